@@ -1,0 +1,1 @@
+//! Unpacks archives within limits, and never outside their folder.

@@ -1,0 +1,1 @@
+//! The bundled problems, and their programs, inside the binary.

@@ -1,0 +1,1 @@
+//! Names the cause of a failure, only when the evidence shows it.

@@ -1,0 +1,1 @@
+//! Shows results. Every report is a function of them.

@@ -1,0 +1,1 @@
+//! Turns test results into points.

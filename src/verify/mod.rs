@@ -1,0 +1,1 @@
+//! Tells an author whether a problem is sound.
