@@ -1,1 +1,91 @@
 //! The bundled problems, and their programs, inside the binary.
+
+mod fox_and_fencing;
+mod numbers;
+#[cfg(test)]
+mod tests;
+mod xyzzy;
+
+use std::io::{self, Read, Write};
+use std::process::ExitCode;
+
+use fastrand::Rng;
+use include_dir::{Dir, include_dir};
+
+static PROBLEMS: Dir<'static> = include_dir!("$CARGO_MANIFEST_DIR/problems");
+
+/// The three programs of a bundled problem. An error is the reason why an input is not valid.
+struct Programs {
+    name: &'static str,
+    solve: fn(&str) -> Result<String, String>,
+    validate: fn(&str) -> Result<(), String>,
+    /// The size is from 1 to 100.
+    generate: fn(&mut Rng, usize) -> String,
+}
+
+static BUNDLED: [Programs; 2] = [fox_and_fencing::PROGRAMS, xyzzy::PROGRAMS];
+
+enum Role {
+    Reference,
+    Validator,
+    Generator,
+}
+
+/// The `problems` folder.
+pub fn problems() -> &'static Dir<'static> {
+    &PROBLEMS
+}
+
+pub fn names() -> impl Iterator<Item = &'static str> {
+    BUNDLED.iter().map(|programs| programs.name)
+}
+
+/// A program is named like `xyzzy/reference`, `xyzzy/validator` or `xyzzy/generator`.
+pub fn exists(program: &str) -> bool {
+    find(program).is_some()
+}
+
+/// Runs a program on this process's standard streams. It exits with 1, and says why, if it cannot do its job.
+pub fn run(program: &str, args: &[String]) -> ExitCode {
+    let written = output_of(program, args, io::stdin()).and_then(|text| {
+        io::stdout().write_all(text.as_bytes()).map_err(|error| format!("cannot write the output: {error}"))
+    });
+    match written {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(reason) => {
+            let _ = writeln!(io::stderr(), "{reason}");
+            ExitCode::FAILURE
+        }
+    }
+}
+
+fn find(program: &str) -> Option<(&'static Programs, Role)> {
+    let (name, role) = program.split_once('/')?;
+    let role = match role {
+        "reference" => Role::Reference,
+        "validator" => Role::Validator,
+        "generator" => Role::Generator,
+        _ => return None,
+    };
+    Some((BUNDLED.iter().find(|programs| programs.name == name)?, role))
+}
+
+fn output_of(program: &str, args: &[String], input: impl Read) -> Result<String, String> {
+    let (programs, role) =
+        find(program).ok_or_else(|| format!("there is no built-in program `{program}`"))?;
+    let read = || io::read_to_string(input).map_err(|error| format!("cannot read the input: {error}"));
+    match role {
+        Role::Reference => (programs.solve)(&read()?),
+        Role::Validator => (programs.validate)(&read()?).map(|()| String::new()),
+        Role::Generator => {
+            let (seed, size) = seed_and_size(args)
+                .ok_or("the generator takes two whole numbers: SEED (0 or more) and SIZE (1 to 100)")?;
+            Ok((programs.generate)(&mut Rng::with_seed(seed), size))
+        }
+    }
+}
+
+fn seed_and_size(args: &[String]) -> Option<(u64, usize)> {
+    let [seed, size] = args else { return None };
+    Some((seed.parse().ok()?, size.parse().ok().filter(|size| (1..=100).contains(size))?))
+}

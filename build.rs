@@ -1,0 +1,8 @@
+//! Refuses systems other than Linux, and rebuilds when a bundled problem changes.
+
+fn main() {
+    println!("cargo::rerun-if-changed=problems");
+    if std::env::var("CARGO_CFG_TARGET_OS").is_ok_and(|os| os != "linux") {
+        println!("cargo::error=judge runs on Linux only. On Windows, build and run it inside WSL.");
+    }
+}
