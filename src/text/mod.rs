@@ -1,7 +1,9 @@
 //! Text as people save it, and text made safe to show.
 
 mod decode;
+mod mend;
 mod show;
 
 pub use decode::{decode, read};
-pub use show::{printable, visible};
+pub use mend::{Mends, copy_mended, needs_decoding};
+pub use show::{is_invisible, printable, visible};
