@@ -1,7 +1,85 @@
 //! Compares a program's output with the answer, as streams of bytes.
 
+mod cursor;
+mod diff;
+mod icpc;
+mod letters;
+mod number;
+mod scan;
+#[cfg(test)]
+mod tests;
+mod unordered;
+
+use std::fs::File;
+use std::io;
+
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+
+use cursor::Source;
+pub use icpc::icpc_flags;
+pub use letters::{lines, words};
+pub use number::parse as number;
+
+/// The first difference, or `None` if the output is right. The files' own offsets are neither used nor moved.
+pub fn compare(comparison: &Comparison, answer: &File, output: &File) -> io::Result<Option<Difference>> {
+    compare_sources(comparison, answer, output)
+}
+
+/// Whether [`compare`] would accept this output, for texts in memory.
+pub fn accepts(comparison: &Comparison, answer: &[u8], output: &[u8]) -> bool {
+    matches!(find(comparison, &answer, &output), Ok(None))
+}
+
+fn compare_sources(
+    comparison: &Comparison,
+    answer: &dyn Source,
+    output: &dyn Source,
+) -> io::Result<Option<Difference>> {
+    find(comparison, answer, output)?.map(|at| diff::describe(comparison, answer, output, at)).transpose()
+}
+
+fn find(comparison: &Comparison, answer: &dyn Source, output: &dyn Source) -> io::Result<Option<Mismatch>> {
+    match scan::first_mismatch(comparison, answer, output)? {
+        Some(_) if comparison.mode == Mode::Unordered => {
+            unordered::first_mismatch(comparison, answer, output)
+        }
+        found => Ok(found),
+    }
+}
+
+/// Where the answer and the output part ways.
+#[derive(Clone, Copy)]
+struct Mismatch {
+    answer: Place,
+    output: Place,
+}
+
+#[derive(Clone, Copy)]
+struct Place {
+    offset: u64,
+    /// From 1.
+    line: u64,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Difference {
+    /// Like `line 3: expected winnable, got hopeless`. Safe to show.
+    pub message: String,
+    pub diff: Vec<DiffLine>,
+    pub expected: Found,
+    pub got: Found,
+}
+
+/// What stands at the first difference, on one side.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Found {
+    /// A word, or under `unordered` a line. Of a very long one, only the part around the difference.
+    Text(Vec<u8>),
+    /// A blank or a line end.
+    Space(u8),
+    End,
+}
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
 pub struct Comparison {
@@ -27,6 +105,18 @@ pub enum Mode {
         absolute: Option<f64>,
         relative: Option<f64>,
     },
+}
+
+impl Mode {
+    /// Whether the text is a row of words, however they are spread over lines.
+    fn is_by_word(self) -> bool {
+        matches!(self, Self::Tokens { .. } | Self::Icpc { .. })
+    }
+
+    /// Whether every blank and line end counts.
+    fn is_space_sensitive(self) -> bool {
+        matches!(self, Self::Exact | Self::Icpc { space_sensitive: true, .. })
+    }
 }
 
 /// One line of the window around a first difference.
