@@ -7,6 +7,8 @@ mod report;
 mod stress;
 mod verify;
 
+mod gradebook;
+
 mod check;
 mod compile;
 mod hint;
@@ -21,6 +23,7 @@ mod archive;
 mod compare;
 mod language;
 
+mod atomic;
 mod diagnostic;
 mod text;
 mod units;

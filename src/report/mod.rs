@@ -1,1 +1,3 @@
 //! Shows results. Every report is a function of them.
+
+pub mod class;

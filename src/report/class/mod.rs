@@ -1,0 +1,1 @@
+//! The reports of a class. Each is a function of the gradebook.
