@@ -1,6 +1,7 @@
 //! When two numbers are close enough.
 
 use super::Mode;
+use super::letters::{is_space, shared_length};
 
 /// An optional sign, digits with an optional point, and an optional exponent. `inf` and `nan` are mere words.
 #[inline]
@@ -46,6 +47,47 @@ impl Tolerance {
         let rounding = (f64::EPSILON * (expected.abs() + allowed)).min(allowed / 1024.0);
         (got - expected).abs() <= if self.is_icpc { allowed } else { allowed + rounding }
     }
+
+    /// How far two texts, which both start between words, differ only in last decimals that cannot matter. This
+    /// is how right outputs mostly differ, and it needs no parsing. What it stops at may still be allowed.
+    pub fn length_of_near_decimals(self, expected: &[u8], got: &[u8]) -> usize {
+        let mut length = 0;
+        while let Some(more) = self.next_near_decimal(&expected[length..], &got[length..]) {
+            length += more;
+        }
+        length
+    }
+
+    /// Where the first word that differs ends, if it is a plain decimal of one length on both sides, and close.
+    #[inline]
+    fn next_near_decimal(self, expected: &[u8], got: &[u8]) -> Option<usize> {
+        let shared = shared_length(expected, got);
+        // The error, in units of the last place.
+        let (mut end, mut error) = (shared, 0_i64);
+        while end < shared + 16 && expected.get(end)?.is_ascii_digit() && got.get(end)?.is_ascii_digit() {
+            error = 10 * error + i64::from(expected[end]) - i64::from(got[end]);
+            end += 1;
+        }
+        let whole = without_last_digits(&expected[..shared]).strip_suffix(b".")?;
+        let lead = without_last_digits(whole);
+        let is_plain = whole.len() - lead.len() <= 20
+            && matches!(lead, &[.., before, b'-'] | &[.., before] if is_space(before));
+        let ends = end > shared && is_space(*expected.get(end)?) && is_space(*got.get(end)?);
+        // An error of exactly the tolerance is within it, but ICPC packages leave that to binary rounding.
+        let margin = if self.is_icpc { 1.0 - 1e-9 } else { 1.0 + 4.0 * f64::EPSILON };
+        let allowed = self.absolute * margin * POWERS_OF_TEN.get(end - whole.len() - 1)?;
+        (is_plain && ends && error.abs() as f64 <= allowed).then_some(end)
+    }
+}
+
+const POWERS_OF_TEN: [f64; 21] = [
+    1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15, 1e16, 1e17, 1e18,
+    1e19, 1e20,
+];
+
+#[inline]
+fn without_last_digits(text: &[u8]) -> &[u8] {
+    &text[..text.iter().rposition(|byte| !byte.is_ascii_digit()).map_or(0, |last| last + 1)]
 }
 
 /// Whether an integer of any size is negative, and its digits without leading zeros.

@@ -104,6 +104,8 @@ impl Scan<'_> {
                 let (expected, got) = (expected.len(), got.len());
                 self.answer.advance(expected - begun);
                 self.output.advance(got - begun);
+                let near = tolerance.length_of_near_decimals(self.answer.ahead(0), self.output.ahead(0));
+                self.both(|side| side.advance(near));
             } else {
                 return Outcome::DiffersHere;
             }

@@ -89,6 +89,30 @@ fn a_tolerance_is_absolute_or_relative_and_spares_integers() {
     assert!(is_right(FLOATS, "0.333333", &format!("0.{}", "3".repeat(REACH - 3))));
 }
 
+/// The first number of a text is always parsed; later ones may take the shortcut.
+#[test]
+fn a_number_is_judged_alike_wherever_it_stands() {
+    let mut rng = Rng::with_seed(3);
+    let modes = [
+        FLOATS,
+        icpc("float_absolute_tolerance 1e-6").unwrap(),
+        icpc("float_relative_tolerance 1e-6").unwrap(),
+    ];
+    let mut counts = [0; 2];
+    for _ in 0..10_000 {
+        let (comparison, decimals, value) = (modes[rng.usize(..3)], rng.usize(4..12), rng.f64() * 3.0);
+        let [before, after] = [&["", "", "-", "x", "--", "1.", "1e"][..], &["", "", "", "e3", "x"]]
+            .map(|some| some[rng.usize(..some.len())]);
+        let [answer, output] = [value, value + (rng.f64() - 0.5) * 4e-6]
+            .map(|value| format!("{before}{value:.decimals$}{after}"));
+        let alone = is_right(comparison, &answer, &output);
+        let later = is_right(comparison, &format!("1.0 {answer} end"), &format!("1.00 {output} end"));
+        assert_eq!(alone, later, "{comparison:?} {answer} {output}");
+        counts[usize::from(alone)] += 1;
+    }
+    assert!(counts.iter().all(|&count| count > 2000), "{counts:?}");
+}
+
 #[test]
 fn icpc_flags_follow_the_format() {
     for (flags, answer, output, expected) in [
