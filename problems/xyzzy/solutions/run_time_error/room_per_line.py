@@ -1,0 +1,26 @@
+# Expects each room's record on one line.
+def winnable(value, doors):
+    leads = {len(value) - 1}
+    for _ in value:
+        leads.update([room for room, exits in enumerate(doors) if not leads.isdisjoint(exits)])
+    best = [0] * len(value)
+    best[0] = 100
+    for _ in value:
+        before = best[:]
+        for room, exits in enumerate(doors):
+            for to in exits:
+                if best[room] > 0 and to in leads:
+                    best[to] = max(best[to], best[room] + value[to])
+        if best == before:
+            return best[-1] > 0
+    # Energy that still rises comes from a gaining cycle.
+    return True
+
+
+while (n := int(input())) != -1:
+    value, doors = [], []
+    for _ in range(n):
+        gain, count, *exits = map(int, input().split())
+        value.append(gain)
+        doors.append([exits[door] - 1 for door in range(count)])
+    print("winnable" if winnable(value, doors) else "hopeless")
