@@ -1,1 +1,10 @@
-//! Workspaces and settings: `judge.toml`, and the keys that it shares with `problem.toml` and the flags.
+//! What `judge.toml` and the flags say, and the reading of TOML that `problem.toml` shares.
+
+mod document;
+mod settings;
+mod workspace;
+pub mod written;
+
+pub use document::{Document, SIZE_LIMIT, keys_of};
+pub use settings::{CompareMode, Feedback, Settings};
+pub use workspace::{FILE_NAME, Workspace, schema};

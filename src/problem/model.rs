@@ -1,16 +1,18 @@
 //! What a problem is made of.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::{FiledSolution, Scoring};
 use crate::compare::Comparison;
+use crate::config::{Feedback, Settings};
 use crate::diagnostic::Diagnostic;
 use crate::language::Source;
-use crate::units::Size;
+use crate::units::{Limits, Size};
 
 #[derive(Clone, Debug)]
 pub struct Problem {
@@ -30,6 +32,14 @@ pub struct Problem {
     /// What keeps the problem from ever counting as passed, such as an input with no answer. The rest is judged.
     pub faults: Vec<Diagnostic>,
     pub warnings: Vec<Diagnostic>,
+    /// Warnings that concern only the author, who hears them from `judge verify`.
+    pub remarks: Vec<Diagnostic>,
+    pub scoring: Scoring,
+    /// Where a new test may be written, as `NAME.in` and `NAME.out`, whatever the layout of the others. The folder
+    /// need not exist. Bundled, zipped and foreign problems have none.
+    pub new_tests: Option<PathBuf>,
+    /// The inputs that have no answer, each with the `answer` at which one would pair up with it.
+    pub unanswered: Vec<Test>,
 
     pub time_limit: TimeLimit,
     /// By default twice the time limit, plus a second.
@@ -37,6 +47,7 @@ pub struct Problem {
     pub memory_limit: Size,
     /// By default 64 MiB, or twice the answer's size if that is more.
     pub output_limit: Option<Size>,
+    pub margins: Margins,
 
     /// All must accept. With none and no interactor, each test's comparison decides.
     pub checkers: Vec<Checker>,
@@ -57,6 +68,79 @@ pub struct Problem {
     pub validators: Vec<Source>,
     pub generator: Option<Source>,
     pub solutions: Vec<FiledSolution>,
+}
+
+impl Problem {
+    /// A problem with these settings and nothing else, named after its folder.
+    pub fn new(root: &Path, settings: &Settings) -> Self {
+        let name = root.file_name().unwrap_or(root.as_os_str()).to_string_lossy().into_owned();
+        Self {
+            address: name.clone(),
+            name,
+            title: None,
+            root: root.to_owned(),
+            scratch: Vec::new(),
+            secrets: vec![root.to_owned()],
+            statement: None,
+            tests: Vec::new(),
+            faults: Vec::new(),
+            warnings: Vec::new(),
+            remarks: Vec::new(),
+            scoring: Scoring::default(),
+            new_tests: None,
+            unanswered: Vec::new(),
+            time_limit: TimeLimit::Fixed(settings.time_limit.unwrap_or(Duration::from_secs(2))),
+            wall_limit: settings.wall_limit,
+            memory_limit: settings.memory_limit.unwrap_or(Size::mib(256)),
+            output_limit: settings.output_limit,
+            margins: Margins { accepted: 2.0, too_slow: 1.5 },
+            checkers: Vec::new(),
+            interactor: None,
+            passes: 1,
+            binary: settings.binary.unwrap_or(false),
+            input_file: settings.input_file.clone(),
+            output_file: settings.output_file.clone(),
+            includes: Vec::new(),
+            function: None,
+            feedback: settings.feedback.unwrap_or_default(),
+            reference: None,
+            validators: Vec::new(),
+            generator: None,
+            solutions: Vec::new(),
+        }
+    }
+
+    /// The limits of one test, given the time limit in force: derived or scaled, if need be.
+    pub fn limits(&self, time_limit: Duration, answer_size: Size) -> Limits {
+        let usual_wall = time_limit.saturating_mul(2).saturating_add(Duration::from_secs(1));
+        // A language with more time gets as much more on the wall clock.
+        let stretched = |wall: Duration| match self.time_limit {
+            TimeLimit::Fixed(base) if time_limit > base => {
+                Duration::try_from_secs_f64(wall.as_secs_f64() * time_limit.div_duration_f64(base)).ok()
+            }
+            _ => Some(wall),
+        };
+        Limits {
+            cpu: time_limit,
+            wall: self.wall_limit.and_then(stretched).unwrap_or(usual_wall),
+            memory: self.memory_limit,
+            output: self.output_limit.unwrap_or(Size(answer_size.0.saturating_mul(2)).max(Size::mib(64))),
+        }
+    }
+
+    /// Whether a program of the author's judges the output, so that a test needs no answer.
+    pub fn judges_by_program(&self) -> bool {
+        !self.checkers.is_empty() || self.interactor.is_some()
+    }
+}
+
+/// How far the time limit should be from the filed solutions.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Margins {
+    /// The limit is at least this many times the slowest test of the solutions that set it.
+    pub accepted: f64,
+    /// A solution that must time out takes at least this many times the limit.
+    pub too_slow: f64,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -85,6 +169,12 @@ pub struct Test {
     pub comparison: Comparison,
     /// Further arguments for the checkers and the interactor.
     pub checker_args: Vec<String>,
+    /// Arguments for each of the problem's validators, in their order. Validators past its end get none.
+    pub validator_args: Vec<Vec<String>>,
+    /// The innermost group that holds it, as an index into the scoring's groups.
+    pub group: usize,
+    /// The most that it can bring to its group's rule.
+    pub points: f64,
 }
 
 /// A checker or an interactor.
@@ -112,19 +202,6 @@ pub enum Credit {
     Points(f64),
 }
 
-/// What students are told.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-#[serde(rename_all = "lowercase")]
-pub enum Feedback {
-    /// Everything about the samples, and only the verdicts of the other tests.
-    #[default]
-    Samples,
-    /// Everything about every test.
-    Full,
-    /// The score alone.
-    Score,
-}
-
 /// The method that a solution may define instead of being a program.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 pub struct Signature {
@@ -135,10 +212,31 @@ pub struct Signature {
 }
 
 /// Written `int`, `long`, `double`, `bool` or `string`, with `[]` after it for an array.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(try_from = "String")]
 pub struct Type {
     pub scalar: Scalar,
     pub array: bool,
+}
+
+impl TryFrom<String> for Type {
+    type Error = String;
+
+    fn try_from(text: String) -> Result<Self, String> {
+        let element = text.strip_suffix("[]");
+        let scalar = match element.unwrap_or(&text).trim().to_lowercase().as_str() {
+            "int" => Scalar::Int,
+            "long" => Scalar::Long,
+            "double" => Scalar::Double,
+            "bool" | "boolean" => Scalar::Bool,
+            "string" => Scalar::String,
+            _ => {
+                let usage = "write int, long, double, bool or string, with [] after it for an array";
+                return Err(format!("unknown type `{text}`; {usage}"));
+            }
+        };
+        Ok(Self { scalar, array: element.is_some() })
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -148,16 +246,4 @@ pub enum Scalar {
     Double,
     Bool,
     String,
-}
-
-/// A solution that the author filed under the verdict it must get.
-#[derive(Clone, Debug)]
-pub struct FiledSolution {
-    /// Such as `wrong_answer/greedy.py`.
-    pub name: String,
-    pub source: Source,
-    /// Such as `wrong_answer`.
-    pub label: String,
-    /// Whether a derived time limit must leave room for it.
-    pub sets_time_limit: bool,
 }

@@ -1,9 +1,13 @@
 //! Times and sizes as people write them, and the limits made of them.
 
+mod parse;
+
 use std::fmt;
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
+
+pub use parse::{parse_memory_limit, parse_points, parse_size, parse_time_limit, parse_tolerance};
 
 /// A number of bytes.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]

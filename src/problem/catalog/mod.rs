@@ -1,0 +1,329 @@
+//! Decides which problems the user means, and loads only those.
+
+mod bundled;
+mod search;
+#[cfg(test)]
+mod tests;
+
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use search::Search;
+
+use super::format::{self, Layers};
+use super::{Problem, folder};
+use crate::archive::{self, is_archive};
+use crate::builtin;
+use crate::config::{self, Settings, Workspace};
+use crate::diagnostic::{Diagnostic, Result};
+use crate::text::visible;
+
+/// How far below a folder or an archive that the user named its problems may lie.
+const DEPTH: usize = 3;
+
+#[derive(Clone, Debug)]
+pub struct Catalog {
+    workspace: Workspace,
+    flags: Settings,
+    here: PathBuf,
+    cache: PathBuf,
+}
+
+pub struct Selection {
+    /// A broken problem does not keep the others from being judged.
+    pub problems: Vec<Result<Problem>>,
+    /// Nothing was named and nothing is around, so these are the bundled problems.
+    pub bundled_fallback: bool,
+}
+
+/// Where a problem is, before it is loaded.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+enum Place {
+    Folder(PathBuf),
+    /// An archive, and the folder in it that is wanted: empty for all that it holds.
+    Archive(PathBuf, PathBuf),
+    Bundled(String),
+}
+
+impl Place {
+    fn at(path: PathBuf) -> Self {
+        if path.is_dir() { Self::Folder(path) } else { Self::Archive(path, PathBuf::new()) }
+    }
+
+    fn name(&self) -> String {
+        match self {
+            Self::Folder(path) => folder::name_of(path),
+            Self::Archive(path, _) => archive::stem(&folder::name_of(path)).unwrap_or_default().to_owned(),
+            Self::Bundled(name) => name.clone(),
+        }
+    }
+}
+
+impl Catalog {
+    pub fn new(workspace: &Workspace, flags: Settings, here: &Path, cache: &Path) -> Self {
+        let here = here.canonicalize().unwrap_or_else(|_| here.to_owned());
+        Self { workspace: workspace.clone(), flags, here, cache: cache.to_owned() }
+    }
+
+    /// The problems for these values of `-p`. With none: the current one, else all around, else the bundled ones.
+    pub fn select(&self, wanted: &[String]) -> Result<Selection> {
+        self.flags.check()?;
+        let mut places = Vec::new();
+        for value in wanted {
+            places.extend(self.resolve(value)?);
+        }
+        if wanted.is_empty() {
+            places = self.enclosing(&self.here).map_or_else(|| self.around(), |place| Ok(vec![place]))?;
+        }
+        let bundled_fallback = places.is_empty();
+        if bundled_fallback && self.workspace.root.is_some() {
+            let error = Diagnostic::new("this workspace has no problems").at(&self.workspace.problems);
+            return Err(error.help("start one with `judge new NAME`, or set `problems` in judge.toml"));
+        } else if bundled_fallback {
+            places = bundled_places();
+        }
+        let mut seen = HashSet::new();
+        places.retain(|place| seen.insert(place.clone()));
+        let mut problems: Vec<_> = places.iter().flat_map(|place| self.load(place)).collect();
+        // Results are told apart by name.
+        let names: Vec<String> = problems.iter().flatten().map(|problem| problem.name.clone()).collect();
+        for problem in problems.iter_mut().flatten() {
+            if names.iter().filter(|name| **name == problem.name).count() > 1 {
+                problem.name = problem.address.trim_start_matches("./").to_owned();
+            }
+        }
+        Ok(Selection { problems, bundled_fallback })
+    }
+
+    /// The problem for a solution that came with no `-p`. A command has no path.
+    pub fn for_solution(&self, solution: Option<&Path>) -> Result<Problem> {
+        self.flags.check()?;
+        let solution = solution.map(|path| self.absolute(path));
+        let folder = solution.as_deref().and_then(Path::parent);
+        let stem =
+            solution.as_ref().map(|path| if path.is_dir() { path.clone() } else { path.with_extension("") });
+        let names: Vec<String> = stem.as_deref().into_iter().chain(folder).map(folder::name_of).collect();
+        let by_name = |places: &[Place]| {
+            names
+                .iter()
+                .find_map(|name| <[Place; 1]>::try_from(named(places, name)).ok())
+                .map(|[place]| place)
+        };
+        let around = self.around()?;
+        let holder = folder.and_then(|folder| self.enclosing(folder));
+        let place = by_name(&around)
+            .or_else(|| by_name(holder.as_slice()))
+            .or_else(|| self.enclosing(&self.here))
+            .or(holder)
+            .or_else(|| by_name(&bundled_places()))
+            .or_else(|| around.first().filter(|_| around.len() == 1).cloned());
+        let mut problems = place.map(|place| self.load(&place)).unwrap_or_default();
+        let choices: Vec<String> = match problems.len() {
+            1 => return problems.remove(0),
+            0 if around.is_empty() => bundled_places().iter().map(Place::name).collect(),
+            0 => around.iter().map(|place| self.address(place)).collect(),
+            _ => problems.into_iter().flatten().map(|problem| problem.address).collect(),
+        };
+        let error = Diagnostic::new("cannot tell which problem this solution is for");
+        Err(error.help(format!("name one with -p: {}", choices.join(", "))))
+    }
+
+    /// The workspace's folder of problems, if it has one.
+    fn collection(&self) -> Option<&Path> {
+        let Workspace { root, problems, .. } = &self.workspace;
+        root.as_ref().filter(|root| *root != problems && problems.is_dir()).map(|_| problems.as_path())
+    }
+
+    fn around(&self) -> Result<Vec<Place>> {
+        let paths = match (self.collection(), &self.workspace.root) {
+            (Some(collection), _) if format::is_marked(collection) => vec![collection.to_owned()],
+            (Some(collection), _) => search::members(collection)?,
+            (None, Some(root)) => Search::thorough().problems(root, 1),
+            (None, None) => match Search::brief().problems(&self.here.join("problems"), 1) {
+                paths if paths.is_empty() => Search::brief().problems(&self.here, 1),
+                paths => paths,
+            },
+        };
+        Ok(paths.into_iter().map(Place::at).collect())
+    }
+
+    fn enclosing(&self, folder: &Path) -> Option<Place> {
+        let root = self.workspace.root.as_deref().filter(|root| folder.starts_with(root));
+        let found = match self.collection().map(|collection| (collection, folder.strip_prefix(collection))) {
+            Some((collection, Ok(inner))) => {
+                let members = search::member(&collection.join(inner.components().next()?));
+                members.into_iter().find(|member| folder.starts_with(member))
+            }
+            // The workspace's own tests/ does not make it a problem.
+            Some(_) => Search::brief().enclosing(folder, root).filter(|found| Some(&**found) != root),
+            None => Search::brief().enclosing(folder, root),
+        };
+        found.map(Place::Folder)
+    }
+
+    fn resolve(&self, value: &str) -> Result<Vec<Place>> {
+        let is_name = !value.contains('/') && !matches!(value, "" | "." | "..");
+        if let Some(member) = self.collection().map(|collection| collection.join(value))
+            && is_name
+            && member.is_dir()
+        {
+            return Ok(search::member(&member).into_iter().map(Place::Folder).collect());
+        }
+        let path = self.absolute(Path::new(value));
+        let at_path = if value.is_empty() { Vec::new() } else { self.at_path(&path)? };
+        if !at_path.is_empty() {
+            return Ok(at_path);
+        }
+        let (around, bundled) = (self.around()?, bundled_places());
+        if let Some(places) =
+            [named(&around, value), named(&bundled, value)].into_iter().find(|it| !it.is_empty())
+            && is_name
+        {
+            return Ok(places);
+        }
+        if path.is_dir() && !value.is_empty() {
+            return Ok(vec![Place::Folder(path)]);
+        } else if path.is_file() {
+            let error = Diagnostic::new("this file is not a problem").at(&path);
+            return Err(error.help("give -p a problem's name, its folder or a zip of it"));
+        }
+        let mut names: Vec<String> = around.iter().chain(&bundled).map(Place::name).collect();
+        names.sort();
+        names.dedup();
+        let error = Diagnostic::new(format!("there is no problem `{}`", visible(value)));
+        Err(error.suggest(value, names.iter().map(String::as_str)))
+    }
+
+    fn at_path(&self, path: &Path) -> Result<Vec<Place>> {
+        if !path.is_dir() {
+            let archive = path.ancestors().find(|above| above.is_file()).filter(|file| is_archive(file));
+            let place =
+                |file: &Path| Some(Place::Archive(file.to_owned(), path.strip_prefix(file).ok()?.to_owned()));
+            return Ok(archive.and_then(place).into_iter().collect());
+        }
+        let other = path.join(config::FILE_NAME).is_file().then(|| Workspace::find(path)).transpose()?;
+        let collection =
+            other.map(|other| other.problems).filter(|problems| problems != path && problems.is_dir());
+        let collection = collection.as_deref().or(self.collection().filter(|own| *own == path));
+        let mut paths = match collection {
+            Some(collection) if !format::is_marked(path) => search::members(collection)?,
+            _ if self.collection().is_some_and(|own| Some(own) == path.parent()) => search::member(path),
+            _ => Search::thorough().problems(path, DEPTH),
+        };
+        if collection.is_none() && paths != [path] {
+            let files = folder::list(path)?.into_iter().filter(|entry| !entry.is_folder);
+            paths.extend(files.map(|entry| entry.path).filter(|file| search::is_lone_archive(file)));
+        }
+        Ok(paths.into_iter().map(Place::at).collect())
+    }
+
+    fn load(&self, place: &Place) -> Vec<Result<Problem>> {
+        let layers = Layers { flags: &self.flags, defaults: &self.workspace.defaults, cache: &self.cache };
+        let loaded = match place {
+            Place::Folder(path) => self.load_folder(path, layers),
+            Place::Bundled(name) => bundled::unpack(&self.cache).and_then(|all| {
+                // A workspace's defaults are for its own problems.
+                let problem =
+                    format::load(&all.join(name), Layers { defaults: &Settings::default(), ..layers })?;
+                Ok(read_only(problem, &self.cache.join("problems")))
+            }),
+            Place::Archive(path, inner) => {
+                return self.load_archive(path, inner, layers).unwrap_or_else(|error| vec![Err(error)]);
+            }
+        };
+        vec![loaded.map(|problem| Problem { name: place.name(), address: self.address(place), ..problem })]
+    }
+
+    /// A problem has the defaults of its own workspace from wherever it is named.
+    fn load_folder(&self, path: &Path, layers: Layers<'_>) -> Result<Problem> {
+        if self.collection().is_some_and(|collection| path.starts_with(collection)) {
+            return format::load(path, layers);
+        }
+        let home = Workspace::find(path)?;
+        format::load(
+            path,
+            if home.root.is_some() { Layers { defaults: &home.defaults, ..layers } } else { layers },
+        )
+    }
+
+    fn load_archive(&self, path: &Path, inner: &Path, layers: Layers<'_>) -> Result<Vec<Result<Problem>>> {
+        let whole = Place::Archive(path.to_owned(), PathBuf::new());
+        let scratch = Arc::new(layers.scratch()?);
+        let top = scratch.path().join("package");
+        let warnings = archive::unpack(path, &top)?;
+        let mut roots = Search::thorough().problems(&top.join(inner), DEPTH);
+        if roots.is_empty() {
+            roots.push(top.join(inner));
+        }
+        // Messages name the archive, not a copy that is gone when they are read.
+        let relocate = |mut diagnostic: Diagnostic| {
+            let within = diagnostic.path.as_ref().and_then(|copy| copy.strip_prefix(&top).ok());
+            diagnostic.path =
+                within.map(|within| path.join(within).components().collect()).or(diagnostic.path);
+            diagnostic
+        };
+        let load = |root: &PathBuf| {
+            let mut problem = read_only(format::load(root, layers).map_err(relocate)?, path);
+            (problem.name, problem.address) = (whole.name(), self.address(&whole));
+            if roots.len() > 1 || !inner.as_os_str().is_empty() {
+                problem.name = folder::name_of(root);
+                problem.address += &format!("/{}", root.strip_prefix(&top).unwrap_or(root).display());
+            }
+            problem.secrets.push(scratch.path().to_owned());
+            problem.secrets.retain(|secret| !secret.starts_with(&top));
+            problem.scratch.push(scratch.clone());
+            problem.warnings.extend(warnings.iter().cloned());
+            for list in [&mut problem.faults, &mut problem.warnings, &mut problem.remarks] {
+                *list = list.drain(..).map(relocate).collect();
+            }
+            Ok(problem)
+        };
+        Ok(roots.iter().map(load).collect())
+    }
+
+    fn address(&self, place: &Place) -> String {
+        let path = match place {
+            Place::Folder(path) | Place::Archive(path, _) => path,
+            Place::Bundled(name) => return name.clone(),
+        };
+        match path.strip_prefix(&self.here) {
+            _ if path.parent() == self.collection() && !place.name().starts_with('-') => place.name(),
+            Ok(inner) if inner.as_os_str().is_empty() => ".".to_owned(),
+            Ok(inner) => format!("./{}", inner.display()),
+            Err(_) => path.display().to_string(),
+        }
+    }
+
+    /// Keeps the last name as it was typed, even if that is a link.
+    fn absolute(&self, path: &Path) -> PathBuf {
+        let path: PathBuf = self.here.join(path).components().collect();
+        let real = match (path.parent(), path.file_name()) {
+            (Some(parent), Some(name)) => parent.canonicalize().map(|parent| parent.join(name)),
+            _ => path.canonicalize(),
+        };
+        real.unwrap_or(path)
+    }
+}
+
+/// A problem that is a copy of `origin`, so that nothing added to it would last.
+fn read_only(mut problem: Problem, origin: &Path) -> Problem {
+    if let Ok(origin) = origin.canonicalize() {
+        problem.secrets.retain(|secret| !secret.starts_with(&origin));
+        problem.secrets.push(origin);
+    }
+    Problem { new_tests: None, ..problem }
+}
+
+fn bundled_places() -> Vec<Place> {
+    builtin::names().map(|name| Place::Bundled(name.to_owned())).collect()
+}
+
+/// The places with this very name or, failing that, with this name but for case, `-` and `_`.
+fn named(places: &[Place], name: &str) -> Vec<Place> {
+    let plain = |name: &str| name.to_lowercase().replace(['-', '_'], "");
+    let has_exact = places.iter().any(|place| place.name() == name);
+    let fits =
+        |place: &&Place| if has_exact { place.name() == name } else { plain(&place.name()) == plain(name) };
+    places.iter().filter(fits).cloned().collect()
+}

@@ -1,0 +1,90 @@
+//! Which problems are meant.
+
+use std::io::Write;
+use std::path::Path;
+
+use crate::config::Settings;
+use crate::problem::fixture::Tree;
+
+/// The names of the problems, each of which its address must find again.
+fn select(tree: &Tree, here: &str, wanted: &str) -> String {
+    let catalog = tree.catalog(here, Settings::default());
+    let wanted: Vec<String> = wanted.split_whitespace().map(String::from).collect();
+    let names = catalog.select(&wanted).unwrap().problems.into_iter().map(|problem| {
+        let Ok(problem) = problem else { return "broken".to_owned() };
+        let again = catalog.select(std::slice::from_ref(&problem.address)).unwrap().problems;
+        assert_eq!((again.len(), again[0].as_ref().unwrap().tests.len()), (1, problem.tests.len()));
+        problem.name
+    });
+    names.collect::<Vec<_>>().join(" ")
+}
+
+fn for_solution(tree: &Tree, here: &str, solution: &str) -> String {
+    let found = tree.catalog(here, Settings::default()).for_solution(Some(Path::new(solution)));
+    found.map_or_else(|error| error.help.unwrap(), |problem| problem.name)
+}
+
+fn workspace() -> Tree {
+    Tree::of("work/x problems/bad/problem.toml")
+        .with("judge.toml", "")
+        .pairs("problems/two-sum/tests/secret", "1")
+        .pairs("problems/b", "small/1 large/1")
+        .pairs("tests", "1")
+}
+
+#[test]
+fn a_workspace_has_its_problems_and_a_broken_one_stands_alone() {
+    let tree = workspace();
+    for (here, wanted) in [("", ""), ("work", ""), ("", "."), ("", "problems"), ("problems", "")] {
+        assert_eq!(select(&tree, here, wanted), "b broken two-sum");
+    }
+    assert_eq!(select(&tree, "problems/two-sum/tests/secret", ""), "two-sum");
+    assert_eq!(select(&tree, "work", "TwoSum xyzzy ../problems/b b"), "two-sum xyzzy b");
+    let error = tree.catalog("", Settings::default()).select(&["two-sun".into()]).err().unwrap();
+    assert_eq!(error.help.unwrap(), "did you mean `two-sum`?");
+}
+
+#[test]
+fn a_solution_finds_its_problem() {
+    let tree = workspace();
+    assert_eq!(for_solution(&tree, "problems/b", "Two_Sum.java"), "two-sum");
+    assert_eq!(for_solution(&tree, "", "work/twosum/main.py"), "two-sum");
+    assert_eq!(for_solution(&tree, "problems/b/small", "sol.py"), "b");
+    assert_eq!(for_solution(&tree, "", "problems/b/solutions/accepted/sol.py"), "b");
+    assert_eq!(for_solution(&tree, "", "sol.py"), "name one with -p: b, bad, two-sum");
+    assert_eq!(for_solution(&Tree::of(""), "", "FoxAndFencing.java"), "fox-and-fencing");
+    assert_eq!(for_solution(&Tree::of("1.in 1.out"), "", "xyzzy.py"), "root");
+}
+
+#[test]
+fn without_a_workspace_the_folders_around_decide() {
+    let tree = Tree::of("empty/Makefile.in").pairs("a", "1").pairs("b/tests", "sample/1 secret/1");
+    assert_eq!(select(&tree, "", ""), "a b");
+    assert_eq!(select(&tree, "b/tests/secret", ""), "b");
+    let selection = tree.catalog("empty", Settings::default()).select(&[]).unwrap();
+    assert!(selection.bundled_fallback);
+    for problem in selection.problems.into_iter().map(Result::unwrap) {
+        assert!(problem.tests[0].sample && problem.reference.is_some() && problem.new_tests.is_none());
+        assert_eq!((problem.faults, problem.warnings, problem.remarks), (vec![], vec![], vec![]));
+    }
+}
+
+#[test]
+fn a_zip_holds_one_problem_or_several() {
+    let zip = |files: &str| {
+        let mut zip = zip::ZipWriter::new(std::io::Cursor::new(Vec::new()));
+        for file in files.split(' ') {
+            zip.start_file(file, zip::write::SimpleFileOptions::default()).unwrap();
+            zip.write_all(b"1").unwrap();
+        }
+        zip.finish().unwrap().into_inner()
+    };
+    let tree = Tree::of("")
+        .with("one.zip", zip("x/in/1.txt x/out/1.txt x/in/2.txt"))
+        .with("many.zip", zip("a/1.in a/1.out b/1.in b/1.out"));
+    assert_eq!(select(&tree, "", "one.zip many.zip"), "one a b");
+    let selection = tree.catalog("", Settings::default()).select(&["one.zip".into()]).unwrap();
+    let problem = selection.problems[0].as_ref().unwrap();
+    assert!(problem.tests[0].input.is_file() && problem.secrets.contains(&tree.root.join("one.zip")));
+    assert_eq!(problem.faults[0].path, Some(tree.root.join("one.zip/x/in/2.txt")));
+}

@@ -1,0 +1,142 @@
+//! Solutions that the author filed under a label, and what each label promises.
+
+use super::Problem;
+use crate::judgement::{Judgement, TestResult};
+use crate::language::Source;
+use crate::units::show_points;
+use crate::verdict::Verdict::{self, Ac, Ce, Je, Mle, Ole, Re, Skip, Tle, Wa};
+
+/// A solution that the author filed under the verdict it must get.
+#[derive(Clone, Debug)]
+pub struct FiledSolution {
+    /// Such as `wrong_answer/greedy.py`.
+    pub name: String,
+    pub source: Source,
+    /// Such as `wrong_answer`.
+    pub label: String,
+    /// Whether a derived time limit must leave room for it.
+    pub sets_time_limit: bool,
+    /// Whether it must overrun the time limit by the problem's margin.
+    pub must_time_out: bool,
+    /// All must hold. A label with no known meaning has none.
+    pub promises: Vec<Promise>,
+}
+
+/// Where `tests` is `None`, a promise covers them all.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Promise {
+    /// The submission's verdict is one of these.
+    Verdict(Vec<Verdict>),
+    /// Every test gets one of these.
+    Permitted { verdicts: Vec<Verdict>, tests: Option<Vec<usize>> },
+    /// Some test gets one of these.
+    Required { verdicts: Vec<Verdict>, tests: Option<Vec<usize>> },
+    /// The checker says this about some test.
+    Message { text: String, tests: Option<Vec<usize>> },
+    /// The score of a subtask, or of the whole, lies in this range.
+    Score { low: f64, high: f64, group: Option<String> },
+    /// It earns something, but not everything.
+    Partial,
+}
+
+pub(super) const FAILURES: [Verdict; 5] = [Wa, Tle, Mle, Ole, Re];
+
+impl Promise {
+    /// What a label means, in any of the spellings in use: folders, Polygon's tags, DOMjudge's results.
+    pub(super) fn of_label(label: &str) -> Option<Self> {
+        let label = label.trim().to_lowercase().replace(['-', ' '], "_");
+        if matches!(label.as_str(), "partially_accepted" | "partial") {
+            return Some(Self::Partial);
+        }
+        let verdicts = label.split("_or_").map(|label| {
+            Some::<&[Verdict]>(match label {
+                "accepted" | "ac" | "correct" | "main" => &[Ac],
+                "wrong_answer" | "wa" | "presentation_error" | "no_output" => &[Wa],
+                "time_limit_exceeded" | "tle" | "time_limit" | "timelimit" => &[Tle],
+                "time_limit_exceeded_not_needed" | "slow_do_not_use_for_tle" | "slow_accepted" => &[Ac, Tle],
+                "memory_limit_exceeded" | "mle" | "memory_limit" => &[Mle],
+                "output_limit_exceeded" | "ole" | "output_limit" => &[Ole],
+                "run_time_error" | "runtime_error" | "run_error" | "rte" | "re" => &[Re],
+                "compile_error" | "compiler_error" | "compilation_error" | "ce" => &[Ce],
+                "rejected" => &FAILURES,
+                "brute_force" => &[Tle, Mle, Re],
+                _ => return None,
+            })
+        });
+        Some(Self::Verdict(verdicts.collect::<Option<Vec<_>>>()?.concat()))
+    }
+
+    fn check(&self, problem: &Problem, judgement: &Judgement) -> Result<(), String> {
+        let among = |tests: &Option<Vec<usize>>| -> Vec<&TestResult> {
+            let Some(tests) = tests else { return judgement.tests.iter().collect() };
+            let names: std::collections::HashSet<_> = tests.iter().map(|&i| &problem.tests[i].name).collect();
+            judgement.tests.iter().filter(|test| names.contains(&test.name)).collect()
+        };
+        // To a package, a test that was awarded points is accepted, however few they are.
+        let verdict = |test: &TestResult| if test.points.is_some() { Ac } else { test.verdict };
+        let list = |verdicts: &[Verdict]| verdicts.iter().map(|v| v.code()).collect::<Vec<_>>().join(" or ");
+        let all_accepted =
+            || judgement.verdict != Ce && judgement.tests.iter().all(|test| verdict(test) == Ac);
+        let broken = match self {
+            Self::Verdict(verdicts) => {
+                let kept =
+                    verdicts.contains(&judgement.verdict) || (verdicts.contains(&Ac) && all_accepted());
+                (!kept).then(|| format!("expected {}, got {}", list(verdicts), judgement.verdict))
+            }
+            _ if judgement.verdict == Ce => Some("it does not compile".to_owned()),
+            Self::Permitted { verdicts, tests } => among(tests)
+                .into_iter()
+                .find(|test| test.verdict != Skip && !verdicts.contains(&verdict(test)))
+                .map(|test| format!("expected {} on {}, got {}", list(verdicts), test.name, test.verdict)),
+            Self::Required { verdicts, tests } => {
+                let kept = among(tests).into_iter().any(|test| verdicts.contains(&verdict(test)));
+                (!kept).then(|| format!("expected {} on some test, got none", list(verdicts)))
+            }
+            Self::Message { text, tests } => {
+                let kept = among(tests).iter().flat_map(|test| &test.message).any(|said| said.contains(text));
+                (!kept).then(|| format!("expected the checker to say `{text}`"))
+            }
+            Self::Score { low, high, group } => {
+                let of_group = |name: &String| judgement.groups.iter().find(|group| group.name == *name);
+                let score = group.as_ref().map_or(judgement.score, |name| Some(of_group(name)?.score));
+                score.filter(|score| !(low - 1e-6..=high + 1e-6).contains(score)).map(|score| {
+                    let range = if low == high { low.to_string() } else { format!("{low} to {high}") };
+                    let place = group.as_ref().map(|name| format!(" in {name}")).unwrap_or_default();
+                    format!("expected a score of {range}{place}, got {}", show_points(score))
+                })
+            }
+            Self::Partial => judgement
+                .score
+                .filter(|&score| {
+                    (problem.scoring.bounded && score >= judgement.max_score)
+                        || (score <= 0.0 && !all_accepted())
+                })
+                .map(|score| format!("expected a partial score, got {}", show_points(score))),
+        };
+        broken.map_or(Ok(()), Err)
+    }
+}
+
+impl FiledSolution {
+    pub(super) fn new(name: String, source: Source, label: &str, promises: Vec<Promise>) -> Self {
+        let only = |verdict| promises.contains(&Promise::Verdict(vec![verdict]));
+        let (sets_time_limit, must_time_out) = (only(Ac), only(Tle));
+        Self { name, source, label: label.to_owned(), sets_time_limit, must_time_out, promises }
+    }
+
+    /// Whether it must pass every test.
+    pub fn is_accepted(&self) -> bool {
+        self.promises.iter().any(|promise| match promise {
+            Promise::Verdict(verdicts) | Promise::Permitted { verdicts, tests: None } => verdicts == &[Ac],
+            _ => false,
+        })
+    }
+
+    /// Whether it got what its label promises. The error says what is amiss.
+    pub fn meets(&self, problem: &Problem, judgement: &Judgement) -> Result<(), String> {
+        if matches!(judgement.verdict, Je | Skip) {
+            return Err("it could not be judged".to_owned());
+        }
+        self.promises.iter().try_for_each(|promise| promise.check(problem, judgement))
+    }
+}

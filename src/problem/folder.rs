@@ -1,0 +1,79 @@
+//! Listing a problem's folders: without litter, in natural order, and within stated limits.
+
+use std::ffi::OsStr;
+use std::io::Read;
+use std::os::unix::ffi::OsStrExt;
+use std::path::{Path, PathBuf};
+
+use crate::archive::is_litter;
+use crate::diagnostic::{Diagnostic, Doing, Result};
+use crate::text::visible;
+
+pub const MAX_TESTS: usize = 100_000;
+/// Files and folders among a problem's tests. This also ends a walk that links would multiply.
+pub const MAX_ENTRIES: usize = 5 * MAX_TESTS;
+pub const MAX_DEPTH: usize = 32;
+
+pub struct Entry {
+    /// With anything unprintable spelled out.
+    pub name: String,
+    pub path: PathBuf,
+    /// For a link, whether it leads to one.
+    pub is_folder: bool,
+    pub is_link: bool,
+}
+
+/// What a folder holds. One that is not there holds nothing.
+pub fn list(folder: &Path) -> Result<Vec<Entry>> {
+    let mut entries = list_some(folder, MAX_ENTRIES + 1)?;
+    if entries.len() > MAX_ENTRIES {
+        return Err(too_many(folder));
+    }
+    entries.sort_by(|a, b| alphanumeric_sort::compare_str(&a.name, &b.name));
+    Ok(entries)
+}
+
+/// Up to `limit` of a folder's entries, in no order.
+pub fn list_some(folder: &Path, limit: usize) -> Result<Vec<Entry>> {
+    use std::io::ErrorKind::{NotADirectory, NotFound};
+    let listing = match folder.read_dir() {
+        Err(error) if matches!(error.kind(), NotFound | NotADirectory) => return Ok(Vec::new()),
+        listing => listing.doing("read the folder", folder)?,
+    };
+    let mut entries = Vec::new();
+    for entry in listing.take(limit) {
+        let entry = entry.doing("read the folder", folder)?;
+        if !is_ignored(&entry.file_name()) {
+            let (path, kind) = (entry.path(), entry.file_type().doing("read the folder", folder)?);
+            let is_folder = kind.is_dir() || (kind.is_symlink() && path.is_dir());
+            entries.push(Entry { name: name_of(&path), path, is_folder, is_link: kind.is_symlink() });
+        }
+    }
+    Ok(entries)
+}
+
+pub fn is_ignored(name: &OsStr) -> bool {
+    name.as_bytes().starts_with(b".") || is_litter(name)
+}
+
+pub fn name_of(path: &Path) -> String {
+    visible(path.file_name().unwrap_or(path.as_os_str()).as_bytes())
+}
+
+/// Whether the file is a compiled program, for Linux, macOS or Windows.
+pub fn is_compiled(path: &Path) -> bool {
+    let mut head = [0; 4];
+    path.is_file()
+        && std::fs::File::open(path).and_then(|mut file| file.read_exact(&mut head)).is_ok()
+        && matches!(&head, b"\x7fELF" | b"\xcf\xfa\xed\xfe" | b"\xca\xfe\xba\xbe" | b"MZ\x90\0")
+}
+
+pub fn too_many(folder: &Path) -> Diagnostic {
+    Diagnostic::new(format!("a problem may have at most {MAX_TESTS} tests, among {MAX_ENTRIES} files"))
+        .at(folder)
+        .help("check that this is the folder you meant, or put several cases in each test")
+}
+
+pub fn too_deep(folder: &Path) -> Diagnostic {
+    Diagnostic::new(format!("tests may lie at most {MAX_DEPTH} folders deep")).at(folder).help("move them up")
+}

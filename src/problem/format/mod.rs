@@ -1,0 +1,114 @@
+//! Reads a folder in whichever format it has, and makes the checks that all formats share.
+
+mod native;
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+
+pub use native::schema;
+
+use super::folder::{self, Entry};
+use super::{FiledSolution, Problem};
+use crate::config::Settings;
+use crate::diagnostic::{Diagnostic, Doing, Result};
+use crate::language::Source;
+
+/// The settings above and below a problem's own.
+#[derive(Clone, Copy)]
+pub struct Layers<'a> {
+    pub flags: &'a Settings,
+    pub defaults: &'a Settings,
+    /// Where files may be rewritten, since nothing is ever written into a package.
+    pub cache: &'a Path,
+}
+
+impl Layers<'_> {
+    fn around(&self, own: &Settings) -> Settings {
+        self.flags.over(&own.over(self.defaults))
+    }
+
+    pub fn scratch(&self) -> Result<tempfile::TempDir> {
+        let parent = self.cache.join("tmp");
+        std::fs::create_dir_all(&parent)
+            .and_then(|()| tempfile::tempdir_in(parent.canonicalize()?))
+            .doing("make a temporary folder", &parent)
+    }
+}
+
+/// Whether a file in the folder says that it is a problem.
+pub fn is_marked(folder: &Path) -> bool {
+    folder.join(native::FILE_NAME).symlink_metadata().is_ok()
+}
+
+pub fn load(folder: &Path, layers: Layers<'_>) -> Result<Problem> {
+    let root = folder.canonicalize().doing("open the problem", folder)?;
+    let mut problem = native::load(&root, layers)?;
+    if problem.tests.is_empty() && problem.faults.is_empty() {
+        let fault = Diagnostic::new("this problem has no tests").at(&root);
+        problem.faults.push(fault.help("a test is a pair of files such as 1.in and 1.out"));
+    }
+    if layers.flags.chooses_comparison() && problem.judges_by_program() {
+        let warning =
+            "--compare and --tolerance have no effect here: the problem's own program judges the output";
+        problem.warnings.push(Diagnostic::new(warning).at(&root));
+    }
+    if problem.reference.is_none() {
+        let accepted = problem.solutions.iter().find(|solution| solution.is_accepted());
+        problem.reference = accepted.map(|solution| solution.source.clone());
+    }
+    problem.secrets = secrets(&problem);
+    Ok(problem)
+}
+
+/// The real places of what the reader noted and of the author's programs, less those inside another.
+fn secrets(problem: &Problem) -> Vec<PathBuf> {
+    let judges = problem.checkers.iter().chain(&problem.interactor).map(|checker| &checker.source);
+    let filed = problem.solutions.iter().map(|solution| &solution.source);
+    let programs = judges.chain(filed).chain(&problem.reference).chain(&problem.generator);
+    let paths = programs.chain(&problem.validators).filter_map(Source::path);
+    let real: BTreeSet<PathBuf> =
+        paths.chain(problem.secrets.iter().map(PathBuf::as_path)).flat_map(Path::canonicalize).collect();
+    let mut secrets: Vec<PathBuf> = real.into_iter().filter(|path| path.is_file() || path.is_dir()).collect();
+    secrets.dedup_by(|later, earlier| later.starts_with(earlier));
+    secrets
+}
+
+/// The programs in a folder, each a file or a folder, without what compilers, runs and writers leave among them.
+fn programs(folder: &Path) -> Result<Vec<Entry>> {
+    const OTHER: [&str; 17] = [
+        "exe", "bin", "o", "hi", "class", "pyc", "in", "out", "ans", "txt", "md", "pdf", "log", "yaml",
+        "desc", "orig", "disabled",
+    ];
+    let is_program = |entry: &Entry| match entry.name.rsplit_once('.') {
+        Some((_, extension)) => !OTHER.contains(&extension) && extension != "dSYM",
+        None if entry.is_folder => folder::list_some(&entry.path, 100).is_ok_and(|inner| !inner.is_empty()),
+        None => {
+            crate::text::read(&entry.path, crate::config::SIZE_LIMIT).is_ok_and(|text| text.starts_with("#!"))
+        }
+    };
+    Ok(folder::list(folder)?.into_iter().filter(is_program).collect())
+}
+
+/// The programs under `folder/<label>/`, the accepted ones first, with no promises yet.
+fn filed_solutions(folder: &Path) -> Result<Vec<FiledSolution>> {
+    let mut solutions = Vec::new();
+    for label in folder::list(folder)?.into_iter().filter(|entry| entry.is_folder) {
+        solutions.extend(programs(&label.path)?.into_iter().map(|program| {
+            let name = format!("{}/{}", label.name, program.name);
+            FiledSolution::new(name, Source::at(program.path), &label.name, Vec::new())
+        }));
+    }
+    solutions.sort_by_key(|solution| solution.label != "accepted");
+    Ok(solutions)
+}
+
+fn unknown_label(solution: &FiledSolution) -> Diagnostic {
+    let message =
+        format!("`{}` is not a known label, so nothing is expected of {}", solution.label, solution.name);
+    let usual = ["accepted", "wrong_answer", "time_limit_exceeded", "run_time_error", "partially_accepted"];
+    Diagnostic::new(message).suggest(&solution.label, usual)
+}
+
+fn no_answer(input: &Path) -> Diagnostic {
+    Diagnostic::new(format!("the input {} has no answer", folder::name_of(input))).at(input)
+}

@@ -1,0 +1,92 @@
+//! The keys of `problem.toml`, beside those of [`Settings`].
+
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use crate::config::{Settings, written};
+use crate::problem::{Protocol, Type};
+
+/// A problem of `judge`. Every key is optional.
+#[derive(Default, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+#[schemars(title = "problem.toml")]
+pub struct Manifest {
+    pub title: Option<String>,
+    /// A path, or "builtin:NAME". By default the first of solutions/accepted/.
+    pub reference: Option<String>,
+    /// Reads an input, and exits with 0 or 42 if it is valid. A path, or "builtin:NAME".
+    pub validator: Option<String>,
+    /// Called with a seed and a size from 1 to 100, prints one input. A path, or "builtin:NAME".
+    pub generator: Option<String>,
+    /// A program that judges the output.
+    pub checker: Option<Judge>,
+    /// A program that talks with the submission.
+    pub interactor: Option<Judge>,
+    /// How often a submission may be run on one test, when an ICPC checker or interactor asks for another pass.
+    pub passes: Option<u32>,
+    /// The subtasks.
+    pub group: Vec<Subtask>,
+    /// The method that a solution may define instead of being a program.
+    pub function: Option<Function>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Judge {
+    /// A path within the problem's folder.
+    pub source: String,
+    #[serde(default)]
+    pub protocol: Protocol,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Subtask {
+    /// It holds the tests under tests/NAME/ or tests/secret/NAME/.
+    pub name: String,
+    #[serde(deserialize_with = "written::points")]
+    #[schemars(with = "f64")]
+    pub points: Option<f64>,
+    #[serde(default)]
+    pub scoring: SubtaskRule,
+    /// The groups that must pass; otherwise this one is skipped and scores 0.
+    #[serde(default)]
+    pub requires: Vec<String>,
+}
+
+#[derive(Clone, Copy, Default, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum SubtaskRule {
+    /// The points are earned only if every test passes.
+    #[default]
+    All,
+    /// The tests share the points equally.
+    Each,
+    /// The points are scaled by the lowest score of a test.
+    Min,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Function {
+    pub class: String,
+    pub method: String,
+    /// Each is int, long, double, bool or string, with [] after it for an array.
+    #[schemars(with = "Vec<String>")]
+    pub parameters: Vec<Type>,
+    #[schemars(with = "String")]
+    pub returns: Type,
+}
+
+/// The JSON Schema of `problem.toml`.
+pub fn schema() -> schemars::Schema {
+    let mut schema = schemars::schema_for!(Manifest);
+    let settings = schemars::schema_for!(Settings);
+    for key in ["properties", "$defs"] {
+        let more = settings.get(key).and_then(|value| value.as_object()).cloned().unwrap_or_default();
+        if let Some(own) = schema.get_mut(key).and_then(|value| value.as_object_mut()) {
+            own.extend(more);
+        }
+    }
+    schema
+}

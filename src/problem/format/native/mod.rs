@@ -1,0 +1,194 @@
+//! Our own format: a folder of pairs, to which everything else is optional.
+
+mod manifest;
+mod subtasks;
+#[cfg(test)]
+mod tests;
+
+use std::path::Path;
+
+pub use manifest::schema;
+use manifest::{Function, Judge, Manifest};
+
+use super::Layers;
+use crate::builtin;
+use crate::config::{Document, Settings};
+use crate::diagnostic::{Diagnostic, Result};
+use crate::language::Source;
+use crate::problem::folder::{self, Entry};
+use crate::problem::layout::{self, Role, Sign};
+use crate::problem::{Checker, FiledSolution, Problem, Promise, Protocol, Signature, Test};
+
+pub const FILE_NAME: &str = "problem.toml";
+const MAX_PASSES: u32 = 100;
+/// Where there is no `tests/`, the tests may lie anywhere but here.
+const NOT_TESTS: [&str; 6] = ["solutions", "submissions", "include", "target", "node_modules", "venv"];
+
+pub fn load(root: &Path, layers: Layers<'_>) -> Result<Problem> {
+    let path = root.join(FILE_NAME);
+    let file = if path.symlink_metadata().is_ok() { Document::read(&path)? } else { Document::empty(&path) };
+    let (own, manifest): (Settings, Manifest) = file.parse_both()?;
+    own.check().map_err(|error| file.locate(error, &["tolerance"]))?;
+    let settings = layers.around(&own);
+    let mut problem = Problem::new(root, &settings);
+    Reader { root, file: &file }.programs(&mut problem, &manifest)?;
+    if own.chooses_comparison() && problem.judges_by_program() {
+        let warning = Diagnostic::new("this has no effect: the problem's own program judges the output");
+        problem
+            .warnings
+            .push(file.locate(warning, &[if own.compare.is_some() { "compare" } else { "tolerance" }]));
+    }
+
+    let entries = folder::list_some(root, folder::MAX_ENTRIES)?;
+    let tests = read_tests(&mut problem, &entries, &settings)?;
+    if manifest.group.is_empty() {
+        subtasks::share_equally(&mut problem, tests, settings.points.unwrap_or(100.0));
+    } else {
+        subtasks::arrange(&mut problem, tests, &manifest.group, &file)?;
+        let sum = problem.scoring.root().points;
+        if let Some(points) = own.points.filter(|points| (points - sum).abs() > 1e-6) {
+            let error = Diagnostic::new(format!("the groups add up to {sum} points, not {points}"));
+            return Err(file.locate(error.help("mend their points, or leave this key out"), &["points"]));
+        }
+    }
+
+    for solution in super::filed_solutions(&root.join("solutions"))? {
+        let promises = Vec::from_iter(Promise::of_label(&solution.label));
+        problem.remarks.extend(promises.is_empty().then(|| super::unknown_label(&solution)));
+        problem.solutions.push(FiledSolution::new(solution.name, solution.source, &solution.label, promises));
+    }
+    let includes = folder::list(&root.join("include"))?.into_iter().filter(|entry| entry.is_folder);
+    problem.includes = includes.map(|entry| (entry.name, entry.path)).collect();
+    let statements = entries.iter().filter(|entry| entry.name.to_lowercase().starts_with("statement"));
+    problem.statement = statements.map(|entry| entry.path.clone()).min();
+    problem.title = manifest.title;
+    Ok(problem)
+}
+
+fn read_tests(problem: &mut Problem, entries: &[Entry], settings: &Settings) -> Result<Vec<Test>> {
+    let own_folder = entries.iter().find(|entry| entry.is_folder && entry.name.eq_ignore_ascii_case("tests"));
+    let mut base = own_folder.map_or(problem.root.clone(), |entry| entry.path.clone());
+    let mut found = layout::find(&base, if own_folder.is_some() { &[] } else { &NOT_TESTS })?;
+    if own_folder.is_some() && found.tests.is_empty() && found.faults.is_empty() {
+        // That folder may be a project's unit tests, with the pairs beside it.
+        let beside = layout::find(&problem.root, &NOT_TESTS)?;
+        if !beside.tests.is_empty() {
+            (base, found) = (problem.root.clone(), beside);
+        }
+    } else if own_folder.is_some() {
+        let is_test = |entry: &&Entry| match layout::classify(&entry.name, false) {
+            _ if entry.is_folder => ["sample", "samples", "secret"].contains(&entry.name.as_str()),
+            part => part.is_some_and(|part| (part.role, part.sign) == (Role::Input, Sign::Extension)),
+        };
+        let warning = Diagnostic::new("this is not judged, as it lies outside tests/").help("move it there");
+        problem.warnings.extend(entries.iter().find(is_test).map(|entry| warning.at(&entry.path)));
+    }
+
+    let comparison = settings.comparison();
+    found.tests.iter_mut().for_each(|test| test.comparison = comparison);
+    let model = found.tests.iter().rfind(|test| test.answer.is_some());
+    for test in found.tests.iter().filter(|test| test.answer.is_none() && problem.interactor.is_none()) {
+        let answer = layout::answer_path(&base, test, model);
+        if !problem.judges_by_program() {
+            let help = format!("write {}, or run `judge generate`", folder::name_of(&answer));
+            problem.faults.push(super::no_answer(&test.input).help(help));
+        }
+        problem.unanswered.push(Test { answer: Some(answer), ..test.clone() });
+    }
+    let is_bare = own_folder.is_none() && found.tests.is_empty();
+    let place = if is_bare { base.join("tests") } else { base.clone() };
+    problem.new_tests = Some(Some(place.join("secret")).filter(|secret| secret.is_dir()).unwrap_or(place));
+    problem.faults.extend(found.faults);
+    problem.warnings.extend(found.warnings);
+    problem.secrets.extend(found.links.into_iter().chain([base]));
+    found.tests.retain(|test| test.answer.is_some() || problem.judges_by_program());
+    Ok(found.tests)
+}
+
+struct Reader<'a> {
+    root: &'a Path,
+    file: &'a Document,
+}
+
+impl Reader<'_> {
+    fn programs(&self, problem: &mut Problem, manifest: &Manifest) -> Result<()> {
+        let program =
+            |text: &Option<String>, key| text.as_ref().map(|text| self.source(text, &[key])).transpose();
+        problem.reference = program(&manifest.reference, "reference")?;
+        problem.validators.extend(program(&manifest.validator, "validator")?);
+        problem.generator = program(&manifest.generator, "generator")?;
+        let judge = |judge: &Judge, key| -> Result<Checker> {
+            Ok(Checker { source: self.source(&judge.source, &[key, "source"])?, protocol: judge.protocol })
+        };
+        problem.checkers.extend(manifest.checker.as_ref().map(|it| judge(it, "checker")).transpose()?);
+        problem.interactor = manifest.interactor.as_ref().map(|it| judge(it, "interactor")).transpose()?;
+        problem.function = manifest.function.as_ref().map(|function| self.signature(function)).transpose()?;
+        problem.passes = manifest.passes.unwrap_or(1);
+
+        let refuse = |key, message: &str, help: &str| {
+            Err(self.file.locate(Diagnostic::new(message).help(help), &[key]))
+        };
+        let can_pass_on =
+            problem.checkers.iter().chain(&problem.interactor).any(|it| it.protocol == Protocol::Icpc);
+        let uses_files = problem.input_file.is_some() || problem.output_file.is_some();
+        if !(1..=MAX_PASSES).contains(&problem.passes) {
+            refuse(
+                "passes",
+                &format!("a test has from 1 to {MAX_PASSES} passes"),
+                "leave this key out for one",
+            )
+        } else if problem.passes > 1 && !can_pass_on {
+            refuse(
+                "passes",
+                "nothing here can ask for another pass",
+                r#"add a checker with protocol = "icpc""#,
+            )
+        } else if problem.interactor.is_some() && (uses_files || problem.function.is_some()) {
+            let message = "an interactive solution is a program that talks on standard input and output";
+            refuse("interactor", message, "leave out `input_file`, `output_file` and [function]")
+        } else {
+            Ok(())
+        }
+    }
+
+    /// `keys` lead to `text` in the file. The first of them is the program's role.
+    fn source(&self, text: &str, keys: &[&str]) -> Result<Source> {
+        let role = keys[0];
+        let error = if let Some(name) = text.strip_prefix("builtin:") {
+            let id = |name: &str| format!("{name}/{role}");
+            if builtin::exists(&id(name)) {
+                return Ok(Source::Builtin(id(name)));
+            }
+            let choices = builtin::names().filter(|name| builtin::exists(&id(name)));
+            Diagnostic::new(format!("there is no built-in {role} named `{name}`")).suggest(name, choices)
+        } else {
+            let path = self.root.join(text.replace('\\', "/"));
+            if !text.is_empty() && path.exists() {
+                return Ok(Source::at(path));
+            }
+            let near = folder::list(path.parent().unwrap_or(self.root)).unwrap_or_default();
+            Diagnostic::new(format!("the {role} `{text}` is not there"))
+                .help("give its path from the problem's folder")
+                .suggest(&folder::name_of(&path), near.iter().take(20).map(|entry| entry.name.as_str()))
+        };
+        Err(self.file.locate(error, keys))
+    }
+
+    /// The names go into a driver's source, so each must be one in every language.
+    fn signature(&self, function: &Function) -> Result<Signature> {
+        let Function { class, method, parameters, returns } = function;
+        for (key, name) in [("class", class), ("method", method)] {
+            let is_word = name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
+            if !is_word || name.chars().next().is_none_or(|c| c.is_ascii_digit()) {
+                let error = Diagnostic::new(format!("`{name}` cannot be the name of a {key}"));
+                return Err(self.file.locate(error.help("use letters, digits and `_`"), &["function", key]));
+            }
+        }
+        Ok(Signature {
+            class: class.clone(),
+            method: method.clone(),
+            parameters: parameters.clone(),
+            returns: *returns,
+        })
+    }
+}

@@ -1,0 +1,96 @@
+//! Sorts a problem's tests into the groups of `problem.toml`, and gives them their points.
+
+use super::manifest::{Subtask, SubtaskRule};
+use crate::config::Document;
+use crate::diagnostic::{Diagnostic, Result};
+use crate::problem::scoring::requirement_order;
+use crate::problem::{Group, Problem, Rule, Scoring, Test, tidy};
+
+const MAX_GROUPS: usize = 1000;
+
+/// Without groups the tests share the points. Samples get none, unless there are no other tests.
+pub fn share_equally(problem: &mut Problem, tests: Vec<Test>, points: f64) {
+    let only_samples = tests.iter().all(|test| test.sample);
+    problem.scoring = Scoring::new(Group { points, ..Group::default() });
+    tests.into_iter().for_each(|test| problem.scoring.add_test(0, test, &mut problem.tests));
+    problem.scoring.share_points(0, &mut problem.tests, |test| only_samples || !test.sample);
+}
+
+/// Tests run group by group: samples first, then as the file lists the groups, each after those it requires.
+pub fn arrange(problem: &mut Problem, tests: Vec<Test>, subtasks: &[Subtask], file: &Document) -> Result<()> {
+    let locate = |error, index: usize, key| file.locate(error, &["group", &index.to_string(), key]);
+    if subtasks.len() > MAX_GROUPS {
+        let error = Diagnostic::new(format!("a problem may have at most {MAX_GROUPS} groups"));
+        return Err(locate(error, MAX_GROUPS, "name"));
+    }
+    let names = || subtasks.iter().map(|subtask| subtask.name.as_str());
+    let mut requires = Vec::new();
+    for (index, subtask) in subtasks.iter().enumerate() {
+        if names().take(index).any(|name| name == subtask.name) {
+            let error = Diagnostic::new(format!("there are two groups named `{}`", subtask.name));
+            return Err(locate(error.help("join them, or rename one"), index, "name"));
+        }
+        let find = |wanted: &String| {
+            names().position(|name| name == wanted).ok_or_else(|| {
+                let error = Diagnostic::new(format!("there is no group named `{wanted}`"));
+                locate(error.suggest(wanted, names()), index, "requires")
+            })
+        };
+        requires.push(subtask.requires.iter().map(find).collect::<Result<Vec<_>>>()?);
+    }
+    let order = requirement_order(&requires).map_err(|index| {
+        let error = Diagnostic::new("the groups require each other in a circle");
+        locate(error.help("remove one of the requirements"), index, "requires")
+    })?;
+    let mut place = vec![0; subtasks.len()];
+    order.iter().enumerate().for_each(|(rank, &index)| place[index] = rank + 1);
+
+    let points = tidy(subtasks.iter().flat_map(|subtask| subtask.points).sum());
+    let mut scoring = Scoring::new(Group { points, ..Group::default() });
+    for &index in &order {
+        let Subtask { name, points, scoring: rule, .. } = &subtasks[index];
+        let rule = match rule {
+            SubtaskRule::All => Rule::All,
+            SubtaskRule::Each => Rule::Each,
+            SubtaskRule::Min => Rule::Min,
+        };
+        let requires = requires[index].iter().map(|&other| place[other]).collect();
+        scoring.add_group(0, Group { requires, ..Group::subtask(name, points.unwrap_or(0.0), rule) });
+    }
+    let mut placed: Vec<(usize, Test)> = tests
+        .into_iter()
+        .map(|test| (group_of(&test, subtasks).map_or(0, |index| place[index]), test))
+        .collect();
+    placed.sort_by_key(|(group, test)| (!test.sample, *group == 0 && !test.sample, *group));
+    placed.into_iter().for_each(|(group, test)| scoring.add_test(group, test, &mut problem.tests));
+
+    for (index, subtask) in subtasks.iter().enumerate() {
+        scoring.share_points(place[index], &mut problem.tests, |_| true);
+        if scoring.groups[place[index]].members.is_empty() {
+            let fault = Diagnostic::new(format!("the group `{}` has no tests", subtask.name))
+                .help(format!("put them under tests/{0}/ or tests/secret/{0}/", subtask.name));
+            problem.faults.push(locate(fault, index, "name"));
+        }
+    }
+    let loose: Vec<_> = problem.tests.iter().filter(|test| test.group == 0 && !test.sample).collect();
+    if let Some(first) = loose.first() {
+        let message = format!("tests in no group carry no points: {} in all, such as this one", loose.len());
+        problem
+            .warnings
+            .push(Diagnostic::new(message).at(&first.input).help("move them into a group's folder"));
+    }
+    problem.scoring = scoring;
+    Ok(())
+}
+
+/// The group whose folder lies closest around the test.
+fn group_of(test: &Test, subtasks: &[Subtask]) -> Option<usize> {
+    let remainder = |subtask: &Subtask| {
+        let names = [Some(test.name.as_str()), test.name.strip_prefix("secret/")].into_iter().flatten();
+        let folder = subtask.name.trim_end_matches('/');
+        names.filter_map(|name| name.strip_prefix(folder)?.strip_prefix('/')).map(str::len).min()
+    };
+    let matches =
+        subtasks.iter().enumerate().filter_map(|(index, subtask)| Some((remainder(subtask)?, index)));
+    matches.min().map(|(_, index)| index)
+}

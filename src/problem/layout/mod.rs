@@ -1,0 +1,236 @@
+//! Finds the tests in a folder, in whichever of the usual layouts they lie.
+
+mod name;
+#[cfg(test)]
+mod tests;
+
+use std::collections::{BTreeSet, HashMap};
+use std::fs::File;
+use std::io::ErrorKind;
+use std::os::unix::ffi::OsStrExt;
+use std::path::{Path, PathBuf};
+
+use walkdir::WalkDir;
+
+pub use name::{Part, Role, Sign, classify, role_of_folder};
+
+use super::Test;
+use super::folder::{self, MAX_DEPTH, MAX_ENTRIES, MAX_TESTS};
+use crate::config::SIZE_LIMIT;
+use crate::diagnostic::{Diagnostic, Doing, Result};
+use crate::text;
+
+#[derive(Default)]
+pub struct Found {
+    /// Samples first, then in natural order. Some may have no answer.
+    pub tests: Vec<Test>,
+    pub faults: Vec<Diagnostic>,
+    pub warnings: Vec<Diagnostic>,
+    /// The links that were followed.
+    pub links: Vec<PathBuf>,
+}
+
+/// The files that share a test's name.
+type Parts = Vec<(Role, Sign, PathBuf)>;
+
+/// The tests under `base`, leaving out its folders named in `except`.
+pub fn find(base: &Path, except: &[&str]) -> Result<Found> {
+    let mut found = Found::default();
+    let mut named: Vec<(String, Parts)> = found.walk(base, except)?.into_iter().collect();
+    named.sort_unstable_by(|(a, _), (b, _)| alphanumeric_sort::compare_str(a, b).then_with(|| a.cmp(b)));
+    named.iter_mut().for_each(|(name, parts)| weed(name, parts));
+    let paired = named.iter().filter(|(_, parts)| with_role(parts, Role::Answer).next().is_some());
+    let signs_in_use =
+        paired.filter_map(|(_, parts)| Some(with_role(parts, Role::Input).next()?.0)).collect();
+    for (name, parts) in &named {
+        found.pair(name, parts, &signs_in_use)?;
+    }
+    if found.tests.len() > MAX_TESTS {
+        return Err(folder::too_many(base));
+    }
+    found.tests.sort_by_key(|test| !test.sample);
+    Ok(found)
+}
+
+fn with_role(parts: &Parts, wanted: Role) -> impl Iterator<Item = (Sign, &PathBuf)> {
+    parts.iter().filter(move |(role, ..)| *role == wanted).map(|(_, sign, path)| (*sign, path))
+}
+
+/// Drops the files that only look like parts of a test: programs, libraries and notes.
+fn weed(name: &str, parts: &mut Parts) {
+    parts.sort_unstable_by(|a, b| (a.1, &a.2).cmp(&(b.1, &b.2)));
+    let inputs: Vec<Sign> = with_role(parts, Role::Input).map(|(sign, _)| sign).collect();
+    let has_sure_input = inputs.first().is_some_and(|&sign| sign != Sign::Bare);
+    let is_plain_pair = has_sure_input && parts.len() == 2;
+    let has_bare_answer = with_role(parts, Role::Answer).any(|(sign, _)| sign == Sign::Bare);
+    let file = name.rsplit('/').next().unwrap_or(name);
+    let numbered = file.contains(|c: char| c.is_ascii_digit());
+    parts.retain(|(role, sign, path)| match (role, sign) {
+        (Role::Input, Sign::Bare) => {
+            !has_sure_input
+                && (numbered || has_bare_answer)
+                && (is_number(file) || !folder::is_compiled(path))
+        }
+        (Role::Answer, Sign::Bare) => !inputs.is_empty() || is_number(file),
+        (Role::Answer, _) => (is_plain_pair && file != "a") || !folder::is_compiled(path),
+        _ => true,
+    });
+}
+
+fn is_number(text: &str) -> bool {
+    text.bytes().all(|byte| byte.is_ascii_digit())
+}
+
+impl Found {
+    fn walk(&mut self, base: &Path, except: &[&str]) -> Result<HashMap<String, Parts>> {
+        let relative = |path: &Path| {
+            let inner = path.as_os_str().as_bytes().get(base.as_os_str().len()..).unwrap_or_default();
+            text::visible(inner.strip_prefix(b"/").unwrap_or(inner))
+        };
+        let mut named: HashMap<String, Parts> = HashMap::new();
+        let mut walk = WalkDir::new(base).min_depth(1).follow_links(true).into_iter();
+        for count in 0.. {
+            let entry = match walk.next() {
+                None => break,
+                Some(_) if count >= MAX_ENTRIES => return Err(folder::too_many(base)),
+                Some(Ok(entry)) => entry,
+                Some(Err(error)) => {
+                    let path = error.path().unwrap_or(base).to_owned();
+                    self.cannot_enter(&path, &relative(&path), error);
+                    continue;
+                }
+            };
+            let (kind, inner) = (entry.file_type(), relative(entry.path()));
+            let ignored =
+                folder::is_ignored(entry.file_name()) || (kind.is_dir() && except.contains(&&*inner));
+            let part = if ignored { None } else { classify(&inner, kind.is_dir()) };
+            if entry.path_is_symlink() && !ignored && (kind.is_dir() || part.is_some()) {
+                self.links.push(entry.path().to_owned());
+            }
+            if kind.is_dir() && (ignored || part.is_some()) {
+                walk.skip_current_dir();
+            } else if kind.is_dir() && entry.depth() > MAX_DEPTH {
+                return Err(folder::too_deep(entry.path()));
+            }
+            match part {
+                Some(Part { test, role, sign }) if kind.is_file() || kind.is_dir() => {
+                    named.entry(test).or_default().push((role, sign, entry.into_path()));
+                }
+                Some(part) if part.sign != Sign::Bare => {
+                    self.faults
+                        .push(Diagnostic::new("this part of a test is not a regular file").at(entry.path()));
+                }
+                _ => {}
+            }
+        }
+        Ok(named)
+    }
+
+    /// Where tests may be lost the problem has a fault. A loop loses none.
+    fn cannot_enter(&mut self, path: &Path, inner: &str, error: walkdir::Error) {
+        if path.file_name().is_some_and(folder::is_ignored) {
+            return;
+        }
+        let Some(cause) = error.into_io_error() else {
+            let warning = Diagnostic::new("this link leads back to a folder above it, and is ignored");
+            return self.warnings.push(warning.at(path));
+        };
+        if !path.is_symlink() || cause.kind() == ErrorKind::PermissionDenied {
+            return self.faults.extend(Err::<(), _>(cause).doing("read the tests", path).err());
+        }
+        let broken = Diagnostic::new("this link leads nowhere").at(path).help("mend it, or remove it");
+        match classify(inner, false) {
+            Some(part) if part.sign != Sign::Bare || cause.kind() == ErrorKind::NotFound => {
+                self.faults.push(broken)
+            }
+            _ => self.warnings.push(broken),
+        }
+    }
+
+    fn pair(&mut self, name: &str, parts: &Parts, signs_in_use: &BTreeSet<Sign>) -> Result<()> {
+        let Some((sign, input)) = the_one(parts, Role::Input, "inputs")? else {
+            let stray = |(role, _, path): &(Role, Sign, PathBuf)| {
+                let what = if *role == Role::Answer { "answer" } else { "part of a test" };
+                Diagnostic::new(format!("this {what} has no input, and is ignored")).at(path)
+            };
+            self.warnings.extend(parts.iter().map(stray));
+            return Ok(());
+        };
+        let answer = the_one(parts, Role::Answer, "answers")?.map(|(_, path)| path.clone());
+        if answer.is_none() && sign > Sign::Folder && !signs_in_use.contains(&sign) {
+            if sign == Sign::Bare && !(signs_in_use.is_empty() && is_number(&folder::name_of(input))) {
+                return Ok(());
+            } else if !signs_in_use.is_empty() {
+                let warning =
+                    Diagnostic::new("this file has no answer and is not named like the tests, so is ignored");
+                self.warnings.push(warning.at(input));
+                return Ok(());
+            }
+        }
+        self.tests.push(Test {
+            name: if name.is_empty() { folder::name_of(input) } else { name.to_owned() },
+            sample: name::is_sample(name),
+            input: input.clone(),
+            answer,
+            args: with_role(parts, Role::Args).next().map_or(Ok(Vec::new()), |(_, path)| read_args(path))?,
+            files: with_role(parts, Role::Files).next().map(|(_, path)| path.clone()),
+            ..Test::default()
+        });
+        Ok(())
+    }
+}
+
+/// The file in this role. There may be several, if they agree.
+fn the_one<'a>(parts: &'a Parts, role: Role, plural: &str) -> Result<Option<(Sign, &'a PathBuf)>> {
+    let mut files = with_role(parts, role);
+    let Some((sign, first)) = files.next() else { return Ok(None) };
+    let digest = |path: &Path| {
+        let mut hasher = blake3::Hasher::new();
+        File::open(path)
+            .and_then(|file| Ok(hasher.update_reader(file)?.finalize()))
+            .doing("read the test", path)
+    };
+    let as_text = |path| text::read(path, SIZE_LIMIT).map(|text| text.trim_end().to_owned()).ok();
+    for (_, other) in files {
+        if digest(first)? != digest(other)? && as_text(first).is_none_or(|text| Some(text) != as_text(other))
+        {
+            let shown = |path| crate::diagnostic::shorten(path).display();
+            let message =
+                format!("a test has two {plural} that differ: {} and {}", shown(first), shown(other));
+            return Err(Diagnostic::new(message).at(other).help("remove or rename the one that is wrong"));
+        }
+    }
+    Ok(Some((sign, first)))
+}
+
+fn read_args(path: &Path) -> Result<Vec<String>> {
+    shlex::split(&text::read(path, SIZE_LIMIT)?).filter(|words| !words.concat().contains('\0')).ok_or_else(
+        || {
+            Diagnostic::new("these arguments cannot be split into words")
+                .at(path)
+                .help("write them as for a shell, and close every quote")
+        },
+    )
+}
+
+/// Where an answer to `test` would pair up with it: named like that of `model`, a complete test, if that works.
+pub fn answer_path(base: &Path, test: &Test, model: Option<&Test>) -> PathBuf {
+    let part_of = |path: &Path| classify(path.strip_prefix(base).ok()?.to_str()?, false);
+    let name = part_of(&test.input).map(|part| part.test);
+    let pairs_up = |path: &PathBuf| {
+        part_of(path).is_some_and(|part| part.role == Role::Answer && Some(&part.test) == name.as_ref())
+    };
+    let imitation = model.and_then(|model| {
+        let answer = model.answer.as_ref()?.strip_prefix(base).ok()?.to_str()?;
+        let shared = model.name.char_indices().zip(test.name.chars()).find(|((_, a), b)| a != b);
+        let start = shared.map_or(0, |((start, _), _)| start);
+        let (before, after) = answer.rsplit_once(&model.name[start..])?;
+        Some(base.join([before, &test.name[start..], after].concat()))
+    });
+    let beside = test.input.with_extension("out");
+    let plain = match name.as_deref() {
+        Some("") => base.join("output.txt"),
+        _ => base.join(format!("{}.out", test.name)),
+    };
+    imitation.into_iter().chain([beside.clone(), plain]).find(pairs_up).unwrap_or(beside)
+}
