@@ -43,9 +43,17 @@ pub fn put(path: &Path, content: impl AsRef<[u8]>) -> Result<()> {
     made.and_then(|()| fs::write(path, content)).doing("write the file", path)
 }
 
+/// Removes the file, if there is one.
+pub fn remove_file(path: &Path) -> Result<()> {
+    fs::remove_file(path).or_else(unless_absent).doing("remove the file", path)
+}
+
 fn remove_folder(path: &Path) -> io::Result<()> {
-    fs::remove_dir_all(path)
-        .or_else(|error| if error.kind() == ErrorKind::NotFound { Ok(()) } else { Err(error) })
+    fs::remove_dir_all(path).or_else(unless_absent)
+}
+
+fn unless_absent(error: io::Error) -> io::Result<()> {
+    if error.kind() == ErrorKind::NotFound { Ok(()) } else { Err(error) }
 }
 
 fn draft_of(path: &Path) -> PathBuf {

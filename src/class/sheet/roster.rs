@@ -1,0 +1,138 @@
+//! Matches the authors of a download with the students of the sheet.
+
+use super::form::{Form, Member};
+use crate::class::layout::Author;
+use crate::class::name::{safe, squash, words};
+use crate::diagnostic::{Diagnostic, Result};
+use crate::gradebook::{Assignment, Platform, SheetSettings, Student};
+
+/// Somebody who gets a row.
+pub struct Standing {
+    pub student: Student,
+    /// With no attempts, for one who handed in nothing.
+    pub author: Author,
+    /// Why it is not certain that they handed in nothing.
+    pub doubt: Option<String>,
+}
+
+/// Everybody who is in the download, in the sheet or in both.
+pub fn enrol(
+    settings: &SheetSettings,
+    problems: &[Assignment],
+    platform: Platform,
+    authors: Vec<Author>,
+    warnings: &mut Vec<Diagnostic>,
+) -> Result<Vec<Standing>> {
+    let standing = |author: Author| {
+        let (id, name, feedback_file) =
+            (author.id.clone(), author.name.clone(), author.feedback_file.clone());
+        Standing {
+            student: Student { id, name, feedback_file, late: author.late, ..Student::default() },
+            author,
+            doubt: None,
+        }
+    };
+    let mut people: Vec<Standing> = authors.into_iter().map(standing).collect();
+    let Some(form) = Form::of(settings, problems)? else { return Ok(people) };
+    let by_own_id = platform == form.platform && matches!(platform, Platform::Canvas | Platform::Moodle);
+    let owners = owners(&form, platform, by_own_id, &people);
+    if owners.iter().all(Option::is_none) {
+        let (author, member) = (&people[0].student, &form.members[0]);
+        return Err(Diagnostic::new(format!(
+            "no submission matches anybody in the sheet: the first is by {:?} ({:?}), and the first row is {:?} ({:?})",
+            author.name, author.id, member.name, member.key
+        ))
+        .help("check that the sheet and the download are of the same course and assignment"));
+    }
+
+    for (member, &owner) in form.members.iter().zip(&owners) {
+        let Some(Standing { student, .. }) = owner.map(|at| &mut people[at]) else { continue };
+        student.sheet_rows.push(member.key.clone());
+        if owners.iter().filter(|&&other| other == owner).count() == 1 && member.name != member.key {
+            student.name.clone_from(&member.name);
+        }
+    }
+    let mut strangers = Vec::new();
+    for Standing { student, .. } in people.iter_mut().filter(|person| person.student.sheet_rows.is_empty()) {
+        student.notes.push("matches no one row of the sheet, so the grade is not in it".to_owned());
+        strangers.push(student.name.clone());
+    }
+    if !strangers.is_empty() {
+        let message = format!("not in the sheet: {}", crate::text::visible(strangers.join(", ")));
+        warnings.push(Diagnostic::new(message).help("their grades are in grades.csv"));
+    }
+    for (member, _) in form.members.iter().zip(&owners).filter(|(_, owner)| owner.is_none()) {
+        let mut id = member.key.clone();
+        while people.iter().any(|person| person.student.id == id) {
+            id += " (sheet)";
+        }
+        let is_alike = |stranger: &&String| {
+            words(&member.name).iter().any(|word| word.len() > 2 && squash(stranger).contains(word))
+        };
+        let doubt = strangers.iter().find(is_alike).filter(|_| !by_own_id);
+        let doubt = doubt
+            .map(|stranger| format!("nothing matches this row for certain, but the work of {stranger} may"));
+        let (name, feedback_file, sheet_rows) =
+            (member.name.clone(), format!("{}.txt", safe(&id)), vec![member.key.clone()]);
+        let student = Student { id, name, feedback_file, sheet_rows, ..Student::default() };
+        people.push(Standing { student, author: Author::default(), doubt });
+    }
+    Ok(people)
+}
+
+/// For each member, the one author whose row it is.
+fn owners(form: &Form, platform: Platform, by_own_id: bool, people: &[Standing]) -> Vec<Option<usize>> {
+    let lower =
+        |texts: &mut dyn Iterator<Item = &String>| texts.map(|text| text.to_lowercase()).collect::<Vec<_>>();
+    let ids: Vec<_> = form.members.iter().map(|member| lower(&mut member.ids.iter())).collect();
+    let names: Vec<_> = form.members.iter().map(spellings).collect();
+    let rows =
+        |fits: &dyn Fn(usize) -> bool| (0..form.members.len()).filter(|&at| fits(at)).collect::<Vec<_>>();
+    // These platforms' numbers mean nothing in another's sheet.
+    let is_internal = matches!(platform, Platform::Canvas | Platform::Moodle | Platform::Brightspace)
+        && form.platform != Platform::Plain;
+
+    // For each member, the authors who claim it: first by id, then by name.
+    let mut claims = vec![[Vec::new(), Vec::new()]; form.members.len()];
+    for (person, Standing { author, .. }) in people.iter().enumerate() {
+        let own = [&author.id, &author.name].into_iter().skip(usize::from(is_internal));
+        let known_as = lower(&mut own.chain(&author.aliases));
+        let is_known = |id: &String| {
+            known_as.iter().any(|it| it == id || id.split_once('@').is_some_and(|(user, _)| user == it))
+        };
+        let mut by_id = if by_own_id {
+            // A Moodle team's number is no participant's, but its name stands in its members' rows.
+            let cells = |at: usize| form.records[form.members[at].record].texts().take(form.column).skip(2);
+            let is_team =
+                platform == Platform::Moodle && !form.members.iter().any(|member| member.name == author.name);
+            let team = rows(&|at| is_team && cells(at).any(|cell| cell == author.name));
+            if team.is_empty() { rows(&|at| form.members[at].key == author.id) } else { team }
+        } else {
+            rows(&|at| ids[at].iter().any(is_known))
+        };
+        if by_id.len() > 1 && !by_own_id && platform != Platform::Gradescope {
+            by_id.clear();
+        }
+        by_id.iter().for_each(|&at| claims[at][0].push(person));
+        for name in known_as
+            .iter()
+            .map(|name| squash(name))
+            .filter(|name| by_id.is_empty() && !by_own_id && !name.is_empty())
+        {
+            if let [at] = rows(&|at| names[at].contains(&name))[..] {
+                claims[at][1].push(person);
+                claims[at][1].dedup();
+            }
+        }
+    }
+    let only = |claims: &[Vec<usize>; 2]| {
+        claims.iter().find(|it| !it.is_empty()).filter(|it| it.len() == 1).map(|it| it[0])
+    };
+    claims.iter().map(only).collect()
+}
+
+/// A name, squashed, with its family name first or last.
+fn spellings(member: &Member) -> Vec<String> {
+    let words = words(&member.name);
+    (0..words.len()).map(|at| words[at..].concat() + &words[..at].concat()).collect()
+}
