@@ -89,7 +89,7 @@ fn validate(input: &str) -> Result<(), String> {
 }
 
 fn generate(rng: &mut Rng, size: usize) -> String {
-    let most_rooms = 6 + size * size * (MAX_ROOMS as usize - 6) / 10_000;
+    let most_rooms = 7 + size * size * (MAX_ROOMS as usize - 7) / 10_000;
     let mut text = String::new();
     for _ in 0..rng.usize(1..=3 + size / 5) {
         let n = rng.usize(1..=most_rooms).max(rng.usize(1..=most_rooms));
@@ -105,7 +105,7 @@ fn generate(rng: &mut Rng, size: usize) -> String {
     text + "-1\n"
 }
 
-/// A costly corridor to the goal with a few more doors, and often a side wing that gains energy and has no exit.
+/// A costly corridor to the goal with a few more doors, and often a side wing that gains and has no exit.
 fn random_maze(rng: &mut Rng, n: usize) -> Vec<Room> {
     let mut maze: Vec<_> = (0..n).map(|_| Room { value: 0, doors: Vec::new() }).collect();
     let mut inner: Vec<_> = (1..n - 1).collect();
@@ -124,7 +124,16 @@ fn random_maze(rng: &mut Rng, n: usize) -> Vec<Room> {
             maze[step[0]].doors.push(step[1]);
         }
     }
-    for _ in 0..rng.usize(..=n / 2) {
+    // A loop that may gain, before a stretch that is too costly without it.
+    let has_toll = inner.len() >= 2 && rng.u8(..3) == 0;
+    if has_toll {
+        let at = rng.usize(1..inner.len()).max(inner.len().saturating_sub(4));
+        maze[corridor[at]].value = rng.i32(-1..=60);
+        maze[corridor[at]].doors.push(corridor[at - rng.usize(..=1)]);
+        inner[at..].iter().for_each(|&room| maze[room].value = -100);
+    }
+    let more_doors = if has_toll || rng.u8(..4) == 0 { 0 } else { rng.usize(..=n / 2) };
+    for _ in 0..more_doors {
         let [from, to] = std::array::from_fn(|_| corridor[rng.usize(..corridor.len())]);
         maze[from].doors.push(to);
     }

@@ -94,7 +94,8 @@ impl Case {
     }
 }
 
-/// Never changes the length in bytes, so that two texts stay in step. Going through the capital joins σ and ς.
+/// Never changes the length in bytes, so that two texts stay in step.
+/// Going through the capital joins σ and ς.
 pub fn fold_letter(letter: char) -> char {
     fn like(letter: char, mut forms: impl ExactSizeIterator<Item = char>) -> char {
         let is_single = forms.len() == 1;

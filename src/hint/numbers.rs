@@ -62,7 +62,7 @@ fn slip(expected_word: &[u8], got_word: &[u8]) -> Option<Slip> {
     let error = (expected - got).abs();
     let is_rounded = |places: Option<i32>| match places {
         Some(places) => error <= 0.500_001 * 10_f64.powi(-places),
-        // A whole number may as well come from integer division, unless it is long enough to be `%g`'s six digits.
+        // A whole number may come from integer division, unless it has the six digits that `%g` prints.
         None => error <= 0.5 && error <= 5e-6 * expected.abs(),
     };
     match (expected_places, got_places) {
