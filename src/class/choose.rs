@@ -63,10 +63,12 @@ impl<'a> Unit<'a> {
                 .replace_all(&text, "$1")
                 .into_owned();
         }
-        let is_import = |line: &&str| {
-            let mut words = line.split(|c: char| !c.is_alphabetic());
-            words.any(|word| ["import", "include", "require", "mod", "use", "source"].contains(&word))
-        };
+        let import = pattern!(
+            r#"^\s*(#\s*include|import|from|(pub )?(mod|use)|source)\b|\brequire\w*[ (]['"]|\} from ['"]"#
+        );
+        let is_import = |line: &&str| !is_alone && import.is_match(line);
+        // A package's own file goes by its folder's name.
+        let stem = if is_package(&code.path) { file_name(folder(&code.path)) } else { stem };
         let main = pattern!(
             r"(?m)(^|\b(int|int32_t|signed|auto|void|fn|fun|func)\s+)main\s*\(|\b(void|int|Task)\s+Main\s*\("
         );
@@ -130,8 +132,12 @@ impl<'a> Attempt<'a> {
 
         self.set_aside(&mut own, &picked, |at| self.is_other_version(at, &picked));
         self.set_aside(&mut own, &picked, |at| self.units[at].text.trim().is_empty());
+        let mains = own.iter().filter(|&&at| self.units[at].has_main).count();
         self.set_aside(&mut own, &picked, |at| {
-            self.units[at].is_unit_test()
+            // Java courses often call the program itself `StackTest`.
+            let is_program = self.units[at].has_classes && self.units[at].has_main && mains == 1;
+            !is_program
+                && self.units[at].is_unit_test()
                 && name::problem_named(stem(&self.units[at].code.path), self.problems).is_none()
         });
         let before = own.clone();
@@ -178,7 +184,7 @@ impl<'a> Attempt<'a> {
 
     fn can_start(&self, at: usize) -> bool {
         let unit = &self.units[at];
-        unit.has_main || (!unit.needs_main && unit.code.language.is_some())
+        unit.has_main || (!unit.needs_main && unit.code.language.is_some() && !is_package(&unit.code.path))
     }
 
     /// Files with a `main`, and scripts that no other imports.
@@ -201,7 +207,11 @@ impl<'a> Attempt<'a> {
         let (main, path) = (&self.units[first], |at: usize| &*self.units[at].code.path);
         // The program's own folder is the widest that holds no rival.
         let mut home = folder(path(first));
-        while !home.is_empty() && !entries.iter().any(|&at| at != first && is_under(path(at), folder(home))) {
+        let is_rival =
+            |at: usize| at != first && (entries.contains(&at) || self.units[at].family == main.family);
+        while !home.is_empty()
+            && !(0..self.units.len()).any(|at| is_rival(at) && is_under(path(at), folder(home)))
+        {
             home = folder(home);
         }
         let is_part = |&&at: &&usize| {
@@ -238,17 +248,19 @@ impl<'a> Attempt<'a> {
         }
 
         let are_versions = |a: usize, b: usize| {
-            let is_one_name = main.needs_main && !path(a).ends_with("/mod.rs");
-            a != b
-                && self.units[a].family == self.units[b].family
-                && (is_one_name || folder(path(a)) == folder(path(b)))
+            let are_both_wanted = picked.contains(&a) && picked.contains(&b) && path(a) != path(b);
+            let clash = main.needs_main || folder(path(a)) == folder(path(b));
+            a != b && self.units[a].family == self.units[b].family && clash && !are_both_wanted
         };
         let versions: Vec<usize> =
             files.iter().copied().filter(|&a| files.iter().any(|&b| are_versions(a, b))).collect();
-        let is_mixed = own.iter().any(|&at| self.units[at].code.language != main.code.language);
+        // One language is built, so a part in another would be missed.
+        let is_foreign =
+            |unit: &Unit| unit.needs_main && main.needs_main && unit.code.language != main.code.language;
+        let is_mixed = own.iter().any(|&at| is_foreign(&self.units[at]));
         match () {
             () if !versions.is_empty() => Err(versions),
-            () if entries.is_empty() && picked.is_empty() && is_mixed => Err(own.to_vec()),
+            () if picked.is_empty() && is_mixed => Err(own.to_vec()),
             () => Ok(files),
         }
     }
@@ -285,6 +297,10 @@ pub fn problem_of(path: &str, problems: &[&str]) -> Option<usize> {
     let named = || names.clone().find_map(|name| name::problem_named(name, problems));
     let mentioned = || names.clone().find_map(|name| name::problem_mentioned(name, problems));
     (problems.len() == 1).then_some(0).or_else(named).or_else(mentioned)
+}
+
+fn is_package(path: &str) -> bool {
+    ["/__init__.py", "/mod.rs"].iter().any(|name| path.ends_with(name))
 }
 
 fn has_word(text: &str, word: &str) -> bool {

@@ -78,7 +78,7 @@ impl Intake<'_> {
         let scratch = Scratch(out.join(".unpacked"));
         atomic::empty_folder(&scratch.0)?;
         let mut warnings = Vec::new();
-        let Layout { platform, authors, unmatched } = self.open(download, out, &scratch.0, &mut warnings)?;
+        let Layout { platform, authors, unmatched } = self.open(download, out, &scratch.0)?;
         let class = digest(authors.values());
         let mut people = sheet::enrol(
             &self.sheet,
@@ -87,6 +87,13 @@ impl Intake<'_> {
             authors.into_values().collect(),
             &mut warnings,
         )?;
+        if let Some(due) = self.due {
+            warnings.extend(mark_late_without_times(
+                &mut people,
+                due,
+                platform == Platform::Plain && download.is_dir(),
+            ));
+        }
         people.sort_by(|a, b| a.student.order(&b.student));
         let students: Vec<&Student> = people.iter().map(|person| &person.student).collect();
         let pickers = self.picks.iter().map(|pick| picker(pick, &students)).collect::<Result<Vec<_>>>()?;
@@ -125,13 +132,7 @@ impl Intake<'_> {
         Ok((book, warnings))
     }
 
-    fn open(
-        &self,
-        download: &Path,
-        out: &Path,
-        scratch: &Path,
-        warnings: &mut Vec<Diagnostic>,
-    ) -> Result<Layout> {
+    fn open(&self, download: &Path, out: &Path, scratch: &Path) -> Result<Layout> {
         let root = download.canonicalize().doing("open the submissions", download)?;
         let title = root.file_name().unwrap_or_default().to_string_lossy();
         let is_archive = !root.is_dir();
@@ -144,20 +145,11 @@ impl Intake<'_> {
         } else {
             item::unpack(download, &scratch.join("class"), &mut Budget::default())?
         };
-        let mut layout = layout::recognise(items, archive::stem(&title).unwrap_or(&title), is_archive, self);
+        let layout = layout::recognise(items, archive::stem(&title).unwrap_or(&title), is_archive, self);
         if layout.authors.is_empty() {
             let error = Diagnostic::new("there are no submissions here").at(download);
             return Err(error
                 .help("give a platform's download, or one source file, archive or folder for each student"));
-        }
-        let has_times = layout.authors.values().any(|author| author.attempts.keys().any(Option::is_some));
-        if let Some(due) = self.due.filter(|_| !has_times) {
-            warnings.push(Diagnostic::new(if layout.platform == Platform::Plain && !is_archive {
-                layout.authors.values_mut().for_each(|author| author.late = was_changed_after(author, due));
-                "--due goes by when each file was last changed, which copying can alter"
-            } else {
-                "this download does not say when work was handed in, so only the platform's own marks make it late"
-            }));
         }
         Ok(layout)
     }
@@ -177,6 +169,20 @@ impl Intake<'_> {
         let extension = if language.is_some() && language != lower_language { extension } else { &lower };
         language.or(lower_language).map(|_| format!("{stem}.{extension}"))
     }
+}
+
+/// Where no attempt has a time, files on disk have only their own to go by.
+fn mark_late_without_times(people: &mut [Standing], due: Timestamp, is_on_disk: bool) -> Option<Diagnostic> {
+    if people.iter().any(|person| person.author.attempts.keys().any(Option::is_some)) {
+        return None;
+    }
+    if !is_on_disk {
+        return Some(Diagnostic::new(
+            "--due has no effect: this download does not say when work was handed in",
+        ));
+    }
+    people.iter_mut().for_each(|person| person.student.late = was_changed_after(&person.author, due));
+    Some(Diagnostic::new("--due goes by when each file was last changed, which copying can alter"))
 }
 
 fn was_changed_after(author: &Author, due: Timestamp) -> bool {

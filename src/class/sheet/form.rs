@@ -2,6 +2,8 @@
 
 use std::collections::BTreeMap;
 
+use jiff::{Timestamp, civil::DateTime, tz::TimeZone};
+
 use super::table::{self, Record, number};
 use crate::class::name::squash;
 use crate::diagnostic::{Diagnostic, Result};
@@ -98,6 +100,13 @@ impl<'a> Form<'a> {
 
     fn cells(&self, column: usize) -> impl Iterator<Item = &str> + Clone {
         self.members.iter().map(move |member| self.records[member.record].cell(column))
+    }
+
+    /// When Moodle took the work, where the worksheet is in English.
+    pub fn handed_in(&self, member: &Member) -> Option<Timestamp> {
+        let column = self.header().texts().position(|cell| cell == "Last modified (submission)")?;
+        let time = DateTime::strptime("%A, %d %B %Y, %I:%M %p", self.records[member.record].cell(column));
+        TimeZone::system().to_timestamp(time.ok()?).ok()
     }
 
     /// Whether numbers are written `7,5`.
@@ -199,7 +208,10 @@ impl<'a> Form<'a> {
         let (record, stated) = match (self.platform, self.points_row) {
             _ if self.new_title.is_some() => return Ok(()),
             (Platform::Moodle, _) => {
-                (&self.records[self.members[0].record], self.cells(self.column + 1).next().unwrap_or(""))
+                let record = &self.records[self.members[0].record];
+                let named = self.header().texts().position(|cell| squash(cell) == "maximumgrade");
+                let cell = record.cell(named.unwrap_or(self.column + 1));
+                (record, if pattern!(r"^\d[\d.,]*$").is_match(cell) { cell } else { "" })
             }
             (_, Some(row)) => (&self.records[row], self.records[row].cell(self.column)),
             _ => (self.header(), in_title.and_then(|parts| parts.get(1)).map_or("", |it| it.as_str())),
@@ -243,9 +255,11 @@ fn find_header(records: &[Record]) -> Option<(usize, Platform)> {
         let word =
             |row: &Record| participant(row.cell(0)).map(|id| row.cell(0).trim_end_matches(id).to_owned());
         let shared = rest.peek().and_then(|row| word(row));
-        let is_full =
-            record.texts().filter(|cell| !cell.is_empty()).count() > 4 && !is_identity(record.cell(0));
-        let is_worksheet = (is_full || squash(record.cell(0)) == "identifier") && word(record) != shared;
+        // German worksheets start with `ID` as rosters do, but go on with a long word: `Teilnehmer/in`.
+        let is_roster = is_identity(record.cell(0)) && shared.as_ref().is_none_or(|word| word.len() < 10);
+        let is_full = record.texts().filter(|cell| !cell.is_empty()).count() > 4 && !is_roster;
+        let is_worksheet =
+            (is_full || (has(record, "identifier") && has(record, "grade"))) && word(record) != shared;
         let platform = match () {
             () if has(record, "id")
                 && (has(record, "sisloginid") || (has(record, "student") && has(record, "section"))) =>

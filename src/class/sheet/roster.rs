@@ -45,16 +45,25 @@ pub fn enrol(
         .help("check that the sheet and the download are of the same course and assignment"));
     }
 
+    let mut unlike = 0;
     for (member, &owner) in form.members.iter().zip(&owners) {
-        let Some(Standing { student, .. }) = owner.map(|at| &mut people[at]) else { continue };
+        let Some(Standing { student, author, .. }) = owner.map(|at| &mut people[at]) else { continue };
         student.sheet_rows.push(member.key.clone());
+        if let Some(items) = author.attempts.remove(&None) {
+            author.attempts.insert(form.handed_in(member), items);
+        }
+        if !is_alike(&author.name, member) {
+            unlike += 1;
+        }
         if owners.iter().filter(|&&other| other == owner).count() == 1 && member.name != member.key {
             student.name.clone_from(&member.name);
         }
     }
+    // Canvas files a team's work under the team's name and one member's id, and does not say who the others are.
+    let is_teamwork = by_own_id && platform == Platform::Canvas && unlike * 2 > people.len();
     let mut strangers = Vec::new();
     for Standing { student, .. } in people.iter_mut().filter(|person| person.student.sheet_rows.is_empty()) {
-        student.notes.push("matches no one row of the sheet, so the grade is not in it".to_owned());
+        student.notes.push("matches nobody in the sheet for certain, so the grade is not in it".to_owned());
         strangers.push(student.name.clone());
     }
     if !strangers.is_empty() {
@@ -66,12 +75,14 @@ pub fn enrol(
         while people.iter().any(|person| person.student.id == id) {
             id += " (sheet)";
         }
-        let is_alike = |stranger: &&String| {
-            words(&member.name).iter().any(|word| word.len() > 2 && squash(stranger).contains(word))
+        let stranger = strangers.iter().find(|stranger| !by_own_id && is_alike(stranger, member));
+        let doubt = match stranger {
+            Some(stranger) => {
+                Some(format!("nothing matches this row for certain, but the work of {stranger} may"))
+            }
+            None => is_teamwork
+                .then(|| "the download seems to be by teams, and names one member of each".to_owned()),
         };
-        let doubt = strangers.iter().find(is_alike).filter(|_| !by_own_id);
-        let doubt = doubt
-            .map(|stranger| format!("nothing matches this row for certain, but the work of {stranger} may"));
         let (name, feedback_file, sheet_rows) =
             (member.name.clone(), format!("{}.txt", safe(&id)), vec![member.key.clone()]);
         let student = Student { id, name, feedback_file, sheet_rows, ..Student::default() };
@@ -129,6 +140,13 @@ fn owners(form: &Form, platform: Platform, by_own_id: bool, people: &[Standing])
         claims.iter().find(|it| !it.is_empty()).filter(|it| it.len() == 1).map(|it| it[0])
     };
     claims.iter().map(only).collect()
+}
+
+/// Whether a name holds a word of the member's.
+fn is_alike(name: &str, member: &Member) -> bool {
+    let name = squash(name);
+    words(&member.name).iter().any(|word| word.len() > 2 && name.contains(word))
+        || spellings(member).contains(&name)
 }
 
 /// A name, squashed, with its family name first or last.

@@ -1,0 +1,137 @@
+//! `report.html`: one file that needs no network. It is streamed, with one student's sources in memory at a time.
+
+use std::fs::File;
+use std::io::Read;
+use std::path::Path;
+
+use askama::Template;
+
+use super::triage::{Group, triage};
+use super::{Totals, count, diff, exhibits, hint, passed, points, side};
+use crate::atomic;
+use crate::diagnostic::Result;
+use crate::gradebook::{Gradebook, Row};
+use crate::judgement::{Judgement, TestResult};
+use crate::text::{decode, printable, visible};
+use crate::units::{show_points, show_time};
+use crate::verdict::Verdict;
+
+/// How much of one hand-in the page holds: bytes of source, and failures with their evidence.
+const MOST_SOURCE: u64 = 64 << 10;
+const MOST_EVIDENCE: usize = 12;
+const BINS: usize = 10;
+const STYLE: &str = include_str!("page.css");
+const SCRIPT: &str = include_str!("page.js");
+
+pub fn write(book: &Gradebook, out: &Path) -> Result<()> {
+    let columns = (0..book.problems.len()).map(|problem| columns(book, problem)).collect();
+    let page = Page { book, out, totals: Totals::of(book), groups: triage(book), columns };
+    atomic::write_file(&out.join("report.html"), |file| page.write_into(file))
+}
+
+#[derive(Template)]
+#[template(path = "page.html")]
+struct Page<'a> {
+    book: &'a Gradebook,
+    out: &'a Path,
+    totals: Totals,
+    groups: Vec<Group<'a>>,
+    /// For each problem, its tests.
+    columns: Vec<Vec<Column<'a>>>,
+}
+
+struct Column<'a> {
+    name: &'a str,
+    /// In percent of those who have a result.
+    pass_rate: usize,
+}
+
+struct Bin {
+    label: String,
+    students: usize,
+    /// In percent of the tallest.
+    height: usize,
+}
+
+struct Listing {
+    name: String,
+    text: String,
+}
+
+/// Tests that were run are listed in one order for all students.
+fn columns(book: &Gradebook, problem: usize) -> Vec<Column<'_>> {
+    let results = book.rows().map(|row| &row.results[problem].tests);
+    let tests = results.clone().max_by_key(|tests| tests.len()).into_iter().flatten();
+    let column = tests.enumerate().map(|(place, test)| {
+        let verdicts = results.clone().filter_map(|tests| Some(tests.get(place)?.verdict));
+        let passed = verdicts.clone().filter(|&verdict| verdict == Verdict::Ac).count();
+        Column { name: &test.name, pass_rate: passed * 100 / verdicts.count().max(1) }
+    });
+    column.collect()
+}
+
+/// The name of a verdict's style.
+fn tone(verdict: &Verdict) -> String {
+    verdict.code().to_lowercase()
+}
+
+impl Page<'_> {
+    fn has_flags(&self) -> bool {
+        self.book.rows().any(|row| !row.flags().is_empty())
+    }
+
+    fn tally(&self) -> [(String, &'static str); 6] {
+        let tally = |holds: fn(&Row) -> bool| self.book.rows().filter(holds).count().to_string();
+        let full =
+            self.totals.0.iter().filter(|&&total| show_points(total) == show_points(self.book.max_score()));
+        [
+            (points(self.totals.mean()), "mean"),
+            (points(self.totals.median()), "median"),
+            (full.count().to_string(), "with full marks"),
+            (tally(|row| row.student.late), "late"),
+            (tally(|row| row.is_missing()), "missing"),
+            (tally(|row| row.total().is_none()), "without a score"),
+        ]
+    }
+
+    fn bins(&self) -> Vec<Bin> {
+        let mut counts = [0; BINS];
+        for total in &self.totals.0 {
+            counts[((total / self.book.max_score() * BINS as f64 + 1e-9) as usize).min(BINS - 1)] += 1;
+        }
+        let tallest = counts.into_iter().max().unwrap_or(0).max(1);
+        let label = |bin: usize| show_points(self.book.max_score() * bin as f64 / BINS as f64) + "+";
+        (0..BINS)
+            .map(|bin| Bin { label: label(bin), students: counts[bin], height: counts[bin] * 100 / tallest })
+            .collect()
+    }
+
+    /// Each failure, and whether its evidence is shown.
+    fn failures<'a>(&self, result: &'a Judgement) -> Vec<(&'a TestResult, bool)> {
+        let failures =
+            result.tests.iter().filter(|test| test.verdict.is_failure() || test.verdict == Verdict::Je);
+        failures.enumerate().map(|(place, test)| (test, place < MOST_EVIDENCE)).collect()
+    }
+
+    fn listings(&self, row: &Row, problem: &str) -> Vec<Listing> {
+        let Some(hand_in) = row.student.hand_in(problem) else { return Vec::new() };
+        let mut room = MOST_SOURCE;
+        let listings = hand_in.files.iter().map(|file| {
+            let mut bytes = Vec::new();
+            let read = File::open(hand_in.path(self.out, file))
+                .and_then(|file| file.take(room).read_to_end(&mut bytes));
+            room -= bytes.len() as u64;
+            let text = match read {
+                Ok(_) if room == 0 => format!(
+                    "{}\n[the rest is in sources/{}]",
+                    String::from_utf8_lossy(&bytes),
+                    hand_in.folder
+                ),
+                Ok(_) => decode(&bytes).text.into_owned(),
+                Err(error) => format!("[cannot read this file: {error}]"),
+            };
+            Listing { name: visible(&file.name), text: printable(text) }
+        });
+        listings.collect()
+    }
+}

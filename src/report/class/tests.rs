@@ -1,0 +1,152 @@
+//! The class reports, on made-up results.
+
+use std::fs;
+use std::os::unix::fs::MetadataExt;
+use std::process::Command;
+
+use super::triage::triage;
+use super::*;
+use crate::gradebook::tests::class;
+use crate::gradebook::{HandIn, Used};
+use crate::problem::Feedback;
+
+const HOSTILE: &str = "</script><img src=x onerror=\"document.title='run'\">\x1b[2J";
+
+fn letter(book: &Gradebook) -> String {
+    let out = tempfile::tempdir().unwrap();
+    write(book, out.path()).unwrap();
+    fs::read_to_string(out.path().join("feedback/1.txt")).unwrap()
+}
+
+#[test]
+fn feedback_tells_what_its_policy_allows() {
+    let mut book = class(&[("Ann", "xx.")]);
+    let mut told = |policy| {
+        book.problems[0].feedback = policy;
+        let letter = letter(&book);
+        assert!(letter.contains("33.33 / 100"), "{letter}");
+        ["of sample/0>", "of secret/1>", "secret/1  WA"].map(|text| letter.matches(text).count())
+    };
+    assert_eq!(told(Feedback::Samples), [8, 0, 1]);
+    assert_eq!(told(Feedback::Full), [8, 8, 1]);
+    assert_eq!(told(Feedback::Score), [0, 0, 0]);
+}
+
+#[test]
+fn feedback_has_the_compilers_message_but_not_the_teachers() {
+    for (verdict, is_told) in [(Verdict::Ce, true), (Verdict::Je, false), (Verdict::Skip, false)] {
+        let mut book = class(&[("Ann", "")]);
+        (book.results[0].verdict, book.results[0].message) = (verdict, Some("the words".into()));
+        assert_eq!(letter(&book).contains("the words"), is_told, "{verdict}");
+    }
+}
+
+#[test]
+fn triage_names_each_mistake_once_and_doubts_a_test() {
+    let outputs = [".xxq", ".xxq", ".y.q", ".y.q", ".y..", "..z.", "", "", ""];
+    let mut book = class(&outputs.map(|outputs| ("Ann", outputs)));
+    let errors = [
+        "a.c: In function 'f':\na.c:3:1: error: expected ';'",
+        "b.c:9:2: error: expected ';'",
+        "c.c:1:1: error: other",
+    ];
+    for (result, error) in book.results[6..].iter_mut().zip(errors) {
+        (result.verdict, result.message) = (Verdict::Ce, Some(error.into()));
+    }
+    let groups: Vec<_> =
+        triage(&book).iter().map(|group| format!("{} {:?}", group.headline(), group.students)).collect();
+    assert_eq!(
+        groups,
+        [
+            "test secret/3 may be wrong: 4 of 6 students agree on another answer [0, 1, 2, 3]",
+            "3 students gave the same wrong output on secret/1 [2, 3, 4]",
+            "2 students gave the same wrong output on secret/1 and 1 other test [0, 1]",
+            "2 students got the same compile error [6, 7]",
+        ]
+    );
+}
+
+#[test]
+fn the_table_fits_and_obeys_no_student() {
+    let long = "長".repeat(90);
+    let mut book = class(&[(HOSTILE, ".x"), (&long, ".x"), ("Cy", ".."), ("Di", "")]);
+    book.students[1].repairs.push(long.clone());
+    book.students[2].late = true;
+    let plain = |book: &Gradebook| console::strip_ansi_codes(&table(book)).into_owned();
+    assert!(
+        plain(&book).lines().any(|line| line.split_whitespace().eq(["Cy", "3", "AC", "100", "100", "late"]))
+    );
+    assert!(
+        plain(&book)
+            .ends_with("4 students from plain files: 3 graded, 1 missing, 1 late; mean 66.67 of 100\n")
+    );
+    for problems in 1..12 {
+        let mut wide = book.clone();
+        wide.problems = vec![book.problems[0].clone(); problems];
+        wide.results = book.results.iter().flat_map(|result| vec![result.clone(); problems]).collect();
+        let text = table(&wide);
+        assert!(text.lines().all(|line| console::measure_text_width(line) <= 80), "{text}");
+        assert!(!text.contains("\x1b[2J") && text.matches("MISSING").count() == problems, "{text}");
+    }
+}
+
+/// Uses the page as a teacher would, and leaves what it saw as the whole document.
+const VISIT: &str = r##"<script>
+const first = () => [...document.querySelectorAll("tbody tr")].find((row) => !row.hidden);
+const seen = [document.querySelectorAll("tbody i").length];
+for (const target of [".total button", ".total button", "thead i:nth-child(2)"]) {
+  document.querySelector(target).click();
+  seen.push(first().querySelector("button").textContent);
+}
+const search = document.getElementById("search");
+search.value = "ONERROR";
+search.dispatchEvent(new Event("input"));
+first().querySelectorAll("i")[2].click();
+seen.push(document.querySelectorAll("tbody tr:not([hidden])").length, document.querySelector("dialog[open] details[open] mark").textContent.slice(1, -1));
+seen.push(document.querySelector(".source span").textContent.startsWith("</" + "script><img"), document.images.length, document.title);
+document.documentElement.textContent = "seen: " + seen.join("|");
+</script>"##;
+
+#[test]
+fn the_page_sorts_searches_and_keeps_text_as_text() {
+    let Ok(chromium) = which::which("chromium") else {
+        let required = std::env::var("JUDGE_TEST_REQUIRE").unwrap_or_default();
+        assert!(
+            !required.split(',').any(|name| name == "chromium"),
+            "chromium is required, but not installed"
+        );
+        // Not `eprintln`, which the test harness hides.
+        return std::io::Write::write_all(&mut std::io::stderr(), b"skipped: chromium is not installed\n")
+            .unwrap();
+    };
+    let out = tempfile::tempdir().unwrap();
+    let mut students = vec![(HOSTILE, "x.xx."), ("Best", "....."), ("Second", ".y..."), ("Worst", "x.xxx")];
+    students.resize(1000, ("Other", "...z."));
+    let mut book = class(&students);
+    let files = vec![Used { name: "a.py".into(), ..Used::default() }];
+    book.students[0].hand_ins.push(HandIn {
+        problem: "sum".into(),
+        folder: "sum/1".into(),
+        files,
+        ..HandIn::default()
+    });
+    book.students[0].notes.push(HOSTILE.into());
+    book.results[0].message = Some(HOSTILE.into());
+    crate::atomic::put(&out.path().join("sources/sum/1/a.py"), HOSTILE).unwrap();
+    write(&book, out.path()).unwrap();
+    let page = out.path().join("report.html");
+    fs::write(&page, fs::read_to_string(&page).unwrap() + VISIT).unwrap();
+
+    let is_root = page.metadata().unwrap().uid() == 0;
+    let output = Command::new(chromium)
+        .args("--headless --disable-gpu --disable-quic --no-first-run --disable-sync --dump-dom".split(' '))
+        .args(["--disable-background-networking", "--disable-component-update"])
+        .args(is_root.then_some("--no-sandbox"))
+        .arg(format!("--user-data-dir={}", out.path().join("profile").display()))
+        .arg(&page)
+        .output()
+        .unwrap();
+    let document = String::from_utf8_lossy(&output.stdout);
+    let expected = "seen: 5000|Worst|Best|Second|1|answer of secret/2|true|0|sum: class report";
+    assert!(document.contains(expected), "{document:.400}\n{}", String::from_utf8_lossy(&output.stderr));
+}

@@ -1,0 +1,144 @@
+//! Groups students by their mistakes, so that each is explained once.
+
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::count;
+use crate::gradebook::Gradebook;
+use crate::judgement::{HintKind, Judgement, TestResult};
+use crate::verdict::Verdict;
+
+/// Fewer who agree say little about a test.
+const QUORUM: usize = 3;
+
+pub struct Group<'a> {
+    pub problem: &'a str,
+    /// Indices into the gradebook's students.
+    pub students: Vec<usize>,
+    pub cause: Cause<'a>,
+}
+
+pub enum Cause<'a> {
+    /// Most of those who ran this test agree on an answer that is not the expected one.
+    Suspect {
+        test: &'a TestResult,
+        ran: usize,
+    },
+    /// The first student's results on the tests where all gave one wrong output.
+    Output(Vec<&'a TestResult>),
+    Compile(&'a str),
+}
+
+impl<'a> Group<'a> {
+    pub fn is_suspect(&self) -> bool {
+        matches!(self.cause, Cause::Suspect { .. })
+    }
+
+    pub fn headline(&self) -> String {
+        let size = self.students.len();
+        match &self.cause {
+            Cause::Suspect { test, ran } => {
+                format!("test {} may be wrong: {size} of {ran} students agree on another answer", test.name)
+            }
+            Cause::Output(tests) => {
+                let more = Some(tests.len() - 1)
+                    .filter(|&more| more > 0)
+                    .map(|more| format!(" and {}", count(more, "other test")));
+                format!(
+                    "{size} students gave the same wrong output on {}{}",
+                    tests[0].name,
+                    more.unwrap_or_default()
+                )
+            }
+            Cause::Compile(_) => format!("{size} students got the same compile error"),
+        }
+    }
+
+    pub fn example(&self) -> Option<&'a TestResult> {
+        match &self.cause {
+            Cause::Suspect { test, .. } => Some(test),
+            Cause::Output(tests) => tests.first().copied(),
+            Cause::Compile(_) => None,
+        }
+    }
+
+    pub fn message(&self) -> Option<&'a str> {
+        if let Cause::Compile(error) = self.cause { Some(error) } else { self.example()?.message.as_deref() }
+    }
+}
+
+/// Suspect tests come first, then the largest groups.
+pub fn triage(book: &Gradebook) -> Vec<Group<'_>> {
+    let mut groups = Vec::new();
+    for (index, problem) in book.problems.iter().enumerate() {
+        let results: Vec<&Judgement> = book.rows().map(|row| &row.results[index]).collect();
+        let causes = by_output(&results).into_iter().chain(by_compile_error(&results));
+        groups.extend(causes.map(|(students, cause)| Group { problem: &problem.name, students, cause }));
+    }
+    groups.sort_by_key(|group| (!group.is_suspect(), Reverse(group.students.len())));
+    groups
+}
+
+fn wrong_output(test: &TestResult) -> Option<(&str, &str)> {
+    let digest = test.evidence.as_ref().filter(|_| test.verdict == Verdict::Wa)?.output_digest.as_deref()?;
+    Some((&test.name, digest))
+}
+
+fn by_output<'a>(results: &[&'a Judgement]) -> Vec<(Vec<usize>, Cause<'a>)> {
+    // By a test's place and an output: who gave it.
+    let mut alike: BTreeMap<_, Vec<usize>> = BTreeMap::new();
+    for (student, result) in results.iter().enumerate() {
+        for (place, test) in result.tests.iter().enumerate() {
+            wrong_output(test)
+                .into_iter()
+                .for_each(|output| alike.entry((place, output)).or_default().push(student));
+        }
+    }
+    let mut groups = Vec::new();
+    alike.retain(|&(place, _), students| {
+        let test = &results[students[0]].tests[place];
+        let is_answer = test.hint.as_ref().is_none_or(|hint| hint.kind != HintKind::NoOutput);
+        if students.len() >= QUORUM && is_answer {
+            let tests = results.iter().filter_map(|result| result.tests.get(place));
+            let ran = tests.filter(|test| test.verdict == Verdict::Ac || test.verdict.is_failure()).count();
+            if students.len() * 2 > ran {
+                groups.push((std::mem::take(students), Cause::Suspect { test, ran }));
+            }
+        }
+        students.len() > 1
+    });
+    // Each student joins only the largest group that they fit, or one mistake would be listed for every test.
+    while let Some(students) = alike.values().min_by_key(|students| Reverse(students.len())).cloned() {
+        let members: BTreeSet<usize> = students.iter().copied().collect();
+        let shared = alike.iter().filter(|(_, others)| **others == students);
+        let tests = shared.map(|(&(place, _), _)| &results[students[0]].tests[place]).collect();
+        alike.retain(|_, others| {
+            others.retain(|student| !members.contains(student));
+            others.len() > 1
+        });
+        groups.push((students, Cause::Output(tests)));
+    }
+    groups
+}
+
+fn by_compile_error<'a>(results: &[&'a Judgement]) -> Vec<(Vec<usize>, Cause<'a>)> {
+    let mut alike: BTreeMap<&str, Vec<usize>> = BTreeMap::new();
+    for (student, result) in results.iter().enumerate().filter(|(_, result)| result.verdict == Verdict::Ce) {
+        let error = result.message.as_deref().and_then(first_error);
+        error.into_iter().for_each(|error| alike.entry(error).or_default().push(student));
+    }
+    let shared = alike.into_iter().filter(|(_, students)| students.len() > 1);
+    shared.map(|(error, students)| (students, Cause::Compile(error))).collect()
+}
+
+/// A compiler's first error, without the file and line that differ between students.
+fn first_error(message: &str) -> Option<&str> {
+    let marked = message.lines().find_map(|line| {
+        let at =
+            ["undefined reference", "error:", "error[", "Error:"].iter().find_map(|mark| line.find(mark))?;
+        Some(&line[line[..at].trim_end_matches(char::is_alphabetic).len()..])
+    });
+    marked
+        .or_else(|| message.lines().find_map(|line| Some(line.split_once(": ")?.1)))
+        .or(message.lines().next())
+}
