@@ -1,0 +1,5 @@
+n = int(input())
+xs = sorted(int(x) for x in input().split())
+mean = sum(xs) // len(xs)
+print(xs[-1])
+print(f"{mean:.2f}")
