@@ -75,8 +75,7 @@ impl<'a> Form<'a> {
             return Err(fault(record, "a quote is opened and never closed")
                 .help("close it, or export the sheet again"));
         }
-        let points_row =
-            records.iter().position(|record| record.cell(0).to_lowercase().contains("points possible"));
+        let points_row = points_row(&records).filter(|_| platform == Platform::Canvas);
         let members = members(&records, platform, points_row)?;
         let mut form = Self {
             original,
@@ -124,7 +123,9 @@ impl<'a> Form<'a> {
         let header = self.header();
         let all = 0..header.cells.len();
         match self.platform {
-            Platform::Canvas => all.filter(|&at| pattern!(r" \(\d+\)$").is_match(header.cell(at))).collect(),
+            Platform::Canvas => {
+                all.filter(|&at| pattern!(r"[(（]\d+[)）]$").is_match(header.cell(at))).collect()
+            }
             Platform::Brightspace => all.filter(|&at| header.cell(at).contains(POINTS_GRADE)).collect(),
             Platform::Blackboard => all.filter(|&at| header.cell(at).contains("[Total Pts")).collect(),
             // Its headers are translated, but the grade always stands before the maximum, which all rows share.
@@ -147,8 +148,9 @@ impl<'a> Form<'a> {
 
     fn choose_column(&mut self, wanted: Option<&str>, problems: &[Assignment]) -> Result<()> {
         let (header, graded) = (self.header(), self.grade_columns());
-        let title =
-            |at: usize| pattern!(r"( \(\d+\)| Points Grade.*| \[Total Pts.*)$").replace(header.cell(at), "");
+        let title = |at: usize| {
+            pattern!(r"([(（]\d+[)）]| Points Grade.*| \[Total Pts.*)$").replace(header.cell(at), "")
+        };
         let default = problems.iter().map(|problem| problem.name.as_str()).collect::<Vec<_>>().join(", ");
         let name = wanted.unwrap_or(&default).trim();
         let all = 0..header.cells.len();
@@ -238,6 +240,14 @@ fn fault(record: &Record, what: &str) -> Diagnostic {
     Diagnostic { position: Some((record.line, 1)), ..Diagnostic::new(what) }
 }
 
+/// Its label is translated, but it is the row that has numbers and no id, above the first student's.
+fn points_row(records: &[Record]) -> Option<usize> {
+    let id = records[0].texts().position(|cell| squash(cell) == "id")?;
+    let mut rows = (1..records.len()).take_while(|&at| records[at].cell(id).is_empty());
+    let is_such = |cell: &str| squash(cell) == "pointspossible" || number(cell).is_some();
+    rows.find(|&at| records[at].texts().any(is_such))
+}
+
 fn is_identity(title: &str) -> bool {
     IDS.iter().chain(&NAMES).chain(&["firstname", "lastname"]).any(|known| *known == squash(title))
 }
@@ -321,7 +331,8 @@ fn members(records: &[Record], platform: Platform, points_row: Option<usize>) ->
             .chain(listed)
             .chain(addresses)
             .filter(|id| !id.is_empty())
-            .map(str::to_owned)
+            // A data tool may have saved 101 as 101.0.
+            .map(|id| id.strip_suffix(".0").filter(|id| id.parse::<u64>().is_ok()).unwrap_or(id).to_owned())
             .collect();
         let key = ids.first().unwrap_or(&name).clone();
         if pattern!(r"^\d[.,]\d+E\+\d+$").is_match(&key) {

@@ -39,6 +39,10 @@ pub fn sheet_settings(
                 "the sheet has no column `{title}`, so its copy gets one"
             ))));
         }
+        if form.new_title.is_none() && form.maximum.or(points).is_none() {
+            let unscaled = Diagnostic::new("the sheet states no maximum, so grades are not scaled");
+            warnings.push(place(unscaled.help("give one with --points")));
+        }
         if let Some((maximum, points)) =
             form.maximum.zip(points).filter(|(maximum, points)| maximum != points)
         {

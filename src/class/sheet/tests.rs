@@ -69,6 +69,8 @@ fn canvas_keeps_what_it_has_no_score_for() {
     assert_fills(&CANVAS, None, "canvas.csv", sheet);
     let added = "Student;ID;Section{>;New}\nPoints Possible;;{>;100}\nDoe, Jo;1;A{>;75}\nRoe, Al;2;A{>;}\n";
     assert_fills(&CANVAS, Some("New"), "canvas.csv", added);
+    let resaved = "ID,Student,Section,HW\u{a0}(5)\n,Mögliche Punkte,,20.0\n1.0,Jo Doe,A,{>15}\n";
+    assert_fills(&CANVAS, None, "canvas.csv", resaved);
 
     let roster = b"Student,ID,Section\n\"Doe, Jo\",1,A\n\"Poe, Cy\",4,A\n";
     let grades = written(&CANVAS, Flags { sheet: Some(roster), ..Flags::default() }).unwrap().0;
