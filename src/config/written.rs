@@ -78,6 +78,17 @@ pub fn points<'de, D: Deserializer<'de>>(from: D) -> Result<Option<f64>, D::Erro
     from.deserialize_any(Parser(units::parse_points))
 }
 
+/// Any finite number.
+pub fn number<'de, D: Deserializer<'de>>(from: D) -> Result<Option<f64>, D::Error> {
+    from.deserialize_any(Parser(|text| {
+        text.trim()
+            .parse()
+            .ok()
+            .filter(|number: &f64| number.is_finite())
+            .ok_or("this is not a number".into())
+    }))
+}
+
 /// The name of a file in the working folder.
 pub fn file_name<'de, D: Deserializer<'de>>(from: D) -> Result<Option<String>, D::Error> {
     from.deserialize_str(Parser(parse_file_name))

@@ -75,8 +75,11 @@ impl Promise {
         // To a package, a test that was awarded points is accepted, however few they are.
         let verdict = |test: &TestResult| if test.points.is_some() { Ac } else { test.verdict };
         let list = |verdicts: &[Verdict]| verdicts.iter().map(|v| v.code()).collect::<Vec<_>>().join(" or ");
-        let all_accepted =
-            || judgement.verdict != Ce && judgement.tests.iter().all(|test| verdict(test) == Ac);
+        let all_accepted = || {
+            judgement.verdict != Ce
+                && !judgement.tests.is_empty()
+                && judgement.tests.iter().all(|test| verdict(test) == Ac)
+        };
         let broken = match self {
             Self::Verdict(verdicts) => {
                 let kept =
@@ -119,8 +122,15 @@ impl Promise {
 
 impl FiledSolution {
     pub(super) fn new(name: String, source: Source, label: &str, promises: Vec<Promise>) -> Self {
-        let only = |verdict| promises.contains(&Promise::Verdict(vec![verdict]));
-        let (sets_time_limit, must_time_out) = (only(Ac), only(Tle));
+        let sets_time_limit = promises.iter().any(|promise| match promise {
+            Promise::Verdict(verdicts) => verdicts == &[Ac],
+            Promise::Permitted { verdicts, tests: None } => !verdicts.contains(&Tle),
+            _ => false,
+        });
+        let must_time_out = promises.iter().any(|promise| match promise {
+            Promise::Verdict(verdicts) | Promise::Required { verdicts, .. } => verdicts == &[Tle],
+            _ => false,
+        });
         Self { name, source, label: label.to_owned(), sets_time_limit, must_time_out, promises }
     }
 
@@ -130,6 +140,14 @@ impl FiledSolution {
             Promise::Verdict(verdicts) | Promise::Permitted { verdicts, tests: None } => verdicts == &[Ac],
             _ => false,
         })
+    }
+
+    /// Whether its promises speak of single tests, so that none may be skipped when they are checked.
+    pub fn needs_every_test(&self) -> bool {
+        use Promise::{Message, Permitted, Required};
+        self.promises
+            .iter()
+            .any(|promise| matches!(promise, Permitted { .. } | Required { .. } | Message { .. }))
     }
 
     /// Whether it got what its label promises. The error says what is amiss.

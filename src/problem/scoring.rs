@@ -3,6 +3,8 @@
 use super::Test;
 use crate::language::Source;
 
+pub(super) const MAX_GROUPS: usize = 1000;
+
 #[derive(Clone, Debug)]
 pub struct Scoring {
     /// The first is the root, which holds every test. A group stands after its parent and after those it requires.
@@ -104,8 +106,8 @@ pub enum Awards {
     Percent,
     /// Points, up to the test's own.
     Points,
-    /// Points with no upper bound, which the checker must give whenever it accepts.
-    Unbounded,
+    /// Points with no upper bound. The checker may be required to give them whenever it accepts.
+    Unbounded { required: bool },
     /// The checker must give none.
     Nothing,
 }
@@ -160,6 +162,16 @@ impl Scoring {
 }
 
 impl Group {
+    /// The members whose scores count.
+    pub fn counted(&self) -> &[Member] {
+        match &self.rule {
+            Rule::Graded { grader: Grader::Default(GraderFlags { ignore_sample: true, .. }), .. } => {
+                &self.members[self.members.len().saturating_sub(1)..]
+            }
+            _ => &self.members,
+        }
+    }
+
     /// A subtask. It stops once its points are lost; one with no points is there for the feedback, and runs on.
     pub(super) fn subtask(name: &str, points: f64, rule: Rule) -> Self {
         let stops = rule != Rule::Each && points > 0.0;

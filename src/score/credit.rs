@@ -30,7 +30,7 @@ pub fn credit(
         false => Earned { verdict: Verdict::Wa, score: score.abs(), points },
     };
     let Some(credit) = credit else {
-        if accepted && awards == Awards::Unbounded {
+        if accepted && awards == (Awards::Unbounded { required: true }) {
             return Err("the checker accepted the output but gave no score, which this problem needs".into());
         }
         return Ok(earned(if accepted { 1.0 } else { 0.0 }, None));
@@ -46,8 +46,8 @@ pub fn credit(
         (Awards::Nothing, _) => {
             return Err("the checker gave a score for a test that is only passed or failed".into());
         }
-        (Awards::Unbounded, Credit::Points(points)) => return Ok(earned(1.0, Some(points))),
-        (Awards::Unbounded, Credit::Share(_)) => {
+        (Awards::Unbounded { .. }, Credit::Points(points)) => return Ok(earned(1.0, Some(points))),
+        (Awards::Unbounded { .. }, Credit::Share(_)) => {
             return Err("the checker gave a share of a test that has no maximum".into());
         }
         (Awards::Share, _) | (_, Credit::Share(_)) => 1.0,

@@ -23,8 +23,9 @@ pub fn worth(problem: &Problem, test: usize) -> f64 {
     let points = |member| scoring.points_of(member, &problem.tests);
     let (mut worth, mut member) = (max_score(problem), Member::Test(test));
     for group in scoring.lineage(problem.tests[test].group) {
-        let all: f64 = scoring.groups[group].members.iter().copied().map(points).sum();
-        worth *= if all > 0.0 { points(member) / all } else { 0.0 };
+        let counted = scoring.groups[group].counted();
+        let all: f64 = counted.iter().copied().map(points).sum();
+        worth *= if all > 0.0 && counted.contains(&member) { points(member) / all } else { 0.0 };
         member = Member::Group(group);
     }
     crate::problem::tidy(worth)

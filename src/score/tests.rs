@@ -1,4 +1,4 @@
-//! Scores of native problems.
+//! Scores and skips, under the rules of each format.
 
 use super::*;
 use crate::judgement::TestResult;
@@ -105,7 +105,7 @@ fn skipped_in(problem: &Problem, results: &[TestResult], order: &[usize]) -> Vec
     skipped
 }
 
-pub fn assert_skipping_is_sound(problem: &Problem, scores: &[f64], random: &mut fastrand::Rng) {
+fn assert_skipping_is_sound(problem: &Problem, scores: &[f64], random: &mut fastrand::Rng) {
     let mut results = results(problem, scores);
     let mut order: Vec<usize> = (0..scores.len()).collect();
     let in_order = skipped_in(problem, &results, &order);
@@ -136,4 +136,91 @@ fn a_checker_gives_a_share_or_is_at_fault() {
     for nonsense in [-0.5, 1.5, f64::NAN, f64::INFINITY] {
         assert!(earned(Credit::Share(nonsense)).is_err());
     }
+}
+
+fn legacy(secret: &str) -> Tree {
+    Tree::of("graders/grader.py")
+        .pairs("data", "sample/1 secret/a/1 secret/a/2 secret/b/1 secret/b/2")
+        .with("problem.yaml", "type: scoring")
+        .with("data/testdata.yaml", "on_reject: continue\ngrader_flags: ignore_sample")
+        .with("data/secret/testdata.yaml", secret)
+        .with("data/secret/a/testdata.yaml", "on_reject: break\naccept_score: 30\ngrader_flags: min")
+        .with("data/secret/b/testdata.yaml", "on_reject: continue\naccept_score: 35\ngrader_flags: sum")
+}
+
+#[test]
+fn the_default_grader_follows_its_flags() {
+    let problem = legacy("grader_flags: first_error accept_if_any_accepted").load().unwrap();
+    let outcome = |scores: &[f64]| {
+        let total = add_up(&problem, &results(&problem, scores));
+        (total.score, total.verdict)
+    };
+    assert_eq!((max_score(&problem), worth(&problem, 0), worth(&problem, 1)), (100.0, 0.0, 15.0));
+    assert_eq!(outcome(&[0.0, 1.0, 1.0, 1.0, 1.0]), (100.0, Some(Ac)));
+    assert_eq!(outcome(&[1.0, 1.0, 1.0, 0.0, 1.0]), (65.0, None));
+    assert_eq!(outcome(&[1.0, 1.0, 0.0, 1.0, 1.0]), (70.0, None));
+}
+
+#[test]
+fn breaking_on_a_rejection_changes_no_score_and_holds_in_any_order() {
+    let mut random = fastrand::Rng::with_seed(2);
+    for flags in ["sum", "accept_if_any_accepted", "always_accept avg"] {
+        let tree = legacy(&format!("on_reject: break\ngrader_flags: {flags}"));
+        let problem = tree.with("data/testdata.yaml", "").load().unwrap();
+        for _ in 0..200 {
+            assert_skipping_is_sound(
+                &problem,
+                &[(); 5].map(|()| f64::from(random.u8(..4).min(1))),
+                &mut random,
+            );
+        }
+    }
+}
+
+#[test]
+fn a_custom_grader_gets_a_line_per_member() {
+    let tree =
+        legacy("").with("data/secret/b/testdata.yaml", "grading: custom\ngrader_flags: x 1\nrange: 0 70");
+    let problem = tree.load().unwrap();
+    let graded = |reply: &str| {
+        total(&problem, &results(&problem, &[1.0, 1.0, 1.0, 1.0, 0.0]), &mut |_, args, input| {
+            assert_eq!((args.join(" ").as_str(), input), ("x 1", "AC 1\nWA 0\n"));
+            Ok(reply.to_owned())
+        })
+    };
+    assert_eq!((graded("AC 12.5\n").unwrap().score, max_score(&problem)), (42.5, 100.0));
+    for nonsense in ["", "JE 0", "AC nan", "AC 1 2"] {
+        assert!(graded(nonsense).is_err(), "{nonsense}");
+    }
+}
+
+#[test]
+fn a_modern_package_scores_by_its_groups() {
+    let problem = Tree::of("output_validator/v.py submissions/accepted/a.py submissions/wrong_answer/b.py")
+        .pairs("data", "sample/1 secret/a/1 secret/b/1 secret/b/2")
+        .with("problem.yaml", "problem_format_version: 2025-09\ntype: scoring")
+        .with("data/secret/a/test_group.yaml", "max_score: 20")
+        .with(
+            "data/secret/b/test_group.yaml",
+            "max_score: 80\nscore_aggregation: sum\nrequire_pass: secret/a",
+        )
+        .load()
+        .unwrap();
+    let earned = credit(&problem, 2, true, Some(Credit::Points(10.0)));
+    assert_eq!(earned, Ok(Earned { verdict: Wa, score: 0.25, points: Some(10.0) }));
+    for (test, accepted, points) in [(1, true, 20.0), (2, false, 0.0), (2, true, 41.0)] {
+        assert!(credit(&problem, test, accepted, Some(Credit::Points(points))).is_err());
+    }
+    assert_eq!(
+        [score(&problem, &[0.0, 1.0, 0.25, 1.0]), score(&problem, &[1.0, 0.0, 1.0, 1.0])],
+        [70.0, 0.0]
+    );
+
+    // To the package's labels, a test that was awarded points is accepted.
+    let mut judgement = crate::judgement::Judgement::new("", "", Wa, 100.0);
+    judgement.tests = results(&problem, &[1.0, 1.0, 0.25, 1.0]);
+    let met = |judgement: &_| [0, 1].map(|it| problem.solutions[it].meets(&problem, judgement).is_ok());
+    assert_eq!(met(&judgement), [false, true]);
+    judgement.tests[2].points = Some(10.0);
+    assert_eq!(met(&judgement), [true, false]);
 }

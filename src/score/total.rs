@@ -71,8 +71,7 @@ struct Adder<'a> {
 
 impl Adder<'_> {
     fn group(&mut self, index: usize, run: RunGrader<'_>) -> Result<Outcome, String> {
-        let Problem { scoring, tests, .. } = self.problem;
-        let group = &scoring.groups[index];
+        let group = &self.problem.scoring.groups[index];
         if group.requires.iter().any(|&other| self.outcomes[other].verdict != Ac) {
             return Ok(SKIPPED);
         }
@@ -89,15 +88,9 @@ impl Adder<'_> {
         }
         let verdict = first_failure(members.iter().map(|member| member.verdict));
         let scores: Vec<f64> = members.iter().map(|member| member.score).collect();
-        let is_full = || {
-            let mut pairs = group.members.iter().zip(&scores);
-            verdict == Ac
-                && scoring.bounded
-                && pairs.all(|(&it, &score)| score == scoring.points_of(it, tests))
-        };
         let mut outcome = match &group.rule {
             Rule::All => Outcome { verdict, score: if verdict == Ac { group.points } else { 0.0 } },
-            Rule::Each if is_full() => Outcome { verdict, score: group.points },
+
             Rule::Each => Outcome { verdict, score: ScoreMode::Sum.combine(&scores) },
             Rule::Min => Outcome { verdict, score: ScoreMode::Min.combine(&scores) },
             Rule::Graded { .. } if verdict == Je => Outcome { verdict, score: 0.0 },
@@ -109,7 +102,8 @@ impl Adder<'_> {
                 }
             }
         };
-        let is_points = (outcome.score - group.points).abs() < 1e-9;
+        // Parts of the points, added up again, miss them by a rounding error.
+        let is_points = (outcome.score - group.points).abs() <= 1e-10 * group.points;
         outcome.score = if is_points { group.points } else { tidy(outcome.score) };
         self.outcomes[index] = outcome;
         Ok(outcome)

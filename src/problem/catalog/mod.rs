@@ -54,7 +54,9 @@ impl Place {
     fn name(&self) -> String {
         match self {
             Self::Folder(path) => folder::name_of(path),
-            Self::Archive(path, _) => archive::stem(&folder::name_of(path)).unwrap_or_default().to_owned(),
+            Self::Archive(path, _) => {
+                format::short_name(archive::stem(&folder::name_of(path)).unwrap_or_default()).to_owned()
+            }
             Self::Bundled(name) => name.clone(),
         }
     }

@@ -34,8 +34,9 @@ impl Search {
             0 => Vec::new(),
             budget => folder::list_some(folder, GLANCE.min(budget)).unwrap_or_default(),
         };
-        // Opening a folder costs about as much as reading ten entries.
-        self.budget = self.budget.saturating_sub(entries.len() + 10);
+        // Looking into a folder costs about as much as reading ten entries.
+        let folders = 1 + entries.iter().filter(|entry| entry.is_folder).count();
+        self.budget = self.budget.saturating_sub(entries.len() + 10 * folders);
         entries
     }
 
@@ -45,7 +46,7 @@ impl Search {
         }
         let entries = self.glance(folder);
         let mut inner = entries.iter().filter(|entry| entry.is_folder);
-        if inner.clone().any(|entry| !is_for_tests(&entry.name) && is_marked(&entry.path)) {
+        if inner.clone().any(|entry| is_marked(&entry.path)) {
             return false;
         }
         has_pair(&entries)

@@ -1,11 +1,14 @@
 //! Reads a folder in whichever format it has, and makes the checks that all formats share.
 
+mod icpc;
 mod native;
+mod polygon;
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 pub use native::schema;
+pub use polygon::short_name;
 
 use super::folder::{self, Entry};
 use super::{FiledSolution, Problem};
@@ -27,6 +30,12 @@ impl Layers<'_> {
         self.flags.over(&own.over(self.defaults))
     }
 
+    /// A foreign format has its own limits and rules of comparison, which a workspace's defaults leave alone.
+    fn around_package(&self, own: &Settings) -> Settings {
+        let Settings { feedback, points, binary, .. } = *self.defaults;
+        self.flags.over(&own.over(&Settings { feedback, points, binary, ..Settings::default() }))
+    }
+
     pub fn scratch(&self) -> Result<tempfile::TempDir> {
         let parent = self.cache.join("tmp");
         std::fs::create_dir_all(&parent)
@@ -35,14 +44,27 @@ impl Layers<'_> {
     }
 }
 
+type Loader = fn(&Path, Layers<'_>) -> Result<Problem>;
+
+/// The format that a file in the folder declares.
+fn declared(folder: &Path) -> Option<Loader> {
+    if folder.join(native::FILE_NAME).symlink_metadata().is_ok() {
+        Some(native::load)
+    } else if icpc::is_package(folder) {
+        Some(icpc::load)
+    } else {
+        polygon::is_package(folder).then_some(polygon::load)
+    }
+}
+
 /// Whether a file in the folder says that it is a problem.
 pub fn is_marked(folder: &Path) -> bool {
-    folder.join(native::FILE_NAME).symlink_metadata().is_ok()
+    declared(folder).is_some()
 }
 
 pub fn load(folder: &Path, layers: Layers<'_>) -> Result<Problem> {
     let root = folder.canonicalize().doing("open the problem", folder)?;
-    let mut problem = native::load(&root, layers)?;
+    let mut problem = declared(&root).unwrap_or(native::load)(&root, layers)?;
     if problem.tests.is_empty() && problem.faults.is_empty() {
         let fault = Diagnostic::new("this problem has no tests").at(&root);
         problem.faults.push(fault.help("a test is a pair of files such as 1.in and 1.out"));
@@ -107,6 +129,10 @@ fn unknown_label(solution: &FiledSolution) -> Diagnostic {
         format!("`{}` is not a known label, so nothing is expected of {}", solution.label, solution.name);
     let usual = ["accepted", "wrong_answer", "time_limit_exceeded", "run_time_error", "partially_accepted"];
     Diagnostic::new(message).suggest(&solution.label, usual)
+}
+
+fn unsupported(feature: &str) -> Diagnostic {
+    Diagnostic::new(format!("{feature} is not supported"))
 }
 
 fn no_answer(input: &Path) -> Diagnostic {

@@ -3,10 +3,8 @@
 use super::manifest::{Subtask, SubtaskRule};
 use crate::config::Document;
 use crate::diagnostic::{Diagnostic, Result};
-use crate::problem::scoring::requirement_order;
+use crate::problem::scoring::{MAX_GROUPS, requirement_order};
 use crate::problem::{Group, Problem, Rule, Scoring, Test, tidy};
-
-const MAX_GROUPS: usize = 1000;
 
 /// Without groups the tests share the points. Samples get none, unless there are no other tests.
 pub fn share_equally(problem: &mut Problem, tests: Vec<Test>, points: f64) {

@@ -1,0 +1,131 @@
+//! Legacy scoring: every folder is a group, with a grader.
+
+use super::data::{Child, Folder, Grading, OnReject};
+use super::manifest::Manifest;
+use crate::diagnostic::{Diagnostic, Result};
+use crate::language::Source;
+use crate::problem::format::programs;
+use crate::problem::{
+    Awards, Grader, GraderFlags, Group, Problem, Rule, ScoreMode, Scoring, Test, VerdictMode, tidy,
+};
+use crate::text::visible;
+
+/// A problem that is only passed or failed is worth `points`.
+pub fn arrange(problem: &mut Problem, data: &Folder, manifest: &Manifest, points: f64) -> Result<()> {
+    let is_scoring = manifest.says("scoring");
+    let awards = match manifest.says("score") {
+        true => Awards::Unbounded { required: true },
+        false if is_scoring && !manifest.is_legacy() => Awards::Unbounded { required: false },
+        false => Awards::Nothing,
+    };
+    let graders = programs(&problem.root.join("graders"))?;
+    if let Some(second) = graders.get(1) {
+        return Err(Diagnostic::new("a package may have only one grader").at(&second.path));
+    }
+    let mut builder = Builder {
+        grader: graders.first().map(|grader| Source::at(&grader.path)),
+        is_scoring,
+        awards,
+        checker_scores: awards != Awards::Nothing && problem.judges_by_program(),
+        scoring: Scoring::default(),
+        tests: &mut problem.tests,
+    };
+    let is_best = builder.fill(0, data)?;
+    problem.scoring = builder.scoring;
+    problem.scoring.bounded = !is_scoring || (is_best && !manifest.lower_is_better());
+    if !is_scoring {
+        problem.scoring.pass_fail = true;
+        problem.scoring.groups[0].points = points;
+    }
+    Ok(())
+}
+
+struct Builder<'a> {
+    grader: Option<Source>,
+    is_scoring: bool,
+    awards: Awards,
+    /// Whether tests are scored by the checker, so that `accept_score` says nothing of the maximum.
+    checker_scores: bool,
+    scoring: Scoring,
+    tests: &'a mut Vec<Test>,
+}
+
+impl Builder<'_> {
+    /// Makes `folder` the group at `index`, and tells whether its points are known to be its best score.
+    fn fill(&mut self, index: usize, folder: &Folder) -> Result<bool> {
+        let settings = &folder.settings;
+        let mut is_best = true;
+        for child in &folder.children {
+            match child {
+                Child::Test(test) => {
+                    let counts = self.is_scoring || !test.sample;
+                    let points = if counts { settings.accept_score.unwrap_or(1.0) } else { 0.0 };
+                    self.scoring.add_test(index, Test { points, ..*test.clone() }, self.tests);
+                    is_best &= !self.checker_scores;
+                }
+                Child::Folder(inner) => {
+                    let listed = self.is_scoring && folder.name == "secret";
+                    let group = Group { name: inner.name.clone(), listed, ..Group::default() };
+                    let inner_index = self.scoring.add_group(index, group);
+                    is_best &= self.fill(inner_index, inner)?;
+                }
+            }
+        }
+        let grader = self.grader(folder)?;
+        let rule =
+            Rule::Graded { grader: grader.clone(), reject_score: settings.reject_score.unwrap_or(0.0) };
+        let group = &mut self.scoring.groups[index];
+        (group.rule, group.awards) = (rule, self.awards);
+        group.stops = settings.on_reject != Some(OnReject::Continue);
+
+        let members = self.scoring.groups[index].counted();
+        let points: Vec<f64> = members.iter().map(|&it| self.scoring.points_of(it, self.tests)).collect();
+        let reachable = tidy(match grader {
+            Grader::Default(flags) => flags.score.combine(&points),
+            Grader::Custom { .. } => {
+                is_best = false;
+                ScoreMode::Sum.combine(&points)
+            }
+        });
+        let stated = top_of_range(folder)?.filter(|_| !is_best);
+        self.scoring.groups[index].points = stated.unwrap_or(reachable);
+        Ok(is_best || stated.is_some())
+    }
+
+    fn grader(&self, folder: &Folder) -> Result<Grader> {
+        let args = folder.settings.grader_flags.clone().unwrap_or_default().all;
+        if folder.settings.grading == Some(Grading::Custom) {
+            let error = Diagnostic::new("`grading: custom` needs a program in graders/, and there is none");
+            let source = self.grader.clone().ok_or_else(|| folder.file.locate(error, "grading"))?;
+            return Ok(Grader::Custom { source, args });
+        }
+        let mut flags = GraderFlags::default();
+        for flag in &args {
+            match flag.as_str() {
+                "worst_error" => flags.verdict = VerdictMode::WorstError,
+                "first_error" => flags.verdict = VerdictMode::FirstError,
+                "always_accept" => flags.verdict = VerdictMode::AlwaysAccept,
+                "sum" => flags.score = ScoreMode::Sum,
+                "avg" => flags.score = ScoreMode::Average,
+                "min" => flags.score = ScoreMode::Min,
+                "max" => flags.score = ScoreMode::Max,
+                "accept_if_any_accepted" => flags.accept_if_any_accepted = true,
+                "ignore_sample" => flags.ignore_sample = folder.name.is_empty(),
+                _ => {
+                    let error =
+                        Diagnostic::new(format!("the default grader has no flag `{}`", visible(flag)));
+                    return Err(folder.file.locate(error, "grader_flags"));
+                }
+            }
+        }
+        Ok(Grader::Default(flags))
+    }
+}
+
+fn top_of_range(folder: &Folder) -> Result<Option<f64>> {
+    let Some(range) = &folder.settings.range else { return Ok(None) };
+    match range.all.iter().map(|end| end.parse::<f64>()).collect::<Result<Vec<_>, _>>().as_deref() {
+        Ok(&[low, high]) if low <= high => Ok(high.is_finite().then_some(high)),
+        _ => Err(folder.file.locate(Diagnostic::new("a range is two numbers, such as `0 100`"), "range")),
+    }
+}

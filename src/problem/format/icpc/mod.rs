@@ -1,0 +1,182 @@
+//! Packages of ICPC and Kattis, in the legacy format and in 2025-09, with DOMjudge's extensions.
+
+mod aggregated;
+mod constants;
+mod data;
+mod graded;
+mod manifest;
+mod submissions;
+#[cfg(test)]
+mod tests;
+mod yaml;
+
+use std::path::Path;
+
+use constants::Constants;
+use manifest::{Domjudge, Manifest};
+use yaml::Yaml;
+
+use super::{Layers, programs, unsupported};
+use crate::config::{SIZE_LIMIT, Settings};
+use crate::diagnostic::{Diagnostic, Result};
+use crate::language::Source;
+use crate::problem::{Checker, Problem, Protocol, TimeLimit, folder};
+use crate::text;
+
+const FILE_NAME: &str = "problem.yaml";
+
+pub fn is_package(folder: &Path) -> bool {
+    let has = |name: &&str| folder.join(name).exists();
+    [FILE_NAME, "domjudge-problem.ini"].iter().any(has)
+        || (has(&"data/secret") && [".timelimit", "submissions", "problem_statement"].iter().any(has))
+}
+
+pub fn load(root: &Path, layers: Layers<'_>) -> Result<Problem> {
+    let mut warnings = Vec::new();
+    let file = Yaml::read(&root.join(FILE_NAME))?;
+    let manifest = Manifest::read(&file, &mut warnings)?;
+    let domjudge = Domjudge::read(root, &mut warnings)?;
+    let own = manifest.settings(&file)?;
+    if own.time_limit.zip(domjudge.settings.time_limit).is_some_and(|(own, other)| own != other) {
+        let warning = Diagnostic::new("this time limit gives way to the one in DOMjudge's files");
+        warnings.push(file.locate(warning, "time_limit"));
+    }
+    let settings = layers.around_package(&domjudge.settings.over(&own));
+    let (margins, derived) = manifest.timing(&file)?;
+    let mut problem = Problem {
+        title: manifest.title().or(domjudge.title),
+        passes: manifest.passes(),
+        margins,
+        warnings,
+        ..Problem::new(root, &settings)
+    };
+    read_programs(&mut problem, &manifest, &file)?;
+    if let Some(error) = domjudge.special.filter(|_| !problem.judges_by_program()) {
+        return Err(error);
+    }
+    let constants = Constants::new(&manifest.constants);
+    read_tests(&mut problem, &manifest, &constants, &settings)?;
+    submissions::read(&mut problem, manifest.is_legacy())?;
+    constants.apply(&mut problem, layers)?;
+
+    if settings.time_limit.is_none() && problem.solutions.iter().any(|solution| solution.sets_time_limit) {
+        problem.time_limit = derived;
+    } else if settings.time_limit.is_none() {
+        let limit = layers.defaults.time_limit.unwrap_or(std::time::Duration::from_secs(10));
+        let message = "this package has no time limit, and no accepted submission to derive one from";
+        let help = format!("{} s is used; choose another with --time-limit", limit.as_secs_f64());
+        problem.warnings.push(Diagnostic::new(message).at(root).help(help));
+        problem.time_limit = TimeLimit::Fixed(limit);
+    }
+    let statements = ["statement", "problem_statement", "problem.pdf", "problem.html", "problem.txt"];
+    problem.statement = statements.iter().map(|name| root.join(name)).find(|path| path.exists());
+    Ok(problem)
+}
+
+fn read_tests(
+    problem: &mut Problem,
+    manifest: &Manifest,
+    constants: &Constants,
+    settings: &Settings,
+) -> Result<()> {
+    let path = problem.root.join("data");
+    let mut reader = data::Reader {
+        problem,
+        constants,
+        flags: manifest.validator_flags.as_ref().map_or(&[], |flags| &flags.all),
+        is_legacy: manifest.is_legacy(),
+        comparison: settings.chooses_comparison().then(|| settings.comparison()),
+        entries_seen: 0,
+        tests_seen: 0,
+    };
+    let data = reader.folder(&path, "", &manifest.grading.clone().unwrap_or_default())?;
+    let points = settings.points.unwrap_or(100.0);
+    if manifest.is_legacy() || data.uses_legacy_grading() {
+        graded::arrange(problem, &data, manifest, points)?;
+    } else {
+        aggregated::arrange(problem, &data, manifest.says("scoring"), points)?;
+    }
+    // A group with no tests would be accepted, or lost, whatever the submission does.
+    let is_empty = |group: &&crate::problem::Group| group.listed && group.members.is_empty();
+    let empty = problem.scoring.groups.iter().filter(is_empty).map(|group| path.join(&group.name));
+    problem.faults.extend(empty.map(|place| Diagnostic::new("this group has no tests").at(place)));
+    if problem.tests.is_empty() {
+        let fault = Diagnostic::new("this package has no tests").at(&path);
+        problem
+            .faults
+            .push(fault.help("they are pairs such as data/secret/1.in and 1.ans; run its generators"));
+    }
+    problem.secrets.push(path);
+    Ok(())
+}
+
+fn read_programs(problem: &mut Problem, manifest: &Manifest, file: &Yaml) -> Result<()> {
+    let root = problem.root.clone();
+    if root.join("static_validator").exists() {
+        return Err(unsupported("static validation").at(root.join("static_validator")));
+    }
+    let single = root.join("output_validator");
+    let mut validators = match &folder::list(&single)?[..] {
+        [] => programs(&root.join("output_validators"))?.into_iter().map(|entry| entry.path).collect(),
+        [only] if only.is_folder => vec![only.path.clone()],
+        _ => vec![single],
+    };
+    let is_needed = ["custom", "interactive", "multi-pass"].into_iter().find(|word| manifest.says(word));
+    let key = if manifest.is_legacy() { "validation" } else { "type" };
+    if let (Some(word), []) = (is_needed, &validators[..]) {
+        let error = Diagnostic::new(format!("`{word}` needs an output validator, and the package has none"));
+        let place = if manifest.is_legacy() { "output_validators/" } else { "output_validator/" };
+        return Err(file.locate(error.help(format!("put it in {place}")), key));
+    } else if manifest.is_legacy() && is_needed.is_none() {
+        let unused =
+            Diagnostic::new("this validator is not used: problem.yaml does not say `validation: custom`");
+        problem.warnings.extend(validators.drain(..).map(|path| unused.clone().at(path)));
+    } else if manifest.says("interactive") && validators.len() > 1 {
+        return Err(
+            Diagnostic::new("an interactive problem has only one output validator").at(&validators[1])
+        );
+    }
+    problem.checkers.extend(
+        validators.into_iter().map(|it| Checker { source: Source::at(it), protocol: Protocol::Icpc }),
+    );
+    problem.interactor = problem.checkers.pop_if(|_| manifest.says("interactive"));
+
+    for name in ["input_validators", "input_format_validators"] {
+        for entry in programs(&root.join(name))? {
+            match entry.name.rsplit_once('.') {
+                Some((_, kind @ ("ctd" | "viva"))) => {
+                    problem
+                        .remarks
+                        .push(unsupported(&format!("validating with .{kind} scripts")).at(entry.path));
+                }
+                Some((_, "h" | "hpp")) => {}
+                _ => problem.validators.push(Source::at(entry.path)),
+            }
+        }
+    }
+    for entry in folder::list(&root.join("include"))?.into_iter().filter(|entry| entry.is_folder) {
+        problem.includes.extend((entry.name == "python3").then(|| ("pypy".to_owned(), entry.path.clone())));
+        problem.includes.push((language(&entry.name), entry.path));
+    }
+    Ok(())
+}
+
+/// Our name for one of the format's languages.
+fn language(code: &str) -> String {
+    match code {
+        "python3" | "python3numpy" => "python",
+        "cppgmp" => "cpp",
+        "cgmp" => "c",
+        "bash" => "shell",
+        same => same,
+    }
+    .to_owned()
+}
+
+/// Python 2 goes by its own name, so that it is never run as Python 3 and blamed for failing.
+fn python2(path: &Path) -> Option<String> {
+    let shebang = || text::read(path, SIZE_LIMIT).ok()?.lines().next()?.strip_prefix("#!").map(String::from);
+    let extension = path.extension()?;
+    (extension == "py2" || (extension == "py" && shebang()?.contains("python2")))
+        .then(|| "python2".to_owned())
+}

@@ -1,0 +1,137 @@
+//! Packages of Polygon, the system behind Codeforces.
+
+#[cfg(test)]
+mod tests;
+mod testset;
+mod xml;
+
+use std::path::Path;
+
+use xml::Element;
+
+use super::{Layers, unknown_label, unsupported};
+use crate::config::{Settings, written};
+use crate::diagnostic::{Diagnostic, Result};
+use crate::language::{Files, Source};
+use crate::problem::{Awards, Checker, FiledSolution, Problem, Promise, Protocol, folder};
+use crate::text::{self, visible};
+use crate::units::{self, Size};
+
+const FILE_NAME: &str = "problem.xml";
+/// Larger than other configuration, since it lists every test.
+const SIZE_LIMIT: Size = Size::mib(16);
+
+pub fn is_package(folder: &Path) -> bool {
+    folder.join(FILE_NAME).is_file()
+}
+
+/// The problem's name in that of a download, such as `two-sum-7$linux`.
+pub fn short_name(download: &str) -> &str {
+    let revised = download.strip_suffix("$linux").or(download.strip_suffix("$windows"));
+    revised.and_then(|name| name.rsplit_once('-')).map_or(download, |(name, _)| name)
+}
+
+pub fn load(root: &Path, layers: Layers<'_>) -> Result<Problem> {
+    let file = root.join(FILE_NAME);
+    let text = text::read(&file, SIZE_LIMIT)?;
+    let document = roxmltree::Document::parse(&text).map_err(|error| Diagnostic {
+        position: Some((error.pos().row as usize, error.pos().col as usize)),
+        ..Diagnostic::new(format!("cannot read this XML: {}", visible(error.to_string()))).at(&file)
+    })?;
+    let xml = Element { node: document.root_element(), file: &file };
+    let judging = xml.need("judging")?;
+    if judging.get("run-count").is_some_and(|count| count != "1") {
+        return Err(judging.locate(unsupported("running a solution several times (`run-count`)")));
+    }
+    let main = judging.all("testset").into_iter().find(|testset| testset.get("name") == Some("tests"));
+    let testset = main.map_or_else(|| judging.need("testset"), Ok)?;
+    let settings = layers.around_package(&settings(judging, testset)?);
+    let mut problem = Problem::new(root, &settings);
+    read_programs(&mut problem, xml)?;
+
+    let flag = "treat-points-from-checker-as-percent";
+    let is_percent = [judging, testset].iter().any(|element| element.get(flag) == Some("true"));
+    let awards = if is_percent { Awards::Percent } else { Awards::Points };
+    testset::read(&mut problem, testset, awards, settings.points.unwrap_or(100.0))?;
+    let comparison =
+        Settings { compare: settings.compare.or(Some(crate::config::CompareMode::Tokens)), ..settings };
+    problem.tests.iter_mut().for_each(|test| test.comparison = comparison.comparison());
+
+    let in_english = |path| xml.all(path).into_iter().min_by_key(|it| it.get("language") != Some("english"));
+    problem.title = in_english("names/name").and_then(|name| name.get("value")).map(String::from);
+    let statement = in_english("statements/statement").and_then(|it| it.path(it.get("path")?).ok());
+    problem.statement = statement.filter(|path| path.exists());
+    Ok(problem)
+}
+
+fn settings(judging: Element<'_>, testset: Element<'_>) -> Result<Settings> {
+    let (time, memory) = (testset.need("time-limit")?, testset.need("memory-limit")?);
+    let file = |key| judging.parse(key, written::parse_file_name);
+    Ok(Settings {
+        time_limit: Some(
+            units::parse_time_limit(&format!("{}ms", time.text())).map_err(|it| time.error(it))?,
+        ),
+        memory_limit: Some(
+            units::parse_memory_limit(&format!("{}B", memory.text())).map_err(|it| memory.error(it))?,
+        ),
+        input_file: file("input-file")?.filter(|name| name != "stdin"),
+        output_file: file("output-file")?.filter(|name| name != "stdout"),
+        ..Settings::default()
+    })
+}
+
+fn read_programs(problem: &mut Problem, xml: Element<'_>) -> Result<()> {
+    let mut libraries = Vec::new();
+    for resource in xml.all("files/resources/file") {
+        if resource.all("assets/asset").iter().any(|asset| asset.get("name") == Some("solution")) {
+            return Err(
+                resource.locate(unsupported("a resource that is compiled with the solutions (a grader)"))
+            );
+        }
+        let path = resource.path(resource.get("path").unwrap_or_default())?;
+        if path.extension().is_some_and(|it| it == "h" || it == "hpp") && path.is_file() {
+            libraries.push(path);
+        }
+    }
+    let tool = |asset: Element<'_>| {
+        let mut files = source(asset)?;
+        if asset.need("source")?.get("type").is_none_or(|kind| kind.starts_with("cpp")) {
+            files.extras.clone_from(&libraries);
+        }
+        Ok(Source::Files(files))
+    };
+    let judge = |asset: Element<'_>| match asset.get("type") {
+        None | Some("testlib") => Ok(Checker { source: tool(asset)?, protocol: Protocol::Testlib }),
+        Some(other) => Err(asset.locate(unsupported(&format!("a checker of the type `{}`", visible(other))))),
+    };
+    problem.checkers.extend(xml.first("assets/checker").map(judge).transpose()?);
+    problem.interactor = xml.first("assets/interactor").map(judge).transpose()?;
+    // Judging needs neither validators nor solutions, so one that is missing only concerns the author.
+    for validator in [xml.all("assets/validators/validator"), xml.all("assets/validator")].concat() {
+        tool(validator).map_or_else(|error| problem.remarks.push(error), |it| problem.validators.push(it));
+    }
+    let mut solutions = xml.all("assets/solutions/solution");
+    solutions.retain(|solution| !matches!(solution.get("tag"), Some("failed" | "do-not-run")));
+    solutions.sort_by_key(|solution| solution.get("tag") != Some("main"));
+    for solution in solutions {
+        let Ok(files) = source(solution).map_err(|error| problem.remarks.push(error)) else { continue };
+        let tag = visible(solution.get("tag").unwrap_or_default());
+        let name = format!("{tag}/{}", folder::name_of(&files.path));
+        let filed =
+            FiledSolution::new(name, Source::Files(files), &tag, Vec::from_iter(Promise::of_label(&tag)));
+        problem.remarks.extend(filed.promises.is_empty().then(|| unknown_label(&filed)));
+        problem.solutions.push(filed);
+    }
+    Ok(())
+}
+
+fn source(asset: Element<'_>) -> Result<Files> {
+    let source = asset.need("source")?;
+    let relative = source.get("path").unwrap_or_default();
+    let path = source.path(relative)?;
+    if !path.is_file() {
+        return Err(source.error(format!("the package has no file `{}`", visible(relative))));
+    }
+    let is_python2 = matches!(source.get("type"), Some("python.2" | "python.pypy2"));
+    Ok(Files { path, language: is_python2.then(|| "python2".to_owned()), ..Files::default() })
+}
