@@ -15,7 +15,7 @@ pub fn parse_time_limit(text: &str) -> Result<Duration, String> {
     let usage = r#"write a time such as "2s" or "500ms""#;
     let (number, unit) = quantity(text, usage)?;
     let seconds = match unit.as_str() {
-        "" if number >= 100.0 && number / 1e3 <= DAY => {
+        "" if (100.0..=DAY).contains(&number) => {
             return Err(format!(
                 r#"a bare {number} would be {number} seconds; write "{number}ms", or "{number}s" if you mean it"#
             ));
@@ -40,7 +40,7 @@ pub fn parse_size(text: &str) -> Result<Size, String> {
     let usage = r#"write a size such as "256MiB" or "1GiB""#;
     let (number, unit) = quantity(text, usage)?;
     let scale = match unit.as_str() {
-        "" if number >= 65_536.0 && number <= GIB * KIB => {
+        "" if (65_536.0..=GIB).contains(&number) => {
             let likely = if number >= 16.0 * MIB { "B" } else { "KiB" };
             return Err(format!(
                 r#"a bare {number} would be {number} MiB; write "{number}{likely}", or "{number}MiB" if you mean it"#
@@ -65,7 +65,7 @@ pub fn parse_size(text: &str) -> Result<Size, String> {
 pub fn parse_memory_limit(text: &str) -> Result<Size, String> {
     let size = parse_size(text)?;
     match quantity(text, "")? {
-        (number, unit) if unit.is_empty() && number <= 4.0 => Err(format!(
+        (number, unit) if unit.is_empty() && (1.0..=4.0).contains(&number) => Err(format!(
             r#"a bare {number} would be {number} MiB; write "{number}GiB", or "{number}MiB" if you mean it"#
         )),
         _ if size < Size::mib(1) => {
@@ -82,6 +82,7 @@ pub fn parse_tolerance(text: &str) -> Result<f64, String> {
         (number, unit) if unit == "%" => Ok(number / 100.0),
         (_, unit) if !unit.is_empty() => Err(format!("`{}` is not a number; {usage}", visible(text))),
         (number, _) if number < 1.0 => Ok(number),
+        (number, _) if number > 1e15 => Err(format!("that tolerance accepts any number; {usage}")),
         (number, _) => {
             let digits = if number < 20.0 { number } else { number.log10() }.round();
             Err(format!(
@@ -149,6 +150,17 @@ mod tests {
             let memory = insisted(parse_memory_limit(slip).unwrap_err());
             assert_eq!(parse_memory_limit(&memory), Ok(Size::mib(meant)));
         }
+    }
+
+    #[test]
+    fn advice_never_leads_to_another_refusal() {
+        let errors = [
+            parse_time_limit("99999").unwrap_err(),
+            parse_memory_limit(".9").unwrap_err(),
+            parse_memory_limit("4294967296").unwrap_err(),
+            parse_tolerance("999991099999599999").unwrap_err(),
+        ];
+        assert!(errors.iter().all(|error| !error.contains("if you mean it")), "{errors:?}");
     }
 
     #[test]

@@ -177,7 +177,13 @@ impl Catalog {
         if !at_path.is_empty() {
             return Ok(at_path);
         }
-        let (around, bundled) = (self.around()?, bundled_places());
+        let bundled = bundled_places();
+        // Naming a bundled problem should not cost a look around a home folder.
+        let is_shadowed = self.workspace.root.is_some() || self.here.join("problems").join(value).exists();
+        if !is_shadowed && bundled.iter().any(|place| place.name() == value) {
+            return Ok(vec![Place::Bundled(value.to_owned())]);
+        }
+        let around = self.around()?;
         if let Some(places) =
             [named(&around, value), named(&bundled, value)].into_iter().find(|it| !it.is_empty())
             && is_name

@@ -77,7 +77,13 @@ impl Search {
         let mut entries = self.glance(folder);
         entries.sort_by(|a, b| alphanumeric_sort::compare_str(&a.name, &b.name));
         let inner = entries.iter().filter(|entry| entry.is_folder);
-        inner.flat_map(|entry| self.problems(&entry.path, depth - 1)).collect()
+        let mut found: Vec<_> = inner.flat_map(|entry| self.problems(&entry.path, depth - 1)).collect();
+        // Beside packages, a tree of bare pairs is a copy of their samples or the like.
+        let is_child = |problem: &PathBuf| problem.parent() == Some(folder);
+        if found.iter().any(|problem| is_child(problem) && is_marked(problem)) {
+            found.retain(|problem| is_child(problem) || is_marked(problem));
+        }
+        found
     }
 
     /// The problem that `folder` is or is in, looking no higher than `top`.

@@ -70,6 +70,13 @@ fn without_a_workspace_the_folders_around_decide() {
 }
 
 #[test]
+fn a_copy_of_the_samples_beside_packages_is_no_problem() {
+    let tree =
+        Tree::of("").with("a/problem.yaml", "").pairs("", "a/data/secret/1 b/1 handout/A/1 handout/B/1");
+    assert_eq!(select(&tree, "", "."), "a b");
+}
+
+#[test]
 fn a_zip_holds_one_problem_or_several() {
     let zip = |files: &str| {
         let mut zip = zip::ZipWriter::new(std::io::Cursor::new(Vec::new()));

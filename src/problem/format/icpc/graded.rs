@@ -54,6 +54,8 @@ impl Builder<'_> {
     /// Makes `folder` the group at `index`, and tells whether its points are known to be its best score.
     fn fill(&mut self, index: usize, folder: &Folder) -> Result<bool> {
         let settings = &folder.settings;
+        // Before the subgroups, so that a bad value is blamed on the file that they inherit it from.
+        let (grader, top) = (self.grader(folder)?, top_of_range(folder)?);
         let mut is_best = true;
         for child in &folder.children {
             match child {
@@ -71,7 +73,7 @@ impl Builder<'_> {
                 }
             }
         }
-        let grader = self.grader(folder)?;
+
         let rule =
             Rule::Graded { grader: grader.clone(), reject_score: settings.reject_score.unwrap_or(0.0) };
         let group = &mut self.scoring.groups[index];
@@ -87,7 +89,7 @@ impl Builder<'_> {
                 ScoreMode::Sum.combine(&points)
             }
         });
-        let stated = top_of_range(folder)?.filter(|_| !is_best);
+        let stated = top.filter(|_| !is_best);
         self.scoring.groups[index].points = stated.unwrap_or(reachable);
         Ok(is_best || stated.is_some())
     }
