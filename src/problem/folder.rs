@@ -18,8 +18,9 @@ pub struct Entry {
     /// With anything unprintable spelled out.
     pub name: String,
     pub path: PathBuf,
-    /// For a link, whether it leads to one.
+    /// For a link, these two tell what it leads to.
     pub is_folder: bool,
+    pub is_file: bool,
     pub is_link: bool,
 }
 
@@ -45,8 +46,10 @@ pub fn list_some(folder: &Path, limit: usize) -> Result<Vec<Entry>> {
         let entry = entry.doing("read the folder", folder)?;
         if !is_ignored(&entry.file_name()) {
             let (path, kind) = (entry.path(), entry.file_type().doing("read the folder", folder)?);
-            let is_folder = kind.is_dir() || (kind.is_symlink() && path.is_dir());
-            entries.push(Entry { name: name_of(&path), path, is_folder, is_link: kind.is_symlink() });
+            let is_link = kind.is_symlink();
+            let kind = if is_link { path.metadata().map_or(kind, |target| target.file_type()) } else { kind };
+            let (is_folder, is_file) = (kind.is_dir(), kind.is_file());
+            entries.push(Entry { name: name_of(&path), path, is_folder, is_file, is_link });
         }
     }
     Ok(entries)

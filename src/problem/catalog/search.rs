@@ -61,7 +61,7 @@ impl Search {
         let entries = self.glance(folder);
         let mut inner = entries.iter().filter(|entry| entry.is_folder);
         has_pair(&entries)
-            || entries.iter().any(|entry| !entry.is_folder && is_numbered_input(&entry.name))
+            || entries.iter().any(|entry| entry.is_file && is_numbered_input(&entry.name))
             || (inner.clone().any(is_input_folder) && inner.clone().any(is_answer_folder))
             || (depth > 0
                 && inner.any(|entry| !is_marked(&entry.path) && self.holds_tests(&entry.path, depth - 1)))
@@ -159,10 +159,10 @@ fn is_numbered_input(file: &str) -> bool {
 
 fn has_pair(entries: &[Entry]) -> bool {
     let mut seen = HashMap::new();
-    let files = entries.iter().filter(|entry| !entry.is_folder);
+    let files = entries.iter().filter(|entry| entry.is_file);
     files.filter_map(|entry| layout::classify(&entry.name, false)).any(|part| {
         let is_guess = part.sign == Sign::Bare && !part.test.contains(|c: char| c.is_ascii_digit());
-        !is_guess && *seen.entry(part.test).or_insert(part.role) != part.role
+        !is_guess && part.role != Role::Args && *seen.entry(part.test).or_insert(part.role) != part.role
     })
 }
 

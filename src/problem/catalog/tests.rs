@@ -59,6 +59,7 @@ fn a_solution_finds_its_problem() {
 #[test]
 fn without_a_workspace_the_folders_around_decide() {
     let tree = Tree::of("empty/Makefile.in").pairs("a", "1").pairs("b/tests", "sample/1 secret/1");
+    let tree = tree.link("devices/stdin", "/dev/null").link("devices/stdout", "/dev/null");
     assert_eq!(select(&tree, "", ""), "a b");
     assert_eq!(select(&tree, "b/tests/secret", ""), "b");
     let selection = tree.catalog("empty", Settings::default()).select(&[]).unwrap();

@@ -232,7 +232,7 @@ impl Reader<'_> {
 
     /// The format wants an answer even where a validator judges; only interactors commonly do without.
     fn is_complete(&mut self, input: &Entry, answer: Option<&Entry>) -> bool {
-        let is_broken = |entry: &&Entry| entry.is_folder || (entry.is_link && !entry.path.is_file());
+        let is_broken = |entry: &&Entry| !entry.is_file;
         let fault = match [input].into_iter().chain(answer).find(is_broken) {
             Some(broken) => Diagnostic::new("this part of a test leads to no file").at(&broken.path),
             None if answer.is_none() && self.problem.interactor.is_none() => no_answer(&input.path),
