@@ -22,6 +22,7 @@ mod problem;
 mod archive;
 mod compare;
 mod language;
+mod sandbox;
 
 mod atomic;
 mod diagnostic;

@@ -1,0 +1,99 @@
+//! What to run, and the facts of how it ended.
+
+use std::ffi::OsString;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+
+use crate::units::{Limits, Size};
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct RunSpec {
+    /// The first word is a path, absolute or from the working folder.
+    pub argv: Vec<OsString>,
+    /// Beyond `HOME`, `TMPDIR` and the locale. `{folder}` in a value stands for the working folder.
+    pub env: Vec<(String, String)>,
+    pub limits: Limits,
+    pub stack: Size,
+    /// How much the program may write into its working folder.
+    pub folder: Size,
+    /// How much of that does not count as memory, being the output that it was asked for.
+    pub free_files: Size,
+}
+
+impl RunSpec {
+    pub fn new(argv: Vec<OsString>, limits: Limits) -> Self {
+        let folder = limits.output.max(Size::mib(64));
+        Self { argv, env: Vec::new(), limits, stack: limits.memory, folder, free_files: Size(0) }
+    }
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct RunOutcome {
+    pub ending: Ending,
+    /// The limit that the program broke, whether we stopped it or found out after it ended.
+    pub stop: Option<Stop>,
+    pub cpu: Duration,
+    pub wall: Duration,
+    pub memory: Size,
+    /// The part of that which was stack, if it was stopped for its memory.
+    pub stack: Size,
+    /// Whether it spent its last moments waiting, and not computing or queueing for a core.
+    pub idle: bool,
+    /// Its start and its end, when it is long.
+    pub stderr: Vec<u8>,
+}
+
+impl RunOutcome {
+    pub fn succeeded(&self) -> bool {
+        self.stop.is_none() && self.ending == Ending::Exited(0)
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Ending {
+    Exited(i32),
+    Signalled(i32),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Stop {
+    Cpu,
+    Wall,
+    Memory,
+    Output,
+    Folder,
+    Tasks,
+    /// It made itself impossible to measure.
+    Hiding,
+    /// The judge asked.
+    Cancelled,
+}
+
+/// Ends runs early. Cancelling one also cancels those made from it.
+#[derive(Clone, Debug, Default)]
+pub struct Cancel {
+    own: Arc<AtomicBool>,
+    parent: Option<Box<Cancel>>,
+}
+
+impl Cancel {
+    pub fn child(&self) -> Self {
+        Self { own: Arc::default(), parent: Some(Box::new(self.clone())) }
+    }
+
+    pub fn cancel(&self) {
+        self.own.store(true, Ordering::Relaxed);
+    }
+
+    pub fn is_cancelled(&self) -> bool {
+        self.own.load(Ordering::Relaxed) || self.parent.as_ref().is_some_and(|parent| parent.is_cancelled())
+    }
+
+    /// For a signal handler to set.
+    pub fn flag(&self) -> Arc<AtomicBool> {
+        self.own.clone()
+    }
+}

@@ -1,0 +1,105 @@
+//! What a program may read. Where an exposed path and a hidden one both hold a file, the deeper one decides.
+
+use std::collections::BTreeMap;
+use std::ffi::OsString;
+use std::os::unix::fs::PermissionsExt;
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+
+use super::Level;
+
+/// Programs and libraries. Homes, `/opt`, `/srv`, `/var` and the rest of `/etc` are not here.
+const SYSTEM: &[&str] = &[
+    "/usr",
+    "/bin",
+    "/sbin",
+    "/lib",
+    "/lib32",
+    "/lib64",
+    "/nix/store",
+    "/gnu/store",
+    "/etc/alternatives",
+    "/etc/ld.so.cache",
+];
+
+/// The parts of an installation prefix that a toolchain needs.
+const PREFIX_PARTS: &[&str] = &["bin", "lib", "lib64", "libexec", "include", "pyvenv.cfg"];
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct View {
+    // Not `PathBuf`, which serde takes only when it is UTF-8.
+    exposed: Vec<OsString>,
+    hidden: Vec<OsString>,
+    /// Whether it is for an author's program, such as a checker.
+    pub trusted: bool,
+}
+
+impl View {
+    /// The system's programs and libraries, and `exposed`, without `hidden`.
+    pub fn new(exposed: impl IntoIterator<Item = PathBuf>, hidden: &[PathBuf]) -> Self {
+        let real = |path: &Path| path.canonicalize().ok();
+        // Some system accounts have `/bin` for a home, and nothing would run with that hidden.
+        let system: Vec<PathBuf> = SYSTEM.iter().filter_map(|path| real(path.as_ref())).collect();
+        let hidden: Vec<_> = hidden.iter().filter_map(|it| real(it)).filter(|it| !system.contains(it)).collect();
+        let narrow = |path: PathBuf| match real(&path) {
+            // A prefix that is also a problem's folder, a home or like `~/.local` holds more than a toolchain.
+            Some(real) if hidden.contains(&real) || is_dotted(&real) => {
+                PREFIX_PARTS.iter().map(|part| path.join(part)).collect()
+            }
+            Some(_) => vec![path],
+            None => Vec::new(),
+        };
+        let exposed = SYSTEM.iter().map(PathBuf::from).chain(exposed).flat_map(narrow);
+        Self {
+            exposed: exposed.map(Into::into).collect(),
+            hidden: hidden.iter().map(Into::into).collect(),
+            trusted: false,
+        }
+    }
+
+    /// As given: they may lead through links.
+    pub(super) fn exposed(&self) -> impl Iterator<Item = &Path> {
+        self.exposed.iter().map(Path::new)
+    }
+
+    /// The real paths at which visibility changes, parents first, each with whether it becomes visible.
+    pub(super) fn boundaries(&self) -> Vec<(PathBuf, bool)> {
+        let exposed = self.exposed().filter_map(|path| path.canonicalize().ok()).map(|path| (path, true));
+        let all: BTreeMap<_, _> = exposed.chain(self.hidden.iter().map(|path| (path.into(), false))).collect();
+        let inherited = |path: &Path| path.ancestors().skip(1).find_map(|above| all.get(above).copied());
+        let changes = all.iter().filter(|&(path, &visible)| visible != inherited(path).unwrap_or(false));
+        changes.map(|(path, &visible)| (path.clone(), visible)).collect()
+    }
+
+    /// Whether something exposed is closed to a user who owns nothing. A namespace has its own way there.
+    pub(super) fn needs_privilege(&self, level: Level) -> bool {
+        let lacks = |path: &Path, bit| path.metadata().is_ok_and(|meta| meta.permissions().mode() & bit == 0);
+        self.exposed().any(|path| {
+            let real = path.canonicalize().unwrap_or_default();
+            let mut way = path.ancestors().skip(1).chain(real.ancestors().skip(1));
+            lacks(path, 0o004) || (level != Level::Namespaces && way.any(|folder| lacks(folder, 0o001)))
+        })
+    }
+}
+
+fn is_dotted(path: &Path) -> bool {
+    path.join("bin").is_dir() && path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_deeper_path_decides() {
+        let home = tempfile::tempdir().unwrap();
+        let at = |path: &str| home.path().canonicalize().unwrap().join(path);
+        std::fs::create_dir_all(at("python/problem/venv/lib")).unwrap();
+        let exposed = [at("python"), at("python/problem/venv"), at("python/problem/venv/lib")];
+        let mut found = View::new(exposed, &[at(""), at("python/problem")]).boundaries();
+        found.retain(|(path, _)| path.starts_with(at("python")));
+        let wanted = [(at("python"), true), (at("python/problem"), false), (at("python/problem/venv"), true)];
+        assert_eq!(found, wanted);
+    }
+}
