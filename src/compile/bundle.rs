@@ -107,7 +107,7 @@ impl Bundle {
             return Err(error.at(name).help("check that this is the file you meant"));
         }
         // Python reads a file that declares its encoding in that encoding.
-        let declares = |line: &[u8]| line.starts_with(b"#") && line.contains_str("coding") && !line.to_lowercase().contains_str("utf");
+        let declares = |line: &[u8]| line.starts_with(b"#") && line.contains_str("coding") && !line.to_ascii_lowercase().contains_str("utf");
         if !bytes.lines().take(2).any(declares) {
             *bytes = text::decode(bytes).text.replace("\r\n", "\n").replace('\r', "\n").into_bytes();
         }

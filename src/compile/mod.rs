@@ -87,7 +87,8 @@ impl Builder {
     fn project(&self, files: &Files, purpose: Purpose) -> Result<Project, Diagnostic> {
         let mut project = Project::read(files, &self.languages, purpose.secrecy)?;
         if let Some(problem) = purpose.problem {
-            let own = project.language.name.as_str();
+            let language = project.language.clone();
+            let own = language.name.as_str();
             let names = [own, if own == "pypy" { "python" } else { own }, "default"];
             let include = |name| problem.includes.iter().find(|(language, _)| language == name);
             if let Some((_, folder)) = names.into_iter().find_map(include) {

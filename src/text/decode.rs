@@ -28,8 +28,8 @@ pub(super) fn unmarked_utf16(head: &[u8]) -> Option<&'static Encoding> {
     let pairs = head.len().min(4096) / 2;
     let zeros = |side: usize| head.chunks_exact(2).take(pairs).filter(|pair| pair[side] == 0).count();
     match (zeros(0), zeros(1)) {
-        (0, high) if high * 2 > pairs => Some(UTF_16LE),
-        (high, 0) if high * 2 > pairs => Some(UTF_16BE),
+        (low, high) if high * 2 > pairs && low * 16 <= high => Some(UTF_16LE),
+        (high, low) if high * 2 > pairs && low * 16 <= high => Some(UTF_16BE),
         _ => None,
     }
 }
