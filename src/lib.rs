@@ -2,11 +2,14 @@
 //!
 //! Modules stand in layers, and each uses only those below it: see `docs/architecture.md`.
 
+mod cli;
+
 mod class;
 mod report;
 mod stress;
 mod verify;
 
+mod engine;
 mod gradebook;
 
 mod check;
@@ -32,5 +35,5 @@ mod verdict;
 
 /// Runs the command line in `std::env::args` and gives its exit code.
 pub fn main() -> std::process::ExitCode {
-    std::process::ExitCode::from(2)
+    cli::main()
 }

@@ -36,11 +36,14 @@ impl Bundle {
         }
         self.size += meta.len();
         if self.size > MAX_SIZE.0 || self.files.len() >= MAX_FILES {
-            let error = Diagnostic::new(format!("a program may have {MAX_FILES} files and {MAX_SIZE} at most"));
+            let error =
+                Diagnostic::new(format!("a program may have {MAX_FILES} files and {MAX_SIZE} at most"));
             return Err(error.at(path).help("name only the files that it needs"));
         }
         let mut bytes = Vec::with_capacity(meta.len() as usize + 1);
-        File::open(path).and_then(|it| it.take(MAX_SIZE.0).read_to_end(&mut bytes)).doing("read the program", path)?;
+        File::open(path)
+            .and_then(|it| it.take(MAX_SIZE.0).read_to_end(&mut bytes))
+            .doing("read the program", path)?;
         self.files.insert(name.into(), bytes);
         Ok(())
     }
@@ -56,10 +59,15 @@ impl Bundle {
             let is_hidden = entry.file_name().as_encoded_bytes().starts_with(b".");
             entry.depth() == 0 || (!is_hidden && !is_litter(entry.file_name()) && is_allowed(entry.path()))
         };
-        for entry in WalkDir::new(&folder).follow_links(true).max_depth(32).into_iter().filter_entry(is_wanted) {
+        for entry in
+            WalkDir::new(&folder).follow_links(true).max_depth(32).into_iter().filter_entry(is_wanted)
+        {
             match entry {
                 Ok(entry) if entry.file_type().is_file() => {
-                    self.add_file(name.join(entry.path().strip_prefix(&folder).unwrap_or(name)), entry.path())?;
+                    self.add_file(
+                        name.join(entry.path().strip_prefix(&folder).unwrap_or(name)),
+                        entry.path(),
+                    )?;
                 }
                 Err(error) if !error.path().is_some_and(Path::is_symlink) => {
                     return Err(error).doing("read the folder", &folder);
@@ -71,11 +79,22 @@ impl Bundle {
     }
 
     /// Adds the headers and modules that the files name, where they lie in or under `folder`.
-    pub fn add_imports(&mut self, folder: &Path, language: &Language, secrecy: Option<Secrecy>) -> Result<()> {
-        let (Some(imports), Ok(real_folder)) = (&language.imports, folder.canonicalize()) else { return Ok(()) };
+    pub fn add_imports(
+        &mut self,
+        folder: &Path,
+        language: &Language,
+        secrecy: Option<Secrecy>,
+    ) -> Result<()> {
+        let (Some(imports), Ok(real_folder)) = (&language.imports, folder.canonicalize()) else {
+            return Ok(());
+        };
         let is_allowed = |name: &Path| {
-            let inside = |real: PathBuf| secrecy.is_none_or(|is_secret| real.starts_with(&real_folder) && !is_secret(&real));
-            is_plain(name) && folder.join(name).is_file() && folder.join(name).canonicalize().is_ok_and(inside)
+            let inside = |real: PathBuf| {
+                secrecy.is_none_or(|is_secret| real.starts_with(&real_folder) && !is_secret(&real))
+            };
+            is_plain(name)
+                && folder.join(name).is_file()
+                && folder.join(name).canonicalize().is_ok_and(inside)
         };
         let extension = &language.extensions[0];
         let mut pending: Vec<PathBuf> = self.files.keys().cloned().collect();
@@ -107,7 +126,11 @@ impl Bundle {
             return Err(error.at(name).help("check that this is the file you meant"));
         }
         // Python reads a file that declares its encoding in that encoding.
-        let declares = |line: &[u8]| line.starts_with(b"#") && line.contains_str("coding") && !line.to_ascii_lowercase().contains_str("utf");
+        let declares = |line: &[u8]| {
+            line.starts_with(b"#")
+                && line.contains_str("coding")
+                && !line.to_ascii_lowercase().contains_str("utf")
+        };
         if !bytes.lines().take(2).any(declares) {
             *bytes = text::decode(bytes).text.replace("\r\n", "\n").replace('\r', "\n").into_bytes();
         }

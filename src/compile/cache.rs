@@ -37,7 +37,8 @@ impl Cache {
     pub fn open(limit: Size) -> Result<(Self, Option<Diagnostic>)> {
         let chosen = std::env::var_os("JUDGE_CACHE_DIR").filter(|it| !it.is_empty()).map(PathBuf::from);
         let usual = || Some(etcetera::choose_base_strategy().ok()?.cache_dir().join("judge"));
-        let root = chosen.or_else(usual).ok_or_else(|| Diagnostic::new("there is no home folder for a cache"));
+        let root =
+            chosen.or_else(usual).ok_or_else(|| Diagnostic::new("there is no home folder for a cache"));
         match root.and_then(|root| Self::at(&root, limit)) {
             Ok(cache) => Ok((cache, None)),
             Err(error) => {
@@ -60,7 +61,8 @@ impl Cache {
             let _ = lock.lock_shared();
             make_parts(&root)?;
             // Shows at once whether the place is writable, and has room.
-            tempfile::tempfile_in(root.join("tmp")).and_then(|mut file| std::io::Write::write_all(&mut file, b"!"))?;
+            tempfile::tempfile_in(root.join("tmp"))
+                .and_then(|mut file| std::io::Write::write_all(&mut file, b"!"))?;
             Ok::<_, std::io::Error>((root.canonicalize()?, lock))
         };
         let (root, lock) = open().doing("use the cache", root)?;
@@ -76,7 +78,8 @@ impl Cache {
         let entry = self.root.join("builds").join(key);
         let manifest = File::open(entry.join(MANIFEST)).ok()?;
         let listed: Vec<(String, u64)> = serde_json::from_reader(std::io::BufReader::new(&manifest)).ok()?;
-        let is_whole = |(name, size): &(String, u64)| entry.join(name).metadata().is_ok_and(|it| it.len() == *size);
+        let is_whole =
+            |(name, size): &(String, u64)| entry.join(name).metadata().is_ok_and(|it| it.len() == *size);
         // The oldest go first when the cache is trimmed.
         let _ = manifest.set_modified(SystemTime::now());
         listed.iter().all(is_whole).then_some(entry)
@@ -93,7 +96,9 @@ impl Cache {
                 let path = item?.into_path();
                 // Whatever the umask: the program may run as another user.
                 fs::set_permissions(&path, Permissions::from_mode(0o755))?;
-                if let Some(name) = path.strip_prefix(draft.path()).ok().and_then(Path::to_str).filter(|_| path.is_file()) {
+                if let Some(name) =
+                    path.strip_prefix(draft.path()).ok().and_then(Path::to_str).filter(|_| path.is_file())
+                {
                     listed.push((name.to_owned(), path.metadata()?.len()));
                 }
             }
@@ -144,7 +149,8 @@ impl Cache {
 
     /// Drops the builds that were used longest ago, and what killed runs left behind.
     fn trim(&self) {
-        let entries = |part| self.root.join(part).read_dir().into_iter().flatten().flatten().map(|it| it.path());
+        let entries =
+            |part| self.root.join(part).read_dir().into_iter().flatten().flatten().map(|it| it.path());
         entries("tmp").for_each(|left| drop(fs::remove_dir_all(&left).or_else(|_| fs::remove_file(&left))));
         let mut builds: Vec<_> = entries("builds").collect();
         builds.sort_by_cached_key(|build| build.join(MANIFEST).metadata().and_then(|it| it.modified()).ok());
@@ -170,7 +176,10 @@ impl Drop for Cache {
 fn make_parts(root: &Path) -> std::io::Result<()> {
     for part in PARTS.map(|part| root.join(part)).iter().filter(|part| !part.is_dir()) {
         fs::create_dir_all(part)?;
-        fs::set_permissions(part, Permissions::from_mode(if part.ends_with("builds") { 0o711 } else { 0o700 }))?;
+        fs::set_permissions(
+            part,
+            Permissions::from_mode(if part.ends_with("builds") { 0o711 } else { 0o700 }),
+        )?;
     }
     Ok(())
 }

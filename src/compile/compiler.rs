@@ -13,7 +13,7 @@ use super::project::Project;
 use super::{Builder, Failure, Program, Purpose, java};
 use crate::diagnostic::{Diagnostic, Doing};
 use crate::language::{Tool, stamp, with_memory};
-use crate::sandbox::{Cancel, Folder, Lease, Level, RunSpec, Sandbox, Stop, View, memory_file};
+use crate::sandbox::{Cancel, Folder, Lease, RunSpec, Sandbox, Stop, View, memory_file};
 use crate::text::printable;
 use crate::units::{Limits, Size, show_time};
 
@@ -21,7 +21,8 @@ const SANITIZE: [&str; 5] =
     ["-g", "-O0", "-fsanitize=address,undefined", "-fno-sanitize-recover=all", "-D_GLIBCXX_ASSERTIONS"];
 
 /// Parts of the C library that work differently, or not at all, in a static program.
-const NEEDS_DYNAMIC: [&str; 8] = ["thread", "<future>", "async(", "dlfcn", "iconv", "locale(", "pwd.h", "netdb.h"];
+const NEEDS_DYNAMIC: [&str; 8] =
+    ["thread", "<future>", "async(", "dlfcn", "iconv", "locale(", "pwd.h", "netdb.h"];
 
 /// Where a build records the class that it starts from.
 const CLASS_FILE: &str = ".class-name";
@@ -37,7 +38,12 @@ pub(super) struct Job {
 
 impl Job {
     /// Gives the folder that the compiler worked in, which lasts as long as the lease.
-    pub fn run<'a>(&self, sandbox: &'a Sandbox, bundle: &Bundle, cancel: &Cancel) -> Result<(Lease<'a>, Folder), Failure> {
+    pub fn run<'a>(
+        &self,
+        sandbox: &'a Sandbox,
+        bundle: &Bundle,
+        cancel: &Cancel,
+    ) -> Result<(Lease<'a>, Folder), Failure> {
         let mut launcher = sandbox.launcher(&self.view)?;
         let folder = launcher.folder()?;
         bundle.files.iter().try_for_each(|(name, bytes)| folder.put(name, bytes.as_slice()))?;
@@ -52,15 +58,17 @@ impl Job {
         let over = |limit: String| format!("compiling was stopped at its limit of {limit}");
         let message = match outcome.stop {
             None if outcome.succeeded() => return Ok((launcher, folder)),
-            None if sandbox.level != Level::Namespaces && outcome.stderr.contains_str("No space left on device") => {
+            None if sandbox.works_on_disk() && outcome.stderr.contains_str("No space left on device") => {
                 return Err(trouble("ran out of disk space in $TMPDIR"));
             }
             None if outcome.stderr.contains_str("Killed signal terminated program") => {
                 return Err(trouble("was killed: the machine may be out of memory"));
             }
-            None if outcome.stderr.is_empty() => format!("the compiler failed without a word ({:?})", outcome.ending),
+            None if outcome.stderr.is_empty() => format!("the compiler {}", outcome.ending),
             None => printable(&outcome.stderr),
-            Some(Stop::Wall) if !outcome.idle => return Err(trouble("got too little of an overloaded machine")),
+            Some(Stop::Wall) if !outcome.idle => {
+                return Err(trouble("got too little of an overloaded machine"));
+            }
             Some(Stop::Cpu) => over(format!("{} of CPU time", show_time(self.limits.cpu))),
             Some(Stop::Wall) => over(format!("{} of wall-clock time", show_time(self.limits.wall))),
             Some(Stop::Memory) => over(format!("{} of memory", self.limits.memory)),
@@ -84,12 +92,18 @@ impl Builder {
         }
     }
 
-    pub(super) fn compile_unchecked(&self, project: &Project, purpose: Purpose, reuse: bool) -> Result<Program, Failure> {
+    pub(super) fn compile_unchecked(
+        &self,
+        project: &Project,
+        purpose: Purpose,
+        reuse: bool,
+    ) -> Result<Program, Failure> {
         let language = &project.language;
         let tools = self.tools(language)?;
         let main = language.uses("{main}").then(|| project.main_file()).transpose()?;
         let env = environment(Some(language), &tools);
-        let needs: Vec<PathBuf> = tools.iter().flat_map(|tool| tool.needs.clone()).chain(language.exposed()).collect();
+        let needs: Vec<PathBuf> =
+            tools.iter().flat_map(|tool| tool.needs.clone()).chain(language.exposed()).collect();
 
         let mut compile = expand(&language.compile, tools.first(), project, main, Path::new(""));
         if purpose.sanitize {
@@ -98,20 +112,33 @@ impl Builder {
         }
         let stamps: Vec<_> = tools.iter().map(|tool| &tool.stamp).collect();
         let limits = language.compile_limits;
-        let recipe = format!("{compile:?} {env:?} {stamps:?} {limits:?} {:?} {}", project.entry, self.exposed_headers());
+        let recipe = format!(
+            "{compile:?} {env:?} {stamps:?} {limits:?} {:?} {}",
+            project.entry,
+            self.exposed_headers()
+        );
         let key = project.bundle.key(&recipe);
         let folder = match self.cache.find(&key).filter(|_| reuse) {
             Some(folder) => folder,
             None if compile.is_empty() => self.cache.store(&key, |draft| project.bundle.write(draft))?,
             None => {
-                let job = Job { command: compile, env: env.clone(), limits, view: self.view(needs.clone(), purpose) };
-                let shortcut = self.shortcut(&job, project, &needs, purpose).map(|it| it.run(&self.sandbox, &project.bundle, purpose.cancel));
+                let job = Job {
+                    command: compile,
+                    env: env.clone(),
+                    limits,
+                    view: self.view(needs.clone(), purpose),
+                };
+                let shortcut = self
+                    .shortcut(&job, project, &needs, purpose)
+                    .map(|it| it.run(&self.sandbox, &project.bundle, purpose.cancel));
                 // Only the plain command may reject a program.
                 let (_lease, worked) = match shortcut {
                     Some(Err(Failure::Rejected { message, .. })) if message.contains("at its limit") => {
                         return Err(Failure::Rejected { language: None, message });
                     }
-                    Some(Err(Failure::Rejected { .. })) | None => job.run(&self.sandbox, &project.bundle, purpose.cancel)?,
+                    Some(Err(Failure::Rejected { .. })) | None => {
+                        job.run(&self.sandbox, &project.bundle, purpose.cancel)?
+                    }
                     Some(done) => done?,
                 };
                 let class = language.uses("{class}").then(|| main_class(project, &worked)).transpose()?;
@@ -141,12 +168,19 @@ impl Builder {
 
     /// The same build made sooner, or made to start sooner: with a precompiled header, and linked statically.
     fn shortcut(&self, plain: &Job, project: &Project, needs: &[PathBuf], purpose: Purpose) -> Option<Job> {
-        let is_special = |word: &String| ["-fsanitize", "-shared", "-fopenmp", "-Wl,"].iter().any(|it| word.starts_with(it));
+        let is_special = |word: &String| {
+            ["-fsanitize", "-shared", "-fopenmp", "-Wl,"].iter().any(|it| word.starts_with(it))
+        };
         if !project.language.is_c_family() || plain.command.iter().any(is_special) {
             return None;
         }
         let mut job = plain.clone();
-        if !project.bundle.files.values().any(|bytes| NEEDS_DYNAMIC.iter().any(|word| bytes.contains_str(word))) {
+        if !project
+            .bundle
+            .files
+            .values()
+            .any(|bytes| NEEDS_DYNAMIC.iter().any(|word| bytes.contains_str(word)))
+        {
             job.command.push("-static".into());
         }
         if let Some(header) = self.headers.find(self, plain, project) {
@@ -157,17 +191,26 @@ impl Builder {
     }
 
     /// Moves what a compiler left into the cache.
-    pub(super) fn keep(&self, key: &str, worked: &Folder, limit: Size, class: Option<String>) -> Result<PathBuf, Failure> {
+    pub(super) fn keep(
+        &self,
+        key: &str,
+        worked: &Folder,
+        limit: Size,
+        class: Option<String>,
+    ) -> Result<PathBuf, Failure> {
         let mut names = worked.files();
         names.retain(|name| !name.starts_with(".cache") && !name.starts_with("__pycache__"));
-        let size = Size(names.iter().filter_map(|name| worked.open(name)?.metadata().ok()).map(|it| it.len()).sum());
+        let size =
+            Size(names.iter().filter_map(|name| worked.open(name)?.metadata().ok()).map(|it| it.len()).sum());
         if size > limit {
-            let message = format!("the compiled program takes {size}, over the limit of {limit} (`compile_size_mib`)");
+            let message =
+                format!("the compiled program takes {size}, over the limit of {limit} (`compile_size_mib`)");
             return Err(Failure::Rejected { language: None, message });
         }
         Ok(self.cache.store(key, |draft| {
             for name in names {
-                let (path, mut file) = (draft.join(&name), worked.open(&name).ok_or(std::io::ErrorKind::NotFound)?);
+                let (path, mut file) =
+                    (draft.join(&name), worked.open(&name).ok_or(std::io::ErrorKind::NotFound)?);
                 fs::create_dir_all(path.parent().unwrap_or(draft))?;
                 std::io::copy(&mut file, &mut File::create(path)?)?;
             }
@@ -177,13 +220,22 @@ impl Builder {
 
     /// A library that the user exposed can change a build too.
     fn exposed_headers(&self) -> String {
-        let files = self.exposed.iter().flat_map(|path| walkdir::WalkDir::new(path).sort_by_file_name().into_iter().take(2000));
+        let files = self
+            .exposed
+            .iter()
+            .flat_map(|path| walkdir::WalkDir::new(path).sort_by_file_name().into_iter().take(2000));
         files.flatten().filter(|it| it.file_type().is_file()).map(|it| stamp(it.path())).collect()
     }
 }
 
 /// Fills in a command's files, for a build that lies in `folder`.
-fn expand(command: &[String], tool: Option<&Tool>, project: &Project, main: Option<&PathBuf>, folder: &Path) -> Vec<String> {
+fn expand(
+    command: &[String],
+    tool: Option<&Tool>,
+    project: &Project,
+    main: Option<&PathBuf>,
+    folder: &Path,
+) -> Vec<String> {
     // A name must not look like an option.
     let path = |name: &Path| match folder.join(name).to_string_lossy() {
         text if text.starts_with(|c: char| c.is_alphanumeric() || c == '/') => text.into_owned(),
@@ -192,8 +244,12 @@ fn expand(command: &[String], tool: Option<&Tool>, project: &Project, main: Opti
     let build = path(Path::new("")).trim_end_matches('/').to_owned();
     let fill = |(index, word): (usize, &String)| match (word.as_str(), tool) {
         ("{sources}", _) => project.units().into_iter().map(|unit| path(unit)).collect(),
-        (_, Some(tool)) if index == 0 && !word.starts_with('{') => vec![tool.program.to_string_lossy().into()],
-        _ => vec![word.replace("{build}", &build).replace("{main}", &main.map(|it| path(it)).unwrap_or_default())],
+        (_, Some(tool)) if index == 0 && !word.starts_with('{') => {
+            vec![tool.program.to_string_lossy().into()]
+        }
+        _ => vec![
+            word.replace("{build}", &build).replace("{main}", &main.map(|it| path(it)).unwrap_or_default()),
+        ],
     };
     command.iter().enumerate().flat_map(fill).collect()
 }
@@ -207,16 +263,25 @@ fn main_class(project: &Project, worked: &Folder) -> Result<String, Failure> {
     // A stale class that came with the sources is not the program.
     let is_fresh = |name: &PathBuf, bytes: &Vec<u8>| project.bundle.files.get(name) != Some(bytes);
     let all = names.iter().filter(|name| name.extension().is_some_and(|it| it == "class"));
-    let (fresh, stale): (Vec<_>, Vec<_>) = all.filter_map(|name| Some((name, read(name)?))).partition(|it| is_fresh(it.0, &it.1));
+    let (fresh, stale): (Vec<_>, Vec<_>) =
+        all.filter_map(|name| Some((name, read(name)?))).partition(|it| is_fresh(it.0, &it.1));
     let stem = |path: &Path| path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
-    let entry = project.entry.iter().map(|entry| entry.strip_suffix(".java").map_or(entry.clone(), |_| stem(entry.as_ref())));
+    let entry = project
+        .entry
+        .iter()
+        .map(|entry| entry.strip_suffix(".java").map_or(entry.clone(), |_| stem(entry.as_ref())));
     let single = super::project::only(project.sources.iter()).map(|source| stem(source));
     let wishes: Vec<String> = entry.chain(single).chain(["Main".to_owned()]).collect();
     let choose = |classes: Vec<(&PathBuf, Vec<u8>)>| {
-        java::main_class(&classes.into_iter().map(|(name, bytes)| (name.as_path(), bytes)).collect::<Vec<_>>(), &wishes)
+        java::main_class(
+            &classes.into_iter().map(|(name, bytes)| (name.as_path(), bytes)).collect::<Vec<_>>(),
+            &wishes,
+        )
     };
-    choose(fresh).or_else(|message| choose(stale).map_err(|_| message)).map_err(|message| match message.starts_with("several") {
-        true => Failure::Trouble(Diagnostic::new(message)),
-        false => Failure::Rejected { language: None, message },
+    choose(fresh).or_else(|message| choose(stale).map_err(|_| message)).map_err(|message| {
+        match message.starts_with("several") {
+            true => Failure::Trouble(Diagnostic::new(message)),
+            false => Failure::Rejected { language: None, message },
+        }
     })
 }

@@ -37,7 +37,9 @@ impl Headers {
     /// The folder to search first, if `project` can use the header and it is ready.
     pub(super) fn find(&self, builder: &Builder, plain: &Job, project: &Project) -> Option<PathBuf> {
         let &[unit] = project.units().as_slice() else { return None };
-        if !starts_with_header(&project.bundle.text(unit)) || project.bundle.files.len() > 1 && shadows(&project.bundle) {
+        if !starts_with_header(&project.bundle.text(unit))
+            || project.bundle.files.len() > 1 && shadows(&project.bundle)
+        {
             return None;
         }
         let mut job = plain.clone();
@@ -63,7 +65,8 @@ impl Headers {
                 // A compiler that cannot make it leaves an empty entry, so that it is not tried again.
                 if !stop.is_cancelled() {
                     let product = made.as_ref().ok().and_then(|(_, worked)| worked.open("program"));
-                    let _ = cache.store(&key, |draft| product.map_or(Ok(()), |product| install(product, draft)));
+                    let _ =
+                        cache.store(&key, |draft| product.map_or(Ok(()), |product| install(product, draft)));
                 }
             };
             state.makers.extend(std::thread::Builder::new().spawn(make).map(|maker| (maker, cancel, wait)));
@@ -100,7 +103,11 @@ fn starts_with_header(source: &str) -> bool {
 
 /// Whether one of the files could stand in for a system header, the source's folder being searched first.
 fn shadows(bundle: &Bundle) -> bool {
-    let is_system = |name: &PathBuf| name.extension().is_none() || name.starts_with("bits") || Path::new("/usr/include").join(name).exists();
+    let is_system = |name: &PathBuf| {
+        name.extension().is_none()
+            || name.starts_with("bits")
+            || Path::new("/usr/include").join(name).exists()
+    };
     bundle.files.keys().any(is_system)
 }
 

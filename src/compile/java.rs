@@ -8,10 +8,13 @@ use crate::language::code_only;
 /// The public top-level type, after which `javac` wants the file named.
 pub fn public_class(source: &str) -> Option<String> {
     let mut depth = 0;
-    let top_level = code_only(source, "java").replace(|c: char| {
-        depth += i32::from(c == '{') - i32::from(c == '}');
-        depth > 0 || !(c.is_alphanumeric() || c == '_' || c == '$')
-    }, " ");
+    let top_level = code_only(source, "java").replace(
+        |c: char| {
+            depth += i32::from(c == '{') - i32::from(c == '}');
+            depth > 0 || !(c.is_alphanumeric() || c == '_' || c == '$')
+        },
+        " ",
+    );
     let mut words = top_level.split_whitespace().skip_while(|&word| word != "public");
     words.find(|word| ["class", "interface", "enum", "record"].contains(word))?;
     words.next().map(str::to_owned)
@@ -20,12 +23,16 @@ pub fn public_class(source: &str) -> Option<String> {
 /// The class to run, from the names and contents of compiled classes. `wishes` break a tie, in order.
 pub fn main_class(classes: &[(&Path, Vec<u8>)], wishes: &[String]) -> Result<String, String> {
     let name = |path: &Path| path.with_extension("").to_string_lossy().replace('/', ".");
-    let mains: Vec<String> = classes.iter().filter(|it| has_main(&it.1) == Some(true)).map(|it| name(it.0)).collect();
-    let wished = |wish: &String| only(mains.iter().filter(|it| *it == wish || it.ends_with(&format!(".{wish}"))));
+    let mains: Vec<String> =
+        classes.iter().filter(|it| has_main(&it.1) == Some(true)).map(|it| name(it.0)).collect();
+    let wished =
+        |wish: &String| only(mains.iter().filter(|it| *it == wish || it.ends_with(&format!(".{wish}"))));
     match only(mains.iter()).or_else(|| wishes.iter().find_map(wished)) {
         Some(class) => Ok(class.clone()),
         None if mains.is_empty() => Err("no class has a `public static void main(String[] args)`".into()),
-        None => Err(format!("several classes have a `main`: {}; call the one to run `Main`", mains.join(", "))),
+        None => {
+            Err(format!("several classes have a `main`: {}; call the one to run `Main`", mains.join(", ")))
+        }
     }
 }
 

@@ -68,7 +68,13 @@ pub struct Builder {
 }
 
 impl Builder {
-    pub fn new(sandbox: Sandbox, cache: Arc<Cache>, languages: Languages, exposed: Vec<PathBuf>, interrupt: Cancel) -> Self {
+    pub fn new(
+        sandbox: Sandbox,
+        cache: Arc<Cache>,
+        languages: Languages,
+        exposed: Vec<PathBuf>,
+        interrupt: Cancel,
+    ) -> Self {
         let (toolchains, headers) = Default::default();
         Self { sandbox: Arc::new(sandbox), cache, languages, exposed, interrupt, toolchains, headers }
     }
@@ -104,7 +110,8 @@ impl Builder {
         // This binary holds the bundled answers. Only a built-in program names it.
         let own = own_path().ok().filter(|own| !exposed.contains(own));
         let always = [std::env::home_dir(), Some(self.cache.root().to_owned()), own];
-        let hidden: Vec<PathBuf> = always.into_iter().flatten().chain(purpose.hidden.iter().cloned()).collect();
+        let hidden: Vec<PathBuf> =
+            always.into_iter().flatten().chain(purpose.hidden.iter().cloned()).collect();
         let mut view = View::new(exposed, &hidden);
         view.trusted = purpose.problem.is_none();
         Arc::new(view)

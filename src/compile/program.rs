@@ -37,7 +37,8 @@ impl Program {
             None => word.clone(),
         };
         let argv = self.command.iter().map(fill).chain(arguments.iter().map(|it| it.as_ref().to_owned()));
-        let env = self.env.iter().map(|(name, value)| (name.clone(), with_memory(value, limits.memory))).collect();
+        let env =
+            self.env.iter().map(|(name, value)| (name.clone(), with_memory(value, limits.memory))).collect();
         RunSpec { env, ..RunSpec::new(argv.map(OsString::from).collect(), limits) }
     }
 
@@ -66,7 +67,9 @@ pub(super) fn environment(language: Option<&Language>, tools: &[Tool]) -> Vec<(S
     let path = folders.chain(["/usr/local/bin", "/usr/bin", "/bin"]).collect::<Vec<_>>().join(":");
     let mut env = language.map_or(Vec::new(), |language| language.env.clone());
     // Leak detection needs `ptrace`, and a leak is no wrong answer.
-    for (name, value) in [("PATH", path.as_str()), ("ASAN_OPTIONS", "detect_leaks=0"), ("PYTHONUTF8", "1")] {
+    for (name, value) in
+        [("PATH", path.as_str()), ("ASAN_OPTIONS", "detect_leaks=0:handle_abort=1"), ("PYTHONUTF8", "1")]
+    {
         if env.iter().all(|(set, _)| set != name) {
             env.push((name.to_owned(), value.to_owned()));
         }

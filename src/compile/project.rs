@@ -64,8 +64,11 @@ impl Project {
     }
 
     fn mend(&mut self, languages: &Languages) -> Result<()> {
-        let is_header = |name: &Path| name.extension().is_some_and(|it| HEADERS.iter().any(|header| it == *header));
-        let is_text = |name: &&PathBuf| self.sources.contains(name) || is_header(name) || is_source(name, &self.language, languages);
+        let is_header =
+            |name: &Path| name.extension().is_some_and(|it| HEADERS.iter().any(|header| it == *header));
+        let is_text = |name: &&PathBuf| {
+            self.sources.contains(name) || is_header(name) || is_source(name, &self.language, languages)
+        };
         let texts: Vec<PathBuf> = self.bundle.files.keys().filter(is_text).cloned().collect();
         texts.iter().try_for_each(|name| self.bundle.mend(name))
     }
@@ -75,7 +78,8 @@ impl Project {
         for index in 0..self.sources.len() {
             let (name, language) = (&self.sources[index], &self.language);
             let is_known = |it: &OsStr| language.extensions.iter().any(|own| it == own.as_str()) || it == "c";
-            let extension = name.extension().filter(|it| is_known(it)).unwrap_or(language.extensions[0].as_ref());
+            let extension =
+                name.extension().filter(|it| is_known(it)).unwrap_or(language.extensions[0].as_ref());
             let stem = match language.name.as_str() {
                 "java" => java::public_class(&self.bundle.text(name)),
                 "go" if self.sources.len() == 1 => Some("main".to_owned()),
@@ -98,7 +102,8 @@ impl Project {
         let mut over = Self::of_text(&self.language, "", "");
         over.bundle = Bundle::default();
         over.bundle.add_folder(Path::new(""), folder, None)?;
-        over.sources = over.bundle.files.keys().filter(|it| is_source(it, &self.language, languages)).cloned().collect();
+        over.sources =
+            over.bundle.files.keys().filter(|it| is_source(it, &self.language, languages)).cloned().collect();
         over.mend(languages)?;
         if let [own] = self.sources.as_slice()
             && self.language.name != "java"
@@ -109,7 +114,9 @@ impl Project {
                 self.rename(0, Path::new(SOLUTION).with_extension(own.extension().unwrap_or_default()));
             }
         }
-        if let Some(driver) = over.declared_main().or(over.sources.first().filter(|it| self.is_driven_by(&over, it))) {
+        if let Some(driver) =
+            over.declared_main().or(over.sources.first().filter(|it| self.is_driven_by(&over, it)))
+        {
             self.entry = Some(driver.to_string_lossy().into());
         }
         self.sources.retain(|source| !over.sources.contains(source));
@@ -129,17 +136,21 @@ impl Project {
     /// The only source that is called `main`, or else the only one that looks like a main file.
     fn declared_main(&self) -> Option<&PathBuf> {
         let is_named = |it: &&PathBuf| matches!(stem(it).to_lowercase().as_str(), "main" | "__main__");
-        let looks_main = |it: &&PathBuf| self.language.main.as_ref().is_some_and(|main| main.is_match(&self.bundle.text(it)));
+        let looks_main = |it: &&PathBuf| {
+            self.language.main.as_ref().is_some_and(|main| main.is_match(&self.bundle.text(it)))
+        };
         only(self.sources.iter().filter(is_named)).or_else(|| only(self.sources.iter().filter(looks_main)))
     }
 
     pub fn main_file(&self) -> Result<&PathBuf> {
         let named = self.entry.as_ref().and_then(|entry| self.sources.iter().find(|it| it.ends_with(entry)));
-        let is_used = |it: &PathBuf| self.sources.iter().any(|other| other != it && self.mentions(other, &stem(it)));
+        let is_used =
+            |it: &PathBuf| self.sources.iter().any(|other| other != it && self.mentions(other, &stem(it)));
         let unused = || only(self.sources.iter().take(200).filter(|it| !is_used(it)));
         named.or_else(|| self.declared_main()).or_else(unused).ok_or_else(|| {
             let names: Vec<_> = self.sources.iter().take(8).map(|it| it.to_string_lossy()).collect();
-            let error = Diagnostic::new(format!("cannot tell where the program starts: {}", names.join(", ")));
+            let error =
+                Diagnostic::new(format!("cannot tell where the program starts: {}", names.join(", ")));
             error.help(format!("call its main file main.{}", self.language.extensions[0]))
         })
     }
@@ -149,7 +160,8 @@ impl Project {
         let is_included = |unit: &PathBuf| {
             let quoted = format!("{}\"", unit.file_name().unwrap_or_default().display());
             let includes = |line: &str| {
-                line.trim_start().starts_with('#') && line.split_once(&quoted).is_some_and(|it| it.0.ends_with(['"', '/']))
+                line.trim_start().starts_with('#')
+                    && line.split_once(&quoted).is_some_and(|it| it.0.ends_with(['"', '/']))
             };
             self.sources.iter().any(|other| other != unit && self.bundle.text(other).lines().any(includes))
         };
@@ -161,10 +173,16 @@ impl Project {
         let texts: Vec<_> = self.sources.iter().map(|source| self.bundle.text(source)).collect();
         let is_named = |name: &PathBuf| {
             let quoted = ['"', '\''].map(|quote| format!("{}{quote}", name.display()));
-            let uses = |line: &str| !line.trim_start().starts_with('#') && quoted.iter().any(|it| line.contains(it));
+            let uses =
+                |line: &str| !line.trim_start().starts_with('#') && quoted.iter().any(|it| line.contains(it));
             texts.iter().any(|text| text.lines().any(uses))
         };
-        self.bundle.files.keys().filter(|name| !self.sources.contains(name) && is_named(name)).cloned().collect()
+        self.bundle
+            .files
+            .keys()
+            .filter(|name| !self.sources.contains(name) && is_named(name))
+            .cloned()
+            .collect()
     }
 }
 
@@ -192,8 +210,10 @@ fn detect<'a>(bundle: &Bundle, languages: &'a Languages) -> Result<&'a Arc<Langu
         Some(name) => languages.named(name),
         None if found.is_empty() => Err(Diagnostic::new("this is in no language that `judge` knows")
             .help("`judge doctor` lists the languages, and `[languages.NAME]` in judge.toml adds one")),
-        None => Err(Diagnostic::new(format!("the folder mixes languages: {}", Vec::from_iter(found).join(", ")))
-            .help("name the file to judge")),
+        None => {
+            Err(Diagnostic::new(format!("the folder mixes languages: {}", Vec::from_iter(found).join(", ")))
+                .help("name the file to judge"))
+        }
     }
 }
 

@@ -32,13 +32,18 @@ impl Builder {
     pub(super) fn ready(&self, files: &Files, purpose: Purpose) -> Result<Option<Program>, Failure> {
         let path = &files.path;
         if !path.metadata().doing("read the program", path)?.is_file() {
-            let scripted = purpose.problem.is_none() && ["build", "run"].iter().any(|it| path.join(it).is_file());
+            let scripted =
+                purpose.problem.is_none() && ["build", "run"].iter().any(|it| path.join(it).is_file());
             return scripted.then(|| self.scripted(files, purpose)).transpose();
         }
         let mut head = Vec::new();
-        File::open(path).and_then(|file| file.take(256).read_to_end(&mut head)).doing("read the program", path)?;
+        File::open(path)
+            .and_then(|file| file.take(256).read_to_end(&mut head))
+            .doing("read the program", path)?;
         let is_script = || {
-            files.language.is_none() && self.languages.for_file(path).is_none() && crate::text::decode(&head).text.starts_with("#!")
+            files.language.is_none()
+                && self.languages.for_file(path).is_none()
+                && crate::text::decode(&head).text.starts_with("#!")
         };
         if !head.starts_with(b"\x7fELF") && !is_script() {
             return Ok(None);
@@ -49,7 +54,10 @@ impl Builder {
         let (tools, mut command) = self.interpreter(&mut bundle, &name)?;
         let (key, folder) = self.shelve(&bundle)?;
         command.push(folder.join(&name).to_string_lossy().into());
-        Ok(Some(Program { sources: vec![name.to_string_lossy().into()], ..self.assemble(key, folder, command, &tools, purpose) }))
+        Ok(Some(Program {
+            sources: vec![name.to_string_lossy().into()],
+            ..self.assemble(key, folder, command, &tools, purpose)
+        }))
     }
 
     /// The words that a script's `#!` line puts before it. None for an executable.
@@ -69,12 +77,14 @@ impl Builder {
             true => Tool { needs: Vec::new(), ..Tool::plain(wanted) },
             false => self.named_tool(&wanted.file_name().unwrap_or_default().to_string_lossy())?,
         };
-        let command = [tool.program.to_string_lossy().into()].into_iter().chain(words.map(String::from)).collect();
+        let command =
+            [tool.program.to_string_lossy().into()].into_iter().chain(words.map(String::from)).collect();
         Ok((vec![tool], command))
     }
 
     fn named_tool(&self, name: &str) -> Result<Tool> {
-        let missing = || Diagnostic::new(format!("`{name}` is not installed")).help("install it, or give its path");
+        let missing =
+            || Diagnostic::new(format!("`{name}` is not installed")).help("install it, or give its path");
         self.locate(&Tool::on_path(name).ok_or_else(missing)?)
     }
 
@@ -91,7 +101,11 @@ impl Builder {
             let path = Path::new(word);
             let Ok(real) = path.canonicalize() else { continue };
             let is_secret = purpose.secrecy.is_some_and(|is_secret| is_secret(&real));
-            if is_secret || real.parent().is_none() || is_system(path) || own_path().is_ok_and(|own| own == real) {
+            if is_secret
+                || real.parent().is_none()
+                || is_system(path)
+                || own_path().is_ok_and(|own| own == real)
+            {
                 continue;
             }
             let name = match is_plain(path) {
@@ -129,8 +143,10 @@ impl Builder {
         if words.len() == 1 {
             links.clear();
         }
-        let sources = bundle.files.keys().filter_map(|name| Some(name.file_name()?.to_str()?.to_owned())).collect();
-        let program = self.assemble(format!("{key} {words:?}"), folder, [before, command].concat(), &tools, purpose);
+        let sources =
+            bundle.files.keys().filter_map(|name| Some(name.file_name()?.to_str()?.to_owned())).collect();
+        let program =
+            self.assemble(format!("{key} {words:?}"), folder, [before, command].concat(), &tools, purpose);
         Ok(Program { links, sources, ..program })
     }
 
@@ -139,24 +155,31 @@ impl Builder {
         let mut bundle = Bundle::default();
         bundle.add_folder(Path::new(""), &files.path, None)?;
         // The scripts may call any of these.
-        let usual = ["cpp", "python", "java"].map(|name| self.languages.named(name).and_then(|it| self.tools(it)));
+        let usual =
+            ["cpp", "python", "java"].map(|name| self.languages.named(name).and_then(|it| self.tools(it)));
         let mut tools: Vec<Tool> = usual.into_iter().flatten().flatten().collect();
         let key = bundle.key(&tools.iter().map(|tool| stamp(&tool.program)).collect::<String>());
         let folder = match self.cache.find(&key) {
             Some(folder) => folder,
-            None if !bundle.files.contains_key(Path::new("build")) => self.cache.store(&key, |it| bundle.write(it))?,
+            None if !bundle.files.contains_key(Path::new("build")) => {
+                self.cache.store(&key, |it| bundle.write(it))?
+            }
             None => {
                 let (own, mut command) = self.interpreter(&mut bundle, "build".as_ref())?;
                 command.push("./build".into());
                 let all = [own, tools.clone()].concat();
-                let Program { env, view, .. } = self.assemble(key.clone(), PathBuf::new(), Vec::new(), &all, purpose);
+                let Program { env, view, .. } =
+                    self.assemble(key.clone(), PathBuf::new(), Vec::new(), &all, purpose);
                 let limits = self.languages.named("cpp")?.compile_limits;
-                let (_lease, worked) = Job { command, env, limits, view }.run(&self.sandbox, &bundle, purpose.cancel)?;
+                let (_lease, worked) =
+                    Job { command, env, limits, view }.run(&self.sandbox, &bundle, purpose.cancel)?;
                 self.keep(&key, &worked, limits.output, None)?
             }
         };
         let mut built = Bundle::default();
-        built.add_file("run", &folder.join("run")).map_err(|_| Diagnostic::new("`build` made no `run`").at(&files.path))?;
+        built
+            .add_file("run", &folder.join("run"))
+            .map_err(|_| Diagnostic::new("`build` made no `run`").at(&files.path))?;
         let (own, mut command) = self.interpreter(&mut built, "run".as_ref())?;
         command.push(folder.join("run").to_string_lossy().into());
         tools.splice(..0, own);
@@ -164,17 +187,33 @@ impl Builder {
     }
 
     /// Puts files in the cache as they are.
-    fn shelve(&self, bundle: &Bundle) -> Result<(String, PathBuf)> {
+    pub(super) fn shelve(&self, bundle: &Bundle) -> Result<(String, PathBuf)> {
         let key = bundle.key("");
-        let folder = self.cache.find(&key).map_or_else(|| self.cache.store(&key, |it| bundle.write(it)), Ok)?;
+        let folder =
+            self.cache.find(&key).map_or_else(|| self.cache.store(&key, |it| bundle.write(it)), Ok)?;
         Ok((key, folder))
     }
 
     /// With no language to say what the tools need, they get what any language does.
-    fn assemble(&self, key: String, folder: PathBuf, command: Vec<String>, tools: &[Tool], purpose: Purpose) -> Program {
-        let settings = self.languages.all().iter().filter(|_| !tools.is_empty()).flat_map(|language| language.exposed());
+    fn assemble(
+        &self,
+        key: String,
+        folder: PathBuf,
+        command: Vec<String>,
+        tools: &[Tool],
+        purpose: Purpose,
+    ) -> Program {
+        let settings =
+            self.languages.all().iter().filter(|_| !tools.is_empty()).flat_map(|language| language.exposed());
         let needs = tools.iter().flat_map(|tool| tool.needs.clone()).chain(settings).chain([folder.clone()]);
-        Program { key, command, env: environment(None, tools), view: self.view(needs, purpose), folder, ..Program::default() }
+        Program {
+            key,
+            command,
+            env: environment(None, tools),
+            view: self.view(needs, purpose),
+            folder,
+            ..Program::default()
+        }
     }
 }
 

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, OnceLock};
 use std::time::Duration;
 
+use super::bundle::Bundle;
 use super::project::Project;
 use super::{Builder, Failure, Purpose};
 use crate::diagnostic::{Diagnostic, Result};
@@ -42,7 +43,8 @@ impl Builder {
     pub fn tools(&self, language: &Language) -> Result<Vec<Tool>> {
         let find = |name: &str| {
             let found = Tool::on_path(name).ok_or_else(|| {
-                let error = Diagnostic::new(format!("`{name}` is not installed, and {} needs it", language.name));
+                let error =
+                    Diagnostic::new(format!("`{name}` is not installed, and {} needs it", language.name));
                 error.help(language.install.as_deref().unwrap_or("install it, or put its folder in PATH"))
             });
             self.locate(&found?)
@@ -67,7 +69,8 @@ impl Builder {
     pub fn lends_reading(&self, language: &Language) -> bool {
         let cancel = Cancel::default();
         let needs = self.tools(language).into_iter().flatten().flat_map(|tool| tool.needs);
-        self.sandbox.lends_reading(&self.view(needs.chain([self.cache.root().join("builds/.")]), plain(&cancel)))
+        let build = self.shelve(&Bundle::default()).map(|(_, folder)| folder);
+        self.sandbox.lends_reading(&self.view(needs.chain(build), plain(&cancel)))
     }
 
     /// Builds and runs a program that is known to be right. Only a failure needs it, so passing runs pay nothing.
@@ -75,8 +78,12 @@ impl Builder {
         self.toolchains.tested.get((language.name.clone(), recompile), || {
             self.tools(language)?;
             self.try_out(language, recompile).map_err(|cause| {
-                Diagnostic::new(format!("{} fails its self-test in the sandbox: {}", language.name, cause.trim()))
-                    .help("see `judge doctor`; if the toolchain needs more of the disk, add `--expose PATH`")
+                Diagnostic::new(format!(
+                    "{} fails its self-test in the sandbox: {}",
+                    language.name,
+                    cause.trim()
+                ))
+                .help("see `judge doctor`; if the toolchain needs more of the disk, add `--expose PATH`")
             })
         })
     }
@@ -86,15 +93,17 @@ impl Builder {
         let cancel = Cancel::default();
         let mut project = Project::of_text(language, &format!("main.{}", language.extensions[0]), text);
         project.give_usable_names();
-        let program = self.compile_unchecked(&project, plain(&cancel), !recompile).map_err(|it| match it {
-            Failure::Rejected { message, .. } => message,
-            Failure::Trouble(error) => error.message,
-        })?;
+        let program =
+            self.compile_unchecked(&project, plain(&cancel), !recompile).map_err(|it| match it {
+                Failure::Rejected { message, .. } => message,
+                Failure::Trouble(error) => error.message,
+            })?;
         let run = || -> Result<_> {
             let (time, size) = (Duration::from_secs(30), Size::mib(256));
             let spec = program.spec(&[""; 0], Limits { cpu: time, wall: time, memory: size, output: size });
             let output = memory_file()?;
-            let outcome = self.sandbox.launcher(&program.view)?.run(&spec, &memory_file()?, Some(&output), &cancel)?;
+            let outcome =
+                self.sandbox.launcher(&program.view)?.run(&spec, &memory_file()?, Some(&output), &cancel)?;
             Ok((outcome, output))
         };
         let (outcome, output) = run().map_err(|error| error.message)?;

@@ -12,7 +12,8 @@ pub fn code_only(source: &str, language: &str) -> String {
             continue;
         };
         let (text, after) = rest.split_at(rest.ceil_char_boundary(span));
-        let is_quote = |at: usize, byte: u8| matches!(byte, b'"' | b'\'') && (at == 0 || at + 1 == text.len());
+        let is_quote =
+            |at: usize, byte: u8| matches!(byte, b'"' | b'\'') && (at == 0 || at + 1 == text.len());
         let is_comment = first == '/' || first == '#';
         let kept = |(at, byte): (usize, u8)| byte == b'\n' || (!is_comment && is_quote(at, byte));
         code.extend(text.bytes().enumerate().map(|it| if kept(it) { char::from(it.1) } else { ' ' }));
@@ -32,9 +33,13 @@ fn python_span(text: &str) -> Option<usize> {
 }
 
 fn c_span(before: &str, text: &str, language: &str) -> Option<usize> {
-    let until = |from: usize, end: &str| text[from..].find(end).map_or(text.len(), |at| from + at + end.len());
+    let until =
+        |from: usize, end: &str| text[from..].find(end).map_or(text.len(), |at| from + at + end.len());
     let is_word = |c: char| c.is_alphanumeric() || c == '_';
-    let word = &before[before.trim_end_matches(is_word).len().max(before.floor_char_boundary(before.len().saturating_sub(64)))..];
+    let word = &before[before
+        .trim_end_matches(is_word)
+        .len()
+        .max(before.floor_char_boundary(before.len().saturating_sub(64)))..];
     match (text.as_bytes(), language) {
         ([b'/', b'/', ..], _) => Some(line_end(text)),
         ([b'/', b'*', ..], _) => Some(until(2, "*/")),
@@ -43,7 +48,9 @@ fn c_span(before: &str, text: &str, language: &str) -> Option<usize> {
             let open = text.find('(')?;
             Some(until(open, &format!("){}\"", &text[1..open])))
         }
-        ([b'"' | b'#', ..], "rust") if matches!(word, "r" | "br") && text.trim_start_matches('#').starts_with('"') => {
+        ([b'"' | b'#', ..], "rust")
+            if matches!(word, "r" | "br") && text.trim_start_matches('#').starts_with('"') =>
+        {
             let hashes = text.find('"')?;
             Some(until(hashes + 1, &format!("\"{}", &text[..hashes])))
         }
@@ -82,7 +89,10 @@ mod tests {
     #[test]
     fn comments_and_literals_go_and_code_stays() {
         let words = |source, language| code_only(source, language).split_whitespace().collect::<String>();
-        assert_eq!(words("a /* \" */ \"\\\" //\" '\"' 1'000 R\"x()\")x\" b // c", "cpp"), "a\"\"''1'000R\"\"b");
+        assert_eq!(
+            words("a /* \" */ \"\\\" //\" '\"' 1'000 R\"x()\")x\" b // c", "cpp"),
+            "a\"\"''1'000R\"\"b"
+        );
         assert_eq!(words("f<'a>('\\'', r#\"\"x\"#) // é", "rust"), "f<'a>('',r)");
         assert_eq!(words("a // 2 # no\n'''x\n'y''' + \"#\"", "python"), "a//2''+\"\"");
     }

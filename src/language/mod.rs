@@ -46,11 +46,13 @@ impl Language {
     fn new(name: &str, it: Definition) -> Result<Self> {
         let wrong = |cause: &str| Diagnostic::new(format!("in `[languages.{name}]`: {cause}"));
         let needed = |key: &str, list: Option<Vec<String>>, example: &str| {
-            let missing = || wrong(&format!("`{key}` is missing or empty")).help(format!("write `{key} = {example}`"));
+            let missing =
+                || wrong(&format!("`{key}` is missing or empty")).help(format!("write `{key} = {example}`"));
             list.filter(|list| !list.is_empty()).ok_or_else(missing)
         };
         let regex = |text: Option<String>| {
-            text.map(|text| Regex::new(&text).map_err(|error| wrong(&format!("`{text}`: {error}")))).transpose()
+            text.map(|text| Regex::new(&text).map_err(|error| wrong(&format!("`{text}`: {error}"))))
+                .transpose()
         };
         let time_factor = it.time_factor.unwrap_or(1.0);
         if !(0.01..=100.0).contains(&time_factor) {
@@ -80,7 +82,9 @@ impl Language {
             },
         };
         if let Some(unknown) = language.words().find_map(|word| template::unknown_placeholder(word)) {
-            return Err(wrong(&format!("unknown placeholder `{unknown}`")).suggest(unknown, template::PLACEHOLDERS));
+            return Err(
+                wrong(&format!("unknown placeholder `{unknown}`")).suggest(unknown, template::PLACEHOLDERS)
+            );
         }
         Ok(language)
     }
@@ -149,7 +153,8 @@ impl Languages {
 
     /// Letter case matters only where it tells two languages apart, as with `.c` and `.C`.
     pub fn for_extension(&self, extension: &str) -> Option<&Arc<Language>> {
-        let find = |extension: &str| self.all.iter().find(|it| it.extensions.iter().any(|own| own == extension));
+        let find =
+            |extension: &str| self.all.iter().find(|it| it.extensions.iter().any(|own| own == extension));
         find(extension).or_else(|| find(&extension.to_lowercase()))
     }
 

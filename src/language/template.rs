@@ -13,7 +13,8 @@ static PLACEHOLDER: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r"\{([a-z_]+)(?:([*/])([1-9]\d{0,8}))?\}").expect("a fixed pattern"));
 
 pub fn unknown_placeholder(word: &str) -> Option<&str> {
-    let is_known = |found: &Captures| PLACEHOLDERS.iter().any(|known| known.trim_matches(['{', '}']) == &found[1]);
+    let is_known =
+        |found: &Captures| PLACEHOLDERS.iter().any(|known| known.trim_matches(['{', '}']) == &found[1]);
     let mut found = word.contains('{').then(|| PLACEHOLDER.captures_iter(word))?;
     Some(found.find(|found| !is_known(found))?.get(0)?.as_str())
 }

@@ -40,7 +40,8 @@ impl Tool {
     /// Where `PATH` has it. Relative entries are passed over, since the current folder may be a submission's.
     pub fn on_path(name: &str) -> Option<PathBuf> {
         let path = std::env::var_os("PATH").unwrap_or("/usr/local/bin:/usr/bin:/bin".into());
-        let absolute = std::env::join_paths(std::env::split_paths(&path).filter(|it| it.is_absolute())).ok()?;
+        let absolute =
+            std::env::join_paths(std::env::split_paths(&path).filter(|it| it.is_absolute())).ok()?;
         which::which_in(name, Some(absolute), std::env::current_dir().unwrap_or_default()).ok()
     }
 
@@ -57,8 +58,13 @@ impl Tool {
     pub fn circumstances(found: &Path) -> String {
         let home = std::env::home_dir().unwrap_or_default();
         let beside = ["../version", "../pyvenv.cfg"].map(|name| found.with_file_name(name));
-        let files = STEERING_FILES.map(|name| home.join(name)).into_iter().chain(beside).chain([found.into()]);
-        format!("{:?} {:?}", files.map(|it| stamp(&it)).collect::<Vec<_>>(), STEERING_VARIABLES.map(std::env::var_os))
+        let files =
+            STEERING_FILES.map(|name| home.join(name)).into_iter().chain(beside).chain([found.into()]);
+        format!(
+            "{:?} {:?}",
+            files.map(|it| stamp(&it)).collect::<Vec<_>>(),
+            STEERING_VARIABLES.map(std::env::var_os)
+        )
     }
 
     /// `found` is the user's own tool, so it is asked outside the sandbox, in a folder where no file steers it.
@@ -66,17 +72,20 @@ impl Tool {
         let mut tool = Self::plain(found);
         if let Some(arguments) = locator(found) {
             let output = ask(found, arguments).doing("run the toolchain", found)?;
-            let paths: Vec<PathBuf> = String::from_utf8_lossy(&output.stdout).lines().map(Into::into).collect();
+            let paths: Vec<PathBuf> =
+                String::from_utf8_lossy(&output.stdout).lines().map(Into::into).collect();
             let Some(first) = paths.first().filter(|first| output.status.success() && first.exists()) else {
                 let error = format!("the toolchain does not work: {}", printable(&output.stderr).trim());
                 return Err(Diagnostic::new(error).at(found).help("repair it, or put another first in PATH"));
             };
             let in_prefix = first.join("bin").join(found.file_name().unwrap_or_default());
-            tool = Self::plain([first, &in_prefix].into_iter().find(|it| it.is_file()).map_or(found, |it| it));
+            tool =
+                Self::plain([first, &in_prefix].into_iter().find(|it| it.is_file()).map_or(found, |it| it));
             tool.needs.extend(paths);
         }
         let real = tool.program.canonicalize().doing("find the toolchain", &tool.program)?;
-        tool.needs.extend(real.parent().filter(|it| it.ends_with("bin")).and_then(Path::parent).map(Into::into));
+        tool.needs
+            .extend(real.parent().filter(|it| it.ends_with("bin")).and_then(Path::parent).map(Into::into));
         tool.needs.retain(|path| path.parent().is_some());
         Ok(tool)
     }
@@ -91,7 +100,8 @@ impl Tool {
         };
         let output = ask(&self.program, &[flag]).ok().filter(|output| output.status.success())?;
         let text = printable([output.stdout, output.stderr].concat());
-        let mut lines = text.lines().map(str::trim).filter(|line| !line.is_empty() && !line.contains("warning"));
+        let mut lines =
+            text.lines().map(str::trim).filter(|line| !line.is_empty() && !line.contains("warning"));
         lines.next().map(str::to_owned)
     }
 }

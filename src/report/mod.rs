@@ -1,3 +1,18 @@
 //! Shows results. Every report is a function of them.
 
 pub mod class;
+mod csv;
+mod failure;
+mod junit;
+mod table;
+
+pub use self::csv::csv;
+pub use failure::{block, failure, wrapped};
+pub use junit::junit;
+pub use table::{Rerun, paint, strip, table};
+
+pub const WIDTH: usize = 80;
+
+pub fn json(value: &impl serde::Serialize) -> String {
+    serde_json::to_string_pretty(value).unwrap_or_default() + "\n"
+}

@@ -58,7 +58,7 @@ impl Launcher {
         let outcome = self.run(&spec, &memory_file()?, None, &Cancel::default())?;
         if !outcome.succeeded() {
             let (ending, stderr) = (outcome.ending, printable(outcome.stderr));
-            return Err(Diagnostic::new(format!("cannot run /bin/sh: {ending:?} {stderr}")));
+            return Err(Diagnostic::new(format!("cannot run /bin/sh: it {ending} {stderr}")));
         }
         Ok(self)
     }

@@ -64,6 +64,11 @@ impl Sandbox {
         Ok(Lease { sandbox: self, launcher: Some(launcher) })
     }
 
+    /// Whether working folders lie on a disk, which others can fill.
+    pub fn works_on_disk(&self) -> bool {
+        self.level != Level::Namespaces
+    }
+
     /// Whether a program that sees `view` keeps root's right to read, having no other way to its toolchain.
     pub fn lends_reading(&self, view: &View) -> bool {
         helper::is_root() && view.needs_privilege(self.level)

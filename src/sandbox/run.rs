@@ -42,6 +42,8 @@ pub struct RunOutcome {
     pub stack: Size,
     /// Whether it spent its last moments waiting, and not computing or queueing for a core.
     pub idle: bool,
+    /// Whether it was waiting for standard input, if it was stopped at the wall-clock limit.
+    pub reading: bool,
     /// Its start and its end, when it is long.
     pub stderr: Vec<u8>,
 }
@@ -56,6 +58,27 @@ impl RunOutcome {
 pub enum Ending {
     Exited(i32),
     Signalled(i32),
+}
+
+/// Completes "the program ...".
+impl std::fmt::Display for Ending {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let signal = match *self {
+            Self::Exited(code) => return write!(f, "exited with code {code}"),
+            Self::Signalled(signal) => signal,
+        };
+        let meaning = match signal {
+            libc::SIGSEGV | libc::SIGBUS => " (invalid memory access)",
+            libc::SIGFPE => " (arithmetic error)",
+            libc::SIGABRT => " (aborted)",
+            libc::SIGILL => " (illegal instruction)",
+            _ => "",
+        };
+        match signal_hook::low_level::signal_name(signal) {
+            Some(name) => write!(f, "was killed by {name}{meaning}"),
+            None => write!(f, "was killed by signal {signal}"),
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -90,10 +113,5 @@ impl Cancel {
 
     pub fn is_cancelled(&self) -> bool {
         self.own.load(Ordering::Relaxed) || self.parent.as_ref().is_some_and(|parent| parent.is_cancelled())
-    }
-
-    /// For a signal handler to set.
-    pub fn flag(&self) -> Arc<AtomicBool> {
-        self.own.clone()
     }
 }

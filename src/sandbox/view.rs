@@ -41,7 +41,8 @@ impl View {
         let real = |path: &Path| path.canonicalize().ok();
         // Some system accounts have `/bin` for a home, and nothing would run with that hidden.
         let system: Vec<PathBuf> = SYSTEM.iter().filter_map(|path| real(path.as_ref())).collect();
-        let hidden: Vec<_> = hidden.iter().filter_map(|it| real(it)).filter(|it| !system.contains(it)).collect();
+        let hidden: Vec<_> =
+            hidden.iter().filter_map(|it| real(it)).filter(|it| !system.contains(it)).collect();
         let narrow = |path: PathBuf| match real(&path) {
             // A prefix that is also a problem's folder, a home or like `~/.local` holds more than a toolchain.
             Some(real) if hidden.contains(&real) || is_dotted(&real) => {
@@ -66,7 +67,8 @@ impl View {
     /// The real paths at which visibility changes, parents first, each with whether it becomes visible.
     pub(super) fn boundaries(&self) -> Vec<(PathBuf, bool)> {
         let exposed = self.exposed().filter_map(|path| path.canonicalize().ok()).map(|path| (path, true));
-        let all: BTreeMap<_, _> = exposed.chain(self.hidden.iter().map(|path| (path.into(), false))).collect();
+        let all: BTreeMap<_, _> =
+            exposed.chain(self.hidden.iter().map(|path| (path.into(), false))).collect();
         let inherited = |path: &Path| path.ancestors().skip(1).find_map(|above| all.get(above).copied());
         let changes = all.iter().filter(|&(path, &visible)| visible != inherited(path).unwrap_or(false));
         changes.map(|(path, &visible)| (path.clone(), visible)).collect()
@@ -84,7 +86,8 @@ impl View {
 }
 
 fn is_dotted(path: &Path) -> bool {
-    path.join("bin").is_dir() && path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."))
+    path.join("bin").is_dir()
+        && path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."))
 }
 
 #[cfg(test)]

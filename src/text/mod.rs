@@ -6,4 +6,4 @@ mod show;
 
 pub use decode::{decode, read};
 pub use mend::{Mends, copy_mended, needs_decoding};
-pub use show::{is_invisible, printable, visible};
+pub use show::{inert, is_invisible, printable, visible};

@@ -83,12 +83,6 @@ pub fn row(cells: &[impl AsRef<str>], separator: u8) -> String {
     quoted.collect::<Vec<_>>().join(&char::from(separator).to_string())
 }
 
-/// A student's text, such that no spreadsheet takes it for a formula.
-pub fn inert(text: &str) -> String {
-    let text = crate::text::visible(text);
-    if text.trim_start().starts_with(['=', '+', '-', '@']) { format!("'{text}") } else { text }
-}
-
 /// In the original's encoding, if that has all the characters.
 pub fn encode(text: &str, like: &Original) -> Option<Vec<u8>> {
     let encoding = Encoding::for_label(like.encoding.as_bytes()).unwrap_or(UTF_8);

@@ -5,10 +5,11 @@ use std::io::Write;
 use std::path::Path;
 
 use super::form::Form;
-use super::table::{self, inert};
+use super::table;
 use crate::atomic;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::gradebook::{Gradebook, Platform, Row};
+use crate::text::inert;
 use crate::units::show_points;
 use crate::verdict::Verdict;
 

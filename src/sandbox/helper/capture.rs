@@ -40,7 +40,8 @@ impl Capture {
     /// Reads once, and says how much there was.
     pub fn drain(&mut self) -> usize {
         self.text.reserve(64 << 10);
-        let count = rustix::io::read(&self.outlet, rustix::buffer::spare_capacity(&mut self.text)).unwrap_or(0);
+        let count =
+            rustix::io::read(&self.outlet, rustix::buffer::spare_capacity(&mut self.text)).unwrap_or(0);
         if self.text.len() > 2 * KEPT {
             self.text.drain(KEPT..self.text.len() - KEPT);
             self.cut = true;

@@ -67,7 +67,9 @@ impl WorkFolder {
             let path = base.path().canonicalize()?.join("work");
             fs::create_dir(&path)?;
             if root {
-                [base.path(), &path].iter().try_for_each(|it| std::os::unix::fs::chown(it, Some(NOBODY), None))?;
+                [base.path(), &path]
+                    .iter()
+                    .try_for_each(|it| std::os::unix::fs::chown(it, Some(NOBODY), None))?;
             }
             let stamped = Stamped::new(&path)?;
             Ok(Self { inside: path.clone(), path, stamped, backing: Backing::Disk(base), placed: (0, 0) })

@@ -4,7 +4,8 @@ use std::os::fd::{AsRawFd, BorrowedFd, OwnedFd};
 use std::path::{Path, PathBuf};
 
 use landlock::{
-    ABI, Access, AccessFs, BitFlags, PathBeneath, Ruleset, RulesetAttr, RulesetCreatedAttr, Scope, make_bitflags,
+    ABI, Access, AccessFs, BitFlags, PathBeneath, Ruleset, RulesetAttr, RulesetCreatedAttr, Scope,
+    make_bitflags,
 };
 use rustix::fs::{Mode, OFlags};
 use rustix::io::Errno;
@@ -59,7 +60,8 @@ impl Rules {
             return Ok(());
         }
         self.allow(path, AccessFs::ReadDir.into())?;
-        let mut entries = path.read_dir().into_iter().flatten().flatten().filter(|it| !it.path().is_symlink());
+        let mut entries =
+            path.read_dir().into_iter().flatten().flatten().filter(|it| !it.path().is_symlink());
         entries.try_for_each(|entry| self.allow_around(&entry.path(), hidden))
     }
 
@@ -99,7 +101,9 @@ pub fn restrict_self(ruleset: BorrowedFd) -> rustix::io::Result<()> {
     let own = rustix::fs::open(c"/proc/self", OFlags::PATH | OFlags::CLOEXEC, Mode::empty())?;
     add_rule(ruleset.as_raw_fd(), own.as_raw_fd(), AccessFs::ReadFile | AccessFs::ReadDir)?;
     // SAFETY: the call takes only numbers.
-    super::spawn::checked(unsafe { libc::syscall(libc::SYS_landlock_restrict_self, ruleset.as_raw_fd(), 0u32) })
+    super::spawn::checked(unsafe {
+        libc::syscall(libc::SYS_landlock_restrict_self, ruleset.as_raw_fd(), 0u32)
+    })
 }
 
 fn add_rule(ruleset: i32, file: i32, access: BitFlags<AccessFs>) -> rustix::io::Result<()> {

@@ -64,7 +64,8 @@ impl Meter {
             booked += cpu + stat.reaped_cpu;
             faults += stat.faults + stat.reaped_faults;
             resident += stat.resident.0;
-            let born = Stat::read(&format!("/proc/{}/stat", process.pid)).map_or(stat.born, |first| first.born);
+            let born =
+                Stat::read(&format!("/proc/{}/stat", process.pid)).map_or(stat.born, |first| first.born);
             let before = self.seen.get(&(process.pid, born)).map(|seen| seen.cpu);
             let glimpsed = before.is_none() && stat.busy && cores > 0;
             cores -= u32::from(glimpsed);
@@ -96,9 +97,13 @@ impl Meter {
     }
 
     fn look_closely(&mut self, processes: &[Process], folder: &WorkFolder) {
-        let threads = || processes.iter().flat_map(|it| it.threads.iter().map(|id| format!("/proc/{}/task/{id}", it.pid)));
-        self.busy = threads().filter_map(|thread| Stat::read(&format!("{thread}/stat"))).any(|stat| stat.busy);
-        let queued = |thread| fs::read_to_string(format!("{thread}/schedstat")).ok()?.split(' ').nth(1)?.parse().ok();
+        let threads = || {
+            processes.iter().flat_map(|it| it.threads.iter().map(|id| format!("/proc/{}/task/{id}", it.pid)))
+        };
+        self.busy =
+            threads().filter_map(|thread| Stat::read(&format!("{thread}/stat"))).any(|stat| stat.busy);
+        let queued =
+            |thread| fs::read_to_string(format!("{thread}/schedstat")).ok()?.split(' ').nth(1)?.parse().ok();
         self.queued = threads().filter_map(queued).map(Duration::from_nanos).fold(self.queued, Duration::max);
 
         let (mut shared, mut unnamed, mut blind) = (HashMap::new(), HashMap::new(), false);
@@ -107,7 +112,9 @@ impl Meter {
             let maps = fs::read(file(process, "maps"));
             blind |= maps.as_ref().is_err_and(|error| error.kind() == ErrorKind::PermissionDenied)
                 && Stat::read(&file(process, "stat")).is_some_and(|stat| stat.resident > Size::kib(64));
-            for (inode, extent, path) in String::from_utf8_lossy(&maps.unwrap_or_default()).lines().filter_map(deleted) {
+            for (inode, extent, path) in
+                String::from_utf8_lossy(&maps.unwrap_or_default()).lines().filter_map(deleted)
+            {
                 // Shared memory stays in use when its pages are in nobody's resident set.
                 let (sizes, before) = match path {
                     "/dev/zero" => (&mut shared, self.shared.get(&inode).copied()),
@@ -118,8 +125,10 @@ impl Meter {
                 *size = extent.max(*size);
             }
             if folder.is_on_disk() {
-                let open = fs::read_dir(file(process, "fd")).into_iter().flatten().flatten().map(|it| it.path());
-                let ours = open.filter(|fd| fs::read_link(fd).is_ok_and(|path| path.starts_with(folder.inside())));
+                let open =
+                    fs::read_dir(file(process, "fd")).into_iter().flatten().flatten().map(|it| it.path());
+                let ours =
+                    open.filter(|fd| fs::read_link(fd).is_ok_and(|path| path.starts_with(folder.inside())));
                 let nameless = ours.filter_map(|fd| fs::metadata(fd).ok()).filter(|meta| meta.nlink() == 0);
                 unnamed.extend(nameless.map(|meta| (meta.ino(), meta.len())));
             }
@@ -142,6 +151,14 @@ fn deleted(line: &str) -> Option<(u64, u64, &str)> {
     let hex = |text| u64::from_str_radix(text, 16).ok();
     let (start, end) = range.split_once('-')?;
     Some((inode.parse().ok()?, hex(offset)?.saturating_add(hex(end)? - hex(start)?), path.trim_start()))
+}
+
+pub fn is_reading_input() -> bool {
+    let reads = |thread: &i32| {
+        let call = fs::read_to_string(format!("/proc/{thread}/syscall")).unwrap_or_default();
+        call.starts_with(&format!("{} 0x0 ", libc::SYS_read))
+    };
+    tree::descendants().iter().any(|process| process.threads.iter().any(reads))
 }
 
 pub fn stack_size(pid: i32) -> Size {

@@ -2,6 +2,7 @@
 
 use std::fs;
 use std::io::{self, Read, Write};
+use std::os::fd::AsRawFd;
 use std::os::unix::net::UnixStream;
 
 use rustix::mount::{MountFlags, MountPropagationFlags, mount, mount_change};
@@ -17,7 +18,8 @@ pub fn enter(root: bool, socket: &UnixStream) -> Result<()> {
     let (mut mapped, mut announce) = io::pipe().step("make a pipe")?;
     let flags = libc::CLONE_NEWUSER | libc::CLONE_NEWPID | libc::SIGCHLD;
     // SAFETY: with no new stack this is `fork`, and the process has one thread.
-    let forked = unsafe { libc::syscall(libc::SYS_clone, flags as libc::c_ulong, 0usize, 0usize, 0usize, 0usize) };
+    let forked =
+        unsafe { libc::syscall(libc::SYS_clone, flags as libc::c_ulong, 0usize, 0usize, 0usize, 0usize) };
     if forked < 0 {
         return Err(io::Error::last_os_error()).step("create a user namespace");
     }
@@ -25,7 +27,7 @@ pub fn enter(root: bool, socket: &UnixStream) -> Result<()> {
         map_ids(inner, root).step("map the user into its namespace")?;
         announce.write_all(b"!").step("start the launcher")?;
         // SAFETY: neither is used again. Were they kept, the judge would not see the launcher die.
-        unsafe { [0, std::os::fd::AsRawFd::as_raw_fd(socket)].map(|fd| libc::close(fd)) };
+        unsafe { (libc::close(0), libc::close(socket.as_raw_fd())) };
         let _ = rustix::process::waitpid(Some(inner), WaitOptions::empty());
         std::process::exit(0);
     }
@@ -39,7 +41,8 @@ pub fn enter(root: bool, socket: &UnixStream) -> Result<()> {
     unshare(UnshareFlags::NEWNS).step("create a mount namespace")?;
     unshare(UnshareFlags::NEWNET).step("create a network namespace")?;
     unshare(UnshareFlags::NEWIPC | UnshareFlags::NEWUTS).step("create an IPC namespace")?;
-    mount_change("/", MountPropagationFlags::PRIVATE | MountPropagationFlags::REC).step("detach the mounts")?;
+    mount_change("/", MountPropagationFlags::PRIVATE | MountPropagationFlags::REC)
+        .step("detach the mounts")?;
     // The launcher holds capabilities that its programs lack, so to them it is not even listed.
     let flags = MountFlags::NOSUID | MountFlags::NODEV | MountFlags::NOEXEC;
     mount("proc", "/proc", "proc", flags, c"hidepid=ptraceable").step("mount /proc")?;

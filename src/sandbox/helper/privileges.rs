@@ -10,8 +10,10 @@ pub const NOBODY: u32 = 65534;
 
 /// Root with the power to become another user. Root of a one-user namespace is an ordinary user in disguise.
 pub fn is_root() -> bool {
-    let has_nobody = |map| id_ranges(map).iter().any(|&(first, count)| (first..first + count).contains(&65534));
-    let can_switch = |sets: CapabilitySets| sets.effective.contains(CapabilitySet::SETUID | CapabilitySet::SETGID);
+    let has_nobody =
+        |map| id_ranges(map).iter().any(|&(first, count)| (first..first + count).contains(&65534));
+    let can_switch =
+        |sets: CapabilitySets| sets.effective.contains(CapabilitySet::SETUID | CapabilitySet::SETGID);
     rustix::process::geteuid().is_root()
         && thread::capabilities(None).is_ok_and(can_switch)
         && has_nobody("uid_map")
@@ -39,7 +41,10 @@ pub fn give_up(root: bool, level: Level) -> Result<User> {
     // Docker withholds the narrower of the two.
     let choices = [CapabilitySet::DAC_READ_SEARCH, CapabilitySet::DAC_OVERRIDE];
     let reading = choices.into_iter().find(|&it| root && sets.permitted.contains(it));
-    let user = User { must_switch: level == Level::Namespaces && root, reading: reading.unwrap_or(CapabilitySet::empty()) };
+    let user = User {
+        must_switch: level == Level::Namespaces && root,
+        reading: reading.unwrap_or(CapabilitySet::empty()),
+    };
     if root {
         thread::set_thread_groups(&[]).step("leave root's groups")?;
         // This also makes `access` honour the capability. Without the right to set it, `setuid` still may keep it.

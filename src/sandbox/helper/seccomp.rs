@@ -60,7 +60,8 @@ const OLDER: &[c_long] = &[
 const OLDER: &[c_long] = &[];
 
 /// The first argument is the target of a signal.
-pub const SIGNALS: [c_long; 5] = [SYS_kill, SYS_tkill, SYS_tgkill, SYS_rt_sigqueueinfo, SYS_rt_tgsigqueueinfo];
+pub const SIGNALS: [c_long; 5] =
+    [SYS_kill, SYS_tkill, SYS_tgkill, SYS_rt_sigqueueinfo, SYS_rt_tgsigqueueinfo];
 
 /// The first argument is the process to change, or 0 for the caller.
 pub const TUNING: [c_long; 5] =
@@ -132,8 +133,10 @@ impl Calls {
         let condition = |(index, op, value): Condition| {
             SeccompCondition::new(index, SeccompCmpArgLen::Dword, op, value.into())
         };
-        let rule = |all: Vec<Condition>| SeccompRule::new(all.into_iter().map(condition).collect::<Built<_>>()?);
-        let rules = |(call, any): (c_long, Vec<_>)| Ok((call, any.into_iter().map(rule).collect::<Built<_>>()?));
+        let rule =
+            |all: Vec<Condition>| SeccompRule::new(all.into_iter().map(condition).collect::<Built<_>>()?);
+        let rules =
+            |(call, any): (c_long, Vec<_>)| Ok((call, any.into_iter().map(rule).collect::<Built<_>>()?));
         let build = || -> Built<BpfProgram> {
             let rules = self.0.into_iter().map(rules).collect::<Built<_>>()?;
             SeccompFilter::new(rules, otherwise, matched, std::env::consts::ARCH.try_into()?)?.try_into()

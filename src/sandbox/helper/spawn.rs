@@ -106,7 +106,9 @@ pub fn spawn(plan: &Plan) -> Result<Child> {
     // SAFETY: the kernel has just made this descriptor for us.
     let child = Child { pid, pidfd: unsafe { OwnedFd::from_raw_fd(pidfd) }, started };
     match handover.failure {
-        Some(("start", errno)) => Err(errno).step(&format!("start {:?}", argv.first().cloned().unwrap_or_default())),
+        Some(("start", errno)) => {
+            Err(errno).step(&format!("start {:?}", argv.first().cloned().unwrap_or_default()))
+        }
         Some((name, errno)) => Err(errno).step(name),
         None => Ok(child),
     }
@@ -124,7 +126,8 @@ fn environment(plan: &Plan) -> Result<Vec<CString>> {
     let given = plan.spec.env.iter().map(|(name, value)| (name.as_str(), value.as_str()));
     let fixed = FIXED.into_iter().filter(|(name, _)| plan.spec.env.iter().all(|(other, _)| other != name));
     let folder = plan.folder.inside().to_string_lossy();
-    let entry = |(name, value): (&str, &str)| CString::new(format!("{name}={}", value.replace("{folder}", &folder)));
+    let entry =
+        |(name, value): (&str, &str)| CString::new(format!("{name}={}", value.replace("{folder}", &folder)));
     fixed.chain(given).map(|pair| entry(pair).step("pass the environment")).collect()
 }
 

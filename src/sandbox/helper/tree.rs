@@ -142,7 +142,9 @@ impl Reaped {
                 let own_group = rustix::process::getpgrp();
                 for pid in descendants().iter().filter_map(|process| Pid::from_raw(process.pid)) {
                     // A group dies at once, which outruns a program that keeps forking.
-                    if let Some(group) = rustix::process::getpgid(Some(pid)).ok().filter(|&it| it != own_group) {
+                    if let Some(group) =
+                        rustix::process::getpgid(Some(pid)).ok().filter(|&it| it != own_group)
+                    {
                         let _ = rustix::process::kill_process_group(group, Signal::KILL);
                     }
                     let _ = rustix::process::kill_process(pid, Signal::KILL);

@@ -56,7 +56,8 @@ fn watched_calls(abi: i32) -> Calls {
         calls.always(&[SYS_truncate]);
     }
     for &(call, flags) in OPENS {
-        let mut when = |mask: c_int, value: c_int| calls.when(call, &[(flags, MaskedEq(mask as u64), value as u32)]);
+        let mut when =
+            |mask: c_int, value: c_int| calls.when(call, &[(flags, MaskedEq(mask as u64), value as u32)]);
         when(UNNAMED as c_int, UNNAMED as c_int);
         // Opened for neither reading nor writing, a file is not checked by Landlock.
         when(O_ACCMODE, O_ACCMODE);
@@ -75,7 +76,8 @@ fn install(calls: Calls) -> Result<OwnedFd> {
     }
     let program = sock_fprog { len: filter.len() as u16, filter: filter.as_mut_ptr().cast() };
     // SAFETY: `program` points at `filter`, whose steps have the kernel's layout. The result is a new descriptor.
-    match unsafe { syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER, SECCOMP_FILTER_FLAG_NEW_LISTENER, &program) } {
+    match unsafe { syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER, SECCOMP_FILTER_FLAG_NEW_LISTENER, &program) }
+    {
         -1 => Err(io::Error::last_os_error()).step("listen to seccomp"),
         listener => Ok(unsafe { OwnedFd::from_raw_fd(listener as i32) }),
     }
@@ -104,7 +106,8 @@ impl Warden {
                 Ok(Answer::Done(value)) => (value, 0, 0),
                 Err(error) => (0, -error.raw_os_error().unwrap_or(EPERM), 0),
             };
-            let _ = self.ioctl(SECCOMP_IOCTL_NOTIF_SEND, &mut seccomp_notif_resp { id: call.id, val, error, flags });
+            let _ = self
+                .ioctl(SECCOMP_IOCTL_NOTIF_SEND, &mut seccomp_notif_resp { id: call.id, val, error, flags });
         }
     }
 
@@ -119,20 +122,25 @@ impl Warden {
     fn decide(&self, call: &seccomp_notif) -> io::Result<Answer> {
         let (number, args) = (c_long::from(call.data.nr), call.data.args);
         let proceed_if = |allowed| if allowed { Ok(Answer::Proceed) } else { Err(refusal()) };
-        let opens_unnamed = |&(open, flags): &(c_long, u8)| open == number && args[flags as usize] as u32 & UNNAMED != 0;
+        let opens_unnamed =
+            |&(open, flags): &(c_long, u8)| open == number && args[flags as usize] as u32 & UNNAMED != 0;
         let done = |()| Answer::Done(0);
         match number {
             _ if call.pid == std::process::id() => Ok(Answer::Proceed),
             // A group is the run's own if its leader is. No program can join the launcher's.
-            SYS_kill => proceed_if(args[0] as i32 == 0 || tree::contains((args[0] as i32).saturating_abs())),
-            SYS_setpriority => proceed_if(tree::contains(args[1] as i32)),
-            _ if SIGNALS.contains(&number) || TUNING.contains(&number) => proceed_if(tree::contains(args[0] as i32)),
-            SYS_fchmod => self.chmod(call, args[0], 0, args[1]).map(done),
-            SYS_fchmodat => self.chmod(call, args[0], args[1], args[2]).map(done),
+            libc::SYS_kill => {
+                proceed_if(args[0] as i32 == 0 || tree::contains((args[0] as i32).saturating_abs()))
+            }
+            libc::SYS_setpriority => proceed_if(tree::contains(args[1] as i32)),
+            _ if SIGNALS.contains(&number) || TUNING.contains(&number) => {
+                proceed_if(tree::contains(args[0] as i32))
+            }
+            libc::SYS_fchmod => self.chmod(call, args[0], 0, args[1]).map(done),
+            libc::SYS_fchmodat => self.chmod(call, args[0], args[1], args[2]).map(done),
             _ if number == CHMOD => self.chmod(call, AT_FDCWD as u64, args[0], args[1]).map(done),
-            SYS_utimensat => self.set_times(call, args[0], args[1], args[2]).map(done),
+            libc::SYS_utimensat => self.set_times(call, args[0], args[1], args[2]).map(done),
             // It could fill a disk between two polls. Callers fall back to writing.
-            SYS_fallocate => Err(io::Error::from_raw_os_error(EOPNOTSUPP)),
+            libc::SYS_fallocate => Err(io::Error::from_raw_os_error(EOPNOTSUPP)),
             _ if OPENS.iter().any(opens_unnamed) => self.unnamed_file(call).map(Answer::Done),
             _ => Err(refusal()),
         }
@@ -157,7 +165,10 @@ impl Warden {
         if times != 0 {
             memory(call)?.read_exact_at(words.as_flattened_mut(), times)?;
         }
-        let time = |at: usize| Timespec { tv_sec: i64::from_ne_bytes(words[at]), tv_nsec: i64::from_ne_bytes(words[at + 1]) };
+        let time = |at: usize| Timespec {
+            tv_sec: i64::from_ne_bytes(words[at]),
+            tv_nsec: i64::from_ne_bytes(words[at + 1]),
+        };
         let times = Timestamps { last_access: time(0), last_modification: time(2) };
         Ok(rustix::fs::utimensat(rustix::fs::CWD, path, &times, AtFlags::empty())?)
     }

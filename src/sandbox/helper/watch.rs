@@ -33,7 +33,19 @@ pub fn watch(
     socket: &UnixStream,
 ) -> RunOutcome {
     let (meter, peak) = (Meter::default(), Size(0));
-    let mut watch = Watch { child, spec, stdout, stderr, folder, meter, peak, looks: 0, busy: 0, last_cpu: Duration::ZERO, settling: None };
+    let mut watch = Watch {
+        child,
+        spec,
+        stdout,
+        stderr,
+        folder,
+        meter,
+        peak,
+        looks: 0,
+        busy: 0,
+        last_cpu: Duration::ZERO,
+        settling: None,
+    };
     let stop = watch.until_over(socket);
     watch.outcome(stop)
 }
@@ -61,7 +73,8 @@ impl Watch<'_> {
         // Landlock's rule for the program's own part of /proc holds only while that is kept in use.
         let mut _own_proc = None;
         loop {
-            let wait = INTERVAL.saturating_sub(last_look.elapsed()).min(if gathering { GATHER } else { INTERVAL });
+            let wait =
+                INTERVAL.saturating_sub(last_look.elapsed()).min(if gathering { GATHER } else { INTERVAL });
             let files = [self.child.pidfd.as_fd(), socket.as_fd(), self.stderr.outlet()];
             let mut events = files.each_ref().map(|file| PollFd::new(file, PollFlags::IN));
             let _ = poll(&mut events[..if gathering { 2 } else { 3 }], wait.try_into().ok().as_ref());
@@ -79,7 +92,8 @@ impl Watch<'_> {
                 }
             }
             if last_look.elapsed() >= INTERVAL {
-                _own_proc = _own_proc.or_else(|| std::fs::File::open(format!("/proc/{}", self.child.pid)).ok());
+                _own_proc =
+                    _own_proc.or_else(|| std::fs::File::open(format!("/proc/{}", self.child.pid)).ok());
                 if let Some(stop) = self.look(last_look.elapsed()) {
                     return Some(stop);
                 }
@@ -97,7 +111,8 @@ impl Watch<'_> {
         self.meter.reaped.collect(self.child.pid);
         let memory = self.meter.look(since_last, self.spec.limits.memory, close.then_some(self.folder));
         if close {
-            let used = self.meter.cpu().saturating_sub(std::mem::replace(&mut self.last_cpu, self.meter.cpu()));
+            let used =
+                self.meter.cpu().saturating_sub(std::mem::replace(&mut self.last_cpu, self.meter.cpu()));
             self.busy = self.busy << 1 | u16::from(self.meter.busy || used > INTERVAL / 10);
             self.settling = self.settling.map(|resting| if self.meter.busy { 0 } else { resting + 1 });
         }
@@ -106,14 +121,16 @@ impl Watch<'_> {
 
     fn broken_limit(&mut self, memory: Size, wall: Duration) -> Option<Stop> {
         let limits = self.spec.limits;
-        let output = self.stdout.and_then(|file| rustix::fs::fstat(file).ok()).map_or(0, |stat| stat.st_size as u64);
+        let output =
+            self.stdout.and_then(|file| rustix::fs::fstat(file).ok()).map_or(0, |stat| stat.st_size as u64);
         let files = self.folder.written().0.saturating_add(self.meter.unnamed_files.0);
         let too_many_files = files > self.spec.folder.0;
         // Files are charged as memory at every level, so that a verdict does not depend on where they lie.
         let charged = if too_many_files { 0 } else { files.saturating_sub(self.spec.free_files.0) };
         self.peak = self.peak.max(self.meter.reaped.peak).max(Size(memory.0 + charged));
         // Time spent queueing behind other programs is not the program's own.
-        let excused = self.meter.queued.min(wall.saturating_sub(self.meter.cpu())).min(limits.wall.saturating_mul(9));
+        let excused =
+            self.meter.queued.min(wall.saturating_sub(self.meter.cpu())).min(limits.wall.saturating_mul(9));
         let checks = [
             (output > limits.output.0, Stop::Output),
             (too_many_files, Stop::Folder),
@@ -130,6 +147,7 @@ impl Watch<'_> {
     fn outcome(mut self, stop: Option<Stop>) -> RunOutcome {
         let wall = self.child.started.elapsed();
         let stack = if stop == Some(Stop::Memory) { meter::stack_size(self.child.pid) } else { Size(0) };
+        let reading = stop == Some(Stop::Wall) && meter::is_reading_input();
         self.meter.reaped.kill_the_rest(self.child.pid);
         self.meter.close();
         let late = self.broken_limit(Size(0), wall);
@@ -145,6 +163,7 @@ impl Watch<'_> {
             wall,
             memory: self.peak,
             stack,
+            reading,
             idle: self.busy.count_ones() <= 2,
             stderr: self.stderr.finish(),
         }

@@ -1,0 +1,122 @@
+//! The flags that several commands take.
+
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use clap::{Args, ValueEnum};
+use globset::{Glob, GlobMatcher};
+
+use crate::config::{CompareMode, Settings};
+use crate::problem::Problem;
+use crate::sandbox::Level;
+use crate::units::{Size, parse_memory_limit, parse_time_limit, parse_tolerance};
+
+/// Which problems, and on what terms.
+#[derive(Args, Clone, Default)]
+pub struct ProblemFlags {
+    /// A problem's name, or the path of a problem, a folder of problems or a zip [repeatable]
+    #[arg(short, long = "problem", value_name = "PROBLEM")]
+    pub problems: Vec<String>,
+    /// CPU time per test, such as 2s or 500ms
+    #[arg(long, value_name = "TIME", value_parser = parse_time_limit, help_heading = "Limits and comparison")]
+    time_limit: Option<Duration>,
+    /// Resident memory, such as 256MiB
+    #[arg(long, value_name = "SIZE", value_parser = parse_memory_limit, help_heading = "Limits and comparison")]
+    memory_limit: Option<Size>,
+    /// How the output is compared with the answer
+    #[arg(long, value_name = "MODE", help_heading = "Limits and comparison")]
+    compare: Option<CompareMode>,
+    /// How far a number may be off, absolutely or relatively, such as 1e-6
+    #[arg(long, value_name = "ERROR", value_parser = parse_tolerance, help_heading = "Limits and comparison")]
+    tolerance: Option<f64>,
+}
+
+impl ProblemFlags {
+    pub fn settings(&self) -> Settings {
+        let Self { time_limit, memory_limit, compare, tolerance, .. } = *self;
+        Settings { time_limit, memory_limit, compare, tolerance, ..Settings::default() }
+    }
+
+    /// The flags that give the same limits and comparison again.
+    pub fn repeated(&self) -> Vec<String> {
+        let flags = [
+            self.time_limit.map(|limit| format!("--time-limit={}s", limit.as_secs_f64())),
+            self.memory_limit.map(|limit| format!("--memory-limit={}KiB", limit.as_kib())),
+            self.compare
+                .and_then(|mode| mode.to_possible_value())
+                .map(|it| format!("--compare={}", it.get_name())),
+            self.tolerance.map(|tolerance| format!("--tolerance={tolerance:e}")),
+        ];
+        flags.into_iter().flatten().collect()
+    }
+}
+
+/// How programs are run.
+#[derive(Args, Clone, Default)]
+#[command(next_help_heading = "Sandbox")]
+pub struct MachineFlags {
+    /// How many programs run at once [default: the number of physical cores]
+    #[arg(short, long, value_name = "N")]
+    pub jobs: Option<NonZeroUsize>,
+    /// How programs are confined; `auto` takes the strongest that works
+    #[arg(long, value_name = "LEVEL", default_value = "auto")]
+    pub isolation: Isolation,
+    /// A further file or folder that programs may read [repeatable]
+    #[arg(long, value_name = "PATH")]
+    pub expose: Vec<PathBuf>,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, Eq, ValueEnum)]
+pub enum Isolation {
+    #[default]
+    Auto,
+    Namespaces,
+    Landlock,
+    Limits,
+}
+
+impl Isolation {
+    pub fn level(self) -> Option<Level> {
+        match self {
+            Self::Auto => None,
+            Self::Namespaces => Some(Level::Namespaces),
+            Self::Landlock => Some(Level::Landlock),
+            Self::Limits => Some(Level::Limits),
+        }
+    }
+}
+
+#[derive(Args, Clone, Default)]
+pub struct TestFlags {
+    /// Only the tests that match, such as `sample/*`, `secret` or `3` [repeatable]
+    #[arg(short, long = "test", value_name = "GLOB", value_parser = |text: &str| Glob::new(text).map(|it| it.compile_matcher()))]
+    pub tests: Vec<GlobMatcher>,
+}
+
+impl TestFlags {
+    /// A pattern that matches no whole name may match a test's folder, or its last part.
+    pub fn select(&self, problem: &Problem) -> Vec<usize> {
+        let names = || problem.tests.iter().map(|test| test.name.as_str());
+        let mut chosen = vec![self.tests.is_empty(); problem.tests.len()];
+        for glob in &self.tests {
+            let matches = |name: &str| glob.is_match(name) || glob.glob().glob() == name;
+            let loosely = |name: &str| {
+                name.match_indices('/').any(|(at, _)| matches(&name[..at]) || matches(&name[at + 1..]))
+            };
+            let exact = names().any(matches);
+            names()
+                .zip(&mut chosen)
+                .for_each(|(name, it)| *it |= if exact { matches(name) } else { loosely(name) });
+        }
+        (0..chosen.len()).filter(|&index| chosen[index]).collect()
+    }
+}
+
+/// For a command whose results are not tests.
+#[derive(Clone, Copy, Default, PartialEq, Eq, ValueEnum)]
+pub enum PlainFormat {
+    #[default]
+    Table,
+    Json,
+}

@@ -1,0 +1,111 @@
+//! `judge list`
+
+use clap::Args;
+use console::{Alignment, measure_text_width, pad_str, style};
+use serde::Serialize;
+
+use super::flags::{PlainFormat, ProblemFlags};
+use super::session::Session;
+use super::{Status, output};
+use crate::diagnostic::Result;
+use crate::judgement::SCHEMA;
+use crate::problem::{Problem, TimeLimit};
+use crate::sandbox::Cancel;
+use crate::text::visible;
+use crate::units::show_time;
+use crate::{report, score};
+
+#[derive(Args)]
+pub struct List {
+    /// Show each test's name
+    #[arg(short, long)]
+    verbose: bool,
+    /// How to print the list
+    #[arg(long, default_value = "table")]
+    format: PlainFormat,
+    #[command(flatten)]
+    problems: ProblemFlags,
+}
+
+#[derive(Serialize)]
+struct Listed<'a> {
+    name: &'a str,
+    title: Option<&'a str>,
+    /// What `-p` takes.
+    address: &'a str,
+    kind: &'static str,
+    /// Null when it is derived from the problem's solutions.
+    time_limit_ms: Option<u128>,
+    memory_limit_kib: u64,
+    max_score: f64,
+    tests: Vec<&'a str>,
+}
+
+impl List {
+    pub fn execute(&self, interrupt: &Cancel) -> Result<Status> {
+        let (problems, status) = Session::open(interrupt)?.problems(&self.problems)?;
+        output::print(match self.format {
+            PlainFormat::Table => self.table(&problems),
+            PlainFormat::Json => {
+                let problems: Vec<_> = problems.iter().map(listed).collect();
+                report::json(&serde_json::json!({ "schema": SCHEMA, "problems": problems }))
+            }
+        })?;
+        Ok(status)
+    }
+
+    fn table(&self, problems: &[Problem]) -> String {
+        let width =
+            problems.iter().map(|it| measure_text_width(&visible(&it.name))).max().unwrap_or(0).max(7);
+        let row = |[name, tests, samples, time, memory, kind]: [&str; 6]| {
+            let name = pad_str(name, width, Alignment::Left, None);
+            format!("{name}  {tests:>5}  {samples:>7}  {time:>7}  {memory:>8}  {kind}")
+        };
+        let mut text =
+            format!("{}\n", style(row(["Problem", "Tests", "Samples", "Time", "Memory", "Kind"])).dim());
+        for problem in problems {
+            let time = fixed_limit(problem).map_or("derived".into(), show_time);
+            let samples = problem.tests.iter().filter(|test| test.sample).count().to_string();
+            let (tests, memory) = (problem.tests.len().to_string(), problem.memory_limit.to_string());
+            text += &(row([&visible(&problem.name), &tests, &samples, &time, &memory, kind(problem)]) + "\n");
+            text.extend(
+                problem
+                    .tests
+                    .iter()
+                    .filter(|_| self.verbose)
+                    .map(|test| format!("  {}\n", visible(&test.name))),
+            );
+        }
+        text
+    }
+}
+
+fn listed(problem: &Problem) -> Listed<'_> {
+    Listed {
+        name: &problem.name,
+        title: problem.title.as_deref(),
+        address: &problem.address,
+        kind: kind(problem),
+        time_limit_ms: fixed_limit(problem).map(|limit| limit.as_millis()),
+        memory_limit_kib: problem.memory_limit.as_kib(),
+        max_score: score::max_score(problem),
+        tests: problem.tests.iter().map(|test| test.name.as_str()).collect(),
+    }
+}
+
+fn fixed_limit(problem: &Problem) -> Option<std::time::Duration> {
+    match problem.time_limit {
+        TimeLimit::Fixed(limit) => Some(limit),
+        TimeLimit::Derived { .. } => None,
+    }
+}
+
+fn kind(problem: &Problem) -> &'static str {
+    let kinds = [
+        (problem.passes > 1, "multi-pass"),
+        (problem.interactor.is_some(), "interactive"),
+        (problem.function.is_some(), "function"),
+        (!problem.checkers.is_empty(), "checker"),
+    ];
+    kinds.into_iter().find(|(is, _)| *is).map_or("standard", |(_, name)| name)
+}

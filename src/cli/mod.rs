@@ -1,0 +1,150 @@
+//! The command line: a file for each command, and what they share.
+
+mod clean;
+mod doctor;
+mod flags;
+mod list;
+mod manual;
+mod output;
+mod progress;
+mod run;
+mod session;
+
+use std::ffi::OsString;
+use std::path::Path;
+use std::process::ExitCode;
+use std::time::Duration;
+
+use clap::{ColorChoice, CommandFactory, Parser, Subcommand};
+use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
+
+use crate::diagnostic::Result;
+use crate::sandbox::{self, Cancel};
+use crate::{builtin, compile};
+
+const EXAMPLES: &str = "\
+Examples:
+  judge                                Judge each problem's reference solution
+  judge run -p xyzzy sol.cpp           Judge your solution
+  judge stress -p xyzzy sol.cpp        Find the smallest input on which it fails
+  judge verify                         Check that the problems are sound
+  judge grade class.zip -p hw --out graded
+
+Exit codes: 0 all passed, 1 something failed, 2 something could not be judged, 130 interrupted";
+
+/// Runs programs in a sandbox against folders of tests, and grades whole classes
+#[derive(Parser)]
+#[command(name = "judge", version, after_help = EXAMPLES, max_term_width = 100)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+    /// When to use colour
+    #[arg(long, global = true, value_name = "WHEN", default_value = "auto")]
+    color: ColorChoice,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Judge solutions, or each problem's reference solution (the default command)
+    Run(run::Run),
+    /// Show the problems that were found
+    List(list::List),
+    /// Show the sandbox in force, and test each language
+    Doctor(doctor::Doctor),
+    /// Empty the cache of builds
+    Clean,
+    /// Print shell completions
+    Completions { shell: clap_complete::Shell },
+    /// Print the man page
+    Man,
+    /// Print the JSON Schema of a file that `judge` reads or writes
+    Schema { file: manual::Schema },
+}
+
+/// The exit code. Of several, the worst counts.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+enum Status {
+    Passed = 0,
+    Failed = 1,
+    Trouble = 2,
+    Interrupted = 130,
+}
+
+pub fn main() -> ExitCode {
+    let arguments: Vec<OsString> = std::env::args_os().collect();
+    let words: Vec<String> = arguments.iter().skip(1).map(|word| word.to_string_lossy().into()).collect();
+    match words.as_slice() {
+        [first, level] if first == sandbox::HELPER_COMMAND => return sandbox::serve(level),
+        [first, program, rest @ ..] if first == compile::BUILTIN_COMMAND => {
+            return builtin::run(program, rest);
+        }
+        _ => {}
+    }
+    let cli = parse(arguments);
+    output::choose_colour(cli.color);
+    let interrupt = catch_interrupts();
+    let status = match dispatch(cli.command, &interrupt) {
+        _ if interrupt.is_cancelled() => Status::Interrupted,
+        Ok(status) => status,
+        Err(error) => output::error(&error),
+    };
+    ExitCode::from(status as u8)
+}
+
+fn dispatch(command: Command, interrupt: &Cancel) -> Result<Status> {
+    match command {
+        Command::Run(run) => run.execute(interrupt),
+        Command::List(list) => list.execute(interrupt),
+        Command::Doctor(doctor) => doctor.execute(interrupt),
+        Command::Clean => clean::execute(interrupt),
+        Command::Completions { shell } => manual::completions(shell),
+        Command::Man => manual::man_page(),
+        Command::Schema { file } => manual::schema(file),
+    }
+}
+
+/// `run` is the default command, and flags may come before a command's name.
+fn parse(mut arguments: Vec<OsString>) -> Cli {
+    let is_command = |word: &OsString| word.to_str().is_some_and(Command::has_subcommand);
+    let is_for_run = arguments.get(1).is_none_or(|first| {
+        let asks_about_us = ["-h", "--help", "-V", "--version", "help"].iter().any(|it| first == it);
+        let is_flag_or_file = first.as_encoded_bytes().starts_with(b"-") || Path::new(first).exists();
+        !is_command(first) && !asks_about_us && is_flag_or_file
+    });
+    if is_for_run {
+        if let Some(at) = arguments.iter().skip(1).position(is_command) {
+            let mut reordered = arguments.clone();
+            reordered[1..at + 2].rotate_right(1);
+            if let Ok(cli) = Cli::try_parse_from(reordered) {
+                return cli;
+            }
+        }
+        arguments.insert(arguments.len().min(1), "run".into());
+    }
+    Cli::parse_from(arguments)
+}
+
+/// Work that is told to stop ends in order. Anything else, such as a wait for standard input, is cut short.
+fn catch_interrupts() -> Cancel {
+    let interrupt = Cancel::default();
+    // Under `nohup` a hang-up is to be ignored.
+    let status = std::fs::read_to_string("/proc/self/status").unwrap_or_default();
+    let ignored =
+        status.lines().find_map(|line| u64::from_str_radix(line.strip_prefix("SigIgn:")?.trim(), 16).ok());
+    let hang_up = (ignored.unwrap_or(0) & 1 == 0).then_some(SIGHUP);
+    if let Ok(mut signals) = signal_hook::iterator::Signals::new([SIGINT, SIGTERM].into_iter().chain(hang_up))
+    {
+        let interrupt = interrupt.clone();
+        let _ = std::thread::Builder::new().spawn(move || {
+            signals.forever().next();
+            interrupt.cancel();
+            std::thread::sleep(Duration::from_millis(700));
+            std::process::exit(Status::Interrupted as i32);
+        });
+    }
+    interrupt
+}
+
+fn command() -> clap::Command {
+    Cli::command()
+}

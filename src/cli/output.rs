@@ -1,0 +1,45 @@
+//! Results go to standard output. Errors, warnings and notes go to standard error.
+
+use std::io::{ErrorKind, Write};
+
+use clap::ColorChoice;
+use console::Style;
+
+use super::Status;
+use crate::diagnostic::{Diagnostic, Doing, Result};
+use crate::text::printable;
+
+pub fn choose_colour(choice: ColorChoice) {
+    let forbidden = std::env::var_os("NO_COLOR").is_some_and(|value| !value.is_empty());
+    if choice != ColorChoice::Auto || forbidden {
+        console::set_colors_enabled(choice == ColorChoice::Always);
+        console::set_colors_enabled_stderr(choice == ColorChoice::Always);
+    }
+}
+
+/// A reader that has gone, such as `head`, is no error.
+pub fn print(text: impl AsRef<[u8]>) -> Result<()> {
+    let mut stdout = std::io::stdout().lock();
+    match stdout.write_all(text.as_ref()).and_then(|()| stdout.flush()) {
+        Err(error) if error.kind() == ErrorKind::BrokenPipe => Ok(()),
+        other => other.doing("write the results", "standard output"),
+    }
+}
+
+pub fn error(error: &Diagnostic) -> Status {
+    tell("error", Style::new().red(), &error.to_string());
+    Status::Trouble
+}
+
+pub fn warn(warning: &Diagnostic) {
+    tell("warning", Style::new().yellow(), &warning.to_string());
+}
+
+pub fn note(text: &str) {
+    tell("note", Style::new().cyan(), text);
+}
+
+fn tell(label: &str, colour: Style, text: &str) {
+    let line = format!("{}: {}\n", colour.bold().for_stderr().apply_to(label), printable(text));
+    let _ = std::io::stderr().write_all(line.as_bytes());
+}

@@ -1,0 +1,38 @@
+//! The progress bar, which shows only on a terminal.
+
+use std::time::Duration;
+
+use indicatif::{ProgressBar, ProgressStyle};
+
+use super::output;
+use crate::engine::{Entry, Event};
+
+pub struct Progress(ProgressBar);
+
+impl Progress {
+    pub fn new(entries: &[Entry]) -> Self {
+        let bar = ProgressBar::new(entries.iter().map(|entry| entry.tests.len() as u64).sum());
+        if let (Ok(style), false) = (
+            ProgressStyle::with_template("{spinner} {bar:36} {pos}/{len} tests, {eta} left"),
+            bar.is_hidden(),
+        ) {
+            bar.set_style(style.progress_chars("=> "));
+            bar.enable_steady_tick(Duration::from_millis(100));
+        }
+        Self(bar)
+    }
+
+    pub fn listen(&self, event: Event) {
+        match event {
+            Event::Warning(warning) => self.0.suspend(|| output::warn(warning)),
+            Event::Advanced(count) => self.0.inc(count as u64),
+            Event::Judged(..) => {}
+        }
+    }
+}
+
+impl Drop for Progress {
+    fn drop(&mut self) {
+        self.0.finish_and_clear();
+    }
+}

@@ -1,0 +1,223 @@
+//! `judge run`
+
+use std::path::{Path, PathBuf};
+
+use clap::{Args, ValueEnum};
+
+use super::flags::{MachineFlags, ProblemFlags, TestFlags};
+use super::progress::Progress;
+use super::session::{Session, screen};
+use super::{Status, output};
+use crate::diagnostic::{Diagnostic, Doing, Result};
+use crate::engine::{Engine, Entry, Options};
+use crate::judgement::{Judgement, Results, SCHEMA};
+use crate::language::Source;
+use crate::problem::Problem;
+use crate::report;
+use crate::sandbox::Cancel;
+use crate::verdict::Verdict;
+
+const EXAMPLES: &str = "\
+Examples:
+  judge run sol.cpp                    In a folder of tests, or beside a problem called sol
+  judge run -p xyzzy a.py b.cpp        Compare two solutions
+  judge run -p xyzzy -t 'sample/*' -c 'python3 sol.py'";
+
+#[derive(Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Run {
+    /// Source files, source folders or executables [default: each problem's reference solution]
+    #[arg(value_name = "SOLUTION")]
+    solutions: Vec<PathBuf>,
+    /// A command line to judge; it is split into words, and run with no shell [repeatable]
+    #[arg(short, long = "command", value_name = "COMMAND")]
+    commands: Vec<String>,
+    #[command(flatten)]
+    tests: TestFlags,
+    /// Skip a solution's tests after its first failure
+    #[arg(long)]
+    fail_fast: bool,
+    /// Show every test, and the dialogue of an interactive problem
+    #[arg(short, long)]
+    verbose: bool,
+    /// How to print the results
+    #[arg(long, default_value = "table")]
+    format: Format,
+    #[command(flatten)]
+    problems: ProblemFlags,
+    #[command(flatten)]
+    machine: MachineFlags,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+enum Format {
+    Table,
+    Json,
+    Csv,
+    Junit,
+}
+
+/// What is to be judged.
+struct Plan {
+    problems: Vec<Problem>,
+    /// Each with the index of its problem.
+    solutions: Vec<(usize, Solution)>,
+    status: Status,
+}
+
+#[derive(Clone)]
+struct Solution {
+    name: String,
+    source: Source,
+    /// The words that name it on a command line.
+    words: Vec<String>,
+}
+
+impl Run {
+    pub fn execute(&self, interrupt: &Cancel) -> Result<Status> {
+        let session = Session::open(interrupt)?;
+        let plan = self.plan(&session)?;
+        let engine = session.engine(&self.machine, &plan.problems, &self.solutions)?;
+        let entries = self.entries(&plan)?;
+        let results = self.judge(&engine, &entries, interrupt)?;
+        self.show(&plan, &entries, &results)?;
+        Ok(results.results.iter().map(status_of).fold(plan.status, Status::max))
+    }
+
+    fn plan(&self, session: &Session) -> Result<Plan> {
+        let given = self.given()?;
+        if !given.is_empty() && self.problems.problems.is_empty() {
+            return self.match_problems(session, given);
+        }
+        let (problems, mut status) = session.problems(&self.problems)?;
+        let mut solutions = Vec::new();
+        for (index, problem) in problems.iter().enumerate() {
+            solutions.extend(given.iter().map(|solution| (index, solution.clone())));
+            match (given.is_empty(), problem.reference.clone()) {
+                (true, Some(source)) => {
+                    solutions.push((index, Solution { name: "reference".into(), source, words: Vec::new() }))
+                }
+                (true, None) => {
+                    let error = Diagnostic::new(format!("`{}` has no reference solution", problem.name))
+                        .at(&problem.root);
+                    status = output::error(&error.help("name a solution: `judge run SOLUTION`"));
+                }
+                (false, _) => {}
+            }
+        }
+        Ok(Plan { problems, solutions, status })
+    }
+
+    fn given(&self) -> Result<Vec<Solution>> {
+        let file = |path: &PathBuf| {
+            path.metadata().doing("read the solution", path)?;
+            let name = path.to_string_lossy().into_owned();
+            let word = if name.starts_with('-') { format!("./{name}") } else { name.clone() };
+            Ok(Solution { name, source: Source::at(path), words: vec![word] })
+        };
+        let command = |line: &String| {
+            let words = shlex::split(line).filter(|words| !words.is_empty());
+            let error = || {
+                Diagnostic::new(format!("cannot split the command `{line}` into words"))
+                    .help("check its quotes")
+            };
+            Ok(Solution {
+                name: line.clone(),
+                source: Source::Command(words.ok_or_else(error)?),
+                words: vec!["-c".into(), line.clone()],
+            })
+        };
+        self.solutions.iter().map(file).chain(self.commands.iter().map(command)).collect()
+    }
+
+    /// With no `-p`, each solution finds its own problem.
+    fn match_problems(&self, session: &Session, given: Vec<Solution>) -> Result<Plan> {
+        let (mut problems, mut solutions) = (Vec::<Problem>::new(), Vec::new());
+        for solution in given {
+            let named = match &solution.source {
+                Source::Command(words) => {
+                    words.iter().rev().map(Path::new).find(|path| path.is_relative() && path.is_file())
+                }
+                source => source.path(),
+            };
+            let problem = session.problem(&self.problems, named)?;
+            let index =
+                problems.iter().position(|known| known.address == problem.address).unwrap_or(problems.len());
+            problems.extend((index == problems.len()).then_some(problem));
+            solutions.push((index, solution));
+        }
+        let (problems, status) = screen(problems.into_iter().map(Ok).collect());
+        Ok(Plan { problems, solutions, status })
+    }
+
+    /// A problem in which `-t` matches nothing is left out, as long as it matches in another.
+    fn entries<'a>(&self, plan: &'a Plan) -> Result<Vec<Entry<'a>>> {
+        let entry = |(index, solution): &(usize, Solution)| {
+            let problem = &plan.problems[*index];
+            Entry {
+                tests: self.tests.select(problem),
+                ..Entry::new(problem, &solution.name, solution.source.clone())
+            }
+        };
+        let mut entries: Vec<Entry> = plan.solutions.iter().map(entry).collect();
+        if let (Some(glob), Some(first)) =
+            (self.tests.tests.first(), entries.first().map(|entry| entry.problem))
+        {
+            entries.retain(|entry| !entry.tests.is_empty());
+            if entries.is_empty() {
+                let (pattern, names) =
+                    (glob.glob().glob(), first.tests.iter().take(40).map(|test| test.name.as_str()));
+                return Err(Diagnostic::new(format!("no test matches `{pattern}`")).suggest(pattern, names));
+            }
+        }
+        Ok(entries)
+    }
+
+    fn judge(&self, engine: &Engine, entries: &[Entry], cancel: &Cancel) -> Result<Results> {
+        let (fail_fast, dialogue, cancel) = (self.fail_fast, self.verbose, Some(cancel.clone()));
+        let options = Options { fail_fast, dialogue, cancel, explain: true, ..Options::default() };
+        let progress = Progress::new(entries);
+        let results = engine.judge(entries, &options, &mut |event| progress.listen(event))?;
+        Ok(Results { schema: SCHEMA, isolation: engine.builder.sandbox.level.to_string(), results })
+    }
+
+    fn show(&self, plan: &Plan, entries: &[Entry], results: &Results) -> Result<()> {
+        let rerun = |index: usize, test: &str| {
+            let entry = &entries[index];
+            let solution = plan
+                .solutions
+                .iter()
+                .find(|(_, it)| it.source == entry.source)
+                .map(|(_, it)| it.words.clone());
+            let start = ["judge", "run", "-p", &entry.problem.address, "-t", &globset::escape(test)]
+                .map(String::from);
+            let words = [start.to_vec(), self.problems.repeated(), solution.unwrap_or_default()].concat();
+            words.iter().map(|word| quoted(word)).collect::<Vec<_>>().join(" ")
+        };
+        // The table shows a judge error itself. A script's user would not see it otherwise.
+        let troubles =
+            results.results.iter().filter(|it| it.verdict == Verdict::Je && self.format != Format::Table);
+        let troubles: std::collections::BTreeSet<_> = troubles.filter_map(|it| it.message.as_ref()).collect();
+        troubles.into_iter().for_each(|message| _ = output::error(&Diagnostic::new(message)));
+        output::print(match self.format {
+            Format::Table if results.results.is_empty() => String::new(),
+            Format::Table => report::table(results, self.verbose, &rerun),
+            Format::Json => report::json(results),
+            Format::Csv => report::csv(results),
+            Format::Junit => report::junit(results),
+        })
+    }
+}
+
+fn quoted(word: &str) -> String {
+    let is_plain = word.chars().all(|c| c.is_alphanumeric() || "-_=./+".contains(c));
+    if is_plain { word.to_owned() } else { shlex::try_quote(word).map_or(word.to_owned(), Into::into) }
+}
+
+fn status_of(judgement: &Judgement) -> Status {
+    match judgement.verdict {
+        Verdict::Ac => Status::Passed,
+        verdict if verdict.is_failure() => Status::Failed,
+        _ => Status::Trouble,
+    }
+}

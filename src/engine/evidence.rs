@@ -1,0 +1,83 @@
+//! Cuts what a run left behind down to what a reader needs.
+
+use std::fs::File;
+use std::os::unix::fs::FileExt;
+
+use bstr::ByteSlice;
+
+use crate::judgement::{Hint, HintKind};
+use crate::sandbox::{Ending, RunOutcome};
+use crate::text::printable;
+
+const SHORT_BYTES: usize = 400;
+const SHORT_LINES: usize = 12;
+const LINE_BYTES: usize = 200;
+
+/// The first `count` bytes, whatever the file's offset.
+pub fn head(file: &File, count: usize) -> Vec<u8> {
+    let size = file.metadata().map_or(0, |meta| meta.len());
+    let mut bytes = vec![0; count.min(size.try_into().unwrap_or(count))];
+    file.read_exact_at(&mut bytes, 0).map(|()| bytes).unwrap_or_default()
+}
+
+pub fn whole_if_short(file: &File) -> Option<String> {
+    let bytes = head(file, SHORT_BYTES + 1);
+    (bytes.len() <= SHORT_BYTES && bytes.lines().count() <= SHORT_LINES).then(|| printable(bytes))
+}
+
+pub fn start(file: &File) -> Option<String> {
+    whole_if_short(file).or_else(|| {
+        let bytes = head(file, SHORT_BYTES);
+        Some(
+            bytes.lines().take(SHORT_LINES).map(|line| printable(line) + "\n").collect::<String>()
+                + "[...]\n",
+        )
+    })
+}
+
+/// The last lines, and the first few, where Java and the sanitizers name the cause.
+pub fn stderr(text: &[u8]) -> Option<String> {
+    let mut lines: Vec<&[u8]> = text.trim_ascii_end().lines().collect();
+    if lines.len() > SHORT_LINES {
+        lines.splice(3..lines.len() - (SHORT_LINES - 4), [&b"[...]"[..]]);
+    }
+    let last = lines.len().checked_sub(1)?;
+    let shown = |(index, line): (usize, &&[u8])| match line.len().checked_sub(LINE_BYTES) {
+        Some(excess @ 1..) if index == last => format!("...{}\n", printable(&line[excess..])),
+        Some(1..) => printable(&line[..LINE_BYTES]) + "...\n",
+        _ => printable(line) + "\n",
+    };
+    Some(lines.iter().enumerate().map(shown).collect())
+}
+
+/// For the failure of an author's program, whose standard error is part of the message.
+pub fn with_stderr(cause: String, text: &[u8]) -> String {
+    stderr(text).map_or(cause.clone(), |text| format!("{cause}:\n{}", text.trim_end()))
+}
+
+/// Equal for outputs that read the same. Of a huge one, only the start and the size count.
+pub fn digest(output: &File) -> String {
+    const ENOUGH: usize = 256 << 10;
+    let bytes = head(output, ENOUGH);
+    let mut hasher = blake3::Hasher::new();
+    if bytes.len() == ENOUGH {
+        hasher.update(&bytes).update(&output.metadata().map_or(0, |meta| meta.len()).to_le_bytes());
+    } else {
+        bytes
+            .trim_ascii_end()
+            .lines()
+            .for_each(|line| _ = hasher.update(line.trim_ascii_end()).update(b"\n"));
+    }
+    hasher.finalize().to_hex()[..16].to_owned()
+}
+
+/// The stack may take all of the memory limit, so endless recursion ends as MLE.
+pub fn deep_stack(outcome: &RunOutcome) -> Option<Hint> {
+    // A program that overran both limits at once was gone before its stack could be measured.
+    let both = outcome.ending == Ending::Signalled(libc::SIGSEGV) && outcome.stack.0 == 0;
+    (outcome.stack.0 > outcome.memory.0 / 2 || both).then(|| Hint {
+        kind: HintKind::StackOverflow,
+        text: "the stack took most of the memory: the recursion is too deep, or never ends".into(),
+        line: None,
+    })
+}

@@ -1,0 +1,125 @@
+//! One entry's results as they come in, and the judgement made of them.
+
+use std::io::Write;
+
+use super::{Arena, Entry, Options, evidence};
+use crate::compile::{Failure, Program};
+use crate::judgement::{Judgement, TestResult};
+use crate::language::Source;
+use crate::sandbox::memory_file;
+use crate::score::{self, Skips};
+use crate::verdict::Verdict;
+
+const AFTER_FAILURE: &str = "an earlier test failed";
+
+pub struct Tally<'a> {
+    entry: &'a Entry<'a>,
+    options: &'a Options<'a>,
+    /// By position in the entry's order.
+    results: Vec<Option<TestResult>>,
+    skips: Skips<'a>,
+    first_failure: usize,
+}
+
+impl<'a> Tally<'a> {
+    pub fn new(entry: &'a Entry<'a>, options: &'a Options<'a>) -> Self {
+        let results = vec![None; entry.tests.len()];
+        Self { entry, options, results, skips: Skips::new(entry.problem), first_failure: usize::MAX }
+    }
+
+    /// Why the test at this position need not be run. Only earlier results can bring that about.
+    pub fn skip_reason(&self, position: usize) -> Option<String> {
+        let lost = || self.skips.reason(self.entry.tests[position]).filter(|_| !self.options.exhaustive);
+        lost().or_else(|| {
+            (self.options.fail_fast && position > self.first_failure).then(|| AFTER_FAILURE.into())
+        })
+    }
+
+    pub fn record(&mut self, position: usize, result: TestResult) {
+        self.skips.record(self.entry.tests[position], &result);
+        if result.verdict != Verdict::Ac && result.verdict != Verdict::Skip {
+            self.first_failure = self.first_failure.min(position);
+        }
+        self.results[position] = Some(result);
+    }
+
+    /// The results in test order, each with its test's index, as one job would have had them: a test that ran
+    /// only because an earlier failure was not yet known counts as skipped.
+    pub fn settle(self) -> Vec<(usize, TestResult)> {
+        let mut replay = Self::new(self.entry, self.options);
+        for (position, result) in self.results.into_iter().enumerate() {
+            let (test, reason) =
+                (&self.entry.problem.tests[self.entry.tests[position]], replay.skip_reason(position));
+            let kept = result.filter(|_| reason.is_none());
+            let skipped =
+                || TestResult { message: reason, ..TestResult::new(&test.name, test.sample, Verdict::Skip) };
+            replay.record(position, kept.unwrap_or_else(skipped));
+        }
+        let mut settled: Vec<_> =
+            self.entry.tests.iter().copied().zip(replay.results.into_iter().flatten()).collect();
+        settled.sort_by_key(|(index, _)| *index);
+        settled
+    }
+}
+
+fn blank(entry: &Entry, verdict: Verdict) -> Judgement {
+    Judgement::new(&entry.problem.name, &entry.name, verdict, score::max_score(entry.problem))
+}
+
+pub fn unbuilt(entry: &Entry, failure: Failure) -> Judgement {
+    match failure {
+        Failure::Rejected { language, message } => {
+            Judgement { score: Some(0.0), message: Some(message), language, ..blank(entry, Verdict::Ce) }
+        }
+        Failure::Trouble(error) => {
+            Judgement { message: Some(error.to_string()), ..blank(entry, Verdict::Je) }
+        }
+    }
+}
+
+pub fn judgement(arena: &Arena, entry: &Entry, program: &Program, tests: Vec<TestResult>) -> Judgement {
+    let problem = entry.problem;
+    let language = program.language.as_ref().map(|language| language.name.clone());
+    let mut judgement = Judgement { language, form: program.form, tests, ..blank(entry, Verdict::Ac) };
+    let trouble = |judgement, message| Judgement { verdict: Verdict::Je, message, ..judgement };
+    if let Some(test) = judgement.deciding_test() {
+        let message = test.message.as_ref().map(|message| format!("{}: {message}", test.name));
+        judgement.verdict = test.verdict;
+        if judgement.verdict == Verdict::Je {
+            return trouble(judgement, message);
+        }
+    }
+    if let Some(fault) = problem.faults.first() {
+        return trouble(judgement, Some(format!("the problem is incomplete: {fault}")));
+    }
+    let cut_short = judgement
+        .tests
+        .iter()
+        .any(|test| test.verdict == Verdict::Skip && test.message.as_deref() == Some(AFTER_FAILURE));
+    if cut_short || judgement.tests.len() < problem.tests.len() {
+        return judgement;
+    }
+    match score::total(problem, &judgement.tests, &mut |source, arguments, input| {
+        grade(arena, source, arguments, input)
+    }) {
+        Ok(total) => {
+            let verdict = total.verdict.unwrap_or(judgement.verdict);
+            Judgement { verdict, score: Some(total.score), groups: total.groups, ..judgement }
+        }
+        Err(message) => trouble(judgement, Some(message)),
+    }
+}
+
+/// Runs a package's own grader.
+fn grade(arena: &Arena, source: &Source, arguments: &[String], input: &str) -> Result<String, String> {
+    let run = || {
+        let (grader, mut stdin) = (arena.tool(source, "grader")?, memory_file()?);
+        let _ = stdin.write_all(input.as_bytes());
+        arena.run_tool(&grader, "grader", arguments, &stdin, &arena.engine.interrupt)
+    };
+    let (outcome, output) = run().map_err(|error| error.to_string())?;
+    match outcome.succeeded() {
+        true => Ok(String::from_utf8_lossy(&evidence::head(&output, 4096)).into()),
+        false => Err(evidence::with_stderr(format!("the grader {}", outcome.ending), &outcome.stderr)),
+    }
+}

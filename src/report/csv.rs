@@ -1,0 +1,35 @@
+//! A row for each test, and one for a submission that ran none.
+
+use crate::judgement::{Judgement, Results, TestResult};
+use crate::text::inert;
+
+const HEADER: [&str; 9] =
+    ["problem", "submission", "test", "verdict", "score", "cpu_ms", "wall_ms", "memory_kib", "message"];
+
+pub fn csv(results: &Results) -> String {
+    let mut writer = csv::Writer::from_writer(Vec::new());
+    // Writing to memory cannot fail.
+    let _ = writer.write_record(HEADER);
+    for judgement in &results.results {
+        let rows: Vec<_> = judgement.tests.iter().map(|test| row(judgement, Some(test))).collect();
+        let alone = rows.is_empty().then(|| row(judgement, None));
+        rows.into_iter().chain(alone).for_each(|row| drop(writer.write_record(row)));
+    }
+    String::from_utf8_lossy(&writer.into_inner().unwrap_or_default()).into()
+}
+
+fn row(judgement: &Judgement, test: Option<&TestResult>) -> [String; 9] {
+    let number = |field: fn(&TestResult) -> f64| test.map(|test| field(test).to_string()).unwrap_or_default();
+    let message = test.map_or(&judgement.message, |test| &test.message);
+    [
+        inert(&judgement.problem),
+        inert(&judgement.submission),
+        inert(test.map_or("", |test| &test.name)),
+        test.map_or(judgement.verdict, |test| test.verdict).to_string(),
+        number(|test| test.score),
+        number(|test| test.cpu_ms),
+        number(|test| test.wall_ms),
+        number(|test| test.memory_kib as f64),
+        inert(message.as_deref().unwrap_or_default()),
+    ]
+}

@@ -1,0 +1,84 @@
+//! One test, opened: what went wrong, and the evidence.
+
+use console::{Style, measure_text_width, style, truncate_str};
+
+use super::{WIDTH, paint};
+use crate::compare::{DiffLine, Side};
+use crate::judgement::TestResult;
+use crate::text::visible;
+
+/// Evidence stands in a column after its label.
+const MARGIN: usize = 11;
+
+/// The verdict, the test's name and the message.
+pub fn headline(test: &TestResult) -> String {
+    let start = format!("{} {}", paint(test.verdict, test.verdict.code()), style(visible(&test.name)).bold());
+    match &test.message {
+        Some(message) => wrapped(&format!("{start}: "), message, 4),
+        None => start + "\n",
+    }
+}
+
+pub fn failure(test: &TestResult) -> String {
+    let mut text = headline(test);
+    if let Some(hint) = &test.hint {
+        text += &wrapped(&format!("  {} ", style("hint    ").cyan().bold()), &hint.text, MARGIN);
+    }
+    let Some(evidence) = &test.evidence else { return text };
+    let blocks = [("input", &evidence.input), ("output", &evidence.output), ("dialogue", &evidence.dialogue)];
+    text.extend(blocks.iter().filter_map(|(label, content)| Some(block(label, content.as_ref()?))));
+    let width = evidence.diff.iter().map(|line| line.number.to_string().len()).max().unwrap_or(0);
+    text.extend(evidence.diff.iter().map(|line| diff_line(line, width)));
+    text.extend(evidence.stderr.iter().map(|stderr| block("stderr", stderr)));
+    text
+}
+
+/// Lines that are already safe to show, under a label.
+pub fn block(label: &str, content: &str) -> String {
+    let content = if content.is_empty() { "(empty)" } else { content };
+    let line = |(index, line): (usize, &str)| {
+        let label = style(format!("{:8}", if index == 0 { label } else { "" })).dim();
+        format!("  {label} {}", truncate_str(&line.replace('\t', "    "), WIDTH - MARGIN, "..."))
+            .trim_end()
+            .to_owned()
+            + "\n"
+    };
+    content.lines().enumerate().map(line).collect()
+}
+
+fn diff_line(line: &DiffLine, width: usize) -> String {
+    let (label, colour) = match line.side {
+        Side::Both => ("", Style::new().dim()),
+        Side::Expected => ("expected", Style::new().green()),
+        Side::Output => ("got", Style::new().red()),
+    };
+    let piece = |(index, piece): (usize, &String)| match index % 2 {
+        0 => colour.apply_to(piece).to_string(),
+        // Without colour, brackets mark the words that differ, unless that is all of them.
+        _ if !console::colors_enabled() && line.pieces.concat() != *piece => format!("[{piece}]"),
+        _ => colour.clone().bold().underlined().apply_to(piece).to_string(),
+    };
+    let text: String = line.pieces.iter().enumerate().map(piece).collect();
+    let start = format!(
+        "  {} {}",
+        colour.apply_to(format!("{label:8}")),
+        style(format!("{:>width$} |", line.number)).dim()
+    );
+    truncate_str(format!("{start} {text}").trim_end(), WIDTH, "...").into_owned() + "\n"
+}
+
+/// `start`, then `text` broken at spaces to fit. Its own later lines are kept as they are.
+pub fn wrapped(start: &str, text: &str, indent: usize) -> String {
+    let (first, rest) = text.split_once('\n').unwrap_or((text, ""));
+    let mut lines = vec![start.to_owned()];
+    for (index, word) in first.split(' ').enumerate() {
+        match lines.last_mut() {
+            Some(line) if measure_text_width(line) + measure_text_width(word) < WIDTH => {
+                line.extend([if index == 0 { "" } else { " " }, word]);
+            }
+            _ => lines.push(format!("{:indent$}{word}", "")),
+        }
+    }
+    lines.extend(rest.lines().map(|line| format!("{:indent$}{line}", "")));
+    lines.iter().map(|line| line.trim_end().to_owned() + "\n").collect()
+}

@@ -1,0 +1,218 @@
+//! The verdict table, for a person in a hurry. It fits 80 columns, and reads the same without colour.
+
+use console::{Alignment, Style, measure_text_width, pad_str, style};
+
+use super::WIDTH;
+use super::failure::{failure, headline, wrapped};
+use crate::judgement::{Form, Judgement, Results, TestResult};
+use crate::text::visible;
+use crate::units::{Size, show_points, show_time};
+use crate::verdict::Verdict;
+
+/// Gives the command that runs one test of the result with this index again.
+pub type Rerun<'a> = &'a dyn Fn(usize, &str) -> String;
+
+/// Failures listed after the one that is opened.
+const FURTHER_FAILURES: usize = 4;
+const COMPILER_LINES: usize = 25;
+const NAME_WIDTH: usize = 26;
+
+pub fn table(results: &Results, verbose: bool, rerun: Rerun) -> String {
+    let all = &results.results;
+    let mut text = rows(all);
+    for (index, judgement) in all.iter().enumerate() {
+        let body = details(judgement, verbose, &|test| rerun(index, test));
+        if !body.is_empty() {
+            let title = visible(format!("{}: {}", judgement.problem, judgement.submission));
+            let rule = "-".repeat(WIDTH.saturating_sub(measure_text_width(&title) + 4));
+            text += &format!("\n{} {} {}\n{body}", style("--").dim(), style(title).bold(), style(rule).dim());
+        }
+    }
+    format!("{text}\n{}\n", summary(results))
+}
+
+pub fn paint(verdict: Verdict, text: &str) -> String {
+    let colour = match verdict {
+        Verdict::Ac => Style::new().green(),
+        Verdict::Wa => Style::new().red(),
+        Verdict::Tle | Verdict::Mle | Verdict::Ole => Style::new().yellow(),
+        Verdict::Re | Verdict::Ce => Style::new().magenta(),
+        Verdict::Je => Style::new().cyan(),
+        Verdict::Skip | Verdict::Missing => Style::new().dim(),
+    };
+    colour.bold().apply_to(text).to_string()
+}
+
+/// A character for each test: `.` passed, `-` skipped, or the verdict's first letter. With more tests than `room`,
+/// each stands for a few, and shows a failure if any of them failed.
+pub fn strip(tests: &[TestResult], room: usize) -> String {
+    let shown = |few: &[TestResult]| {
+        let verdicts = || few.iter().map(|test| test.verdict);
+        verdicts()
+            .find(|&it| it != Verdict::Ac && it != Verdict::Skip)
+            .or(verdicts().max())
+            .unwrap_or(Verdict::Skip)
+    };
+    let cells: Vec<Verdict> = tests.chunks(tests.len().div_ceil(room.max(1)).max(1)).map(shown).collect();
+    let mark = |verdict: Verdict| match verdict {
+        Verdict::Ac => ".",
+        Verdict::Skip => "-",
+        _ => &verdict.code()[..1],
+    };
+    cells.chunk_by(|a, b| a == b).map(|run| paint(run[0], &mark(run[0]).repeat(run.len()))).collect()
+}
+
+fn rows(all: &[Judgement]) -> String {
+    let differ = |name: fn(&Judgement) -> &String| all.iter().any(|it| name(it) != name(&all[0]));
+    let ran = |it: &Judgement, text: String| if it.tests.is_empty() { "-".into() } else { text };
+    let column = |title: &str, alignment, cell: &dyn Fn(&Judgement) -> String| {
+        (
+            alignment,
+            [style(title).dim().to_string()].into_iter().chain(all.iter().map(cell)).collect::<Vec<_>>(),
+        )
+    };
+    // Of the two names, one that is the same in every row goes in the heading of a failure only.
+    let (problems, solutions) = (differ(|it| &it.problem), differ(|it| &it.submission));
+    let width = if problems == solutions { NAME_WIDTH * 2 / 3 } else { NAME_WIDTH };
+    let mut columns = Vec::new();
+    if problems || !solutions {
+        columns.push(column("Problem", Alignment::Left, &|it| shortened(&it.problem, width)));
+    }
+    if solutions || !problems {
+        columns.push(column("Solution", Alignment::Left, &|it| shortened(&it.submission, width)));
+    }
+    let memory = |it: &Judgement| Size::kib(it.tests.iter().map(|test| test.memory_kib).max().unwrap_or(0));
+    let passed = |it: &Judgement| it.tests.iter().filter(|test| test.verdict == Verdict::Ac).count();
+    columns.extend([
+        column("", Alignment::Left, &|it| paint(it.verdict, it.verdict.code())),
+        column("Score", Alignment::Right, &|it| it.score.map_or("-".into(), show_points)),
+        column("Time", Alignment::Right, &|it| ran(it, show_time(it.slowest()))),
+        column("Memory", Alignment::Right, &|it| ran(it, memory(it).to_string())),
+        column("Tests", Alignment::Right, &|it| ran(it, format!("{}/{}", passed(it), it.tests.len()))),
+    ]);
+    let widths: Vec<usize> = columns
+        .iter()
+        .map(|(_, cells)| cells.iter().map(|it| measure_text_width(it)).max().unwrap_or(0))
+        .collect();
+    let room = WIDTH.saturating_sub(widths.iter().map(|width| width + 2).sum());
+    let line = |row: usize| {
+        let cell = |((alignment, cells), &width): (&(Alignment, Vec<String>), _)| {
+            pad_str(&cells[row], width, *alignment, None).into_owned() + "  "
+        };
+        let tests = row.checked_sub(1).map_or(String::new(), |index| strip(&all[index].tests, room));
+        (columns.iter().zip(&widths).map(cell).collect::<String>() + &tests).trim_end().to_owned() + "\n"
+    };
+    (0..=all.len()).map(line).collect()
+}
+
+/// The end of a path says most.
+fn shortened(name: &str, width: usize) -> String {
+    let name = visible(name);
+    let fits = |text: &str, room| measure_text_width(text) <= room;
+    let mut tails = name.char_indices().map(|(at, _)| &name[at..]);
+    if fits(&name, width) {
+        name.clone()
+    } else {
+        format!("..{}", tails.find(|tail| fits(tail, width - 2)).unwrap_or_default())
+    }
+}
+
+fn details(judgement: &Judgement, verbose: bool, rerun: &dyn Fn(&str) -> String) -> String {
+    let mut text = match judgement.form {
+        Some(Form::Function) => "Judged as a function.\n".to_owned(),
+        Some(Form::Program) if verbose || judgement.verdict != Verdict::Ac => {
+            "Judged as a program.\n".to_owned()
+        }
+        _ => String::new(),
+    };
+    let deciding = judgement.deciding_test();
+    if let Some(message) =
+        judgement.message.as_ref().filter(|_| deciding.is_none_or(|test| test.verdict != Verdict::Je))
+    {
+        let start = paint(judgement.verdict, judgement.verdict.code()) + " ";
+        text += &match judgement.verdict {
+            Verdict::Ce => {
+                format!("{start}{}\n{}", Verdict::Ce.meaning(), compiler_message(message, verbose))
+            }
+            _ => wrapped(&start, message, 3),
+        };
+    }
+    let width =
+        judgement.groups.iter().map(|group| measure_text_width(&visible(&group.name))).max().unwrap_or(0);
+    for group in judgement.groups.iter().filter(|_| verbose || deciding.is_some()) {
+        let (verdict, name) = (paint(group.verdict, &format!("{:4}", group.verdict)), visible(&group.name));
+        text += &format!(
+            "{verdict} {name:width$}  {}/{}\n",
+            show_points(group.score),
+            show_points(group.max_score)
+        );
+    }
+    if verbose {
+        text.extend(
+            judgement
+                .tests
+                .iter()
+                .map(|test| if test.evidence.is_some() { failure(test) } else { measured(test) }),
+        );
+    }
+    let Some(deciding) = deciding else { return text };
+    if !verbose {
+        text += &failure(deciding);
+    }
+    text += &format!("  {} {}\n", style("rerun   ").dim(), visible(rerun(&deciding.name)));
+    let is_further = |test: &&TestResult| {
+        !verbose && test.name != deciding.name && !matches!(test.verdict, Verdict::Ac | Verdict::Skip)
+    };
+    let further: Vec<_> = judgement.tests.iter().filter(is_further).collect();
+    for test in further.iter().take(FURTHER_FAILURES) {
+        // A crash's cause is worth its line even when another failure came first.
+        let is_located =
+            test.hint.as_ref().is_some_and(|hint| hint.line.is_some()) && test.hint != deciding.hint;
+        text += &if is_located {
+            failure(&TestResult { evidence: None, ..(*test).clone() })
+        } else {
+            headline(test)
+        };
+    }
+    if let Some(more @ 1..) = further.len().checked_sub(FURTHER_FAILURES) {
+        text += &format!("{}\n", style(format!("and {more} more; -v shows every test")).dim());
+    }
+    text
+}
+
+fn measured(test: &TestResult) -> String {
+    let figures = format!("{}, {}", show_time(test.cpu()), Size::kib(test.memory_kib));
+    let message = [(test.cpu_ms > 0.0).then_some(figures), test.message.clone()]
+        .into_iter()
+        .flatten()
+        .collect::<Vec<_>>();
+    headline(&TestResult { message: Some(message.join("; ")), ..test.clone() })
+}
+
+fn compiler_message(message: &str, verbose: bool) -> String {
+    let shown = if verbose { usize::MAX } else { COMPILER_LINES };
+    let cut = if message.lines().count() > shown { "  [...] -v shows more\n" } else { "" };
+    message.lines().take(shown).map(|line| format!("  {line}\n")).collect::<String>() + cut
+}
+
+fn summary(results: &Results) -> String {
+    let count = |wanted: fn(Verdict) -> bool| results.results.iter().filter(|it| wanted(it.verdict)).count();
+    let parts = [
+        (count(|it| it == Verdict::Ac), "accepted", Verdict::Ac),
+        (count(Verdict::is_failure), "failed", Verdict::Wa),
+        (count(|it| it != Verdict::Ac && !it.is_failure()), "not judged", Verdict::Je),
+    ];
+    let parts: Vec<_> = parts
+        .iter()
+        .filter(|it| it.0 > 0)
+        .map(|(count, what, verdict)| paint(*verdict, &format!("{count} {what}")))
+        .collect();
+    let tests = || results.results.iter().flat_map(|judgement| &judgement.tests);
+    let passed = tests().filter(|test| test.verdict == Verdict::Ac).count();
+    format!(
+        "{}; {passed} of {} tests passed; isolation: {}",
+        parts.join(", "),
+        tests().count(),
+        results.isolation
+    )
+}

@@ -1,0 +1,5 @@
+//! Tests of the binary, with real compilers and real processes. One test program, since each takes long to link.
+
+mod support;
+
+mod run;

@@ -1,0 +1,205 @@
+//! A temporary folder to run `judge` in, and what it printed.
+
+use std::fs::{self, Permissions};
+use std::io::Write;
+use std::os::unix::fs::PermissionsExt;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+
+use serde_json::Value;
+
+pub const JUDGE: &str = env!("CARGO_BIN_EXE_judge");
+
+/// A path in the checkout.
+pub fn repository(path: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join(path)
+}
+
+/// Ends the test, visibly, unless all these languages or programs are installed.
+#[macro_export]
+macro_rules! needs {
+    ($($name:expr),+) => {
+        if ![$($name),+].iter().all(|name| $crate::support::has(name)) {
+            return;
+        }
+    };
+}
+
+/// Whether a language or a program is installed.
+pub fn has(name: &str) -> bool {
+    let program = match name {
+        "c" => "gcc",
+        "cpp" => "g++",
+        "rust" => "rustc",
+        "python" => "python3",
+        "pypy" => "pypy3",
+        "java" => "javac",
+        "javascript" => "node",
+        "kotlin" => "kotlinc",
+        "csharp" => "mcs",
+        "haskell" => "ghc",
+        "ocaml" => "ocamlopt",
+        "pascal" => "fpc",
+        "shell" => "bash",
+        other => other,
+    };
+    which::which(program).is_ok() || skip(name)
+}
+
+/// Says that something is absent, past the capture of test output, and gives `false`.
+pub fn skip(name: &str) -> bool {
+    let required = std::env::var("JUDGE_TEST_REQUIRE").unwrap_or_default();
+    assert!(
+        !required.split([',', ' ']).any(|it| it == name),
+        "JUDGE_TEST_REQUIRE names {name}, which is absent"
+    );
+    let test = std::thread::current().name().unwrap_or_default().to_owned();
+    writeln!(std::io::stderr(), "SKIPPED (no {name}): {test}").unwrap();
+    false
+}
+
+/// A current folder, with a cache beside it.
+pub struct Place(tempfile::TempDir);
+
+impl Place {
+    pub fn new() -> Self {
+        let place =
+            Self(tempfile::Builder::new().permissions(Permissions::from_mode(0o755)).tempdir().unwrap());
+        fs::create_dir(place.path("")).unwrap();
+        place
+    }
+
+    /// A problem of one test, `1`, in the current folder.
+    pub fn with_test(input: impl AsRef<[u8]>, answer: impl AsRef<[u8]>) -> Self {
+        let place = Self::new();
+        place.file("1.in", input).file("1.out", answer);
+        place
+    }
+
+    /// `..` is the test's own too.
+    pub fn path(&self, name: &str) -> PathBuf {
+        self.0.path().join("here").join(name)
+    }
+
+    pub fn cache(&self) -> PathBuf {
+        self.0.path().join("cache")
+    }
+
+    pub fn file(&self, name: &str, content: impl AsRef<[u8]>) -> &Self {
+        let path = self.path(name);
+        fs::create_dir_all(path.parent().unwrap()).and_then(|()| fs::write(path, content)).unwrap();
+        self
+    }
+
+    /// Copies a folder of the checkout to `name`.
+    pub fn copy(&self, from: &str, name: &str) -> &Self {
+        let from = repository(from);
+        for entry in walkdir::WalkDir::new(&from).into_iter().flatten().filter(|it| it.file_type().is_file())
+        {
+            let to = Path::new(name).join(entry.path().strip_prefix(&from).unwrap());
+            self.file(to.to_str().unwrap(), fs::read(entry.path()).unwrap());
+        }
+        self
+    }
+
+    pub fn read(&self, name: &str) -> String {
+        fs::read_to_string(self.path(name)).unwrap_or_else(|error| panic!("{name}: {error}"))
+    }
+
+    /// Any program, run here.
+    pub fn program(&self, program: impl AsRef<std::ffi::OsStr>) -> Command {
+        let mut command = Command::new(program);
+        command.current_dir(self.path("")).env("JUDGE_CACHE_DIR", self.cache()).stdin(Stdio::null());
+        command.env_remove("CLICOLOR_FORCE").env_remove("NO_COLOR");
+        command
+    }
+
+    /// `arguments` are split as a shell would.
+    pub fn command(&self, arguments: &str) -> Command {
+        let mut command = self.program(JUDGE);
+        command.args(shlex::split(arguments).unwrap());
+        command
+    }
+
+    pub fn judge(&self, arguments: &str) -> Ran {
+        Ran::of(&mut self.command(arguments))
+    }
+
+    /// Writes a solution, judges it, and gives its entry in the results.
+    pub fn solve(&self, name: &str, source: impl AsRef<[u8]>, flags: &str) -> Value {
+        self.file(name, source);
+        Ran::of(self.command(&format!("run --format json {flags} --")).arg(name)).first()
+    }
+}
+
+#[derive(Debug)]
+pub struct Ran {
+    pub code: i32,
+    pub stdout: String,
+    pub stderr: String,
+}
+
+impl Ran {
+    pub fn of(command: &mut Command) -> Self {
+        let output = command.output().unwrap();
+        let text = |bytes| String::from_utf8(bytes).expect("all that is printed is UTF-8");
+        Self {
+            code: output.status.code().unwrap_or(-1),
+            stdout: text(output.stdout),
+            stderr: text(output.stderr),
+        }
+    }
+
+    #[track_caller]
+    pub fn exits(self, code: i32) -> Self {
+        assert_eq!(self.code, code, "\n{}\n{}", self.stdout, self.stderr);
+        self
+    }
+
+    /// On either stream.
+    #[track_caller]
+    pub fn says(self, text: &str) -> Self {
+        assert!(
+            self.stdout.contains(text) || self.stderr.contains(text),
+            "no `{text}` in:\n{}\n{}",
+            self.stdout,
+            self.stderr
+        );
+        self
+    }
+
+    #[track_caller]
+    pub fn json(&self) -> Value {
+        serde_json::from_str(&self.stdout)
+            .unwrap_or_else(|error| panic!("{error}:\n{}\n{}", self.stdout, self.stderr))
+    }
+
+    /// The first entry of the results.
+    #[track_caller]
+    pub fn first(&self) -> Value {
+        self.json()["results"][0].take()
+    }
+
+    #[track_caller]
+    pub fn verdicts(&self) -> Vec<String> {
+        verdicts(&self.json()["results"])
+    }
+}
+
+/// Of a list of results or of tests.
+pub fn verdicts(list: &Value) -> Vec<String> {
+    list.as_array().unwrap().iter().map(|it| it["verdict"].as_str().unwrap().to_owned()).collect()
+}
+
+#[track_caller]
+pub fn assert_verdict(result: &Value, verdict: &str) {
+    assert_eq!(result["verdict"], verdict, "{result:#}");
+}
+
+/// The verdict, and a part of the first test's message, or of the submission's if no test ran.
+#[track_caller]
+pub fn assert_fails(result: &Value, verdict: &str, cause: &str) {
+    assert_verdict(result, verdict);
+    let message = result["tests"][0]["message"].as_str().or(result["message"].as_str()).unwrap_or_default();
+    assert!(message.contains(cause), "no `{cause}` in {result:#}");
+}
