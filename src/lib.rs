@@ -11,6 +11,7 @@ mod verify;
 
 mod engine;
 mod gradebook;
+mod verification;
 
 mod check;
 mod compile;

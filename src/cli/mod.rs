@@ -9,6 +9,7 @@ mod output;
 mod progress;
 mod run;
 mod session;
+mod verify;
 
 use std::ffi::OsString;
 use std::path::Path;
@@ -47,6 +48,8 @@ struct Cli {
 enum Command {
     /// Judge solutions, or each problem's reference solution (the default command)
     Run(run::Run),
+    /// Check that problems are sound: inputs, answers, filed solutions and time limits
+    Verify(verify::Verify),
     /// Show the problems that were found
     List(list::List),
     /// Show the sandbox in force, and test each language
@@ -94,6 +97,7 @@ pub fn main() -> ExitCode {
 fn dispatch(command: Command, interrupt: &Cancel) -> Result<Status> {
     match command {
         Command::Run(run) => run.execute(interrupt),
+        Command::Verify(verify) => verify.execute(interrupt),
         Command::List(list) => list.execute(interrupt),
         Command::Doctor(doctor) => doctor.execute(interrupt),
         Command::Clean => clean::execute(interrupt),

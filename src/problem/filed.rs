@@ -134,6 +134,11 @@ impl FiledSolution {
         Self { name, source, label: label.to_owned(), sets_time_limit, must_time_out, promises }
     }
 
+    /// A reference solution that is not filed under a label.
+    pub fn reference(source: Source) -> Self {
+        Self::new("reference".into(), source, "accepted", vec![Promise::Verdict(vec![Ac])])
+    }
+
     /// Whether it must pass every test.
     pub fn is_accepted(&self) -> bool {
         self.promises.iter().any(|promise| match promise {

@@ -5,6 +5,7 @@ mod csv;
 mod failure;
 mod junit;
 mod table;
+pub mod verify;
 
 pub use self::csv::csv;
 pub use failure::{block, failure, wrapped};

@@ -1,0 +1,101 @@
+//! `judge verify`
+
+use clap::Args;
+
+use super::flags::{MachineFlags, PlainFormat, ProblemFlags, TestFlags};
+use super::progress::Progress;
+use super::session::Session;
+use super::{Status, output};
+use crate::diagnostic::{Diagnostic, Result};
+use crate::engine::Engine;
+use crate::problem::Problem;
+use crate::report;
+use crate::sandbox::Cancel;
+use crate::verification::{Severity, Verification, Verified};
+use crate::verify::Verifier;
+
+const EXAMPLES: &str = "\
+Examples:
+  judge verify                         Every problem here
+  judge verify -p xyzzy -v             One problem, with a row for each test
+  judge verify -p contest.zip --format json
+
+In the matrix `.` is a pass, `-` was not run, and a letter is the first of a verdict.
+`!` marks a solution that does not get its label, and `?` one for which -t leaves that open.";
+
+#[derive(Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Verify {
+    #[command(flatten)]
+    tests: TestFlags,
+    /// Show a row for each test, and go on after a solution's first time-out
+    #[arg(short, long)]
+    verbose: bool,
+    /// How to print the results
+    #[arg(long, default_value = "table")]
+    format: PlainFormat,
+    #[command(flatten)]
+    problems: ProblemFlags,
+    #[command(flatten)]
+    machine: MachineFlags,
+}
+
+impl Verify {
+    pub fn execute(&self, interrupt: &Cancel) -> Result<Status> {
+        let session = Session::open(interrupt)?;
+        let (problems, mut status) = session.problems(&self.problems)?;
+        let engine = session.engine(&self.machine, &problems, &[])?;
+        let mut verified = Vec::new();
+        for (problem, tests) in self.select(&problems)? {
+            let verification = self.verify(&engine, problem, tests)?;
+            status = status.max(self.show(problem, &verification, verified.is_empty())?);
+            verified.push(verification);
+        }
+        if self.format == PlainFormat::Json {
+            output::print(report::json(&Verified::new(engine.builder.sandbox.level.to_string(), &verified)))?;
+        }
+        Ok(status)
+    }
+
+    /// A problem in which `-t` matches nothing is left out, as long as it matches in another.
+    fn select<'a>(&self, problems: &'a [Problem]) -> Result<Vec<(&'a Problem, Vec<usize>)>> {
+        let mut chosen: Vec<_> = problems.iter().map(|it| (it, self.tests.select(it))).collect();
+        if let (Some(glob), Some(first)) = (self.tests.tests.first(), problems.first()) {
+            chosen.retain(|(_, tests)| !tests.is_empty());
+            if chosen.is_empty() {
+                let (pattern, names) =
+                    (glob.glob().glob(), first.tests.iter().take(40).map(|it| it.name.as_str()));
+                return Err(Diagnostic::new(format!("no test matches `{pattern}`")).suggest(pattern, names));
+            }
+        }
+        Ok(chosen)
+    }
+
+    fn verify(&self, engine: &Engine, problem: &Problem, tests: Vec<usize>) -> Result<Verification> {
+        let verifier = Verifier::new(problem, tests, self.verbose);
+        let progress = Progress::new(&verifier.entries());
+        verifier.run(engine, &mut |event| progress.listen(event))
+    }
+
+    fn show(&self, problem: &Problem, verification: &Verification, is_first: bool) -> Result<Status> {
+        let table =
+            |text: String| if self.format == PlainFormat::Table { output::print(text) } else { Ok(()) };
+        table(
+            if is_first { "" } else { "\n" }.to_owned() + &report::verify::matrix(verification, self.verbose),
+        )?;
+        // These were told when the problem was read.
+        let is_told = |it: &Diagnostic| problem.faults.contains(it) || problem.warnings.contains(it);
+        for finding in verification.findings.iter().filter(|it| !is_told(&it.diagnostic)) {
+            match finding.severity {
+                Severity::Warning => output::warn(&finding.diagnostic),
+                Severity::Unsound | Severity::Unchecked => _ = output::error(&finding.diagnostic),
+            }
+        }
+        table(report::verify::summary(verification))?;
+        Ok(match verification.worst() {
+            Some(Severity::Unchecked) => Status::Trouble,
+            Some(Severity::Unsound) => Status::Failed,
+            Some(Severity::Warning) | None => Status::Passed,
+        })
+    }
+}

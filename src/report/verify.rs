@@ -1,0 +1,141 @@
+//! A verified problem: the matrix of solutions by tests, and the failures that no label promised.
+
+use std::time::Duration;
+
+use console::{Alignment, measure_text_width, pad_str, style};
+
+use super::{WIDTH, block, failure, paint, strip, wrapped};
+use crate::text::visible;
+use crate::units::{show_points, show_time};
+use crate::verdict::Verdict;
+use crate::verification::{Labelled, Severity, Timing, Verification};
+
+const NAME_WIDTH: usize = 32;
+
+pub fn matrix(it: &Verification, verbose: bool) -> String {
+    let mut text = format!("{}\n", style(visible(&it.problem)).bold());
+    if !it.solutions.is_empty() {
+        text += &rows(it);
+        text.extend(verbose.then(|| by_test(it)));
+    }
+    text.extend(it.solutions.iter().filter(|it| it.as_expected == Some(false)).filter_map(surprise));
+    text.extend(it.timing.map(|timing| wrapped("Time limit: ", &margins(timing), 2)));
+    text
+}
+
+/// The last word on a problem, to follow its findings.
+pub fn summary(it: &Verification) -> String {
+    let word = match it.worst() {
+        Some(Severity::Unchecked) => paint(Verdict::Je, "not fully checked"),
+        Some(Severity::Unsound) => paint(Verdict::Wa, "unsound"),
+        _ => paint(Verdict::Ac, "sound"),
+    };
+    let kept = it.solutions.iter().filter(|it| it.as_expected == Some(true)).count();
+    let warnings = it.findings.iter().filter(|it| it.severity == Severity::Warning).count();
+    let parts = [
+        Some(format!("{kept}/{} solutions as labelled", it.solutions.len())),
+        it.valid_inputs.map(|valid| format!("{valid}/{} inputs valid", it.tests.len())),
+        (warnings > 0).then(|| format!("{warnings} warning{}", if warnings == 1 { "" } else { "s" })),
+    ];
+    let parts: Vec<String> = parts.into_iter().flatten().collect();
+    wrapped(&format!("{} is {word}: ", visible(&it.problem)), &parts.join(", "), 2)
+}
+
+fn fitted(name: &str, width: usize) -> String {
+    pad_str(&visible(name), width, Alignment::Left, None).into_owned()
+}
+
+/// Without the middle of a name that is too long: its label and its extension both matter.
+fn squeezed(name: &str, width: usize) -> String {
+    let mut letters: Vec<char> = visible(name).chars().collect();
+    let mut gap = "";
+    loop {
+        let (start, end) = letters.split_at(letters.len().min(width / 3));
+        let text = format!("{}{gap}{}", String::from_iter(start), String::from_iter(end));
+        if measure_text_width(&text) <= width || end.is_empty() {
+            return fitted(&text, width);
+        }
+        letters.remove(width / 3);
+        gap = "..";
+    }
+}
+
+fn width_of<'a>(names: impl Iterator<Item = &'a String>) -> usize {
+    names.map(|name| measure_text_width(&visible(name))).max().unwrap_or(0).clamp(8, NAME_WIDTH)
+}
+
+fn rows(it: &Verification) -> String {
+    let width = width_of(it.solutions.iter().map(|it| &it.judgement.submission));
+    let is_scored = it.solutions.iter().any(|it| !it.judgement.groups.is_empty());
+    let start = |name: &str, verdict: String, score: String, time: String| {
+        let score = if is_scored { format!(" {score:>5}") } else { String::new() };
+        format!("{} {verdict}{score} {time:>7}  ", squeezed(name, width))
+    };
+    let heading = start("Solution", " ".repeat(4), "Score".into(), "Time".into());
+    let room = WIDTH.saturating_sub(heading.len()).max(1);
+    let folded = match it.tests.len().div_ceil(room) {
+        0 | 1 => String::new(),
+        each => format!(", {each} to a mark"),
+    };
+    let row = |Labelled { judgement, as_expected, .. }: &Labelled| {
+        let mark = as_expected.map_or("?", |kept| if kept { " " } else { "!" });
+        let verdict = format!(
+            "{}{}",
+            style(mark).red().bold(),
+            paint(judgement.verdict, &format!("{:3}", judgement.verdict))
+        );
+        let time = if judgement.tests.is_empty() { "-".into() } else { show_time(judgement.slowest()) };
+        let start =
+            start(&judgement.submission, verdict, judgement.score.map_or("-".into(), show_points), time);
+        (start + &strip(&judgement.tests, room)).trim_end().to_owned() + "\n"
+    };
+    let heading = style(format!("{heading}Tests: {}{folded}", it.tests.len())).dim();
+    format!("{heading}\n{}", it.solutions.iter().map(row).collect::<String>())
+}
+
+/// The matrix unfolded: a row for each test, and a column for each solution.
+fn by_test(it: &Verification) -> String {
+    let width = width_of(it.tests.iter());
+    let numbered: Vec<_> = (1..).zip(&it.solutions).collect();
+    let mut text = String::new();
+    for columns in numbered.chunks((WIDTH - width) / 4) {
+        text += "\n";
+        text.extend(
+            columns.iter().map(|(number, it)| format!("{number:3} {}\n", visible(&it.judgement.submission))),
+        );
+        let numbers: String = columns.iter().map(|(number, _)| format!("{number:4}")).collect();
+        text += &format!("{}\n", style(fitted("Test", width) + &numbers).dim());
+        for (position, name) in it.tests.iter().enumerate() {
+            let cell = |(_, it): &(usize, &Labelled)| {
+                let verdict = it.judgement.tests.get(position).map_or(Verdict::Skip, |test| test.verdict);
+                paint(verdict, &format!("{:>4}", if verdict == Verdict::Skip { "-" } else { verdict.code() }))
+            };
+            text += &format!("{}{}\n", squeezed(name, width), columns.iter().map(cell).collect::<String>());
+        }
+    }
+    text + "\n"
+}
+
+fn surprise(Labelled { judgement, .. }: &Labelled) -> Option<String> {
+    let body = match judgement.verdict {
+        Verdict::Je => return None,
+        Verdict::Ce => {
+            block("compiler", &judgement.message.as_ref()?.split_inclusive('\n').take(12).collect::<String>())
+        }
+        _ => failure(judgement.deciding_test()?),
+    };
+    Some(format!("\n{} {}\n{body}\n", style("--").dim(), style(visible(&judgement.submission)).bold()))
+}
+
+fn margins(timing: Timing) -> String {
+    let figures = [
+        ("", Some(timing.limit)),
+        ("slowest accepted ", timing.slowest_accepted),
+        ("fastest too slow ", timing.fastest_too_slow),
+        ("suggested ", timing.suggested),
+    ];
+    let shown = |(what, seconds): (&str, Option<f64>)| {
+        Some(format!("{what}{}", show_time(Duration::try_from_secs_f64(seconds?).ok()?)))
+    };
+    figures.into_iter().filter_map(shown).collect::<Vec<_>>().join("; ")
+}
