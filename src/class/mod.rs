@@ -14,12 +14,16 @@ mod export;
 mod hand_in;
 mod intake;
 mod item;
+mod journal;
 mod layout;
 mod mend;
 mod name;
+mod ready;
 mod sheet;
 
 pub use intake::{Intake, Pick, parse_due};
+pub use journal::Journal;
+pub use ready::{Ready, terms};
 pub use sheet::{sheet_settings, write_sheets};
 
 #[cfg(test)]

@@ -9,7 +9,7 @@ use super::*;
 use crate::archive::tests::{tarred, zipped};
 use crate::atomic::put;
 use crate::diagnostic::Result;
-use crate::gradebook::{Assignment, Gradebook, Platform, SheetSettings, merge};
+use crate::gradebook::{Assignment, Gradebook, Platform, Shards, SheetSettings};
 use crate::judgement::Judgement;
 use crate::verdict::Verdict;
 
@@ -403,6 +403,6 @@ fn merged_shards_give_the_reports_of_one_run() {
     };
     let shards = ["7/7", "3/7", "1/7", "2/7", "6/7", "5/7", "4/7"].map(|shard| run(&shard[..1], Some(shard)));
     let (whole, merged) = (run("whole", None), class.path("merged"));
-    assert_eq!(merge(&shards, &merged).unwrap(), Gradebook::load(&whole).unwrap());
+    assert_eq!(Shards::load(&shards).unwrap().merge(&merged).unwrap(), Gradebook::load(&whole).unwrap());
     assert_eq!(fs::read(merged.join("sources/sum/d_4/bb.py")).unwrap(), b"d_4_1_bb.py");
 }

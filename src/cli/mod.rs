@@ -3,8 +3,10 @@
 mod clean;
 mod doctor;
 mod flags;
+mod grade;
 mod list;
 mod manual;
+mod merge;
 mod output;
 mod progress;
 mod run;
@@ -48,6 +50,10 @@ struct Cli {
 enum Command {
     /// Judge solutions, or each problem's reference solution (the default command)
     Run(run::Run),
+    /// Grade a class, from the platform's download to the gradebook
+    Grade(grade::Grade),
+    /// Join the shards of a class
+    Merge(merge::Merge),
     /// Check that problems are sound: inputs, answers, filed solutions and time limits
     Verify(verify::Verify),
     /// Show the problems that were found
@@ -98,6 +104,8 @@ fn dispatch(command: Command, interrupt: &Cancel) -> Result<Status> {
     match command {
         Command::Run(run) => run.execute(interrupt),
         Command::Verify(verify) => verify.execute(interrupt),
+        Command::Grade(grade) => grade.execute(interrupt),
+        Command::Merge(merge) => merge.execute(),
         Command::List(list) => list.execute(interrupt),
         Command::Doctor(doctor) => doctor.execute(interrupt),
         Command::Clean => clean::execute(interrupt),

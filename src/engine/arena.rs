@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Mutex, OnceLock};
 use std::time::Duration;
 
+use super::fingerprint::Digests;
 use super::{Engine, case, time_limit, verdict};
 use crate::compile::{Failure, Program, Purpose};
 use crate::diagnostic::{Diagnostic, Result};
@@ -24,7 +25,7 @@ pub struct Arena<'a> {
     hidden: Vec<PathBuf>,
     /// The real paths of the tests' files and of the author's programs.
     private: OnceLock<HashSet<PathBuf>>,
-    digests: Vec<OnceLock<Option<String>>>,
+    pub(super) digests: Digests,
     /// The warnings given so far, and how many of them have been taken.
     warnings: Mutex<(HashSet<String>, Vec<Diagnostic>)>,
 }
@@ -40,7 +41,7 @@ impl<'a> Arena<'a> {
             interactor: None,
             hidden: [&problem.secrets[..], &engine.hidden].concat(),
             private: OnceLock::new(),
-            digests: vec![OnceLock::new(); problem.tests.len()],
+            digests: Digests::new(problem.tests.len()),
             warnings: Mutex::default(),
         };
         let build = |it: &Checker, role| Ok((arena.tool(&it.source, role)?, it.protocol));
@@ -124,26 +125,6 @@ impl<'a> Arena<'a> {
             Some((_, cause)) => Err(Diagnostic::new(format!("the {role} was stopped: {cause}"))),
             None => Ok((outcome, case::rewound(&stdout).map(drop).map(|()| stdout)?)),
         }
-    }
-
-    /// Names the result of `program` on a test. `None` when the test cannot be read.
-    pub(super) fn fingerprint(&self, program: &Program, index: usize) -> Option<String> {
-        let test = self.digests[index].get_or_init(|| self.digest(index)).as_ref()?;
-        let limit = self.time_limit.mul_f64(program.time_factor());
-        Some(blake3::hash(format!("{} {test} {limit:?}", program.key).as_bytes()).to_hex()[..32].to_owned())
-    }
-
-    fn digest(&self, index: usize) -> Option<String> {
-        let (problem, test) = (self.problem, &self.problem.tests[index]);
-        let judges: Vec<_> =
-            self.checkers.iter().chain(&self.interactor).map(|it| (&it.0.key, it.1)).collect();
-        // The test's points matter only where a checker can award some of them.
-        let scale =
-            problem.judges_by_program().then(|| (test.points, problem.scoring.groups[test.group].awards));
-        let rules = (&test.name, test.sample, &test.args, test.comparison, &test.checker_args, judges, scale);
-        let limits = (problem.wall_limit, problem.memory_limit, problem.output_limit, problem.passes);
-        let streams = (problem.binary, &problem.input_file, &problem.output_file);
-        Some(format!("{} {rules:?} {limits:?} {streams:?}", case::digest(test).ok()?))
     }
 
     /// Each warning is given once.

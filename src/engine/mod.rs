@@ -5,6 +5,8 @@ mod case;
 mod checker;
 mod dialogue;
 mod evidence;
+mod fingerprint;
+mod memory;
 mod schedule;
 mod tally;
 mod time_limit;

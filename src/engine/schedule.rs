@@ -7,11 +7,12 @@ use std::collections::{BTreeMap, HashMap};
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, OnceLock, PoisonError};
 use std::time::Duration;
 
+use super::memory::Memory;
 use super::tally::{self, Tally};
 use super::{Arena, Engine, Entry, Event, Options, Trial};
 use crate::compile::Program;
 use crate::diagnostic::{Diagnostic, Result};
-use crate::judgement::{Judgement, TestResult};
+use crate::judgement::Judgement;
 use crate::sandbox::Cancel;
 use crate::verdict::Verdict;
 
@@ -69,8 +70,6 @@ struct Open<'a> {
     tally: Tally<'a>,
     next: usize,
     unfinished: usize,
-    /// Whether any result is new, and not from the store.
-    fresh: bool,
 }
 
 enum Task {
@@ -125,13 +124,12 @@ impl<'a> Schedule<'a, '_> {
         } else {
             self.arena(entry)
         };
-        match arena.map_err(Into::into).and_then(|arena| arena.build(&entry.source, false, &self.cancel)) {
+        match arena.map_err(Into::into).and_then(|arena| self.memory(arena).build(&entry.source)) {
             Ok(program) => {
                 let (program, tally) = (Arc::new(program), Tally::new(entry, self.options));
-                self.board().open.insert(
-                    index,
-                    Open { program, tally, next: 0, unfinished: entry.tests.len(), fresh: false },
-                );
+                self.board()
+                    .open
+                    .insert(index, Open { program, tally, next: 0, unfinished: entry.tests.len() });
             }
             Err(failure) => {
                 self.tell(Event::Advanced(entry.tests.len()));
@@ -146,17 +144,14 @@ impl<'a> Schedule<'a, '_> {
         let entry = &self.entries[index];
         let Ok(arena) = self.arena(entry) else { return };
         let trial = self.trial(arena, program, entry.tests[position]);
-        let recall = || self.options.store?.get(&arena.fingerprint(program, trial.index)?);
-        let recalled = if skip { None } else { recall() };
-        let fresh = !skip && recalled.is_none();
-        let result = if fresh { Some(self.save(arena, trial, arena.judge(trial))) } else { recalled };
+        let result = (!skip).then(|| self.memory(arena).judge(trial));
         arena.take_warnings().iter().for_each(|warning| self.tell(Event::Warning(warning)));
         self.tell(Event::Advanced(1));
 
         let mut board = self.board();
         let Some(open) = board.open.get_mut(&index) else { return };
         result.into_iter().for_each(|result| open.tally.record(position, result));
-        (open.unfinished, open.fresh) = (open.unfinished - 1, open.fresh || fresh);
+        open.unfinished -= 1;
         if open.unfinished == 0
             && let Some(open) = board.open.remove(&index)
         {
@@ -176,29 +171,16 @@ impl<'a> Schedule<'a, '_> {
         let mut results = open.tally.settle();
         let crash =
             results.iter_mut().find(|(_, result)| matches!(result.verdict, Verdict::Re | Verdict::Mle));
-        let is_new = |(_, result): &&mut (usize, TestResult)| {
-            open.fresh && result.hint.as_ref().is_none_or(|it| it.line.is_none())
-        };
-        if let Some((test, result)) = crash.filter(is_new).filter(|_| self.options.explain) {
+        if let Some((test, result)) = crash.filter(|_| self.options.explain) {
             let trial = self.trial(arena, &open.program, *test);
-            if let Some(hint) = arena.explain(&entry.source, trial, result) {
-                *result = self.save(arena, trial, TestResult { hint: Some(hint), ..result.clone() });
-            }
+            result.hint = self.memory(arena).explain(&entry.source, trial, result).or(result.hint.take());
         }
         let results = results.into_iter().map(|(_, result)| result).collect();
         self.announce(index, tally::judgement(arena, entry, &open.program, results));
     }
 
-    /// A judge error is tried again next time.
-    fn save(&self, arena: &Arena, trial: Trial, result: TestResult) -> TestResult {
-        if let Some(store) = self.options.store.filter(|_| result.verdict != Verdict::Je)
-            && let Some(key) = arena.fingerprint(trial.program, trial.index)
-            && let Err(error) = store.put(&key, &result)
-        {
-            let _ = self.error.set(error);
-            self.cancel.cancel();
-        }
-        result
+    fn memory<'m>(&'m self, arena: &'m Arena) -> Memory<'m> {
+        Memory { arena, store: self.options.store, cancel: &self.cancel, error: &self.error }
     }
 
     /// What an interruption cut short is no judgement.

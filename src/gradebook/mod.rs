@@ -1,5 +1,6 @@
 //! The versioned record of a class, saved as `results.json`. Every class report is a function of it.
 
+mod folder;
 mod shard;
 
 use std::cmp::Ordering;
@@ -18,7 +19,8 @@ use crate::judgement::{Judgement, SCHEMA};
 use crate::language::{Files, Source};
 use crate::problem::Feedback;
 use crate::verdict::Verdict;
-pub use shard::{Shard, merge};
+pub use folder::Folder;
+pub use shard::{Shard, Shards};
 
 pub const RESULTS: &str = "results.json";
 pub const SOURCES: &str = "sources";
@@ -196,11 +198,6 @@ impl Row<'_> {
         self.results.iter().all(|result| result.verdict == Verdict::Missing)
     }
 
-    /// Whether a hand-in still waits for [`Gradebook::record`].
-    pub fn is_pending(&self) -> bool {
-        self.results.iter().any(|result| result.message.as_deref() == Some(PENDING))
-    }
-
     /// The student's notes, and why each problem that has no score has none.
     pub fn flags(&self) -> Vec<String> {
         let unscored = self.results.iter().filter(|result| result.score.is_none()).map(|result| {
@@ -221,8 +218,6 @@ pub struct Job {
     /// An index into `problems`.
     pub problem: usize,
     pub source: Source,
-    /// [`HandIn::digest`].
-    pub digest: String,
 }
 
 /// A total that differs from an earlier grading's.
@@ -259,7 +254,7 @@ impl Gradebook {
             self.problems.iter().map(|problem| student.hand_in(&problem.name)).enumerate()
         });
         let jobs = pairs.enumerate().filter_map(|(slot, (problem, hand_in))| {
-            Some(Job { slot, problem, source: hand_in?.source(out), digest: hand_in?.digest.clone() })
+            Some(Job { slot, problem, source: hand_in?.source(out) })
         });
         jobs.collect()
     }

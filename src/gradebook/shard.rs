@@ -7,6 +7,7 @@ use std::str::FromStr;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::folder::is_unfinished;
 use super::{Gradebook, SOURCES};
 use crate::atomic;
 use crate::diagnostic::{Diagnostic, Doing, Result};
@@ -41,36 +42,49 @@ impl FromStr for Shard {
     }
 }
 
-/// Joins the shards in these folders, and gathers their sources under `out`.
-pub fn merge(folders: &[PathBuf], out: &Path) -> Result<Gradebook> {
-    let loaded = folders.iter().map(|folder| Ok((folder.as_path(), Gradebook::load(folder)?)));
-    let mut shards = loaded.collect::<Result<Vec<_>>>()?;
-    shards.sort_by_key(|(_, book)| book.shard.map(|shard| shard.number));
-    check(&shards)?;
-    atomic::write_folder(&out.join(SOURCES), |sources| {
-        shards.iter().try_for_each(|(folder, book)| copy_sources(book, folder, sources))
-    })?;
+/// All the shards of one class, in order, each with its folder.
+pub struct Shards<'a>(Vec<(&'a Path, Gradebook)>);
 
-    let (mut whole, mut rows, mut levels) = (Gradebook::default(), Vec::new(), Vec::new());
-    for (_, mut book) in shards {
-        let mut results = std::mem::take(&mut book.results).into_iter();
-        for student in book.students.drain(..) {
-            rows.push((student, results.by_ref().take(book.problems.len()).collect::<Vec<_>>()));
+impl<'a> Shards<'a> {
+    pub fn load(folders: &'a [PathBuf]) -> Result<Self> {
+        if let Some(folder) = folders.iter().find(|folder| is_unfinished(folder)) {
+            return Err(Diagnostic::new("this shard is not finished")
+                .at(folder)
+                .help("wait for it, or run its command again"));
         }
-        levels.push(book.isolation.clone());
-        whole = book;
+        let loaded = folders.iter().map(|folder| Ok((folder.as_path(), Gradebook::load(folder)?)));
+        let mut shards = loaded.collect::<Result<Vec<_>>>()?;
+        shards.sort_by_key(|(_, book)| book.shard.map(|shard| shard.number));
+        check(&shards).map(|()| Self(shards))
     }
-    rows.sort_by(|(a, _), (b, _)| a.order(b));
-    let (students, results): (_, Vec<_>) = rows.into_iter().unzip();
-    let weakest = ["limits", "landlock"].into_iter().find(|level| levels.iter().any(|it| it == level));
-    let isolation = weakest.map_or(whole.isolation, str::to_owned);
-    Ok(Gradebook {
-        shard: None,
-        isolation,
-        students,
-        results: results.into_iter().flatten().collect(),
-        ..whole
-    })
+
+    /// Joins them, and gathers their sources under `out`.
+    pub fn merge(self, out: &Path) -> Result<Gradebook> {
+        atomic::write_folder(&out.join(SOURCES), |sources| {
+            self.0.iter().try_for_each(|(folder, book)| copy_sources(book, folder, sources))
+        })?;
+
+        let (mut whole, mut rows, mut levels) = (Gradebook::default(), Vec::new(), Vec::new());
+        for (_, mut book) in self.0 {
+            let mut results = std::mem::take(&mut book.results).into_iter();
+            for student in book.students.drain(..) {
+                rows.push((student, results.by_ref().take(book.problems.len()).collect::<Vec<_>>()));
+            }
+            levels.push(book.isolation.clone());
+            whole = book;
+        }
+        rows.sort_by(|(a, _), (b, _)| a.order(b));
+        let (students, results): (_, Vec<_>) = rows.into_iter().unzip();
+        let weakest = ["limits", "landlock"].into_iter().find(|level| levels.iter().any(|it| it == level));
+        let isolation = weakest.map_or(whole.isolation, str::to_owned);
+        Ok(Gradebook {
+            shard: None,
+            isolation,
+            students,
+            results: results.into_iter().flatten().collect(),
+            ..whole
+        })
+    }
 }
 
 /// The shards come in order.
@@ -93,11 +107,6 @@ fn check(shards: &[(&Path, Gradebook)]) -> Result<()> {
             return Err(error
                 .at(folder)
                 .help("grade every shard with the same command, but for K and --out"));
-        }
-        if book.rows().any(|row| row.is_pending()) {
-            return Err(Diagnostic::new("this shard is not finished")
-                .at(folder)
-                .help("run its command again"));
         }
     }
     let numbers: Vec<usize> = shards.iter().map(|(_, book)| shard(book).number).collect();

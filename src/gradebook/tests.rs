@@ -100,11 +100,10 @@ fn shards_that_do_not_make_one_class_are_refused() {
         (Some(save("a", "2/3", |_| ())), "different number"),
         (Some(save("b", "2/2", |book| book.problems[0].digest = "other".into())), "different tests"),
         (Some(save("c", "2/2", |book| book.class = "other".into())), "different submissions"),
-        (Some(save("d", "2/2", |book| book.results[0].message = Some(PENDING.into()))), "not finished"),
     ];
     for (second, why) in cases {
         let folders: Vec<_> = [first.clone()].into_iter().chain(second).collect();
-        assert!(merge(&folders, around.path()).unwrap_err().message.contains(why), "{why}");
+        assert!(Shards::load(&folders).err().unwrap().message.contains(why), "{why}");
     }
     assert!(["0/2", "3/2", "1/0", "1", "a/b"].iter().all(|text| text.parse::<Shard>().is_err()));
 }
