@@ -56,6 +56,14 @@ impl Program {
         self.links.iter().filter(is_wanted).try_for_each(|name| folder.link(name, &self.folder.join(name)))
     }
 
+    /// What it printed, without the place of its build: traces then name files as their author knows them.
+    pub fn without_build_path(&self, text: &[u8]) -> Vec<u8> {
+        match self.folder.join("").as_os_str().as_encoded_bytes() {
+            [] => text.to_vec(),
+            path => bstr::ByteSlice::replace(text, path, ""),
+        }
+    }
+
     pub fn time_factor(&self) -> f64 {
         self.language.as_ref().map_or(1.0, |language| language.time_factor)
     }

@@ -53,7 +53,10 @@ impl Builder {
     }
 
     pub(super) fn locate(&self, found: &Path) -> Result<Tool> {
-        if !Tool::can_locate(found) {
+        // A script's `#!` line could otherwise have it exposed, with the bundled answers in it.
+        if found.canonicalize().ok() == super::own_path().ok() {
+            return Err(Diagnostic::new("`judge` itself cannot be run in the sandbox").at(found));
+        } else if !Tool::can_locate(found) {
             return Tool::locate(found);
         }
         self.toolchains.tools.get(found.to_owned(), || {

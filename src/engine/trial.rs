@@ -286,7 +286,7 @@ impl<'a> Arena<'a> {
         }
         if result.verdict != Verdict::Ac {
             evidence.input = evidence::whole_if_short(&case.input);
-            evidence.stderr = evidence::stderr(&pass.outcome.stderr);
+            evidence.stderr = evidence::stderr(&trial.program.without_build_path(&pass.outcome.stderr));
             evidence.output_digest =
                 pass.output.as_ref().filter(|_| result.verdict == Verdict::Wa).map(evidence::digest);
         }

@@ -39,10 +39,12 @@ impl View {
     /// The system's programs and libraries, and `exposed`, without `hidden`.
     pub fn new(exposed: impl IntoIterator<Item = PathBuf>, hidden: &[PathBuf]) -> Self {
         let real = |path: &Path| path.canonicalize().ok();
-        // Some system accounts have `/bin` for a home, and nothing would run with that hidden.
-        let system: Vec<PathBuf> = SYSTEM.iter().filter_map(|path| real(path.as_ref())).collect();
+        let exposed: Vec<PathBuf> = exposed.into_iter().collect();
+        // Some system accounts have `/bin` for a home, and a problem's folder may hold a link to an interpreter.
+        let programs = exposed.iter().map(PathBuf::as_path).filter(|path| path.is_file());
+        let needed: Vec<PathBuf> = SYSTEM.iter().map(Path::new).chain(programs).filter_map(real).collect();
         let hidden: Vec<_> =
-            hidden.iter().filter_map(|it| real(it)).filter(|it| !system.contains(it)).collect();
+            hidden.iter().filter_map(|it| real(it)).filter(|it| !needed.contains(it)).collect();
         let narrow = |path: PathBuf| match real(&path) {
             // A prefix that is also a problem's folder, a home or like `~/.local` holds more than a toolchain.
             Some(real) if hidden.contains(&real) || is_dotted(&real) => {

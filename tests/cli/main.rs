@@ -2,4 +2,9 @@
 
 mod support;
 
+mod builds;
+mod files;
+mod limits;
+mod reports;
 mod run;
+mod sandbox;

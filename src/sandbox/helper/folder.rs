@@ -107,10 +107,10 @@ impl WorkFolder {
         self.resize(1 << 40)
     }
 
-    /// Lets the program write `limit`, and a little more, so that going over it can be seen.
+    /// Lets the program write `limit`, and somewhat more, so that going over it can be seen.
     pub fn limit(&mut self, limit: Size) -> Result<()> {
         self.placed = self.measure().unwrap_or_default();
-        self.resize(self.placed.0.saturating_add(limit.0).saturating_add(1 << 20))
+        self.resize(self.placed.0.saturating_add(limit.0).saturating_add(Size::mib(32).0))
     }
 
     fn resize(&mut self, wanted: u64) -> Result<()> {

@@ -1,7 +1,8 @@
-//! The launcher process. It stays small, because a child's peak memory starts at its parent's.
+//! The launcher process.
 
 mod capture;
 mod folder;
+mod footprint;
 mod landlock;
 mod meter;
 mod mounts;
@@ -21,6 +22,7 @@ pub use self::landlock::FORCED_ABI;
 pub use privileges::is_root;
 
 use self::folder::WorkFolder;
+use self::footprint::Footprint;
 use self::landlock::Rules;
 use self::mounts::Mounts;
 use super::wire::{self, Reply, Request};
@@ -78,6 +80,8 @@ struct Helper {
     user: privileges::User,
     lend_reading: bool,
     max_tasks: u64,
+    /// Until the first run.
+    footprint: Option<Footprint>,
 }
 
 impl Helper {
@@ -90,6 +94,7 @@ impl Helper {
         } else {
             folder = Some(WorkFolder::temporary(root)?);
         }
+        let footprint = Some(Footprint::new());
         spawn::leave_terminal()?;
         tree::adopt_orphans()?;
         let user = privileges::give_up(root, level)?;
@@ -107,7 +112,7 @@ impl Helper {
             _ => Walls::None,
         };
         let (view, prepared, lend_reading) = (View::default(), false, false);
-        Ok(Self { level, walls, view, folder, prepared, user, lend_reading, max_tasks: 0 })
+        Ok(Self { level, walls, view, folder, prepared, user, lend_reading, max_tasks: 0, footprint })
     }
 
     fn serve(&mut self, socket: &UnixStream) -> Result<()> {
@@ -168,6 +173,7 @@ impl Helper {
             Walls::Landlock(rules) => Some(rules.for_run(folder.as_fd(), stdout)?),
             Walls::Namespaces(_) | Walls::None => None,
         };
+        self.footprint.take().into_iter().for_each(Footprint::shrink);
         let child = spawn::spawn(&spawn::Plan {
             spec,
             stdio: [stdin, stdout.unwrap_or(stderr.inlet()), stderr.inlet()],

@@ -123,14 +123,14 @@ fn hide(path: &Path, masks: &mut Vec<PathBuf>) -> io::Result<()> {
     Ok(mount_bind(inside("/dev/null"), inside(path))?)
 }
 
-/// Repeats the links on the way to `path`, such as `/lib` or a virtual environment's `python`.
+/// Repeats the folders and links on the way to `path`, such as `/lib` or a virtual environment's `python`.
 fn copy_links(path: &Path, depth: u32) {
     let mut real = PathBuf::new();
     for part in path {
         let next = real.join(part);
+        // These fail only inside an exposed folder, where all is there already.
+        let _ = fs::create_dir_all(inside(&real));
         if let (Ok(target), true) = (fs::read_link(&next), depth < 40) {
-            // These fail only where the link lies in an exposed folder, and so is there already.
-            let _ = fs::create_dir_all(inside(&real));
             let _ = symlink(&target, inside(&next));
             copy_links(&real.join(target), depth + 1);
         }

@@ -1,0 +1,41 @@
+//! Keeps the launcher small, because the peak memory that the kernel reports for a child starts at its parent's.
+
+use std::ffi::{c_int, c_void};
+use std::fs::File;
+use std::io::Write;
+
+/// Newer kernels map a file up to 2 MiB at a time, but never across two mappings, so ours are cut this fine.
+const PIECE: usize = 64 << 10;
+
+pub struct Footprint(Option<File>);
+
+impl Footprint {
+    /// While the launcher may still open its own part of `/proc`.
+    pub fn new() -> Self {
+        Self(File::options().write(true).open("/proc/self/clear_refs").ok())
+    }
+
+    /// Lets go of the code that starting up has touched, and forgets the peak so far.
+    pub fn shrink(self) {
+        // SAFETY: the callback has the signature that the C library expects, and uses no data pointer.
+        unsafe { libc::dl_iterate_phdr(Some(release), std::ptr::null_mut()) };
+        self.0.into_iter().for_each(|mut peak| drop(peak.write_all(b"5")));
+    }
+}
+
+unsafe extern "C" fn release(object: *mut libc::dl_phdr_info, _: usize, _: *mut c_void) -> c_int {
+    // SAFETY: the C library passes a valid description of a loaded object.
+    let (base, segments) = unsafe {
+        ((*object).dlpi_addr, std::slice::from_raw_parts((*object).dlpi_phdr, (*object).dlpi_phnum.into()))
+    };
+    for segment in segments.iter().filter(|it| it.p_type == libc::PT_LOAD && it.p_flags & libc::PF_W == 0) {
+        let start = ((base + segment.p_vaddr) as usize).next_multiple_of(PIECE);
+        let end = (base + segment.p_vaddr + segment.p_memsz) as usize / PIECE * PIECE;
+        // SAFETY: these pages were never written, so they come back from the file as they were.
+        let advise = |at: usize, length, advice| unsafe { libc::madvise(at as *mut c_void, length, advice) };
+        // Any advice that differs from its neighbours' makes a piece a mapping of its own.
+        (start..end).step_by(2 * PIECE).for_each(|piece| _ = advise(piece, PIECE, libc::MADV_RANDOM));
+        advise(start, end.saturating_sub(start), libc::MADV_DONTNEED);
+    }
+    0
+}

@@ -1,0 +1,223 @@
+//! Languages, toolchains and the cache of builds.
+
+use std::os::unix::fs::PermissionsExt;
+
+use crate::needs;
+use crate::support::*;
+
+fn languages(place: &Place, table: &str) {
+    place.file("judge.toml", format!("problems = '.'\n{table}"));
+}
+
+fn script(place: &Place, name: &str, text: &str) {
+    // Written by another process, so that none of ours holds it open when it is run.
+    place.file("../draft", text);
+    Ran::of(place.program("install").args(["-D", "../draft", name])).exits(0);
+}
+
+fn with_path(place: &Place, folder: &str, arguments: &str) -> Ran {
+    let path = format!("{}:{}", place.path(folder).display(), std::env::var("PATH").unwrap());
+    Ran::of(place.command(arguments).env("PATH", path))
+}
+
+fn builds(place: &Place) -> Vec<std::path::PathBuf> {
+    place.cache().join("builds").read_dir().unwrap().map(|entry| entry.unwrap().path()).collect()
+}
+
+#[test]
+fn java_works_whatever_the_file_class_or_package_is_called() {
+    needs!("java");
+    let place = Place::with_test("", "größe\n");
+    let main = "public static void main(String[] a) { System.out.println(\"größe\"); }";
+    place.file("hw3.java", format!("class Helper {{}}\npublic class Totals {{ {main} }}"));
+    place.file("my work-1.java", format!("package edu.school;\nclass First {{}}\nclass Second {{ {main} }}"));
+    place.file(
+        "two.java",
+        format!("class Trial {{ public static void main(String[] a) {{}} }}\npublic class Real {{ {main} }}"),
+    );
+    Ran::of(place.command("run hw3.java 'my work-1.java' two.java").env("LC_ALL", "C")).exits(0);
+    assert_fails(&place.solve("None.java", "class None {}", ""), "CE", "main");
+}
+
+#[test]
+fn a_jvm_for_a_large_host_starts_and_one_that_cannot_is_a_judge_error() {
+    needs!("java");
+    let place = Place::with_test("", "1\n");
+    let source = "class A { public static void main(String[] a) { System.out.println(1); } }";
+    languages(&place, "languages.java.env.JAVA_TOOL_OPTIONS = '-XX:ActiveProcessorCount=64'");
+    assert_verdict(&place.solve("A.java", source, "-p ."), "AC");
+    languages(&place, "languages.java.env.JAVA_TOOL_OPTIONS = '-XX:+NoSuchOption'");
+    assert_fails(&place.solve("A.java", source, "-p ."), "JE", "NoSuchOption");
+    languages(&place, "languages.java.run = ['java', '-XX:+NoSuchOption', '-cp', '{build}', '{class}']");
+    assert_fails(&place.solve("A.java", source, "-p ."), "JE", "NoSuchOption");
+}
+
+#[test]
+fn python_speaks_utf8_whatever_the_users_locale() {
+    needs!("python");
+    let place = Place::with_test("ñ\n", "ñé\n");
+    place.file("a.py", "print(input() + 'é')");
+    Ran::of(place.command("run a.py").env("LC_ALL", "C").env("PYTHONIOENCODING", "ascii")).exits(0);
+}
+
+#[test]
+fn a_virtual_environment_and_a_shim_lead_to_their_python() {
+    needs!("python");
+    let place = Place::with_test("", "1\n");
+    Ran::of(place.program("python3").args(["-m", "venv", "--without-pip", "my env"])).exits(0);
+    let library = place.path("my env/lib").read_dir().unwrap().next().unwrap().unwrap().path();
+    std::fs::write(library.join("site-packages/installed.py"), "ONE = 1").unwrap();
+    place.file("a.py", "import json, installed; print(installed.ONE)");
+    with_path(&place, "my env/bin", "run a.py -c 'python3 a.py'").exits(0);
+    place.judge("run -c \"'my env/bin/python' a.py\"").exits(0);
+    script(
+        &place,
+        "../shims/python3",
+        &format!("#!/bin/sh\nexec '{}' \"$@\"", place.path("my env/bin/python").display()),
+    );
+    with_path(&place, "../shims", "run a.py").exits(0);
+    script(&place, "../shims/python3", "#!/bin/sh\necho 'version 9 is not installed' >&2; exit 1");
+    with_path(&place, "../shims", "run a.py").exits(2).says("version 9 is not installed");
+}
+
+#[test]
+fn a_missing_toolchain_is_no_compile_error() {
+    let place = Place::with_test("", "");
+    place.file("a.cpp", "int main() {}");
+    let ran = Ran::of(place.command("run a.cpp --format json").env("PATH", "/nowhere"))
+        .exits(2)
+        .says("apt install g++");
+    assert_eq!(ran.verdicts(), ["JE"]);
+}
+
+#[test]
+fn a_compile_error_shows_the_compilers_message() {
+    let place = Place::with_test("", "");
+    let names = [
+        ("c", "a.c"),
+        ("cpp", "a.cpp"),
+        ("rust", "a.rs"),
+        ("python", "a.py"),
+        ("java", "a.java"),
+        ("go", "main.go"),
+        ("javascript", "a.js"),
+    ];
+    for (_, name) in names.into_iter().filter(|it| has(it.0)) {
+        assert_fails(&place.solve(name, "not a ) program", ""), "CE", name);
+    }
+}
+
+#[test]
+fn compiling_has_limits() {
+    needs!("c");
+    let place = Place::with_test("", "");
+    let large = "long memo[4000000] = {7};\nint main() {}";
+    assert_verdict(&place.solve("a.c", large, ""), "AC");
+    languages(&place, "[languages.c]\ncompile_size_mib = 8\ncompile_memory_mib = 100");
+    assert_fails(&place.solve("a.c", large, "-p ."), "CE", "limit of 8 MiB");
+    let doubling: String = (1..=22).map(|n| format!("#define A{n} A{} A{}\n", n - 1, n - 1)).collect();
+    assert_fails(
+        &place.solve("a.c", format!("#define A0 1,\n{doubling}int a[] = {{A22}};"), "-p ."),
+        "CE",
+        "100 MiB of memory",
+    );
+}
+
+#[test]
+fn a_build_is_reused_until_anything_that_affects_it_changes() {
+    needs!("c");
+    let place = Place::with_test("", "1\n");
+    place
+        .file("a.c", "#include <stdio.h>\n#include \"lib/a.h\"\nint main() { printf(\"%d\", ONE * TIMES); }");
+    place
+        .file("lib/a.h", "#include \"b.h\"\n#ifndef TIMES\n#define TIMES 1\n#endif")
+        .file("lib/b.h", "#define ONE 1");
+    let identity = || std::os::unix::fs::MetadataExt::ino(&builds(&place)[0].metadata().unwrap());
+    place.judge("run a.c").exits(0);
+    let first = identity();
+    place.judge("run a.c").exits(0);
+    assert_eq!((builds(&place).len(), identity()), (1, first));
+
+    place.file("lib/b.h", "#define ONE 2").judge("run a.c").exits(1);
+    place.file("lib/b.h", "#define ONE 1");
+    for (times, code) in [(1, 0), (3, 1)] {
+        script(
+            &place,
+            "../kit/bin/gcc",
+            &format!("#!/bin/sh\nexec {} -DTIMES={times} \"$@\"", which::which("gcc").unwrap().display()),
+        );
+        with_path(&place, "../kit/bin", "run a.c").exits(code);
+    }
+    languages(&place, "languages.c.compile = ['gcc', '-DTIMES=5', '-o', 'program', '{sources}']");
+    place.judge("run -p . a.c").exits(1).says("got 5");
+}
+
+#[test]
+fn concurrent_runs_share_the_cache_and_a_damaged_build_is_made_again() {
+    needs!("c");
+    let place = Place::with_test("", "");
+    place.file("a.c", "int main() {}");
+    std::thread::scope(|scope| (0..4).for_each(|_| _ = scope.spawn(|| place.judge("run a.c").exits(0))));
+    std::fs::write(builds(&place)[0].join("program"), "").unwrap();
+    place.judge("run a.c").exits(0);
+}
+
+#[test]
+fn the_cache_has_a_cap_and_can_be_emptied() {
+    let place = Place::with_test("", "");
+    languages(&place, "cache_limit = '3MiB'");
+    std::fs::create_dir(place.cache()).and_then(|()| std::fs::write(place.cache().join("mine"), "")).unwrap();
+    for version in 0..5 {
+        assert_verdict(&place.solve("a.sh", format!("#{version}{}", " ".repeat(1 << 20)), "-p ."), "AC");
+    }
+    assert_eq!(builds(&place).len(), 2);
+    place.judge("clean").exits(0).says("2 MiB");
+    assert!(!place.cache().join("builds").exists() && place.cache().join("mine").exists());
+}
+
+#[test]
+fn a_cache_that_cannot_be_written_is_only_a_warning() {
+    let place = Place::with_test("", "");
+    Ran::of(place.command("run -c true").env("JUDGE_CACHE_DIR", "/proc/closed"))
+        .exits(0)
+        .says("JUDGE_CACHE_DIR");
+    std::fs::set_permissions(place.path(""), PermissionsExt::from_mode(0o555)).unwrap();
+    Ran::of(
+        place
+            .command("run -c true")
+            .env_remove("JUDGE_CACHE_DIR")
+            .env_remove("XDG_CACHE_HOME")
+            .env("HOME", "/proc/closed"),
+    )
+    .exits(0);
+    std::fs::set_permissions(place.path(""), PermissionsExt::from_mode(0o755)).unwrap();
+}
+
+#[test]
+fn the_precompiled_header_changes_nothing() {
+    needs!("cpp");
+    let place = Place::with_test("", "1\n");
+    let source = |before: &str, after: &str, value: &str| {
+        format!("{before}#include <bits/stdc++.h>\n{after}int main() {{ std::cout << ({value}); }}")
+    };
+    let is_made = || builds(&place).iter().any(|build| build.join("bits/stdc++.h.gch").exists());
+    assert_verdict(&place.solve("a.cpp", source("", "", "1"), ""), "AC");
+    assert!(!is_made(), "a cold run does not wait for it");
+    assert_verdict(&place.solve("a.cpp", source("", "", "0 + 1"), ""), "AC");
+    assert!(is_made());
+    place.file("twice.cpp", source("// a comment\n", "#include <bits/stdc++.h>\n", "1"));
+    place.file("macro.cpp", source("#define NDEBUG\n", "", "assert(false), 1"));
+    place.file("pragma.cpp", source("#pragma pack(1)\n", "", "sizeof(std::pair<char, int>) == 5"));
+    place.file("clash.cpp", source("", "double y1;\n", "1"));
+    let ran = place.judge("run twice.cpp macro.cpp pragma.cpp clash.cpp --format json");
+    assert_eq!(ran.verdicts(), ["AC", "AC", "AC", "CE"]);
+}
+
+#[test]
+fn static_linking_changes_nothing() {
+    needs!("c");
+    // Linked statically, these clash with the C library's own.
+    let source = "#include <stdio.h>\nchar heap[1 << 16]; void *malloc(unsigned long n) { static int at; return heap + (at += n + 15 & ~15); }
+        void free(void *p) {}\nint main() { puts(\"1\"); }";
+    assert_verdict(&Place::with_test("", "1\n").solve("a.c", source, ""), "AC");
+}

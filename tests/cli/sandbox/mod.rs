@@ -1,0 +1,115 @@
+//! The sandbox's promises, at each level, as root and as an ordinary user.
+
+mod escapes;
+mod honest;
+mod resources;
+mod startup;
+
+use std::os::unix::process::CommandExt;
+use std::path::PathBuf;
+use std::process::Command;
+use std::sync::OnceLock;
+
+use crate::support::*;
+
+/// The user that root runs submissions as, and one that stands for an ordinary user when the tests run as root.
+const NOBODY: u32 = 65534;
+const SOMEBODY: u32 = 4242;
+
+#[derive(Clone, Copy, Debug)]
+struct Setting {
+    level: &'static str,
+    /// The version that Landlock is forced down to.
+    abi: Option<u32>,
+    /// Who starts `judge`, if not the user of the tests.
+    user: Option<u32>,
+}
+
+fn is_root() -> bool {
+    rustix::process::geteuid().is_root()
+}
+
+/// Both levels and the older versions of Landlock, for each user that we can be.
+fn settings() -> Vec<Setting> {
+    static WORKING: OnceLock<Vec<Setting>> = OnceLock::new();
+    let levels = [("namespaces", None), ("landlock", None), ("landlock", Some(1)), ("landlock", Some(4))];
+    let users = if is_root() { vec![None, Some(SOMEBODY)] } else { vec![None] };
+    let all = users.into_iter().flat_map(|user| levels.map(|(level, abi)| Setting { level, abi, user }));
+    let works = |setting: &Setting| {
+        let place = Place::with_test("", "");
+        !Ran::of(&mut setting.command(&place, "run -c true")).stderr.contains("is not available")
+    };
+    let working = WORKING.get_or_init(|| all.clone().filter(works).collect());
+    for absent in
+        all.filter(|it| !working.iter().any(|other| (it.level, it.user) == (other.level, other.user)))
+    {
+        skip(absent.level);
+    }
+    let _ = is_root() || skip("root");
+    working.clone()
+}
+
+/// Without the older versions of Landlock, for what does not depend on them.
+fn main_settings() -> impl Iterator<Item = Setting> {
+    settings().into_iter().filter(|setting| setting.abi.is_none())
+}
+
+impl Setting {
+    /// Whom submissions run as, when the tests are root.
+    fn runner(self) -> Option<u32> {
+        is_root().then_some(self.user.unwrap_or(NOBODY))
+    }
+
+    /// A copy, since the checkout may be closed to other users.
+    fn binary(self, place: &Place) -> PathBuf {
+        let path = place.path("../tools/bin/judge");
+        if !path.exists() {
+            // Not written by this process, whose other threads' children would hold it open for a moment.
+            Ran::of(place.program("install").args(["-D", JUDGE]).arg(&path)).exits(0);
+        }
+        path
+    }
+
+    /// Gives the place to the user whom submissions run as, so that only the sandbox stands in their way.
+    fn hand_over(self, place: &Place) {
+        if let Some(owner) = self.runner() {
+            Ran::of(place.program("chown").args(["-R", &format!("{owner}:{owner}"), ".."])).exits(0);
+        }
+    }
+
+    fn command(self, place: &Place, arguments: &str) -> Command {
+        let mut command = place.program(self.binary(place));
+        command.args(shlex::split(arguments).unwrap()).args(["--isolation", self.level]);
+        command.envs(self.abi.map(|abi| ("JUDGE_LANDLOCK_ABI", abi.to_string())));
+        if let Some(user) = self.user {
+            self.hand_over(place);
+            command
+                .uid(user)
+                .gid(user)
+                .env("HOME", place.path("../home"))
+                .env("PATH", "/usr/local/bin:/usr/bin:/bin");
+        }
+        command
+    }
+
+    fn judge(self, place: &Place, arguments: &str) -> Ran {
+        eprintln!("{self:?}");
+        Ran::of(&mut self.command(place, arguments))
+    }
+}
+
+/// Builds one of `tests/programs` beside the current folder.
+fn build(place: &Place, name: &str) -> PathBuf {
+    let (source, program) =
+        (repository(&format!("tests/programs/{name}.c")), place.path(&format!("../{name}")));
+    Ran::of(place.program("gcc").args(["-w", "-pthread", "-o"]).arg(&program).arg(source)).exits(0);
+    program
+}
+
+/// A test with these arguments.
+fn add_test(place: &Place, name: &str, arguments: &str, answer: &str) {
+    place
+        .file(&format!("{name}.in"), "1\n")
+        .file(&format!("{name}.out"), answer)
+        .file(&format!("{name}.args"), arguments);
+}

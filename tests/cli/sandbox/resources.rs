@@ -1,0 +1,108 @@
+//! Limits hold for the whole process tree, and the tree ends with its test.
+
+use std::process::Stdio;
+use std::time::Duration;
+
+use rustix::process::{Pid, Signal, kill_process};
+
+use super::*;
+use crate::needs;
+
+/// Each way to use too much gets `verdict`. The same with a small amount is accepted.
+fn check(limits: &str, ways: &[(&str, u32, u32, &str)]) {
+    let place = Place::new();
+    build(&place, "glutton");
+    place.file("problem.toml", limits);
+    let mut expected = Vec::new();
+    for (index, (way, little, much, verdict)) in ways.iter().enumerate() {
+        add_test(&place, &format!("{index}-{way}-little"), &format!("{way} {little}"), "done\n");
+        add_test(&place, &format!("{index}-{way}-much"), &format!("{way} {much}"), "done\n");
+        expected.extend(["AC", verdict]);
+    }
+    for setting in main_settings() {
+        let result = setting.judge(&place, "run ../glutton -j 4 --format json").first();
+        assert_eq!(verdicts(&result["tests"]), expected, "{result:#}");
+    }
+}
+
+#[test]
+fn time_counts_in_every_thread_and_child() {
+    needs!("c");
+    let ways =
+        ["threads", "children", "session", "unreaped", "brief-unreaped"].map(|way| (way, 20, 1200, "TLE"));
+    check("time_limit = '200ms'\nwall_limit = '20s'", &ways);
+}
+
+#[test]
+fn memory_counts_wherever_it_is_kept_but_only_once() {
+    needs!("c");
+    let ways = ["heap", "heaps", "shared", "headless"].map(|way| (way, 16, 160, "MLE"));
+    let files = ["files", "unnamed-files"].map(|way| (way, 8, 60, "MLE"));
+    check("memory_limit = 48", &[&ways[..], &files, &[("forked-heap", 24, 96, "MLE")]].concat());
+}
+
+#[test]
+fn the_folder_and_the_processes_are_capped() {
+    needs!("c");
+    let ways = [("files", 8, 100, "OLE"), ("unnamed-files", 8, 100, "OLE"), ("processes", 50, 400, "RE")];
+    check("time_limit = 5", &[&ways[..], &[("deep-folders", 100, 12_000, "OLE")]].concat());
+}
+
+/// Whether a process has `mark` among its arguments.
+fn is_running(mark: &str) -> bool {
+    let has_mark = |entry: std::fs::DirEntry| {
+        std::fs::read(entry.path().join("cmdline"))
+            .is_ok_and(|line| String::from_utf8_lossy(&line).contains(mark))
+    };
+    std::fs::read_dir("/proc").unwrap().flatten().any(has_mark)
+}
+
+fn comes_true(condition: impl Fn() -> bool) -> bool {
+    (0..1000).any(|_| {
+        condition() || {
+            std::thread::sleep(Duration::from_millis(10));
+            false
+        }
+    })
+}
+
+/// A script that leaves a process behind in a session of its own, and the mark of that process.
+fn leaver(then: &str) -> (Place, String) {
+    let (place, mark) = (Place::with_test("", ""), format!("25.{:09}", fastrand::u32(..1_000_000_000)));
+    place
+        .file("a.sh", format!("(setsid sleep {mark} &); sleep 0.1; {then}"))
+        .file("problem.toml", "wall_limit = 20");
+    (place, mark)
+}
+
+#[test]
+fn nothing_outlives_its_test() {
+    for setting in main_settings().chain([Setting { level: "limits", abi: None, user: None }]) {
+        let (place, mark) = leaver("");
+        setting.judge(&place, "run a.sh").exits(0);
+        assert!(!is_running(&mark));
+    }
+}
+
+#[test]
+fn nothing_outlives_the_judge() {
+    for setting in main_settings() {
+        for (signal, code) in [(Signal::INT, Some(130)), (Signal::KILL, None)] {
+            let (place, mark) = leaver("sleep 15");
+            let temporary = place.path("../tmp");
+            std::fs::create_dir(&temporary).unwrap();
+            let mut command = setting.command(&place, "run a.sh");
+            let judge = command.env("TMPDIR", &temporary).stdout(Stdio::piped()).spawn().unwrap();
+            assert!(comes_true(|| is_running(&mark)), "the process that must end never began");
+            kill_process(Pid::from_child(&judge), signal).unwrap();
+            let output = judge.wait_with_output().unwrap();
+            assert_eq!((output.status.code(), output.stdout.len()), (code, 0));
+            assert!(
+                if code.is_some() { !is_running(&mark) } else { comes_true(|| !is_running(&mark)) },
+                "{setting:?}"
+            );
+            let files = || walkdir::WalkDir::new(&temporary).min_depth(2).into_iter().count();
+            assert!(comes_true(|| files() == 0), "{setting:?}");
+        }
+    }
+}
