@@ -90,18 +90,35 @@ impl Builder {
         }
     }
 
-    fn project(&self, files: &Files, purpose: Purpose) -> Result<Project, Diagnostic> {
+    fn project(&self, files: &Files, purpose: Purpose) -> Result<Project, Failure> {
         let mut project = Project::read(files, &self.languages, purpose.secrecy)?;
-        if let Some(problem) = purpose.problem {
-            let language = project.language.clone();
-            let own = language.name.as_str();
-            let names = [own, if own == "pypy" { "python" } else { own }, "default"];
-            let include = |name| problem.includes.iter().find(|(language, _)| language == name);
-            if let Some((_, folder)) = names.into_iter().find_map(include) {
-                project.lay_over(folder, &self.languages)?;
-            }
+        let Some(problem) = purpose.problem else { return Ok(project) };
+        if problem.prefers_pypy {
+            project = self.under_pypy(&project, purpose).unwrap_or(project);
+        }
+        let (bare, language) = (project.clone(), project.language.clone());
+        let own = language.name.as_str();
+        let names = [own, if own == "pypy" { "python" } else { own }, "default"];
+        let include = |name| problem.includes.iter().find(|(language, _)| language == name);
+        if let Some((_, folder)) = names.into_iter().find_map(include) {
+            project.lay_over(folder, &self.languages)?;
+        }
+        // An interpreter checks the syntax of the main file alone, which is now a driver.
+        let is_interpreted = language.run.iter().any(|word| word.contains("{main}"));
+        if is_interpreted && project.entry != bare.entry && bare.main_file().is_ok() {
+            self.compile(bare, purpose)?;
         }
         Ok(project)
+    }
+
+    /// Unless PyPy is absent, is too old for the syntax, or lacks a library.
+    fn under_pypy(&self, project: &Project, purpose: Purpose) -> Option<Project> {
+        let needs_cpython = |it: &PathBuf| ["numpy", "scipy"].iter().any(|word| project.mentions(it, word));
+        if project.language.name != "python" || project.sources.iter().any(needs_cpython) {
+            return None;
+        }
+        let project = Project { language: self.languages.named("pypy").ok()?.clone(), ..project.clone() };
+        self.compile_unchecked(&project, purpose, true).ok().map(|_| project)
     }
 
     /// `needs` and what the user exposed, without the secrets, the home, the cache and this binary.

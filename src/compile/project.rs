@@ -44,7 +44,10 @@ impl Project {
             bundle.add_file(path.file_name().unwrap_or_default(), path)?;
         }
         let language = match &files.language {
-            Some(name) => languages.named(name)?,
+            Some(name) => languages.named(name).map_err(|_| {
+                let error = Diagnostic::new(format!("this is in {name}, a language that `judge` lacks"));
+                error.at(path).help(format!("add `[languages.{name}]` to judge.toml"))
+            })?,
             None => detect(&bundle, languages).map_err(|error| error.at(path))?,
         };
         let mut project = Self { bundle, entry: files.entry.clone(), ..Self::of_text(language, "", "") };
@@ -129,7 +132,7 @@ impl Project {
         over.sources.len() == 1 && self.sources.iter().any(|own| over.mentions(driver, &stem(own)))
     }
 
-    fn mentions(&self, source: &Path, word: &str) -> bool {
+    pub(super) fn mentions(&self, source: &Path, word: &str) -> bool {
         self.bundle.text(source).split(|c: char| !c.is_alphanumeric() && c != '_').any(|it| it == word)
     }
 

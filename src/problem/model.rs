@@ -60,6 +60,8 @@ pub struct Problem {
     pub output_file: Option<String>,
     /// Folders laid over a submission, by language name. `default` serves any language that has none.
     pub includes: Vec<(String, PathBuf)>,
+    /// Python runs under PyPy where it can, since the limits and the labels assume so.
+    pub prefers_pypy: bool,
     pub function: Option<Signature>,
     pub feedback: Feedback,
 
@@ -101,6 +103,7 @@ impl Problem {
             input_file: settings.input_file.clone(),
             output_file: settings.output_file.clone(),
             includes: Vec::new(),
+            prefers_pypy: false,
             function: None,
             feedback: settings.feedback.unwrap_or_default(),
             reference: None,

@@ -1,10 +1,13 @@
 //! Whether each solution gets what its label promises.
 
+use std::collections::BTreeMap;
+
 use super::{Verifier, about};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::engine::{Arena, Entry, Event, Options};
 use crate::judgement::Judgement;
 use crate::problem::{FiledSolution, Rule};
+use crate::units::Size;
 use crate::verdict::Verdict;
 use crate::verification::{Labelled, Severity, Verification};
 
@@ -20,20 +23,29 @@ impl Verifier<'_> {
     pub(super) fn judge(
         &self,
         arena: &Arena,
+        measured: Vec<Judgement>,
         found: &mut Verification,
         listen: &mut (dyn FnMut(Event) + Send),
     ) -> Result<()> {
-        let mut judged = Vec::new();
+        // A run that set the time limit and stayed within it need not be repeated.
+        let wall = self.problem.limits(arena.time_limit, Size(0)).wall.as_secs_f64() * 1e3;
+        let stands = |it: &Judgement| {
+            it.slowest() <= arena.time_limit && it.tests.iter().all(|test| test.wall_ms <= wall)
+        };
+        let placed =
+            |it: Judgement| Some((self.solutions.iter().position(|own| own.name == it.submission)?, it));
+        let mut judged: BTreeMap<_, _> = measured.into_iter().filter(stands).filter_map(placed).collect();
         for extent in [Extent::Usual, Extent::Every, Extent::ToFirstFailure] {
             let (places, entries): (Vec<_>, Vec<_>) = (self.entries().into_iter().enumerate())
-                .filter(|(place, _)| self.extent(&self.solutions[*place]) == extent)
+                .filter(|(place, _)| {
+                    !judged.contains_key(place) && self.extent(&self.solutions[*place]) == extent
+                })
                 .map(|(place, entry)| (place, Entry { time_limit: Some(arena.time_limit), ..entry }))
                 .unzip();
             let (fail_fast, exhaustive) = (extent == Extent::ToFirstFailure, extent == Extent::Every);
             let options = Options { fail_fast, exhaustive, ..Options::default() };
             judged.extend(places.into_iter().zip(arena.engine.judge(&entries, &options, listen)?));
         }
-        judged.sort_by_key(|(place, _)| *place);
         for (solution, (_, judgement)) in self.solutions.iter().zip(judged) {
             let as_expected = self.hold_to_label(solution, &judgement, found);
             found.solutions.push(Labelled { judgement, expected: solution.label.clone(), as_expected });

@@ -49,11 +49,15 @@ impl<'a> Verifier<'a> {
             .chain(self.omissions())
             .chain(self.odd_tests())
             .for_each(|it| found.note(Severity::Warning, it));
-        match Arena::new(engine, problem, None) {
-            _ if self.tests.is_empty() => {}
-            Ok(arena) => {
+        let prepared = match self.uses_every_test() {
+            _ if self.tests.is_empty() => return Ok(found),
+            true => Arena::measured(engine, problem, listen),
+            false => Arena::new(engine, problem, None).map(|arena| (arena, Vec::new())),
+        };
+        match prepared {
+            Ok((arena, measured)) => {
                 self.validate(&arena, &mut found);
-                self.judge(&arena, &mut found, listen)?;
+                self.judge(&arena, measured, &mut found, listen)?;
                 self.time(&arena, &mut found);
                 self.feed_garbage(&arena, &mut found);
             }

@@ -47,6 +47,7 @@ pub fn load(root: &Path, layers: Layers<'_>) -> Result<Problem> {
         title: manifest.title().or(domjudge.title),
         passes: manifest.passes(),
         margins,
+        prefers_pypy: true,
         warnings,
         ..Problem::new(root, &settings)
     };
@@ -155,7 +156,6 @@ fn read_programs(problem: &mut Problem, manifest: &Manifest, file: &Yaml) -> Res
         }
     }
     for entry in folder::list(&root.join("include"))?.into_iter().filter(|entry| entry.is_folder) {
-        problem.includes.extend((entry.name == "python3").then(|| ("pypy".to_owned(), entry.path.clone())));
         problem.includes.push((language(&entry.name), entry.path));
     }
     Ok(())
