@@ -3,6 +3,7 @@
 mod bundle;
 mod cache;
 mod compiler;
+mod function;
 mod header;
 mod java;
 mod program;
@@ -85,7 +86,11 @@ impl Builder {
             Source::Command(words) => Ok(self.command(words, purpose)?),
             Source::Files(files) => match self.ready(files, purpose)? {
                 Some(program) => Ok(program),
-                None => self.compile(self.project(files, purpose)?, purpose),
+                None => {
+                    let mut program = self.compile(self.project(files, purpose)?, purpose)?;
+                    program.sources.retain(|name| !name.starts_with(function::DRIVER));
+                    Ok(program)
+                }
             },
         }
     }
@@ -102,6 +107,10 @@ impl Builder {
         let include = |name| problem.includes.iter().find(|(language, _)| language == name);
         if let Some((_, folder)) = names.into_iter().find_map(include) {
             project.lay_over(folder, &self.languages)?;
+        }
+        // The author's own driver comes before ours.
+        if let (Some(signature), true) = (&problem.function, project.entry == bare.entry) {
+            function::adapt(&mut project, problem, signature)?;
         }
         // An interpreter checks the syntax of the main file alone, which is now a driver.
         let is_interpreted = language.run.iter().any(|word| word.contains("{main}"));

@@ -222,6 +222,12 @@ pub struct Type {
     pub array: bool,
 }
 
+impl std::fmt::Display for Type {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "{}{}", format!("{:?}", self.scalar).to_lowercase(), if self.array { "[]" } else { "" })
+    }
+}
+
 impl TryFrom<String> for Type {
     type Error = String;
 

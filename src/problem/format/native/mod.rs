@@ -12,15 +12,16 @@ use manifest::{Function, Judge, Manifest};
 
 use super::Layers;
 use crate::builtin;
-use crate::config::{Document, Settings};
+use crate::config::{CompareMode, Document, Settings};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::language::Source;
 use crate::problem::folder::{self, Entry};
 use crate::problem::layout::{self, Role, Sign};
-use crate::problem::{Checker, FiledSolution, Problem, Promise, Protocol, Signature, Test};
+use crate::problem::{Checker, FiledSolution, Problem, Promise, Protocol, Scalar, Signature, Test};
 
 pub const FILE_NAME: &str = "problem.toml";
 const MAX_PASSES: u32 = 100;
+const FUNCTION_TOLERANCE: f64 = 1e-9;
 /// Where there is no `tests/`, the tests may lie anywhere but here.
 const NOT_TESTS: [&str; 6] = ["solutions", "submissions", "include", "target", "node_modules", "venv"];
 
@@ -29,7 +30,15 @@ pub fn load(root: &Path, layers: Layers<'_>) -> Result<Problem> {
     let file = if path.symlink_metadata().is_ok() { Document::read(&path)? } else { Document::empty(&path) };
     let (own, manifest): (Settings, Manifest) = file.parse_both()?;
     own.check().map_err(|error| file.locate(error, &["tolerance"]))?;
-    let settings = layers.around(&own);
+    let returns_doubles = manifest.function.as_ref().is_some_and(|it| it.returns.scalar == Scalar::Double);
+    let mut settings = layers.around(&own);
+    // No two languages print a double alike.
+    if returns_doubles
+        && settings.tolerance.is_none()
+        && matches!(settings.compare, None | Some(CompareMode::Tokens))
+    {
+        settings.tolerance = Some(FUNCTION_TOLERANCE);
+    }
     let mut problem = Problem::new(root, &settings);
     Reader { root, file: &file }.programs(&mut problem, &manifest)?;
     if own.chooses_comparison() && problem.judges_by_program() {
@@ -146,6 +155,12 @@ impl Reader<'_> {
         } else if problem.interactor.is_some() && (uses_files || problem.function.is_some()) {
             let message = "an interactive solution is a program that talks on standard input and output";
             refuse("interactor", message, "leave out `input_file`, `output_file` and [function]")
+        } else if problem.function.is_some() && uses_files {
+            refuse(
+                "function",
+                "a function reads and writes no files",
+                "leave out `input_file` and `output_file`",
+            )
         } else {
             Ok(())
         }

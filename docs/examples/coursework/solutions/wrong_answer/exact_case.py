@@ -1,0 +1,2 @@
+def count(word, path):
+    return open(path).read().split().count(word)

@@ -1,0 +1,4 @@
+import re
+import sys
+
+assert re.fullmatch(r'\{("[a-z ]*"(, "[a-z ]*")*)?\}, \d{1,2}\n', sys.stdin.read()), "strings in braces, and a length"
