@@ -55,6 +55,7 @@ enum Format {
     Json,
     Csv,
     Junit,
+    Gradescope,
 }
 
 /// What is to be judged.
@@ -205,6 +206,7 @@ impl Run {
             Format::Json => report::json(results),
             Format::Csv => report::csv(results),
             Format::Junit => report::junit(results),
+            Format::Gradescope => report::gradescope(results, &plan.problems, plan.status == Status::Passed)?,
         })
     }
 }

@@ -3,12 +3,14 @@
 pub mod class;
 mod csv;
 mod failure;
+mod gradescope;
 mod junit;
 mod table;
 pub mod verify;
 
 pub use self::csv::csv;
 pub use failure::{block, failure, wrapped};
+pub use gradescope::gradescope;
 pub use junit::junit;
 pub use table::{Rerun, paint, strip, table};
 

@@ -4,7 +4,10 @@ mod support;
 
 mod builds;
 mod files;
+mod grade;
 mod limits;
 mod reports;
 mod run;
 mod sandbox;
+mod shards;
+mod stored;

@@ -1,5 +1,7 @@
 //! Matches the authors of a download with the students of the sheet.
 
+use std::collections::{HashMap, HashSet};
+
 use super::form::{Form, Member};
 use crate::class::layout::Author;
 use crate::class::name::{safe, squash, words};
@@ -45,7 +47,8 @@ pub fn enrol(
         .help("check that the sheet and the download are of the same course and assignment"));
     }
 
-    let mut unlike = 0;
+    let (mut unlike, mut rows_of) = (0, vec![0; people.len()]);
+    owners.iter().flatten().for_each(|&owner| rows_of[owner] += 1);
     for (member, &owner) in form.members.iter().zip(&owners) {
         let Some(Standing { student, author, .. }) = owner.map(|at| &mut people[at]) else { continue };
         student.sheet_rows.push(member.key.clone());
@@ -55,7 +58,7 @@ pub fn enrol(
         if !is_alike(&author.name, member) {
             unlike += 1;
         }
-        if owners.iter().filter(|&&other| other == owner).count() == 1 && member.name != member.key {
+        if owner.is_some_and(|at| rows_of[at] == 1) && member.name != member.key {
             student.name.clone_from(&member.name);
         }
     }
@@ -70,9 +73,10 @@ pub fn enrol(
         let message = format!("not in the sheet: {}", crate::text::visible(strangers.join(", ")));
         warnings.push(Diagnostic::new(message).help("their grades are in grades.csv"));
     }
+    let mut taken: HashSet<String> = people.iter().map(|person| person.student.id.clone()).collect();
     for (member, _) in form.members.iter().zip(&owners).filter(|(_, owner)| owner.is_none()) {
         let mut id = member.key.clone();
-        while people.iter().any(|person| person.student.id == id) {
+        while !taken.insert(id.clone()) {
             id += " (sheet)";
         }
         let stranger = strangers.iter().find(|stranger| !by_own_id && is_alike(stranger, member));
@@ -91,14 +95,35 @@ pub fn enrol(
     Ok(people)
 }
 
+/// Finds members by their texts.
+struct Index(HashMap<String, Vec<usize>>);
+
+impl Index {
+    fn of(form: &Form, texts: impl Fn(&Member) -> Vec<String>) -> Self {
+        let mut rows: HashMap<String, Vec<usize>> = HashMap::new();
+        for (at, member) in form.members.iter().enumerate() {
+            texts(member).into_iter().for_each(|text| rows.entry(text).or_default().push(at));
+        }
+        rows.values_mut().for_each(Vec::dedup);
+        Self(rows)
+    }
+
+    fn rows(&self, text: &str) -> &[usize] {
+        self.0.get(text).map_or(&[], Vec::as_slice)
+    }
+}
+
 /// For each member, the one author whose row it is.
 fn owners(form: &Form, platform: Platform, by_own_id: bool, people: &[Standing]) -> Vec<Option<usize>> {
-    let lower =
-        |texts: &mut dyn Iterator<Item = &String>| texts.map(|text| text.to_lowercase()).collect::<Vec<_>>();
-    let ids: Vec<_> = form.members.iter().map(|member| lower(&mut member.ids.iter())).collect();
-    let names: Vec<_> = form.members.iter().map(spellings).collect();
-    let rows =
-        |fits: &dyn Fn(usize) -> bool| (0..form.members.len()).filter(|&at| fits(at)).collect::<Vec<_>>();
+    let keys = Index::of(form, |member| vec![member.key.clone()]);
+    let ids = Index::of(form, |member| {
+        let users = member.ids.iter().filter_map(|id| Some(id.split_once('@')?.0));
+        member.ids.iter().map(String::as_str).chain(users).map(str::to_lowercase).collect()
+    });
+    let (names, spelt) = (Index::of(form, |member| vec![member.name.clone()]), Index::of(form, spellings));
+    let cells = Index::of(form, |member| {
+        form.records[member.record].texts().take(form.column).skip(2).map(str::to_owned).collect()
+    });
     // These platforms' numbers mean nothing in another's sheet.
     let is_internal = matches!(platform, Platform::Canvas | Platform::Moodle | Platform::Brightspace)
         && form.platform != Platform::Plain;
@@ -107,20 +132,17 @@ fn owners(form: &Form, platform: Platform, by_own_id: bool, people: &[Standing])
     let mut claims = vec![[Vec::new(), Vec::new()]; form.members.len()];
     for (person, Standing { author, .. }) in people.iter().enumerate() {
         let own = [&author.id, &author.name].into_iter().skip(usize::from(is_internal));
-        let known_as = lower(&mut own.chain(&author.aliases));
-        let is_known = |id: &String| {
-            known_as.iter().any(|it| it == id || id.split_once('@').is_some_and(|(user, _)| user == it))
-        };
+        let known_as: Vec<String> = own.chain(&author.aliases).map(|text| text.to_lowercase()).collect();
         let mut by_id = if by_own_id {
             // A Moodle team's number is no participant's, but its name stands in its members' rows.
-            let cells = |at: usize| form.records[form.members[at].record].texts().take(form.column).skip(2);
-            let is_team =
-                platform == Platform::Moodle && !form.members.iter().any(|member| member.name == author.name);
-            let team = rows(&|at| is_team && cells(at).any(|cell| cell == author.name));
-            if team.is_empty() { rows(&|at| form.members[at].key == author.id) } else { team }
+            let is_team = platform == Platform::Moodle && names.rows(&author.name).is_empty();
+            let team = if is_team { cells.rows(&author.name) } else { &[] };
+            if team.is_empty() { keys.rows(&author.id) } else { team }.to_vec()
         } else {
-            rows(&|at| ids[at].iter().any(is_known))
+            known_as.iter().flat_map(|text| ids.rows(text)).copied().collect()
         };
+        by_id.sort_unstable();
+        by_id.dedup();
         if by_id.len() > 1 && !by_own_id && platform != Platform::Gradescope {
             by_id.clear();
         }
@@ -130,7 +152,7 @@ fn owners(form: &Form, platform: Platform, by_own_id: bool, people: &[Standing])
             .map(|name| squash(name))
             .filter(|name| by_id.is_empty() && !by_own_id && !name.is_empty())
         {
-            if let [at] = rows(&|at| names[at].contains(&name))[..] {
+            if let [at] = *spelt.rows(&name) {
                 claims[at][1].push(person);
                 claims[at][1].dedup();
             }

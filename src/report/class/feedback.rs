@@ -2,12 +2,16 @@
 
 use std::fmt::{self, Display, Formatter};
 use std::path::Path;
+use std::sync::LazyLock;
 
-use super::{diff, exhibits, hint, passed, side};
+use regex_lite::Regex;
+
+use super::{ERROR_OUTPUT, diff, exhibits, hint, passed, side};
 use crate::atomic;
+use crate::compare::Side;
 use crate::diagnostic::Result;
 use crate::gradebook::{Gradebook, Row};
-use crate::judgement::{Judgement, TestResult};
+use crate::judgement::{GroupResult, Judgement, TestResult};
 use crate::problem::Feedback;
 use crate::text::{printable, visible};
 use crate::units::show_points;
@@ -15,9 +19,27 @@ use crate::verdict::Verdict;
 
 pub fn write(book: &Gradebook, folder: &Path) -> Result<()> {
     atomic::write_folder(folder, |draft| {
-        let text = |row| printable(Letter { book, row }.to_string());
+        let text = |row| harmless(&Letter { book, row }.to_string());
         book.rows().try_for_each(|row| atomic::put(&draft.join(&row.student.feedback_file), text(row)))
     })
+}
+
+/// Safe to show, and without the folder that the program ran from, which it may have printed.
+pub fn harmless(text: &str) -> String {
+    static BUILD: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r#"\B/[^\s"'/][^\n"]*?/builds/[0-9a-f]{32}/?"#).expect("the pattern is valid")
+    });
+    let text = printable(text);
+    if text.contains("/builds/") { BUILD.replace_all(&text, "").into_owned() } else { text }
+}
+
+/// Compilers and stack traces name a toolchain's files, which may lie in the teacher's home.
+fn without_folders(trace: &str) -> String {
+    static FOLDERS: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r#"(?m)(^|[\s"'`‘·(\[=]|file://)/[\w.-]+/(?:[^\s/"'():]+(?: [^\s/"'():]+)*/)*"#)
+            .expect("the pattern is valid")
+    });
+    FOLDERS.replace_all(&harmless(trace), "$1").into_owned()
 }
 
 struct Letter<'a> {
@@ -38,7 +60,8 @@ impl Display for Letter<'_> {
                 let files: Vec<&str> = hand_in.files.iter().map(|file| file.name.as_str()).collect();
                 writeln!(f, "Files: {}", files.join(", "))?;
             }
-            details(f, result, problem.feedback)?;
+            write!(f, "{}", Details(result, problem.feedback))?;
+            tests(f, result, problem.feedback)?;
         }
         if !student.repairs.is_empty()
             && book.problems.iter().any(|problem| problem.feedback != Feedback::Score)
@@ -50,50 +73,96 @@ impl Display for Letter<'_> {
     }
 }
 
-fn score(score: Option<f64>, max: f64) -> String {
+pub fn score(score: Option<f64>, max: f64) -> String {
     score
         .map_or("not graded yet".to_owned(), |score| format!("{} / {}", show_points(score), show_points(max)))
 }
 
-fn details(f: &mut Formatter, result: &Judgement, policy: Feedback) -> fmt::Result {
-    match result.verdict {
-        Verdict::Missing => return writeln!(f, "Nothing was handed in."),
-        // Their messages are for the teacher, and can quote a checker or name another student.
-        Verdict::Je => return writeln!(f, "This could not be graded, through no fault of yours."),
-        Verdict::Skip => return writeln!(f, "Your teacher needs to look at this before it can be graded."),
-        _ if policy == Feedback::Score => return Ok(()),
-        Verdict::Ce => {
-            return block(f, "It did not compile", result.message.as_deref().unwrap_or_default(), 0);
+/// How a hand-in fared, short of its single tests.
+pub struct Details<'a>(pub &'a Judgement, pub Feedback);
+
+impl Display for Details<'_> {
+    fn fmt(&self, f: &mut Formatter) -> fmt::Result {
+        let Self(result, policy) = self;
+        match result.verdict {
+            Verdict::Missing => writeln!(f, "Nothing was handed in."),
+            // Their messages are for the teacher, and can quote a checker or name another student.
+            Verdict::Je => writeln!(f, "This could not be graded, through no fault of yours."),
+            Verdict::Skip => writeln!(f, "Your teacher needs to look at this before it can be graded."),
+            _ if *policy == Feedback::Score => Ok(()),
+            Verdict::Ce => block(
+                f,
+                "It did not compile",
+                &without_folders(result.message.as_deref().unwrap_or_default()),
+            ),
+            _ => {
+                writeln!(f, "{}.", passed(result))?;
+                let line =
+                    |it: &GroupResult| format!("Group {}: {}", it.name, score(Some(it.score), it.max_score));
+                result.groups.iter().try_for_each(|group| writeln!(f, "{}", line(group)))
+            }
         }
-        _ => writeln!(f, "{}.\n", passed(result))?,
     }
-    for group in &result.groups {
-        writeln!(f, "Group {}: {}", group.name, score(Some(group.score), group.max_score))?;
+}
+
+fn tests(f: &mut Formatter, result: &Judgement, policy: Feedback) -> fmt::Result {
+    if result.tests.is_empty() || result.verdict == Verdict::Je || policy == Feedback::Score {
+        return Ok(());
     }
+    writeln!(f)?;
     let width = result.tests.iter().map(|test| test.name.chars().count()).max().unwrap_or(0).min(60);
     for test in &result.tests {
         writeln!(f, "  {:width$}  {:4} {}", test.name, test.verdict, test.verdict.meaning())?;
         if test.verdict.is_failure() && (test.sample || policy == Feedback::Full) {
-            failure(f, test)?;
+            Failure(test).to_string().lines().try_for_each(|line| writeln!(f, "      {line}"))?;
+            writeln!(f)?;
         }
     }
     Ok(())
 }
 
-fn failure(f: &mut Formatter, test: &TestResult) -> fmt::Result {
-    test.message
-        .iter()
-        .flat_map(|message| message.lines())
-        .try_for_each(|line| writeln!(f, "      {line}"))?;
-    hint(test).iter().try_for_each(|hint| writeln!(f, "      Hint: {hint}"))?;
-    for line in diff(test) {
-        writeln!(f, "      {:>8} {:>3} | {}", side(line), line.number, line.pieces.concat())?;
+/// All that is known of a failed test.
+pub struct Failure<'a>(pub &'a TestResult);
+
+impl Display for Failure<'_> {
+    fn fmt(&self, f: &mut Formatter) -> fmt::Result {
+        let Self(test) = self;
+        // Where the problem's own data has slashes, what looks like a path is no place on this machine.
+        let input = test.evidence.iter().flat_map(|evidence| &evidence.input);
+        let answer = diff(test).iter().filter(|line| line.side != Side::Output).flat_map(|line| &line.pieces);
+        let is_data = test.verdict == Verdict::Wa && input.chain(answer).any(|text| text.contains('/'));
+        let told = |text: &str| if is_data { text.to_owned() } else { without_folders(text) };
+        test.message.iter().try_for_each(|message| writeln!(f, "{}", told(message.trim_end())))?;
+        hint(test).iter().try_for_each(|hint| writeln!(f, "Hint: {}", told(hint)))?;
+        for line in diff(test) {
+            writeln!(f, "{:>8} {:>3} | {}", side(line), line.number, told(&line.pieces.concat()))?;
+        }
+        exhibits(test).into_iter().try_for_each(|(title, text)| match title {
+            ERROR_OUTPUT => block(f, title, &without_folders(text)),
+            _ => block(f, title, &told(text)),
+        })
     }
-    exhibits(test).into_iter().try_for_each(|(title, text)| block(f, title, text, 6))?;
-    writeln!(f)
 }
 
-fn block(f: &mut Formatter, title: &str, text: &str, indent: usize) -> fmt::Result {
-    writeln!(f, "{:indent$}{title}:", "")?;
-    text.lines().try_for_each(|line| writeln!(f, "{:indent$}  {line}", ""))
+fn block(f: &mut Formatter, title: &str, text: &str) -> fmt::Result {
+    writeln!(f, "{title}:")?;
+    text.lines().try_for_each(|line| writeln!(f, "  {line}"))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn traces_lose_their_folders_and_code_stays() {
+        let build = "/home/Jo O'Doe/.cache/judge/builds/0123456789abcdef0123456789abcdef";
+        let cases = [
+            (format!("File \"{build}/p/a.py\", line 3"), "File \"p/a.py\", line 3"),
+            (format!("at f ({build}/a.js:1:2)"), "at f (a.js:1:2)"),
+            ("File \"/home/Jo Doe/.pyenv/lib/json/decoder.py\"".into(), "File \"decoder.py\""),
+            ("from /usr/include/c++/12/map:3,\n/usr/bin/ld: /tmp/c.o: in".into(), "from map:3,\nld: c.o: in"),
+            ("x = a / b / c; /* d/e/ */ y = a/b/c".into(), "x = a / b / c; /* d/e/ */ y = a/b/c"),
+        ];
+        cases.iter().for_each(|(trace, told)| assert_eq!(without_folders(trace), *told));
+    }
 }

@@ -5,6 +5,7 @@ mod page;
 mod table;
 mod triage;
 
+use std::collections::HashMap;
 use std::path::Path;
 
 use crate::compare::{DiffLine, Side};
@@ -13,7 +14,10 @@ use crate::gradebook::Gradebook;
 use crate::judgement::{Judgement, TestResult};
 use crate::units::show_points;
 use crate::verdict::Verdict;
+pub(super) use feedback::{Details, Failure, harmless, score};
 pub use table::{changes, table};
+
+const ERROR_OUTPUT: &str = "Error output";
 
 /// Writes `feedback/` and `report.html` into the class's folder.
 pub fn write(book: &Gradebook, out: &Path) -> Result<()> {
@@ -51,18 +55,24 @@ fn hint(test: &TestResult) -> Option<String> {
 /// The evidence beside the diff, with a title for each text.
 fn exhibits(test: &TestResult) -> Vec<(&'static str, &str)> {
     let all = test.evidence.iter().flat_map(|it| {
-        [
-            ("Input", &it.input),
-            ("Output", &it.output),
-            ("Dialogue", &it.dialogue),
-            ("Error output", &it.stderr),
-        ]
+        [("Input", &it.input), ("Output", &it.output), ("Dialogue", &it.dialogue), (ERROR_OUTPUT, &it.stderr)]
     });
     all.filter_map(|(title, text)| Some((title, text.as_deref()?.trim_end()))).collect()
 }
 
 fn diff(test: &TestResult) -> &[DiffLine] {
     test.evidence.as_ref().map_or(&[], |evidence| &evidence.diff)
+}
+
+/// What the teacher should look into, each with the students whom it concerns: one cause may be a whole class's.
+fn concerns(book: &Gradebook) -> Vec<(String, Vec<usize>)> {
+    let mut students: HashMap<String, Vec<usize>> = HashMap::new();
+    for (index, row) in book.rows().enumerate() {
+        row.flags().into_iter().for_each(|flag| students.entry(flag).or_default().push(index));
+    }
+    let mut concerns: Vec<_> = students.into_iter().collect();
+    concerns.sort_by(|a, b| (a.1[0], &a.0).cmp(&(b.1[0], &b.0)));
+    concerns
 }
 
 /// The totals of those who handed something in and have a score, from the lowest.

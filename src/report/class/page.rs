@@ -7,7 +7,7 @@ use std::path::Path;
 use askama::Template;
 
 use super::triage::{Group, triage};
-use super::{Totals, count, diff, exhibits, hint, passed, points, side};
+use super::{Totals, concerns, count, diff, exhibits, hint, passed, points, side};
 use crate::atomic;
 use crate::diagnostic::Result;
 use crate::gradebook::{Gradebook, Row};
@@ -25,7 +25,8 @@ const SCRIPT: &str = include_str!("page.js");
 
 pub fn write(book: &Gradebook, out: &Path) -> Result<()> {
     let columns = (0..book.problems.len()).map(|problem| columns(book, problem)).collect();
-    let page = Page { book, out, totals: Totals::of(book), groups: triage(book), columns };
+    let page =
+        Page { book, out, totals: Totals::of(book), concerns: concerns(book), groups: triage(book), columns };
     atomic::write_file(&out.join("report.html"), |file| page.write_into(file))
 }
 
@@ -35,6 +36,7 @@ struct Page<'a> {
     book: &'a Gradebook,
     out: &'a Path,
     totals: Totals,
+    concerns: Vec<(String, Vec<usize>)>,
     groups: Vec<Group<'a>>,
     /// For each problem, its tests.
     columns: Vec<Vec<Column<'a>>>,
@@ -76,10 +78,6 @@ fn tone(verdict: &Verdict) -> String {
 }
 
 impl Page<'_> {
-    fn has_flags(&self) -> bool {
-        self.book.rows().any(|row| !row.flags().is_empty())
-    }
-
     fn tally(&self) -> [(String, &'static str); 6] {
         let tally = |holds: fn(&Row) -> bool| self.book.rows().filter(holds).count().to_string();
         let full =

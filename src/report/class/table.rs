@@ -3,9 +3,9 @@
 use console::{Alignment, Style, measure_text_width, pad_str, style, truncate_str};
 
 use super::triage::triage;
-use super::{Totals, count, hint, points};
+use super::{Totals, concerns, count, hint, points};
 use crate::archive::is_litter;
-use crate::gradebook::{Change, Gradebook, Row};
+use crate::gradebook::{Change, Gradebook, Row, Student};
 use crate::judgement::Judgement;
 use crate::text::visible;
 use crate::units::show_points;
@@ -17,23 +17,24 @@ const MOST_GROUPS: usize = 8;
 const MOST_NAMES: usize = 10;
 
 pub fn table(book: &Gradebook) -> String {
-    let who = |row: &Row| match row.student {
-        student if student.id == student.name => student.id.clone(),
-        student => format!("{} ({})", student.name, student.id),
+    let who = |student: &Student| match student.id == student.name {
+        true => student.id.clone(),
+        false => format!("{} ({})", student.name, student.id),
     };
-    let by_student = |texts: fn(&Row) -> Vec<String>| {
-        let noted = book.rows().map(|row| (who(&row), texts(&row))).filter(|(_, texts)| !texts.is_empty());
-        noted.flat_map(|(who, texts)| wrap(&format!("{who}: {}", texts.join("; ")), 2, 4)).collect()
-    };
+    let repaired = book.students.iter().filter(|student| !student.repairs.is_empty());
+    let repairs = repaired.flat_map(|it| wrap(&format!("{}: {}", who(it), it.repairs.join("; ")), 2, 4));
+    let concerns = concerns(book).into_iter().flat_map(|(concern, students)| {
+        wrap(&format!("{}: {concern}", listed(students.iter().map(|&at| who(&book.students[at])))), 2, 4)
+    });
     let strays = book.unmatched.iter().filter(|it| !it.file.split('/').any(|part| is_litter(part.as_ref())));
     let sections = [
-        ("Repairs", by_student(|row| row.student.repairs.clone())),
+        ("Repairs", repairs.collect()),
         (
             "No student's files",
             strays.flat_map(|it| wrap(&format!("{}: {}", it.file, it.reason), 2, 4)).collect(),
         ),
         ("Triage", groups(book)),
-        ("To look into", by_student(|row| row.flags())),
+        ("To look into", concerns.collect()),
     ];
     let sections: String = sections.into_iter().map(|(title, lines)| section(title, &lines)).collect();
     format!("{}\n{sections}\n{}\n", grid(book).join("\n"), wrap(&summary(book), 0, 0).join("\n"))
@@ -149,18 +150,18 @@ fn groups(book: &Gradebook) -> Vec<String> {
         lines.extend(headline.iter().map(|line| colour.apply_to(line).to_string()));
         let message = group.message().and_then(|message| message.lines().next()).map(str::to_owned);
         let hint = group.example().and_then(hint).map(|hint| format!("hint: {hint}"));
-        let names: Vec<&str> =
-            group.students.iter().take(MOST_NAMES).map(|&at| &*book.students[at].name).collect();
-        let more = Some(group.students.len() - names.len())
-            .filter(|&more| more > 0)
-            .map(|more| format!(" and {more} more"));
-        let names = format!("by {}{}", names.join("; "), more.unwrap_or_default());
+        let names = format!("by {}", listed(group.students.iter().map(|&at| book.students[at].name.clone())));
         lines.extend([message, hint, Some(names)].iter().flatten().flat_map(|text| wrap(text, 4, 6)));
     }
     if groups.len() > MOST_GROUPS {
         lines.push(format!("  and {} in report.html", count(groups.len() - MOST_GROUPS, "more group")));
     }
     lines
+}
+
+fn listed(names: impl ExactSizeIterator<Item = String>) -> String {
+    let more = (names.len() > MOST_NAMES).then(|| format!(" and {} more", names.len() - MOST_NAMES));
+    names.take(MOST_NAMES).collect::<Vec<_>>().join("; ") + &more.unwrap_or_default()
 }
 
 fn summary(book: &Gradebook) -> String {

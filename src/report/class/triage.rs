@@ -1,7 +1,7 @@
 //! Groups students by their mistakes, so that each is explained once.
 
 use std::cmp::Reverse;
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BinaryHeap};
 
 use super::count;
 use crate::gradebook::Gradebook;
@@ -108,14 +108,24 @@ fn by_output<'a>(results: &[&'a Judgement]) -> Vec<(Vec<usize>, Cause<'a>)> {
         students.len() > 1
     });
     // Each student joins only the largest group that they fit, or one mistake would be listed for every test.
-    while let Some(students) = alike.values().min_by_key(|students| Reverse(students.len())).cloned() {
-        let members: BTreeSet<usize> = students.iter().copied().collect();
-        let shared = alike.iter().filter(|(_, others)| **others == students);
-        let tests = shared.map(|(&(place, _), _)| &results[students[0]].tests[place]).collect();
-        alike.retain(|_, others| {
-            others.retain(|student| !members.contains(student));
-            others.len() > 1
-        });
+    // Groups only shrink, so one that is still as large as when it was queued is the largest.
+    let mut queue: BinaryHeap<_> =
+        alike.iter().map(|(key, students)| (students.len(), Reverse(*key))).collect();
+    let mut is_placed = vec![false; results.len()];
+    while let Some((size, Reverse(key))) = queue.pop() {
+        let left =
+            |students: &[usize]| students.iter().copied().filter(|&it| !is_placed[it]).collect::<Vec<_>>();
+        let students = left(&alike[&key]);
+        if students.len() < size {
+            queue.extend((students.len() > 1).then_some((students.len(), Reverse(key))));
+            continue;
+        }
+        let is_shared = |&(place, test): &(usize, &'a TestResult)| {
+            let others = wrong_output(test).and_then(|output| alike.get(&(place, output)));
+            others.is_some_and(|others| left(others) == students)
+        };
+        let tests = results[students[0]].tests.iter().enumerate().filter(is_shared).map(|it| it.1).collect();
+        students.iter().for_each(|&student| is_placed[student] = true);
         groups.push((students, Cause::Output(tests)));
     }
     groups

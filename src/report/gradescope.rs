@@ -1,0 +1,73 @@
+//! Gradescope's `results.json`. It tells a student what a file in a class's `feedback/` would.
+
+use serde::Serialize;
+
+use super::class::{Details, Failure, harmless, score};
+use crate::diagnostic::{Diagnostic, Result};
+use crate::judgement::{Judgement, Results};
+use crate::problem::{Feedback, Problem, tidy};
+use crate::verdict::Verdict;
+
+#[derive(Serialize)]
+struct Report {
+    /// With no score anywhere, Gradescope reports a failed autograder and records no grade.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    score: Option<f64>,
+    /// Gradescope shows students no total beside hidden tests, so this does.
+    output: String,
+    output_format: &'static str,
+    stdout_visibility: &'static str,
+    tests: Vec<Test>,
+}
+
+/// It has no score of its own, since a subtask's points are not the sum of its tests'.
+#[derive(Serialize)]
+struct Test {
+    name: String,
+    status: &'static str,
+    output: String,
+    visibility: &'static str,
+}
+
+/// Unless `is_whole`, a problem could not be loaded, and the points of the others are no grade.
+pub fn gradescope(results: &Results, problems: &[Problem], is_whole: bool) -> Result<String> {
+    let (mut letters, mut tests) = (Vec::new(), Vec::new());
+    let mut total = is_whole.then_some(0.0);
+    for problem in problems {
+        let mut own = results.results.iter().filter(|result| result.problem == problem.name);
+        let (result, None) = (own.next(), own.next()) else {
+            let error = Diagnostic::new(format!("`{}` has several solutions, but one score", problem.name));
+            return Err(error.help("give `--format gradescope` one solution for each problem"));
+        };
+        total = total.zip(result.and_then(|result| result.score)).map(|(sum, score)| tidy(sum + score));
+        if let Some(result) = result {
+            let (score, details) = (score(result.score, result.max_score), Details(result, problem.feedback));
+            letters.push(format!("{}: {score}\n{details}", problem.name));
+            tests.extend(tests_of(result, problem.feedback));
+        }
+    }
+    letters.extend(total.is_none().then(|| "There is no grade yet. Please tell your teacher.\n".to_owned()));
+    Ok(super::json(&Report {
+        score: total,
+        output: harmless(&letters.join("\n")),
+        output_format: "text",
+        stdout_visibility: "hidden",
+        tests,
+    }))
+}
+
+fn tests_of(result: &Judgement, policy: Feedback) -> impl Iterator<Item = Test> {
+    result.tests.iter().map(move |test| {
+        let is_shown = policy != Feedback::Score && (test.sample || policy == Feedback::Full);
+        // Not even a hidden test holds secrets: the file may be passed on.
+        let evidence = (is_shown && test.verdict.is_failure()).then(|| Failure(test).to_string());
+        Test {
+            name: harmless(&format!("{}: {}", result.problem, test.name)),
+            status: if test.verdict == Verdict::Ac { "passed" } else { "failed" },
+            output: harmless(
+                format!("{}\n{}", test.verdict.meaning(), evidence.unwrap_or_default()).trim_end(),
+            ),
+            visibility: if is_shown { "visible" } else { "hidden" },
+        }
+    })
+}
