@@ -9,6 +9,8 @@ mod report;
 mod stress;
 mod verify;
 
+mod author;
+
 mod engine;
 mod gradebook;
 mod verification;
@@ -20,6 +22,7 @@ mod score;
 
 mod builtin;
 mod config;
+mod findings;
 mod judgement;
 mod problem;
 

@@ -1,5 +1,6 @@
 //! The command line: a file for each command, and what they share.
 
+mod add;
 mod clean;
 mod doctor;
 mod flags;
@@ -11,6 +12,7 @@ mod output;
 mod progress;
 mod run;
 mod session;
+mod stress;
 mod verify;
 
 use std::ffi::OsString;
@@ -56,6 +58,10 @@ enum Command {
     Merge(merge::Merge),
     /// Check that problems are sound: inputs, answers, filed solutions and time limits
     Verify(verify::Verify),
+    /// Search for an input on which a solution fails, and shrink it
+    Stress(stress::Stress),
+    /// Add a test to a problem
+    Add(add::Add),
     /// Show the problems that were found
     List(list::List),
     /// Show the sandbox in force, and test each language
@@ -106,6 +112,8 @@ fn dispatch(command: Command, interrupt: &Cancel) -> Result<Status> {
         Command::Verify(verify) => verify.execute(interrupt),
         Command::Grade(grade) => grade.execute(interrupt),
         Command::Merge(merge) => merge.execute(),
+        Command::Stress(stress) => stress.execute(interrupt),
+        Command::Add(add) => add.execute(interrupt),
         Command::List(list) => list.execute(interrupt),
         Command::Doctor(doctor) => doctor.execute(interrupt),
         Command::Clean => clean::execute(interrupt),

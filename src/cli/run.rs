@@ -67,11 +67,37 @@ struct Plan {
 }
 
 #[derive(Clone)]
-struct Solution {
+pub struct Solution {
     name: String,
-    source: Source,
+    pub source: Source,
     /// The words that name it on a command line.
     words: Vec<String>,
+}
+
+impl Solution {
+    pub fn file(path: &Path) -> Result<Self> {
+        path.metadata().doing("read the solution", path)?;
+        let name = path.to_string_lossy().into_owned();
+        let word = if name.starts_with('-') { format!("./{name}") } else { name.clone() };
+        Ok(Self { name, source: Source::at(path), words: vec![word] })
+    }
+
+    pub fn command(line: &str) -> Result<Self> {
+        let words = shlex::split(line).filter(|words| !words.is_empty()).ok_or_else(|| {
+            Diagnostic::new(format!("cannot split the command `{line}` into words")).help("check its quotes")
+        })?;
+        Ok(Self { name: line.into(), source: Source::Command(words), words: vec!["-c".into(), line.into()] })
+    }
+
+    /// The file by whose name its problem may be found.
+    pub fn file_named(&self) -> Option<&Path> {
+        match &self.source {
+            Source::Command(words) => {
+                words.iter().rev().map(Path::new).find(|path| path.is_relative() && path.is_file())
+            }
+            source => source.path(),
+        }
+    }
 }
 
 impl Run {
@@ -110,38 +136,15 @@ impl Run {
     }
 
     fn given(&self) -> Result<Vec<Solution>> {
-        let file = |path: &PathBuf| {
-            path.metadata().doing("read the solution", path)?;
-            let name = path.to_string_lossy().into_owned();
-            let word = if name.starts_with('-') { format!("./{name}") } else { name.clone() };
-            Ok(Solution { name, source: Source::at(path), words: vec![word] })
-        };
-        let command = |line: &String| {
-            let words = shlex::split(line).filter(|words| !words.is_empty());
-            let error = || {
-                Diagnostic::new(format!("cannot split the command `{line}` into words"))
-                    .help("check its quotes")
-            };
-            Ok(Solution {
-                name: line.clone(),
-                source: Source::Command(words.ok_or_else(error)?),
-                words: vec!["-c".into(), line.clone()],
-            })
-        };
-        self.solutions.iter().map(file).chain(self.commands.iter().map(command)).collect()
+        let files = self.solutions.iter().map(|path| Solution::file(path));
+        files.chain(self.commands.iter().map(|line| Solution::command(line))).collect()
     }
 
     /// With no `-p`, each solution finds its own problem.
     fn match_problems(&self, session: &Session, given: Vec<Solution>) -> Result<Plan> {
         let (mut problems, mut solutions) = (Vec::<Problem>::new(), Vec::new());
         for solution in given {
-            let named = match &solution.source {
-                Source::Command(words) => {
-                    words.iter().rev().map(Path::new).find(|path| path.is_relative() && path.is_file())
-                }
-                source => source.path(),
-            };
-            let problem = session.problem(&self.problems, named)?;
+            let problem = session.problem(&self.problems, solution.file_named())?;
             let index =
                 problems.iter().position(|known| known.address == problem.address).unwrap_or(problems.len());
             problems.extend((index == problems.len()).then_some(problem));

@@ -5,6 +5,7 @@ mod csv;
 mod failure;
 mod gradescope;
 mod junit;
+mod stress;
 mod table;
 pub mod verify;
 
@@ -12,6 +13,7 @@ pub use self::csv::csv;
 pub use failure::{block, failure, wrapped};
 pub use gradescope::gradescope;
 pub use junit::junit;
+pub use stress::{count, stress};
 pub use table::{Rerun, paint, strip, table};
 
 pub const WIDTH: usize = 80;

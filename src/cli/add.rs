@@ -1,0 +1,114 @@
+//! `judge add`
+
+use std::io::{IsTerminal, Read};
+use std::path::{Path, PathBuf};
+
+use clap::Args;
+
+use super::flags::{MachineFlags, ProblemFlags};
+use super::session::Session;
+use super::{Status, output};
+use crate::author::{Example, Shelf, Tools};
+use crate::config::Settings;
+use crate::diagnostic::{Diagnostic, Doing, Result, shorten};
+use crate::engine::Arena;
+use crate::problem::{Group, Problem, Scoring, Test};
+use crate::sandbox::Cancel;
+use crate::text::visible;
+
+const EXAMPLES: &str = "\
+Examples:
+  echo 1 2 | judge add                 The reference gives the answer
+  judge add sample/2 --input in.txt --answer out.txt";
+
+#[derive(Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Add {
+    /// Such as `big` or `sample/2` [default: the first free number]
+    name: Option<String>,
+    /// The test's input [default: standard input]
+    #[arg(long, value_name = "FILE")]
+    input: Option<PathBuf>,
+    /// The test's answer [default: what the reference prints]
+    #[arg(long, value_name = "FILE")]
+    answer: Option<PathBuf>,
+    #[command(flatten)]
+    problems: ProblemFlags,
+    #[command(flatten)]
+    machine: MachineFlags,
+}
+
+impl Add {
+    pub fn execute(&self, interrupt: &Cancel) -> Result<Status> {
+        let session = Session::open(interrupt)?;
+        let mut problem = match session.workspace.root {
+            Some(_) => session.problem(&self.problems, None)?,
+            None => problem_or_here(&session, &self.problems, None)?,
+        };
+        let mut shelf = Shelf::of(&problem)?;
+        let name = self.name.clone().unwrap_or_else(|| shelf.free_name(""));
+        shelf.check(&name)?;
+        let answer = self.answer.as_ref().map(|path| std::fs::read(path).doing("read the answer", path));
+        let mut example = Example { answer: answer.transpose()?, input: self.read_input()? };
+
+        // Only what is needed is built.
+        problem.generator = None;
+        problem.reference = problem.reference.filter(|_| example.answer.is_none());
+        let problem = with_model(&session, &self.problems, problem);
+        let engine = session.engine(&self.machine, std::slice::from_ref(&problem), &[])?;
+        let arena = Arena::new(&engine, &problem, None)?;
+        let tools = Tools::new(&arena)?;
+        if example.answer.is_some() {
+            tools.with_test(&example, |test| tools.validate(test, "the input"))?;
+        } else {
+            example = tools.complete(example.input, "the input")?;
+        }
+        if let Some(twin) = shelf.holder(&example.input) {
+            output::warn(&Diagnostic::new("this test has the same input").at(twin));
+        }
+        announce("Added", &shelf.put(&name, &example)?).map(|()| Status::Passed)
+    }
+
+    fn read_input(&self) -> Result<Vec<u8>> {
+        if let Some(path) = &self.input {
+            return std::fs::read(path).doing("read the input", path);
+        } else if std::io::stdin().is_terminal() {
+            output::note("type the input, and end it with Ctrl-D");
+        }
+        let mut input = Vec::new();
+        match std::io::stdin().read_to_end(&mut input).doing("read the input", "standard input")? {
+            0 => Err(Diagnostic::new("the input is empty").help("if that is meant, give --input /dev/null")),
+            _ => Ok(input),
+        }
+    }
+}
+
+/// Tells what became of a file.
+pub fn announce(what: &str, path: &Path) -> Result<()> {
+    output::print(format!("{what} {}\n", visible(shorten(path).as_os_str().as_encoded_bytes())))
+}
+
+/// Where no problem is named and none is around, the current folder becomes one.
+pub fn problem_or_here(session: &Session, flags: &ProblemFlags, solution: Option<&Path>) -> Result<Problem> {
+    flags.settings().check()?;
+    match session.problem(flags, solution) {
+        // An error with a place is about a problem that was found.
+        Err(Diagnostic { path: None, .. }) if flags.problems.is_empty() => Ok(Problem {
+            new_tests: Some(session.here.join("tests")),
+            scoring: Scoring::new(Group::default()),
+            ..Problem::new(&session.here, &flags.settings().over(&session.workspace.defaults))
+        }),
+        found => found,
+    }
+}
+
+/// New tests are judged like the problem's last one, so a problem that has none gets a stand-in.
+pub fn with_model(session: &Session, flags: &ProblemFlags, mut problem: Problem) -> Problem {
+    if problem.tests.is_empty() {
+        let manifest = crate::text::read(&problem.root.join("problem.toml"), crate::config::SIZE_LIMIT);
+        let own: Settings = manifest.ok().and_then(|text| toml::from_str(&text).ok()).unwrap_or_default();
+        let comparison = flags.settings().over(&own.over(&session.workspace.defaults)).comparison();
+        problem.tests.push(Test { comparison, points: 1.0, ..Test::default() });
+    }
+    problem
+}

@@ -1,0 +1,175 @@
+//! `judge stress`
+
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use clap::Args;
+use indicatif::ProgressBar;
+
+use super::flags::{MachineFlags, PlainFormat, ProblemFlags};
+use super::run::Solution;
+use super::session::Session;
+use super::{Status, add, output};
+use crate::author::{MAX_SIZE, Shelf, Tools};
+use crate::compile::Failure;
+use crate::diagnostic::{Diagnostic, Doing, Result};
+use crate::engine::Arena;
+use crate::language::Source;
+use crate::problem::Problem;
+use crate::sandbox::Cancel;
+use crate::stress::{self, Budget};
+use crate::units::parse_time_limit;
+use crate::report;
+
+const EXAMPLES: &str = "\
+Examples:
+  judge stress -p xyzzy sol.cpp
+  judge stress sol.cpp --generator gen.py --against brute.py     Needs no problem and no tests
+
+A generator is called with SEED and SIZE (1 to 100), and prints one input.";
+
+#[derive(Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Stress {
+    /// A source file, a source folder or an executable
+    #[arg(required_unless_present = "command")]
+    solution: Option<PathBuf>,
+    /// A command line to test instead; it is split into words, and run with no shell
+    #[arg(short, long, conflicts_with = "solution")]
+    command: Option<String>,
+    /// The program that makes inputs [default: the problem's]
+    #[arg(long, value_name = "FILE")]
+    generator: Option<PathBuf>,
+    /// The solution that is trusted [default: the problem's reference]
+    #[arg(long, value_name = "SOLUTION")]
+    against: Option<PathBuf>,
+    /// The program that tells valid inputs, by which lines and numbers can shrink [default: the problem's]
+    #[arg(long, value_name = "FILE")]
+    validator: Option<PathBuf>,
+    /// Add the failing input to the problem's tests
+    #[arg(long)]
+    save: bool,
+    /// How to print the result
+    #[arg(long, default_value = "table")]
+    format: PlainFormat,
+    #[command(flatten)]
+    problems: ProblemFlags,
+    #[command(flatten)]
+    search: SearchFlags,
+    #[command(flatten)]
+    machine: MachineFlags,
+}
+
+/// Which generated inputs are tried, and for how long.
+#[derive(Args, Clone)]
+#[command(next_help_heading = "Search")]
+pub struct SearchFlags {
+    /// The same seed gives the same inputs
+    #[arg(long, value_name = "N", default_value = "1")]
+    seed: u64,
+    /// Stop after this many inputs
+    #[arg(long, value_name = "N", default_value = "2000")]
+    runs: NonZeroUsize,
+    /// Stop searching after this long
+    #[arg(long, value_name = "TIME", default_value = "20s", value_parser = parse_time_limit)]
+    budget: Duration,
+    /// Stop shrinking an input after this long
+    #[arg(long, value_name = "TIME", default_value = "20s", value_parser = parse_time_limit)]
+    shrink_budget: Duration,
+    /// The largest SIZE that the generator is given
+    #[arg(long, value_name = "N", default_value = "100", value_parser = clap::value_parser!(u8).range(1..=MAX_SIZE.into()))]
+    max_size: u8,
+}
+
+impl SearchFlags {
+    pub fn budget(&self) -> Budget {
+        let Self { seed, runs, budget, shrink_budget, max_size } = *self;
+        Budget { seed, runs: runs.get(), max_size, searching: budget, shrinking: shrink_budget }
+    }
+}
+
+impl Stress {
+    pub fn execute(&self, interrupt: &Cancel) -> Result<Status> {
+        let session = Session::open(interrupt)?;
+        let solution = match &self.command {
+            Some(line) => Solution::command(line)?,
+            None => Solution::file(&self.solution.clone().unwrap_or_default())?,
+        };
+        let problem = self.problem(&session, &solution)?;
+        let mut shelf = self.save.then(|| Shelf::of(&problem)).transpose()?;
+        let problem = add::with_model(&session, &self.problems, problem);
+        let hidden = Vec::from_iter(self.solution.clone());
+        let engine = session.engine(&self.machine, std::slice::from_ref(&problem), &hidden)?;
+        let arena = Arena::new(&engine, &problem, None)?;
+        let spinner = Spinner::new("compiling");
+        let program = arena.build(&solution.source, false, interrupt).map_err(|failure| match failure {
+            Failure::Trouble(error) => error,
+            Failure::Rejected { message, .. } => {
+                Diagnostic::new(format!("the solution does not compile:\n{}", message.trim_end()))
+            }
+        })?;
+        let (tools, budget) = (Tools::new(&arena)?, self.search.budget());
+        let search = stress::search(&tools, (&solution.source, &program), budget, shelf.as_mut(), &|it| spinner.say(it))?;
+        drop(spinner);
+        if interrupt.is_cancelled() {
+            return Ok(Status::Interrupted);
+        }
+        output::print(match self.format {
+            PlainFormat::Table => report::stress(&search),
+            PlainFormat::Json => report::json(&search),
+        })?;
+        if !search.found && search.runs < budget.runs {
+            output::note(&format!("the search stopped after {:?}; --budget gives it more time", budget.searching));
+        }
+        Ok(if search.found { Status::Failed } else { Status::Passed })
+    }
+
+    /// With the programs that the flags name in place of its own.
+    fn problem(&self, session: &Session, solution: &Solution) -> Result<Problem> {
+        let source = |path: &Option<PathBuf>, role: &str| {
+            let found = |path: &PathBuf| path.metadata().doing(&format!("read the {role}"), path).map(|_| Source::at(path));
+            path.as_ref().map(found).transpose()
+        };
+        let (generator, against) = (source(&self.generator, "generator")?, source(&self.against, "reference")?);
+        let mut problem = match generator.is_some() && against.is_some() {
+            true => add::problem_or_here(session, &self.problems, solution.file_named())?,
+            false => session.problem(&self.problems, solution.file_named())?,
+        };
+        problem.warnings.iter().for_each(output::warn);
+        problem.generator = generator.or(problem.generator);
+        problem.reference = against.or(problem.reference);
+        problem.validators = source(&self.validator, "validator")?.map_or(problem.validators, |it| vec![it]);
+        let lacks = |what: &str| Diagnostic::new(format!("`{}` has no {what}", problem.name));
+        if problem.generator.is_none() {
+            Err(lacks("generator").help("give one with --generator: it takes SEED and SIZE, and prints an input"))
+        } else if problem.reference.is_none() && !problem.judges_by_program() {
+            Err(lacks("reference solution").help("name a solution that you trust with --against"))
+        } else {
+            Ok(problem)
+        }
+    }
+}
+
+/// A line that tells what is going on, on a terminal only.
+pub struct Spinner(ProgressBar);
+
+impl Spinner {
+    pub fn new(message: &'static str) -> Self {
+        let bar = ProgressBar::new_spinner().with_message(message);
+        if !bar.is_hidden() {
+            bar.enable_steady_tick(Duration::from_millis(100));
+        }
+        Self(bar)
+    }
+
+    pub fn say(&self, message: String) {
+        self.0.set_message(message);
+    }
+}
+
+impl Drop for Spinner {
+    fn drop(&mut self) {
+        self.0.finish_and_clear();
+    }
+}

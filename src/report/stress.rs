@@ -1,0 +1,64 @@
+//! What a stress run found.
+
+use console::style;
+
+use super::{block, failure, paint, wrapped};
+use crate::findings::{Counterexample, Search, Shrinking};
+use crate::judgement::{Evidence, TestResult};
+use crate::text::{printable, visible};
+use crate::verdict::Verdict;
+
+const INPUT_LINES: usize = 30;
+const OUTPUT_LINES: usize = 8;
+
+pub fn stress(search: &Search) -> String {
+    let Search { seed, runs, largest_size, .. } = search;
+    let Some(found) = &search.failure else {
+        let start = paint(Verdict::Ac, "No failure");
+        return format!("{start} in {} of sizes 1 to {largest_size} (seed {seed})\n", count(*runs, "input"));
+    };
+    let (before, after) = (found.generated_bytes, found.input.len());
+    let shrunk = if after < before { format!("shrunk from {before} to {after} bytes") } else { count(after, "byte") };
+    let remark = match found.shrinking {
+        Shrinking::Complete => "",
+        Shrinking::BySizeOnly => "With a validator, its lines and numbers would shrink too.\n",
+        Shrinking::OutOfTime => "Shrinking ran out of time; --shrink-budget gives it more.\n",
+    };
+    let saved = match &found.saved {
+        Some(path) => wrapped("Saved as ", &visible(path), 2),
+        None => String::new(),
+    };
+    let name = format!("input {runs}");
+    format!("{}\nFound with seed {seed}; {shrunk}.\n{}{saved}", opened(found, name), style(remark).dim())
+}
+
+/// Short outputs stand whole. Of long ones, the lines around the first difference do.
+fn opened(found: &Counterexample, name: String) -> String {
+    let evidence = found.result.evidence.clone().unwrap_or_default();
+    let mut text = failure(&TestResult { name, evidence: None, ..found.result.clone() });
+    text += &excerpt("input", &found.input, INPUT_LINES);
+    let is_short = |text: &str| text.lines().count() <= OUTPUT_LINES && text.lines().all(|it| it.len() < 70);
+    let is_whole = evidence.diff.is_empty() || (is_short(&found.output) && found.expected.as_deref().is_some_and(is_short));
+    if is_whole {
+        text.extend(found.expected.iter().map(|expected| excerpt("expected", expected, OUTPUT_LINES)));
+        if found.result.verdict == Verdict::Wa && evidence.dialogue.is_none() {
+            text += &excerpt("got", &found.output, OUTPUT_LINES);
+        }
+    }
+    let diff = if is_whole { Vec::new() } else { evidence.diff.clone() };
+    let rest = Some(Box::new(Evidence { input: None, output: None, diff, ..*evidence }));
+    let rest = failure(&TestResult { evidence: rest, ..TestResult::new("", false, found.result.verdict) });
+    text + rest.split_once('\n').map_or("", |(_headline, evidence)| evidence)
+}
+
+/// The first lines of a text, under a label.
+pub(super) fn excerpt(label: &str, text: &str, most: usize) -> String {
+    let mut lines: Vec<String> = text.lines().take(most).map(printable).collect();
+    let more = text.lines().count() - lines.len();
+    lines.extend((more > 0).then(|| format!("[and {}]", count(more, "more line"))));
+    block(label, &lines.join("\n"))
+}
+
+pub fn count(number: usize, thing: &str) -> String {
+    format!("{number} {thing}{}", if number == 1 { "" } else { "s" })
+}
