@@ -47,6 +47,13 @@ pub enum Shrinking {
     OutOfTime,
 }
 
+/// What `judge verify --mutants` prints with `--format json`.
+#[derive(Debug, Serialize)]
+pub struct Mutation {
+    pub schema: u32,
+    pub problems: Vec<Strength>,
+}
+
 /// How a problem's tests fared against the mutants of one accepted solution.
 #[derive(Debug, Serialize)]
 pub struct Strength {

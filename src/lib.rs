@@ -10,6 +10,7 @@ mod stress;
 mod verify;
 
 mod author;
+mod watch;
 
 mod engine;
 mod gradebook;

@@ -19,8 +19,11 @@ pub struct Shelf {
 impl Shelf {
     pub fn of(problem: &Problem) -> Result<Self> {
         let folder = problem.new_tests.clone().ok_or_else(|| {
-            Diagnostic::new(format!("tests cannot be added to `{}`: it is bundled, zipped or a package", problem.name))
-                .help("`judge init` writes the bundled problems where they can be changed")
+            Diagnostic::new(format!(
+                "tests cannot be added to `{}`: it is bundled, zipped or a package",
+                problem.name
+            ))
+            .help("`judge init` writes the bundled problems where they can be changed")
         })?;
         let names = problem.tests.iter().chain(&problem.unanswered).map(|test| test.name.clone()).collect();
         let plain = problem.tests.iter().filter(|test| test.args.is_empty() && test.files.is_none());
@@ -30,7 +33,10 @@ impl Shelf {
     /// The file of a test that has this very input.
     pub fn holder(&self, input: &[u8]) -> Option<&Path> {
         let is_as_long = |path: &Path| path.metadata().is_ok_and(|meta| meta.len() == input.len() as u64);
-        self.inputs.iter().map(PathBuf::as_path).find(|it| is_as_long(it) && fs::read(it).is_ok_and(|it| it == input))
+        self.inputs
+            .iter()
+            .map(PathBuf::as_path)
+            .find(|it| is_as_long(it) && fs::read(it).is_ok_and(|it| it == input))
     }
 
     /// `prefix`, and the first number that is free after it.
@@ -42,17 +48,21 @@ impl Shelf {
         let inner = self.path(name, "");
         let inner = inner.strip_prefix(self.base()).unwrap_or(&inner);
         self.names.iter().any(|known| Path::new(known) == inner)
-            || [".in", ".out", ".ans", ".expected"].iter().any(|it| self.path(name, it).symlink_metadata().is_ok())
+            || [".in", ".out", ".ans", ".expected"]
+                .iter()
+                .any(|it| self.path(name, it).symlink_metadata().is_ok())
     }
 
     /// Fails unless a new test may have this name.
     pub fn check(&self, name: &str) -> Result<()> {
-        let is_plain = |part| matches!(part, Component::Normal(it) if !it.as_encoded_bytes().starts_with(b"."));
+        let is_plain =
+            |part| matches!(part, Component::Normal(it) if !it.as_encoded_bytes().starts_with(b"."));
         if name.is_empty() || name.ends_with('/') || !Path::new(name).components().all(is_plain) {
             let error = Diagnostic::new(format!("`{name}` cannot be the name of a test"));
             Err(error.help("use a name such as `big` or `sample/2`"))
         } else if self.is_taken(name) {
-            let error = Diagnostic::new(format!("there is already a test `{name}`")).at(self.path(name, ".in"));
+            let error =
+                Diagnostic::new(format!("there is already a test `{name}`")).at(self.path(name, ".in"));
             Err(error.help("choose another name, or remove that test"))
         } else {
             Ok(())

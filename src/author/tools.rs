@@ -84,7 +84,9 @@ impl<'a> Tools<'a> {
             arena.run_tool(generator, "generator", &arguments, &nothing, &arena.engine.interrupt)?;
         match outcome.succeeded() {
             true => content(input),
-            false => Err(Diagnostic::new(format!("the generator {}{}", outcome.ending, last_words(&outcome)))),
+            false => {
+                Err(Diagnostic::new(format!("the generator {}{}", outcome.ending, last_words(&outcome))))
+            }
         }
     }
 
@@ -97,7 +99,8 @@ impl<'a> Tools<'a> {
     /// Validates an input, which `what` names in an error, and has the reference answer it.
     pub fn complete(&self, input: Vec<u8>, what: &str) -> Result<Example> {
         let example = Example { input, answer: None };
-        let answer = self.with_test(&example, |test| self.validate(test, what).and_then(|()| self.answer(test)))?;
+        let answer =
+            self.with_test(&example, |test| self.validate(test, what).and_then(|()| self.answer(test)))?;
         Ok(Example { answer, ..example })
     }
 
@@ -120,7 +123,8 @@ impl<'a> Tools<'a> {
         let problem = self.arena.problem;
         let is_dialogue = problem.interactor.is_some() || problem.passes > 1;
         let Some(reference) = self.reference.as_ref().filter(|_| !is_dialogue) else {
-            let error = Diagnostic::new("there is no reference solution to give the answer").at(&problem.root);
+            let error =
+                Diagnostic::new("there is no reference solution to give the answer").at(&problem.root);
             let help = "put one in solutions/accepted/, or set `reference` in problem.toml";
             return if problem.judges_by_program() { Ok(None) } else { Err(error.help(help)) };
         };
@@ -131,7 +135,8 @@ impl<'a> Tools<'a> {
 
     /// Fails if the problem's own program rejects even the reference here, which clears any other solution.
     pub fn vouch(&self, example: &Example) -> Result<()> {
-        let Some(reference) = self.reference.as_ref().filter(|_| self.arena.problem.judges_by_program()) else {
+        let Some(reference) = self.reference.as_ref().filter(|_| self.arena.problem.judges_by_program())
+        else {
             return Ok(());
         };
         let result = self.with_test(example, |test| Ok(self.arena.judge(self.patient(reference, test))))?;
@@ -171,7 +176,8 @@ impl<'a> Tools<'a> {
 
     /// Lends the example the form of a test, whose files last as long as `work` does.
     pub fn with_test<R>(&self, example: &Example, work: impl FnOnce(&Test) -> Result<R>) -> Result<R> {
-        let (input, answer) = (in_memory(&example.input)?, example.answer.as_deref().map(in_memory).transpose()?);
+        let (input, answer) =
+            (in_memory(&example.input)?, example.answer.as_deref().map(in_memory).transpose()?);
         let path = |file: &File| PathBuf::from(format!("/proc/self/fd/{}", file.as_raw_fd()));
         work(&Test {
             name: "generated".into(),

@@ -106,7 +106,9 @@ pub fn problem_or_here(session: &Session, flags: &ProblemFlags, solution: Option
 pub fn with_model(session: &Session, flags: &ProblemFlags, mut problem: Problem) -> Problem {
     if problem.tests.is_empty() {
         let manifest = crate::text::read(&problem.root.join("problem.toml"), crate::config::SIZE_LIMIT);
-        let own: Settings = manifest.ok().and_then(|text| toml::from_str(&text).ok()).unwrap_or_default();
+        let mut own: toml::Table = manifest.ok().and_then(|text| text.parse().ok()).unwrap_or_default();
+        own.retain(|key, _| crate::config::keys_of::<Settings>().contains(&key));
+        let own: Settings = own.try_into().unwrap_or_default();
         let comparison = flags.settings().over(&own.over(&session.workspace.defaults)).comparison();
         problem.tests.push(Test { comparison, points: 1.0, ..Test::default() });
     }

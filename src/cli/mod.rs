@@ -4,16 +4,22 @@ mod add;
 mod clean;
 mod doctor;
 mod flags;
+mod generate;
 mod grade;
+mod init;
 mod list;
+mod listen;
 mod manual;
 mod merge;
+mod mutants;
+mod new;
 mod output;
 mod progress;
 mod run;
 mod session;
 mod stress;
 mod verify;
+mod watch;
 
 use std::ffi::OsString;
 use std::path::Path;
@@ -60,8 +66,16 @@ enum Command {
     Verify(verify::Verify),
     /// Search for an input on which a solution fails, and shrink it
     Stress(stress::Stress),
+    /// Write a workspace with the bundled problems
+    Init(init::Init),
+    /// Start a problem
+    New(new::New),
     /// Add a test to a problem
     Add(add::Add),
+    /// Make tests with a problem's generator, and write missing answers
+    Generate(generate::Generate),
+    /// Take problems from the Competitive Companion browser extension
+    Listen(listen::Listen),
     /// Show the problems that were found
     List(list::List),
     /// Show the sandbox in force, and test each language
@@ -113,6 +127,10 @@ fn dispatch(command: Command, interrupt: &Cancel) -> Result<Status> {
         Command::Grade(grade) => grade.execute(interrupt),
         Command::Merge(merge) => merge.execute(),
         Command::Stress(stress) => stress.execute(interrupt),
+        Command::Init(init) => init.execute(),
+        Command::New(new) => new.execute(interrupt),
+        Command::Generate(generate) => generate.execute(interrupt),
+        Command::Listen(listen) => listen.execute(interrupt),
         Command::Add(add) => add.execute(interrupt),
         Command::List(list) => list.execute(interrupt),
         Command::Doctor(doctor) => doctor.execute(interrupt),

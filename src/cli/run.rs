@@ -37,6 +37,9 @@ pub struct Run {
     /// Skip a solution's tests after its first failure
     #[arg(long)]
     fail_fast: bool,
+    /// Judge again whenever a solution, a test or a setting is saved
+    #[arg(short, long)]
+    watch: bool,
     /// Show every test, and the dialogue of an interactive problem
     #[arg(short, long)]
     verbose: bool,
@@ -44,7 +47,7 @@ pub struct Run {
     #[arg(long, default_value = "table")]
     format: Format,
     #[command(flatten)]
-    problems: ProblemFlags,
+    pub(super) problems: ProblemFlags,
     #[command(flatten)]
     machine: MachineFlags,
 }
@@ -59,11 +62,11 @@ enum Format {
 }
 
 /// What is to be judged.
-struct Plan {
-    problems: Vec<Problem>,
+pub struct Plan {
+    pub problems: Vec<Problem>,
     /// Each with the index of its problem.
     solutions: Vec<(usize, Solution)>,
-    status: Status,
+    pub(super) status: Status,
 }
 
 #[derive(Clone)]
@@ -102,16 +105,23 @@ impl Solution {
 
 impl Run {
     pub fn execute(&self, interrupt: &Cancel) -> Result<Status> {
+        if self.watch {
+            return super::watch::execute(self, interrupt);
+        }
         let session = Session::open(interrupt)?;
         let plan = self.plan(&session)?;
-        let engine = session.engine(&self.machine, &plan.problems, &self.solutions)?;
+        let engine = self.engine(&session, &plan)?;
         let entries = self.entries(&plan)?;
         let results = self.judge(&engine, &entries, interrupt)?;
         self.show(&plan, &entries, &results)?;
         Ok(results.results.iter().map(status_of).fold(plan.status, Status::max))
     }
 
-    fn plan(&self, session: &Session) -> Result<Plan> {
+    pub fn engine(&self, session: &Session, plan: &Plan) -> Result<Engine> {
+        session.engine(&self.machine, &plan.problems, &self.solutions)
+    }
+
+    pub fn plan(&self, session: &Session) -> Result<Plan> {
         let given = self.given()?;
         if !given.is_empty() && self.problems.problems.is_empty() {
             return self.match_problems(session, given);
@@ -135,7 +145,7 @@ impl Run {
         Ok(Plan { problems, solutions, status })
     }
 
-    fn given(&self) -> Result<Vec<Solution>> {
+    pub fn given(&self) -> Result<Vec<Solution>> {
         let files = self.solutions.iter().map(|path| Solution::file(path));
         files.chain(self.commands.iter().map(|line| Solution::command(line))).collect()
     }
@@ -155,7 +165,7 @@ impl Run {
     }
 
     /// A problem in which `-t` matches nothing is left out, as long as it matches in another.
-    fn entries<'a>(&self, plan: &'a Plan) -> Result<Vec<Entry<'a>>> {
+    pub fn entries<'a>(&self, plan: &'a Plan) -> Result<Vec<Entry<'a>>> {
         let entry = |(index, solution): &(usize, Solution)| {
             let problem = &plan.problems[*index];
             Entry {
@@ -177,7 +187,7 @@ impl Run {
         Ok(entries)
     }
 
-    fn judge(&self, engine: &Engine, entries: &[Entry], cancel: &Cancel) -> Result<Results> {
+    pub fn judge(&self, engine: &Engine, entries: &[Entry], cancel: &Cancel) -> Result<Results> {
         let (fail_fast, dialogue, cancel) = (self.fail_fast, self.verbose, Some(cancel.clone()));
         let options = Options { fail_fast, dialogue, cancel, explain: true, ..Options::default() };
         let progress = Progress::new(entries);
@@ -185,7 +195,7 @@ impl Run {
         Ok(Results { schema: SCHEMA, isolation: engine.builder.sandbox.level.to_string(), results })
     }
 
-    fn show(&self, plan: &Plan, entries: &[Entry], results: &Results) -> Result<()> {
+    pub fn show(&self, plan: &Plan, entries: &[Entry], results: &Results) -> Result<()> {
         let rerun = |index: usize, test: &str| {
             let entry = &entries[index];
             let solution = plan

@@ -17,10 +17,10 @@ use crate::diagnostic::{Diagnostic, Doing, Result};
 use crate::engine::Arena;
 use crate::language::Source;
 use crate::problem::Problem;
+use crate::report;
 use crate::sandbox::Cancel;
 use crate::stress::{self, Budget};
 use crate::units::parse_time_limit;
-use crate::report;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -110,7 +110,9 @@ impl Stress {
             }
         })?;
         let (tools, budget) = (Tools::new(&arena)?, self.search.budget());
-        let search = stress::search(&tools, (&solution.source, &program), budget, shelf.as_mut(), &|it| spinner.say(it))?;
+        let search = stress::search(&tools, (&solution.source, &program), budget, shelf.as_mut(), &|it| {
+            spinner.say(it)
+        })?;
         drop(spinner);
         if interrupt.is_cancelled() {
             return Ok(Status::Interrupted);
@@ -120,7 +122,10 @@ impl Stress {
             PlainFormat::Json => report::json(&search),
         })?;
         if !search.found && search.runs < budget.runs {
-            output::note(&format!("the search stopped after {:?}; --budget gives it more time", budget.searching));
+            output::note(&format!(
+                "the search stopped after {:?}; --budget gives it more time",
+                budget.searching
+            ));
         }
         Ok(if search.found { Status::Failed } else { Status::Passed })
     }
@@ -128,10 +133,13 @@ impl Stress {
     /// With the programs that the flags name in place of its own.
     fn problem(&self, session: &Session, solution: &Solution) -> Result<Problem> {
         let source = |path: &Option<PathBuf>, role: &str| {
-            let found = |path: &PathBuf| path.metadata().doing(&format!("read the {role}"), path).map(|_| Source::at(path));
+            let found = |path: &PathBuf| {
+                path.metadata().doing(&format!("read the {role}"), path).map(|_| Source::at(path))
+            };
             path.as_ref().map(found).transpose()
         };
-        let (generator, against) = (source(&self.generator, "generator")?, source(&self.against, "reference")?);
+        let (generator, against) =
+            (source(&self.generator, "generator")?, source(&self.against, "reference")?);
         let mut problem = match generator.is_some() && against.is_some() {
             true => add::problem_or_here(session, &self.problems, solution.file_named())?,
             false => session.problem(&self.problems, solution.file_named())?,
@@ -142,7 +150,8 @@ impl Stress {
         problem.validators = source(&self.validator, "validator")?.map_or(problem.validators, |it| vec![it]);
         let lacks = |what: &str| Diagnostic::new(format!("`{}` has no {what}", problem.name));
         if problem.generator.is_none() {
-            Err(lacks("generator").help("give one with --generator: it takes SEED and SIZE, and prints an input"))
+            Err(lacks("generator")
+                .help("give one with --generator: it takes SEED and SIZE, and prints an input"))
         } else if problem.reference.is_none() && !problem.judges_by_program() {
             Err(lacks("reference solution").help("name a solution that you trust with --against"))
         } else {

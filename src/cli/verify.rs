@@ -38,6 +38,8 @@ pub struct Verify {
     problems: ProblemFlags,
     #[command(flatten)]
     machine: MachineFlags,
+    #[command(flatten)]
+    mutants: super::mutants::MutantFlags,
 }
 
 impl Verify {
@@ -45,6 +47,9 @@ impl Verify {
         let session = Session::open(interrupt)?;
         let (problems, mut status) = session.problems(&self.problems)?;
         let engine = session.engine(&self.machine, &problems, &[])?;
+        if self.mutants.mutants {
+            return Ok(status.max(self.mutants.execute(&engine, &problems, self.format)?));
+        }
         let mut verified = Vec::new();
         for (problem, tests) in self.select(&problems)? {
             let verification = self.verify(&engine, problem, tests)?;

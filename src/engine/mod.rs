@@ -6,6 +6,7 @@ mod checker;
 mod dialogue;
 mod evidence;
 mod fingerprint;
+mod imports;
 mod memory;
 mod schedule;
 mod tally;

@@ -5,6 +5,7 @@ mod csv;
 mod failure;
 mod gradescope;
 mod junit;
+mod mutants;
 mod stress;
 mod table;
 pub mod verify;
@@ -13,6 +14,7 @@ pub use self::csv::csv;
 pub use failure::{block, failure, wrapped};
 pub use gradescope::gradescope;
 pub use junit::junit;
+pub use mutants::mutants;
 pub use stress::{count, stress};
 pub use table::{Rerun, paint, strip, table};
 

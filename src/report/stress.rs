@@ -18,7 +18,8 @@ pub fn stress(search: &Search) -> String {
         return format!("{start} in {} of sizes 1 to {largest_size} (seed {seed})\n", count(*runs, "input"));
     };
     let (before, after) = (found.generated_bytes, found.input.len());
-    let shrunk = if after < before { format!("shrunk from {before} to {after} bytes") } else { count(after, "byte") };
+    let shrunk =
+        if after < before { format!("shrunk from {before} to {after} bytes") } else { count(after, "byte") };
     let remark = match found.shrinking {
         Shrinking::Complete => "",
         Shrinking::BySizeOnly => "With a validator, its lines and numbers would shrink too.\n",
@@ -38,7 +39,8 @@ fn opened(found: &Counterexample, name: String) -> String {
     let mut text = failure(&TestResult { name, evidence: None, ..found.result.clone() });
     text += &excerpt("input", &found.input, INPUT_LINES);
     let is_short = |text: &str| text.lines().count() <= OUTPUT_LINES && text.lines().all(|it| it.len() < 70);
-    let is_whole = evidence.diff.is_empty() || (is_short(&found.output) && found.expected.as_deref().is_some_and(is_short));
+    let is_whole = evidence.diff.is_empty()
+        || (is_short(&found.output) && found.expected.as_deref().is_some_and(is_short));
     if is_whole {
         text.extend(found.expected.iter().map(|expected| excerpt("expected", expected, OUTPUT_LINES)));
         if found.result.verdict == Verdict::Wa && evidence.dialogue.is_none() {

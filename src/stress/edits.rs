@@ -24,7 +24,12 @@ pub enum Step {
     /// From one word of each of the lines.
     DropLetters(Range<usize>, usize, Range<usize>),
     /// From `start` down and to the right, the numbers after `gone` up to `last` close the gap.
-    Renumber { start: Spot, gone: i64, last: i64, heir: i64 },
+    Renumber {
+        start: Spot,
+        gone: i64,
+        last: i64,
+        heir: i64,
+    },
 }
 
 /// Every edit drops something or brings a number nearer to 0, so shrinking ends.
@@ -54,12 +59,15 @@ impl<'a> Text<'a> {
         match step {
             Step::Lower(spot, by) => self.change(spot, |number| number - by),
             Step::DropLines(lines) => drop(self.0.drain(lines)),
-            Step::DropWords(lines, words) => self.0[lines].iter_mut().for_each(|it| drop(it.drain(words.clone()))),
+            Step::DropWords(lines, words) => {
+                self.0[lines].iter_mut().for_each(|it| drop(it.drain(words.clone())))
+            }
             Step::DropLetters(lines, word, letters) => {
                 self.0[lines].iter_mut().for_each(|it| it[word].to_mut().replace_range(letters.clone(), ""));
             }
             Step::Renumber { start, gone, last, heir } => {
-                let spots: Vec<_> = self.spots().filter(|spot| spot.0 >= start.0 && spot.1 >= start.1).collect();
+                let spots: Vec<_> =
+                    self.spots().filter(|spot| spot.0 >= start.0 && spot.1 >= start.1).collect();
                 let close = |number| number - i64::from(number > gone && number <= last);
                 spots.into_iter().for_each(|it| self.change(it, |n| close(if n == gone { heir } else { n })));
             }
@@ -123,7 +131,8 @@ impl<'a> Text<'a> {
         let counts: Vec<_> = self.counts_above(line).into_iter().filter(|it| it.1 == total as i64).collect();
         let ways = |rows: usize| {
             let step = step(line..line + rows);
-            let counted = counts.iter().map(|&(spot, _)| vec![Step::Lower(spot, dropped as i64), step.clone()]);
+            let counted =
+                counts.iter().map(|&(spot, _)| vec![Step::Lower(spot, dropped as i64), step.clone()]);
             counted.chain([vec![step.clone()]]).collect::<Vec<_>>()
         };
         runs.flat_map(ways).collect()
@@ -140,10 +149,12 @@ fn chunks(all: Range<usize>) -> impl Iterator<Item = Range<usize>> {
 /// Drops whole cases: from a line that is shorter than the next, up to a later one as short, or to the end.
 fn blocks<'t>(text: &'t Text<'t>) -> Edits<'t> {
     let lines = &text.0;
-    let starts = (1..lines.len()).filter(|&next| lines[next - 1].len() < lines[next].len()).map(|next| next - 1);
+    let starts =
+        (1..lines.len()).filter(|&next| lines[next - 1].len() < lines[next].len()).map(|next| next - 1);
     Box::new(starts.flat_map(move |start| {
         let ends = (start + 1..=lines.len()).take(REACH);
-        let ends: Vec<_> = ends.filter(|&end| lines.get(end).is_none_or(|it| it.len() == lines[start].len())).collect();
+        let ends: Vec<_> =
+            ends.filter(|&end| lines.get(end).is_none_or(|it| it.len() == lines[start].len())).collect();
         let counts = successors(Some(ends.len()), |&count| Some(count / 2)).take_while(|&count| count > 3);
         let counts: Vec<_> = counts.chain((1..=ends.len().min(3)).rev()).collect();
         counts.into_iter().flat_map(move |count| text.without(start..ends[count - 1], &[count]))
@@ -197,7 +208,9 @@ fn letters<'t>(text: &'t Text<'t>) -> Edits<'t> {
     let is_string = |&spot: &Spot| text.number(spot).is_none() && text.0[spot.0][spot.1].len() > 1;
     Box::new(text.spots().filter(is_string).flat_map(move |(line, word)| {
         let length = text.0[line][word].len();
-        let is_like = move |it: &[std::borrow::Cow<str>]| it.get(word).is_some_and(|it| it.len() == length && it.is_ascii());
+        let is_like = move |it: &[std::borrow::Cow<str>]| {
+            it.get(word).is_some_and(|it| it.len() == length && it.is_ascii())
+        };
         chunks(0..if is_like(&text.0[line]) { length } else { 0 }).flat_map(move |letters| {
             let step = |lines| Step::DropLetters(lines, word, letters.clone());
             text.thinned(line, (letters.len(), length), is_like, step)
@@ -212,14 +225,18 @@ fn amounts(number: i64) -> impl Iterator<Item = i64> {
 }
 
 fn numbers<'t>(text: &'t Text<'t>) -> Edits<'t> {
-    let lowered = |spot| text.number(spot).into_iter().flat_map(amounts).map(move |by| vec![Step::Lower(spot, by)]);
+    let lowered =
+        |spot| text.number(spot).into_iter().flat_map(amounts).map(move |by| vec![Step::Lower(spot, by)]);
     Box::new(text.spots().flat_map(lowered))
 }
 
 /// Lowers two numbers at once, for a failure that hangs on their difference. Only a short input has few pairs.
 fn pairs<'t>(text: &'t Text<'t>) -> Edits<'t> {
     let is_short = text.spots().nth(12).is_none();
-    let large = text.spots().take_while(|_| is_short).filter_map(|it| Some((it, text.number(it).filter(|&n| n > 1)?)));
+    let large = text
+        .spots()
+        .take_while(|_| is_short)
+        .filter_map(|it| Some((it, text.number(it).filter(|&n| n > 1)?)));
     let (large, mut edits): (Vec<_>, _) = (large.collect(), Vec::new());
     for (index, &(a, x)) in large.iter().enumerate() {
         for &(b, y) in &large[..index] {

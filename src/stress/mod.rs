@@ -4,6 +4,7 @@
 //! seed gives the same result with any number of jobs, unless a time budget runs out.
 
 mod edits;
+pub mod mutants;
 mod shrink;
 
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
@@ -93,12 +94,14 @@ pub fn search(
         tools.example(recipe).and_then(attempt).transpose()
     });
     let largest_size = (0..runs.min(CLIMB)).map(|index| budget.recipe(index).size).max().unwrap_or(0);
-    let search = Search { schema: SCHEMA, found: false, seed: budget.seed, runs, largest_size, failure: None };
+    let search =
+        Search { schema: SCHEMA, found: false, seed: budget.seed, runs, largest_size, failure: None };
     let Some(failing) = found.transpose()? else { return Ok(search) };
 
     let (recipe, generated_bytes) = (budget.recipe(runs - 1), failing.example.input.len());
     let (Failing { example, mut result }, shrinking) = shrink::shrink(&hunt, failing, recipe);
-    let cause = tools.with_test(&example, |test| Ok(tools.arena.explain(source, tools.trial(program, test), &result)))?;
+    let cause = tools
+        .with_test(&example, |test| Ok(tools.arena.explain(source, tools.trial(program, test), &result)))?;
     result.hint = cause.or(result.hint);
     let has_output = result.verdict == Verdict::Wa && tools.arena.problem.interactor.is_none();
     let output = has_output.then(|| tools.output(program, &example).ok()).flatten().unwrap_or_default();

@@ -46,10 +46,12 @@ impl Shrinker<'_> {
     fn by_size(&mut self, recipe: Recipe, round: usize) -> Recipe {
         let sizes = std::iter::successors(Some(1_u8), |size| size.checked_add(1 + size / 2));
         let sizes = sizes.take_while(|&size| size < recipe.size).chain([recipe.size]);
-        let seeds = || [recipe.seed].into_iter().chain((1..SEEDS).map(|it| derive(recipe.seed, round * SEEDS + it)));
+        let seeds =
+            || [recipe.seed].into_iter().chain((1..SEEDS).map(|it| derive(recipe.seed, round * SEEDS + it)));
         let recipes: Vec<_> = sizes.flat_map(|size| seeds().map(move |seed| Recipe { seed, size })).collect();
         let (tools, length) = (self.hunt.tools, self.best.example.input.len());
-        let generate = |index: usize| tools.generate(recipes[index]).ok().filter(|input| input.len() < length);
+        let generate =
+            |index: usize| tools.generate(recipes[index]).ok().filter(|input| input.len() < length);
         self.take_first(recipes.len(), generate).map_or(recipe, |index| recipes[index])
     }
 
@@ -78,7 +80,11 @@ impl Shrinker<'_> {
     }
 
     /// Makes the first of the candidates that still fails the best, and gives its index.
-    fn take_first(&mut self, count: usize, candidate: impl Fn(usize) -> Option<Vec<u8>> + Sync) -> Option<usize> {
+    fn take_first(
+        &mut self,
+        count: usize,
+        candidate: impl Fn(usize) -> Option<Vec<u8>> + Sync,
+    ) -> Option<usize> {
         (self.hunt.observe)(format!("shrinking an input of {}", Size(self.best.example.input.len() as u64)));
         let engine = self.hunt.tools.arena.engine;
         let (tried, found) = first(engine, count, self.deadline, |index| self.still_fails(candidate(index)?));

@@ -1,0 +1,90 @@
+//! `judge generate`
+
+use clap::Args;
+
+use super::add::{announce, with_model};
+use super::flags::{MachineFlags, ProblemFlags};
+use super::session::Session;
+use super::{Status, output};
+use crate::author::{MAX_SIZE, Recipe, Shelf, Tools, write_new};
+use crate::diagnostic::{Diagnostic, Result};
+use crate::engine::{Arena, Engine};
+use crate::problem::{Problem, Test};
+use crate::sandbox::Cancel;
+
+#[derive(Args)]
+#[command(after_help = "A test is named generated-SEED-SIZE. Tests and answers that exist are kept.")]
+pub struct Generate {
+    /// How many tests the generator makes, with sizes spread up to 100; 0 writes only missing answers
+    #[arg(long, value_name = "N", default_value = "10")]
+    count: u16,
+    /// The first test's seed; each further test takes the next
+    #[arg(long, value_name = "N", default_value = "1")]
+    seed: u32,
+    #[command(flatten)]
+    problems: ProblemFlags,
+    #[command(flatten)]
+    machine: MachineFlags,
+}
+
+impl Generate {
+    pub fn execute(&self, interrupt: &Cancel) -> Result<Status> {
+        let session = Session::open(interrupt)?;
+        let selection = session.catalog(&self.problems).select(&self.problems.problems)?;
+        if selection.bundled_fallback {
+            return Err(Diagnostic::new("there is no problem here").help("start one with `judge new NAME`"));
+        }
+        let loaded: Vec<Problem> = selection.problems.iter().flatten().cloned().collect();
+        let engine = session.engine(&self.machine, &loaded, &[])?;
+        let mut status = Status::Passed;
+        for problem in selection.problems {
+            let done = problem.and_then(|problem| self.fill(&session, &engine, problem));
+            if let (Err(error), false) = (done, interrupt.is_cancelled()) {
+                status = output::error(&error);
+            }
+        }
+        Ok(status)
+    }
+
+    fn fill(&self, session: &Session, engine: &Engine, problem: Problem) -> Result<()> {
+        let mut shelf = Shelf::of(&problem)?;
+        let count = if problem.generator.is_some() { u64::from(self.count) } else { 0 };
+        let recipe = |index: u64| Recipe {
+            seed: u64::from(self.seed) + index,
+            size: ((index + 1) * u64::from(MAX_SIZE)).div_ceil(count) as u8,
+        };
+        let name = |recipe: &Recipe| format!("generated-{}-{}", recipe.seed, recipe.size);
+        let recipes: Vec<Recipe> = (0..count).map(recipe).filter(|it| !shelf.is_taken(&name(it))).collect();
+        let problem = with_model(session, &self.problems, problem);
+        let arena = Arena::new(engine, &problem, None)?;
+        let (tools, mut written) = (Tools::new(&arena)?, 0);
+
+        // A few at a time, since they are held in memory.
+        for tests in problem.unanswered.chunks(engine.jobs) {
+            let answer = |test: &Test| tools.validate(test, "this input").and_then(|()| tools.answer(test));
+            for (test, answer) in tests.iter().zip(engine.each(tests, answer)) {
+                if let (Some(path), Some(answer)) = (&test.answer, answer.map_err(|it| it.at(&test.input))?) {
+                    write_new(path, &answer).and_then(|()| announce("Wrote", path))?;
+                    written += 1;
+                }
+            }
+        }
+        for recipes in recipes.chunks(engine.jobs) {
+            for (recipe, example) in recipes.iter().zip(engine.each(recipes, |&it| tools.example(it))) {
+                let example = example?;
+                if shelf.holder(&example.input).is_none() {
+                    announce("Added", &shelf.put(&name(recipe), &example)?)?;
+                    written += 1;
+                }
+            }
+        }
+        let reason = if problem.generator.is_some() { "its tests are all there" } else { "no generator" };
+        match written {
+            0 => output::print(format!(
+                "Nothing to write for {}: {reason}, and no answer is missing\n",
+                problem.name
+            )),
+            _ => Ok(()),
+        }
+    }
+}

@@ -1,0 +1,60 @@
+//! How the tests fared against mutants.
+
+use console::{style, truncate_str};
+
+use super::stress::excerpt;
+use super::{WIDTH, block, count, paint, wrapped};
+use crate::findings::{Strength, Survivor};
+use crate::text::visible;
+use crate::verdict::Verdict;
+
+const INPUT_LINES: usize = 10;
+
+pub fn mutants(strength: &Strength) -> String {
+    let Strength { problem, solution, mutants, rejected, runs, survivors } = strength;
+    let share = (100 * rejected).checked_div(*mutants).map_or(String::new(), |it| format!(" ({it}%)"));
+    let headline = format!("the tests reject {rejected} of {}{share}", count(*mutants, "mutant"));
+    let mut text =
+        wrapped(&format!("{} ", style(visible(format!("{problem}, {solution}:"))).bold()), &headline, 2);
+    let (killable, sturdy): (Vec<_>, Vec<_>) = survivors.iter().partition(|it| it.input.is_some());
+    if !killable.is_empty() {
+        text += &format!(
+            "\n{}\n",
+            paint(Verdict::Wa, "These survive, though an input tells them from the solution:")
+        );
+    }
+    let mut shown = Vec::new();
+    for survivor in &killable {
+        if !shown.contains(&&survivor.input) {
+            shown.push(&survivor.input);
+            text.extend(killable.iter().filter(|it| it.input == survivor.input).map(|it| row(it)));
+            text.extend(survivor.input.iter().map(|input| excerpt("input", input, INPUT_LINES)));
+            text.extend(
+                survivor
+                    .saved
+                    .iter()
+                    .map(|path| format!("  {} {}\n", style("saved as").dim(), visible(path))),
+            );
+        }
+    }
+    if killable.iter().any(|it| it.saved.is_none()) {
+        text += &block("next", "--save adds these inputs to the tests");
+    }
+    if !sturdy.is_empty() {
+        text += &match runs {
+            Some(runs) => {
+                format!("\nThese also pass {}, and may be right:\n", count(*runs, "generated input"))
+            }
+            None => {
+                "\nThese survive; with a generator, inputs that kill them would be searched for:\n".to_owned()
+            }
+        };
+    }
+    text + &sturdy.into_iter().map(row).collect::<String>()
+}
+
+fn row(Survivor { line, column, from, to, code, .. }: &Survivor) -> String {
+    let (place, change) = (format!("{line}:{column}"), format!("{from} to {to}"));
+    let row = format!("  {place:8} {} {}", style(format!("{change:13}")).yellow(), visible(code));
+    truncate_str(&row, WIDTH, "...").into_owned() + "\n"
+}
