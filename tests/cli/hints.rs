@@ -1,0 +1,142 @@
+//! Each kind of hint, end to end: a failure that must get it, and a near one that must not.
+
+use serde_json::{Value, json};
+
+use crate::needs;
+use crate::support::*;
+
+/// The kind and the line of each test's hint. Every test must fail.
+fn hints(result: &Value) -> Value {
+    let tests = result["tests"].as_array().unwrap();
+    assert!(
+        !tests.is_empty() && tests.iter().all(|it| it["verdict"] != "AC" && it["verdict"] != "JE"),
+        "{result:#}"
+    );
+    tests.iter().map(|test| json!([test["hint"]["kind"], test["hint"]["line"]])).collect()
+}
+
+/// A test for each input, with an answer that no solution here prints.
+fn with_inputs(inputs: &[&str]) -> Place {
+    let place = Place::new();
+    inputs.iter().for_each(|it| _ = place.file(&format!("{it}.in"), it).file(&format!("{it}.out"), "done"));
+    place
+}
+
+#[test]
+fn a_wrong_output_gets_the_hint_that_it_proves() {
+    let cases = [
+        ("extra-text", "3\n", "Enter two numbers: 3\n", "Enter two numbers: 4\n"),
+        ("spacing", "1 2 3\n", "1\n2\n3\n", "1\n2\n4\n"),
+        ("case", "Yes\n", "YES\n", "NO\n"),
+        ("precision", "3.141593\n", "3.14\n", "3.15\n"),
+        ("line-order", "a\nb\nc\n", "c\na\nb\n", "c\na\na\n"),
+        ("overflow", "3000000000\n", "-1294967296\n", "-1294967295\n"),
+        ("invisible", "ok\n", "\x1b[32mok\x1b[0m\n", "\x1b[32mno\x1b[0m\n"),
+        ("no-output", "1\n", "", "0\n"),
+        ("short-output", "1\n2\n3\n", "1\n2\n", "1\n5\n"),
+    ];
+    let (place, mut expected) = (Place::new(), Vec::new());
+    for (kind, answer, telling, near) in cases {
+        for (output, kind) in [(telling, Some(kind)), (near, None)] {
+            place
+                .file(&format!("{}.in", expected.len()), output)
+                .file(&format!("{}.out", expected.len()), answer);
+            expected.push(json!([kind, null]));
+        }
+    }
+    assert_eq!(hints(&place.solve("echo.sh", "cat", "")), json!(expected));
+}
+
+/// Reads a number, and then fails in the way that it picks, on the line of that number.
+const C: &str = r#"#include <stdio.h>
+int deep(int n) { volatile int pad[64]; pad[0] = n; return n < 0 ? 0 : deep(n + 1) + pad[0]; }
+int main(void) { volatile int n = 0, zero = 0, few[4] = {0}; if (scanf("%d", (int *)&n) != 1) return 9;
+    if (n == 4) few[n * 100000000] = 1;
+    if (n == 5) printf("%d", n / zero);
+    if (n == 2) return deep(n);
+    return 7;
+}"#;
+
+#[test]
+fn a_crash_in_c_or_cpp_is_rerun_for_its_cause_and_line() {
+    let expected = [
+        ("4", json!(["out-of-bounds", 4])),
+        ("5", json!(["division-by-zero", 5])),
+        ("2", json!(["stack-overflow", 2])),
+        ("7", json!([null, null])),
+    ];
+    for name in ["c", "cpp"].into_iter().filter(|it| has(it)).map(|it| format!("sol.{it}")) {
+        let place = with_inputs(&expected.each_ref().map(|it| it.0));
+        for (test, hint) in &expected {
+            let result = place.solve(&name, C, &format!("-t {test} --memory-limit 32MiB"));
+            assert_eq!(hints(&result)[0], *hint, "{result:#}");
+        }
+    }
+}
+
+#[test]
+fn a_python_trace_gives_the_cause_and_line() {
+    needs!("python");
+    let source = "n = int(input())\nif n == 2: [][n]\nif n == 3: n // 0\nif n == 4: int('x')\ndef f(): f()\nif n == 5: f()\n\
+        import sys; sys.exit('IndexError: not a trace')";
+    assert_eq!(
+        hints(&with_inputs(&["2", "3", "4", "5", "7"]).solve("sol.py", source, "")),
+        json!([
+            ["out-of-bounds", 2],
+            ["division-by-zero", 3],
+            ["exception", 4],
+            ["stack-overflow", 5],
+            [null, null]
+        ])
+    );
+}
+
+#[test]
+fn a_java_trace_gives_the_cause_and_line() {
+    needs!("java");
+    let source = "class Sol { public static void main(String[] a) { int n = new java.util.Scanner(System.in).nextInt();
+        if (n == 2) a[n] = null;
+        if (n == 3) n /= a.length;
+        if (n == 4) Integer.parseInt(\"x\");
+        System.exit(1); } }";
+    assert_eq!(
+        hints(&with_inputs(&["2", "3", "4", "5"]).solve("Sol.java", source, "--time-limit 10s")),
+        json!([["out-of-bounds", 2], ["division-by-zero", 3], ["exception", 4], [null, null]])
+    );
+}
+
+#[test]
+fn a_rust_panic_gives_the_cause_and_line() {
+    needs!("rust");
+    let source = "fn main() { let n: usize = std::io::read_to_string(std::io::stdin()).unwrap().trim().parse().unwrap();
+        if n == 2 { print!(\"{}\", vec![0; n - 1][n]); }
+        if n == 3 { print!(\"{}\", n / std::hint::black_box(0)); }
+        if n == 4 { \"x\".parse::<u8>().unwrap(); }
+        std::process::exit(101); }";
+    assert_eq!(
+        hints(&with_inputs(&["2", "3", "4", "5"]).solve("sol.rs", source, "")),
+        json!([["out-of-bounds", 2], ["division-by-zero", 3], ["exception", 4], [null, null]])
+    );
+}
+
+#[test]
+fn a_large_heap_is_no_stack_overflow() {
+    needs!("python");
+    let result = with_inputs(&["1"]).solve("sol.py", "x = b'x' * (200 << 20)", "--memory-limit 32MiB");
+    assert_verdict(&result, "MLE");
+    assert_eq!(hints(&result), json!([[null, null]]));
+}
+
+#[test]
+fn a_missing_flush_is_told_from_a_sleep() {
+    needs!("python");
+    let place = with_inputs(&["1"]);
+    place.file("problem.toml", "wall_limit = '1500ms'\ntime_limit = 1\n[interactor]\nsource = 'ask.sh'");
+    place.file("ask.sh", "read question; echo 1");
+    let unflushed = "import os\nprint('?')\nos.read(0, 1)";
+    assert_eq!(hints(&place.solve("a.py", unflushed, "")), json!([["no-flush", null]]));
+    assert_eq!(
+        hints(&place.solve("b.py", "import time\nprint('?')\ntime.sleep(9)", "")),
+        json!([[null, null]])
+    );
+}

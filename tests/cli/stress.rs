@@ -1,0 +1,121 @@
+//! `judge stress`: finding, shrinking, saving, and who gets the blame.
+
+use serde_json::Value;
+
+use crate::needs;
+use crate::support::*;
+
+const COUNT_UP: &str = "echo $2; seq -s ' ' $(($1 % 50 + 1)) $(($1 % 50 + $2))";
+const SUM: &str = "read n; read line; echo $((${line// /+}))";
+const VALID: &str = "read n; read -a all; ((n > 0 && n == ${#all[@]})) && ! read";
+
+/// A bare folder with a generator of lists, a solution that adds them up, and `sol.sh`.
+fn lists(solution: &str) -> Place {
+    let place = Place::new();
+    place.file("gen.sh", COUNT_UP).file("sum.sh", SUM).file("valid.sh", VALID).file("sol.sh", solution);
+    place
+}
+
+fn stress(place: &Place, flags: &str) -> Ran {
+    place.judge(&format!("stress --generator gen.sh --against sum.sh {flags}"))
+}
+
+fn found(place: &Place, flags: &str) -> Value {
+    stress(place, &format!("sol.sh --format json {flags}")).exits(1).json()
+}
+
+#[test]
+fn the_published_mistakes_shrink_to_one_small_maze_whatever_the_jobs() {
+    needs!("cpp");
+    let place = Place::new();
+    place.copy("problems/xyzzy/solutions/wrong_answer", "");
+    for (solution, seed) in [("first_cycle.cpp", 2), ("first_cycle.cpp", 3), ("any_cycle.cpp", 4)] {
+        let command =
+            format!("stress -p xyzzy {solution} --seed {seed} --format json --budget 5m --shrink-budget 5m");
+        let [one, three] = [1, 3].map(|jobs| place.judge(&format!("{command} -j{jobs}")).exits(1).json());
+        for key in ["input", "runs", "generator_seed"] {
+            assert_eq!(one[key], three[key]);
+        }
+        let rooms: u32 = one["input"].as_str().unwrap().split_whitespace().next().unwrap().parse().unwrap();
+        assert!(rooms <= 8 && one["expected"].as_str().unwrap().lines().count() == 1, "{one:#}");
+        assert_ne!(one["expected"], one["output"]);
+        assert_eq!((&one["found"], &one["seed"]), (&true.into(), &seed.into()));
+    }
+}
+
+#[test]
+fn a_right_solution_passes_within_the_budget() {
+    let place = lists(SUM);
+    stress(&place, "sol.sh --runs 6").exits(0).says("No failure in 6 inputs of sizes 1 to 100");
+    let json = stress(&place, "-c 'bash sol.sh' --runs 3 --max-size 7 --format json").exits(0).json();
+    assert_eq!((&json["found"], &json["largest_size"]), (&false.into(), &7.into()));
+    stress(&place, "sol.sh --runs 1000000 --budget 200ms").exits(0).says("--budget");
+}
+
+#[test]
+fn only_a_validator_lets_lines_and_numbers_shrink() {
+    let place = lists("read n; read line; echo $((${line// /+} + (n >= 3)))");
+    let by_size = found(&place, "--runs 4");
+    assert_eq!(by_size["shrinking"], "by-size-only");
+    let input = by_size["input"].as_str().unwrap();
+    assert!(input.starts_with("3\n") && !input.contains(" 0"), "{input}");
+    assert_eq!(found(&place, "--runs 4 --validator valid.sh")["input"], "3\n0 0 0\n");
+}
+
+#[test]
+fn a_shrunk_input_fails_in_the_same_way() {
+    let place =
+        lists("read n; read line; ((n > 3)) && exit 3; ((n == 3)) && exit 4; ((n == 2)) || echo $line");
+    let json = found(&place, "--runs 2 --validator valid.sh");
+    assert_eq!((&json["verdict"], &json["input"]), (&"RE".into(), &"4\n0 0 0 0\n".into()));
+}
+
+#[test]
+fn a_timeout_is_found() {
+    let place = lists("for ((i = 0; i < 50000000; i++)); do :; done");
+    assert_verdict(&found(&place, "--time-limit 100ms"), "TLE");
+}
+
+#[test]
+fn a_crash_comes_with_its_line() {
+    needs!("c");
+    let place = lists("");
+    place.file("sol.c", "#include <stdio.h>\nint main(void) {\n  volatile int n, z = 0;\n  scanf(\"%d\", &n);\n  return n / z;\n}");
+    stress(&place, "sol.c").exits(1).says("division by zero (sol.c:5)");
+}
+
+#[test]
+fn the_problems_own_programs_take_their_own_blame() {
+    for (file, text, blame) in [
+        ("gen.sh", "echo oops >&2; exit 3", "the generator exited with code 3: oops"),
+        ("gen.sh", "echo 2; echo 1", "the validator rejects the generator's input"),
+        ("valid.sh", "if", "the validator does not compile"),
+        ("sum.sh", "exit 5", "the reference failed: exited with code 5"),
+        ("sum.sh", "if", "the reference does not compile"),
+    ] {
+        stress(lists("echo wrong").file(file, text), "sol.sh --validator valid.sh").exits(2).says(blame);
+    }
+    Place::with_test("", "").file("a.sh", "").judge("stress a.sh").exits(2).says("--generator");
+}
+
+#[test]
+fn the_problems_checker_and_comparison_decide() {
+    let place = lists("read n; read line; echo \" $((${line// /+}))\"");
+    stress(&place, "sol.sh --runs 2").exits(1).says("spaces");
+    stress(place.file("problem.toml", "title = 'x'\ncompare = 'tokens'"), "sol.sh --runs 2").exits(0);
+    place.file("problem.toml", "[checker]\nsource = 'check.sh'").file("check.sh", "grep -q '[0-9]' $2");
+    stress(place.file("sol.sh", "echo 7"), "sol.sh --runs 2").exits(0);
+    stress(place.file("sol.sh", "echo no"), "sol.sh --runs 2").exits(1);
+    stress(place.file("check.sh", "exit 1"), "sol.sh --runs 2").exits(2).says("the reference failed");
+}
+
+#[test]
+fn a_saved_input_is_a_test_and_is_saved_once() {
+    let place = lists("echo 0");
+    for _ in 0..2 {
+        assert_eq!(found(&place, "--save --validator valid.sh")["saved"], "tests/stress-1.in");
+    }
+    assert_eq!([place.read("tests/stress-1.in"), place.read("tests/stress-1.out")], ["1\n1\n", "1\n"]);
+    assert_eq!(place.judge("run sol.sh sum.sh --format json").verdicts(), ["WA", "AC"]);
+    place.judge("stress -p xyzzy sol.sh --save").exits(2).says("judge init");
+}
