@@ -5,7 +5,7 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::mpsc::{Receiver, RecvTimeoutError, channel};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use notify::event::ModifyKind;
 use notify::{Event, EventKind, EventKindMask, RecommendedWatcher, RecursiveMode, Watcher};
@@ -66,7 +66,9 @@ impl Watch {
     pub fn add_problem(&mut self, problem: &Problem) -> Result<()> {
         let tests = || problem.tests.iter().chain(&problem.unanswered);
         let homes = tests().filter_map(|test| test.input.parent()).chain([problem.root.as_path()]);
-        self.homes.extend(homes.map(Path::to_owned));
+        // Unpacked copies go at the end of every round, which is no reason for another.
+        let is_lasting = |path: &Path| !problem.scratch.iter().any(|copy| path.starts_with(copy.path()));
+        self.homes.extend(homes.filter(|home| is_lasting(home)).map(Path::to_owned));
         let parts = tests().flat_map(|it| {
             [
                 Some(it.input.clone()),
@@ -77,7 +79,10 @@ impl Watch {
         });
         let own = MANIFESTS.iter().chain(&["tests", "data", "include"]).map(|name| problem.root.join(name));
         let judges = problem.checkers.iter().chain(&problem.interactor).map(|it| &it.source);
-        self.add(parts.flatten().chain(own).chain(judges.filter_map(Source::path).map(Path::to_owned)))
+        let paths = parts.flatten().chain(own).chain(judges.filter_map(Source::path).map(Path::to_owned));
+        // Of the secrets, one that is a file may be the problem's zip.
+        let archives = problem.secrets.iter().filter(|it| it.is_file() && crate::archive::is_archive(it));
+        self.add(paths.chain(archives.cloned()).filter(|path| is_lasting(path)))
     }
 
     /// A place that an error points at: mending it, or anything beside it, is worth another try.
@@ -101,8 +106,8 @@ impl Watch {
                 _ => {}
             }
         }
-        let deadline = std::time::Instant::now() + 10 * QUIET;
-        while self.events.recv_timeout(QUIET).is_ok() && std::time::Instant::now() < deadline {}
+        let deadline = Instant::now() + 10 * QUIET;
+        while self.events.recv_timeout(QUIET).is_ok() && Instant::now() < deadline {}
     }
 
     fn matters(&self, event: &Event) -> bool {

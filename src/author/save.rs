@@ -11,8 +11,8 @@ use crate::problem::Problem;
 /// Where a problem's new tests go.
 pub struct Shelf {
     folder: PathBuf,
-    /// Of all the tests so far, and of those that have answers.
     names: Vec<String>,
+    /// Of the tests that have nothing but an input and an answer.
     inputs: Vec<PathBuf>,
 }
 

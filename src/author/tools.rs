@@ -12,7 +12,7 @@ use crate::engine::{Arena, Trial};
 use crate::judgement::TestResult;
 use crate::language::Source;
 use crate::problem::Test;
-use crate::sandbox::{RunOutcome, memory_file};
+use crate::sandbox::{Ending, memory_file};
 use crate::text::printable;
 use crate::verdict::Verdict;
 
@@ -84,9 +84,11 @@ impl<'a> Tools<'a> {
             arena.run_tool(generator, "generator", &arguments, &nothing, &arena.engine.interrupt)?;
         match outcome.succeeded() {
             true => content(input),
-            false => {
-                Err(Diagnostic::new(format!("the generator {}{}", outcome.ending, last_words(&outcome))))
-            }
+            false => Err(Diagnostic::new(format!(
+                "the generator {}{}",
+                outcome.ending,
+                last_words(&outcome.stderr)
+            ))),
         }
     }
 
@@ -109,10 +111,11 @@ impl<'a> Tools<'a> {
         for (index, validator) in self.validators.iter().enumerate() {
             let arguments = test.validator_args.get(index).map_or(&[][..], Vec::as_slice);
             let input = arena.input(&test.input)?;
-            let (outcome, _) =
+            let (outcome, stdout) =
                 arena.run_tool(validator, "validator", arguments, &input, &arena.engine.interrupt)?;
-            if !matches!(outcome.ending, crate::sandbox::Ending::Exited(0 | 42)) {
-                return Err(Diagnostic::new(format!("the validator rejects {what}{}", last_words(&outcome))));
+            if !matches!(outcome.ending, Ending::Exited(0 | 42)) {
+                let said = if outcome.stderr.is_empty() { content(stdout)? } else { outcome.stderr };
+                return Err(Diagnostic::new(format!("the validator rejects {what}{}", last_words(&said))));
             }
         }
         Ok(())
@@ -205,9 +208,9 @@ fn content(mut file: File) -> Result<Vec<u8>> {
     file.read_to_end(&mut bytes).map(|_| bytes).doing("read a program's output", "memory")
 }
 
-/// The end of standard error, to follow a message.
-fn last_words(outcome: &RunOutcome) -> String {
-    let text = printable(outcome.stderr.trim_ascii_end());
+/// The end of what a program said, to follow a message.
+fn last_words(said: &[u8]) -> String {
+    let text = printable(said[said.len().saturating_sub(2000)..].trim_ascii_end());
     let lines: Vec<&str> = text.lines().collect();
     match lines[lines.len().saturating_sub(8)..] {
         [] => String::new(),

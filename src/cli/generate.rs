@@ -78,7 +78,7 @@ impl Generate {
                 }
             }
         }
-        let reason = if problem.generator.is_some() { "its tests are all there" } else { "no generator" };
+        let reason = if problem.generator.is_some() { "no new test to generate" } else { "no generator" };
         match written {
             0 => output::print(format!(
                 "Nothing to write for {}: {reason}, and no answer is missing\n",

@@ -1,5 +1,7 @@
 //! `judge verify --mutants`
 
+use std::path::Path;
+
 use clap::Args;
 
 use super::flags::PlainFormat;
@@ -75,14 +77,11 @@ impl MutantFlags {
 
     fn choose(&self, engine: &Engine, problem: &Problem) -> Result<(String, Source)> {
         let filed = mutants::candidates(engine, problem);
-        let is_wanted =
-            |name: &str| self.solution.as_ref().is_none_or(|it| std::path::Path::new(name).ends_with(it));
+        let is_wanted = |name: &str| self.solution.as_ref().is_none_or(|it| Path::new(name).ends_with(it));
         let reference = problem.reference.as_ref().and_then(|it| Some((it.path()?.file_name()?, it)));
         match (filed.iter().find(|it| is_wanted(&it.name)), &self.solution, reference) {
             (Some(found), ..) => Ok((found.name.clone(), found.source.clone())),
-            (None, Some(path), _) if std::path::Path::new(path).exists() => {
-                Ok((path.clone(), Source::at(path)))
-            }
+            (None, Some(path), _) if Path::new(path).exists() => Ok((path.clone(), Source::at(path))),
             (None, Some(name), _) => {
                 let error = Diagnostic::new(format!("`{}` has no accepted solution `{name}`", problem.name));
                 Err(error.suggest(name, filed.iter().map(|it| it.name.as_str())))

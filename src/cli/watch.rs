@@ -9,7 +9,9 @@ use super::{Status, output};
 use crate::config::FILE_NAME;
 use crate::diagnostic::Result;
 use crate::engine::Entry;
+use crate::language::Source;
 use crate::sandbox::Cancel;
+use crate::verdict::Verdict;
 use crate::watch::Watch;
 
 /// The tests that failed when they last ran, by problem, solution and test.
@@ -60,9 +62,7 @@ fn judge(
     let (engine, mut entries) = (run.engine(&session, &plan)?, run.entries(&plan)?);
     for entry in &mut entries {
         let files: Vec<&Path> = match &entry.source {
-            crate::language::Source::Command(words) => {
-                words.iter().map(Path::new).filter(|path| path.is_file()).collect()
-            }
+            Source::Command(words) => words.iter().map(Path::new).filter(|path| path.is_file()).collect(),
             source => Vec::from_iter(source.path()),
         };
         for file in files {
@@ -79,7 +79,7 @@ fn judge(
             {
                 let key = (judgement.problem.clone(), judgement.submission.clone(), test.name.clone());
                 match test.verdict {
-                    crate::verdict::Verdict::Ac => failures.remove(&key),
+                    Verdict::Ac => failures.remove(&key),
                     verdict => verdict.is_failure() && failures.insert(key),
                 };
             }

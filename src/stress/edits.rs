@@ -3,6 +3,7 @@
 //! Inputs mostly give a count before the things counted, and name things by their number. So an edit guesses which
 //! counts and numbers must follow suit. The validator throws out the wrong guesses.
 
+use std::borrow::Cow;
 use std::iter::{once, successors};
 use std::ops::Range;
 
@@ -10,7 +11,7 @@ use bstr::ByteSlice;
 
 /// Lines of words.
 #[derive(Clone)]
-pub struct Text<'a>(Vec<Vec<std::borrow::Cow<'a, str>>>);
+pub struct Text<'a>(Vec<Vec<Cow<'a, str>>>);
 
 /// A line, and a word in it.
 type Spot = (usize, usize);
@@ -122,7 +123,7 @@ impl<'a> Text<'a> {
         &self,
         line: usize,
         (dropped, total): (usize, usize),
-        is_like: impl Fn(&[std::borrow::Cow<str>]) -> bool,
+        is_like: impl Fn(&[Cow<str>]) -> bool,
         step: impl Fn(Range<usize>) -> Step,
     ) -> Vec<Edit> {
         let alike = self.0[line..].iter().take(REACH).take_while(|it| is_like(it)).count();
@@ -208,9 +209,8 @@ fn letters<'t>(text: &'t Text<'t>) -> Edits<'t> {
     let is_string = |&spot: &Spot| text.number(spot).is_none() && text.0[spot.0][spot.1].len() > 1;
     Box::new(text.spots().filter(is_string).flat_map(move |(line, word)| {
         let length = text.0[line][word].len();
-        let is_like = move |it: &[std::borrow::Cow<str>]| {
-            it.get(word).is_some_and(|it| it.len() == length && it.is_ascii())
-        };
+        let is_like =
+            move |it: &[Cow<str>]| it.get(word).is_some_and(|it| it.len() == length && it.is_ascii());
         chunks(0..if is_like(&text.0[line]) { length } else { 0 }).flat_map(move |letters| {
             let step = |lines| Step::DropLetters(lines, word, letters.clone());
             text.thinned(line, (letters.len(), length), is_like, step)

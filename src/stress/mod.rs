@@ -20,7 +20,7 @@ use crate::language::Source;
 use crate::verdict::Verdict;
 
 /// So many inputs go from the smallest size to the largest. Then the sizes start again.
-const CLIMB: usize = 200;
+const CLIMB: usize = 100;
 
 /// Which inputs are tried, and for how long.
 #[derive(Clone, Copy)]

@@ -14,6 +14,7 @@ use crate::verdict::Verdict;
 
 /// Seeds tried at each smaller size.
 const SEEDS: usize = 8;
+const SHORT_BYTES: usize = 256;
 /// Edits that are listed at a time: a large input has millions.
 const BATCH: usize = 512;
 
@@ -22,8 +23,9 @@ pub fn shrink(hunt: &Hunt, failing: Failing, recipe: Recipe) -> (Failing, Shrink
     let deadline = Instant::now() + hunt.budget.shrinking;
     let mut shrinker = Shrinker { hunt, best: failing, deadline, passed: Mutex::default() };
     let can_edit = hunt.tools.can_validate() && !hunt.tools.arena.problem.binary;
-    // Edits get further than luck does, so luck gets more rounds only where there can be no edits.
-    (0..if can_edit { 1 } else { 5 }).fold(recipe, |recipe, round| shrinker.by_size(recipe, round));
+    // Edits get further than luck does, and soon finish with a short input.
+    let rounds = if can_edit { usize::from(shrinker.best.example.input.len() > SHORT_BYTES) } else { 5 };
+    (0..rounds).fold(recipe, |recipe, round| shrinker.by_size(recipe, round));
     while can_edit && shrinker.by_edits() {}
     let reach = match can_edit {
         _ if Instant::now() >= deadline => Shrinking::OutOfTime,
@@ -44,7 +46,7 @@ struct Shrinker<'a> {
 impl Shrinker<'_> {
     /// Gives the recipe of the best input so far.
     fn by_size(&mut self, recipe: Recipe, round: usize) -> Recipe {
-        let sizes = std::iter::successors(Some(1_u8), |size| size.checked_add(1 + size / 2));
+        let sizes = std::iter::successors(Some(1_u8), |size| size.checked_add(1 + size / 4));
         let sizes = sizes.take_while(|&size| size < recipe.size).chain([recipe.size]);
         let seeds =
             || [recipe.seed].into_iter().chain((1..SEEDS).map(|it| derive(recipe.seed, round * SEEDS + it)));

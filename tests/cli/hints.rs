@@ -47,7 +47,7 @@ fn a_wrong_output_gets_the_hint_that_it_proves() {
     assert_eq!(hints(&place.solve("echo.sh", "cat", "")), json!(expected));
 }
 
-/// Reads a number, and then fails in the way that it picks, on the line of that number.
+/// Reads a number, and fails on the line of that number.
 const C: &str = r#"#include <stdio.h>
 int deep(int n) { volatile int pad[64]; pad[0] = n; return n < 0 ? 0 : deep(n + 1) + pad[0]; }
 int main(void) { volatile int n = 0, zero = 0, few[4] = {0}; if (scanf("%d", (int *)&n) != 1) return 9;

@@ -122,3 +122,19 @@ fn a_run_that_is_out_of_date_is_cancelled() {
     save_by_renaming(&place, "sol.sh", "echo new");
     assert!(watch.until("tests passed").contains("1 accepted"));
 }
+
+#[test]
+fn an_unpacked_copy_that_goes_starts_no_new_round() {
+    let place = Place::new();
+    let mut zip = zip::ZipWriter::new(std::fs::File::create(place.path("p.zip")).unwrap());
+    for name in ["1.in", "1.out"] {
+        zip.start_file(name, zip::write::SimpleFileOptions::default()).unwrap();
+    }
+    zip.finish().unwrap();
+    let watch = Running::start(place.file("sol.sh", "echo a"), "run --watch -p p.zip sol.sh");
+    watch.until("watching");
+    save_by_renaming(&place, "sol.sh", "");
+    watch.until("1 accepted");
+    watch.until("watching");
+    assert_eq!(watch.lines.recv_timeout(Duration::from_millis(500)).ok(), None);
+}
