@@ -109,6 +109,15 @@ fn each_platforms_download_is_graded() {
 }
 
 #[test]
+fn a_sheet_without_names_or_with_an_exponent_is_filled() {
+    needs!("python");
+    let place = class(1, &[("al_1_9_a.py", RIGHT)]);
+    place.file("sheet.csv", "Student,ID,Section,HW (7)\nPoints Possible,,,1.000E+01\n,1,,\n,2,,\n");
+    place.judge(&format!("{GRADE} --sheet sheet.csv")).exits(0);
+    assert!(place.read("out/canvas.csv").ends_with(",1,,10\n,2,,0\n"));
+}
+
+#[test]
 fn repaired_sources_compile_and_pass() {
     needs!("python", "c");
     let text = "print(len('é') * 2 * int(input()))  # déjà vu, très élégant\n";

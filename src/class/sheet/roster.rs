@@ -55,7 +55,7 @@ pub fn enrol(
         if let Some(items) = author.attempts.remove(&None) {
             author.attempts.insert(form.handed_in(member), items);
         }
-        if !is_alike(&author.name, member) {
+        if member.name != member.key && !is_alike(&author.name, member) {
             unlike += 1;
         }
         if owner.is_some_and(|at| rows_of[at] == 1) && member.name != member.key {

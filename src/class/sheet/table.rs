@@ -97,6 +97,9 @@ pub fn encode(text: &str, like: &Original) -> Option<Vec<u8>> {
 
 /// A number with a decimal point or comma. None for `1,000`, which could be either 1 or 1000.
 pub fn number(cell: &str) -> Option<f64> {
+    if pattern!(r"^\d([.,]\d+)?[eE][-+]?\d\d?$").is_match(cell) {
+        return cell.replace(',', ".").parse().ok();
+    }
     let (whole, fraction) = cell.rsplit_once(['.', ',']).unwrap_or((cell, ""));
     let digits = whole.replace(['.', ',', ' ', '\u{a0}', '\u{202f}', '\''], "");
     let is_clear = fraction.len() != 3 || digits.len() != whole.len() || whole == "0";
