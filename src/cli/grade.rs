@@ -1,7 +1,9 @@
 //! `judge grade`
 
 use std::collections::HashSet;
-use std::path::PathBuf;
+use std::fs::File;
+use std::io::Read;
+use std::path::{Path, PathBuf};
 
 use clap::Args;
 use jiff::Timestamp;
@@ -13,7 +15,7 @@ use super::{Status, output};
 use crate::class::{self, Intake, Journal, Pick, Ready};
 use crate::diagnostic::{Diagnostic, Doing, Result};
 use crate::engine::{Engine, Event, Options};
-use crate::gradebook::{Folder, Gradebook, Shard};
+use crate::gradebook::{Folder, Gradebook, RESULTS, Shard};
 use crate::problem::TimeLimit;
 use crate::report;
 use crate::sandbox::{Cancel, Level};
@@ -176,7 +178,7 @@ impl Outcome {
         match self.format {
             PlainFormat::Table => output::print(report::class::table(book) + &changes)?,
             PlainFormat::Json => {
-                output::print(report::json(book))?;
+                print_file(&folder.path().join(RESULTS))?;
                 if !changes.is_empty() {
                     output::note(console::strip_ansi_codes(&changes).trim());
                 }
@@ -194,4 +196,13 @@ impl Outcome {
         let error = Diagnostic::new(format!("no score for {unscored} of {} students", book.students.len()));
         Err(error.help("mend what report.html lists under \"To look into\", then grade again"))
     }
+}
+
+/// Piece by piece, since a large class's results would not fit in memory twice.
+fn print_file(path: &Path) -> Result<()> {
+    let (mut file, mut piece) = (File::open(path).doing("read the results", path)?, vec![0; 1 << 16]);
+    while let length @ 1.. = file.read(&mut piece).doing("read the results", path)? {
+        output::print(&piece[..length])?;
+    }
+    Ok(())
 }

@@ -258,6 +258,25 @@ fn a_student_cannot_reach_anothers_source() {
 }
 
 #[test]
+fn a_class_runs_unconfined_only_when_that_is_asked_for() {
+    needs!("python", "c");
+    let place = class(1, &[("al.py", RIGHT)]);
+    Ran::of(place.program("gcc").args(["-o", "refuse"]).arg(repository("tests/programs/refuse.c"))).exits(0);
+    let grade = |flags: &[&str]| {
+        Ran::of(
+            place
+                .program(place.path("refuse"))
+                .args(["user,landlock", JUDGE])
+                .args(GRADE.split(' '))
+                .args(flags),
+        )
+    };
+    grade(&[]).exits(2).says("cannot be confined");
+    assert!(!place.path("out").exists());
+    grade(&["--isolation", "limits"]).exits(0);
+}
+
+#[test]
 fn a_broken_problem_is_one_error_and_nothing_is_written() {
     needs!("python");
     let checker = "[checker]\nsource = 'check.py'";
