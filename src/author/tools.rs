@@ -143,9 +143,14 @@ impl<'a> Tools<'a> {
             return Ok(());
         };
         let result = self.with_test(example, |test| Ok(self.arena.judge(self.patient(reference, test))))?;
-        match result.verdict {
-            Verdict::Ac => Ok(()),
-            verdict => Err(reference_failed(&format!("{verdict} {}", result.message.unwrap_or_default()))),
+        let error = reference_failed(&format!("{} {}", result.verdict, result.message.unwrap_or_default()));
+        match (result.verdict, &example.answer) {
+            (Verdict::Ac, _) => Ok(()),
+            (_, Some(_)) => Err(error),
+            (_, None) => Err(error.help(
+                "no answer can be made for an interactive or multi-pass problem; if it needs one, \
+                 use `judge add --answer`",
+            )),
         }
     }
 
@@ -166,7 +171,7 @@ impl<'a> Tools<'a> {
     pub fn trial<'t>(&'t self, program: &'t Program, test: &'t Test) -> Trial<'t> {
         let arena: &'t Arena<'t> = self.arena;
         let mut trial = arena.trial(program, arena.problem.tests.len() - 1, &arena.engine.interrupt);
-        trial.test = test;
+        (trial.test, trial.dialogue) = (test, true);
         trial
     }
 

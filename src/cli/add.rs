@@ -62,6 +62,7 @@ impl Add {
             tools.with_test(&example, |test| tools.validate(test, "the input"))?;
         } else {
             example = tools.complete(example.input, "the input")?;
+            tools.vouch(&example)?;
         }
         if let Some(twin) = shelf.holder(&example.input) {
             output::warn(&Diagnostic::new("this test has the same input").at(twin));

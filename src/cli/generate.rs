@@ -72,6 +72,7 @@ impl Generate {
         for recipes in recipes.chunks(engine.jobs) {
             for (recipe, example) in recipes.iter().zip(engine.each(recipes, |&it| tools.example(it))) {
                 let example = example?;
+                tools.vouch(&example).map_err(|error| recipe.blame(error))?;
                 if shelf.holder(&example.input).is_none() {
                     announce("Added", &shelf.put(&name(recipe), &example)?)?;
                     written += 1;

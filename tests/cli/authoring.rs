@@ -103,3 +103,11 @@ fn generate_writes_only_what_is_missing() {
         .says("SEED 9 and SIZE 100");
     assert!(!place.path("tests/secret/generated-9-100.in").exists());
 }
+
+#[test]
+fn a_test_that_even_the_reference_fails_is_not_added() {
+    needs!("python");
+    let place = Place::new();
+    add(place.copy("docs/examples/multi-pass", ""), "encode 9\n", "x").exits(2).says("--answer");
+    assert!(!place.path("tests/secret/x.in").exists());
+}

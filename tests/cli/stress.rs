@@ -119,3 +119,11 @@ fn a_saved_input_is_a_test_and_is_saved_once() {
     assert_eq!(place.judge("run sol.sh sum.sh --format json").verdicts(), ["WA", "AC"]);
     place.judge("stress -p xyzzy sol.sh --save").exits(2).says("judge init");
 }
+
+#[test]
+fn an_interactive_failure_shows_its_dialogue() {
+    needs!("python");
+    let place = Place::new();
+    place.copy("docs/examples/interactive", "").file("../gen.sh", "echo 100").file("sol.sh", "echo nonsense");
+    place.judge("stress sol.sh --generator ../gen.sh --shrink-budget 1ms").exits(1).says("> nonsense");
+}
