@@ -7,10 +7,12 @@
 use std::fs::File;
 use std::io::{self, PipeReader, PipeWriter, Read, Write};
 use std::os::fd::AsFd;
-use std::sync::Mutex;
+use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
+use std::sync::{Arc, Mutex};
 use std::thread::Scope;
 
 use bstr::ByteSlice;
+use rustix::event::{PollFd, PollFlags, poll};
 
 use super::case::Case;
 use super::checker::{Notes, Referee};
@@ -101,12 +103,14 @@ fn hear_out(
         return referee.ruling(&ended, &[], notes).map(Finding::Ruled);
     };
     loop {
+        // Asked first: an interactor that reads the last words after it was seen to wait is no longer waiting.
+        let is_unread = up.is_unread();
         match referee.launcher.settle(trial.cancel)? {
             Some(ended) => {
                 let ruling = referee.ruling(&ended, &[], notes)?;
                 return Ok(if ruling.accepted { failure } else { Finding::Ruled(ruling) });
             }
-            None if rustix::io::ioctl_fionread(&up.outlet).is_ok_and(|unread| unread > 0) => {}
+            None if is_unread => {}
             None => break,
         }
     }
@@ -134,6 +138,8 @@ fn hear_out(
 struct Channel {
     inlet: PipeWriter,
     outlet: PipeReader,
+    /// Whether the thread that records holds bytes that are in neither pipe.
+    relaying: Arc<AtomicBool>,
 }
 
 impl Channel {
@@ -143,13 +149,19 @@ impl Channel {
             let (outlet, inlet) = io::pipe()?;
             // A program that runs as another user may open it again, as `/dev/stdin`.
             rustix::fs::fchmod(&inlet, 0o666.into())?;
-            Ok::<_, io::Error>(Self { inlet, outlet })
+            Ok::<_, io::Error>((inlet, outlet))
         };
-        let Some((record, mark)) = record else { return pipe() };
-        let (Self { inlet, outlet: mut from }, Self { inlet: mut to, outlet }) = (pipe()?, pipe()?);
+        let relaying = Arc::<AtomicBool>::default();
+        let Some((record, mark)) = record else {
+            return pipe().map(|(inlet, outlet)| Self { inlet, outlet, relaying });
+        };
+        let ((inlet, mut from), (mut to, outlet), busy) = (pipe()?, pipe()?, relaying.clone());
         let relay = move || {
             let (mut buffer, mut room) = ([0; 8192], RECORD_BYTES / 2);
-            while let Ok(count @ 1..) = from.read(&mut buffer) {
+            loop {
+                let _ = rustix::io::retry_on_intr(|| poll(&mut [PollFd::new(&from, PollFlags::IN)], None));
+                busy.store(true, SeqCst);
+                let Ok(count @ 1..) = from.read(&mut buffer) else { break };
                 if let (Ok(mut record), kept @ 1..) = (record.lock(), count.min(room)) {
                     record.push((mark, buffer[..kept].to_vec()));
                     room -= kept;
@@ -157,10 +169,17 @@ impl Channel {
                 if to.write_all(&buffer[..count]).is_err() {
                     break;
                 }
+                busy.store(false, SeqCst);
             }
         };
         std::thread::Builder::new().spawn_scoped(scope, relay)?;
-        Ok(Self { inlet, outlet })
+        Ok(Self { inlet, outlet, relaying })
+    }
+
+    /// Looks in the order in which bytes travel, so that none can slip past.
+    fn is_unread(&self) -> bool {
+        let holds = |pipe| rustix::io::ioctl_fionread(pipe).is_ok_and(|count| count > 0);
+        holds(self.inlet.as_fd()) || self.relaying.load(SeqCst) || holds(self.outlet.as_fd())
     }
 }
 

@@ -6,6 +6,7 @@ use super::{Arena, Entry, Options, evidence};
 use crate::compile::{Failure, Program};
 use crate::judgement::{Judgement, TestResult};
 use crate::language::Source;
+use crate::problem::Test;
 use crate::sandbox::memory_file;
 use crate::score::{self, Skips};
 use crate::verdict::Verdict;
@@ -29,13 +30,35 @@ impl<'a> Tally<'a> {
 
     /// Why the test at this position need not be run. Only earlier results can bring that about.
     pub fn skip_reason(&self, position: usize) -> Option<String> {
+        let is_known = self.results[position].is_some();
+        self.moot(position).or_else(|| is_known.then(|| "it is a link to a test that has run".into()))
+    }
+
+    /// Why the result at this position does not count.
+    fn moot(&self, position: usize) -> Option<String> {
         let lost = || self.skips.reason(self.entry.tests[position]).filter(|_| !self.options.exhaustive);
         lost().or_else(|| {
             (self.options.fail_fast && position > self.first_failure).then(|| AFTER_FAILURE.into())
         })
     }
 
+    /// The result also stands for the tests that are links to this one.
     pub fn record(&mut self, position: usize, result: TestResult) {
+        let Entry { problem, tests, .. } = self.entry;
+        for &link in &problem.tests[tests[position]].links {
+            let Test { name, sample, .. } = &problem.tests[link];
+            if let Some(later) = tests.iter().position(|&it| it == link) {
+                self.put(later, TestResult { name: name.clone(), sample: *sample, ..result.clone() });
+            }
+        }
+        self.put(position, result);
+    }
+
+    /// The first result stays, since tests may have been skipped on its word.
+    fn put(&mut self, position: usize, result: TestResult) {
+        if self.results[position].is_some() {
+            return;
+        }
         self.skips.record(self.entry.tests[position], &result);
         if result.verdict != Verdict::Ac && result.verdict != Verdict::Skip {
             self.first_failure = self.first_failure.min(position);
@@ -49,11 +72,11 @@ impl<'a> Tally<'a> {
         let mut replay = Self::new(self.entry, self.options);
         for (position, result) in self.results.into_iter().enumerate() {
             let (test, reason) =
-                (&self.entry.problem.tests[self.entry.tests[position]], replay.skip_reason(position));
+                (&self.entry.problem.tests[self.entry.tests[position]], replay.moot(position));
             let kept = result.filter(|_| reason.is_none());
             let skipped =
                 || TestResult { message: reason, ..TestResult::new(&test.name, test.sample, Verdict::Skip) };
-            replay.record(position, kept.unwrap_or_else(skipped));
+            replay.put(position, kept.unwrap_or_else(skipped));
         }
         let mut settled: Vec<_> =
             self.entry.tests.iter().copied().zip(replay.results.into_iter().flatten()).collect();

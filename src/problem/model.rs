@@ -178,6 +178,8 @@ pub struct Test {
     pub group: usize,
     /// The most that it can bring to its group's rule.
     pub points: f64,
+    /// The later tests that are links to this one's files and are judged alike, so that one run serves them all.
+    pub links: Vec<usize>,
 }
 
 /// A checker or an interactor.

@@ -100,9 +100,9 @@ fn by_test(it: &Verification) -> String {
     let mut text = String::new();
     for columns in numbered.chunks((WIDTH - width) / 4) {
         text += "\n";
-        text.extend(
-            columns.iter().map(|(number, it)| format!("{number:3} {}\n", visible(&it.judgement.submission))),
-        );
+        text.extend(columns.iter().map(|(number, it)| {
+            format!("{number:3} {}\n", squeezed(&it.judgement.submission, WIDTH - 4).trim_end())
+        }));
         let numbers: String = columns.iter().map(|(number, _)| format!("{number:4}")).collect();
         text += &format!("{}\n", style(fitted("Test", width) + &numbers).dim());
         for (position, name) in it.tests.iter().enumerate() {

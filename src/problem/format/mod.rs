@@ -4,14 +4,15 @@ mod icpc;
 mod native;
 mod polygon;
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
+use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
 pub use native::schema;
 pub use polygon::short_name;
 
 use super::folder::{self, Entry};
-use super::{FiledSolution, Problem};
+use super::{Awards, FiledSolution, MAX_GROUPS, Problem};
 use crate::config::Settings;
 use crate::diagnostic::{Diagnostic, Doing, Result};
 use crate::language::Source;
@@ -79,7 +80,28 @@ pub fn load(folder: &Path, layers: Layers<'_>) -> Result<Problem> {
         problem.reference = accepted.map(|solution| solution.source.clone());
     }
     problem.secrets = secrets(&problem);
+    find_links(&mut problem);
     Ok(problem)
+}
+
+/// Subtasks often share their tests through links.
+fn find_links(problem: &mut Problem) {
+    if problem.scoring.groups.len() < 3 {
+        return;
+    }
+    let identity = |path: &PathBuf| path.metadata().ok().map(|meta| (meta.dev(), meta.ino()));
+    let mut alike = HashMap::<_, Vec<usize>>::new();
+    for (index, test) in problem.tests.iter().enumerate().filter(|(_, test)| test.files.is_none()) {
+        let awards = problem.scoring.groups[test.group].awards;
+        let scale = (awards == Awards::Points).then_some(test.points);
+        let rules = format!("{:?}", (&test.args, &test.checker_args, test.comparison, awards, scale));
+        if let Some(input) = identity(&test.input) {
+            alike.entry((input, test.answer.as_ref().map(identity), rules)).or_default().push(index);
+        }
+    }
+    for tests in alike.values().filter(|tests| tests.len() <= MAX_GROUPS) {
+        (0..tests.len()).for_each(|at| problem.tests[tests[at]].links = tests[at + 1..].to_vec());
+    }
 }
 
 /// The real places of what the reader noted and of the author's programs, less those inside another.

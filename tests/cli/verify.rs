@@ -1,0 +1,127 @@
+//! `judge verify`
+
+use serde_json::{Value, json};
+
+use crate::support::*;
+
+/// A sound problem, in which the answer is the input.
+fn sound() -> Place {
+    let place = Place::with_test("1\n", "1\n");
+    place.file("2.in", "2\n").file("2.out", "2\n").file("statement.md", "Repeat it.");
+    place
+        .file("problem.toml", "validator = 'valid.sh'")
+        .file("valid.sh", "grep -qx '[0-9]' || { echo no digit; exit 1; }");
+    place.file("solutions/accepted/cat.sh", "cat").file("solutions/wrong_answer/one.sh", "echo 1");
+    place
+}
+
+fn column(found: &Value, key: &str) -> Value {
+    found["results"].as_array().unwrap().iter().map(|it| it[key].clone()).collect()
+}
+
+#[test]
+fn the_bundled_solutions_get_their_labels() {
+    let place = Place::new();
+    place.copy("problems", "");
+    for (language, extension) in [("cpp", "cpp"), ("java", "java"), ("python", "py"), ("rust", "rs")] {
+        if !has(language) {
+            let files = walkdir::WalkDir::new(place.path("")).into_iter().flatten().map(|it| it.into_path());
+            files
+                .filter(|it| it.extension() == Some(extension.as_ref()))
+                .for_each(|it| std::fs::remove_file(it).unwrap());
+        }
+    }
+    let found = place.judge("verify --format json").exits(0).json();
+    assert!(column(&found, "as_expected").as_array().unwrap().iter().all(|it| it == true), "{found:#}");
+    assert_eq!(found["problems"].as_array().unwrap().len(), 2);
+}
+
+#[test]
+fn a_sound_problem_gets_a_matrix_and_no_warning() {
+    let place = sound();
+    place.file(&format!("solutions/accepted/{}.sh", "long".repeat(30)), "cat");
+    let ran = place.judge("verify -v").exits(0).says("  .W\n").says("2         AC  AC  WA\n");
+    assert!(ran.stdout.lines().all(|line| line.len() <= 80) && ran.stderr.is_empty(), "{ran:#?}");
+    ran.says("is sound: 3/3 solutions as labelled, 2/2 inputs valid").says("suggested 1 s");
+}
+
+#[test]
+fn each_fault_makes_a_problem_unsound() {
+    sound()
+        .file("3.in", "x\n")
+        .file("3.out", "x\n")
+        .judge("verify")
+        .exits(1)
+        .says("3 is not a valid input: no digit");
+    sound().file("2.out", "3\n").judge("verify").exits(1).says("does not reproduce the answer to 2");
+    sound().file("solutions/wrong_answer/bad.sh", ") (").judge("verify").exits(1).says("expected WA, got CE");
+    let place = sound();
+    place.file("solutions/time_limit_exceeded/fast.sh", "cat");
+    let found = place.judge("verify --format json").exits(1).says("expected TLE, got AC").json();
+    assert_eq!(column(&found, "expected"), json!(["accepted", "time_limit_exceeded", "wrong_answer"]));
+    assert_eq!(column(&found, "as_expected"), json!([true, false, true]));
+}
+
+#[test]
+fn what_cannot_be_judged_is_not_called_unsound() {
+    let place = sound();
+    place.file(
+        "judge.toml",
+        "problems = '.'\n[languages.absent]\nextensions = ['zz']\nrun = ['no-such-tool', '{main}']",
+    );
+    place
+        .file("solutions/accepted/a.zz", "")
+        .judge("verify -p .")
+        .exits(2)
+        .says("`no-such-tool` is not installed");
+    sound().file("valid.sh", ") (").judge("verify").exits(2).says("the validator does not compile");
+}
+
+#[test]
+fn some_of_the_tests_cannot_refute_a_failure() {
+    let place = sound();
+    assert_eq!(
+        column(&place.judge("verify -t 1 --format json").exits(0).json(), "as_expected"),
+        json!([true, null])
+    );
+    place.judge("verify -t nothing").exits(2).says("no test matches");
+}
+
+#[test]
+fn omissions_and_oddities_are_warnings() {
+    let place = Place::with_test("", "");
+    let ran = place.file("2.in", "").file("2.out", "").judge("verify").exits(0);
+    let ran = ran.says("no statement").says("no validator").says("no reference solution");
+    ran.says("duplicate tests: 2 = 1").says("empty inputs: 1, 2").says("empty answers: 1, 2");
+}
+
+#[test]
+fn a_judge_that_takes_garbage_is_a_warning() {
+    for (role, script, warning) in [
+        ("checker", "exit 0", "the checker accepts garbage"),
+        ("checker", "exit 3", "the checker fails on garbage"),
+        ("interactor", "exit 0", "the interactor accepts garbage"),
+    ] {
+        let place = Place::with_test("1\n", "1\n");
+        place.file("problem.toml", format!("{role}.source = 'judge.sh'")).file("judge.sh", script);
+        place.judge("verify").exits(0).says(warning);
+    }
+}
+
+#[test]
+fn a_thin_margin_is_a_warning_with_a_better_limit() {
+    crate::needs!("python");
+    let burning =
+        |seconds| format!("import time\nwhile time.process_time() < {seconds}: pass\nprint(input())");
+    let place = Place::with_test("1\n", "1\n");
+    place.file("solutions/accepted/slow.py", burning(0.6));
+    place
+        .judge("verify --time-limit 1")
+        .exits(0)
+        .says("more than 1/2 of the time limit")
+        .says("time limit to 2 s");
+    place
+        .file("solutions/accepted/slow.py", burning(0.0))
+        .file("solutions/time_limit_exceeded/near.py", burning(1.3));
+    place.judge("verify --time-limit 1").exits(0).says("less than 1.5 times the time limit");
+}
