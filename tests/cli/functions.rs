@@ -71,7 +71,7 @@ main() { puts("trying"); }"#;
     accepts(
         &place,
         "a.cpp",
-        "struct Echo { bool sayIt(long long n) const { return n > 4e9; } };\nint main() {}",
+        "namespace my { struct Echo { bool sayIt(long long n, int m = 0) const { return n > 4e9; } }; }\nint main() {}",
         "function",
     );
     assert_fails(
@@ -148,6 +148,18 @@ fn python() {
         &place,
         "a.py",
         "# class Echo:\nclass Echo: pass\ndef sayIt(n): return n > 3\nprint(sayIt(int(input())))",
+        "program",
+    );
+    accepts(
+        &place,
+        "a.py",
+        "n = int(input())\nclass Echo:\n def sayIt(self, n): return n > 3\nprint(n)",
+        "function",
+    );
+    accepts(
+        &place,
+        "a.py",
+        "class Echo:\n def sayIt(self): print(int(input()) > 3)\nEcho().sayIt()",
         "program",
     );
     assert_fails(&place.solve("a.py", "class Echo:\n def sayIt(self, n):\n  return n >", ""), "CE", "line 3");

@@ -1,12 +1,14 @@
 //! C++. The driver follows the solution in the same file, so the file still starts as its author had it.
 
-use super::outline::{class_body, codes, insert, matches, top_level};
+use super::outline::{class_body, codes, insert, matches, nesting, top_level};
 use super::{Call, DRIVER, Drive};
 use crate::compile::project::Project;
 use crate::problem::{Scalar, Signature, Type};
 
 pub fn find(project: &Project, signature: &Signature) -> Option<Drive> {
-    let (name, body) = codes(project).find_map(|(name, code)| Some((name, class_body(&code, signature)?)))?;
+    let (name, body, class) = codes(project).find_map(|(name, code)| {
+        class_body(&code, signature).map(|body| (name, body, nesting(&code, body).join("::")))
+    })?;
     Some(Box::new(move |project, call| {
         // The members may be private.
         insert(project, &name, [(body, format!(" friend struct {DRIVER};"))].into_iter());
@@ -20,7 +22,7 @@ pub fn find(project: &Project, signature: &Signature) -> Option<Drive> {
             };
             insert(project, &source, top_level(&code, r"\bmain\s*\(").into_iter().map(rename));
         }
-        let tail = format!("\n\n#line 1 \"{DRIVER}\"\n{}{}", undefine_macros(project), driver(call));
+        let tail = format!("\n\n#line 1 \"{DRIVER}\"\n{}{}", undefine_macros(project), driver(call, &class));
         insert(project, &name, [(project.bundle.text(&name).len(), tail)].into_iter());
     }))
 }
@@ -36,8 +38,8 @@ fn undefine_macros(project: &Project) -> String {
     project.bundle.files.keys().map(|name| of_file(name)).collect()
 }
 
-fn driver(Call { signature, notation }: &Call) -> String {
-    let Signature { class, method, parameters, returns } = signature;
+fn driver(Call { signature, notation }: &Call, class: &str) -> String {
+    let Signature { method, parameters, returns, .. } = signature;
     let read = |(index, &parameter): (usize, &Type)| {
         let is_last = index + 1 == parameters.len();
         let (declared, name) = (type_name(parameter), format!("argument{}", index + 1));

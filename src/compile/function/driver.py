@@ -98,6 +98,8 @@ def load(path: str, class_name: str) -> type:
     assert isinstance(tree, _ast.Module)
     for statement in tree.body[:]:
         tree.body = [statement]
+        if class_name in vars(module):
+            os.lseek(0, 0, os.SEEK_END)  # Or a trial would solve the test too, in the solution's time.
         try:
             exec(compile(tree, path, "exec", flags, dont_inherit=True), vars(module))  # noqa: S102
         except (Exception, SystemExit) as error:
@@ -114,6 +116,7 @@ def main(file: bytes, class_name: str, method: str, kinds: list[str], returns: s
         reader.array(kind[:-2]) if kind.endswith("[]") else reader.value(kind, is_last=number == len(kinds))
         for number, kind in enumerate(kinds, 1)
     ]
+    sys.stdin.buffer.seek(0)
     output = os.dup(1)
     os.dup2(2, 1)
     path = os.path.join(os.path.dirname(__file__), os.fsdecode(file))

@@ -1,6 +1,6 @@
 //! Java. The driver is a class of its own, and reaches the method by reflection, whatever its package and access.
 
-use super::outline::{class_body, codes, inside, matches};
+use super::outline::{class_body, codes, matches, nesting};
 use super::{Drive, add_driver};
 use crate::compile::project::Project;
 use crate::problem::Signature;
@@ -23,14 +23,8 @@ pub fn find(project: &Project, signature: &Signature) -> Option<Drive> {
 
 /// Such as `fencing.Main$Fox`, for the class whose body starts at `body`.
 fn binary_name(code: &str, body: usize) -> String {
-    let second_word = |text: &str| {
-        text.split([' ', '\t', '\n', '{', '<']).filter(|it| !it.is_empty()).nth(1).map(String::from)
-    };
-    let heads = matches(&code[..body], r"\b(?:class|interface|enum)\s+[^;{}()]*\{");
-    let around = heads.into_iter().filter(|head| head.end + inside(code, head.end).len() >= body);
-    let classes: Vec<String> = around.filter_map(|head| second_word(&code[head])).collect();
     let package = matches(code, r"\bpackage\s[^;]+")
         .pop()
         .map(|it| code[it].split_whitespace().skip(1).collect::<String>());
-    package.map(|name| name + ".").unwrap_or_default() + &classes.join("$")
+    package.map(|name| name + ".").unwrap_or_default() + &nesting(code, body).join("$")
 }

@@ -1,6 +1,6 @@
 //! Rust, where the method is a function: under its own name or in snake case, free or in an `impl` of the class.
 
-use super::outline::{codes, insert, inside, matches, top_level};
+use super::outline::{codes, insert, inside, matches, parameters, top_level};
 use super::{Call, Drive};
 use crate::compile::project::Project;
 use crate::problem::{Scalar, Signature, Type};
@@ -35,8 +35,7 @@ fn function(code: &str, Signature { class, method, .. }: &Signature) -> Option<(
     let within = |code: &str| {
         [method.clone(), snake_case(method)].into_iter().find_map(|name| {
             let head = top_level(code, &format!(r"\bfn\s+{name}\s*(?:<[^(]*>)?\s*\(")).pop()?;
-            let parameters = inside(code, head.end).split(',').filter(|it| !it.trim().is_empty());
-            Some((name, parameters.map(String::from).collect::<Vec<_>>()))
+            Some((name, Vec::from_iter(parameters(code, head.end).into_iter().map(String::from))))
         })
     };
     if let Some((name, parameters)) = within(code) {
