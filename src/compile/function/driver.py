@@ -1,7 +1,6 @@
 """Calls a solution's method. A call of `main` is added at the end."""
 
 from __future__ import annotations
-
 import __future__
 
 import _ast
