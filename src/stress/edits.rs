@@ -280,7 +280,7 @@ mod tests {
         fn every_edit_makes_progress(input in r"((-?[0-4]|9223372036854775807|-9223372036854775808|é|ab|007)[ \n]\n?){0,12}") {
             let weight = |input: &str| {
                 let words = || input.split_ascii_whitespace();
-                let (numbers, strings): (Vec<_>, Vec<_>) = words().partition(|it| it.parse::<i64>().is_ok() && !it.starts_with("00"));
+                let (numbers, strings): (Vec<_>, Vec<_>) = words().partition(|it| it.parse::<i64>().is_ok_and(|n| n.to_string() == **it));
                 let sum: u128 = numbers.iter().map(|it| it.parse::<i128>().unwrap().unsigned_abs()).sum();
                 (input.lines().count(), words().count(), strings.concat().len(), sum)
             };

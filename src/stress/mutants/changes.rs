@@ -1,7 +1,5 @@
 //! The small changes that make mutants of a source.
 
-use std::sync::LazyLock;
-
 use regex_lite::Regex;
 
 use crate::language::code_only;
@@ -42,13 +40,14 @@ const SWAPS: &[(&str, &[&str])] = &[
 ];
 
 /// Lines of imports and lists of types are single tokens, so that no compiler is run for changes in them.
-static TOKEN: LazyLock<Option<Regex>> = LazyLock::new(|| {
-    let imports = r"(?m:^[ \t]*(?:#[ \t]*(?:include|pragma)|import|from|use)\b.*)";
+fn token_pattern(language: &str) -> Option<Regex> {
+    let imports = r"(?m:^[ \t]*(?:#[ \t]*(?:include|pragma)|(?:import|from|use)[ \t]+\w).*)";
     let types = r"\b[A-Za-z_]\w*(?:::)?<(?:[\w:,?\[\] ]|<[\w:,?\[\]<> ]*>)*>";
-    let numbers = r"\d[\w']*(?:\.\d[\w']*)?(?:[eE][-+]\d+)?";
+    let numbers = r"\d(?:[eE][-+]\d|\.\d|[\w'])*";
     let operators = r"<<=?|>>>?=?|\.\.[.=]?|->|=>|\+\+|--|\*\*|//|&&|\|\||[-+*/%<>=!]=?";
-    Regex::new(&[imports, types, numbers, r"\w+", operators].join("|")).ok()
-});
+    let words = if language.starts_with("py") { r"\w+".to_owned() } else { format!(r"{types}|\w+") };
+    Regex::new(&[imports, numbers, &words, operators].join("|")).ok()
+}
 
 #[derive(Clone, Debug)]
 pub struct Change {
@@ -67,7 +66,7 @@ impl Change {
 pub fn changes(source: &str, language: &str) -> Vec<Change> {
     let code = code_only(source, language);
     let mut changes = Vec::new();
-    for token in TOKEN.iter().flat_map(|it| it.find_iter(&code)) {
+    for token in token_pattern(language).iter().flat_map(|it| it.find_iter(&code)) {
         let (offset, from) = (token.start(), token.as_str());
         let follows_value =
             code[..offset].trim_end().ends_with(|c: char| c.is_alphanumeric() || ")]_".contains(c));
@@ -105,6 +104,7 @@ mod tests {
             "#include <a/b>\nmap<int, vector<int>> m; // 1 < 2\nif (a<b && c>0LL) cout << \"3 + 4\" << p->x;";
         assert_eq!(listed(cpp, "cpp"), "<= > || >= < 1LL (-1LL)");
         assert_eq!(listed("f(*a, 1.5, 1e-6, 0x10, x2 // 1_0) # 7", "python"), "* 11 9");
+        assert_eq!(listed("from a import *\nuse = a<b and c>d", "python"), "<= > or >= <");
         assert_eq!(listed("fn f() -> Vec<i64> { (1..n).max() }", "rust"), "2 0 ..= min");
     }
 }
