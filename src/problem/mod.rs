@@ -11,7 +11,7 @@ mod model;
 mod scoring;
 
 pub use crate::config::Feedback;
-pub use catalog::{Catalog, Selection};
+pub use catalog::Catalog;
 pub use filed::{FiledSolution, Promise};
 pub use format::schema;
 pub use model::*;

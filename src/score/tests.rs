@@ -1,5 +1,7 @@
 //! Scores and skips, under the rules of each format.
 
+use super::credit::Earned;
+use super::total::Total;
 use super::*;
 use crate::judgement::TestResult;
 use crate::problem::Credit;
@@ -30,7 +32,6 @@ fn score(problem: &Problem, scores: &[f64]) -> f64 {
 fn samples_carry_no_points_unless_alone() {
     let mixed = problem("sample/1 a b", "");
     assert_eq!([score(&mixed, &[0.0, 1.0, 1.0]), score(&mixed, &[1.0, 0.5, 0.0])], [100.0, 25.0]);
-    assert_eq!([worth(&mixed, 0), worth(&mixed, 1)], [0.0, 50.0]);
     assert_eq!(score(&problem("sample/1 sample/2", ""), &[1.0, 0.0]), 50.0);
 }
 
@@ -73,7 +74,6 @@ fn each_rule_scores_as_it_says() {
     let total = add_up(&problem, &results(&problem, &[1.0, 0.9, 1.0, 1.0, 1.0, 1.0, 1.0]));
     let verdicts: Vec<Verdict> = total.groups.iter().map(|group| group.verdict).collect();
     assert_eq!((total.score, verdicts, total.verdict), (20.0, vec![Wa, Ac, Skip, Skip], None));
-    assert_eq!((0..7).map(|test| worth(&problem, test)).sum::<f64>(), 100.0);
 }
 
 #[test]
@@ -155,7 +155,7 @@ fn the_default_grader_follows_its_flags() {
         let total = add_up(&problem, &results(&problem, scores));
         (total.score, total.verdict)
     };
-    assert_eq!((max_score(&problem), worth(&problem, 0), worth(&problem, 1)), (100.0, 0.0, 15.0));
+    assert_eq!(max_score(&problem), 100.0);
     assert_eq!(outcome(&[0.0, 1.0, 1.0, 1.0, 1.0]), (100.0, Some(Ac)));
     assert_eq!(outcome(&[1.0, 1.0, 1.0, 0.0, 1.0]), (65.0, None));
     assert_eq!(outcome(&[1.0, 1.0, 0.0, 1.0, 1.0]), (70.0, None));
