@@ -114,6 +114,9 @@ impl Run {
         let entries = self.entries(&plan)?;
         let results = self.judge(&engine, &entries, interrupt)?;
         self.show(&plan, &entries, &results)?;
+        if engine.builder.is_precompiling() {
+            output::note("precompiling bits/stdc++.h, once, to make later runs faster");
+        }
         Ok(results.results.iter().map(status_of).fold(plan.status, Status::max))
     }
 

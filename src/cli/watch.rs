@@ -66,7 +66,7 @@ fn judge(
             source => Vec::from_iter(source.path()),
         };
         for file in files {
-            let imports = engine.imports(file).into_iter().map(|name| file.with_file_name(name));
+            let imports = engine.builder.imports(file).into_iter().map(|name| file.with_file_name(name));
             watch.add(imports.chain([file.to_owned()]))?;
         }
         put_failures_first(entry, failures);

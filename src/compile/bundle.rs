@@ -8,6 +8,7 @@ use std::path::{Component, Path, PathBuf};
 use bstr::ByteSlice;
 use walkdir::WalkDir;
 
+use super::Builder;
 use crate::archive::is_litter;
 use crate::diagnostic::{Diagnostic, Doing, Result};
 use crate::language::Language;
@@ -162,6 +163,18 @@ impl Bundle {
             let path = folder.join(name);
             fs::create_dir_all(path.parent().unwrap_or(folder)).and_then(|()| fs::write(&path, bytes))
         })
+    }
+}
+
+impl Builder {
+    /// The headers and modules that go into a build with `source`, by their paths from its folder.
+    pub fn imports(&self, source: &Path) -> Vec<PathBuf> {
+        let (mut bundle, name) = (Bundle::default(), source.file_name().unwrap_or_default());
+        if let (Some(language), Ok(())) = (self.languages.for_file(source), bundle.add_file(name, source)) {
+            // What cannot be read is the build's to report.
+            let _ = bundle.add_imports(&source.with_file_name("."), language, None);
+        }
+        bundle.files.into_keys().filter(|file| file != name).collect()
     }
 }
 

@@ -75,6 +75,14 @@ impl Headers {
     }
 }
 
+impl Builder {
+    /// Whether dropping the builder will wait for the header.
+    pub fn is_precompiling(&self) -> bool {
+        let is_awaited = |(maker, _, wait): &(JoinHandle<()>, _, bool)| *wait && !maker.is_finished();
+        self.headers.0.lock().is_ok_and(|state| state.makers.iter().any(is_awaited))
+    }
+}
+
 impl Drop for Headers {
     /// A run that found the cache cold does not wait.
     fn drop(&mut self) {

@@ -22,12 +22,13 @@ pub struct Case {
 
 impl Arena<'_> {
     pub(super) fn open(&self, test: &Test) -> Result<Case> {
-        let input = self.input(&test.input)?;
+        let as_it_is = self.problem.binary || test.comparison.mode == Mode::Exact;
+        let input = File::open(&test.input).doing("read the test", &test.input)?;
+        let input = self.copy(input, &test.input, !as_it_is)?;
         let Some(path) = &test.answer else {
             return Ok(Case { input, answer: memory_file()?, answer_size: Size(0) });
         };
         let mut answer = File::open(path).doing("read the answer", path)?;
-        let as_it_is = self.problem.binary || test.comparison.mode == Mode::Exact;
         // The comparer takes any line ends, but an author's checker may not.
         if !as_it_is
             && (self.problem.judges_by_program()

@@ -6,7 +6,6 @@ mod checker;
 mod dialogue;
 mod evidence;
 mod fingerprint;
-mod imports;
 mod memory;
 mod schedule;
 mod tally;

@@ -41,9 +41,10 @@ fn a_test_in_any_form_passes_a_program_that_reads_lines() {
 }
 
 #[test]
-fn binary_turns_all_mending_off() {
+fn binary_and_exact_turn_all_mending_off() {
     let place = Place::with_test(utf16("9\r\n"), "8\n");
     place.judge("run -c 'wc -c'").exits(1);
+    place.judge("run -c 'wc -c' --compare exact").exits(0);
     assert_eq!(place.file("problem.toml", "binary = true").judge("run -c 'wc -c'").exits(0).stderr, "");
 }
 

@@ -58,7 +58,7 @@ pub fn measure(
     })?;
     let text = text::read(&files.path, config::SIZE_LIMIT)?.replace("\r\n", "\n");
     let lab =
-        Lab { tools, files, imports: engine.imports(&files.path), text: &text, order: Mutex::default() };
+        Lab { tools, files, imports: engine.builder.imports(&files.path), text: &text, order: Mutex::default() };
     let (original, times) = lab.baseline(name)?;
 
     let (changes, done) = (changes(&text, LANGUAGES[language]), AtomicUsize::new(0));
