@@ -12,7 +12,7 @@ use crate::engine::{Arena, Trial};
 use crate::judgement::TestResult;
 use crate::language::Source;
 use crate::problem::Test;
-use crate::sandbox::{Ending, memory_file};
+use crate::sandbox::memory_file;
 use crate::text::printable;
 use crate::verdict::Verdict;
 
@@ -107,15 +107,9 @@ impl<'a> Tools<'a> {
     }
 
     pub fn validate(&self, test: &Test, what: &str) -> Result<()> {
-        let arena = self.arena;
         for (index, validator) in self.validators.iter().enumerate() {
-            let arguments = test.validator_args.get(index).map_or(&[][..], Vec::as_slice);
-            let input = arena.input(&test.input)?;
-            let (outcome, stdout) =
-                arena.run_tool(validator, "validator", arguments, &input, &arena.engine.interrupt)?;
-            if !matches!(outcome.ending, Ending::Exited(0 | 42)) {
-                let said = if outcome.stderr.is_empty() { content(stdout)? } else { outcome.stderr };
-                return Err(Diagnostic::new(format!("the validator rejects {what}{}", last_words(&said))));
+            if let Some(said) = self.arena.objection(validator, index, test)? {
+                return Err(Diagnostic::new(format!("the validator rejects {what}: {said}")));
             }
         }
         Ok(())

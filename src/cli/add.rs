@@ -9,7 +9,6 @@ use super::flags::{MachineFlags, ProblemFlags};
 use super::session::Session;
 use super::{Status, output};
 use crate::author::{Example, Shelf, Tools};
-use crate::config::Settings;
 use crate::diagnostic::{Diagnostic, Doing, Result, shorten};
 use crate::engine::Arena;
 use crate::problem::{Group, Problem, Scoring, Test};
@@ -54,7 +53,7 @@ impl Add {
         // Only what is needed is built.
         problem.generator = None;
         problem.reference = problem.reference.filter(|_| example.answer.is_none());
-        let problem = with_model(&session, &self.problems, problem);
+        let problem = with_model(problem);
         let engine = session.engine(&self.machine, std::slice::from_ref(&problem), &[])?;
         let arena = Arena::new(&engine, &problem, None)?;
         let tools = Tools::new(&arena)?;
@@ -104,14 +103,9 @@ pub fn problem_or_here(session: &Session, flags: &ProblemFlags, solution: Option
 }
 
 /// New tests are judged like the problem's last one, so a problem that has none gets a stand-in.
-pub fn with_model(session: &Session, flags: &ProblemFlags, mut problem: Problem) -> Problem {
+pub fn with_model(mut problem: Problem) -> Problem {
     if problem.tests.is_empty() {
-        let manifest = crate::text::read(&problem.root.join("problem.toml"), crate::config::SIZE_LIMIT);
-        let mut own: toml::Table = manifest.ok().and_then(|text| text.parse().ok()).unwrap_or_default();
-        own.retain(|key, _| crate::config::keys_of::<Settings>().contains(&key));
-        let own: Settings = own.try_into().unwrap_or_default();
-        let comparison = flags.settings().over(&own.over(&session.workspace.defaults)).comparison();
-        problem.tests.push(Test { comparison, points: 1.0, ..Test::default() });
+        problem.tests.push(Test { comparison: problem.comparison, points: 1.0, ..Test::default() });
     }
     problem
 }

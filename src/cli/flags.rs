@@ -8,6 +8,7 @@ use clap::{Args, ValueEnum};
 use globset::{Glob, GlobMatcher};
 
 use crate::config::{CompareMode, Settings};
+use crate::diagnostic::{Diagnostic, Result};
 use crate::problem::Problem;
 use crate::sandbox::Level;
 use crate::units::{Size, parse_memory_limit, parse_time_limit, parse_tolerance};
@@ -95,8 +96,26 @@ pub struct TestFlags {
 }
 
 impl TestFlags {
+    /// Each item with the tests of its problem that match. One with none is left out, as long as another has some.
+    pub fn choose<'a, T>(
+        &self,
+        items: &'a [T],
+        problem: impl Fn(&'a T) -> &'a Problem,
+    ) -> Result<Vec<(&'a T, Vec<usize>)>> {
+        let mut chosen: Vec<_> = items.iter().map(|item| (item, self.select(problem(item)))).collect();
+        if let (Some(glob), Some(first)) = (self.tests.first(), items.first()) {
+            chosen.retain(|(_, tests)| !tests.is_empty());
+            if chosen.is_empty() {
+                let (pattern, names) =
+                    (glob.glob().glob(), problem(first).tests.iter().take(40).map(|it| it.name.as_str()));
+                return Err(Diagnostic::new(format!("no test matches `{pattern}`")).suggest(pattern, names));
+            }
+        }
+        Ok(chosen)
+    }
+
     /// A pattern that matches no whole name may match a test's folder, or its last part.
-    pub fn select(&self, problem: &Problem) -> Vec<usize> {
+    fn select(&self, problem: &Problem) -> Vec<usize> {
         let names = || problem.tests.iter().map(|test| test.name.as_str());
         let mut chosen = vec![self.tests.is_empty(); problem.tests.len()];
         for glob in &self.tests {

@@ -46,7 +46,7 @@ impl Generate {
         Ok(status)
     }
 
-    fn fill(&self, session: &Session, engine: &Engine, problem: Problem) -> Result<()> {
+    fn fill(&self, _session: &Session, engine: &Engine, problem: Problem) -> Result<()> {
         let mut shelf = Shelf::of(&problem)?;
         let count = if problem.generator.is_some() { u64::from(self.count) } else { 0 };
         let recipe = |index: u64| Recipe {
@@ -55,7 +55,7 @@ impl Generate {
         };
         let name = |recipe: &Recipe| format!("generated-{}-{}", recipe.seed, recipe.size);
         let recipes: Vec<Recipe> = (0..count).map(recipe).filter(|it| !shelf.is_taken(&name(it))).collect();
-        let problem = with_model(session, &self.problems, problem);
+        let problem = with_model(problem);
         let arena = Arena::new(engine, &problem, None)?;
         let (tools, mut written) = (Tools::new(&arena)?, 0);
 

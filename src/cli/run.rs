@@ -167,27 +167,13 @@ impl Run {
         Ok(Plan { problems, solutions, status })
     }
 
-    /// A problem in which `-t` matches nothing is left out, as long as it matches in another.
     pub fn entries<'a>(&self, plan: &'a Plan) -> Result<Vec<Entry<'a>>> {
-        let entry = |(index, solution): &(usize, Solution)| {
-            let problem = &plan.problems[*index];
-            Entry {
-                tests: self.tests.select(problem),
-                ..Entry::new(problem, &solution.name, solution.source.clone())
-            }
+        let chosen = self.tests.choose(&plan.solutions, |(index, _)| &plan.problems[*index])?;
+        let entry = |((index, solution), tests): (&(usize, Solution), _)| Entry {
+            tests,
+            ..Entry::new(&plan.problems[*index], &solution.name, solution.source.clone())
         };
-        let mut entries: Vec<Entry> = plan.solutions.iter().map(entry).collect();
-        if let (Some(glob), Some(first)) =
-            (self.tests.tests.first(), entries.first().map(|entry| entry.problem))
-        {
-            entries.retain(|entry| !entry.tests.is_empty());
-            if entries.is_empty() {
-                let (pattern, names) =
-                    (glob.glob().glob(), first.tests.iter().take(40).map(|test| test.name.as_str()));
-                return Err(Diagnostic::new(format!("no test matches `{pattern}`")).suggest(pattern, names));
-            }
-        }
-        Ok(entries)
+        Ok(chosen.into_iter().map(entry).collect())
     }
 
     pub fn judge(&self, engine: &Engine, entries: &[Entry], cancel: &Cancel) -> Result<Results> {

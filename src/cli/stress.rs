@@ -98,7 +98,7 @@ impl Stress {
         };
         let problem = self.problem(&session, &solution)?;
         let mut shelf = self.save.then(|| Shelf::of(&problem)).transpose()?;
-        let problem = add::with_model(&session, &self.problems, problem);
+        let problem = add::with_model(problem);
         let hidden = Vec::from_iter(self.solution.clone());
         let engine = session.engine(&self.machine, std::slice::from_ref(&problem), &hidden)?;
         let arena = Arena::new(&engine, &problem, None)?;

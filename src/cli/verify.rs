@@ -51,7 +51,7 @@ impl Verify {
             return Ok(status.max(self.mutants.execute(&engine, &problems, self.format)?));
         }
         let mut verified = Vec::new();
-        for (problem, tests) in self.select(&problems)? {
+        for (problem, tests) in self.tests.choose(&problems, |problem| problem)? {
             let verification = self.verify(&engine, problem, tests)?;
             status = status.max(self.show(problem, &verification, verified.is_empty())?);
             verified.push(verification);
@@ -60,20 +60,6 @@ impl Verify {
             output::print(report::json(&Verified::new(engine.builder.sandbox.level.to_string(), &verified)))?;
         }
         Ok(status)
-    }
-
-    /// A problem in which `-t` matches nothing is left out, as long as it matches in another.
-    fn select<'a>(&self, problems: &'a [Problem]) -> Result<Vec<(&'a Problem, Vec<usize>)>> {
-        let mut chosen: Vec<_> = problems.iter().map(|it| (it, self.tests.select(it))).collect();
-        if let (Some(glob), Some(first)) = (self.tests.tests.first(), problems.first()) {
-            chosen.retain(|(_, tests)| !tests.is_empty());
-            if chosen.is_empty() {
-                let (pattern, names) =
-                    (glob.glob().glob(), first.tests.iter().take(40).map(|it| it.name.as_str()));
-                return Err(Diagnostic::new(format!("no test matches `{pattern}`")).suggest(pattern, names));
-            }
-        }
-        Ok(chosen)
     }
 
     fn verify(&self, engine: &Engine, problem: &Problem, tests: Vec<usize>) -> Result<Verification> {

@@ -24,6 +24,8 @@ const SANITIZE: [&str; 5] =
 const NEEDS_DYNAMIC: [&str; 8] =
     ["thread", "<future>", "async(", "dlfcn", "iconv", "locale(", "pwd.h", "netdb.h"];
 
+const STOPPED: &str = "compiling was stopped at its limit of";
+
 /// Where a build records the class that it starts from.
 const CLASS_FILE: &str = ".class-name";
 
@@ -55,7 +57,7 @@ impl Job {
         let outcome = launcher.run(&spec, &memory_file()?, None, cancel)?;
 
         let trouble = |cause: &str| Failure::Trouble(Diagnostic::new(format!("the compiler {cause}")));
-        let over = |limit: String| format!("compiling was stopped at its limit of {limit}");
+        let over = |limit: String| format!("{STOPPED} {limit}");
         let message = match outcome.stop {
             None if outcome.succeeded() => return Ok((launcher, folder)),
             None if sandbox.works_on_disk() && outcome.stderr.contains_str("No space left on device") => {
@@ -117,7 +119,7 @@ impl Builder {
             project.entry,
             self.exposed_headers()
         );
-        let key = project.bundle.key(&recipe);
+        let key = project.bundle.key(&format!("{recipe} {}", links_statically(project, purpose)));
         let folder = match self.cache.find(&key).filter(|_| reuse) {
             Some(folder) => folder,
             None if compile.is_empty() => self.cache.store(&key, |draft| project.bundle.write(draft))?,
@@ -128,19 +130,7 @@ impl Builder {
                     limits,
                     view: self.view(needs.clone(), purpose),
                 };
-                let shortcut = self
-                    .shortcut(&job, project, &needs, purpose)
-                    .map(|it| it.run(&self.sandbox, &project.bundle, purpose.cancel));
-                // Only the plain command may reject a program.
-                let (_lease, worked) = match shortcut {
-                    Some(Err(Failure::Rejected { message, .. })) if message.contains("at its limit") => {
-                        return Err(Failure::Rejected { language: None, message });
-                    }
-                    Some(Err(Failure::Rejected { .. })) | None => {
-                        job.run(&self.sandbox, &project.bundle, purpose.cancel)?
-                    }
-                    Some(done) => done?,
-                };
+                let (_lease, worked) = self.run_compiler(&job, project, &needs, purpose)?;
                 let class = language.uses("{class}").then(|| main_class(project, &worked)).transpose()?;
                 self.keep(&key, &worked, limits.output, class)?
             }
@@ -166,6 +156,22 @@ impl Builder {
         })
     }
 
+    /// A shortcut is tried first, but only the plain command may reject a program.
+    fn run_compiler(
+        &self,
+        plain: &Job,
+        project: &Project,
+        needs: &[PathBuf],
+        purpose: Purpose,
+    ) -> Result<(Lease<'_>, Folder), Failure> {
+        let run = |job: &Job| job.run(&self.sandbox, &project.bundle, purpose.cancel);
+        match self.shortcut(plain, project, needs, purpose).map(|job| run(&job)) {
+            Some(Err(Failure::Rejected { message, .. })) if !message.starts_with(STOPPED) => run(plain),
+            Some(done) => done,
+            None => run(plain),
+        }
+    }
+
     /// The same build made sooner, or made to start sooner: with a precompiled header, and linked statically.
     fn shortcut(&self, plain: &Job, project: &Project, needs: &[PathBuf], purpose: Purpose) -> Option<Job> {
         let is_special = |word: &String| {
@@ -175,12 +181,7 @@ impl Builder {
             return None;
         }
         let mut job = plain.clone();
-        if !project
-            .bundle
-            .files
-            .values()
-            .any(|bytes| NEEDS_DYNAMIC.iter().any(|word| bytes.contains_str(word)))
-        {
+        if links_statically(project, purpose) {
             job.command.push("-static".into());
         }
         if let Some(header) = self.headers.find(self, plain, project) {
@@ -226,6 +227,14 @@ impl Builder {
             .flat_map(|path| walkdir::WalkDir::new(path).sort_by_file_name().into_iter().take(2000));
         files.flatten().filter(|it| it.file_type().is_file()).map(|it| stamp(it.path())).collect()
     }
+}
+
+/// Linking C++ statically takes about 120 ms longer and saves about 1 ms a run, so it needs many tests to pay.
+fn links_statically(project: &Project, purpose: Purpose) -> bool {
+    let pays =
+        project.language.name == "c" || purpose.problem.is_none_or(|problem| problem.tests.len() >= 100);
+    let needs_dynamic = |bytes: &Vec<u8>| NEEDS_DYNAMIC.iter().any(|word| bytes.contains_str(word));
+    project.language.is_c_family() && pays && !project.bundle.files.values().any(needs_dynamic)
 }
 
 /// Fills in a command's files, for a build that lies in `folder`.

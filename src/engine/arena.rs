@@ -7,12 +7,15 @@ use std::sync::{Mutex, OnceLock};
 use std::time::Duration;
 
 use super::fingerprint::Digests;
-use super::{Engine, case, time_limit, verdict};
+use bstr::ByteSlice;
+
+use super::{Engine, case, evidence, time_limit, verdict};
 use crate::compile::{Failure, Program, Purpose};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::language::Source;
-use crate::problem::{Checker, Problem, Protocol, TimeLimit};
-use crate::sandbox::{Cancel, RunOutcome, memory_file};
+use crate::problem::{Checker, Problem, Protocol, Test, TimeLimit};
+use crate::sandbox::{Cancel, Ending, RunOutcome, memory_file};
+use crate::text::visible;
 use crate::units::{Limits, Size};
 
 pub struct Arena<'a> {
@@ -125,6 +128,22 @@ impl<'a> Arena<'a> {
             Some((_, cause)) => Err(Diagnostic::new(format!("the {role} was stopped: {cause}"))),
             None => Ok((outcome, case::rewound(&stdout).map(drop).map(|()| stdout)?)),
         }
+    }
+
+    /// Why the problem's validator with this index refuses a test's input, if it does.
+    pub fn objection(&self, validator: &Program, index: usize, test: &Test) -> Result<Option<String>> {
+        let arguments = test.validator_args.get(index).map_or(&[][..], Vec::as_slice);
+        let input = self.input(&test.input)?;
+        let (outcome, stdout) =
+            self.run_tool(validator, "validator", arguments, &input, &self.engine.interrupt)?;
+        if matches!(outcome.ending, Ending::Exited(0 | 42)) {
+            return Ok(None);
+        }
+        let printed = evidence::head(&stdout, 4096);
+        let last_line =
+            |text: &[u8]| Some(visible(text.trim_ascii().lines().next_back()?).chars().take(200).collect());
+        let said = last_line(&outcome.stderr).or_else(|| last_line(&printed));
+        Ok(said.or_else(|| Some(format!("the validator {}", outcome.ending))))
     }
 
     /// Each warning is given once.

@@ -9,8 +9,10 @@ use serde::{Deserialize, Serialize};
 use crate::diagnostic::{Diagnostic, Doing, Result};
 use crate::text::printable;
 
-const WHERE_IS_PYTHON: &[&str] =
-    &["-I", "-c", "import sys; print(sys.executable, sys.prefix, sys.base_prefix, sep='\\n')"];
+const WHERE_IS_PYTHON: &[&str] = &[
+    "-Ec",
+    "import sys; print('\\n'.join([sys.executable, sys.prefix, getattr(sys, 'base_prefix', sys.prefix)]))",
+];
 
 /// How to ask a tool where it lives. It prints its program or else its prefix, then any other folders.
 const LOCATORS: &[(&str, &[&str])] = &[

@@ -49,6 +49,8 @@ pub struct Problem {
     pub output_limit: Option<Size>,
     pub margins: Margins,
 
+    /// For a test that is yet to be added. Each test has its own.
+    pub comparison: Comparison,
     /// All must accept. With none and no interactor, each test's comparison decides.
     pub checkers: Vec<Checker>,
     pub interactor: Option<Checker>,
@@ -96,6 +98,7 @@ impl Problem {
             memory_limit: settings.memory_limit.unwrap_or(Size::mib(256)),
             output_limit: settings.output_limit,
             margins: Margins { accepted: 2.0, too_slow: 1.5 },
+            comparison: settings.comparison(),
             checkers: Vec::new(),
             interactor: None,
             passes: 1,

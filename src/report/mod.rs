@@ -16,7 +16,7 @@ pub use gradescope::gradescope;
 pub use junit::junit;
 pub use mutants::mutants;
 pub use stress::{count, stress};
-pub use table::{Rerun, paint, strip, table};
+pub use table::{paint, strip, table};
 
 pub const WIDTH: usize = 80;
 

@@ -5,5 +5,5 @@ mod mend;
 mod show;
 
 pub use decode::{decode, read};
-pub use mend::{Mends, copy_mended, needs_decoding};
+pub use mend::{copy_mended, needs_decoding};
 pub use show::{inert, is_invisible, printable, visible};

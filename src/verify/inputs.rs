@@ -2,7 +2,6 @@
 
 use std::collections::HashMap;
 use std::fs::File;
-use std::io::Read;
 use std::path::Path;
 
 use super::{Verifier, some_of};
@@ -10,8 +9,6 @@ use crate::compile::Program;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::engine::Arena;
 use crate::problem::Test;
-use crate::sandbox::Ending;
-use crate::text::visible;
 use crate::verification::{Severity, Verification};
 
 /// Invalid inputs that are told of one by one.
@@ -79,24 +76,7 @@ impl Verifier<'_> {
 
 /// What the first validator to refuse the input has to say.
 fn objection(arena: &Arena, validators: &[(usize, Program)], test: &Test) -> Result<Option<String>> {
-    let input = arena.input(&test.input)?;
-    for (index, validator) in validators {
-        let arguments = test.validator_args.get(*index).map_or(&[][..], Vec::as_slice);
-        let (outcome, stdout) =
-            arena.run_tool(validator, "validator", arguments, &input, &arena.engine.interrupt)?;
-        if !matches!(outcome.ending, Ending::Exited(0 | 42)) {
-            let mut printed = Vec::new();
-            let _ = stdout.take(4096).read_to_end(&mut printed);
-            let said = last_line(&outcome.stderr).or_else(|| last_line(&printed));
-            return Ok(said.or_else(|| Some(format!("the validator {}", outcome.ending))));
-        }
-    }
-    Ok(None)
-}
-
-fn last_line(text: &[u8]) -> Option<String> {
-    let line = text.trim_ascii().rsplit(|&byte| byte == b'\n').next().filter(|line| !line.is_empty())?;
-    Some(visible(&line[..line.len().min(200)]))
+    validators.iter().find_map(|(index, it)| arena.objection(it, *index, test).transpose()).transpose()
 }
 
 fn digest(path: &Path) -> Option<blake3::Hash> {

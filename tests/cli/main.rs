@@ -12,6 +12,7 @@ mod kinds;
 mod languages;
 mod limits;
 mod listen;
+mod manual;
 mod mutants;
 mod packages;
 mod reports;

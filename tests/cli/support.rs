@@ -54,7 +54,7 @@ pub fn skip(name: &str) -> bool {
         "JUDGE_TEST_REQUIRE names {name}, which is absent"
     );
     let test = std::thread::current().name().unwrap_or_default().to_owned();
-    writeln!(std::io::stderr(), "SKIPPED (no {name}): {test}").unwrap();
+    std::io::stderr().write_all(format!("SKIPPED (no {name}): {test}\n").as_bytes()).unwrap();
     false
 }
 

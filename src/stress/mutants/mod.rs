@@ -57,8 +57,13 @@ pub fn measure(
             .help("choose a single file in C, C++, Java, Python or Rust, whose toolchain is installed")
     })?;
     let text = text::read(&files.path, config::SIZE_LIMIT)?.replace("\r\n", "\n");
-    let lab =
-        Lab { tools, files, imports: engine.builder.imports(&files.path), text: &text, order: Mutex::default() };
+    let lab = Lab {
+        tools,
+        files,
+        imports: engine.builder.imports(&files.path),
+        text: &text,
+        order: Mutex::default(),
+    };
     let (original, times) = lab.baseline(name)?;
 
     let (changes, done) = (changes(&text, LANGUAGES[language]), AtomicUsize::new(0));
