@@ -5,6 +5,7 @@ import json
 import os
 import shutil
 import statistics
+import uuid
 
 from race import Runner, Track
 
@@ -69,7 +70,8 @@ def sums(track: Track, count: int) -> str:
 def package(track: Track, count: int) -> str:
     """The same tests as an ICPC package, for BAPCtools."""
     name = f"package{count}"
-    track.write(f"{name}/problem.yaml", "problem_format_version: 2025-09\nname: Sum\nuuid: sum\n")
+    track.write(f"{name}/problem.yaml", f"problem_format_version: 2025-09\nname: Sum\nuuid: {uuid.uuid4()}\n")
+    track.write(f"{name}/statement/problem.en.tex", "\\problemname{Sum}\n")
     track.write(f"{name}/submissions/accepted/sum.c", SUM)
     for test in range(1, count + 1):
         track.write(f"{name}/data/secret/{test}.in", f"{test} {test}\n")
@@ -79,7 +81,7 @@ def package(track: Track, count: int) -> str:
 
 def peers(track: Track, count: int, most_rounds: int) -> list[Runner]:
     oj = Runner("oj", f"oj test -c ./sum -d sums{count} -t 1", says="test success", most_rounds=most_rounds)
-    bt = Runner("BAPCtools", f"bt run -G -B -j1 --problem {package(track, count)}", most_rounds=max(most_rounds, 4))
+    bt = Runner("BAPCtools", f"bt run -G -B -j1 --problem {package(track, count)}", most_rounds=most_rounds)
     return [oj, bt]
 
 
@@ -96,7 +98,7 @@ def tiny(track: Track) -> None:
     if not shutil.which("bwrap"):
         bubblewrap = [Runner("bubblewrap", "bwrap")]
     floor = Runner("floor: spawn and compare", f"./floor {tests} 1000 ./sum")
-    track.race("1,000 tiny tests", [floor, *levels, *bubblewrap, *peers(track, 1000, 3)])
+    track.race("1,000 tiny tests", [floor, *levels, *bubblewrap, *peers(track, 1000, 2)])
     track.race("The same with two jobs", [judge("-j 2"), judge("-j 1")])
 
 

@@ -45,7 +45,11 @@ impl Add {
             None => problem_or_here(&session, &self.problems, None)?,
         };
         let mut shelf = Shelf::of(&problem)?;
-        let name = self.name.clone().unwrap_or_else(|| shelf.free_name(""));
+        let name = match self.name.as_deref() {
+            None => shelf.free_name(""),
+            Some("sample" | "sample/") => shelf.free_name("sample/"),
+            Some(name) => name.strip_suffix(".in").unwrap_or(name).to_owned(),
+        };
         shelf.check(&name)?;
         let answer = self.answer.as_ref().map(|path| std::fs::read(path).doing("read the answer", path));
         let mut example = Example { answer: answer.transpose()?, input: self.read_input()? };

@@ -121,7 +121,8 @@ impl TestFlags {
         for glob in &self.tests {
             let matches = |name: &str| glob.is_match(name) || glob.glob().glob() == name;
             let loosely = |name: &str| {
-                name.match_indices('/').any(|(at, _)| matches(&name[..at]) || matches(&name[at + 1..]))
+                let mut cuts = name.match_indices('/').map(|(at, _)| (&name[..at], &name[at + 1..]));
+                name.split('/').any(matches) || cuts.any(|(start, end)| matches(start) || matches(end))
             };
             let exact = names().any(matches);
             names()

@@ -1,5 +1,6 @@
 //! `judge run`
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use clap::{Args, ValueEnum};
@@ -200,7 +201,11 @@ impl Run {
         // The table shows a judge error itself. A script's user would not see it otherwise.
         let troubles =
             results.results.iter().filter(|it| it.verdict == Verdict::Je && self.format != Format::Table);
-        let troubles: std::collections::BTreeSet<_> = troubles.filter_map(|it| it.message.as_ref()).collect();
+        let is_told = |it: &&Judgement| {
+            plan.problems.iter().any(|own| own.name == it.problem && !own.faults.is_empty())
+        };
+        let troubles: BTreeSet<_> =
+            troubles.filter(|it| !is_told(it)).filter_map(|it| it.message.as_ref()).collect();
         troubles.into_iter().for_each(|message| _ = output::error(&Diagnostic::new(message)));
         output::print(match self.format {
             Format::Table if results.results.is_empty() => String::new(),

@@ -162,7 +162,7 @@ fn messages_name_the_line_and_the_words() {
         (LINES, "1 2\n", b"1\n2\n", "line 1: expected 2, got the end of the line"),
         (LINES, "1\n2\n", b"1", "line 2: expected 2, got the end of the output"),
         (LINES, "1\n", b"1\n\nx\n", "line 3: expected the end of the output, got x"),
-        (EXACT, "1\n", b"1\r\n", r"line 1: expected the end of the line, got the end of the line (\r)"),
+        (EXACT, "1\n", b"1\r\n", r"line 1: expected the end of the line, got a carriage return (\r)"),
         (FLOATS, "1.0 2.50\n", b"1\n2.51\n", "line 2: expected 2.50, got 2.51"),
         (UNORDERED, "a\nb c\n", b"a\n", "a line is missing: b c"),
         (UNORDERED, "a\nb\n", b"b\na\nb", "line 3: one line too many: b"),

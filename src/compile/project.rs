@@ -211,6 +211,7 @@ fn detect<'a>(bundle: &Bundle, languages: &'a Languages) -> Result<&'a Arc<Langu
     let mains = among(&mut bundle.files.keys().filter(|name| stem(name).eq_ignore_ascii_case("main")));
     match only(found.iter()).or_else(|| only(mains.iter())) {
         Some(name) => languages.named(name),
+        None if bundle.files.is_empty() => Err(Diagnostic::new("the folder holds no files")),
         None if found.is_empty() => Err(Diagnostic::new("this is in no language that `judge` knows")
             .help("`judge doctor` lists the languages, and `[languages.NAME]` in judge.toml adds one")),
         None => {

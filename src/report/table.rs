@@ -121,7 +121,7 @@ fn details(judgement: &Judgement, verbose: bool, rerun: &dyn Fn(&str) -> String)
     let mut text = match judgement.form {
         Some(Form::Function) => "Judged as a function.\n".to_owned(),
         Some(Form::Program) if verbose || judgement.verdict != Verdict::Ac => {
-            "Judged as a program.\n".to_owned()
+            "Judged as a program: the problem's class and method were not found in it.\n".to_owned()
         }
         _ => String::new(),
     };

@@ -107,10 +107,9 @@ fn go_runs_in_little_memory() {
 fn a_program_is_not_charged_for_the_judges_memory() {
     needs!("c");
     let place = Place::new();
-    place
-        .file("big/1.in", "")
-        .file("big/1.out", "x\n".repeat(50 << 20))
-        .file("big/problem.toml", "compare = 'unordered'");
+    // The judge holds a whole answer only to compare it in any order.
+    place.file("big/1.in", "").file("big/1.out", ("x".repeat(1 << 20) + "\n").repeat(100));
+    place.file("big/problem.toml", "compare = 'unordered'");
     place.file("small/1.in", "").file("small/1.out", "").file("small/problem.toml", "memory_limit = 16");
     let results =
         place.file("a.c", "int main() {}").judge("run -j 1 -p big -p small a.c --format json").json();

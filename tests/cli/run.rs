@@ -128,3 +128,19 @@ fn a_faulty_setting_names_its_line_and_the_way_out() {
         place.file("sum/problem.toml", slip).judge("list").exits(2).says("problem.toml:1:").says("help: ");
     }
 }
+
+#[test]
+fn a_problems_settings_are_never_passed_over_in_silence() {
+    let place = sums();
+    place.file("sum/Problem.toml.txt", "points = 7").judge("run -p sum right.sh").exits(2).says("rename");
+    place.file("sum/problem.toml", "points = 7").file("sum/checker.py", "");
+    let ran = place.judge("run -p sum/tests right.sh --format json").exits(0).says("checker is not used");
+    assert_eq!(ran.first()["score"], 7.0);
+}
+
+#[test]
+fn a_group_is_chosen_by_its_name() {
+    let place = sums();
+    place.file("sum/tests/secret/small/1.in", "0 0").file("sum/tests/secret/small/1.out", "0");
+    place.judge("run right.sh -t small").exits(0).says("1 of 1");
+}

@@ -60,7 +60,7 @@ fn found_word(side: &Window, is_inside_word: bool) -> (Found, String) {
         Some(b' ') => "a space",
         Some(b'\t') => "a tab",
         Some(b'\n') => "the end of the line",
-        Some(b'\r') => r"the end of the line (\r)",
+        Some(b'\r') => r"a carriage return (\r)",
         Some(b'\x0b') => "a vertical tab",
         Some(_) => "a form feed",
     };

@@ -210,6 +210,11 @@ impl Catalog {
                 |file: &Path| Some(Place::Archive(file.to_owned(), path.strip_prefix(file).ok()?.to_owned()));
             return Ok(archive.and_then(place).into_iter().collect());
         }
+        // Apart from their problem, its tests would be judged without its limits and its checker.
+        let is_tests = matches!(&*folder::name_of(path), "tests" | "data") && !format::is_marked(path);
+        if let Some(problem) = path.parent().filter(|above| is_tests && format::is_marked(above)) {
+            return Ok(vec![Place::Folder(problem.to_owned())]);
+        }
         let other = path.join(config::FILE_NAME).is_file().then(|| Workspace::find(path)).transpose()?;
         let collection =
             other.map(|other| other.problems).filter(|problems| problems != path && problems.is_dir());

@@ -5,7 +5,8 @@ use std::fs::File;
 use std::io::Write;
 
 /// Newer kernels map a file up to 2 MiB at a time, but never across two mappings, so ours are cut this fine.
-const PIECE: usize = 64 << 10;
+/// Unoptimised code is more scattered, and needs finer cuts to stay as small.
+const PIECE: usize = if cfg!(debug_assertions) { 16 << 10 } else { 64 << 10 };
 
 pub struct Footprint(Option<File>);
 

@@ -49,6 +49,7 @@ pub fn load(root: &Path, layers: Layers<'_>) -> Result<Problem> {
     }
 
     let entries = folder::list_some(root, folder::MAX_ENTRIES)?;
+    look_for_strays(&mut problem, &entries)?;
     let tests = read_tests(&mut problem, &entries, &settings)?;
     if manifest.group.is_empty() {
         subtasks::share_equally(&mut problem, tests, settings.points.unwrap_or(100.0));
@@ -72,6 +73,25 @@ pub fn load(root: &Path, layers: Layers<'_>) -> Result<Problem> {
     problem.statement = statements.map(|entry| entry.path.clone()).min();
     problem.title = manifest.title;
     Ok(problem)
+}
+
+/// Files that look meant to take part, and that would be passed over without a word.
+fn look_for_strays(problem: &mut Problem, entries: &[Entry]) -> Result<()> {
+    let has_manifest = entries.iter().any(|entry| entry.name == FILE_NAME);
+    for entry in entries.iter().filter(|entry| entry.is_file) {
+        let name = entry.name.to_lowercase();
+        if !has_manifest && name.trim_end_matches(".txt") == FILE_NAME {
+            let error = Diagnostic::new("these settings would not be read").at(&entry.path);
+            return Err(error.help(format!("rename the file to {FILE_NAME}")));
+        } else if let Some((role @ ("checker" | "interactor"), _)) = name.split_once('.')
+            && !problem.judges_by_program()
+        {
+            let warning = Diagnostic::new(format!("this {role} is not used")).at(&entry.path);
+            let help = format!("write `{role}.source = \"{}\"` in {FILE_NAME}", entry.name);
+            problem.warnings.push(warning.help(help));
+        }
+    }
+    Ok(())
 }
 
 fn read_tests(problem: &mut Problem, entries: &[Entry], settings: &Settings) -> Result<Vec<Test>> {

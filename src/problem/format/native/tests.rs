@@ -29,8 +29,12 @@ fn every_key_is_read() {
         generator = "builtin:xyzzy"
         passes = 2
         checker = { source = "c.py", protocol = "icpc" }
-        function = { class = "A", method = "b", parameters = ["int[]", "String"], returns = "double" }
     "#;
+    let function =
+        r#"function = { class = "A", method = "b", parameters = ["int[]", "String"], returns = "double" }"#;
+    let signature =
+        Tree::of("tests/1.in tests/1.out").with("problem.toml", function).load().unwrap().function;
+    assert!(signature.is_some_and(|it| it.parameters[0].array && it.method == "b"));
     let tree = Tree::of("v.py c.py tests/1.in statement.md include/cpp/a.h").with("problem.toml", toml);
     let problem = tree.load().unwrap();
     assert_eq!((problem.tests.len(), problem.faults.len(), problem.passes), (1, 0, 2));
@@ -43,7 +47,7 @@ fn every_key_is_read() {
     assert_eq!((limits.wall.as_secs(), limits.memory, limits.output), (12, Size::mib(64), Size::mib(1)));
 
     let schema = super::schema();
-    for key in toml.parse::<toml::Table>().unwrap().keys() {
+    for key in format!("{toml}\n{function}").parse::<toml::Table>().unwrap().keys() {
         assert!(schema.get("properties").unwrap().get(key).is_some(), "{key}");
     }
 }
