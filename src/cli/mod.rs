@@ -103,7 +103,7 @@ pub fn main() -> ExitCode {
     let arguments: Vec<OsString> = std::env::args_os().collect();
     let words: Vec<String> = arguments.iter().skip(1).map(|word| word.to_string_lossy().into()).collect();
     match words.as_slice() {
-        [first, level] if first == sandbox::HELPER_COMMAND => return sandbox::serve(level),
+        [first, level, name] if first == sandbox::HELPER_COMMAND => return sandbox::serve(level, name),
         [first, program, rest @ ..] if first == compile::BUILTIN_COMMAND => {
             return builtin::run(program, rest);
         }

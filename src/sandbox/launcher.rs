@@ -28,6 +28,8 @@ const PATIENCE: Timespec = Timespec { tv_sec: 0, tv_nsec: 20_000_000 };
 pub struct Launcher {
     process: Child,
     socket: UnixStream,
+    /// The name of its folder in `$TMPDIR`, at the levels that need one.
+    scratch: String,
     view: Arc<View>,
     /// Whether it owes a reply, or has failed. Either way it cannot be lent again.
     busy: bool,
@@ -36,9 +38,10 @@ pub struct Launcher {
 impl Launcher {
     pub(super) fn start(level: Level) -> Result<Self> {
         let (socket, theirs) = UnixStream::pair().map_err(broken)?;
+        let scratch = format!("judge-{:016x}", fastrand::u64(..));
         let process = Command::new("/proc/self/exe")
             .arg0("judge")
-            .args([HELPER_COMMAND, level.name()])
+            .args([HELPER_COMMAND, level.name(), &scratch])
             .env_clear()
             .envs(INHERITED.iter().filter_map(|name| Some((name, std::env::var_os(name)?))))
             .stdin(OwnedFd::from(theirs))
@@ -46,7 +49,7 @@ impl Launcher {
             .stderr(Stdio::null())
             .spawn()
             .map_err(broken)?;
-        Ok(Self { process, socket, view: Arc::default(), busy: false })
+        Ok(Self { process, socket, scratch, view: Arc::default(), busy: false })
     }
 
     /// Proves that programs run in it.
@@ -167,6 +170,8 @@ impl Drop for Launcher {
     fn drop(&mut self) {
         self.hang_up();
         let _ = self.process.wait();
+        // Having given up root, it could empty its folder but perhaps not remove it.
+        let _ = std::fs::remove_dir(std::env::temp_dir().join(&self.scratch));
     }
 }
 

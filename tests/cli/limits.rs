@@ -166,3 +166,13 @@ fn a_crash_names_its_cause_and_shows_the_end_of_stderr() {
     assert_fails(&place.solve("a.sh", "kill -SEGV $$", ""), "RE", "SIGSEGV");
     place.file("a.sh", "seq 100000 >&2; exit 7").judge("run a.sh").exits(1).says("code 7").says("100000");
 }
+
+#[test]
+fn endless_recursion_in_java_is_a_stack_overflow() {
+    needs!("java");
+    let source = "class A { static int f(int n) { return f(n + 1) + 1; } public static void main(String[] a) { f(0); } }";
+    let result = Place::with_test("", "").solve("A.java", source, "--time-limit 10");
+    assert_verdict(&result, "RE");
+    assert_eq!(result["tests"][0]["hint"]["kind"], "stack-overflow");
+    assert_eq!(result["tests"][0]["hint"]["line"], 1);
+}

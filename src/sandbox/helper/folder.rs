@@ -60,10 +60,10 @@ pub struct WorkFolder {
 }
 
 impl WorkFolder {
-    pub fn temporary(root: bool) -> Result<Self> {
+    pub fn temporary(name: &str, root: bool) -> Result<Self> {
         let make = || -> io::Result<Self> {
             let private = Permissions::from_mode(0o700);
-            let base = tempfile::Builder::new().prefix("judge-").permissions(private).tempdir()?;
+            let base = tempfile::Builder::new().prefix(name).rand_bytes(0).permissions(private).tempdir()?;
             let path = base.path().canonicalize()?.join("work");
             fs::create_dir(&path)?;
             if root {

@@ -45,15 +45,15 @@ impl<T, E: std::fmt::Display> Step<T> for std::result::Result<T, E> {
     }
 }
 
-/// Serves the judge, whose socket is standard input, until it hangs up.
-pub fn serve(level: &str) -> ExitCode {
+/// Serves the judge, whose socket is standard input, until it hangs up. It may make `scratch` in `$TMPDIR`.
+pub fn serve(level: &str, scratch: &str) -> ExitCode {
     spawn::forget_parent();
     let level = Level::ALL.into_iter().find(|it| it.name() == level);
     let (Some(level), Ok(socket)) = (level, std::io::stdin().as_fd().try_clone_to_owned()) else {
         return ExitCode::from(2);
     };
     let socket = UnixStream::from(socket);
-    match Helper::start(level, &socket).and_then(|mut helper| helper.serve(&socket)) {
+    match Helper::start(level, scratch, &socket).and_then(|mut helper| helper.serve(&socket)) {
         Ok(()) => ExitCode::SUCCESS,
         Err(cause) => {
             let _ = wire::send(&socket, &Reply::Failed(cause), &[]);
@@ -86,13 +86,13 @@ struct Helper {
 
 impl Helper {
     /// The confinement that is made once, in order. `spawn` has the steps that each program adds.
-    fn start(level: Level, socket: &UnixStream) -> Result<Self> {
+    fn start(level: Level, scratch: &str, socket: &UnixStream) -> Result<Self> {
         let root = is_root();
         let mut folder = None;
         if level == Level::Namespaces {
             namespaces::enter(root, socket)?;
         } else {
-            folder = Some(WorkFolder::temporary(root)?);
+            folder = Some(WorkFolder::temporary(scratch, root)?);
         }
         let footprint = Some(Footprint::new());
         spawn::leave_terminal()?;

@@ -101,7 +101,12 @@ fn nothing_outlives_the_judge() {
                 if code.is_some() { !is_running(&mark) } else { comes_true(|| !is_running(&mark)) },
                 "{setting:?}"
             );
-            let files = || walkdir::WalkDir::new(&temporary).min_depth(2).into_iter().count();
+            let files = || {
+                walkdir::WalkDir::new(&temporary)
+                    .min_depth(if code.is_some() { 1 } else { 2 })
+                    .into_iter()
+                    .count()
+            };
             assert!(comes_true(|| files() == 0), "{setting:?}");
         }
     }
