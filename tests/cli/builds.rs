@@ -144,7 +144,10 @@ fn a_build_is_reused_until_anything_that_affects_it_changes() {
         script(
             &place,
             "../kit/bin/gcc",
-            &format!("#!/bin/sh\nexec {} -DTIMES={times} \"$@\"", which::which("gcc").unwrap().display()),
+            &format!(
+                "#!/bin/sh\nexec {} -DTIMES={times} \"$@\"",
+                which::which("gcc").unwrap().canonicalize().unwrap().display()
+            ),
         );
         with_path(&place, "../kit/bin", "run a.c").exits(code);
     }
