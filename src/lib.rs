@@ -1,42 +1,29 @@
 //! An offline judge. The command line is the interface; the library only starts it.
 //!
-//! Modules stand in layers, and each uses only those below it: see `docs/architecture.md`.
+//! The modules are listed from the top layer down, and each uses only those below it: see `docs/architecture.md`.
+
+#![deny(unsafe_code)]
 
 mod cli;
 
-mod class;
 mod report;
-mod stress;
-mod verify;
 
-mod author;
-mod watch;
+mod authoring;
+mod grading;
 
 mod engine;
-mod gradebook;
-mod verification;
 
-mod check;
-mod compile;
-mod hint;
-mod score;
-
-mod builtin;
-mod config;
-mod findings;
-mod judgement;
 mod problem;
 
-mod archive;
-mod compare;
-mod language;
-mod sandbox;
+mod build;
 
-mod atomic;
-mod diagnostic;
-mod text;
-mod units;
-mod verdict;
+mod results;
+
+mod compare;
+#[allow(unsafe_code)]
+mod runner;
+
+mod support;
 
 /// Runs the command line in `std::env::args` and gives its exit code.
 pub fn main() -> std::process::ExitCode {

@@ -8,12 +8,12 @@ use clap::Args;
 use super::flags::{MachineFlags, ProblemFlags};
 use super::session::Session;
 use super::{Status, output};
-use crate::author::{Example, Shelf, Tools};
-use crate::diagnostic::{Diagnostic, Doing, Result, shorten};
+use crate::authoring::{Example, Shelf, Tools};
 use crate::engine::Arena;
 use crate::problem::{Group, Problem, Scoring, Test};
-use crate::sandbox::Cancel;
-use crate::text::visible;
+use crate::support::Cancel;
+use crate::support::diagnostic::{Diagnostic, Doing, Result, shorten};
+use crate::support::text::visible;
 
 const EXAMPLES: &str = "\
 Examples:

@@ -2,8 +2,8 @@
 
 use super::session::Session;
 use super::{Status, output};
-use crate::diagnostic::Result;
-use crate::sandbox::Cancel;
+use crate::support::Cancel;
+use crate::support::diagnostic::Result;
 
 pub fn execute(interrupt: &Cancel) -> Result<Status> {
     let cache = Session::open(interrupt)?.cache;

@@ -9,13 +9,12 @@ use serde::Serialize;
 use super::flags::{MachineFlags, PlainFormat};
 use super::session::Session;
 use super::{Status, output};
-use crate::compile::Builder;
-use crate::diagnostic::Result;
-use crate::judgement::SCHEMA;
-use crate::language::Language;
+use crate::build::Builder;
+use crate::build::language::Language;
 use crate::report::{self, paint, wrapped};
-use crate::sandbox::Cancel;
-use crate::verdict::Verdict;
+use crate::results::{SCHEMA, Verdict};
+use crate::support::Cancel;
+use crate::support::diagnostic::Result;
 
 #[derive(Args)]
 pub struct Doctor {
@@ -96,7 +95,7 @@ impl Doctor {
 }
 
 fn examine(builder: &Builder, language: &Arc<Language>) -> Health {
-    let is_installed = language.tools().all(|name| crate::language::Tool::on_path(name).is_some());
+    let is_installed = language.tools().all(|name| crate::build::language::Tool::on_path(name).is_some());
     let version = builder.tools(language).ok().and_then(|tools| tools.first()?.version());
     let (status, message) = match builder.self_test(language, true) {
         Ok(()) => ("ok", None),

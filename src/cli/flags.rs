@@ -7,11 +7,11 @@ use std::time::Duration;
 use clap::{Args, ValueEnum};
 use globset::{Glob, GlobMatcher};
 
-use crate::config::{CompareMode, Settings};
-use crate::diagnostic::{Diagnostic, Result};
 use crate::problem::Problem;
-use crate::sandbox::Level;
-use crate::units::{Size, parse_memory_limit, parse_time_limit, parse_tolerance};
+use crate::problem::config::{CompareMode, Settings};
+use crate::runner::Level;
+use crate::support::diagnostic::{Diagnostic, Result};
+use crate::support::units::{Size, parse_memory_limit, parse_time_limit, parse_tolerance};
 
 /// Which problems, and on what terms.
 #[derive(Args, Clone, Default)]

@@ -6,11 +6,11 @@ use super::add::{announce, with_model};
 use super::flags::{MachineFlags, ProblemFlags};
 use super::session::Session;
 use super::{Status, output};
-use crate::author::{MAX_SIZE, Recipe, Shelf, Tools, write_new};
-use crate::diagnostic::{Diagnostic, Result};
+use crate::authoring::{MAX_SIZE, Recipe, Shelf, Tools, write_new};
 use crate::engine::{Arena, Engine};
 use crate::problem::{Problem, Test};
-use crate::sandbox::Cancel;
+use crate::support::Cancel;
+use crate::support::diagnostic::{Diagnostic, Result};
 
 #[derive(Args)]
 #[command(after_help = "A test is named generated-SEED-SIZE. Tests and answers that exist are kept.")]

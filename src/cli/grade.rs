@@ -12,15 +12,16 @@ use super::flags::{Isolation, MachineFlags, PlainFormat, ProblemFlags};
 use super::progress::Progress;
 use super::session::Session;
 use super::{Status, output};
-use crate::class::{self, Intake, Journal, Pick, Ready};
-use crate::diagnostic::{Diagnostic, Doing, Result};
 use crate::engine::{Engine, Event, Options};
-use crate::gradebook::{Folder, Gradebook, RESULTS, Shard};
+use crate::grading::gradebook::{Folder, Gradebook, RESULTS, Shard};
+use crate::grading::{self, Intake, Journal, Pick, Ready};
 use crate::problem::TimeLimit;
 use crate::report;
-use crate::sandbox::{Cancel, Level};
-use crate::units::show_time;
-use crate::verdict::Verdict;
+use crate::results::Verdict;
+use crate::runner::Level;
+use crate::support::Cancel;
+use crate::support::diagnostic::{Diagnostic, Doing, Result};
+use crate::support::units::show_time;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -47,7 +48,7 @@ pub struct Grade {
     #[arg(long, value_name = "N")]
     points: Option<f64>,
     /// Mark later work as late, such as 2027-03-01 or "2027-03-01 17:00"
-    #[arg(long, value_name = "TIME", value_parser = class::parse_due)]
+    #[arg(long, value_name = "TIME", value_parser = grading::parse_due)]
     due: Option<Timestamp>,
     /// Which of a student's files to judge, where that is ambiguous [repeatable]
     #[arg(long = "pick", value_name = "STUDENT=FILE")]
@@ -92,7 +93,7 @@ impl Grade {
         ready.iter().for_each(|it| self.mention_derived_limit(it));
         let assignments: Vec<_> = ready.iter().map(|it| it.assignment.clone()).collect();
         let (sheet, warnings) =
-            class::sheet_settings(self.sheet.as_deref(), self.column.clone(), self.points, &assignments)?;
+            grading::sheet_settings(self.sheet.as_deref(), self.column.clone(), self.points, &assignments)?;
         warnings.iter().for_each(output::warn);
 
         let folder = Folder::claim(&self.outcome.out, &inputs)?;
@@ -112,7 +113,7 @@ impl Grade {
         book.isolation = engine.builder.sandbox.level.to_string();
 
         let exposed = self.machine.expose.iter().chain(&session.workspace.expose);
-        let journal = Journal::open(&folder.journal(), class::terms(&engine, exposed), self.fresh)?;
+        let journal = Journal::open(&folder.journal(), grading::terms(&engine, exposed), self.fresh)?;
         judge(&engine, &ready, &mut book, &folder, &journal).inspect_err(|_| {
             output::note("the results so far are saved, and the same command carries on from them");
         })?;
@@ -170,7 +171,7 @@ fn judge(
 impl Outcome {
     /// Writes the sheets and the reports, and shows the class.
     pub fn publish(&self, book: &Gradebook, folder: &Folder) -> Result<Status> {
-        let sheets = class::write_sheets(book, folder.path())?;
+        let sheets = grading::write_sheets(book, folder.path())?;
         report::class::write(book, folder.path())?;
         folder.finish(book)?;
         let changes = folder.earlier.as_ref().map(|earlier| book.changes_since(earlier)).unwrap_or_default();

@@ -6,8 +6,8 @@ use clap::Args;
 
 use super::add::announce;
 use super::{Status, output};
-use crate::author::scaffold;
-use crate::diagnostic::Result;
+use crate::authoring::scaffold;
+use crate::support::diagnostic::Result;
 
 #[derive(Args)]
 pub struct Init {

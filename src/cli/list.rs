@@ -7,13 +7,14 @@ use serde::Serialize;
 use super::flags::{PlainFormat, ProblemFlags};
 use super::session::Session;
 use super::{Status, output};
-use crate::diagnostic::Result;
-use crate::judgement::SCHEMA;
+use crate::engine::score;
 use crate::problem::{Problem, TimeLimit};
-use crate::sandbox::Cancel;
-use crate::text::visible;
-use crate::units::show_time;
-use crate::{report, score};
+use crate::report;
+use crate::results::SCHEMA;
+use crate::support::Cancel;
+use crate::support::diagnostic::Result;
+use crate::support::text::visible;
+use crate::support::units::show_time;
 
 #[derive(Args)]
 pub struct List {

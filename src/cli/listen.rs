@@ -9,9 +9,9 @@ use super::add::announce;
 use super::new::home_of_problems;
 use super::session::Session;
 use super::{Status, output};
-use crate::author::companion::{Server, Task};
-use crate::diagnostic::Result;
-use crate::sandbox::Cancel;
+use crate::authoring::companion::{Server, Task};
+use crate::support::Cancel;
+use crate::support::diagnostic::Result;
 
 #[derive(Args)]
 pub struct Listen {

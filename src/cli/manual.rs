@@ -4,9 +4,10 @@ use clap::ValueEnum;
 use clap_mangen::Man;
 
 use super::{Status, command, output};
-use crate::diagnostic::{Doing, Result};
-use crate::judgement::Results;
-use crate::{config, problem, report};
+use crate::problem::config;
+use crate::results::Results;
+use crate::support::diagnostic::{Doing, Result};
+use crate::{problem, report};
 
 #[derive(Clone, Copy, ValueEnum)]
 pub enum Schema {

@@ -6,8 +6,8 @@ use clap::Args;
 
 use super::Status;
 use super::grade::Outcome;
-use crate::diagnostic::Result;
-use crate::gradebook::{Folder, Shards};
+use crate::grading::gradebook::{Folder, Shards};
+use crate::support::diagnostic::Result;
 
 #[derive(Args)]
 #[command(after_help = "Example:\n  judge merge shards/* --out graded")]

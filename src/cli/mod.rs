@@ -29,9 +29,11 @@ use std::time::Duration;
 use clap::{ColorChoice, CommandFactory, Parser, Subcommand};
 use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
 
-use crate::diagnostic::Result;
-use crate::sandbox::{self, Cancel};
-use crate::{builtin, compile};
+use crate::build;
+use crate::problem::builtin;
+use crate::runner::{self};
+use crate::support::Cancel;
+use crate::support::diagnostic::Result;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -103,8 +105,8 @@ pub fn main() -> ExitCode {
     let arguments: Vec<OsString> = std::env::args_os().collect();
     let words: Vec<String> = arguments.iter().skip(1).map(|word| word.to_string_lossy().into()).collect();
     match words.as_slice() {
-        [first, level, name] if first == sandbox::HELPER_COMMAND => return sandbox::serve(level, name),
-        [first, program, rest @ ..] if first == compile::BUILTIN_COMMAND => {
+        [first, level, name] if first == runner::HELPER_COMMAND => return runner::serve(level, name),
+        [first, program, rest @ ..] if first == build::BUILTIN_COMMAND => {
             return builtin::run(program, rest);
         }
         _ => {}

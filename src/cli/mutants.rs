@@ -7,15 +7,14 @@ use clap::Args;
 use super::flags::PlainFormat;
 use super::stress::{SearchFlags, Spinner};
 use super::{Status, output};
-use crate::author::{Shelf, Tools};
-use crate::diagnostic::{Diagnostic, Result};
+use crate::authoring::stress::record::{Mutation, Strength};
+use crate::authoring::{Shelf, Tools, mutants};
+use crate::build::language::Source;
 use crate::engine::{Arena, Engine};
-use crate::findings::{Mutation, Strength};
-use crate::judgement::SCHEMA;
-use crate::language::Source;
 use crate::problem::Problem;
 use crate::report;
-use crate::stress::mutants;
+use crate::results::SCHEMA;
+use crate::support::diagnostic::{Diagnostic, Result};
 
 #[derive(Args)]
 #[command(next_help_heading = "Mutants")]

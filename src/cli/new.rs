@@ -7,10 +7,10 @@ use clap::Args;
 use super::add::announce;
 use super::session::Session;
 use super::{Status, output};
-use crate::author::scaffold::{self, TEMPLATES, Template};
-use crate::diagnostic::{Diagnostic, Result};
-use crate::language::{Languages, Tool};
-use crate::sandbox::Cancel;
+use crate::authoring::scaffold::{self, TEMPLATES, Template};
+use crate::build::language::{Languages, Tool};
+use crate::support::Cancel;
+use crate::support::diagnostic::{Diagnostic, Result};
 
 #[derive(Args)]
 pub struct New {

@@ -6,8 +6,8 @@ use clap::ColorChoice;
 use console::Style;
 
 use super::Status;
-use crate::diagnostic::{Diagnostic, Doing, Result};
-use crate::text::printable;
+use crate::support::diagnostic::{Diagnostic, Doing, Result};
+use crate::support::text::printable;
 
 pub fn choose_colour(choice: ColorChoice) {
     let forbidden = std::env::var_os("NO_COLOR").is_some_and(|value| !value.is_empty());

@@ -9,14 +9,13 @@ use super::flags::{MachineFlags, ProblemFlags, TestFlags};
 use super::progress::Progress;
 use super::session::{Session, screen};
 use super::{Status, output};
-use crate::diagnostic::{Diagnostic, Doing, Result};
+use crate::build::language::Source;
 use crate::engine::{Engine, Entry, Options};
-use crate::judgement::{Judgement, Results, SCHEMA};
-use crate::language::Source;
 use crate::problem::Problem;
 use crate::report;
-use crate::sandbox::Cancel;
-use crate::verdict::Verdict;
+use crate::results::{Judgement, Results, SCHEMA, Verdict};
+use crate::support::Cancel;
+use crate::support::diagnostic::{Diagnostic, Doing, Result};
 
 const EXAMPLES: &str = "\
 Examples:

@@ -5,14 +5,15 @@ use std::sync::Arc;
 
 use super::flags::{MachineFlags, ProblemFlags};
 use super::{Status, output};
-use crate::compile::{Builder, Cache};
-use crate::config::Workspace;
-use crate::diagnostic::{Diagnostic, Doing, Result};
+use crate::build::Builder;
+use crate::build::language::Languages;
 use crate::engine::{Engine, default_jobs};
-use crate::language::Languages;
+use crate::problem::config::Workspace;
 use crate::problem::{Catalog, Problem};
-use crate::sandbox::{Cancel, Sandbox};
-use crate::units::Size;
+use crate::runner::Sandbox;
+use crate::support::diagnostic::{Diagnostic, Doing, Result};
+use crate::support::units::Size;
+use crate::support::{Cache, Cancel};
 
 const MAX_JOBS: usize = 256;
 
@@ -62,7 +63,7 @@ impl Session {
     }
 
     pub fn languages(&self) -> Result<Languages> {
-        let manifest = self.workspace.root.as_ref().map(|root| root.join(crate::config::FILE_NAME));
+        let manifest = self.workspace.root.as_ref().map(|root| root.join(crate::problem::config::FILE_NAME));
         Languages::new(&self.workspace.languages).map_err(|error| Diagnostic { path: manifest, ..error })
     }
 

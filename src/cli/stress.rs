@@ -11,16 +11,16 @@ use super::flags::{MachineFlags, PlainFormat, ProblemFlags};
 use super::run::Solution;
 use super::session::Session;
 use super::{Status, add, output};
-use crate::author::{MAX_SIZE, Shelf, Tools};
-use crate::compile::Failure;
-use crate::diagnostic::{Diagnostic, Doing, Result};
+use crate::authoring::stress::{self, Budget};
+use crate::authoring::{MAX_SIZE, Shelf, Tools};
+use crate::build::Failure;
+use crate::build::language::Source;
 use crate::engine::Arena;
-use crate::language::Source;
 use crate::problem::Problem;
 use crate::report;
-use crate::sandbox::Cancel;
-use crate::stress::{self, Budget};
-use crate::units::parse_time_limit;
+use crate::support::Cancel;
+use crate::support::diagnostic::{Diagnostic, Doing, Result};
+use crate::support::units::parse_time_limit;
 
 const EXAMPLES: &str = "\
 Examples:

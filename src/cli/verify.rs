@@ -6,13 +6,13 @@ use super::flags::{MachineFlags, PlainFormat, ProblemFlags, TestFlags};
 use super::progress::Progress;
 use super::session::Session;
 use super::{Status, output};
-use crate::diagnostic::{Diagnostic, Result};
+use crate::authoring::verify::Verifier;
+use crate::authoring::verify::record::{Severity, Verification, Verified};
 use crate::engine::Engine;
 use crate::problem::Problem;
 use crate::report;
-use crate::sandbox::Cancel;
-use crate::verification::{Severity, Verification, Verified};
-use crate::verify::Verifier;
+use crate::support::Cancel;
+use crate::support::diagnostic::{Diagnostic, Result};
 
 const EXAMPLES: &str = "\
 Examples:

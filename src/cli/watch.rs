@@ -6,13 +6,13 @@ use std::path::Path;
 use super::run::Run;
 use super::session::Session;
 use super::{Status, output};
-use crate::config::FILE_NAME;
-use crate::diagnostic::Result;
+use crate::authoring::watch::Watch;
+use crate::build::language::Source;
 use crate::engine::Entry;
-use crate::language::Source;
-use crate::sandbox::Cancel;
-use crate::verdict::Verdict;
-use crate::watch::Watch;
+use crate::problem::config::FILE_NAME;
+use crate::results::Verdict;
+use crate::support::Cancel;
+use crate::support::diagnostic::Result;
 
 /// The tests that failed when they last ran, by problem, solution and test.
 type Failures = HashSet<(String, String, String)>;

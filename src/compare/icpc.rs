@@ -1,7 +1,7 @@
 //! The flags of the default output validator of ICPC packages.
 
 use super::{Comparison, Mode, number};
-use crate::text::visible;
+use crate::support::text::visible;
 
 /// The comparison that these flags ask for, or why they are not valid.
 pub fn icpc_flags(flags: &[String]) -> Result<Comparison, String> {

@@ -10,13 +10,14 @@ use super::fingerprint::Digests;
 use bstr::ByteSlice;
 
 use super::{Engine, case, evidence, time_limit, verdict};
-use crate::compile::{Failure, Program, Purpose};
-use crate::diagnostic::{Diagnostic, Result};
-use crate::language::Source;
+use crate::build::language::Source;
+use crate::build::{Failure, Program, Purpose};
 use crate::problem::{Checker, Problem, Protocol, Test, TimeLimit};
-use crate::sandbox::{Cancel, Ending, RunOutcome, memory_file};
-use crate::text::visible;
-use crate::units::{Limits, Size};
+use crate::runner::{Ending, RunOutcome, memory_file};
+use crate::support::Cancel;
+use crate::support::diagnostic::{Diagnostic, Result};
+use crate::support::text::visible;
+use crate::support::units::{Limits, Size};
 
 pub struct Arena<'a> {
     pub engine: &'a Engine,

@@ -6,11 +6,11 @@ use std::path::{Path, PathBuf};
 
 use super::Arena;
 use crate::compare::Mode;
-use crate::diagnostic::{Diagnostic, Doing, Result};
 use crate::problem::Test;
-use crate::sandbox::{Folder, memory_file, seal};
-use crate::text;
-use crate::units::Size;
+use crate::runner::{Folder, memory_file, seal};
+use crate::support::diagnostic::{Diagnostic, Doing, Result};
+use crate::support::text;
+use crate::support::units::Size;
 
 pub struct Case {
     /// A sealed copy, which leads nowhere.

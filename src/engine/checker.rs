@@ -5,11 +5,11 @@ use std::path::PathBuf;
 
 use super::case::{self, rewound};
 use super::{Arena, Trial, evidence, verdict};
-use crate::check::{self, ANSWER, FEEDBACK, INPUT, NEXT_PASS, OUTPUT, Reply, Role, Ruling};
-use crate::compile::Program;
-use crate::diagnostic::{Diagnostic, Doing, Result};
+use crate::build::Program;
+use crate::engine::task::protocol::{self, ANSWER, FEEDBACK, INPUT, NEXT_PASS, OUTPUT, Reply, Role, Ruling};
 use crate::problem::Protocol;
-use crate::sandbox::{Folder, Lease, RunOutcome, RunSpec, memory_file, seal};
+use crate::runner::{Folder, Lease, RunOutcome, RunSpec, memory_file, seal};
+use crate::support::diagnostic::{Diagnostic, Doing, Result};
 
 /// More than any reply needs.
 const REPLY_BYTES: usize = 64 << 10;
@@ -35,7 +35,7 @@ impl<'a> Arena<'a> {
     pub fn accepts(&self, trial: Trial, output: &File) -> Result<bool> {
         let case = self.open(trial.test)?;
         let ruling = self.check(trial, &case.input, &case.answer, output, &mut Notes::default())?;
-        let earned = crate::score::credit(self.problem, trial.index, ruling.accepted, ruling.credit);
+        let earned = crate::engine::score::credit(self.problem, trial.index, ruling.accepted, ruling.credit);
         Ok(earned.map_err(Diagnostic::new)?.score >= 1.0)
     }
 
@@ -85,7 +85,7 @@ impl<'a> Arena<'a> {
             folder.make_folder(FEEDBACK.as_ref()).doing("make the feedback folder", FEEDBACK)?;
             notes.feedback.iter().try_for_each(|(name, file)| folder.put(name, rewound(file)?))?;
         }
-        let standard = check::arguments(*protocol, role).iter().copied();
+        let standard = protocol::arguments(*protocol, role).iter().copied();
         let arguments: Vec<&str> =
             standard.chain(trial.test.checker_args.iter().map(String::as_str)).collect();
         Ok(Referee {
@@ -106,7 +106,7 @@ impl Referee<'_> {
         let reply = Reply { ending: outcome.ending, stdout, stderr: &outcome.stderr, feedback: &feedback };
         let ruling = match verdict::of_stop(outcome, &self.spec.limits) {
             Some((_, cause)) => Err(format!("was stopped: it {cause}")),
-            None => check::read(self.protocol, self.role, &reply),
+            None => protocol::read(self.protocol, self.role, &reply),
         };
         let blame =
             |cause| evidence::with_stderr(format!("the {} {cause}", self.role.name()), &outcome.stderr);

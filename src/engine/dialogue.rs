@@ -18,14 +18,14 @@ use super::case::Case;
 use super::checker::{Notes, Referee};
 use super::trial::{Finding, Pass};
 use super::{Arena, Trial};
-use crate::check::{OUTPUT, Role, Ruling};
-use crate::compile::Program;
-use crate::diagnostic::{Diagnostic, Result};
-use crate::judgement::{Hint, HintKind};
+use crate::build::Program;
+use crate::engine::task::protocol::{OUTPUT, Role, Ruling};
 use crate::problem::Protocol;
-use crate::sandbox::{Launcher, RunOutcome, Stop, memory_file};
-use crate::text::visible;
-use crate::units::Limits;
+use crate::results::{Hint, HintKind};
+use crate::runner::{Launcher, RunOutcome, Stop, memory_file};
+use crate::support::diagnostic::{Diagnostic, Result};
+use crate::support::text::visible;
+use crate::support::units::Limits;
 
 /// How much of a dialogue is recorded.
 const RECORD_BYTES: usize = 16 << 10;

@@ -5,9 +5,9 @@ use std::os::unix::fs::FileExt;
 
 use bstr::ByteSlice;
 
-use crate::judgement::{Hint, HintKind};
-use crate::sandbox::{Ending, RunOutcome};
-use crate::text::printable;
+use crate::results::{Hint, HintKind};
+use crate::runner::{Ending, RunOutcome};
+use crate::support::text::printable;
 
 const SHORT_BYTES: usize = 400;
 const SHORT_LINES: usize = 12;

@@ -9,10 +9,10 @@ use walkdir::WalkDir;
 use walkdir::os::unix::MetadataExt;
 
 use super::{Arena, case};
-use crate::compile::Program;
-use crate::diagnostic::{Doing, Result};
-use crate::language::{Language, Source};
+use crate::build::Program;
+use crate::build::language::{Language, Source};
 use crate::problem::{Grader, Rule};
+use crate::support::diagnostic::{Doing, Result};
 
 /// The digests that are worked out once for a problem.
 pub struct Digests {

@@ -3,12 +3,11 @@
 use std::sync::OnceLock;
 
 use super::{Arena, Store, Trial};
-use crate::compile::{Failure, Program};
-use crate::diagnostic::Diagnostic;
-use crate::judgement::{Hint, TestResult};
-use crate::language::Source;
-use crate::sandbox::Cancel;
-use crate::verdict::Verdict;
+use crate::build::language::Source;
+use crate::build::{Failure, Program};
+use crate::results::{Hint, TestResult, Verdict};
+use crate::support::Cancel;
+use crate::support::diagnostic::Diagnostic;
 
 pub struct Memory<'a> {
     pub arena: &'a Arena<'a>,

@@ -6,9 +6,12 @@ mod checker;
 mod dialogue;
 mod evidence;
 mod fingerprint;
+mod hint;
 mod memory;
 mod schedule;
+pub mod score;
 mod tally;
+mod task;
 mod time_limit;
 mod trial;
 mod verdict;
@@ -21,12 +24,12 @@ use std::time::Duration;
 pub use arena::Arena;
 pub use trial::Trial;
 
-use crate::compile::Builder;
-use crate::diagnostic::{Diagnostic, Result};
-use crate::judgement::{Judgement, TestResult};
-use crate::language::Source;
+use crate::build::Builder;
+use crate::build::language::Source;
 use crate::problem::Problem;
-use crate::sandbox::Cancel;
+use crate::results::{Judgement, TestResult};
+use crate::support::Cancel;
+use crate::support::diagnostic::{Diagnostic, Result};
 
 pub struct Engine {
     pub builder: Builder,

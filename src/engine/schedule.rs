@@ -10,11 +10,10 @@ use std::time::Duration;
 use super::memory::Memory;
 use super::tally::{self, Tally};
 use super::{Arena, Engine, Entry, Event, Options, Trial};
-use crate::compile::Program;
-use crate::diagnostic::{Diagnostic, Result};
-use crate::judgement::Judgement;
-use crate::sandbox::Cancel;
-use crate::verdict::Verdict;
+use crate::build::Program;
+use crate::results::{Judgement, Verdict};
+use crate::support::Cancel;
+use crate::support::diagnostic::{Diagnostic, Result};
 
 pub fn run(
     engine: &Engine,

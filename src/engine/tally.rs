@@ -3,13 +3,12 @@
 use std::io::Write;
 
 use super::{Arena, Entry, Options, evidence};
-use crate::compile::{Failure, Program};
-use crate::judgement::{Judgement, TestResult};
-use crate::language::Source;
+use crate::build::language::Source;
+use crate::build::{Failure, Program};
+use crate::engine::score::{self, Skips};
 use crate::problem::Test;
-use crate::sandbox::memory_file;
-use crate::score::{self, Skips};
-use crate::verdict::Verdict;
+use crate::results::{Judgement, TestResult, Verdict};
+use crate::runner::memory_file;
 
 const AFTER_FAILURE: &str = "an earlier test failed";
 

@@ -3,11 +3,10 @@
 use std::time::Duration;
 
 use super::{Arena, Engine, Entry, Event, Options};
-use crate::diagnostic::{Diagnostic, Result};
-use crate::judgement::Judgement;
-use crate::language::stamp;
+use crate::build::language::stamp;
 use crate::problem::{Problem, TimeLimit};
-use crate::verdict::Verdict;
+use crate::results::{Judgement, Verdict};
+use crate::support::diagnostic::{Diagnostic, Result};
 
 /// What a solution that sets the limit may take.
 const CEILING: Duration = Duration::from_secs(60);

@@ -6,19 +6,17 @@ use std::time::Duration;
 use super::case::{self, Case, rewound};
 use super::checker::Notes;
 use super::{Arena, evidence, verdict};
-use crate::check::Ruling;
+use crate::build::Program;
+use crate::build::language::Source;
 use crate::compare::{self, Difference};
-use crate::compile::Program;
-use crate::diagnostic::{Diagnostic, Doing, Result};
-use crate::judgement::{Evidence, Hint, TestResult};
-use crate::language::Source;
+use crate::engine::task::protocol::Ruling;
+use crate::engine::{hint, score};
 use crate::problem::Test;
-use crate::sandbox::{
-    Cancel, Folder, Lease, RunOutcome, RunSpec, Stop, ensure_room, memory_file, seal, spool,
-};
-use crate::units::{Limits, Size};
-use crate::verdict::Verdict;
-use crate::{hint, score};
+use crate::results::{Evidence, Hint, TestResult, Verdict};
+use crate::runner::{Folder, Lease, RunOutcome, RunSpec, Stop, ensure_room, memory_file, seal, spool};
+use crate::support::Cancel;
+use crate::support::diagnostic::{Diagnostic, Doing, Result};
+use crate::support::units::{Limits, Size};
 
 #[derive(Clone, Copy)]
 pub struct Trial<'a> {

@@ -2,9 +2,9 @@
 
 use bstr::ByteSlice;
 
-use crate::sandbox::{Ending, MAX_TASKS, RunOutcome, Stop};
-use crate::units::{Limits, show_time};
-use crate::verdict::Verdict;
+use crate::results::Verdict;
+use crate::runner::{Ending, MAX_TASKS, RunOutcome, Stop};
+use crate::support::units::{Limits, show_time};
 
 /// A run may go on this much past its time limit, so that a narrow miss can be told from a wide one.
 pub const GRACE: f64 = 1.25;
@@ -62,7 +62,7 @@ mod tests {
     use std::time::Duration;
 
     use super::*;
-    use crate::units::Size;
+    use crate::support::units::Size;
 
     const SECOND: Duration = Duration::from_secs(1);
     const LIMITS: Limits =

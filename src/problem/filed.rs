@@ -1,10 +1,10 @@
 //! Solutions that the author filed under a label, and what each label promises.
 
 use super::Problem;
-use crate::judgement::{Judgement, TestResult};
-use crate::language::Source;
-use crate::units::show_points;
-use crate::verdict::Verdict::{self, Ac, Ce, Je, Mle, Ole, Re, Skip, Tle, Wa};
+use crate::build::language::Source;
+use crate::results::Verdict::{self, Ac, Ce, Je, Mle, Ole, Re, Skip, Tle, Wa};
+use crate::results::{Judgement, TestResult};
+use crate::support::units::show_points;
 
 /// A solution that the author filed under the verdict it must get.
 #[derive(Clone, Debug)]

@@ -4,8 +4,8 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::{Catalog, Problem};
-use crate::config::{Settings, Workspace};
-use crate::diagnostic::Result;
+use crate::problem::config::{Settings, Workspace};
+use crate::support::diagnostic::Result;
 
 /// A temporary folder, with a cache beside it.
 pub struct Tree {

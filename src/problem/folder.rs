@@ -5,9 +5,9 @@ use std::io::Read;
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
-use crate::archive::is_litter;
-use crate::diagnostic::{Diagnostic, Doing, Result};
-use crate::text::visible;
+use crate::support::archive::is_litter;
+use crate::support::diagnostic::{Diagnostic, Doing, Result};
+use crate::support::text::visible;
 
 pub const MAX_TESTS: usize = 100_000;
 /// Files and folders among a problem's tests. This also ends a walk that links would multiply.

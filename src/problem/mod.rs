@@ -1,6 +1,8 @@
 //! A problem, validated and immutable. Nothing above this module asks which format it came in.
 
+pub mod builtin;
 mod catalog;
+pub mod config;
 mod filed;
 #[cfg(test)]
 pub mod fixture;
@@ -10,7 +12,7 @@ mod layout;
 mod model;
 mod scoring;
 
-pub use crate::config::Feedback;
+pub use crate::problem::config::Feedback;
 pub use catalog::Catalog;
 pub use filed::{FiledSolution, Promise};
 pub use format::schema;

@@ -8,11 +8,11 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{FiledSolution, Scoring};
+use crate::build::language::Source;
 use crate::compare::Comparison;
-use crate::config::{Feedback, Settings};
-use crate::diagnostic::Diagnostic;
-use crate::language::Source;
-use crate::units::{Limits, Size};
+use crate::problem::config::{Feedback, Settings};
+use crate::support::diagnostic::Diagnostic;
+use crate::support::units::{Limits, Size};
 
 #[derive(Clone, Debug)]
 pub struct Problem {

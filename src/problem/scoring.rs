@@ -1,7 +1,7 @@
 //! How tests add up to a score: a tree of groups, each with a rule.
 
 use super::Test;
-use crate::language::Source;
+use crate::build::language::Source;
 
 pub(super) const MAX_GROUPS: usize = 1000;
 

@@ -1,7 +1,7 @@
 //! A row for each test, and one for a submission that ran none.
 
-use crate::judgement::{Judgement, Results, TestResult};
-use crate::text::inert;
+use crate::results::{Judgement, Results, TestResult};
+use crate::support::text::inert;
 
 const HEADER: [&str; 9] =
     ["problem", "submission", "test", "verdict", "score", "cpu_ms", "wall_ms", "memory_kib", "message"];

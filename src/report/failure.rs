@@ -4,8 +4,8 @@ use console::{Style, measure_text_width, style, truncate_str};
 
 use super::{WIDTH, paint};
 use crate::compare::{DiffLine, Side};
-use crate::judgement::TestResult;
-use crate::text::visible;
+use crate::results::TestResult;
+use crate::support::text::visible;
 
 /// Evidence stands in a column after its label.
 const MARGIN: usize = 11;

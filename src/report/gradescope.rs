@@ -3,10 +3,9 @@
 use serde::Serialize;
 
 use super::class::{Details, Failure, harmless, score};
-use crate::diagnostic::{Diagnostic, Result};
-use crate::judgement::{Judgement, Results};
 use crate::problem::{Feedback, Problem, tidy};
-use crate::verdict::Verdict;
+use crate::results::{Judgement, Results, Verdict};
+use crate::support::diagnostic::{Diagnostic, Result};
 
 #[derive(Serialize)]
 struct Report {

@@ -4,9 +4,8 @@ use std::time::Duration;
 
 use quick_junit::{NonSuccessKind, Report, TestCase, TestCaseStatus, TestSuite};
 
-use crate::judgement::{Judgement, Results};
-use crate::text::visible;
-use crate::verdict::Verdict;
+use crate::results::{Judgement, Results, Verdict};
+use crate::support::text::visible;
 
 pub fn junit(results: &Results) -> String {
     let mut report = Report::new("judge");

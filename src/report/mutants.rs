@@ -4,9 +4,9 @@ use console::{style, truncate_str};
 
 use super::stress::excerpt;
 use super::{WIDTH, block, count, paint, wrapped};
-use crate::findings::{Strength, Survivor};
-use crate::text::visible;
-use crate::verdict::Verdict;
+use crate::authoring::stress::record::{Strength, Survivor};
+use crate::results::Verdict;
+use crate::support::text::visible;
 
 const INPUT_LINES: usize = 10;
 

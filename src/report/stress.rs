@@ -3,10 +3,9 @@
 use console::style;
 
 use super::{block, failure, paint, wrapped};
-use crate::findings::{Counterexample, Search, Shrinking};
-use crate::judgement::{Evidence, TestResult};
-use crate::text::{printable, visible};
-use crate::verdict::Verdict;
+use crate::authoring::stress::record::{Counterexample, Search, Shrinking};
+use crate::results::{Evidence, TestResult, Verdict};
+use crate::support::text::{printable, visible};
 
 const INPUT_LINES: usize = 30;
 const OUTPUT_LINES: usize = 8;

@@ -4,10 +4,9 @@ use console::{Alignment, Style, measure_text_width, pad_str, style};
 
 use super::WIDTH;
 use super::failure::{failure, headline, wrapped};
-use crate::judgement::{Form, Judgement, Results, TestResult};
-use crate::text::visible;
-use crate::units::{Size, show_points, show_time};
-use crate::verdict::Verdict;
+use crate::results::{Form, Judgement, Results, TestResult, Verdict};
+use crate::support::text::visible;
+use crate::support::units::{Size, show_points, show_time};
 
 /// Gives the command that runs one test of the result with this index again.
 pub type Rerun<'a> = &'a dyn Fn(usize, &str) -> String;

@@ -5,10 +5,10 @@ use std::time::Duration;
 use console::{Alignment, measure_text_width, pad_str, style};
 
 use super::{WIDTH, block, failure, paint, strip, wrapped};
-use crate::text::visible;
-use crate::units::{show_points, show_time};
-use crate::verdict::Verdict;
-use crate::verification::{Labelled, Severity, Timing, Verification};
+use crate::authoring::verify::record::{Labelled, Severity, Timing, Verification};
+use crate::results::Verdict;
+use crate::support::text::visible;
+use crate::support::units::{show_points, show_time};
 
 const NAME_WIDTH: usize = 32;
 

@@ -7,7 +7,7 @@ use similar::{Algorithm, DiffTag};
 use crate::compare::Comparison;
 use crate::compare::letters::{Case, is_line_end, is_space, trim_end};
 use crate::compare::number::Tolerance;
-use crate::text::visible;
+use crate::support::text::visible;
 
 const LINE_WIDTH: usize = 66;
 const WORD_WIDTH: usize = 30;

@@ -6,8 +6,8 @@ use std::path::{Path, PathBuf};
 
 use include_dir::{Dir, DirEntry};
 
-use crate::builtin;
-use crate::diagnostic::{Doing, Result};
+use crate::problem::builtin;
+use crate::support::diagnostic::{Doing, Result};
 
 /// The folder that holds every bundled problem. It appears whole or not at all, however many runs race for it.
 pub fn unpack(cache: &Path) -> Result<PathBuf> {

@@ -13,11 +13,11 @@ use search::Search;
 
 use super::format::{self, Layers};
 use super::{Problem, folder};
-use crate::archive::{self, is_archive};
-use crate::builtin;
-use crate::config::{self, Settings, Workspace};
-use crate::diagnostic::{Diagnostic, Result};
-use crate::text::visible;
+use crate::problem::builtin;
+use crate::problem::config::{self, Settings, Workspace};
+use crate::support::archive::{self, is_archive};
+use crate::support::diagnostic::{Diagnostic, Result};
+use crate::support::text::visible;
 
 /// How far below a folder or an archive that the user named its problems may lie.
 const DEPTH: usize = 3;

@@ -3,11 +3,11 @@
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
-use crate::archive::is_archive;
-use crate::diagnostic::Result;
 use crate::problem::folder::{self, Entry};
 use crate::problem::format::is_marked;
 use crate::problem::layout::{self, Role, Sign};
+use crate::support::archive::is_archive;
+use crate::support::diagnostic::Result;
 
 /// How many entries of one folder tell whether it holds tests.
 const GLANCE: usize = 2000;

@@ -3,7 +3,7 @@
 use std::io::Write;
 use std::path::Path;
 
-use crate::config::Settings;
+use crate::problem::config::Settings;
 use crate::problem::fixture::Tree;
 
 /// The names of the problems, each of which its address must find again.

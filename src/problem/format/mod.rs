@@ -13,9 +13,9 @@ pub use polygon::short_name;
 
 use super::folder::{self, Entry};
 use super::{Awards, FiledSolution, MAX_GROUPS, Problem};
-use crate::config::Settings;
-use crate::diagnostic::{Diagnostic, Doing, Result};
-use crate::language::Source;
+use crate::build::language::Source;
+use crate::problem::config::Settings;
+use crate::support::diagnostic::{Diagnostic, Doing, Result};
 
 /// The settings above and below a problem's own.
 #[derive(Clone, Copy)]
@@ -126,9 +126,8 @@ fn programs(folder: &Path) -> Result<Vec<Entry>> {
     let is_program = |entry: &Entry| match entry.name.rsplit_once('.') {
         Some((_, extension)) => !OTHER.contains(&extension) && extension != "dSYM",
         None if entry.is_folder => folder::list_some(&entry.path, 100).is_ok_and(|inner| !inner.is_empty()),
-        None => {
-            crate::text::read(&entry.path, crate::config::SIZE_LIMIT).is_ok_and(|text| text.starts_with("#!"))
-        }
+        None => crate::support::text::read(&entry.path, crate::problem::config::SIZE_LIMIT)
+            .is_ok_and(|text| text.starts_with("#!")),
     };
     Ok(folder::list(folder)?.into_iter().filter(is_program).collect())
 }

@@ -16,9 +16,9 @@ pub use name::{Part, Role, Sign, classify, role_of_folder};
 
 use super::Test;
 use super::folder::{self, MAX_DEPTH, MAX_ENTRIES, MAX_TESTS};
-use crate::config::SIZE_LIMIT;
-use crate::diagnostic::{Diagnostic, Doing, Result};
-use crate::text;
+use crate::problem::config::SIZE_LIMIT;
+use crate::support::diagnostic::{Diagnostic, Doing, Result};
+use crate::support::text;
 
 #[derive(Default)]
 pub struct Found {
@@ -194,7 +194,7 @@ fn the_one<'a>(parts: &'a Parts, role: Role, plural: &str) -> Result<Option<(Sig
     for (_, other) in files {
         if digest(first)? != digest(other)? && as_text(first).is_none_or(|text| Some(text) != as_text(other))
         {
-            let shown = |path| crate::diagnostic::shorten(path).display();
+            let shown = |path| crate::support::diagnostic::shorten(path).display();
             let message =
                 format!("a test has two {plural} that differ: {} and {}", shown(first), shown(other));
             return Err(Diagnostic::new(message).at(other).help("remove or rename the one that is wrong"));

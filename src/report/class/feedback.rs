@@ -7,15 +7,14 @@ use std::sync::LazyLock;
 use regex_lite::Regex;
 
 use super::{ERROR_OUTPUT, diff, exhibits, hint, passed, side};
-use crate::atomic;
 use crate::compare::Side;
-use crate::diagnostic::Result;
-use crate::gradebook::{Gradebook, Row};
-use crate::judgement::{GroupResult, Judgement, TestResult};
+use crate::grading::gradebook::{Gradebook, Row};
 use crate::problem::Feedback;
-use crate::text::{printable, visible};
-use crate::units::show_points;
-use crate::verdict::Verdict;
+use crate::results::{GroupResult, Judgement, TestResult, Verdict};
+use crate::support::atomic;
+use crate::support::diagnostic::Result;
+use crate::support::text::{printable, visible};
+use crate::support::units::show_points;
 
 pub fn write(book: &Gradebook, folder: &Path) -> Result<()> {
     atomic::write_folder(folder, |draft| {

@@ -9,11 +9,10 @@ use std::collections::HashMap;
 use std::path::Path;
 
 use crate::compare::{DiffLine, Side};
-use crate::diagnostic::Result;
-use crate::gradebook::Gradebook;
-use crate::judgement::{Judgement, TestResult};
-use crate::units::show_points;
-use crate::verdict::Verdict;
+use crate::grading::gradebook::Gradebook;
+use crate::results::{Judgement, TestResult, Verdict};
+use crate::support::diagnostic::Result;
+use crate::support::units::show_points;
 pub(super) use feedback::{Details, Failure, harmless, score};
 pub use table::{changes, table};
 

@@ -8,13 +8,12 @@ use askama::Template;
 
 use super::triage::{Group, triage};
 use super::{Totals, concerns, count, diff, exhibits, hint, passed, points, side};
-use crate::atomic;
-use crate::diagnostic::Result;
-use crate::gradebook::{Gradebook, Row};
-use crate::judgement::{Judgement, TestResult};
-use crate::text::{decode, printable, visible};
-use crate::units::{show_points, show_time};
-use crate::verdict::Verdict;
+use crate::grading::gradebook::{Gradebook, Row};
+use crate::results::{Judgement, TestResult, Verdict};
+use crate::support::atomic;
+use crate::support::diagnostic::Result;
+use crate::support::text::{decode, printable, visible};
+use crate::support::units::{show_points, show_time};
 
 /// How much of one hand-in the page holds: bytes of source, and failures with their evidence.
 const MOST_SOURCE: u64 = 64 << 10;

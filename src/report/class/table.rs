@@ -4,12 +4,11 @@ use console::{Alignment, Style, measure_text_width, pad_str, style, truncate_str
 
 use super::triage::triage;
 use super::{Totals, concerns, count, hint, points};
-use crate::archive::is_litter;
-use crate::gradebook::{Change, Gradebook, Row, Student};
-use crate::judgement::Judgement;
-use crate::text::visible;
-use crate::units::show_points;
-use crate::verdict::Verdict;
+use crate::grading::gradebook::{Change, Gradebook, Row, Student};
+use crate::results::{Judgement, Verdict};
+use crate::support::archive::is_litter;
+use crate::support::text::visible;
+use crate::support::units::show_points;
 
 const WIDTH: usize = 80;
 /// The terminal shows this many groups, and this many names in each. The page has them all.

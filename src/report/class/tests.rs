@@ -6,8 +6,8 @@ use std::process::Command;
 
 use super::triage::triage;
 use super::*;
-use crate::gradebook::tests::class;
-use crate::gradebook::{HandIn, Used};
+use crate::grading::gradebook::tests::class;
+use crate::grading::gradebook::{HandIn, Used};
 use crate::problem::Feedback;
 
 const HOSTILE: &str = "</script><img src=x onerror=\"document.title='run'\">\x1b[2J";
@@ -132,7 +132,7 @@ fn the_page_sorts_searches_and_keeps_text_as_text() {
     });
     book.students[0].notes.push(HOSTILE.into());
     book.results[0].message = Some(HOSTILE.into());
-    crate::atomic::put(&out.path().join("sources/sum/1/a.py"), HOSTILE).unwrap();
+    crate::support::atomic::put(&out.path().join("sources/sum/1/a.py"), HOSTILE).unwrap();
     write(&book, out.path()).unwrap();
     let page = out.path().join("report.html");
     fs::write(&page, fs::read_to_string(&page).unwrap() + VISIT).unwrap();

@@ -4,9 +4,8 @@ use std::cmp::Reverse;
 use std::collections::{BTreeMap, BinaryHeap};
 
 use super::count;
-use crate::gradebook::Gradebook;
-use crate::judgement::{HintKind, Judgement, TestResult};
-use crate::verdict::Verdict;
+use crate::grading::gradebook::Gradebook;
+use crate::results::{HintKind, Judgement, TestResult, Verdict};
 
 /// Fewer who agree say little about a test.
 const QUORUM: usize = 3;

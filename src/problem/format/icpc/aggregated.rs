@@ -1,10 +1,10 @@
 //! The scoring of 2025-09: `secret`, and at most one level of groups in it.
 
 use super::data::{Aggregation, Child, Folder};
-use crate::diagnostic::{Diagnostic, Result};
 use crate::problem::{Awards, Group, Problem, Rule, Scoring, tidy};
-use crate::text::visible;
-use crate::units::parse_points;
+use crate::support::diagnostic::{Diagnostic, Result};
+use crate::support::text::visible;
+use crate::support::units::parse_points;
 
 /// A problem that is only passed or failed is worth `points`.
 pub fn arrange(problem: &mut Problem, data: &Folder, is_scoring: bool, points: f64) -> Result<()> {

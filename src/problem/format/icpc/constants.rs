@@ -9,11 +9,11 @@ use bstr::ByteSlice;
 use serde_json::Value;
 use walkdir::WalkDir;
 
-use crate::diagnostic::{Doing, Result};
-use crate::language::Source;
+use crate::build::language::Source;
 use crate::problem::format::Layers;
 use crate::problem::{Grader, Problem, Rule};
-use crate::units::Size;
+use crate::support::diagnostic::{Doing, Result};
+use crate::support::units::Size;
 
 /// A larger file is data, not source.
 const LARGEST_SOURCE: Size = Size::mib(4);

@@ -8,11 +8,11 @@ use serde::Deserialize;
 use super::constants::Constants;
 use super::yaml::{Words, Yaml};
 use crate::compare::{Comparison, icpc_flags};
-use crate::config::written;
-use crate::diagnostic::{Diagnostic, Result};
+use crate::problem::config::written;
 use crate::problem::folder::{self, Entry, MAX_DEPTH, MAX_ENTRIES, MAX_TESTS};
 use crate::problem::format::{no_answer, unsupported};
 use crate::problem::{Problem, Test};
+use crate::support::diagnostic::{Diagnostic, Result};
 
 /// `testdata.yaml`, `test_group.yaml` or a test's own YAML. Packages mix the keys of the two versions.
 #[derive(Clone, Default, Deserialize)]

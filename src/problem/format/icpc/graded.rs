@@ -2,13 +2,13 @@
 
 use super::data::{Child, Folder, Grading, OnReject};
 use super::manifest::Manifest;
-use crate::diagnostic::{Diagnostic, Result};
-use crate::language::Source;
+use crate::build::language::Source;
 use crate::problem::format::programs;
 use crate::problem::{
     Awards, Grader, GraderFlags, Group, Problem, Rule, ScoreMode, Scoring, Test, VerdictMode, tidy,
 };
-use crate::text::visible;
+use crate::support::diagnostic::{Diagnostic, Result};
+use crate::support::text::visible;
 
 /// A problem that is only passed or failed is worth `points`.
 pub fn arrange(problem: &mut Problem, data: &Folder, manifest: &Manifest, points: f64) -> Result<()> {

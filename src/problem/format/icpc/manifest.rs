@@ -9,12 +9,12 @@ use serde_json::Value;
 
 use super::data::GroupFile;
 use super::yaml::{Words, Yaml, read_if_there};
-use crate::config::Settings;
-use crate::diagnostic::{Diagnostic, Result};
+use crate::problem::config::Settings;
 use crate::problem::format::unsupported;
 use crate::problem::{Margins, TimeLimit};
-use crate::text::visible;
-use crate::units::{self, Size};
+use crate::support::diagnostic::{Diagnostic, Result};
+use crate::support::text::visible;
+use crate::support::units::{self, Size};
 
 #[derive(Default, Deserialize)]
 #[serde(default)]

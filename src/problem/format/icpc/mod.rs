@@ -17,11 +17,11 @@ use manifest::{Domjudge, Manifest};
 use yaml::Yaml;
 
 use super::{Layers, programs, unsupported};
-use crate::config::{SIZE_LIMIT, Settings};
-use crate::diagnostic::{Diagnostic, Result};
-use crate::language::Source;
+use crate::build::language::Source;
+use crate::problem::config::{SIZE_LIMIT, Settings};
 use crate::problem::{Checker, Problem, Protocol, TimeLimit, folder};
-use crate::text;
+use crate::support::diagnostic::{Diagnostic, Result};
+use crate::support::text;
 
 const FILE_NAME: &str = "problem.yaml";
 

@@ -8,13 +8,13 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::yaml::Yaml;
-use crate::config::SIZE_LIMIT;
-use crate::diagnostic::{Diagnostic, Result};
-use crate::language::Source;
+use crate::build::language::Source;
+use crate::problem::config::SIZE_LIMIT;
 use crate::problem::format::{filed_solutions, unknown_label};
 use crate::problem::{FiledSolution, Problem, Promise, folder};
-use crate::text::{self, visible};
-use crate::verdict::Verdict::{self, Ac, Mle, Ole, Re, Tle, Wa};
+use crate::results::Verdict::{self, Ac, Mle, Ole, Re, Tle, Wa};
+use crate::support::diagnostic::{Diagnostic, Result};
+use crate::support::text::{self, visible};
 
 /// An entry of `submissions.yaml`, or the part of one that concerns some tests.
 #[derive(Clone, Default, Deserialize)]

@@ -2,12 +2,12 @@
 
 use std::time::Duration;
 
+use crate::build::language::Source;
 use crate::compare::Mode;
-use crate::language::Source;
 use crate::problem::fixture::{Tree, names};
 use crate::problem::{Promise, TimeLimit};
-use crate::units::Size;
-use crate::verdict::Verdict::{Ac, Mle, Ole, Re, Tle, Wa};
+use crate::results::Verdict::{Ac, Mle, Ole, Re, Tle, Wa};
+use crate::support::units::Size;
 
 fn package(files: &str, yaml: &str) -> Tree {
     Tree::of(files).pairs("data", "sample/1 secret/2 secret/10").with("problem.yaml", yaml)

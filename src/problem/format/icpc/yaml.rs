@@ -8,9 +8,9 @@ use serde::de::{DeserializeOwned, MapAccess, SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer};
 use serde_json::Value;
 
-use crate::config::{SIZE_LIMIT, keys_of};
-use crate::diagnostic::{Diagnostic, Result};
-use crate::text;
+use crate::problem::config::{SIZE_LIMIT, keys_of};
+use crate::support::diagnostic::{Diagnostic, Result};
+use crate::support::text;
 
 pub struct Yaml {
     pub path: PathBuf,

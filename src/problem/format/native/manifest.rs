@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use crate::config::{Settings, written};
+use crate::problem::config::{Settings, written};
 use crate::problem::{Protocol, Type};
 
 /// A problem of `judge`. Every key is optional.

@@ -11,13 +11,12 @@ pub use manifest::schema;
 use manifest::{Function, Judge, Manifest};
 
 use super::Layers;
-use crate::builtin;
-use crate::config::{CompareMode, Document, Settings};
-use crate::diagnostic::{Diagnostic, Result};
-use crate::language::Source;
+use crate::build::language::Source;
+use crate::problem::config::{CompareMode, Document, Settings};
 use crate::problem::folder::{self, Entry};
 use crate::problem::layout::{self, Role, Sign};
-use crate::problem::{Checker, FiledSolution, Problem, Promise, Protocol, Scalar, Signature, Test};
+use crate::problem::{Checker, FiledSolution, Problem, Promise, Protocol, Scalar, Signature, Test, builtin};
+use crate::support::diagnostic::{Diagnostic, Result};
 
 pub const FILE_NAME: &str = "problem.toml";
 const MAX_PASSES: u32 = 100;

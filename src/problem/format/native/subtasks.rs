@@ -1,10 +1,10 @@
 //! Sorts a problem's tests into the groups of `problem.toml`, and gives them their points.
 
 use super::manifest::{Subtask, SubtaskRule};
-use crate::config::Document;
-use crate::diagnostic::{Diagnostic, Result};
+use crate::problem::config::Document;
 use crate::problem::scoring::{MAX_GROUPS, requirement_order};
 use crate::problem::{Group, Problem, Rule, Scoring, Test, tidy};
+use crate::support::diagnostic::{Diagnostic, Result};
 
 /// Without groups the tests share the points. Samples get none, unless there are no other tests.
 pub fn share_equally(problem: &mut Problem, tests: Vec<Test>, points: f64) {

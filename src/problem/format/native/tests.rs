@@ -2,12 +2,12 @@
 
 use std::time::Duration;
 
+use crate::build::language::Source;
 use crate::compare::Mode;
-use crate::config::Settings;
-use crate::language::Source;
+use crate::problem::config::Settings;
 use crate::problem::fixture::{Tree, names};
 use crate::problem::{Feedback, Protocol, TimeLimit};
-use crate::units::Size;
+use crate::support::units::Size;
 
 #[test]
 fn every_key_is_read() {

@@ -10,12 +10,12 @@ use std::path::Path;
 use xml::Element;
 
 use super::{Layers, unknown_label, unsupported};
-use crate::config::{Settings, written};
-use crate::diagnostic::{Diagnostic, Result};
-use crate::language::{Files, Source};
+use crate::build::language::{Files, Source};
+use crate::problem::config::{Settings, written};
 use crate::problem::{Awards, Checker, FiledSolution, Problem, Promise, Protocol, folder};
-use crate::text::{self, visible};
-use crate::units::{self, Size};
+use crate::support::diagnostic::{Diagnostic, Result};
+use crate::support::text::{self, visible};
+use crate::support::units::{self, Size};
 
 const FILE_NAME: &str = "problem.xml";
 /// Larger than other configuration, since it lists every test.
@@ -53,8 +53,10 @@ pub fn load(root: &Path, layers: Layers<'_>) -> Result<Problem> {
     let is_percent = [judging, testset].iter().any(|element| element.get(flag) == Some("true"));
     let awards = if is_percent { Awards::Percent } else { Awards::Points };
     testset::read(&mut problem, testset, awards, settings.points.unwrap_or(100.0))?;
-    let comparison =
-        Settings { compare: settings.compare.or(Some(crate::config::CompareMode::Tokens)), ..settings };
+    let comparison = Settings {
+        compare: settings.compare.or(Some(crate::problem::config::CompareMode::Tokens)),
+        ..settings
+    };
     problem.tests.iter_mut().for_each(|test| test.comparison = comparison.comparison());
 
     let in_english = |path| xml.all(path).into_iter().min_by_key(|it| it.get("language") != Some("english"));

@@ -2,11 +2,11 @@
 
 use std::time::Duration;
 
-use crate::language::Source;
+use crate::build::language::Source;
 use crate::problem::fixture::{Tree, names};
 use crate::problem::{Promise, Rule, TimeLimit};
-use crate::units::Size;
-use crate::verdict::Verdict::{Ac, Tle};
+use crate::results::Verdict::{Ac, Tle};
+use crate::support::units::Size;
 
 const XML: &str = r#"<problem>
   <names><name language="english" value="Sum"/></names>

@@ -3,12 +3,12 @@
 use std::path::PathBuf;
 
 use super::xml::Element;
-use crate::diagnostic::{Diagnostic, Result};
 use crate::problem::folder::{self, MAX_TESTS};
 use crate::problem::scoring::{MAX_GROUPS, requirement_order};
 use crate::problem::{Awards, Group, Problem, Rule, Scoring, Test, tidy};
-use crate::text::visible;
-use crate::units::parse_points;
+use crate::support::diagnostic::{Diagnostic, Result};
+use crate::support::text::visible;
+use crate::support::units::parse_points;
 
 /// A problem whose tests carry no points is passed or failed, and worth `points`.
 pub fn read(problem: &mut Problem, testset: Element<'_>, awards: Awards, points: f64) -> Result<()> {

@@ -5,8 +5,8 @@ use std::str::FromStr;
 
 use roxmltree::Node;
 
-use crate::diagnostic::{Diagnostic, Result};
-use crate::text::visible;
+use crate::support::diagnostic::{Diagnostic, Result};
+use crate::support::text::visible;
 
 #[derive(Clone, Copy)]
 pub struct Element<'a> {

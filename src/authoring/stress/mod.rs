@@ -1,0 +1,156 @@
+//! Searches generated inputs for one on which a solution fails, and shrinks it.
+//!
+//! Inputs and edits come in a fixed order, and the first that fails counts, however many are tried at once. So a
+//! seed gives the same result with any number of jobs, unless a time budget runs out.
+
+mod edits;
+pub mod record;
+pub(super) mod shrink;
+
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::time::{Duration, Instant};
+
+use crate::authoring::stress::record::{Counterexample, Search};
+use crate::authoring::{Example, Recipe, Shelf, Tools};
+use crate::build::Program;
+use crate::build::language::Source;
+use crate::engine::Engine;
+use crate::results::{SCHEMA, TestResult, Verdict};
+use crate::support::diagnostic::{Result, shorten};
+
+/// So many inputs go from the smallest size to the largest. Then the sizes start again.
+const CLIMB: usize = 100;
+
+/// Which inputs are tried, and for how long.
+#[derive(Clone, Copy)]
+pub struct Budget {
+    pub seed: u64,
+    pub runs: usize,
+    pub max_size: u8,
+    pub searching: Duration,
+    pub shrinking: Duration,
+}
+
+impl Budget {
+    /// Sizes grow slowly at first, since a small failure is worth most.
+    pub(super) fn recipe(&self, index: usize) -> Recipe {
+        let last = self.runs.clamp(2, CLIMB) - 1;
+        let step = index % (last + 1);
+        let size = 1 + (usize::from(self.max_size) - 1) * step * step / (last * last);
+        Recipe { seed: derive(self.seed, index), size: size as u8 }
+    }
+}
+
+/// Seeds that have nothing to do with each other, and that fit any generator's `int`.
+fn derive(seed: u64, index: usize) -> u64 {
+    let hash = blake3::hash(format!("{seed} {index}").as_bytes());
+    hash.as_bytes()[..4].iter().fold(0, |number, &byte| number << 8 | u64::from(byte)) >> 1
+}
+
+/// Hears what is going on, in a few words.
+pub type Observer<'a> = &'a (dyn Fn(String) + Sync);
+
+/// An input, and how a program fails on it.
+#[derive(Clone)]
+pub(super) struct Failing {
+    pub example: Example,
+    pub result: TestResult,
+}
+
+/// One program under attack.
+pub(super) struct Hunt<'a> {
+    pub tools: &'a Tools<'a>,
+    pub program: &'a Program,
+    pub budget: Budget,
+    pub observe: Observer<'a>,
+}
+
+impl Hunt<'_> {
+    /// An error is the fault of one of the problem's programs.
+    pub(super) fn attempt(&self, example: &Example) -> Result<Option<Failing>> {
+        let result = self.tools.judge(self.program, example)?;
+        if result.verdict == Verdict::Ac {
+            return Ok(None);
+        }
+        self.tools.vouch(example)?;
+        Ok(Some(Failing { example: example.clone(), result }))
+    }
+}
+
+/// `program` is built from `source`. What is found is kept on the shelf, if there is one.
+pub fn search(
+    tools: &Tools,
+    (source, program): (&Source, &Program),
+    budget: Budget,
+    shelf: Option<&mut Shelf>,
+    observe: Observer,
+) -> Result<Search> {
+    let hunt = Hunt { tools, program, budget, observe };
+    let (runs, found) = first(tools.arena.engine, budget.runs, Instant::now() + budget.searching, |index| {
+        let recipe = budget.recipe(index);
+        observe(format!("input {} of {}, size {}", index + 1, budget.runs, recipe.size));
+        let attempt = |example| hunt.attempt(&example).map_err(|error| recipe.blame(error));
+        tools.example(recipe).and_then(attempt).transpose()
+    });
+    let largest_size = (0..runs.min(CLIMB)).map(|index| budget.recipe(index).size).max().unwrap_or(0);
+    let search =
+        Search { schema: SCHEMA, found: false, seed: budget.seed, runs, largest_size, failure: None };
+    let Some(failing) = found.transpose()? else { return Ok(search) };
+
+    let (recipe, generated_bytes) = (budget.recipe(runs - 1), failing.example.input.len());
+    let (Failing { example, mut result }, shrinking) = shrink::shrink(&hunt, failing, recipe);
+    let cause = tools
+        .with_test(&example, |test| Ok(tools.arena.explain(source, tools.trial(program, test), &result)))?;
+    result.hint = cause.or(result.hint);
+    let has_output = result.verdict == Verdict::Wa && tools.arena.problem.interactor.is_none();
+    let output = has_output.then(|| tools.output(program, &example).ok()).flatten().unwrap_or_default();
+    let failure = Counterexample {
+        input: lossy(&example.input),
+        expected: example.answer.as_deref().map(lossy),
+        output: lossy(&output),
+        result,
+        generator_seed: recipe.seed,
+        generator_size: recipe.size,
+        generated_bytes,
+        shrinking,
+        saved: save(tools, shelf, "stress-", &example)?,
+    };
+    Ok(Search { found: true, failure: Some(failure), ..search })
+}
+
+pub(super) fn lossy(bytes: &[u8]) -> String {
+    String::from_utf8_lossy(bytes).into_owned()
+}
+
+/// Nothing is saved after an interruption, which leaves an input half shrunk.
+pub(super) fn save(
+    tools: &Tools,
+    shelf: Option<&mut Shelf>,
+    prefix: &str,
+    example: &Example,
+) -> Result<Option<String>> {
+    let shelf = shelf.filter(|_| !tools.arena.engine.interrupt.is_cancelled());
+    shelf.map(|shelf| Ok(shorten(&shelf.keep(prefix, example)?).display().to_string())).transpose()
+}
+
+/// What `work` gives for the lowest index for which it gives anything, and how many indices it took to get there.
+fn first<R: Send + Sync>(
+    engine: &Engine,
+    count: usize,
+    deadline: Instant,
+    work: impl Fn(usize) -> Option<R> + Sync,
+) -> (usize, Option<R>) {
+    let (next, end) = (AtomicUsize::new(0), AtomicUsize::new(count));
+    let finds = engine.each(&vec![(); engine.jobs], |()| {
+        while Instant::now() < deadline && !engine.interrupt.is_cancelled() {
+            let index = Some(next.fetch_add(1, Relaxed)).filter(|&index| index < end.load(Relaxed))?;
+            if let Some(found) = work(index) {
+                end.fetch_min(index + 1, Relaxed);
+                return Some((index, found));
+            }
+        }
+        None
+    });
+    let lowest = finds.into_iter().flatten().min_by_key(|(index, _)| *index);
+    (next.into_inner().min(end.into_inner()), lowest.map(|(_, found)| found))
+}

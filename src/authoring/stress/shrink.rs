@@ -1,0 +1,114 @@
+//! Makes a failing input smaller, while it stays valid and fails in the same way.
+
+use std::collections::HashSet;
+use std::sync::Mutex;
+use std::time::Instant;
+
+use super::edits::{PASSES, Text};
+use super::{Failing, Hunt, derive, first};
+use crate::authoring::Recipe;
+use crate::authoring::stress::record::Shrinking;
+use crate::results::{TestResult, Verdict};
+use crate::support::units::Size;
+
+/// Seeds tried at each smaller size.
+const SEEDS: usize = 8;
+const SHORT_BYTES: usize = 256;
+/// Edits that are listed at a time: a large input has millions.
+const BATCH: usize = 512;
+
+/// `recipe` made the input.
+pub(in crate::authoring) fn shrink(hunt: &Hunt, failing: Failing, recipe: Recipe) -> (Failing, Shrinking) {
+    let deadline = Instant::now() + hunt.budget.shrinking;
+    let mut shrinker = Shrinker { hunt, best: failing, deadline, passed: Mutex::default() };
+    let can_edit = hunt.tools.can_validate() && !hunt.tools.arena.problem.binary;
+    // Edits get further than luck does, and soon finish with a short input.
+    let rounds = if can_edit { usize::from(shrinker.best.example.input.len() > SHORT_BYTES) } else { 5 };
+    (0..rounds).fold(recipe, |recipe, round| shrinker.by_size(recipe, round));
+    while can_edit && shrinker.by_edits() {}
+    let reach = match can_edit {
+        _ if Instant::now() >= deadline => Shrinking::OutOfTime,
+        true => Shrinking::Complete,
+        false => Shrinking::BySizeOnly,
+    };
+    (shrinker.best, reach)
+}
+
+struct Shrinker<'a> {
+    hunt: &'a Hunt<'a>,
+    best: Failing,
+    deadline: Instant,
+    /// The inputs that are known to be of no use.
+    passed: Mutex<HashSet<blake3::Hash>>,
+}
+
+impl Shrinker<'_> {
+    /// Gives the recipe of the best input so far.
+    fn by_size(&mut self, recipe: Recipe, round: usize) -> Recipe {
+        let sizes = std::iter::successors(Some(1_u8), |size| size.checked_add(1 + size / 4));
+        let sizes = sizes.take_while(|&size| size < recipe.size).chain([recipe.size]);
+        let seeds =
+            || [recipe.seed].into_iter().chain((1..SEEDS).map(|it| derive(recipe.seed, round * SEEDS + it)));
+        let recipes: Vec<_> = sizes.flat_map(|size| seeds().map(move |seed| Recipe { seed, size })).collect();
+        let (tools, length) = (self.hunt.tools, self.best.example.input.len());
+        let generate =
+            |index: usize| tools.generate(recipes[index]).ok().filter(|input| input.len() < length);
+        self.take_first(recipes.len(), generate).map_or(recipe, |index| recipes[index])
+    }
+
+    /// Goes through every kind of edit once, and tells whether any helped.
+    fn by_edits(&mut self) -> bool {
+        let mut helped = false;
+        for pass in PASSES {
+            let mut done = 0;
+            while !self.must_stop() {
+                let input = self.best.example.input.clone();
+                let Some(text) = Text::parse(&input) else { break };
+                let edits: Vec<_> = pass(&text).skip(done).take(BATCH).collect();
+                match self.take_first(edits.len(), |index| Some(text.edited(&edits[index]))) {
+                    // The edits before this one have just been tried on nearly the same text.
+                    Some(index) => (done, helped) = (done + index, true),
+                    None if edits.len() < BATCH => break,
+                    None => done += BATCH,
+                }
+            }
+        }
+        helped
+    }
+
+    fn must_stop(&self) -> bool {
+        Instant::now() >= self.deadline || self.hunt.tools.arena.engine.interrupt.is_cancelled()
+    }
+
+    /// Makes the first of the candidates that still fails the best, and gives its index.
+    fn take_first(
+        &mut self,
+        count: usize,
+        candidate: impl Fn(usize) -> Option<Vec<u8>> + Sync,
+    ) -> Option<usize> {
+        (self.hunt.observe)(format!("shrinking an input of {}", Size(self.best.example.input.len() as u64)));
+        let engine = self.hunt.tools.arena.engine;
+        let (tried, found) = first(engine, count, self.deadline, |index| self.still_fails(candidate(index)?));
+        self.best = found?;
+        Some(tried - 1)
+    }
+
+    /// An input that the validator rejects, or on which the reference fails, shows nothing about the solution.
+    fn still_fails(&self, input: Vec<u8>) -> Option<Failing> {
+        let hash = blake3::hash(&input);
+        if self.passed.lock().ok()?.contains(&hash) {
+            return None;
+        }
+        let attempt = self.hunt.tools.complete(input, "an edit").and_then(|it| self.hunt.attempt(&it));
+        let failing = attempt.ok().flatten().filter(|it| is_alike(&it.result, &self.best.result));
+        if failing.is_none() {
+            self.passed.lock().ok()?.insert(hash);
+        }
+        failing
+    }
+}
+
+/// Two crashes are alike if they end the same way, for the same cause, on the same line.
+fn is_alike(a: &TestResult, b: &TestResult) -> bool {
+    a.verdict == b.verdict && (a.verdict != Verdict::Re || (&a.message, &a.hint) == (&b.message, &b.hint))
+}

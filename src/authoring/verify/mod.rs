@@ -1,0 +1,106 @@
+//! Tells an author whether a problem is sound.
+
+mod garbage;
+mod inputs;
+mod labels;
+pub mod record;
+mod timing;
+
+use crate::authoring::verify::record::{Severity, Verification};
+use crate::engine::{Arena, Engine, Entry, Event};
+use crate::problem::{FiledSolution, Problem};
+use crate::support::diagnostic::{Diagnostic, Result};
+
+pub struct Verifier<'a> {
+    problem: &'a Problem,
+    /// The indices of the tests to use.
+    tests: Vec<usize>,
+    /// Those that are filed, after the reference if that is not among them.
+    solutions: Vec<FiledSolution>,
+    /// Run the tests that cannot change whether a solution gets its label, too.
+    thorough: bool,
+}
+
+impl<'a> Verifier<'a> {
+    pub fn new(problem: &'a Problem, tests: Vec<usize>, thorough: bool) -> Self {
+        let is_apart =
+            |source: &_| !problem.solutions.iter().any(|it| it.source == *source && it.is_accepted());
+        let reference = problem.reference.clone().filter(is_apart).map(FiledSolution::reference);
+        let solutions = reference.into_iter().chain(problem.solutions.iter().cloned()).collect();
+        Self { problem, tests, solutions, thorough }
+    }
+
+    /// What will be judged.
+    pub fn entries(&self) -> Vec<Entry<'a>> {
+        let entry = |it: &FiledSolution| Entry {
+            tests: self.tests.clone(),
+            ..Entry::new(self.problem, &it.name, it.source.clone())
+        };
+        self.solutions.iter().map(entry).collect()
+    }
+
+    /// The only error is an interruption. Whatever else goes wrong is a finding.
+    pub fn run(&self, engine: &Engine, listen: &mut (dyn FnMut(Event) + Send)) -> Result<Verification> {
+        let problem = self.problem;
+        let tests = self.tests.iter().map(|&index| problem.tests[index].name.clone()).collect();
+        let mut found = Verification { problem: problem.name.clone(), tests, ..Verification::default() };
+        problem.faults.iter().for_each(|fault| found.note(Severity::Unchecked, fault.clone()));
+        let warnings = problem.warnings.iter().chain(&problem.remarks).cloned();
+        warnings
+            .chain(self.omissions())
+            .chain(self.odd_tests())
+            .for_each(|it| found.note(Severity::Warning, it));
+        let prepared = match self.uses_every_test() {
+            _ if self.tests.is_empty() => return Ok(found),
+            true => Arena::measured(engine, problem, listen),
+            false => Arena::new(engine, problem, None).map(|arena| (arena, Vec::new())),
+        };
+        match prepared {
+            Ok((arena, measured)) => {
+                self.validate(&arena, &mut found);
+                self.judge(&arena, measured, &mut found, listen)?;
+                self.time(&arena, &mut found);
+                self.feed_garbage(&arena, &mut found);
+            }
+            Err(error) => found.note(Severity::Unchecked, error),
+        }
+        if engine.interrupt.is_cancelled() { Err(Diagnostic::new("interrupted")) } else { Ok(found) }
+    }
+
+    fn omissions(&self) -> impl Iterator<Item = Diagnostic> {
+        let problem = self.problem;
+        let omissions = [
+            (problem.statement.is_none(), "there is no statement", "write one, such as statement.md"),
+            (
+                problem.validators.is_empty(),
+                "there is no validator, so the inputs are not checked",
+                "add a program that reads an input, and exits with 0 or 42 if it is valid",
+            ),
+            (
+                problem.reference.is_none(),
+                "there is no reference solution, so the answers are not checked",
+                "file a solution under accepted/",
+            ),
+        ];
+        let warning = |(_, message, help)| Diagnostic::new(message).at(&problem.root).help(help);
+        omissions.into_iter().filter(|it| it.0).map(warning)
+    }
+
+    fn uses_every_test(&self) -> bool {
+        self.tests.len() == self.problem.tests.len()
+    }
+}
+
+/// The first few, and how many more there are.
+fn some_of(names: &[impl AsRef<str>]) -> String {
+    let shown: Vec<&str> = names.iter().take(4).map(AsRef::as_ref).collect();
+    match names.len() - shown.len() {
+        0 => shown.join(", "),
+        more => format!("{} and {more} more", shown.join(", ")),
+    }
+}
+
+/// Points at a solution's file, where it has one.
+fn about(solution: &FiledSolution, message: String) -> Diagnostic {
+    Diagnostic { path: solution.source.path().map(Into::into), ..Diagnostic::new(message) }
+}

@@ -1,0 +1,58 @@
+//! Solutions that are a method and not a program: finds the method, and adds a driver that calls it.
+//!
+//! Each driver is a fixed file in its language, and a few lines made for the signature. It reads the arguments as
+//! [`arguments`] does, sends whatever the method prints to standard error, and prints the result in the problem's
+//! [`Notation`]. No line of the solution moves, so messages and traces keep their numbers.
+
+mod arguments;
+mod cpp;
+mod java;
+mod notation;
+mod outline;
+mod python;
+mod rust;
+
+use self::notation::Notation;
+use super::project::Project;
+use crate::problem::{Problem, Signature};
+use crate::results::Form;
+use crate::support::diagnostic::Result;
+
+/// The files of drivers start with this, and are no part of the solution in a trace.
+pub const DRIVER: &str = "judge_driver";
+
+/// What a driver is written for.
+struct Call<'a> {
+    signature: &'a Signature,
+    notation: Notation,
+}
+
+/// Adds a driver to a project, once a language has found the method in it.
+type Drive = Box<dyn FnOnce(&mut Project, &Call)>;
+
+/// Settles the project's form. Only a function depends on how the tests are written.
+pub fn adapt(project: &mut Project, problem: &Problem, signature: &Signature) -> Result<()> {
+    let find = match project.language.name.as_str() {
+        "cpp" => cpp::find,
+        "java" => java::find,
+        "python" | "pypy" => python::find,
+        "rust" => rust::find,
+        _ => |_: &Project, _: &Signature| None,
+    };
+    let drive = find(project, signature);
+    project.form = Some(if drive.is_some() { Form::Function } else { Form::Program });
+    if let Some(drive) = drive {
+        problem.tests.iter().try_for_each(|test| arguments::check(test, signature))?;
+        drive(project, &Call { signature, notation: Notation::of(problem, signature.returns)? });
+    }
+    Ok(())
+}
+
+/// Adds a driver that is a file of its own, and starts the program there.
+fn add_driver(project: &mut Project, extension: &str, text: String) {
+    let name = format!("{DRIVER}.{extension}");
+    project.bundle.files.insert(name.as_str().into(), text.into());
+    project.sources.retain(|source| source.as_os_str() != name.as_str());
+    project.sources.push(name.as_str().into());
+    project.entry = Some(name);
+}

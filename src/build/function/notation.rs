@@ -1,0 +1,150 @@
+//! How a problem's answers write a value. A driver prints its result the same way, so authors are free to choose.
+
+use std::cmp::Reverse;
+
+use crate::build::language::code_only;
+use crate::compare::Mode;
+use crate::problem::{Problem, Scalar, Test, Type};
+use crate::support::diagnostic::{Diagnostic, Result};
+use crate::support::text;
+use crate::support::units::Size;
+
+/// How many answers are looked at.
+const ANSWERS: usize = 100;
+
+/// What comes before the items, between them, and after them. The earlier wins a tie.
+const LAYOUTS: [[&str; 3]; 16] = [
+    ["#\n", " ", ""],
+    ["# ", " ", ""],
+    ["#\n", "\n", ""],
+    ["{ ", ", ", " }"],
+    ["{", ", ", " }"],
+    ["{", ", ", "}"],
+    ["{", ",", "}"],
+    ["[ ", ", ", " ]"],
+    ["[", ", ", "]"],
+    ["[", ",", "]"],
+    ["[", " ", "]"],
+    ["{", " ", "}"],
+    ["", " ", ""],
+    ["", "\n", ""],
+    ["", ", ", ""],
+    ["", ",", ""],
+];
+const BOOLEANS: [[&str; 2]; 3] = [["true", "false"], ["True", "False"], ["1", "0"]];
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Notation {
+    /// In it, `#` stands for the number of items. A lone value is one item, with nothing around it.
+    open: &'static str,
+    separator: &'static str,
+    close: &'static str,
+    /// An array with no items.
+    empty: String,
+    /// Around a string, in which `"`, `\` and a line end are then escaped.
+    quote: &'static str,
+    booleans: [&'static str; 2],
+}
+
+impl Notation {
+    pub fn of(problem: &Problem, returns: Type) -> Result<Self> {
+        let paths = problem.tests.iter().filter_map(|test| test.answer.as_ref());
+        let answers: Vec<String> =
+            paths.flat_map(|path| text::read(path, Size::mib(1))).take(ANSWERS).collect();
+        let notation = Self::fitting(&answers, returns);
+        let is_tolerant = |test: &Test| matches!(test.comparison.mode, Mode::Tokens { tolerance: Some(_) });
+        let is_glued = !notation.close.is_empty() || notation.separator.contains(',');
+        if returns.scalar == Scalar::Double
+            && is_glued
+            && !problem.judges_by_program()
+            && problem.tests.iter().any(is_tolerant)
+        {
+            let error = Diagnostic::new("a tolerance cannot apply to doubles that touch brackets or commas");
+            return Err(error.at(&problem.root).help("write each answer as a count and then the numbers"));
+        }
+        Ok(notation)
+    }
+
+    /// The one that fits the most answers.
+    fn fitting(answers: &[String], returns: Type) -> Self {
+        let tidy =
+            |answer: &String| answer.trim_end().lines().map(str::trim_end).collect::<Vec<_>>().join("\n");
+        let answers: Vec<String> = answers.iter().map(tidy).collect();
+        let is_hollow = |answer: &&String| matches!(answer.replace(' ', "").as_str(), "{}" | "[]");
+        let make = |[open, separator, close]: [&'static str; 3], quote, booleans| {
+            let usual = open.replace('#', "0").trim().to_owned() + close.trim();
+            let empty =
+                answers.iter().find(is_hollow).filter(|_| !close.is_empty()).cloned().unwrap_or(usual);
+            Self { open, separator, close, empty, quote, booleans }
+        };
+        let layouts = if returns.array { &LAYOUTS[..] } else { &[[""; 3]] };
+        let spellings = match returns.scalar {
+            // With no answers to go by, a string is printed as it is.
+            Scalar::String if !answers.is_empty() => vec![("\"", BOOLEANS[0]), ("", BOOLEANS[0])],
+            Scalar::Bool => BOOLEANS.map(|it| ("", it)).to_vec(),
+            _ => vec![("", BOOLEANS[0])],
+        };
+        let all = spellings
+            .iter()
+            .flat_map(|&(quote, booleans)| layouts.iter().map(move |&it| make(it, quote, booleans)));
+        let best =
+            all.min_by_key(|it| Reverse(answers.iter().filter(|answer| it.fits(answer, returns)).count()));
+        best.unwrap_or_else(|| make([""; 3], "", BOOLEANS[0]))
+    }
+
+    fn fits(&self, answer: &str, returns: Type) -> bool {
+        // With its inside gone, a quoted string holds no separator.
+        let answer = match self.quote.is_empty() {
+            true => answer.to_owned(),
+            false => code_only(answer, "c").split('"').step_by(2).collect::<Vec<_>>().join("\"\""),
+        };
+        let is_item = |item: &str| match returns.scalar {
+            Scalar::String if self.quote.is_empty() && returns.array => {
+                !item.contains('\n') && !item.ends_with(',')
+            }
+            Scalar::String if self.quote.is_empty() => true,
+            Scalar::String => item == "\"\"",
+            Scalar::Bool => self.booleans.contains(&item),
+            Scalar::Int | Scalar::Long | Scalar::Double => item.parse::<f64>().is_ok(),
+        };
+        if !returns.array {
+            return is_item(&answer);
+        }
+        let (count, rest) = match self.open.strip_prefix('#') {
+            Some(after) => answer.split_once(after).map(|(count, rest)| (Some(count), rest)),
+            None => answer.strip_prefix(self.open).and_then(|it| Some((None, it.strip_suffix(self.close)?))),
+        }
+        .unzip();
+        let items: Vec<&str> = rest.into_iter().flat_map(|it| it.split(self.separator)).collect();
+        let is_counted = count.flatten().is_none_or(|count| count.parse() == Ok(items.len()));
+        answer == self.empty || (rest.is_some() && is_counted && items.into_iter().all(is_item))
+    }
+
+    /// Seven string literals, which read the same in each driver's language, in the order of the fields.
+    pub fn literals(&self) -> String {
+        let Self { open, separator, close, empty, quote, booleans: [yes, no] } = self;
+        format!("{open:?}, {separator:?}, {close:?}, {empty:?}, {quote:?}, {yes:?}, {no:?}")
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_answers_choose_the_notation() {
+        let chosen = |returns: &str, answers: &[&str]| {
+            let answers: Vec<String> = answers.iter().map(|it| format!("{it}\n")).collect();
+            let it = Notation::fitting(&answers, returns.to_owned().try_into().unwrap());
+            [it.open, it.separator, it.close, &it.empty, it.quote, it.booleans[0]].join("|")
+        };
+        assert_eq!(chosen("int[]", &["2\n5 6", "0"]), "#\n| ||0||true");
+        assert_eq!(chosen("int[]", &["2 5 6", "1 2 3", ""]), "| ||||true");
+        assert_eq!(chosen("long[]", &["{5, 6 }", "{ }"]), "{|, | }|{ }||true");
+        assert_eq!(chosen("bool[]", &["[True,False]"]), "[|,|]|[]||True");
+        assert_eq!(chosen("string[]", &[r#"{"a, \"b", "c"}"#]), "{|, |}|{}|\"|true");
+        assert_eq!(chosen("string[]", &["2\na b\nc"]), "#\n|\n||0||true");
+        assert_eq!(chosen("string", &["\"a\"", "say \"a\""]), "|||||true");
+        assert_eq!(chosen("string", &["\"a\"", "\"\""]), "||||\"|true");
+    }
+}

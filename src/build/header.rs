@@ -1,0 +1,133 @@
+//! Precompiles `bits/stdc++.h`, which is most of the time that a contest solution takes to compile.
+//!
+//! Making it takes as long as three compiles, so it is made in the background, from the second compile on.
+
+use std::collections::HashSet;
+use std::fs::{self, File};
+use std::path::{Path, PathBuf};
+use std::sync::Mutex;
+use std::thread::JoinHandle;
+
+use super::Builder;
+use super::bundle::Bundle;
+use super::compiler::Job;
+use super::project::Project;
+use crate::build::language::{code_only, stamp};
+use crate::support::Cancel;
+use crate::support::units::Size;
+
+const HEADER: &str = "bits/stdc++.h";
+
+/// GCC reads this one when it cannot use the precompiled form beside it, as at a second `#include`.
+const FORWARD: &str = "#include_next <bits/stdc++.h>\n";
+
+#[derive(Default)]
+pub struct Headers(Mutex<State>);
+
+#[derive(Default)]
+struct State {
+    /// Those that this run was the first to want, and those that it has begun to make.
+    first_wanted: HashSet<String>,
+    begun: HashSet<String>,
+    /// Each with whether it is worth waiting for at the end.
+    makers: Vec<(JoinHandle<()>, Cancel, bool)>,
+}
+
+impl Headers {
+    /// The folder to search first, if `project` can use the header and it is ready.
+    pub(super) fn find(&self, builder: &Builder, plain: &Job, project: &Project) -> Option<PathBuf> {
+        let &[unit] = project.units().as_slice() else { return None };
+        if !starts_with_header(&project.bundle.text(unit))
+            || project.bundle.files.len() > 1 && shadows(&project.bundle)
+        {
+            return None;
+        }
+        let mut job = plain.clone();
+        let at = job.command.iter().position(|word| Path::new(word).ends_with(unit))?;
+        job.command.splice(at..=at, ["-x", "c++-header", "header.h"].map(String::from));
+        job.limits.output = Size::mib(1024);
+        let key = Bundle::default().key(&format!("{:?} {}", job.command, stamp(job.command[0].as_ref())));
+        if let Some(folder) = builder.cache.find(&key) {
+            return folder.join(HEADER).exists().then_some(folder);
+        }
+
+        let mut state = self.0.lock().ok()?;
+        if builder.cache.recall::<bool>(&key).is_none() {
+            builder.cache.remember(&key, &true);
+            state.first_wanted.insert(key);
+        } else if state.begun.insert(key.clone()) {
+            let (cancel, wait) = (builder.interrupt.child(), !state.first_wanted.contains(&key));
+            let (sandbox, cache, stop) = (builder.sandbox.clone(), builder.cache.clone(), cancel.clone());
+            let make = move || {
+                let mut bundle = Bundle::default();
+                bundle.files.insert("header.h".into(), format!("#include <{HEADER}>\n").into());
+                let made = job.run(&sandbox, &bundle, &stop);
+                // A compiler that cannot make it leaves an empty entry, so that it is not tried again.
+                if !stop.is_cancelled() {
+                    let product = made.as_ref().ok().and_then(|(_, worked)| worked.open("program"));
+                    let _ =
+                        cache.store(&key, |draft| product.map_or(Ok(()), |product| install(product, draft)));
+                }
+            };
+            state.makers.extend(std::thread::Builder::new().spawn(make).map(|maker| (maker, cancel, wait)));
+        }
+        None
+    }
+}
+
+impl Builder {
+    /// Whether dropping the builder will wait for the header.
+    pub fn is_precompiling(&self) -> bool {
+        let is_awaited = |(maker, _, wait): &(JoinHandle<()>, _, bool)| *wait && !maker.is_finished();
+        self.headers.0.lock().is_ok_and(|state| state.makers.iter().any(is_awaited))
+    }
+}
+
+impl Drop for Headers {
+    /// A run that found the cache cold does not wait.
+    fn drop(&mut self) {
+        for (maker, cancel, wait) in self.0.get_mut().into_iter().flat_map(|state| state.makers.drain(..)) {
+            if !wait {
+                cancel.cancel();
+            }
+            let _ = maker.join();
+        }
+    }
+}
+
+fn install(mut product: File, folder: &Path) -> std::io::Result<()> {
+    fs::create_dir(folder.join("bits"))?;
+    fs::write(folder.join(HEADER), FORWARD)?;
+    std::io::copy(&mut product, &mut File::create(folder.join(format!("{HEADER}.gch")))?).map(drop)
+}
+
+/// Only comments may come before it: a macro or a pragma could change what the header means.
+fn starts_with_header(source: &str) -> bool {
+    let code = code_only(source, "cpp");
+    let start = code.len() - code.trim_start().len();
+    let first = code[start..].lines().next().unwrap_or_default().replace([' ', '\t'], "");
+    first == format!("#include<{HEADER}>") && !source[..start].contains("\\\n")
+}
+
+/// Whether one of the files could stand in for a system header, the source's folder being searched first.
+fn shadows(bundle: &Bundle) -> bool {
+    let is_system = |name: &PathBuf| {
+        name.extension().is_none()
+            || name.starts_with("bits")
+            || Path::new("/usr/include").join(name).exists()
+    };
+    bundle.files.keys().any(is_system)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_comments_may_come_first() {
+        assert!(starts_with_header("// mine\n/* é */ # include <bits/stdc++.h> // all\n"));
+        for source in ["#define _GLIBCXX_DEBUG\n", "#pragma GCC target(\"avx2\")\n", "// \\\n", "int x;"] {
+            assert!(!starts_with_header(&format!("{source}#include <bits/stdc++.h>\n")), "{source}");
+        }
+    }
+}

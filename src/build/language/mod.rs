@@ -1,0 +1,190 @@
+//! Languages as data, and the toolchains found for them on this machine.
+
+mod code;
+mod definition;
+mod source;
+mod template;
+mod tool;
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::Duration;
+
+use regex_lite::Regex;
+
+pub use code::code_only;
+pub use definition::Definition;
+pub use source::{Files, Source};
+pub use template::with_memory;
+pub use tool::{Tool, stamp};
+
+use crate::support::diagnostic::{Diagnostic, Result};
+use crate::support::units::{Limits, Size};
+
+/// A checked definition, with its defaults filled in. [`Definition`] describes the fields.
+#[derive(Debug)]
+pub struct Language {
+    pub name: String,
+    pub extensions: Vec<String>,
+    /// Empty when there is nothing to build.
+    pub compile: Vec<String>,
+    pub run: Vec<String>,
+    pub env: Vec<(String, String)>,
+    pub time_factor: f64,
+    expose: Vec<String>,
+    pub main: Option<Regex>,
+    pub imports: Option<Regex>,
+    pub out_of_memory: Vec<String>,
+    pub self_test: Option<String>,
+    pub install: Option<String>,
+    /// The output limit is that of the build's size.
+    pub compile_limits: Limits,
+}
+
+impl Language {
+    fn new(name: &str, it: Definition) -> Result<Self> {
+        let wrong = |cause: &str| Diagnostic::new(format!("in `[languages.{name}]`: {cause}"));
+        let needed = |key: &str, list: Option<Vec<String>>, example: &str| {
+            let missing =
+                || wrong(&format!("`{key}` is missing or empty")).help(format!("write `{key} = {example}`"));
+            list.filter(|list| !list.is_empty()).ok_or_else(missing)
+        };
+        let regex = |text: Option<String>| {
+            text.map(|text| Regex::new(&text).map_err(|error| wrong(&format!("`{text}`: {error}"))))
+                .transpose()
+        };
+        let time_factor = it.time_factor.unwrap_or(1.0);
+        if !(0.01..=100.0).contains(&time_factor) {
+            return Err(wrong("`time_factor` must be from 0.01 to 100").help("2 doubles the time limit"));
+        }
+        let cpu = Duration::from_secs(it.compile_seconds.unwrap_or(60).into());
+        let mib = |size: Option<u32>, default| Size::mib(size.unwrap_or(default).into());
+        let extensions = needed("extensions", it.extensions, r#"["pl"]"#)?;
+        let language = Self {
+            name: name.to_owned(),
+            extensions: extensions.iter().map(|it| it.trim_start_matches('.').to_owned()).collect(),
+            compile: it.compile.unwrap_or_default(),
+            run: needed("run", it.run, r#"["perl", "{main}"]"#)?,
+            env: it.env.into_iter().flatten().collect(),
+            time_factor,
+            expose: it.expose.unwrap_or_default(),
+            main: regex(it.main)?,
+            imports: regex(it.imports)?,
+            out_of_memory: it.out_of_memory.unwrap_or_default(),
+            self_test: it.self_test,
+            install: it.install,
+            compile_limits: Limits {
+                cpu,
+                wall: 2 * cpu,
+                memory: mib(it.compile_memory_mib, 2048),
+                output: mib(it.compile_size_mib, 256),
+            },
+        };
+        if let Some(unknown) = language.words().find_map(|word| template::unknown_placeholder(word)) {
+            return Err(
+                wrong(&format!("unknown placeholder `{unknown}`")).suggest(unknown, template::PLACEHOLDERS)
+            );
+        }
+        Ok(language)
+    }
+
+    fn words(&self) -> impl Iterator<Item = &String> {
+        self.compile.iter().chain(&self.run)
+    }
+
+    pub fn uses(&self, placeholder: &str) -> bool {
+        self.words().any(|word| word.contains(placeholder))
+    }
+
+    /// The programs that its commands start with, other than those it builds.
+    pub fn tools(&self) -> impl Iterator<Item = &str> {
+        let first = [self.compile.first(), self.run.first()].into_iter().flatten();
+        first.map(String::as_str).filter(|word| !word.starts_with('{'))
+    }
+
+    pub fn exposed(&self) -> Vec<PathBuf> {
+        let matching = |pattern: &String| match pattern.strip_suffix('*') {
+            Some(start) => {
+                let folder = Path::new(pattern).parent().and_then(|folder| folder.read_dir().ok());
+                let paths = folder.into_iter().flatten().flatten().map(|entry| entry.path());
+                paths.filter(|path| path.to_string_lossy().starts_with(start)).collect()
+            }
+            None => vec![PathBuf::from(pattern)],
+        };
+        self.expose.iter().flat_map(matching).collect()
+    }
+
+    /// Whether it is compiled by GCC or a compiler that takes the same flags.
+    pub fn is_c_family(&self) -> bool {
+        matches!(self.name.as_str(), "c" | "cpp")
+    }
+}
+
+pub struct Languages {
+    /// Those whose extensions the user set come first, and so win an extension.
+    all: Vec<Arc<Language>>,
+}
+
+impl Languages {
+    pub fn new(overrides: &BTreeMap<String, Definition>) -> Result<Self> {
+        let built_in = toml::from_str::<BTreeMap<String, Definition>>(include_str!("languages.toml"));
+        let mut definitions = built_in.map_err(|error| Diagnostic::new(error.to_string()))?;
+        for (name, definition) in overrides {
+            let base = definitions.remove(name).unwrap_or_default();
+            definitions.insert(name.clone(), definition.clone().over(base));
+        }
+        let checked = definitions.into_iter().map(|(name, it)| Language::new(&name, it).map(Arc::new));
+        let mut all = checked.collect::<Result<Vec<_>>>()?;
+        all.sort_by_key(|language| overrides.get(&language.name).is_none_or(|it| it.extensions.is_none()));
+        Ok(Self { all })
+    }
+
+    pub fn all(&self) -> &[Arc<Language>] {
+        &self.all
+    }
+
+    pub fn named(&self, name: &str) -> Result<&Arc<Language>> {
+        self.all.iter().find(|language| language.name == name).ok_or_else(|| {
+            let names = self.all.iter().map(|language| language.name.as_str());
+            Diagnostic::new(format!("unknown language `{name}`")).suggest(name, names)
+        })
+    }
+
+    /// Letter case matters only where it tells two languages apart, as with `.c` and `.C`.
+    pub fn for_extension(&self, extension: &str) -> Option<&Arc<Language>> {
+        let find =
+            |extension: &str| self.all.iter().find(|it| it.extensions.iter().any(|own| own == extension));
+        find(extension).or_else(|| find(&extension.to_lowercase()))
+    }
+
+    pub fn for_file(&self, path: &Path) -> Option<&Arc<Language>> {
+        self.for_extension(path.extension()?.to_str()?)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn with(overrides: &str) -> Result<Languages> {
+        Languages::new(&toml::from_str(overrides).unwrap())
+    }
+
+    #[test]
+    fn an_override_keeps_the_other_keys_and_wins_an_extension() {
+        let languages = with("pypy.extensions = ['py']\njava.time_factor = 2").unwrap();
+        let name = |file: &str| languages.for_file(file.as_ref()).unwrap().name.as_str();
+        assert_eq!(["a.py", "a.c", "a.C", "A.JAVA"].map(name), ["pypy", "c", "cpp", "java"]);
+        let java = languages.named("java").unwrap();
+        assert_eq!((java.time_factor, java.run[0].as_str()), (2.0, "java"));
+    }
+
+    #[test]
+    fn a_faulty_definition_names_its_fault() {
+        let error = |text| with(text).err().unwrap().to_string();
+        assert!(error("perl.extensions = ['pl']").contains("`run` is missing"));
+        assert!(error("c.run = ['{biuld}/program']").contains("did you mean `{build}`?"));
+        assert!(error("c.time_factor = nan").contains("from 0.01 to 100"));
+    }
+}

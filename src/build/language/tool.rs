@@ -1,0 +1,124 @@
+//! Finds a compiler or an interpreter: the real one behind a version manager's shim, and the folders it needs.
+
+use std::os::unix::fs::MetadataExt;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+
+use serde::{Deserialize, Serialize};
+
+use crate::support::diagnostic::{Diagnostic, Doing, Result};
+use crate::support::text::printable;
+
+const WHERE_IS_PYTHON: &[&str] = &[
+    "-Ec",
+    "import sys; print('\\n'.join([sys.executable, sys.prefix, getattr(sys, 'base_prefix', sys.prefix)]))",
+];
+
+/// How to ask a tool where it lives. It prints its program or else its prefix, then any other folders.
+const LOCATORS: &[(&str, &[&str])] = &[
+    ("python", WHERE_IS_PYTHON),
+    ("pypy", WHERE_IS_PYTHON),
+    ("rustc", &["--print", "sysroot"]),
+    ("go", &["env", "GOROOT"]),
+    ("node", &["-p", "process.execPath"]),
+    ("ruby", &["-e", "puts RbConfig.ruby"]),
+];
+
+/// What makes a shim choose another version: variables, and files under the home or beside the shims.
+const STEERING_VARIABLES: [&str; 7] =
+    ["PATH", "PYENV_VERSION", "RBENV_VERSION", "RUSTUP_TOOLCHAIN", "RUSTUP_HOME", "GOROOT", "VIRTUAL_ENV"];
+const STEERING_FILES: [&str; 3] = [".rustup/settings.toml", ".tool-versions", ".config/mise/config.toml"];
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Tool {
+    pub program: PathBuf,
+    /// What it needs to read.
+    pub needs: Vec<PathBuf>,
+    /// The [`stamp`] of the program when it was found.
+    pub stamp: String,
+}
+
+impl Tool {
+    /// Where `PATH` has it. Relative entries are passed over, since the current folder may be a submission's.
+    pub fn on_path(name: &str) -> Option<PathBuf> {
+        let path = std::env::var_os("PATH").unwrap_or("/usr/local/bin:/usr/bin:/bin".into());
+        let absolute =
+            std::env::join_paths(std::env::split_paths(&path).filter(|it| it.is_absolute())).ok()?;
+        which::which_in(name, Some(absolute), std::env::current_dir().unwrap_or_default()).ok()
+    }
+
+    /// A program that is taken as it is, and never run outside the sandbox.
+    pub fn plain(program: &Path) -> Self {
+        Self { program: program.into(), needs: vec![program.into()], stamp: stamp(program) }
+    }
+
+    pub fn can_locate(found: &Path) -> bool {
+        locator(found).is_some()
+    }
+
+    /// Changes whenever [`Tool::locate`] may give another answer.
+    pub fn circumstances(found: &Path) -> String {
+        let home = std::env::home_dir().unwrap_or_default();
+        let beside = ["../version", "../pyvenv.cfg"].map(|name| found.with_file_name(name));
+        let files =
+            STEERING_FILES.map(|name| home.join(name)).into_iter().chain(beside).chain([found.into()]);
+        format!(
+            "{:?} {:?}",
+            files.map(|it| stamp(&it)).collect::<Vec<_>>(),
+            STEERING_VARIABLES.map(std::env::var_os)
+        )
+    }
+
+    /// `found` is the user's own tool, so it is asked outside the sandbox, in a folder where no file steers it.
+    pub fn locate(found: &Path) -> Result<Self> {
+        let mut tool = Self::plain(found);
+        if let Some(arguments) = locator(found) {
+            let output = ask(found, arguments).doing("run the toolchain", found)?;
+            let paths: Vec<PathBuf> =
+                String::from_utf8_lossy(&output.stdout).lines().map(Into::into).collect();
+            let Some(first) = paths.first().filter(|first| output.status.success() && first.exists()) else {
+                let error = format!("the toolchain does not work: {}", printable(&output.stderr).trim());
+                return Err(Diagnostic::new(error).at(found).help("repair it, or put another first in PATH"));
+            };
+            let in_prefix = first.join("bin").join(found.file_name().unwrap_or_default());
+            tool =
+                Self::plain([first, &in_prefix].into_iter().find(|it| it.is_file()).map_or(found, |it| it));
+            tool.needs.extend(paths);
+        }
+        let real = tool.program.canonicalize().doing("find the toolchain", &tool.program)?;
+        tool.needs
+            .extend(real.parent().filter(|it| it.ends_with("bin")).and_then(Path::parent).map(Into::into));
+        tool.needs.retain(|path| path.parent().is_some());
+        Ok(tool)
+    }
+
+    /// The first line of what it says about itself.
+    pub fn version(&self) -> Option<String> {
+        let flag = match self.program.file_name()?.to_str()? {
+            "go" => "version",
+            "fpc" => "-iV",
+            "java" | "javac" | "kotlinc" => "-version",
+            _ => "--version",
+        };
+        let output = ask(&self.program, &[flag]).ok().filter(|output| output.status.success())?;
+        let text = printable([output.stdout, output.stderr].concat());
+        let mut lines =
+            text.lines().map(str::trim).filter(|line| !line.is_empty() && !line.contains("warning"));
+        lines.next().map(str::to_owned)
+    }
+}
+
+fn locator(found: &Path) -> Option<&'static [&'static str]> {
+    let name = found.file_name()?.to_str()?.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.');
+    LOCATORS.iter().find(|(known, _)| *known == name).map(|(_, arguments)| *arguments)
+}
+
+fn ask(program: &Path, arguments: &[&str]) -> std::io::Result<std::process::Output> {
+    Command::new(program).args(arguments).current_dir("/").stdin(Stdio::null()).output()
+}
+
+/// Changes when the file does.
+pub fn stamp(path: &Path) -> String {
+    let facts = path.metadata().ok().map(|it| (it.ino(), it.len(), it.ctime(), it.ctime_nsec()));
+    format!("{} {facts:?}", path.display())
+}

@@ -1,0 +1,149 @@
+//! Turns a [`Source`] into a [`Program`]. Compilers run in the sandbox, and their work is cached.
+
+mod bundle;
+mod compiler;
+mod function;
+mod header;
+mod java;
+pub mod language;
+mod program;
+mod project;
+mod ready;
+mod toolchain;
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+pub use bundle::Secrecy;
+pub use program::Program;
+pub use ready::BUILTIN_COMMAND;
+
+use self::header::Headers;
+use self::project::Project;
+use self::toolchain::Toolchains;
+use crate::build::language::{Files, Languages, Source};
+use crate::problem::Problem;
+use crate::runner::{Sandbox, View};
+use crate::support::diagnostic::{Diagnostic, Doing};
+use crate::support::{Cache, Cancel};
+
+/// Why there is no program.
+#[derive(Clone, Debug)]
+pub enum Failure {
+    /// The source's own fault, in the compiler's words.
+    Rejected { language: Option<String>, message: String },
+    /// Anything else, which is never a student's zero.
+    Trouble(Diagnostic),
+}
+
+impl From<Diagnostic> for Failure {
+    fn from(error: Diagnostic) -> Self {
+        Self::Trouble(error)
+    }
+}
+
+/// What a build is for.
+#[derive(Clone, Copy)]
+pub struct Purpose<'a> {
+    /// The problem that it is a submission to. With none it is an author's tool, such as a checker.
+    pub problem: Option<&'a Problem>,
+    /// Kept out of sight of the compiler and the program.
+    pub hidden: &'a [PathBuf],
+    /// Which files beside the source must not be copied with it. None for a source of the author's.
+    pub secrecy: Option<Secrecy<'a>>,
+    /// With the address and undefined-behaviour sanitizers.
+    pub sanitize: bool,
+    pub cancel: &'a Cancel,
+}
+
+pub struct Builder {
+    pub sandbox: Arc<Sandbox>,
+    pub cache: Arc<Cache>,
+    pub languages: Languages,
+    /// What the user has exposed to every program.
+    exposed: Vec<PathBuf>,
+    /// Ends the work that goes on in the background.
+    interrupt: Cancel,
+    toolchains: Toolchains,
+    headers: Headers,
+}
+
+impl Builder {
+    pub fn new(
+        sandbox: Sandbox,
+        cache: Arc<Cache>,
+        languages: Languages,
+        exposed: Vec<PathBuf>,
+        interrupt: Cancel,
+    ) -> Self {
+        let (toolchains, headers) = Default::default();
+        Self { sandbox: Arc::new(sandbox), cache, languages, exposed, interrupt, toolchains, headers }
+    }
+
+    pub fn build(&self, source: &Source, purpose: Purpose) -> Result<Program, Failure> {
+        match source {
+            Source::Builtin(name) => Ok(self.builtin(name, purpose)?),
+            Source::Command(words) => Ok(self.command(words, purpose)?),
+            Source::Files(files) => match self.ready(files, purpose)? {
+                Some(program) => Ok(program),
+                None => {
+                    let mut program = self.compile(self.project(files, purpose)?, purpose)?;
+                    program.sources.retain(|name| !name.starts_with(function::DRIVER));
+                    Ok(program)
+                }
+            },
+        }
+    }
+
+    fn project(&self, files: &Files, purpose: Purpose) -> Result<Project, Failure> {
+        let mut project = Project::read(files, &self.languages, purpose.secrecy)?;
+        let Some(problem) = purpose.problem else { return Ok(project) };
+        if problem.prefers_pypy {
+            project = self.under_pypy(&project, purpose).unwrap_or(project);
+        }
+        let (bare, language) = (project.clone(), project.language.clone());
+        let own = language.name.as_str();
+        let names = [own, if own == "pypy" { "python" } else { own }, "default"];
+        let include = |name| problem.includes.iter().find(|(language, _)| language == name);
+        if let Some((_, folder)) = names.into_iter().find_map(include) {
+            project.lay_over(folder, &self.languages)?;
+        }
+        // The author's own driver comes before ours.
+        if let (Some(signature), true) = (&problem.function, project.entry == bare.entry) {
+            function::adapt(&mut project, problem, signature)?;
+        }
+        // An interpreter checks the syntax of the main file alone, which is now a driver.
+        let is_interpreted = language.run.iter().any(|word| word.contains("{main}"));
+        if is_interpreted && project.entry != bare.entry && bare.main_file().is_ok() {
+            self.compile(bare, purpose)?;
+        }
+        Ok(project)
+    }
+
+    /// Unless PyPy is absent, is too old for the syntax, or lacks a library.
+    fn under_pypy(&self, project: &Project, purpose: Purpose) -> Option<Project> {
+        let needs_cpython = |it: &PathBuf| ["numpy", "scipy"].iter().any(|word| project.mentions(it, word));
+        if project.language.name != "python" || project.sources.iter().any(needs_cpython) {
+            return None;
+        }
+        let project = Project { language: self.languages.named("pypy").ok()?.clone(), ..project.clone() };
+        self.compile_unchecked(&project, purpose, true).ok().map(|_| project)
+    }
+
+    /// `needs` and what the user exposed, without the secrets, the home, the cache and this binary.
+    fn view(&self, needs: impl IntoIterator<Item = PathBuf>, purpose: Purpose) -> Arc<View> {
+        let exposed: Vec<PathBuf> = needs.into_iter().chain(self.exposed.iter().cloned()).collect();
+        // This binary holds the bundled answers. Only a built-in program names it.
+        let own = own_path().ok().filter(|own| !exposed.contains(own));
+        let always = [std::env::home_dir(), Some(self.cache.root().to_owned()), own];
+        let hidden: Vec<PathBuf> =
+            always.into_iter().flatten().chain(purpose.hidden.iter().cloned()).collect();
+        let mut view = View::new(exposed, &hidden);
+        view.trusted = purpose.problem.is_none();
+        Arc::new(view)
+    }
+}
+
+fn own_path() -> Result<PathBuf, Diagnostic> {
+    std::env::current_exe().doing("find this program", "/proc/self/exe")
+}

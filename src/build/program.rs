@@ -1,0 +1,86 @@
+//! Something that can be run: a submission, a checker, an interactor, a generator or a validator.
+
+use std::ffi::OsString;
+use std::fs::File;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use crate::build::language::{Language, Tool, with_memory};
+use crate::results::Form;
+use crate::runner::{Folder, RunSpec, View};
+use crate::support::diagnostic::{Doing, Result};
+use crate::support::units::Limits;
+
+#[derive(Clone, Debug, Default)]
+pub struct Program {
+    /// Changes with anything that went into the build.
+    pub key: String,
+    pub language: Option<Arc<Language>>,
+    pub form: Option<Form>,
+    /// The names that its own files have in a stack trace.
+    pub sources: Vec<String>,
+    pub view: Arc<View>,
+    pub(super) command: Vec<String>,
+    pub(super) env: Vec<(String, String)>,
+    /// Its build, in the cache.
+    pub(super) folder: PathBuf,
+    /// Files of the build that each working folder gets a copy of, and those that it gets a link to.
+    pub(super) copies: Vec<PathBuf>,
+    pub(super) links: Vec<PathBuf>,
+}
+
+impl Program {
+    pub fn spec(&self, arguments: &[impl AsRef<str>], limits: Limits) -> RunSpec {
+        // Only a language's command has placeholders. Any other is the user's own words.
+        let fill = |word: &String| match self.language {
+            Some(_) => with_memory(word, limits.memory),
+            None => word.clone(),
+        };
+        let argv = self.command.iter().map(fill).chain(arguments.iter().map(|it| it.as_ref().to_owned()));
+        let env =
+            self.env.iter().map(|(name, value)| (name.clone(), with_memory(value, limits.memory))).collect();
+        RunSpec { env, ..RunSpec::new(argv.map(OsString::from).collect(), limits) }
+    }
+
+    pub fn brings_files(&self) -> bool {
+        !self.copies.is_empty() || !self.links.is_empty()
+    }
+
+    /// Puts its files in a working folder, other than one by the name that its output must have.
+    pub fn furnish(&self, folder: &Folder, output: Option<&str>) -> Result<()> {
+        let is_wanted = |name: &&PathBuf| output.map(Path::new) != Some(name);
+        for name in self.copies.iter().filter(is_wanted) {
+            let path = self.folder.join(name);
+            folder.put(name, File::open(&path).doing("read the build", &path)?)?;
+        }
+        self.links.iter().filter(is_wanted).try_for_each(|name| folder.link(name, &self.folder.join(name)))
+    }
+
+    /// What it printed, without the place of its build: traces then name files as their author knows them.
+    pub fn without_build_path(&self, text: &[u8]) -> Vec<u8> {
+        match self.folder.join("").as_os_str().as_encoded_bytes() {
+            [] => text.to_vec(),
+            path => bstr::ByteSlice::replace(text, path, ""),
+        }
+    }
+
+    pub fn time_factor(&self) -> f64 {
+        self.language.as_ref().map_or(1.0, |language| language.time_factor)
+    }
+}
+
+/// The environment for `tools`, which start their helpers by name.
+pub(super) fn environment(language: Option<&Language>, tools: &[Tool]) -> Vec<(String, String)> {
+    let folders = tools.iter().filter_map(|tool| tool.program.parent()?.to_str());
+    let path = folders.chain(["/usr/local/bin", "/usr/bin", "/bin"]).collect::<Vec<_>>().join(":");
+    let mut env = language.map_or(Vec::new(), |language| language.env.clone());
+    // Leak detection needs `ptrace`, and a leak is no wrong answer.
+    for (name, value) in
+        [("PATH", path.as_str()), ("ASAN_OPTIONS", "detect_leaks=0:handle_abort=1"), ("PYTHONUTF8", "1")]
+    {
+        if env.iter().all(|(set, _)| set != name) {
+            env.push((name.to_owned(), value.to_owned()));
+        }
+    }
+    env
+}

@@ -1,0 +1,222 @@
+//! Programs that no language builds: executables, scripts, command lines, build scripts and built-ins.
+
+use std::fs::File;
+use std::io::Read;
+use std::path::{Path, PathBuf};
+
+use super::bundle::{Bundle, is_plain, tidy};
+use super::compiler::Job;
+use super::program::environment;
+use super::{Builder, Failure, Program, Purpose, own_path};
+use crate::build::language::{Files, Tool, stamp};
+use crate::support::diagnostic::{Diagnostic, Doing, Result};
+
+/// The hidden first argument that makes this binary one of its built-in programs.
+pub const BUILTIN_COMMAND: &str = "__builtin";
+
+/// Every program sees these already, and a word that names something here is left as it is.
+const SYSTEM: [&str; 8] = ["/usr/bin", "/usr/lib", "/usr/local/bin", "/bin", "/lib", "/dev", "/proc", "/sys"];
+
+impl Builder {
+    pub(super) fn builtin(&self, name: &str, purpose: Purpose) -> Result<Program> {
+        let own = own_path()?;
+        Ok(Program {
+            key: format!("builtin {name} {}", env!("CARGO_PKG_VERSION")),
+            command: vec![own.to_string_lossy().into(), BUILTIN_COMMAND.into(), name.into()],
+            view: self.view([own], purpose),
+            ..Program::default()
+        })
+    }
+
+    /// `None` for sources in a language.
+    pub(super) fn ready(&self, files: &Files, purpose: Purpose) -> Result<Option<Program>, Failure> {
+        let path = &files.path;
+        if !path.metadata().doing("read the program", path)?.is_file() {
+            let scripted =
+                purpose.problem.is_none() && ["build", "run"].iter().any(|it| path.join(it).is_file());
+            return scripted.then(|| self.scripted(files, purpose)).transpose();
+        }
+        let mut head = Vec::new();
+        File::open(path)
+            .and_then(|file| file.take(256).read_to_end(&mut head))
+            .doing("read the program", path)?;
+        let is_script = || {
+            files.language.is_none()
+                && self.languages.for_file(path).is_none()
+                && crate::support::text::decode(&head).text.starts_with("#!")
+        };
+        if !head.starts_with(b"\x7fELF") && !is_script() {
+            return Ok(None);
+        }
+        let name = PathBuf::from(path.file_name().unwrap_or_default().to_string_lossy().as_ref());
+        let mut bundle = Bundle::default();
+        bundle.add_file(&name, path)?;
+        let (tools, mut command) = self.interpreter(&mut bundle, &name)?;
+        let (key, folder) = self.shelve(&bundle)?;
+        command.push(folder.join(&name).to_string_lossy().into());
+        Ok(Some(Program {
+            sources: vec![name.to_string_lossy().into()],
+            ..self.assemble(key, folder, command, &tools, purpose)
+        }))
+    }
+
+    /// The words that a script's `#!` line puts before it. None for an executable.
+    fn interpreter(&self, bundle: &mut Bundle, name: &Path) -> Result<(Vec<Tool>, Vec<String>)> {
+        if bundle.files.get(name).is_none_or(|bytes| bytes.starts_with(b"\x7fELF")) {
+            return Ok(Default::default());
+        }
+        bundle.mend(name)?;
+        let text = bundle.text(name);
+        let line = text.lines().next().and_then(|line| line.strip_prefix("#!")).unwrap_or("/bin/sh");
+        let mut words = line.split_whitespace().skip_while(|word| word.ends_with("/env") || *word == "-S");
+        let wanted = Path::new(words.next().unwrap_or("/bin/sh"));
+        // The line is the submission's to write, so it must not choose what is exposed, or run outside the sandbox.
+        let in_sight = is_plain(wanted.strip_prefix("/").unwrap_or(Path::new("..")))
+            && (is_system(wanted) || self.exposed.iter().any(|folder| wanted.starts_with(folder)));
+        let tool = match in_sight && wanted.is_file() {
+            true => Tool { needs: Vec::new(), ..Tool::plain(wanted) },
+            false => self.named_tool(&wanted.file_name().unwrap_or_default().to_string_lossy())?,
+        };
+        let command =
+            [tool.program.to_string_lossy().into()].into_iter().chain(words.map(String::from)).collect();
+        Ok((vec![tool], command))
+    }
+
+    fn named_tool(&self, name: &str) -> Result<Tool> {
+        let missing =
+            || Diagnostic::new(format!("`{name}` is not installed")).help("install it, or give its path");
+        self.locate(&Tool::on_path(name).ok_or_else(missing)?)
+    }
+
+    /// Words that name files or folders bring a copy of them along.
+    pub(super) fn command(&self, words: &[String], purpose: Purpose) -> Result<Program> {
+        let first = words.first().ok_or_else(|| Diagnostic::new("the command is empty"))?;
+        let is_tool = !first.contains('/') || is_system(first.as_ref()) || Tool::can_locate(first.as_ref());
+        let mut tools = Vec::from_iter(is_tool.then(|| self.named_tool(first)).transpose()?);
+        if !is_tool {
+            std::fs::metadata(first).doing("run the command", first)?;
+        }
+        let (mut bundle, mut moved, mut links) = (Bundle::default(), Vec::new(), Vec::new());
+        for (index, word) in words.iter().enumerate().skip(usize::from(is_tool)) {
+            let path = Path::new(word);
+            let Ok(real) = path.canonicalize() else { continue };
+            let is_secret = purpose.secrecy.is_some_and(|is_secret| is_secret(&real));
+            if is_secret
+                || real.parent().is_none()
+                || is_system(path)
+                || own_path().is_ok_and(|own| own == real)
+            {
+                continue;
+            }
+            let name = match is_plain(path) {
+                true => tidy(path),
+                false => Path::new(&format!(".{index}")).join(real.file_name().unwrap_or_default()),
+            };
+            let mut part = Bundle::default();
+            if real.is_dir() {
+                part.add_folder(Path::new(""), &real, purpose.secrecy)?;
+            } else if real.is_file() {
+                part.add_file(name.file_name().unwrap_or_default(), &real)?;
+                if let (Some(language), Some(folder)) = (self.languages.for_file(&real), real.parent()) {
+                    part.add_imports(folder, language, purpose.secrecy)?;
+                }
+            }
+            let base = if real.is_dir() { &name } else { name.parent().unwrap_or(&name) };
+            bundle.files.extend(part.files.into_iter().map(|(inner, bytes)| (base.join(inner), bytes)));
+            if index == 0 || !is_plain(path) {
+                moved.push((index, name));
+            }
+        }
+        let mut before = Vec::new();
+        if let Some((0, name)) = moved.first() {
+            (tools, before) = self.interpreter(&mut bundle, name)?;
+        }
+        let (key, folder) = self.shelve(&bundle)?;
+        let mut command = words.to_vec();
+        moved.iter().for_each(|(index, name)| command[*index] = folder.join(name).to_string_lossy().into());
+        if let Some(tool) = tools.first().filter(|_| is_tool) {
+            command[0] = tool.program.to_string_lossy().into();
+        }
+        let is_placed = |name: &&PathBuf| !name.to_string_lossy().starts_with('.');
+        links.extend(bundle.files.keys().filter(is_placed).cloned());
+        // A lone executable needs no link, and is the faster for it.
+        if words.len() == 1 {
+            links.clear();
+        }
+        let sources =
+            bundle.files.keys().filter_map(|name| Some(name.file_name()?.to_str()?.to_owned())).collect();
+        let program =
+            self.assemble(format!("{key} {words:?}"), folder, [before, command].concat(), &tools, purpose);
+        Ok(Program { links, sources, ..program })
+    }
+
+    /// A package's folder with `build` or `run` in it: `build` runs first, after which `run` is the program.
+    fn scripted(&self, files: &Files, purpose: Purpose) -> Result<Program, Failure> {
+        let mut bundle = Bundle::default();
+        bundle.add_folder(Path::new(""), &files.path, None)?;
+        // The scripts may call any of these.
+        let usual =
+            ["cpp", "python", "java"].map(|name| self.languages.named(name).and_then(|it| self.tools(it)));
+        let mut tools: Vec<Tool> = usual.into_iter().flatten().flatten().collect();
+        let key = bundle.key(&tools.iter().map(|tool| stamp(&tool.program)).collect::<String>());
+        let folder = match self.cache.find(&key) {
+            Some(folder) => folder,
+            None if !bundle.files.contains_key(Path::new("build")) => {
+                self.cache.store(&key, |it| bundle.write(it))?
+            }
+            None => {
+                let (own, mut command) = self.interpreter(&mut bundle, "build".as_ref())?;
+                command.push("./build".into());
+                let all = [own, tools.clone()].concat();
+                let Program { env, view, .. } =
+                    self.assemble(key.clone(), PathBuf::new(), Vec::new(), &all, purpose);
+                let limits = self.languages.named("cpp")?.compile_limits;
+                let (_lease, worked) =
+                    Job { command, env, limits, view }.run(&self.sandbox, &bundle, purpose.cancel)?;
+                self.keep(&key, &worked, limits.output, None)?
+            }
+        };
+        let mut built = Bundle::default();
+        built
+            .add_file("run", &folder.join("run"))
+            .map_err(|_| Diagnostic::new("`build` made no `run`").at(&files.path))?;
+        let (own, mut command) = self.interpreter(&mut built, "run".as_ref())?;
+        command.push(folder.join("run").to_string_lossy().into());
+        tools.splice(..0, own);
+        Ok(self.assemble(key, folder, command, &tools, purpose))
+    }
+
+    /// Puts files in the cache as they are.
+    pub(super) fn shelve(&self, bundle: &Bundle) -> Result<(String, PathBuf)> {
+        let key = bundle.key("");
+        let folder =
+            self.cache.find(&key).map_or_else(|| self.cache.store(&key, |it| bundle.write(it)), Ok)?;
+        Ok((key, folder))
+    }
+
+    /// With no language to say what the tools need, they get what any language does.
+    fn assemble(
+        &self,
+        key: String,
+        folder: PathBuf,
+        command: Vec<String>,
+        tools: &[Tool],
+        purpose: Purpose,
+    ) -> Program {
+        let settings =
+            self.languages.all().iter().filter(|_| !tools.is_empty()).flat_map(|language| language.exposed());
+        let needs = tools.iter().flat_map(|tool| tool.needs.clone()).chain(settings).chain([folder.clone()]);
+        Program {
+            key,
+            command,
+            env: environment(None, tools),
+            view: self.view(needs, purpose),
+            folder,
+            ..Program::default()
+        }
+    }
+}
+
+fn is_system(path: &Path) -> bool {
+    SYSTEM.iter().any(|folder| path.starts_with(folder))
+}

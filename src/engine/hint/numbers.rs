@@ -1,0 +1,85 @@
+//! Hints from numbers that are nearly right, or right but for their high bits.
+
+use bstr::ByteSlice;
+
+use super::hint;
+use super::output::Failure;
+use crate::compare::{Mode, accepts, number, words};
+use crate::results::{Hint, HintKind};
+
+/// The number is what is left of the answer in 32 or 64 bits.
+pub fn overflow(expected: &[u8], got: &[u8]) -> Option<Hint> {
+    let [expected, got] = [expected, got].map(|word| word.to_str().ok()?.parse::<i128>().ok());
+    let (expected, got) = (expected?, got?);
+    let bits = [32, 64].into_iter().find(|bits| {
+        let range = 1_i128 << bits;
+        let low = expected.rem_euclid(range);
+        // Programs print 0 and -1 for many reasons.
+        let is_telling = low != 0 && low != range - 1;
+        let has_wrapped = got == low || (got == low - range && low >= range / 2);
+        is_telling && has_wrapped && expected != got && !(-range / 2..range / 2).contains(&expected)
+    })?;
+    let remedy = if bits == 32 { "a 64-bit type, such as `long long` or `long`" } else { "a wider type" };
+    Some(hint(HintKind::Overflow, format!("the number has overflowed {bits} bits; use {remedy}")))
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Slip {
+    LastDigits,
+    MoreDecimals,
+    FewerDecimals,
+}
+
+/// Every word that differs is the right number, written to another precision.
+pub fn precision(failure: &Failure) -> Option<Hint> {
+    if words(failure.answer).count() != words(failure.output).count() {
+        return None;
+    }
+    let mut worst = None;
+    for (expected, got) in words(failure.answer).zip(words(failure.output)) {
+        if expected != got && !accepts(&failure.comparison, expected, got) {
+            worst = worst.max(Some(slip(expected, got)?));
+        }
+    }
+    let cause = match worst? {
+        Slip::FewerDecimals => "the numbers are right, but printed with too few decimals",
+        Slip::MoreDecimals => "the numbers are right, but printed with more decimals than the answer has",
+        Slip::LastDigits => "the numbers differ only in their last digits, or in how they are written",
+    };
+    let setting = [(1e-9, 9), (1e-6, 6), (1e-4, 4), (1e-2, 2)]
+        .into_iter()
+        .find(|&(tolerance, _)| failure.passes_in(Mode::Tokens { tolerance: Some(tolerance) }))
+        .map(|(_, digits)| {
+            let key = if failure.is_icpc() { "float_tolerance" } else { "tolerance =" };
+            format!("; `{key} 1e-{digits}` would accept this")
+        });
+    Some(hint(HintKind::Precision, cause.to_owned() + &setting.unwrap_or_default()))
+}
+
+fn slip(expected_word: &[u8], got_word: &[u8]) -> Option<Slip> {
+    let (expected, got) = (number(expected_word)?, number(got_word)?);
+    let (expected_places, got_places) = (places(expected_word), places(got_word));
+    let error = (expected - got).abs();
+    let is_rounded = |places: Option<i32>| match places {
+        Some(places) => error <= 0.500_001 * 10_f64.powi(-places),
+        // A whole number may come from integer division, unless it has the six digits that `%g` prints.
+        None => error <= 0.5 && error <= 5e-6 * expected.abs(),
+    };
+    match (expected_places, got_places) {
+        (None, None) => None,
+        _ if got_places.unwrap_or(0) < expected_places.unwrap_or(0) => {
+            is_rounded(got_places).then_some(Slip::FewerDecimals)
+        }
+        (None, _) => (error <= 1e-9).then_some(Slip::MoreDecimals),
+        _ if got_places > expected_places => is_rounded(expected_places).then_some(Slip::MoreDecimals),
+        _ => (error <= 1e-6 * expected.abs() && error < 1e-3).then_some(Slip::LastDigits),
+    }
+}
+
+/// The decimal place of the last digit: 2 for `0.25`, -1 for `1.25e3`, and none for an integer.
+fn places(word: &[u8]) -> Option<i32> {
+    let word = word.to_str().ok().filter(|word| word.contains(['.', 'e', 'E']))?;
+    let (digits, exponent) = word.split_once(['e', 'E']).unwrap_or((word, "0"));
+    let decimals = digits.split_once('.').map_or(0, |(_, decimals)| decimals.len());
+    Some(decimals as i32 - i32::from(exponent.parse::<i16>().ok()?))
+}

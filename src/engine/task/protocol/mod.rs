@@ -1,0 +1,154 @@
+//! The protocols of checkers and interactors: how each is called, and what its reply means.
+
+#[cfg(test)]
+mod tests;
+
+use bstr::ByteSlice;
+
+use crate::problem::{Credit, Protocol};
+use crate::runner::Ending;
+use crate::support::text::visible;
+
+/// The files in a checker's working folder.
+pub const INPUT: &str = "input";
+pub const OUTPUT: &str = "output";
+pub const ANSWER: &str = "answer";
+pub const FEEDBACK: &str = "feedback/";
+/// In the feedback folder: the input of another pass.
+pub const NEXT_PASS: &str = "nextpass.in";
+
+/// How runtimes report an uncaught exception, with an exit code that testlib would read as a rejection.
+const CRASHES: [&str; 6] = [
+    "Traceback (most recent call last):",
+    "Exception in thread \"",
+    "goroutine 1 [running]:",
+    "Node.js v",
+    "Unhandled Exception:",
+    "Fatal error: exception",
+];
+
+const MAX_MESSAGE: usize = 400;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Role {
+    Checker,
+    Interactor,
+}
+
+impl Role {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Checker => "checker",
+            Self::Interactor => "interactor",
+        }
+    }
+}
+
+pub fn arguments(protocol: Protocol, role: Role) -> &'static [&'static str] {
+    match (protocol, role) {
+        (Protocol::Testlib, _) => &[INPUT, OUTPUT, ANSWER],
+        (Protocol::Icpc, _) => &[INPUT, ANSWER, FEEDBACK],
+        (Protocol::Cms, Role::Checker) => &[INPUT, ANSWER, OUTPUT],
+        (Protocol::Cms, Role::Interactor) => &[INPUT, ANSWER],
+    }
+}
+
+/// All that a checker left behind.
+pub struct Reply<'a> {
+    pub ending: Ending,
+    pub stdout: &'a [u8],
+    pub stderr: &'a [u8],
+    /// Reads a file of the feedback folder.
+    pub feedback: &'a dyn Fn(&str) -> Option<Vec<u8>>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Ruling {
+    pub accepted: bool,
+    pub credit: Option<Credit>,
+    pub message: Option<String>,
+}
+
+/// An error completes "the checker ...", and is a judge error.
+pub fn read(protocol: Protocol, role: Role, reply: &Reply) -> Result<Ruling, String> {
+    let Ending::Exited(code) = reply.ending else { return Err(reply.ending.to_string()) };
+    match protocol {
+        Protocol::Testlib => testlib(code, reply.stderr),
+        Protocol::Icpc => icpc(code, reply),
+        Protocol::Cms if code != 0 => Err(reply.ending.to_string()),
+        Protocol::Cms if role == Role::Checker => cms(reply.stdout, reply.stderr),
+        // An interactor's standard output is the dialogue.
+        Protocol::Cms => cms(reply.stderr, reply.stderr.split_once_str("\n").unwrap_or_default().1),
+    }
+}
+
+fn testlib(code: i32, stderr: &[u8]) -> Result<Ruling, String> {
+    let ruling = |accepted, credit| Ok(Ruling { accepted, credit, message: message(stderr) });
+    let crashed =
+        || stderr.lines().any(|line| CRASHES.iter().any(|start| line.starts_with(start.as_bytes())));
+    if let Some(rest) = stderr.strip_prefix(b"partially correct (") {
+        let percent = number(rest.split_str(")").next().unwrap_or_default())?;
+        return ruling(true, Some(Credit::Share(percent / 100.0)));
+    }
+    match code {
+        0 => ruling(true, None),
+        1 | 2 if crashed() => Err("crashed".into()),
+        1 | 2 | 4 | 8 => ruling(false, None),
+        3 => Err("reported a failure of its own (exit code 3)".into()),
+        7 => {
+            let rest = stderr
+                .trim_ascii()
+                .strip_prefix(b"points ")
+                .ok_or("exited with code 7 but gave no points")?;
+            ruling(true, Some(Credit::Points(number(first_word(rest))?)))
+        }
+        _ => Err(format!("exited with code {code}, which means nothing under the testlib protocol")),
+    }
+}
+
+fn icpc(code: i32, reply: &Reply) -> Result<Ruling, String> {
+    if code != 42 && code != 43 {
+        return Err(format!("exited with code {code}, where the ICPC protocol wants 42 or 43"));
+    }
+    let credit = match ((reply.feedback)("score.txt"), (reply.feedback)("score_multiplier.txt")) {
+        (Some(_), Some(_)) => return Err("wrote both score.txt and score_multiplier.txt".into()),
+        (Some(points), None) => Some(Credit::Points(number(&points)?)),
+        (None, Some(share)) => Some(Credit::Share(number(&share)?)),
+        (None, None) => None,
+    };
+    let written =
+        ["judgemessage.txt", "teammessage.txt"].into_iter().find_map(|it| message(&(reply.feedback)(it)?));
+    Ok(Ruling { accepted: code == 42, credit, message: written.or_else(|| message(reply.stderr)) })
+}
+
+fn cms(score: &[u8], said: &[u8]) -> Result<Ruling, String> {
+    let share = number(score.lines().next().unwrap_or_default())?;
+    let message = match said.lines().next().unwrap_or_default().trim_ascii() {
+        b"translate:success" => message(b"output is correct"),
+        b"translate:wrong" => message(b"output is not correct"),
+        b"translate:partial" => message(b"output is partially correct"),
+        line => message(line),
+    };
+    Ok(Ruling { accepted: share > 0.0, credit: Some(Credit::Share(share)), message })
+}
+
+fn first_word(text: &[u8]) -> &[u8] {
+    text.trim_ascii().split(u8::is_ascii_whitespace).next().unwrap_or_default()
+}
+
+fn number(text: &[u8]) -> Result<f64, String> {
+    let parsed = text.trim_ascii().to_str().ok().and_then(|text| text.parse::<f64>().ok());
+    let nonsense = || format!("gave `{}` where a score belongs", message(text).unwrap_or_default());
+    parsed.filter(|number| number.is_finite()).ok_or_else(nonsense)
+}
+
+/// One short line that is safe to show.
+fn message(text: &[u8]) -> Option<String> {
+    let lines: Vec<_> = text[..text.len().min(MAX_MESSAGE)]
+        .lines()
+        .map(<[u8]>::trim_ascii)
+        .filter(|it| !it.is_empty())
+        .collect();
+    let cut = if text.len() > MAX_MESSAGE { "..." } else { "" };
+    (!lines.is_empty()).then(|| visible(lines.join(&b" / "[..])) + cut)
+}

@@ -1,0 +1,87 @@
+//! A class's `--out`: ours, held by one `judge` at a time, and marked while its files are out of step.
+
+use std::fs::{self, File, TryLockError};
+use std::io::ErrorKind;
+use std::path::{Path, PathBuf};
+
+use super::{Gradebook, RESULTS};
+use crate::support::atomic;
+use crate::support::diagnostic::{Diagnostic, Doing, Result};
+
+/// Marks the folder as ours, and holds what is of no use to a teacher.
+const STATE: &str = ".grading";
+const UNFINISHED: &str = "unfinished";
+
+pub struct Folder {
+    path: PathBuf,
+    /// The system lets go of it however we end.
+    _lock: File,
+    /// What the folder held, without its tests' results.
+    pub earlier: Option<Gradebook>,
+}
+
+impl Folder {
+    /// A folder that is refused stays untouched. `inputs` are what must not be overwritten.
+    pub fn claim<'a>(path: &Path, inputs: impl IntoIterator<Item = &'a PathBuf>) -> Result<Self> {
+        let real = path.canonicalize().ok();
+        let is_inside = |input: &&PathBuf| {
+            input.canonicalize().ok().zip(real.as_ref()).is_some_and(|(a, b)| a.starts_with(b))
+        };
+        if let Some(input) = inputs.into_iter().find(is_inside) {
+            let error = Diagnostic::new("this lies in the --out folder, where it could be overwritten");
+            return Err(error.at(input).help("move it, or give --out another folder"));
+        }
+        let is_empty = match path.read_dir() {
+            Err(error) if error.kind() == ErrorKind::NotFound => true,
+            entries => entries.doing("use the --out folder", path)?.next().is_none(),
+        };
+        let state = path.join(STATE);
+        let mut earlier = path.join(RESULTS).exists().then(|| Gradebook::load(path)).transpose()?;
+        earlier.iter_mut().flat_map(|book| &mut book.results).for_each(|result| result.tests = Vec::new());
+        // Results alone make it ours too: an upload or a copy may have left the hidden files behind.
+        if !is_empty && earlier.is_none() && !state.is_dir() {
+            let error = Diagnostic::new("the --out folder holds files that `judge` did not write").at(path);
+            return Err(error.help("name a new or empty folder"));
+        }
+        let lock = fs::create_dir_all(&state)
+            .and_then(|()| File::options().create(true).append(true).open(state.join("lock")))
+            .doing("use the --out folder", path)?;
+        match lock.try_lock() {
+            Ok(()) => Ok(Self { path: path.to_owned(), _lock: lock, earlier }),
+            Err(TryLockError::WouldBlock) => {
+                Err(Diagnostic::new("another `judge` is writing to this folder")
+                    .at(path)
+                    .help("wait for it to end, or give --out another folder"))
+            }
+            Err(TryLockError::Error(error)) => {
+                Err(Diagnostic::new(format!("cannot lock the folder: {error}"))
+                    .at(path)
+                    .help("give --out a folder on a file system that has locks"))
+            }
+        }
+    }
+
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    pub fn journal(&self) -> PathBuf {
+        self.path.join(STATE).join("journal")
+    }
+
+    /// Comes before the first change.
+    pub fn begin(&self) -> Result<()> {
+        atomic::put(&self.path.join(STATE).join(UNFINISHED), "")
+    }
+
+    /// Comes after the reports, so that grades are compared with the last ones that the teacher saw.
+    pub fn finish(&self, book: &Gradebook) -> Result<()> {
+        book.save(&self.path)?;
+        atomic::remove_file(&self.path.join(STATE).join(UNFINISHED))
+    }
+}
+
+/// Whether a grading into `folder` is under way, or was cut short.
+pub fn is_unfinished(folder: &Path) -> bool {
+    folder.join(STATE).join(UNFINISHED).exists()
+}

@@ -1,0 +1,323 @@
+//! The versioned record of a class, saved as `results.json`. Every class report is a function of it.
+
+mod folder;
+mod shard;
+
+use std::cmp::Ordering;
+use std::collections::HashMap;
+use std::fs::File;
+use std::io::{BufReader, Write};
+use std::path::{Path, PathBuf};
+
+use schemars::JsonSchema;
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+
+use crate::build::language::{Files, Source};
+use crate::problem::Feedback;
+use crate::results::{Judgement, SCHEMA, Verdict};
+use crate::support::atomic;
+use crate::support::diagnostic::{Diagnostic, Doing, Result};
+pub use folder::Folder;
+pub use shard::{Shard, Shards};
+
+pub const RESULTS: &str = "results.json";
+pub const SOURCES: &str = "sources";
+/// The message of a hand-in's result until it is judged.
+pub const PENDING: &str = "not judged yet";
+
+/// A class's results: those of `judge run`, and who handed in what.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Gradebook {
+    /// The version of this format.
+    pub schema: u32,
+    /// The sandbox level in force: `namespaces`, `landlock` or `limits`.
+    pub isolation: String,
+    pub platform: Platform,
+    /// The part of the class that this is, unless it is the whole.
+    pub shard: Option<Shard>,
+    /// A digest of who is in the whole class and of their files' names, the same in all its shards.
+    pub class: String,
+    pub problems: Vec<Assignment>,
+    pub sheet: SheetSettings,
+    pub students: Vec<Student>,
+    /// Files that are no student's.
+    pub unmatched: Vec<Unused>,
+    /// One for each student and problem, in the order of `students`, then of `problems`.
+    pub results: Vec<Judgement>,
+}
+
+/// Where the hand-ins came from.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Platform {
+    /// One file or folder for each student.
+    #[default]
+    Plain,
+    Canvas,
+    Moodle,
+    Blackboard,
+    Brightspace,
+    Gradescope,
+    Github,
+}
+
+impl Platform {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Plain => "plain files",
+            Self::Canvas => "Canvas",
+            Self::Moodle => "Moodle",
+            Self::Blackboard => "Blackboard",
+            Self::Brightspace => "Brightspace",
+            Self::Gradescope => "Gradescope",
+            Self::Github => "GitHub Classroom",
+        }
+    }
+}
+
+/// A problem, as far as reports need it.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Assignment {
+    pub name: String,
+    pub max_score: f64,
+    pub feedback: Feedback,
+    /// Changes with the tests, the limits or the scoring.
+    pub digest: String,
+}
+
+/// How the platform's grade sheet is made.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct SheetSettings {
+    pub column: Option<String>,
+    /// What a full total is scaled to.
+    pub points: Option<f64>,
+    pub original: Option<Original>,
+}
+
+/// The teacher's own sheet.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Original {
+    pub text: String,
+    pub encoding: String,
+    pub has_bom: bool,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+pub struct Student {
+    pub id: String,
+    pub name: String,
+    pub late: bool,
+    /// What the teacher should look into.
+    pub notes: Vec<String>,
+    /// What was mended in the copy under `sources/`.
+    pub repairs: Vec<String>,
+    pub hand_ins: Vec<HandIn>,
+    pub unused: Vec<Unused>,
+    /// The path under `feedback/` by which the platform knows whom a file is for.
+    pub feedback_file: String,
+    /// The keys of this student's rows in the teacher's sheet: several for a team.
+    pub sheet_rows: Vec<String>,
+}
+
+impl Student {
+    pub fn hand_in(&self, problem: &str) -> Option<&HandIn> {
+        self.hand_ins.iter().find(|hand_in| hand_in.problem == problem)
+    }
+
+    /// By name, with no ties.
+    pub fn order(&self, other: &Self) -> Ordering {
+        let by_name = alphanumeric_sort::compare_str(self.name.to_lowercase(), other.name.to_lowercase());
+        by_name.then_with(|| self.id.cmp(&other.id))
+    }
+}
+
+/// The files that are judged as one student's solution to one problem.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct HandIn {
+    pub problem: String,
+    /// Under `sources/`.
+    pub folder: String,
+    /// The main file comes first.
+    pub files: Vec<Used>,
+    /// Of the files' names and content.
+    pub digest: String,
+}
+
+impl HandIn {
+    pub fn path(&self, out: &Path, file: &Used) -> PathBuf {
+        out.join(SOURCES).join(&self.folder).join(&file.name)
+    }
+
+    /// What the engine judges.
+    pub fn source(&self, out: &Path) -> Source {
+        match self.files.as_slice() {
+            [only] => Source::at(self.path(out, only)),
+            files => Source::Files(Files {
+                path: out.join(SOURCES).join(&self.folder),
+                entry: files.first().filter(|file| file.is_entry).map(|file| file.name.clone()),
+                ..Files::default()
+            }),
+        }
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Used {
+    /// The path in the download.
+    pub file: String,
+    /// The path of the copy, in the hand-in's folder.
+    pub name: String,
+    /// Whether the program starts here. It starts in no file of a function or a library.
+    pub is_entry: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Unused {
+    /// The path in the download.
+    pub file: String,
+    pub reason: String,
+}
+
+/// One student, with a result for each problem.
+#[derive(Clone, Copy)]
+pub struct Row<'a> {
+    pub student: &'a Student,
+    pub results: &'a [Judgement],
+}
+
+impl Row<'_> {
+    /// None unless every problem has a score.
+    pub fn total(&self) -> Option<f64> {
+        self.results.iter().map(|result| result.score).sum()
+    }
+
+    pub fn is_missing(&self) -> bool {
+        self.results.iter().all(|result| result.verdict == Verdict::Missing)
+    }
+
+    /// The student's notes, and why each problem that has no score has none.
+    pub fn flags(&self) -> Vec<String> {
+        let unscored = self.results.iter().filter(|result| result.score.is_none()).map(|result| {
+            let test = result.deciding_test().filter(|_| result.verdict == Verdict::Je);
+            let message = result.message.as_ref().filter(|_| test.is_none());
+            let why =
+                message.or(test.and_then(|test| test.message.as_ref())).and_then(|why| why.lines().next());
+            format!("no score for {}: {}", result.problem, why.unwrap_or(result.verdict.meaning()))
+        });
+        self.student.notes.iter().cloned().chain(unscored).collect()
+    }
+}
+
+/// A hand-in to judge.
+pub struct Job {
+    /// For [`Gradebook::record`].
+    pub slot: usize,
+    /// An index into `problems`.
+    pub problem: usize,
+    pub source: Source,
+}
+
+/// A total that differs from an earlier grading's.
+#[derive(Debug, PartialEq)]
+pub struct Change {
+    pub name: String,
+    pub before: Option<f64>,
+    pub after: Option<f64>,
+}
+
+impl Gradebook {
+    pub fn rows(&self) -> impl Iterator<Item = Row<'_>> + Clone {
+        let results = self.results.chunks(self.problems.len().max(1));
+        self.students.iter().zip(results).map(|(student, results)| Row { student, results })
+    }
+
+    pub fn max_score(&self) -> f64 {
+        self.problems.iter().map(|problem| problem.max_score).sum()
+    }
+
+    /// The problems' names, as one.
+    pub fn title(&self) -> String {
+        self.problems.iter().map(|problem| problem.name.as_str()).collect::<Vec<_>>().join(", ")
+    }
+
+    /// Whether everybody has a score.
+    pub fn is_complete(&self) -> bool {
+        self.results.iter().all(|result| result.score.is_some())
+    }
+
+    /// Every hand-in, for a class whose folder is `out`.
+    pub fn jobs(&self, out: &Path) -> Vec<Job> {
+        let pairs = self.students.iter().flat_map(|student| {
+            self.problems.iter().map(|problem| student.hand_in(&problem.name)).enumerate()
+        });
+        let jobs = pairs.enumerate().filter_map(|(slot, (problem, hand_in))| {
+            Some(Job { slot, problem, source: hand_in?.source(out) })
+        });
+        jobs.collect()
+    }
+
+    /// Files a job's result. Its names are the gradebook's own, which do not depend on where `out` is.
+    pub fn record(&mut self, slot: usize, judgement: Judgement) {
+        let Judgement { problem, submission, student, .. } = self.results[slot].clone();
+        self.results[slot] = Judgement { problem, submission, student, ..judgement };
+    }
+
+    /// Of the students who are in both.
+    pub fn changes_since(&self, earlier: &Self) -> Vec<Change> {
+        let totals: HashMap<_, _> = earlier.rows().map(|row| (&row.student.id, row.total())).collect();
+        let changes = self.rows().filter_map(|row| {
+            Some(Change {
+                name: row.student.name.clone(),
+                before: *totals.get(&row.student.id)?,
+                after: row.total(),
+            })
+        });
+        changes.filter(|change| change.before != change.after).collect()
+    }
+
+    pub fn save(&self, out: &Path) -> Result<()> {
+        atomic::write_file(&out.join(RESULTS), |file| {
+            serde_json::to_writer_pretty(&mut *file, self)?;
+            writeln!(file)
+        })
+    }
+
+    pub fn load(out: &Path) -> Result<Self> {
+        #[derive(Deserialize)]
+        struct Version {
+            schema: u64,
+        }
+        let path = out.join(RESULTS);
+        let Version { schema } = parse(&path)?;
+        if schema > SCHEMA.into() {
+            let message = format!("these results have schema {schema}, and this judge reads up to {SCHEMA}");
+            return Err(Diagnostic::new(message).at(path).help("use a newer judge, or another --out folder"));
+        }
+        let book: Self = parse(&path)?;
+        if book.results.len() != book.students.len() * book.problems.len() {
+            return Err(damaged(&path, "there is not one result for each student and problem"));
+        }
+        let hand_ins = book.students.iter().flat_map(|student| &student.hand_ins);
+        let sources = hand_ins.flat_map(|it| it.files.iter().map(|file| &file.name).chain([&it.folder]));
+        let paths = sources.chain(book.students.iter().map(|student| &student.feedback_file));
+        if paths.flat_map(|path| path.split('/')).any(|part| matches!(part, "" | "..")) {
+            return Err(damaged(&path, "a path leads out of the folder"));
+        }
+        Ok(book)
+    }
+}
+
+fn parse<T: DeserializeOwned>(path: &Path) -> Result<T> {
+    let file = File::open(path).doing("read the results", path)?;
+    serde_json::from_reader(BufReader::new(file)).map_err(|error| damaged(path, &error.to_string()))
+}
+
+fn damaged(path: &Path, why: &str) -> Diagnostic {
+    let message = format!("these are not the results of a class: {why}");
+    Diagnostic::new(message).at(path).help("grade again into another --out folder")
+}
+
+#[cfg(test)]
+pub mod tests;

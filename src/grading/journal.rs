@@ -1,0 +1,183 @@
+//! Saves results as they come, so that a grading carries on from wherever it ended, and a regrading runs little.
+//!
+//! A line holds a key and a result. Lines are only appended, and one that was torn or damaged is as good as absent.
+
+use std::collections::{HashMap, VecDeque};
+use std::fs::File;
+use std::io::{self, BufRead, BufReader, Write};
+use std::os::unix::fs::FileExt;
+use std::path::{Path, PathBuf};
+use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::time::{Duration, Instant};
+
+use crate::engine::Store;
+use crate::results::{TestResult, Verdict};
+use crate::support::atomic;
+use crate::support::diagnostic::{Doing, Result};
+
+const KEY_BYTES: usize = 32;
+type Key = [u8; KEY_BYTES];
+
+/// A shutdown or a batch system signals every process, and may reach a submission before it reaches us. So a
+/// failure is saved only once we have outlived it by this much.
+const PROBATION: Duration = Duration::from_secs(2);
+
+pub struct Journal {
+    path: PathBuf,
+    file: File,
+    terms: String,
+    /// Where the lines of earlier gradings end.
+    earlier: u64,
+    index: Mutex<Index>,
+}
+
+/// The results themselves stay on the disk.
+#[derive(Default)]
+struct Index {
+    lines: HashMap<Key, Line>,
+    end: u64,
+    on_probation: VecDeque<(Instant, Key, Vec<u8>)>,
+    tally: Tally,
+}
+
+#[derive(Clone, Copy)]
+struct Line {
+    start: u64,
+    length: usize,
+    is_used: bool,
+}
+
+/// How many results a grading took from the journal, and how many it added.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Tally {
+    pub reused: usize,
+    pub new: usize,
+}
+
+impl Journal {
+    /// Results that were saved under other `terms` are not found. With `fresh`, none are.
+    pub fn open(path: &Path, terms: String, fresh: bool) -> Result<Self> {
+        let open = || {
+            let file = File::options().read(true).write(true).create(true).truncate(fresh).open(path)?;
+            let (mut reader, mut index, mut text) = (BufReader::new(&file), Index::default(), Vec::new());
+            while reader.read_until(b'\n', &mut text)? > 0 && text.ends_with(b"\n") {
+                let line = Line { start: index.end, length: text.len(), is_used: false };
+                index.lines.extend(text.first_chunk().map(|key| (*key, line)));
+                index.end += text.len() as u64;
+                text.clear();
+            }
+            file.set_len(index.end)?;
+            let (path, earlier) = (path.to_owned(), index.end);
+            Ok::<_, io::Error>(Self { path, file, terms, earlier, index: Mutex::new(index) })
+        };
+        open().doing("open the saved results", path)
+    }
+
+    /// After a grading that came to its end: saves what is left, and drops what it had no use for.
+    pub fn close(self) -> Result<Tally> {
+        let mut index = self.index();
+        self.release(&mut index, Duration::ZERO)?;
+        let mut used: Vec<&Line> = index.lines.values().filter(|line| line.is_used).collect();
+        if used.iter().map(|line| line.length as u64).sum::<u64>() < index.end {
+            used.sort_by_key(|line| line.start);
+            atomic::write_file(&self.path, |file| {
+                used.into_iter().try_for_each(|line| file.write_all(&self.read(*line)?))
+            })?;
+        }
+        Ok(index.tally)
+    }
+
+    fn index(&self) -> MutexGuard<'_, Index> {
+        self.index.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn key(&self, name: &str) -> Key {
+        let digest = blake3::Hasher::new().update(self.terms.as_bytes()).update(name.as_bytes()).finalize();
+        let hex = digest.to_hex();
+        std::array::from_fn(|at| hex.as_bytes()[at])
+    }
+
+    fn read(&self, line: Line) -> io::Result<Vec<u8>> {
+        let mut text = vec![0; line.length];
+        self.file.read_exact_at(&mut text, line.start).map(|()| text)
+    }
+
+    fn append(&self, index: &mut Index, key: Key, json: &[u8]) -> Result<()> {
+        let text = [&key[..], b" ", json, b"\n"].concat();
+        self.file.write_all_at(&text, index.end).doing("save the results", &self.path)?;
+        index.lines.insert(key, Line { start: index.end, length: text.len(), is_used: true });
+        index.end += text.len() as u64;
+        Ok(())
+    }
+
+    /// Saves the failures that are at least this old.
+    fn release(&self, index: &mut Index, age: Duration) -> Result<()> {
+        while index.on_probation.front().is_some_and(|(since, ..)| since.elapsed() >= age)
+            && let Some((_, key, json)) = index.on_probation.pop_front()
+        {
+            self.append(index, key, &json)?;
+        }
+        Ok(())
+    }
+}
+
+impl Store for Journal {
+    /// Only from an earlier grading, or two students with one program would share a run or not by chance.
+    fn get(&self, name: &str) -> Option<TestResult> {
+        let key = self.key(name);
+        let mut index = self.index();
+        let line = index.lines.get_mut(&key).filter(|line| line.start < self.earlier)?;
+        let result = serde_json::from_slice(self.read(*line).ok()?.get(KEY_BYTES..)?).ok()?;
+        line.is_used = true;
+        index.tally.reused += 1;
+        Some(result)
+    }
+
+    fn put(&self, name: &str, result: &TestResult) -> Result<()> {
+        let (key, json) = (self.key(name), serde_json::to_vec(result).doing("save the results", &self.path)?);
+        let mut index = self.index();
+        index.tally.new += 1;
+        match result.verdict {
+            Verdict::Ac => self.append(&mut index, key, &json)?,
+            _ => index.on_probation.push_back((Instant::now(), key, json)),
+        }
+        self.release(&mut index, PROBATION)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_journal_cut_anywhere_keeps_its_whole_lines_and_takes_more() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("journal");
+        let open = || Journal::open(&path, String::new(), false).unwrap();
+        let pass = |name| TestResult::new(name, false, Verdict::Ac);
+        let journal = open();
+        ["a", "b"].into_iter().for_each(|name| journal.put(name, &pass(name)).unwrap());
+        let whole = std::fs::read(&path).unwrap();
+        for length in 0..=whole.len() {
+            std::fs::write(&path, &whole[..length]).unwrap();
+            open().put("c", &pass("c")).unwrap();
+            let kept = [("a", length >= whole.len() / 2), ("b", length == whole.len()), ("c", true)];
+            for (name, is_kept) in kept {
+                assert_eq!(open().get(name), is_kept.then(|| pass(name)), "{name} at {length}");
+            }
+        }
+    }
+
+    #[test]
+    fn a_failure_just_before_an_interruption_is_not_trusted() {
+        let folder = tempfile::tempdir().unwrap();
+        let open = || Journal::open(&folder.path().join("journal"), String::new(), false).unwrap();
+        let crash = TestResult::new("1", false, Verdict::Re);
+        open().put("interrupted", &crash).unwrap();
+        let journal = open();
+        assert_eq!(journal.get("interrupted"), None);
+        journal.put("finished", &crash).unwrap();
+        assert_eq!(journal.close().unwrap(), Tally { reused: 0, new: 1 });
+        assert_eq!(open().get("finished"), Some(crash));
+    }
+}

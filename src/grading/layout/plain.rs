@@ -1,0 +1,62 @@
+//! One file, archive or folder for each student; or a folder of those for each problem.
+
+use super::{Author, Layout, is_in_folder, tops};
+use crate::grading::Intake;
+use crate::grading::item::{Content, Item};
+use crate::grading::name::{self, join, split_extension, split_top};
+use crate::support::archive;
+
+/// What students hand in by mistake. Any other file that is no source is taken for the teacher's.
+const MISTAKES: [&str; 12] =
+    ["pdf", "doc", "docx", "odt", "rtf", "pages", "ipynb", "png", "jpg", "exe", "class", "jar"];
+
+pub fn sort(items: &[Item], intake: &Intake) -> Layout {
+    let problems = intake.problem_names();
+    let folders: Vec<Item> = items.iter().filter(|item| is_in_folder(item)).cloned().collect();
+    let is_by_problem =
+        !folders.is_empty() && tops(&folders).iter().all(|top| name::problem_named(top, &problems).is_some());
+    let loose_sources =
+        items.iter().filter(|item| !is_in_folder(item) && owner(&item.path, intake).1).count();
+
+    let mut layout = Layout::default();
+    let mut doubtful = Vec::new();
+    for item in items {
+        let (problem, path) =
+            if is_by_problem && is_in_folder(item) { split_top(&item.path) } else { ("", &*item.path) };
+        let (top, rest) = split_top(path);
+        let is_folder = !rest.is_empty() || item.content == Content::EmptyFolder;
+        let (id, is_work) = if is_folder { (top.to_owned(), true) } else { owner(top, intake) };
+        let is_mistake = loose_sources > 0 && MISTAKES.contains(&&*split_extension(top).1.to_lowercase());
+        let path = join(problem, if is_folder { rest } else { top });
+        if id.is_empty() || id.starts_with('.') || (!is_folder && item.content == Content::Litter) {
+            layout.unmatched.push(item.unused("it is no student's"));
+        } else if is_work || is_mistake || matches!(item.content, Content::Unreadable(_)) {
+            layout.authors.entry(id.clone()).or_insert_with(|| Author::new(&id, &id)).add(None, item, path);
+        } else {
+            doubtful.push((id, item, path));
+        }
+    }
+    for (id, item, path) in doubtful {
+        match layout.authors.get_mut(&id) {
+            Some(author) => author.add(None, item, path),
+            None => {
+                layout.unmatched.push(item.unused("it is neither a source file, an archive nor a folder"))
+            }
+        }
+    }
+    layout
+}
+
+/// Whose a loose file is, and whether it can hold a solution.
+fn owner(file: &str, intake: &Intake) -> (String, bool) {
+    let source = intake.source_name(file);
+    let stem = archive::stem(file).unwrap_or_else(|| name::stem(source.as_deref().unwrap_or(file)));
+    let is_work = source.is_some() || archive::stem(file).is_some();
+    // With several problems, `ann_sum.py` and `ann_max.py` are both Ann's.
+    let problems = intake.problem_names();
+    let splits = stem.match_indices(['_', '-', ' ', '.']).map(|(at, _)| (&stem[..at], &stem[at + 1..]));
+    let mut others = splits.flat_map(|(left, right)| [(left, right), (right, left)]);
+    let student =
+        others.find(|(_, other)| problems.len() > 1 && name::problem_named(other, &problems).is_some());
+    (student.map_or(stem, |(student, _)| student.trim_matches(['_', '-', ' '])).to_owned(), is_work)
+}

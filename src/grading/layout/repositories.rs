@@ -1,0 +1,128 @@
+//! Downloads with a folder for each hand-in, whose author is told elsewhere: Gradescope and GitHub Classroom.
+
+use std::collections::BTreeMap;
+
+use jiff::Timestamp;
+use serde::Deserialize;
+
+use super::{Author, Layout, is_in_folder, tops};
+use crate::grading::gradebook::{Platform, Unused};
+use crate::grading::item::Item;
+use crate::grading::name::split_top;
+use crate::support::text;
+use crate::support::units::Size;
+
+const METADATA: &str = "submission_metadata.yml";
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Submission {
+    #[serde(rename = ":submitters")]
+    submitters: Vec<Submitter>,
+    #[serde(rename = ":created_at")]
+    created_at: Option<String>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Submitter {
+    #[serde(rename = ":name")]
+    name: Option<String>,
+    #[serde(rename = ":sid")]
+    sid: Option<String>,
+    #[serde(rename = ":email")]
+    email: Option<String>,
+}
+
+impl Submission {
+    /// Ruby writes `2027-03-01 14:05:59.000000000 Z`.
+    fn time(&self) -> Option<Timestamp> {
+        self.created_at.as_ref()?.replacen(' ', "T", 1).replace(' ', "").parse().ok()
+    }
+}
+
+pub fn gradescope(items: &[Item]) -> Option<Layout> {
+    let metadata = items.iter().find(|item| item.path == METADATA)?;
+    let mut layout = Layout { platform: Platform::Gradescope, ..Layout::default() };
+    let (mut submissions, reason) = match read_metadata(metadata) {
+        Ok(submissions) => (submissions, "it is Gradescope's list of submitters".to_owned()),
+        Err(why) => {
+            (BTreeMap::new(), format!("it cannot be read, so students go by their folders' names: {why}"))
+        }
+    };
+    layout.unmatched.push(Unused { file: metadata.origin.clone(), reason });
+    for item in items.iter().filter(|item| is_in_folder(item)) {
+        submissions.entry(split_top(&item.path).0.to_owned()).or_default();
+    }
+    let mut submissions: Vec<_> = submissions.into_iter().collect();
+    submissions.sort_by_key(|(_, submission)| std::cmp::Reverse(submission.time()));
+
+    let mut places = BTreeMap::new();
+    for (folder, submission) in submissions {
+        let people = &submission.submitters;
+        let names: Vec<_> = people.iter().filter_map(|person| person.name.as_deref()).collect();
+        let emails: Option<Vec<_>> = people.iter().map(|person| person.email.as_deref()).collect();
+        let key = emails
+            .map(|emails| emails.join(" "))
+            .filter(|key| !key.trim().is_empty())
+            .unwrap_or(folder.clone());
+        let name = if names.is_empty() { folder.clone() } else { names.join(" & ") };
+        let aliases =
+            people.iter().flat_map(|person| [&person.sid, &person.email, &person.name]).flatten().cloned();
+        layout
+            .authors
+            .entry(key.clone())
+            .or_insert(Author { aliases: aliases.collect(), ..Author::new(&folder, &name) });
+        places.insert(folder, (key, submission.time()));
+    }
+    for item in items.iter().filter(|item| item.path != METADATA) {
+        let (folder, rest) = split_top(&item.path);
+        match places.get(folder).and_then(|(key, time)| Some((layout.authors.get_mut(key)?, *time))) {
+            Some((author, time)) => author.add(time, item, rest.to_owned()),
+            None => layout.unmatched.push(item.unused("it is in no submission's folder")),
+        }
+    }
+    Some(layout)
+}
+
+fn read_metadata(item: &Item) -> Result<BTreeMap<String, Submission>, String> {
+    let file = item.file().ok_or("it is not a regular file")?;
+    let yaml = text::read(file, Size::mib(256)).map_err(|error| error.message)?;
+    // Each submission is read alone: with its history of results, a whole class passes the parser's limits.
+    let starts = pattern!(r"(?m)^\w").find_iter(&yaml).map(|start| start.start());
+    let bounds: Vec<usize> = starts.chain([yaml.len()]).collect();
+    let parts =
+        bounds.windows(2).map(|part| serde_saphyr::from_str::<BTreeMap<_, _>>(&yaml[part[0]..part[1]]));
+    // Only the whole can resolve an alias from one submission to another.
+    let read = parts.collect::<Result<Vec<_>, _>>().map(|parts| parts.into_iter().flatten().collect());
+    read.or_else(|_| serde_saphyr::from_str(&yaml))
+        .map_err(|error| error.to_string().lines().next().unwrap_or_default().to_owned())
+}
+
+/// Repositories are named `<assignment>-<login>`, in a folder named `<assignment>-submissions`.
+pub fn github(items: &[Item], title: &str) -> Option<Layout> {
+    let folders: Vec<Item> = items.iter().filter(|item| is_in_folder(item)).cloned().collect();
+    let repositories = tops(&folders);
+    let first = repositories.first()?;
+    let are_clones = repositories.len() > 1
+        && folders.iter().filter(|item| split_top(&item.path).1 == ".git").count() == repositories.len();
+    let named = title.strip_suffix("submissions").filter(|prefix| prefix.ends_with('-'));
+    let shared = first.rmatch_indices('-').map(|(at, _)| &first[..=at]).filter(|_| are_clones);
+    let prefix = named.into_iter().chain(shared).find(|prefix| {
+        repositories
+            .iter()
+            .all(|repository| repository.len() > prefix.len() && repository.starts_with(prefix))
+    })?;
+    let mut layout = Layout { platform: Platform::Github, ..Layout::default() };
+    for item in items {
+        let (repository, rest) = split_top(&item.path);
+        match repository.strip_prefix(prefix).filter(|_| is_in_folder(item)) {
+            Some(login) => {
+                let author = layout.authors.entry(repository.to_owned());
+                author.or_insert_with(|| Author::new(repository, login)).add(None, item, rest.to_owned());
+            }
+            None => layout.unmatched.push(item.unused("it is in no student's repository")),
+        }
+    }
+    Some(layout)
+}

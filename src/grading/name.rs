@@ -1,0 +1,81 @@
+//! Paths in a download are text, with `/` between folders.
+
+pub fn file_name(path: &str) -> &str {
+    path.rsplit_once('/').map_or(path, |(_, name)| name)
+}
+
+/// Empty at the top.
+pub fn folder(path: &str) -> &str {
+    path.rsplit_once('/').map_or("", |(folder, _)| folder)
+}
+
+pub fn join(folder: &str, name: &str) -> String {
+    if folder.is_empty() || name.is_empty() { format!("{folder}{name}") } else { format!("{folder}/{name}") }
+}
+
+pub fn is_under(path: &str, folder: &str) -> bool {
+    folder.is_empty() || path.strip_prefix(folder).is_some_and(|rest| rest.starts_with('/'))
+}
+
+/// The outermost name, and the rest.
+pub fn split_top(path: &str) -> (&str, &str) {
+    path.split_once('/').unwrap_or((path, ""))
+}
+
+/// The stem and the extension of a path's last name.
+pub fn split_extension(path: &str) -> (&str, &str) {
+    let name = file_name(path);
+    name.rsplit_once('.').filter(|(stem, _)| !stem.is_empty()).unwrap_or((name, ""))
+}
+
+pub fn stem(path: &str) -> &str {
+    split_extension(path).0
+}
+
+/// In lower case.
+pub fn words(name: &str) -> Vec<String> {
+    name.split(|c: char| !c.is_alphanumeric())
+        .filter(|word| !word.is_empty())
+        .map(str::to_lowercase)
+        .collect()
+}
+
+/// What is left when case and punctuation are ignored.
+pub fn squash(name: &str) -> String {
+    words(name).concat()
+}
+
+/// A stem without what platforms and file managers add to tell copies apart: `-1`, ` (2)`, ` copy`.
+pub fn without_copy_mark(stem: &str) -> &str {
+    let mark =
+        pattern!(r"(?i)(-\d{1,2}|-[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}| ?\(\d+\)|( -)? copy( \d+)?)$");
+    mark.find(stem).filter(|found| found.start() > 0).map_or(stem, |found| &stem[..found.start()])
+}
+
+/// A name that any file system takes. Different names stay different.
+pub fn safe(name: &str) -> String {
+    let is_odd = |c: char| r#"/\:*?"<>|"#.contains(c) || crate::support::text::is_invisible(c);
+    let mended = name.replace(is_odd, "_");
+    let mended = mended[..mended.floor_char_boundary(200)].trim_start_matches(['.', '-']);
+    if mended == name && !name.is_empty() {
+        return name.to_owned();
+    }
+    format!("{mended}_{}", &blake3::hash(name.as_bytes()).to_hex()[..8])
+}
+
+/// The problem that a file's stem or a folder is named after.
+pub fn problem_named(name: &str, problems: &[&str]) -> Option<usize> {
+    let find = |name: &str| problems.iter().position(|problem| squash(file_name(problem)) == squash(name));
+    find(name).or_else(|| find(without_copy_mark(name)))
+}
+
+/// The one problem whose name is among the words of this one, as in `sum_final`. A longer name beats its own part.
+pub fn problem_mentioned(name: &str, problems: &[&str]) -> Option<usize> {
+    let words = words(name);
+    let runs: Vec<String> =
+        (1..=words.len()).flat_map(|count| words.windows(count).map(<[_]>::concat)).collect();
+    let names = problems.iter().map(|problem| squash(file_name(problem)));
+    let found: Vec<_> = names.enumerate().filter(|(_, name)| runs.contains(name)).collect();
+    let (index, longest) = found.iter().max_by_key(|(_, name)| name.len())?;
+    found.iter().all(|(_, name)| longest.contains(name)).then_some(*index)
+}

@@ -1,0 +1,62 @@
+//! A problem that has been tried before a class is graded on it, so that a broken one is one error and not hundreds.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use crate::build::Program;
+use crate::build::language::{Source, stamp};
+use crate::engine::{Arena, Engine, Entry, score};
+use crate::grading::gradebook::Assignment;
+use crate::problem::Problem;
+use crate::runner::memory_file;
+use crate::support::diagnostic::{Diagnostic, Result};
+
+pub struct Ready<'a> {
+    pub problem: &'a Problem,
+    pub assignment: Assignment,
+    /// The problem's own, or the one derived from its solutions.
+    pub time_limit: Duration,
+}
+
+impl<'a> Ready<'a> {
+    pub fn new(engine: &Engine, problem: &'a Problem) -> Result<Self> {
+        if problem.tests.is_empty() {
+            return Err(Diagnostic::new(format!("`{}` has no tests", problem.name)).at(&problem.root));
+        }
+        let arena = Arena::new(engine, problem, None)?;
+        try_checkers(&arena)?;
+        let (name, max_score) = (problem.name.clone(), score::max_score(problem));
+        let assignment = Assignment { name, max_score, feedback: problem.feedback, digest: arena.digest()? };
+        Ok(Self { problem, assignment, time_limit: arena.time_limit })
+    }
+
+    pub fn entry(&self, source: Source) -> Entry<'a> {
+        Entry { time_limit: Some(self.time_limit), ..Entry::new(self.problem, "", source) }
+    }
+}
+
+/// A checker may refuse an answer file, or choke on one. One that can judge neither that nor silence is broken.
+fn try_checkers(arena: &Arena) -> Result<()> {
+    let (problem, nobody) = (arena.problem, Program::default());
+    let (Some(checker), Some(answer), None) =
+        (problem.checkers.first(), &problem.tests[0].answer, &problem.interactor)
+    else {
+        return Ok(());
+    };
+    let trial = arena.trial(&nobody, 0, &arena.engine.interrupt);
+    let silence = memory_file()?;
+    let tried = arena.accepts(trial, &arena.input(answer)?);
+    tried.or_else(|error| arena.accepts(trial, &silence).map_err(|_| error)).map(drop).map_err(|error| {
+        Diagnostic::new(format!("given the answer of test {}, {}", trial.test.name, error.message.trim_end()))
+            .at(checker.source.path().unwrap_or(&problem.root))
+            .help("mend the checker; `judge verify` tries it")
+    })
+}
+
+/// What every result depends on beyond its program and its test: this release, the sandbox and what it lets in.
+pub fn terms<'a>(engine: &Engine, exposed: impl Iterator<Item = &'a PathBuf>) -> String {
+    let files = exposed.flat_map(|path| walkdir::WalkDir::new(path).sort_by_file_name()).flatten();
+    let stamps: String = files.filter(|it| !it.file_type().is_dir()).map(|it| stamp(it.path())).collect();
+    let stamps = blake3::hash(stamps.as_bytes());
+    format!("{} {} {stamps}", env!("CARGO_PKG_VERSION"), engine.builder.sandbox.level)
+}

@@ -1,0 +1,150 @@
+//! A TOML file, and errors that point into it.
+
+use std::path::{Path, PathBuf};
+
+use serde::de::{DeserializeOwned, Error, Visitor};
+use toml::Spanned;
+use toml::de::{DeTable, DeValue, Deserializer};
+
+use crate::support::diagnostic::{Diagnostic, Result};
+use crate::support::text;
+use crate::support::units::Size;
+
+/// The most that a configuration file may hold.
+pub const SIZE_LIMIT: Size = Size::mib(1);
+
+pub struct Document {
+    path: PathBuf,
+    text: String,
+}
+
+impl Document {
+    pub fn read(path: &Path) -> Result<Self> {
+        Ok(Self { path: path.to_owned(), text: text::read(path, SIZE_LIMIT)? })
+    }
+
+    /// What a file that is not there would say: nothing.
+    pub fn empty(path: &Path) -> Self {
+        Self { path: path.to_owned(), text: String::new() }
+    }
+
+    pub fn parse<T: DeserializeOwned>(&self) -> Result<T> {
+        self.convert(self.table()?)
+    }
+
+    /// Reads a file whose top-level keys belong to two structs. Serde's `flatten` would lose the lines of errors.
+    pub fn parse_both<A: DeserializeOwned, B: DeserializeOwned>(&self) -> Result<(A, B)> {
+        let (first_keys, second_keys) = (keys_of::<A>(), keys_of::<B>());
+        let (mut first, mut second) = (DeTable::new(), DeTable::new());
+        for (key, value) in self.table()? {
+            let name: &str = key.get_ref();
+            if first_keys.contains(&name) {
+                first.insert(key, value);
+            } else if second_keys.contains(&name) {
+                second.insert(key, value);
+            } else {
+                let error = Diagnostic::new(format!("unknown key `{}`", text::visible(name)));
+                let error = error.suggest(name, first_keys.iter().chain(second_keys).copied());
+                return Err(error.at_offset(&self.path, &self.text, key.span().start));
+            }
+        }
+        Ok((self.convert(first)?, self.convert(second)?))
+    }
+
+    /// Points `diagnostic` at the value under `keys`, or as near to it as there is one. A number indexes an array.
+    pub fn locate(&self, diagnostic: Diagnostic, keys: &[&str]) -> Diagnostic {
+        let root = DeValue::Table(self.table().unwrap_or_default());
+        let (mut value, mut offset) = (&root, None);
+        for key in keys {
+            let by_index = || value.get(key.parse::<usize>().ok()?);
+            let Some(inner) = value.get(*key).or_else(by_index) else { break };
+            (value, offset) = (inner.get_ref(), Some(inner.span().start));
+        }
+        match offset {
+            Some(offset) => diagnostic.at_offset(&self.path, &self.text, offset),
+            None => diagnostic.at(&self.path),
+        }
+    }
+
+    fn table(&self) -> Result<DeTable<'_>> {
+        DeTable::parse(&self.text).map(Spanned::into_inner).map_err(|error| {
+            let diagnostic = self.explain(&error);
+            let start = diagnostic.position.map_or(0, |(line, _)| line - 1);
+            let help = match self.text.lines().nth(start).unwrap_or_default() {
+                line if line.contains(['“', '”', '„', '‘', '’']) => {
+                    r#"use plain quotes: "like this""#
+                }
+                line if line.contains('\\') => "write paths with `/`",
+                _ => {
+                    r#"write `key = value`, with quotes around all but plain numbers: "2s", "1,5", "tokens""#
+                }
+            };
+            diagnostic.help(help)
+        })
+    }
+
+    fn convert<T: DeserializeOwned>(&self, table: DeTable<'_>) -> Result<T> {
+        T::deserialize(Deserializer::from(Spanned::new(0..0, table))).map_err(|error| self.explain(&error))
+    }
+
+    /// Puts serde's messages in our words. In ours, what follows a semicolon is advice.
+    fn explain(&self, error: &toml::de::Error) -> Diagnostic {
+        let message = text::visible(error.message().trim());
+        let mut quoted = message.split('`').skip(1).step_by(2);
+        let unknown = [("unknown field", "key"), ("unknown variant", "value")];
+        let diagnostic = if let Some((_, kind)) = unknown.iter().find(|(start, _)| message.starts_with(start))
+        {
+            let word = quoted.next().unwrap_or_default();
+            Diagnostic::new(format!("unknown {kind} `{word}`")).suggest(word, quoted)
+        } else if let Some(key) = message.strip_prefix("missing field ") {
+            Diagnostic::new(format!("the key {key} is missing")).help("add it to this table")
+        } else if let Some((cause, advice)) = message.rsplit_once("; ") {
+            Diagnostic::new(cause).help(advice)
+        } else if let Some((cause, wanted)) = message.rsplit_once(", expected ")
+            && message.starts_with("invalid ")
+        {
+            Diagnostic::new(cause).help(match wanted {
+                "a boolean" => "write true or false, without quotes".to_owned(),
+                "a sequence" => r#"write a list: ["a", "b"], or tables headed in double brackets"#.to_owned(),
+                "u32" | "u64" | "usize" => "write a whole number".to_owned(),
+                _ if wanted.starts_with("struct ") => "write a table: a [heading], then its keys".to_owned(),
+                _ => format!("write {wanted}"),
+            })
+        } else {
+            Diagnostic::new(&message)
+        };
+        diagnostic.at_offset(&self.path, &self.text, error.span().map_or(0, |span| span.start))
+    }
+}
+
+/// The keys of a struct, which its derived `Deserialize` announces before it reads anything.
+pub fn keys_of<T: DeserializeOwned>() -> &'static [&'static str] {
+    struct Listener<'a>(&'a mut &'static [&'static str]);
+
+    impl<'de> serde::Deserializer<'de> for Listener<'_> {
+        type Error = serde::de::value::Error;
+
+        fn deserialize_any<V: Visitor<'de>>(self, _: V) -> Result<V::Value, Self::Error> {
+            Err(Error::custom("there is nothing to read"))
+        }
+
+        fn deserialize_struct<V: Visitor<'de>>(
+            self,
+            _: &'static str,
+            keys: &'static [&'static str],
+            visitor: V,
+        ) -> Result<V::Value, Self::Error> {
+            *self.0 = keys;
+            self.deserialize_any(visitor)
+        }
+
+        serde::forward_to_deserialize_any! {
+            bool i8 i16 i32 i64 u8 u16 u32 u64 f32 f64 char str string bytes byte_buf option unit unit_struct
+            newtype_struct seq tuple tuple_struct map enum identifier ignored_any
+        }
+    }
+
+    let mut keys: &[&str] = &[];
+    let _ = T::deserialize(Listener(&mut keys));
+    keys
+}

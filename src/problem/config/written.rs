@@ -1,0 +1,102 @@
+//! Values that a file may hold as a number or as text, read by the parsers that read the flags.
+
+use std::fmt;
+use std::time::Duration;
+
+use schemars::JsonSchema;
+use serde::Deserializer;
+use serde::de::{Error, Visitor};
+
+use crate::support::units::{self, Size};
+
+/// A number, or a text such as "2s" or "256MiB".
+#[derive(JsonSchema)]
+#[serde(untagged)]
+pub enum Quantity {
+    Number(f64),
+    Text(String),
+}
+
+impl fmt::Display for Quantity {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Number(number) => number.fmt(f),
+            Self::Text(text) => text.fmt(f),
+        }
+    }
+}
+
+struct Parser<T>(fn(&str) -> Result<T, String>);
+
+impl<T> Parser<T> {
+    fn parse<E: Error>(self, quantity: Quantity) -> Result<Option<T>, E> {
+        self.0(&quantity.to_string()).map(Some).map_err(E::custom)
+    }
+}
+
+impl<T> Visitor<'_> for Parser<T> {
+    type Value = Option<T>;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("a number or a text")
+    }
+
+    fn visit_str<E: Error>(self, text: &str) -> Result<Option<T>, E> {
+        self.parse(Quantity::Text(text.to_owned()))
+    }
+
+    fn visit_f64<E: Error>(self, number: f64) -> Result<Option<T>, E> {
+        self.parse(Quantity::Number(number))
+    }
+
+    fn visit_i64<E: Error>(self, number: i64) -> Result<Option<T>, E> {
+        self.visit_f64(number as f64)
+    }
+
+    fn visit_u64<E: Error>(self, number: u64) -> Result<Option<T>, E> {
+        self.visit_f64(number as f64)
+    }
+}
+
+pub fn time<'de, D: Deserializer<'de>>(from: D) -> Result<Option<Duration>, D::Error> {
+    from.deserialize_any(Parser(units::parse_time_limit))
+}
+
+pub fn memory<'de, D: Deserializer<'de>>(from: D) -> Result<Option<Size>, D::Error> {
+    from.deserialize_any(Parser(units::parse_memory_limit))
+}
+
+pub fn size<'de, D: Deserializer<'de>>(from: D) -> Result<Option<Size>, D::Error> {
+    from.deserialize_any(Parser(units::parse_size))
+}
+
+pub fn tolerance<'de, D: Deserializer<'de>>(from: D) -> Result<Option<f64>, D::Error> {
+    from.deserialize_any(Parser(units::parse_tolerance))
+}
+
+pub fn points<'de, D: Deserializer<'de>>(from: D) -> Result<Option<f64>, D::Error> {
+    from.deserialize_any(Parser(units::parse_points))
+}
+
+/// Any finite number.
+pub fn number<'de, D: Deserializer<'de>>(from: D) -> Result<Option<f64>, D::Error> {
+    from.deserialize_any(Parser(|text| {
+        text.trim()
+            .parse()
+            .ok()
+            .filter(|number: &f64| number.is_finite())
+            .ok_or("this is not a number".into())
+    }))
+}
+
+/// The name of a file in the working folder.
+pub fn file_name<'de, D: Deserializer<'de>>(from: D) -> Result<Option<String>, D::Error> {
+    from.deserialize_str(Parser(parse_file_name))
+}
+
+pub fn parse_file_name(name: &str) -> Result<String, String> {
+    if matches!(name, "" | "." | "..") || name.contains(['/', '\\', '\0']) || name.len() > 255 {
+        return Err(r#"this must name a file with no folder; write a name such as "data.txt""#.into());
+    }
+    Ok(name.to_owned())
+}

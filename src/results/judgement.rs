@@ -1,0 +1,185 @@
+//! The versioned results. Every report is a function of these, and saved results are these as JSON.
+
+use std::time::Duration;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::compare::DiffLine;
+use crate::results::Verdict;
+
+pub const SCHEMA: u32 = 1;
+
+/// What `judge` prints with `--format json`, and saves as a class's `results.json`.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Results {
+    /// The version of this format.
+    pub schema: u32,
+    /// The sandbox level in force: `namespaces`, `landlock` or `limits`.
+    pub isolation: String,
+    pub results: Vec<Judgement>,
+}
+
+/// One submission to one problem.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Judgement {
+    pub problem: String,
+    pub submission: String,
+    pub student: Option<String>,
+    pub verdict: Verdict,
+    /// Null when the submission could not be judged, or when tests were left out.
+    pub score: Option<f64>,
+    pub max_score: f64,
+    /// The compiler's message, or why the submission could not be judged.
+    pub message: Option<String>,
+    pub language: Option<String>,
+    /// Only for a problem that takes both programs and functions.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub form: Option<Form>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub groups: Vec<GroupResult>,
+    pub tests: Vec<TestResult>,
+}
+
+impl Judgement {
+    /// A judgement with no tests and no score.
+    pub fn new(problem: &str, submission: &str, verdict: Verdict, max_score: f64) -> Self {
+        Self {
+            problem: problem.to_owned(),
+            submission: submission.to_owned(),
+            student: None,
+            verdict,
+            score: None,
+            max_score,
+            message: None,
+            language: None,
+            form: None,
+            groups: Vec::new(),
+            tests: Vec::new(),
+        }
+    }
+
+    /// The test that decides the verdict: any judge error, or else the first failure.
+    pub fn deciding_test(&self) -> Option<&TestResult> {
+        let first = |wanted: fn(Verdict) -> bool| self.tests.iter().find(|test| wanted(test.verdict));
+        first(|verdict| verdict == Verdict::Je).or_else(|| first(Verdict::is_failure))
+    }
+
+    /// The CPU time of the slowest test.
+    pub fn slowest(&self) -> Duration {
+        self.tests.iter().map(TestResult::cpu).max().unwrap_or_default()
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Form {
+    Program,
+    Function,
+}
+
+/// One subtask.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct GroupResult {
+    pub name: String,
+    pub verdict: Verdict,
+    pub score: f64,
+    pub max_score: f64,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct TestResult {
+    pub name: String,
+    /// Whether students may see this test's data.
+    #[serde(default)]
+    pub sample: bool,
+    pub verdict: Verdict,
+    /// From 0 to 1.
+    pub score: f64,
+    /// The points that a checker awarded outright, in packages that score that way.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub points: Option<f64>,
+    pub cpu_ms: f64,
+    pub wall_ms: f64,
+    pub memory_kib: u64,
+    pub message: Option<String>,
+    pub hint: Option<Hint>,
+    /// For a failure, and for any test of an interactive problem under `-v`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub evidence: Option<Box<Evidence>>,
+}
+
+impl TestResult {
+    /// A result with no measurements.
+    pub fn new(name: &str, sample: bool, verdict: Verdict) -> Self {
+        Self {
+            name: name.to_owned(),
+            sample,
+            verdict,
+            score: if verdict == Verdict::Ac { 1.0 } else { 0.0 },
+            points: None,
+            cpu_ms: 0.0,
+            wall_ms: 0.0,
+            memory_kib: 0,
+            message: None,
+            hint: None,
+            evidence: None,
+        }
+    }
+
+    pub fn cpu(&self) -> Duration {
+        Duration::try_from_secs_f64(self.cpu_ms / 1e3).unwrap_or_default()
+    }
+}
+
+/// What a reader needs to understand a result. Each text is short, and has its control characters spelled out.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+pub struct Evidence {
+    /// The input, when it is short.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub input: Option<String>,
+    /// The lines around the first difference.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub diff: Vec<DiffLine>,
+    /// The start of a wrong output, where a checker judged it and there is no diff.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub output: Option<String>,
+    /// The same for equal wrong outputs, so that they can be grouped.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub output_digest: Option<String>,
+    /// The end of the program's standard error.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub stderr: Option<String>,
+    /// Lines from the interactor start with `<`, lines from the program with `>`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub dialogue: Option<String>,
+}
+
+/// The cause of a failure, where the evidence shows it.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Hint {
+    pub kind: HintKind,
+    pub text: String,
+    /// The line of the solution's source, where known.
+    pub line: Option<u32>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum HintKind {
+    ExtraText,
+    Spacing,
+    Case,
+    Precision,
+    LineOrder,
+    Overflow,
+    Invisible,
+    NoOutput,
+    ShortOutput,
+    NoFlush,
+    StackOverflow,
+    OutOfBounds,
+    DivisionByZero,
+    Exception,
+}

@@ -1,0 +1,7 @@
+//! The versioned results: verdicts, judgements and their evidence.
+
+mod judgement;
+mod verdict;
+
+pub use judgement::*;
+pub use verdict::Verdict;

@@ -1,0 +1,182 @@
+//! The judge's end of one launcher process.
+
+use std::fs::File;
+use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
+use std::os::unix::net::UnixStream;
+use std::os::unix::process::CommandExt;
+use std::process::{Child, Command, Stdio};
+use std::sync::Arc;
+use std::time::Duration;
+
+use rustix::event::{PollFd, PollFlags, Timespec, poll};
+
+use super::wire::{self, Reply, Request};
+use super::{Folder, memory_file};
+use crate::runner::{Level, RunOutcome, RunSpec, View};
+use crate::support::Cancel;
+use crate::support::diagnostic::{Diagnostic, Result};
+use crate::support::text::printable;
+use crate::support::units::{Limits, Size};
+
+/// The hidden first argument that makes this binary a launcher.
+pub const HELPER_COMMAND: &str = "__launcher";
+
+/// The only variables that a launcher inherits.
+const INHERITED: [&str; 2] = ["TMPDIR", super::launcher::FORCED_ABI];
+
+/// How soon a cancellation is noticed.
+const PATIENCE: Timespec = Timespec { tv_sec: 0, tv_nsec: 20_000_000 };
+
+pub struct Launcher {
+    process: Child,
+    socket: UnixStream,
+    /// The name of its folder in `$TMPDIR`, at the levels that need one.
+    scratch: String,
+    view: Arc<View>,
+    /// Whether it owes a reply, or has failed. Either way it cannot be lent again.
+    busy: bool,
+}
+
+impl Launcher {
+    pub(super) fn start(level: Level) -> Result<Self> {
+        let (socket, theirs) = UnixStream::pair().map_err(broken)?;
+        let scratch = format!("judge-{:016x}", fastrand::u64(..));
+        let process = Command::new("/proc/self/exe")
+            .arg0("judge")
+            .args([HELPER_COMMAND, level.name(), &scratch])
+            .env_clear()
+            .envs(INHERITED.iter().filter_map(|name| Some((name, std::env::var_os(name)?))))
+            .stdin(OwnedFd::from(theirs))
+            .stdout(Stdio::null())
+            .stderr(Stdio::null())
+            .spawn()
+            .map_err(broken)?;
+        Ok(Self { process, socket, scratch, view: Arc::default(), busy: false })
+    }
+
+    /// Proves that programs run in it.
+    pub(super) fn tried(mut self) -> Result<Self> {
+        let (time, size) = (Duration::from_secs(30), Size::mib(256));
+        let limits = Limits { cpu: time, wall: time, memory: size, output: size };
+        let spec = RunSpec::new(["/bin/sh", "-c", ":"].map(Into::into).into(), limits);
+        self.show(&Arc::new(View::new([], &[])));
+        let outcome = self.run(&spec, &memory_file()?, None, &Cancel::default())?;
+        if !outcome.succeeded() {
+            let (ending, stderr) = (outcome.ending, printable(outcome.stderr));
+            return Err(Diagnostic::new(format!("cannot run /bin/sh: it {ending} {stderr}")));
+        }
+        Ok(self)
+    }
+
+    pub(super) fn view(&self) -> &Arc<View> {
+        &self.view
+    }
+
+    pub(super) fn is_ready(&self) -> bool {
+        !self.busy
+    }
+
+    pub(super) fn show(&mut self, view: &Arc<View>) {
+        if !Arc::ptr_eq(&self.view, view) {
+            self.view = view.clone();
+            self.tell(&Request::Show(View::clone(view)), &[]);
+        }
+    }
+
+    /// The empty working folder of the next run: to put files in before it, and to take files from after it.
+    pub fn folder(&mut self) -> Result<Folder> {
+        self.busy = true;
+        self.tell(&Request::Prepare, &[]);
+        let (_, mut files) = self.reply()?;
+        self.busy = false;
+        files.pop().map(Folder::new).ok_or_else(|| Diagnostic::new("the sandbox gave no working folder"))
+    }
+
+    /// With no `stdout`, standard output joins standard error.
+    pub fn run(
+        &mut self,
+        spec: &RunSpec,
+        stdin: &File,
+        stdout: Option<&File>,
+        cancel: &Cancel,
+    ) -> Result<RunOutcome> {
+        self.begin(spec, stdin.as_fd(), stdout.map(AsFd::as_fd));
+        self.finish(cancel)
+    }
+
+    pub fn begin(&mut self, spec: &RunSpec, stdin: BorrowedFd, stdout: Option<BorrowedFd>) {
+        self.busy = true;
+        let files: Vec<_> = [stdin].into_iter().chain(stdout).collect();
+        self.tell(&Request::Run(spec.clone()), &files);
+    }
+
+    pub fn finish(&mut self, cancel: &Cancel) -> Result<RunOutcome> {
+        loop {
+            if let Some(outcome) = self.next(cancel)? {
+                return Ok(outcome);
+            }
+        }
+    }
+
+    /// Waits until the running program has ended, or has done all it can without more input (`None`).
+    pub fn settle(&mut self, cancel: &Cancel) -> Result<Option<RunOutcome>> {
+        self.tell(&Request::Settle, &[]);
+        self.next(cancel)
+    }
+
+    /// Ends the running program. `finish` then gives its outcome.
+    pub fn stop(&self) {
+        self.tell(&Request::Stop, &[]);
+    }
+
+    /// Waits until one of `launchers` has news, and says which.
+    pub fn first<const N: usize>(launchers: [&Self; N], cancel: &Cancel) -> Result<usize> {
+        let mut sockets = launchers.map(|launcher| PollFd::new(&launcher.socket, PollFlags::IN));
+        while !cancel.is_cancelled() {
+            let _ = poll(&mut sockets, Some(&PATIENCE));
+            if let Some(index) = sockets.iter().position(|socket| !socket.revents().is_empty()) {
+                return Ok(index);
+            }
+        }
+        Err(Diagnostic::new("interrupted"))
+    }
+
+    /// The launcher kills what it runs, cleans up and exits. It does the same when the judge is killed.
+    pub(super) fn hang_up(&self) {
+        let _ = self.socket.shutdown(std::net::Shutdown::Both);
+    }
+
+    fn next(&mut self, cancel: &Cancel) -> Result<Option<RunOutcome>> {
+        Self::first([self], cancel)?;
+        let Reply::Ended(outcome) = self.reply()?.0 else { return Ok(None) };
+        self.busy = false;
+        Ok(Some(outcome))
+    }
+
+    /// A launcher that cannot be told has ended, and `reply` will say why.
+    fn tell(&self, request: &Request, files: &[BorrowedFd]) {
+        if wire::send(&self.socket, request, files).is_err() {
+            let _ = self.socket.shutdown(std::net::Shutdown::Write);
+        }
+    }
+
+    fn reply(&self) -> Result<(Reply, Vec<OwnedFd>)> {
+        match wire::receive(&self.socket).map_err(broken)? {
+            (Reply::Failed(cause), _) => Err(Diagnostic::new(cause)),
+            reply => Ok(reply),
+        }
+    }
+}
+
+impl Drop for Launcher {
+    fn drop(&mut self) {
+        self.hang_up();
+        let _ = self.process.wait();
+        // Having given up root, it could empty its folder but perhaps not remove it.
+        let _ = std::fs::remove_dir(std::env::temp_dir().join(&self.scratch));
+    }
+}
+
+fn broken(error: std::io::Error) -> Diagnostic {
+    Diagnostic::new(format!("the sandbox's launcher failed: {error}"))
+}

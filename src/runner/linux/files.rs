@@ -1,0 +1,107 @@
+//! The files that pass between the judge and a program.
+
+use std::fs::{self, File, Permissions};
+use std::io::{self, Read, Seek};
+use std::os::fd::{AsRawFd, OwnedFd};
+use std::os::unix::fs::PermissionsExt;
+use std::path::{Path, PathBuf};
+
+use rustix::fs::{MemfdFlags, Mode, OFlags, SealFlags};
+use walkdir::WalkDir;
+
+use crate::support::diagnostic::{Diagnostic, Doing, Result};
+use crate::support::units::Size;
+
+/// A file with no name, so that nothing leads from it to the tests, and a full disk cannot cut it short.
+pub fn memory_file() -> Result<File> {
+    let file = rustix::fs::memfd_create("judge", MemfdFlags::CLOEXEC | MemfdFlags::ALLOW_SEALING);
+    file.map(File::from).map_err(|error| Diagnostic::new(format!("cannot make a file in memory: {error}")))
+}
+
+/// Makes a memory file read-only for good, and ready to be read from its start.
+pub fn seal(mut file: &File) -> io::Result<()> {
+    rustix::fs::fcntl_add_seals(file, SealFlags::WRITE | SealFlags::GROW | SealFlags::SHRINK)?;
+    file.rewind()
+}
+
+/// A file for a program's output: on disk when much is `expected` and there is ample room for `limit`.
+pub fn spool(expected: Size, limit: Size) -> Result<File> {
+    let on_disk = expected > Size::mib(4) && room().is_some_and(|room| room.0 / 64 > limit.0);
+    match on_disk.then(tempfile::tempfile) {
+        // The mode lets a program that runs as another user open `/dev/stdout`.
+        Some(Ok(file)) if file.set_permissions(Permissions::from_mode(0o666)).is_ok() => Ok(file),
+        _ => memory_file(),
+    }
+}
+
+/// Fails when the disk of the working folders is full: a program that failed just now may not be at fault.
+pub fn ensure_room() -> Result<()> {
+    match room() {
+        Some(room) if room < Size::mib(1) => {
+            Err(io::Error::from(io::ErrorKind::StorageFull)).doing("run programs", std::env::temp_dir())
+        }
+        _ => Ok(()),
+    }
+}
+
+fn room() -> Option<Size> {
+    let disk = rustix::fs::statvfs(std::env::temp_dir()).ok().filter(|disk| disk.f_blocks > 0)?;
+    Some(Size(disk.f_bavail.saturating_mul(disk.f_frsize)))
+}
+
+/// The working folder of one run. What a program leaves there is untrusted: links are never followed.
+pub struct Folder(OwnedFd);
+
+impl Folder {
+    pub(super) fn new(folder: OwnedFd) -> Self {
+        Self(folder)
+    }
+
+    fn at(&self, name: impl AsRef<Path>) -> PathBuf {
+        Path::new(&format!("/proc/self/fd/{}", self.0.as_raw_fd())).join(name)
+    }
+
+    /// Open to all, since the program may run as another user.
+    pub fn make_folder(&self, name: &Path) -> io::Result<()> {
+        let mut missing: Vec<_> = name.ancestors().map(|it| self.at(it)).filter(|it| !it.exists()).collect();
+        while let Some(folder) = missing.pop() {
+            fs::create_dir(&folder)?;
+            fs::set_permissions(&folder, Permissions::from_mode(0o777))?;
+        }
+        Ok(())
+    }
+
+    pub fn put(&self, name: impl AsRef<Path>, mut content: impl Read) -> Result<()> {
+        let name = name.as_ref();
+        let mut put = || {
+            self.make_folder(name.parent().unwrap_or(name))?;
+            // What is there may be a link that we placed.
+            let _ = fs::remove_file(self.at(name));
+            let mut file = File::create_new(self.at(name))?;
+            file.set_permissions(Permissions::from_mode(0o777))?;
+            io::copy(&mut content, &mut file).map(drop)
+        };
+        put().doing("place a file in the working folder", name)
+    }
+
+    pub fn link(&self, name: &Path, target: &Path) -> Result<()> {
+        self.make_folder(name.parent().unwrap_or(name))
+            .and_then(|()| std::os::unix::fs::symlink(target, self.at(name)))
+            .doing("place a file in the working folder", name)
+    }
+
+    /// The regular file of that name, if the program left one.
+    pub fn open(&self, name: impl AsRef<Path>) -> Option<File> {
+        let flags = OFlags::RDONLY | OFlags::NOFOLLOW | OFlags::NONBLOCK | OFlags::CLOEXEC;
+        let step = |from: OwnedFd, part| rustix::fs::openat(from, part, flags, Mode::empty()).ok();
+        let file = File::from(name.as_ref().iter().try_fold(self.0.try_clone().ok()?, step)?);
+        file.metadata().ok()?.is_file().then_some(file)
+    }
+
+    /// The names of the regular files in it, at any depth.
+    pub fn files(&self) -> Vec<PathBuf> {
+        let root = self.at("");
+        let files = WalkDir::new(&root).into_iter().flatten().filter(|entry| entry.file_type().is_file());
+        files.filter_map(|entry| Some(entry.path().strip_prefix(&root).ok()?.to_owned())).collect()
+    }
+}

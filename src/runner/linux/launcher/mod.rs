@@ -1,0 +1,192 @@
+//! The launcher process.
+
+mod capture;
+mod folder;
+mod footprint;
+mod landlock;
+mod meter;
+mod mounts;
+mod namespaces;
+mod privileges;
+mod seccomp;
+mod spawn;
+mod tree;
+mod warden;
+mod watch;
+
+use std::os::fd::{AsFd, OwnedFd};
+use std::os::unix::net::UnixStream;
+use std::process::ExitCode;
+
+pub use self::landlock::FORCED_ABI;
+pub use privileges::is_root;
+
+use self::folder::WorkFolder;
+use self::footprint::Footprint;
+use self::landlock::Rules;
+use self::mounts::Mounts;
+use super::wire::{self, Reply, Request};
+use crate::runner::{Level, RunSpec, View};
+
+/// Processes and threads in one run.
+pub const MAX_TASKS: u64 = 256;
+
+/// Errors cross to the judge as text.
+type Result<T> = std::result::Result<T, String>;
+
+trait Step<T> {
+    /// Names the step that failed. `action` completes "cannot ...".
+    fn step(self, action: &str) -> Result<T>;
+}
+
+impl<T, E: std::fmt::Display> Step<T> for std::result::Result<T, E> {
+    fn step(self, action: &str) -> Result<T> {
+        self.map_err(|error| format!("cannot {action}: {error}"))
+    }
+}
+
+/// Serves the judge, whose socket is standard input, until it hangs up. It may make `scratch` in `$TMPDIR`.
+pub fn serve(level: &str, scratch: &str) -> ExitCode {
+    spawn::forget_parent();
+    let level = Level::ALL.into_iter().find(|it| it.name() == level);
+    let (Some(level), Ok(socket)) = (level, std::io::stdin().as_fd().try_clone_to_owned()) else {
+        return ExitCode::from(2);
+    };
+    let socket = UnixStream::from(socket);
+    match Helper::start(level, scratch, &socket).and_then(|mut helper| helper.serve(&socket)) {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(cause) => {
+            let _ = wire::send(&socket, &Reply::Failed(cause), &[]);
+            ExitCode::from(2)
+        }
+    }
+}
+
+/// What keeps a program in.
+enum Walls {
+    Namespaces(Option<Mounts>),
+    Landlock(Rules),
+    None,
+}
+
+struct Helper {
+    level: Level,
+    walls: Walls,
+    view: View,
+    /// In a namespace it comes and goes with the mounts.
+    folder: Option<WorkFolder>,
+    /// Whether the judge has been handed the folder for the next run.
+    prepared: bool,
+    user: privileges::User,
+    lend_reading: bool,
+    max_tasks: u64,
+    /// Until the first run.
+    footprint: Option<Footprint>,
+}
+
+impl Helper {
+    /// The confinement that is made once, in order. `spawn` has the steps that each program adds.
+    fn start(level: Level, scratch: &str, socket: &UnixStream) -> Result<Self> {
+        let root = is_root();
+        let mut folder = None;
+        if level == Level::Namespaces {
+            namespaces::enter(root, socket)?;
+        } else {
+            folder = Some(WorkFolder::temporary(scratch, root)?);
+        }
+        let footprint = Some(Footprint::new());
+        spawn::leave_terminal()?;
+        tree::adopt_orphans()?;
+        let user = privileges::give_up(root, level)?;
+        let walls = match (level, &folder) {
+            (Level::Namespaces, _) => {
+                seccomp::allow_ordinary_calls(level)?;
+                Walls::Namespaces(None)
+            }
+            (Level::Landlock, Some(folder)) => {
+                let rules = Rules::new()?;
+                warden::start(rules.abi, folder.path())?;
+                seccomp::allow_ordinary_calls(level)?;
+                Walls::Landlock(rules)
+            }
+            _ => Walls::None,
+        };
+        let (view, prepared, lend_reading) = (View::default(), false, false);
+        Ok(Self { level, walls, view, folder, prepared, user, lend_reading, max_tasks: 0, footprint })
+    }
+
+    fn serve(&mut self, socket: &UnixStream) -> Result<()> {
+        while let Ok((request, files)) = wire::receive(socket) {
+            match request {
+                Request::Show(view) => self.show(view)?,
+                Request::Prepare => {
+                    let folder = self.prepare()?;
+                    folder.open_up()?;
+                    wire::send(socket, &Reply::Prepared, &[folder.as_fd()]).step("reply")?;
+                    self.prepared = true;
+                }
+                Request::Run(spec) => self.run(&spec, files, socket)?,
+                // These were meant for a run that has ended since.
+                Request::Settle | Request::Stop => {}
+            }
+        }
+        Ok(())
+    }
+
+    fn show(&mut self, view: View) -> Result<()> {
+        self.lend_reading = self.user.can_lend_reading() && view.needs_privilege(self.level);
+        self.max_tasks = tree::task_backstop(self.level);
+        self.prepared = false;
+        match &mut self.walls {
+            Walls::Namespaces(mounts) => *mounts = None,
+            Walls::Landlock(rules) => rules.show(&view)?,
+            Walls::None => {}
+        }
+        self.view = view;
+        Ok(())
+    }
+
+    /// Leaves nothing of the last run for the next to find.
+    fn prepare(&mut self) -> Result<&mut WorkFolder> {
+        if let Walls::Namespaces(mounts) = &mut self.walls
+            && !mounts.as_ref().is_some_and(Mounts::is_untouched)
+        {
+            *mounts = None;
+            let (built, folder) = Mounts::build(&self.view)?;
+            (*mounts, self.folder) = (Some(built), Some(folder));
+        }
+        let folder = self.folder.as_mut().ok_or("there is no working folder")?;
+        folder.empty()?;
+        Ok(folder)
+    }
+
+    fn run(&mut self, spec: &RunSpec, files: Vec<OwnedFd>, socket: &UnixStream) -> Result<()> {
+        if !std::mem::take(&mut self.prepared) {
+            self.prepare()?;
+        }
+        let folder = self.folder.as_mut().ok_or("there is no working folder")?;
+        folder.limit(spec.folder)?;
+        let stderr = capture::Capture::new()?;
+        let stdin = files.first().ok_or("the run came without its input")?.as_fd();
+        let stdout = files.get(1).map(AsFd::as_fd);
+        let ruleset = match &self.walls {
+            Walls::Landlock(rules) => Some(rules.for_run(folder.as_fd(), stdout)?),
+            Walls::Namespaces(_) | Walls::None => None,
+        };
+        self.footprint.take().into_iter().for_each(Footprint::shrink);
+        let child = spawn::spawn(&spawn::Plan {
+            spec,
+            stdio: [stdin, stdout.unwrap_or(stderr.inlet()), stderr.inlet()],
+            root: matches!(self.walls, Walls::Namespaces(_)).then_some(mounts::ROOT),
+            folder,
+            ruleset: ruleset.as_ref().map(AsFd::as_fd),
+            user: &self.user,
+            lend_reading: self.lend_reading,
+            max_tasks: self.max_tasks,
+        })?;
+        let outcome = watch::watch(child, spec, stdout, stderr, folder, socket);
+        // A pipe's other end must not wait for us to let go of it.
+        drop(files);
+        wire::send(socket, &Reply::Ended(outcome), &[]).step("reply")
+    }
+}

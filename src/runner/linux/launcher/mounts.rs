@@ -1,0 +1,158 @@
+//! Builds a view as a tree of mounts, which programs are then confined to. The launcher stays outside it.
+
+use std::ffi::{CStr, CString, OsStr};
+use std::fs::{self, File};
+use std::io;
+use std::os::unix::ffi::OsStrExt;
+use std::os::unix::fs::{chown, symlink};
+use std::path::{Path, PathBuf};
+
+use rustix::mount::{MountFlags, UnmountFlags, mount, mount_bind, mount_bind_recursive, unmount};
+
+use super::folder::{MAX_ENTRIES, Stamped, WorkFolder};
+use super::privileges::NOBODY;
+use super::{Result, Step};
+use crate::runner::View;
+
+/// The tree is built on a folder of the launcher's own `/proc`, so it covers nothing and needs no disk.
+pub const ROOT: &CStr = c"/proc/fs";
+
+/// The working folder, for the program.
+const WORK: &str = "/box";
+
+/// Writable like the working folder, and within its size limit: `tmpfile` and semaphores insist on these.
+const TEMPORARY: [&str; 2] = ["/tmp", "/dev/shm"];
+
+pub const DEVICES: [&str; 5] = ["/dev/null", "/dev/zero", "/dev/full", "/dev/random", "/dev/urandom"];
+
+const DEVICE_LINKS: [(&str, &str); 4] = [
+    ("/dev/fd", "/proc/self/fd"),
+    ("/dev/stdin", "/proc/self/fd/0"),
+    ("/dev/stdout", "/proc/self/fd/1"),
+    ("/dev/stderr", "/proc/self/fd/2"),
+];
+
+pub struct Mounts {
+    /// The writable folders other than the working folder.
+    temporary: Vec<Stamped>,
+}
+
+impl Mounts {
+    pub fn build(view: &View) -> Result<(Self, WorkFolder)> {
+        tmpfs(&inside("/"), "mode=755").step("mount a file system")?;
+        let mut mounts = Self { temporary: Vec::new() };
+        mount_writable().step("mount the working folder")?;
+        mount_devices().step("mount the devices")?;
+        let mut masks = vec![inside("/")];
+        for (path, visible) in view.boundaries() {
+            let done = if visible { expose(&path) } else { hide(&path, &mut masks) };
+            done.step(&format!("mount {}", path.display()))?;
+        }
+        view.exposed().for_each(|path| copy_links(path, 0));
+        masks.iter().try_for_each(|mask| make_read_only(mask, false)).step("make the view read-only")?;
+
+        // The way to a toolchain under /tmp is made of writable folders too.
+        let walk = |folder| walkdir::WalkDir::new(inside(folder)).same_file_system(true);
+        for entry in TEMPORARY.into_iter().flat_map(walk).flatten().filter(|it| it.file_type().is_dir()) {
+            mounts.temporary.extend(Stamped::new(entry.path()));
+        }
+        Ok((mounts, WorkFolder::mounted(inside(WORK), WORK).step("open the working folder")?))
+    }
+
+    pub fn is_untouched(&self) -> bool {
+        self.temporary.iter().all(Stamped::is_untouched)
+    }
+}
+
+impl Drop for Mounts {
+    fn drop(&mut self) {
+        let _ = unmount(ROOT, UnmountFlags::DETACH);
+    }
+}
+
+fn inside(path: impl AsRef<Path>) -> PathBuf {
+    let path = path.as_ref();
+    Path::new(OsStr::from_bytes(ROOT.to_bytes())).join(path.strip_prefix("/").unwrap_or(path))
+}
+
+fn tmpfs(at: &Path, options: &str) -> io::Result<()> {
+    let flags = MountFlags::NOSUID | MountFlags::NODEV | MountFlags::NOATIME;
+    Ok(mount("tmpfs", at, "tmpfs", flags, CString::new(options)?.as_c_str())?)
+}
+
+/// One file system holds all that is writable. Its top ends up covered by the working folder.
+fn mount_writable() -> io::Result<()> {
+    fs::create_dir(inside(WORK))?;
+    tmpfs(&inside(WORK), &format!("size=1m,nr_inodes={}", 4 * MAX_ENTRIES))?;
+    for (index, folder) in TEMPORARY.into_iter().chain([WORK]).enumerate() {
+        let part = inside(WORK).join(index.to_string());
+        fs::create_dir(&part)?;
+        chown(&part, Some(NOBODY), Some(NOBODY))?;
+        fs::create_dir_all(inside(folder))?;
+        mount_bind(&part, inside(folder))?;
+    }
+    Ok(())
+}
+
+fn mount_devices() -> io::Result<()> {
+    DEVICES.iter().map(Path::new).filter(|device| device.exists()).try_for_each(expose)?;
+    DEVICE_LINKS.iter().try_for_each(|(link, target)| symlink(target, inside(link)))?;
+    fs::create_dir(inside("/proc"))?;
+    mount_bind("/proc", inside("/proc"))?;
+    make_read_only(&inside("/proc"), false)
+}
+
+fn expose(path: &Path) -> io::Result<()> {
+    let target = inside(path);
+    if path.is_dir() {
+        fs::create_dir_all(&target)?;
+    } else if !target.exists() {
+        fs::create_dir_all(target.parent().unwrap_or(&target))?;
+        File::create(&target)?;
+    }
+    mount_bind_recursive(path, &target)?;
+    make_read_only(&target, true)
+}
+
+/// A folder's mask stays writable for now, since something beneath it may be exposed again.
+fn hide(path: &Path, masks: &mut Vec<PathBuf>) -> io::Result<()> {
+    if path.is_dir() {
+        masks.push(inside(path));
+        return tmpfs(&inside(path), "mode=755");
+    }
+    Ok(mount_bind(inside("/dev/null"), inside(path))?)
+}
+
+/// Repeats the folders and links on the way to `path`, such as `/lib` or a virtual environment's `python`.
+fn copy_links(path: &Path, depth: u32) {
+    let mut real = PathBuf::new();
+    for part in path {
+        let next = real.join(part);
+        // These fail only inside an exposed folder, where all is there already.
+        let _ = fs::create_dir_all(inside(&real));
+        if let (Ok(target), true) = (fs::read_link(&next), depth < 40) {
+            let _ = symlink(&target, inside(&next));
+            copy_links(&real.join(target), depth + 1);
+        }
+        real = next.canonicalize().unwrap_or(next);
+    }
+}
+
+fn make_read_only(path: &Path, recursive: bool) -> io::Result<()> {
+    let path = CString::new(path.as_os_str().as_bytes())?;
+    let flags = if recursive { libc::AT_RECURSIVE } else { 0 };
+    let attr_set = libc::MOUNT_ATTR_RDONLY | libc::MOUNT_ATTR_NOSUID;
+    let change = libc::mount_attr { attr_set, attr_clr: 0, propagation: 0, userns_fd: 0 };
+    // SAFETY: both pointers outlive the call, and the size is the structure's own.
+    let result = unsafe {
+        libc::syscall(
+            libc::SYS_mount_setattr,
+            libc::AT_FDCWD,
+            path.as_ptr(),
+            flags,
+            &change,
+            size_of_val(&change),
+        )
+    };
+    if result == 0 { Ok(()) } else { Err(io::Error::last_os_error()) }
+}

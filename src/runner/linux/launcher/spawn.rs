@@ -1,0 +1,160 @@
+//! Starts one program. The child borrows the launcher's memory until it calls `exec`, as with `vfork`.
+
+use std::ffi::{CStr, CString, c_char, c_int, c_void};
+use std::mem::MaybeUninit;
+use std::os::fd::{BorrowedFd, FromRawFd, OwnedFd};
+use std::os::unix::ffi::OsStrExt;
+use std::time::Instant;
+
+use rustix::io::Errno;
+use rustix::process::{Resource, Rlimit, Signal, getrlimit, setrlimit};
+
+use super::folder::WorkFolder;
+use super::privileges::User;
+use super::{Result, Step, landlock};
+use crate::runner::RunSpec;
+
+const MAX_OPEN_FILES: u64 = 1024;
+
+pub struct Plan<'a> {
+    pub spec: &'a RunSpec,
+    pub stdio: [BorrowedFd<'a>; 3],
+    pub root: Option<&'a CStr>,
+    pub folder: &'a WorkFolder,
+    pub ruleset: Option<BorrowedFd<'a>>,
+    pub user: &'a User,
+    pub lend_reading: bool,
+    pub max_tasks: u64,
+}
+
+pub struct Child {
+    pub pid: i32,
+    /// Readable once the process has ended.
+    pub pidfd: OwnedFd,
+    pub started: Instant,
+}
+
+/// The confinement that each program adds, in order. It must not allocate, lock or unwind.
+fn confine(plan: &Plan) -> std::result::Result<(), (&'static str, Errno)> {
+    let step = |name, result: rustix::io::Result<()>| result.map_err(|errno| (name, errno));
+    step("start a process group", rustix::process::setpgid(None, None))?;
+    step("connect standard input", rustix::stdio::dup2_stdin(plan.stdio[0]))?;
+    step("connect standard output", rustix::stdio::dup2_stdout(plan.stdio[1]))?;
+    step("connect standard error", rustix::stdio::dup2_stderr(plan.stdio[2]))?;
+    step("enter the view", plan.root.map_or(Ok(()), rustix::process::chroot))?;
+    step("enter the working folder", rustix::process::fchdir(plan.folder))?;
+    step("give up privileges", plan.user.assume(plan.lend_reading))?;
+    step("set limits", set_limits(plan))?;
+    step("follow the launcher", rustix::process::set_parent_process_death_signal(Some(Signal::KILL)))?;
+    step("apply Landlock", plan.ruleset.map_or(Ok(()), landlock::restrict_self))
+}
+
+/// Time and memory are enforced by watching. These are what watching cannot do, and backstops.
+fn set_limits(plan: &Plan) -> rustix::io::Result<()> {
+    let limits = plan.spec.limits;
+    let values = [
+        (Resource::Stack, plan.spec.stack.0),
+        (Resource::Fsize, limits.output.max(plan.spec.folder).0.saturating_add(1)),
+        (Resource::Cpu, limits.cpu.as_secs().saturating_add(3)),
+        (Resource::Nproc, plan.max_tasks),
+        (Resource::Nofile, MAX_OPEN_FILES),
+        // Unlike 0, this value also keeps the dump from a crash reporter.
+        (Resource::Core, 1),
+    ];
+    values.into_iter().try_for_each(|(resource, value)| {
+        let set = |value| setrlimit(resource, Rlimit { current: value, maximum: value });
+        set(Some(value)).or_else(|_| set(getrlimit(resource).maximum))
+    })
+}
+
+struct Handover<'a> {
+    plan: &'a Plan<'a>,
+    argv: &'a [*const c_char],
+    env: &'a [*const c_char],
+    failure: Option<(&'static str, Errno)>,
+}
+
+extern "C" fn child_main(handover: *mut c_void) -> c_int {
+    // SAFETY: `spawn` passes its own `Handover`, and is suspended until this process execs or ends.
+    let handover = unsafe { &mut *handover.cast::<Handover>() };
+    handover.failure = confine(handover.plan).err().or_else(|| {
+        // SAFETY: both lists end in null, and point at strings that `spawn` keeps alive.
+        let result = unsafe { libc::execve(handover.argv[0], handover.argv.as_ptr(), handover.env.as_ptr()) };
+        checked(result.into()).err().map(|errno| ("start", errno))
+    });
+    127
+}
+
+pub fn spawn(plan: &Plan) -> Result<Child> {
+    let argv = plan.spec.argv.iter().map(|word| CString::new(word.as_bytes()));
+    let argv = argv.collect::<std::result::Result<Vec<_>, _>>().step("pass the arguments")?;
+    let env = environment(plan)?;
+    let pointers = |words: &[CString]| words.iter().map(|it| it.as_ptr()).chain([std::ptr::null()]).collect();
+    let (argv_list, env_list): (Vec<_>, Vec<_>) = (pointers(&argv), pointers(&env));
+    let mut handover = Handover { plan, argv: &argv_list, env: &env_list, failure: None };
+
+    let mut stack = [MaybeUninit::<u128>::uninit(); 2048];
+    let flags = libc::CLONE_VM | libc::CLONE_VFORK | libc::CLONE_PIDFD | libc::SIGCHLD;
+    let mut pidfd: c_int = -1;
+    let started = Instant::now();
+    // SAFETY: the child has a stack of its own, and this thread sleeps for as long as it uses our memory.
+    let pid = unsafe {
+        let top = stack.as_mut_ptr_range().end.cast();
+        libc::clone(child_main, top, flags, (&raw mut handover).cast(), &raw mut pidfd)
+    };
+    checked(pid.into()).step("start a process")?;
+    // SAFETY: the kernel has just made this descriptor for us.
+    let child = Child { pid, pidfd: unsafe { OwnedFd::from_raw_fd(pidfd) }, started };
+    match handover.failure {
+        Some(("start", errno)) => {
+            Err(errno).step(&format!("start {:?}", argv.first().cloned().unwrap_or_default()))
+        }
+        Some((name, errno)) => Err(errno).step(name),
+        None => Ok(child),
+    }
+}
+
+/// The same for every run: nothing of the user's, and UTF-8.
+fn environment(plan: &Plan) -> Result<Vec<CString>> {
+    const FIXED: [(&str, &str); 5] = [
+        ("PATH", "/usr/local/bin:/usr/bin:/bin"),
+        ("HOME", "{folder}"),
+        ("TMPDIR", "{folder}"),
+        ("LANG", "C.UTF-8"),
+        ("TZ", "UTC0"),
+    ];
+    let given = plan.spec.env.iter().map(|(name, value)| (name.as_str(), value.as_str()));
+    let fixed = FIXED.into_iter().filter(|(name, _)| plan.spec.env.iter().all(|(other, _)| other != name));
+    let folder = plan.folder.inside().to_string_lossy();
+    let entry =
+        |(name, value): (&str, &str)| CString::new(format!("{name}={}", value.replace("{folder}", &folder)));
+    fixed.chain(given).map(|pair| entry(pair).step("pass the environment")).collect()
+}
+
+/// Drops what the launcher inherited, and would hand on to every program: open files and signal settings.
+pub fn forget_parent() {
+    // SAFETY: nothing in this process owns a descriptor above 2 yet, or relies on a signal handler.
+    unsafe {
+        if libc::syscall(libc::SYS_close_range, 3u32, u32::MAX, 0u32) != 0 {
+            (3..4096).for_each(|fd| _ = libc::close(fd));
+        }
+        (1..=libc::SIGRTMAX()).for_each(|signal| _ = libc::signal(signal, libc::SIG_DFL));
+        libc::sigprocmask(libc::SIG_SETMASK, &std::mem::zeroed(), std::ptr::null_mut());
+        // The same addresses each time make a faulty program fail in the same way each time.
+        libc::personality(libc::ADDR_NO_RANDOMIZE as _);
+    }
+    rustix::process::umask(0o022.into());
+    let maximum = getrlimit(Resource::Nofile).maximum;
+    let _ = setrlimit(Resource::Nofile, Rlimit { current: maximum, maximum });
+}
+
+/// A session of its own has no terminal, and does not get the terminal's Ctrl-C.
+pub fn leave_terminal() -> Result<()> {
+    rustix::process::setsid().map(drop).step("leave the terminal")
+}
+
+/// The result of a raw system call.
+pub fn checked(result: libc::c_long) -> rustix::io::Result<()> {
+    let errno = || Errno::from_io_error(&std::io::Error::last_os_error()).unwrap_or(Errno::IO);
+    if result < 0 { Err(errno()) } else { Ok(()) }
+}

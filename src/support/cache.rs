@@ -1,0 +1,190 @@
+//! What is kept between runs: builds, and answers that are slow to find. Any of it may be deleted.
+
+use std::fs::{self, File, Permissions};
+use std::os::unix::fs::PermissionsExt;
+use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::SystemTime;
+
+use etcetera::BaseStrategy;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use tempfile::TempDir;
+
+use crate::support::diagnostic::{Diagnostic, Doing, Result};
+use crate::support::units::Size;
+
+/// Only these are ever deleted, so `$JUDGE_CACHE_DIR` may name a folder that holds other things too.
+const PARTS: [&str; 4] = ["builds", "memos", "problems", "tmp"];
+
+/// Marks a folder whose parts are ours. Every `judge` that uses the cache holds it with a shared lock.
+const LOCK: &str = "judge.lock";
+
+/// Lists an entry's files and their sizes, so that a damaged entry is rebuilt and not blamed on a submission.
+const MANIFEST: &str = ".manifest";
+
+pub struct Cache {
+    root: PathBuf,
+    limit: Size,
+    lock: File,
+    grown: AtomicBool,
+    /// Stands in for a cache that cannot be written.
+    temporary: Option<TempDir>,
+}
+
+impl Cache {
+    /// The warning says that the usual place could not be used.
+    pub fn open(limit: Size) -> Result<(Self, Option<Diagnostic>)> {
+        let chosen = std::env::var_os("JUDGE_CACHE_DIR").filter(|it| !it.is_empty()).map(PathBuf::from);
+        let usual = || Some(etcetera::choose_base_strategy().ok()?.cache_dir().join("judge"));
+        let root =
+            chosen.or_else(usual).ok_or_else(|| Diagnostic::new("there is no home folder for a cache"));
+        match root.and_then(|root| Self::at(&root, limit)) {
+            Ok(cache) => Ok((cache, None)),
+            Err(error) => {
+                let folder = tempfile::Builder::new().prefix("judge-cache-").tempdir();
+                let folder = folder.doing("make a temporary folder", std::env::temp_dir())?;
+                let mut cache = Self::at(folder.path(), limit)?;
+                cache.temporary = Some(folder);
+                Ok((cache, Some(error.help("builds are not kept; JUDGE_CACHE_DIR names another place"))))
+            }
+        }
+    }
+
+    fn at(root: &Path, limit: Size) -> Result<Self> {
+        let open = || {
+            let shared = !root.join(LOCK).exists() && PARTS.iter().any(|part| root.join(part).exists());
+            let root = if shared { root.join("judge") } else { root.to_owned() };
+            fs::create_dir_all(&root)?;
+            let lock = File::options().create(true).append(true).read(true).open(root.join(LOCK))?;
+            // A file system without locks only loses the protection from a concurrent `judge clean`.
+            let _ = lock.lock_shared();
+            make_parts(&root)?;
+            // Shows at once whether the place is writable, and has room.
+            tempfile::tempfile_in(root.join("tmp"))
+                .and_then(|mut file| std::io::Write::write_all(&mut file, b"!"))?;
+            Ok::<_, std::io::Error>((root.canonicalize()?, lock))
+        };
+        let (root, lock) = open().doing("use the cache", root)?;
+        Ok(Self { root, limit, lock, grown: AtomicBool::new(false), temporary: None })
+    }
+
+    pub fn root(&self) -> &Path {
+        &self.root
+    }
+
+    /// The folder of a whole build.
+    pub fn find(&self, key: &str) -> Option<PathBuf> {
+        let entry = self.root.join("builds").join(key);
+        let manifest = File::open(entry.join(MANIFEST)).ok()?;
+        let listed: Vec<(String, u64)> = serde_json::from_reader(std::io::BufReader::new(&manifest)).ok()?;
+        let is_whole =
+            |(name, size): &(String, u64)| entry.join(name).metadata().is_ok_and(|it| it.len() == *size);
+        // The oldest go first when the cache is trimmed.
+        let _ = manifest.set_modified(SystemTime::now());
+        listed.iter().all(is_whole).then_some(entry)
+    }
+
+    /// Adds a build under `key`, whole or not at all. Of two that race, the first stays.
+    pub fn store(&self, key: &str, fill: impl FnOnce(&Path) -> std::io::Result<()>) -> Result<PathBuf> {
+        let entry = self.root.join("builds").join(key);
+        let store = || {
+            let draft = TempDir::new_in(self.root.join("tmp"))?;
+            fill(draft.path())?;
+            let mut listed = Vec::new();
+            for item in walkdir::WalkDir::new(draft.path()) {
+                let path = item?.into_path();
+                // Whatever the umask: the program may run as another user.
+                fs::set_permissions(&path, Permissions::from_mode(0o755))?;
+                if let Some(name) =
+                    path.strip_prefix(draft.path()).ok().and_then(Path::to_str).filter(|_| path.is_file())
+                {
+                    listed.push((name.to_owned(), path.metadata()?.len()));
+                }
+            }
+            fs::write(draft.path().join(MANIFEST), serde_json::to_vec(&listed)?)?;
+            if fs::rename(draft.path(), &entry).is_err() && self.find(key).is_none() {
+                fs::remove_dir_all(&entry)?;
+                fs::rename(draft.path(), &entry)?;
+            }
+            Ok::<_, std::io::Error>(())
+        };
+        self.grown.store(true, Ordering::Relaxed);
+        store().doing("save the build", &self.root)?;
+        Ok(entry)
+    }
+
+    pub fn recall<T: DeserializeOwned>(&self, question: &str) -> Option<T> {
+        serde_json::from_slice(&fs::read(self.memo(question)).ok()?).ok()
+    }
+
+    /// A memo that cannot be written is only found out again.
+    pub fn remember(&self, question: &str, answer: &impl Serialize) {
+        if let Ok(mut draft) = tempfile::NamedTempFile::new_in(self.root.join("tmp"))
+            && serde_json::to_writer(&mut draft, answer).is_ok()
+        {
+            let _ = draft.persist(self.memo(question));
+        }
+    }
+
+    fn memo(&self, question: &str) -> PathBuf {
+        self.root.join("memos").join(&blake3::hash(question.as_bytes()).to_hex()[..32])
+    }
+
+    /// Empties it, and says how much that freed.
+    pub fn clean(&self) -> Result<Size> {
+        if !self.is_alone() {
+            let error = Diagnostic::new("another `judge` is using the cache").at(&self.root);
+            return Err(error.help("try again when it has ended"));
+        }
+        let parts = PARTS.map(|part| self.root.join(part));
+        let freed = parts.iter().map(|part| size_of(part)).sum();
+        parts.iter().try_for_each(|part| fs::remove_dir_all(part).doing("empty the cache", part))?;
+        Ok(Size(freed))
+    }
+
+    fn is_alone(&self) -> bool {
+        !matches!(self.lock.try_lock(), Err(fs::TryLockError::WouldBlock))
+    }
+
+    /// Drops the builds that were used longest ago, and what killed runs left behind.
+    fn trim(&self) {
+        let entries =
+            |part| self.root.join(part).read_dir().into_iter().flatten().flatten().map(|it| it.path());
+        entries("tmp").for_each(|left| drop(fs::remove_dir_all(&left).or_else(|_| fs::remove_file(&left))));
+        let mut builds: Vec<_> = entries("builds").collect();
+        builds.sort_by_cached_key(|build| build.join(MANIFEST).metadata().and_then(|it| it.modified()).ok());
+        let mut kept = 0;
+        for build in builds.iter().rev() {
+            kept += size_of(build);
+            if kept > self.limit.0 {
+                let _ = fs::remove_dir_all(build);
+            }
+        }
+    }
+}
+
+impl Drop for Cache {
+    fn drop(&mut self) {
+        if *self.grown.get_mut() && self.temporary.is_none() && self.is_alone() {
+            self.trim();
+        }
+    }
+}
+
+/// Other users may pass through to a build whose name they were given, but list nothing.
+fn make_parts(root: &Path) -> std::io::Result<()> {
+    for part in PARTS.map(|part| root.join(part)).iter().filter(|part| !part.is_dir()) {
+        fs::create_dir_all(part)?;
+        fs::set_permissions(
+            part,
+            Permissions::from_mode(if part.ends_with("builds") { 0o711 } else { 0o700 }),
+        )?;
+    }
+    Ok(())
+}
+
+fn size_of(folder: &Path) -> u64 {
+    let files = walkdir::WalkDir::new(folder).into_iter().flatten().filter(|it| it.file_type().is_file());
+    files.filter_map(|file| file.metadata().ok()).map(|meta| meta.len()).sum()
+}

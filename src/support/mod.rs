@@ -1,0 +1,12 @@
+//! Plumbing that knows nothing of judging: errors, cancelling, the cache, files, text, units and archives.
+
+pub mod archive;
+pub mod atomic;
+mod cache;
+mod cancel;
+pub mod diagnostic;
+pub mod text;
+pub mod units;
+
+pub use cache::Cache;
+pub use cancel::Cancel;

@@ -1,0 +1,176 @@
+//! Reads limits as people write them. A value that is surely a slip is refused, with the way to insist on it.
+
+use std::time::Duration;
+
+use super::Size;
+use crate::support::text::visible;
+
+const DAY: f64 = 86_400.0;
+const KIB: f64 = 1024.0;
+const MIB: f64 = KIB * KIB;
+const GIB: f64 = MIB * KIB;
+
+/// `2s`, `500ms`, `1min`, or a bare number of seconds.
+pub fn parse_time_limit(text: &str) -> Result<Duration, String> {
+    let usage = r#"write a time such as "2s" or "500ms""#;
+    let (number, unit) = quantity(text, usage)?;
+    let seconds = match unit.as_str() {
+        "" if (100.0..=DAY).contains(&number) => {
+            return Err(format!(
+                r#"a bare {number} would be {number} seconds; write "{number}ms", or "{number}s" if you mean it"#
+            ));
+        }
+        "" | "s" | "sec" | "secs" | "second" | "seconds" => number,
+        "ms" | "msec" | "millisecond" | "milliseconds" => number / 1e3,
+        "m" | "min" | "mins" | "minute" | "minutes" => number * 60.0,
+        "h" | "hour" | "hours" => number * 3600.0,
+        _ => return Err(format!("`{}` is not a unit of time; {usage}", visible(unit))),
+    };
+    if seconds < 1e-3 {
+        Err(r#"no program ends in under 1 ms; for next to no limit, write a long one such as "1h""#.into())
+    } else if seconds > DAY {
+        Err(format!("a time limit is at most 24 hours; {usage}"))
+    } else {
+        Ok(Duration::from_micros((seconds * 1e6).round() as u64))
+    }
+}
+
+/// `256MiB`, `256 MB`, `1g`, or a bare number of MiB. Every unit is a power of 1024.
+pub fn parse_size(text: &str) -> Result<Size, String> {
+    let usage = r#"write a size such as "256MiB" or "1GiB""#;
+    let (number, unit) = quantity(text, usage)?;
+    let scale = match unit.as_str() {
+        "" if (65_536.0..=GIB).contains(&number) => {
+            let likely = if number >= 16.0 * MIB { "B" } else { "KiB" };
+            return Err(format!(
+                r#"a bare {number} would be {number} MiB; write "{number}{likely}", or "{number}MiB" if you mean it"#
+            ));
+        }
+        "b" | "byte" | "bytes" => 1.0,
+        "k" | "kb" | "kib" | "kilobytes" => KIB,
+        "" | "m" | "mb" | "mib" | "megabytes" => MIB,
+        "g" | "gb" | "gib" | "gigabytes" => GIB,
+        _ => return Err(format!("`{}` is not a unit of size; {usage}", visible(unit))),
+    };
+    match (number * scale).round() {
+        bytes if bytes < 1.0 => {
+            Err(r#"nothing fits in 0 bytes; for next to no limit, write a large one such as "64GiB""#.into())
+        }
+        bytes if bytes > GIB * MIB => Err(format!("that is more than any machine has; {usage}")),
+        bytes => Ok(Size(bytes as u64)),
+    }
+}
+
+/// A size in which a program can run.
+pub fn parse_memory_limit(text: &str) -> Result<Size, String> {
+    let size = parse_size(text)?;
+    match quantity(text, "")? {
+        (number, unit) if unit.is_empty() && (1.0..=4.0).contains(&number) => Err(format!(
+            r#"a bare {number} would be {number} MiB; write "{number}GiB", or "{number}MiB" if you mean it"#
+        )),
+        _ if size < Size::mib(1) => {
+            Err(format!(r#"no program runs in {size}; write at least "1MiB", such as "256MiB""#))
+        }
+        _ => Ok(size),
+    }
+}
+
+/// `1e-6`, `0.001` or `5%`. Only a percentage may reach 1, where an output of 0 passes for any answer.
+pub fn parse_tolerance(text: &str) -> Result<f64, String> {
+    let usage = "write a tolerance such as 1e-6";
+    match quantity(text, usage)? {
+        (number, unit) if unit == "%" => Ok(number / 100.0),
+        (_, unit) if !unit.is_empty() => Err(format!("`{}` is not a number; {usage}", visible(text))),
+        (number, _) if number < 1.0 => Ok(number),
+        (number, _) if number > 1e15 => Err(format!("that tolerance accepts any number; {usage}")),
+        (number, _) => {
+            let digits = if number < 20.0 { number } else { number.log10() }.round();
+            Err(format!(
+                r#"a tolerance of {number} accepts nearly any number; write 1e-{digits}, or "{}%" if you mean it"#,
+                number * 100.0
+            ))
+        }
+    }
+}
+
+pub fn parse_points(text: &str) -> Result<f64, String> {
+    let usage = "write points as a number, such as 100";
+    match quantity(text, usage)? {
+        (number, unit) if unit.is_empty() && number <= 1e9 => Ok(number),
+        _ => Err(format!("`{}` is not a number of points up to a billion; {usage}", visible(text))),
+    }
+}
+
+/// A number that is not negative, with a decimal point or comma, and its unit in lower case.
+fn quantity(text: &str, usage: &str) -> Result<(f64, String), String> {
+    let text = text.trim();
+    let (digits, unit) = text.split_at(text.rfind(|c: char| c.is_ascii_digit()).map_or(0, |last| last + 1));
+    let number = match digits.replace(',', ".").parse::<f64>() {
+        Ok(number) if number < 0.0 => return Err(format!("`{digits}` is negative; {usage}")),
+        Ok(number) if number < 1e18 => number.abs(),
+        Ok(_) => return Err(format!("`{digits}` is too large; {usage}")),
+        Err(_) => return Err(format!("`{}` is not a number; {usage}", visible(text))),
+    };
+    if let Some((whole, part)) = digits.split_once(',')
+        && number >= 1.0
+        && part.len() == 3
+        && part.bytes().all(|byte| byte.is_ascii_digit())
+    {
+        return Err(format!("`{digits}` can be read in two ways; write {whole}{part} or {whole}.{part}"));
+    }
+    Ok((number, unit.trim().to_lowercase()))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn values_are_read_as_people_write_them() {
+        for text in ["1.5", "1,5", " 1.5 S ", "1500ms", "1,5 seconds", "0.025min", "15e-1"] {
+            assert_eq!(parse_time_limit(text), Ok(Duration::from_millis(1500)), "{text}");
+        }
+        for text in ["256", "256 MB", "256MiB", "256m", "0,25 GiB", "262144kb", "256\u{a0}megabytes"] {
+            assert_eq!(parse_memory_limit(text), Ok(Size::mib(256)), "{text}");
+        }
+        for text in ["1e-3", "0,001", ".001", "0.1%"] {
+            assert_eq!(parse_tolerance(text), Ok(0.001), "{text}");
+        }
+    }
+
+    #[test]
+    fn a_slip_is_refused_with_a_spelling_that_is_accepted() {
+        let insisted = |error: String| error.rsplit('"').nth(1).unwrap().to_owned();
+        let time = insisted(parse_time_limit("2000").unwrap_err());
+        assert_eq!(parse_time_limit(&time), Ok(Duration::from_secs(2000)));
+        let tolerance = parse_tolerance("1e6").unwrap_err();
+        assert!(tolerance.contains("1e-6"), "{tolerance}");
+        assert_eq!(parse_tolerance(&insisted(tolerance)), Ok(1e6));
+        for (slip, meant) in [("0", 65_536), ("2", 2), ("262144", 262_144)] {
+            let memory = insisted(parse_memory_limit(slip).unwrap_err());
+            assert_eq!(parse_memory_limit(&memory), Ok(Size::mib(meant)));
+        }
+    }
+
+    #[test]
+    fn advice_never_leads_to_another_refusal() {
+        let errors = [
+            parse_time_limit("99999").unwrap_err(),
+            parse_memory_limit(".9").unwrap_err(),
+            parse_memory_limit("4294967296").unwrap_err(),
+            parse_tolerance("999991099999599999").unwrap_err(),
+        ];
+        assert!(errors.iter().all(|error| !error.contains("if you mean it")), "{errors:?}");
+    }
+
+    #[test]
+    fn nonsense_is_refused() {
+        for text in ["", "s", "-1", "nan", "inf", "1e999", "1,000", "1.2.3", "1m30s", "2 parsecs", "٣", "1e"]
+        {
+            assert!(parse_time_limit(text).is_err(), "{text}");
+            assert!(parse_memory_limit(text).is_err(), "{text}");
+            assert!(parse_tolerance(text).is_err(), "{text}");
+            assert!(parse_points(text).is_err(), "{text}");
+        }
+    }
+}
