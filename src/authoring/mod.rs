@@ -2,12 +2,12 @@
 
 pub mod companion;
 pub mod mutants;
-mod save;
 pub mod scaffold;
 pub mod stress;
 mod tools;
 pub mod verify;
 pub mod watch;
+mod writer;
 
-pub use save::{Shelf, write_new};
-pub use tools::{Example, MAX_SIZE, Recipe, Tools};
+pub use tools::{Example, GeneratorCall, MAX_SIZE, Tools};
+pub use writer::{TestWriter, write_new};

@@ -6,7 +6,7 @@ use super::write_new;
 use crate::problem::builtin;
 use crate::problem::config::{FILE_NAME, Workspace};
 use crate::support::atomic;
-use crate::support::diagnostic::{Diagnostic, Doing, Result};
+use crate::support::diagnostic::{Context, Diagnostic, Result};
 
 /// The programs of a problem that adds two numbers: each a file's name and its text.
 pub struct Template {
@@ -42,7 +42,7 @@ pub fn workspace(folder: &Path) -> Result<Vec<(PathBuf, bool)>> {
     if is_new {
         write_new(&manifest, include_bytes!("templates/workspace.toml"))?;
     }
-    let problems = Workspace::find(&folder.canonicalize().doing("open the folder", folder)?)?.problems;
+    let problems = Workspace::find(&folder.canonicalize().context("open the folder", folder)?)?.problems;
     let mut paths = vec![(manifest, is_new)];
     for bundled in builtin::problems().dirs() {
         let (root, mut folders, mut files) = (problems.join(bundled.path()), vec![bundled], Vec::new());

@@ -7,13 +7,13 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use crate::build::language::Source;
-use crate::build::{Failure, Program};
-use crate::engine::{Arena, Trial};
+use crate::build::{BuildError, Program};
+use crate::engine::{PreparedProblem, TestRun};
 use crate::problem::Test;
 use crate::results::{TestResult, Verdict};
 use crate::runner::memory_file;
-use crate::support::diagnostic::{Diagnostic, Doing, Result};
-use crate::support::text::printable;
+use crate::support::diagnostic::{Context, Diagnostic, Result};
+use crate::support::text::escape_text;
 
 pub const MAX_SIZE: u8 = 100;
 
@@ -27,12 +27,12 @@ pub struct Example {
 
 /// What a generator is called with.
 #[derive(Clone, Copy)]
-pub struct Recipe {
+pub struct GeneratorCall {
     pub seed: u64,
     pub size: u8,
 }
 
-impl Recipe {
+impl GeneratorCall {
     /// Tells how to get the input back that an error is about.
     pub fn blame(self, error: Diagnostic) -> Diagnostic {
         let own = format!("the generator's arguments were SEED {} and SIZE {}", self.seed, self.size);
@@ -42,7 +42,7 @@ impl Recipe {
 }
 
 pub struct Tools<'a> {
-    pub arena: &'a Arena<'a>,
+    pub prepared: &'a PreparedProblem<'a>,
     generator: Option<Program>,
     validators: Vec<Program>,
     reference: Option<Program>,
@@ -50,21 +50,21 @@ pub struct Tools<'a> {
 
 impl<'a> Tools<'a> {
     /// New tests are judged like the problem's last one, so it must have one.
-    pub fn new(arena: &'a Arena<'a>) -> Result<Self> {
-        let problem = arena.problem;
-        let validators = problem.validators.iter().map(|it| arena.tool(it, "validator"));
+    pub fn new(prepared: &'a PreparedProblem<'a>) -> Result<Self> {
+        let problem = prepared.problem;
+        let validators = problem.validators.iter().map(|it| prepared.tool(it, "validator"));
         let reference = |source: &Source| {
-            arena.build(source, false, &arena.engine.interrupt).map_err(|failure| match failure {
-                Failure::Trouble(error) => error,
-                Failure::Rejected { message, .. } => {
+            prepared.build(source, false, &prepared.engine.interrupt).map_err(|failure| match failure {
+                BuildError::Trouble(error) => error,
+                BuildError::Rejected { message, .. } => {
                     Diagnostic::new(format!("the reference does not compile:\n{}", message.trim_end()))
                         .at(source.path().unwrap_or(&problem.root))
                 }
             })
         };
         Ok(Self {
-            arena,
-            generator: problem.generator.as_ref().map(|it| arena.tool(it, "generator")).transpose()?,
+            prepared,
+            generator: problem.generator.as_ref().map(|it| prepared.tool(it, "generator")).transpose()?,
             validators: validators.collect::<Result<_>>()?,
             reference: problem.reference.as_ref().map(reference).transpose()?,
         })
@@ -75,12 +75,12 @@ impl<'a> Tools<'a> {
     }
 
     /// An input that has yet to be validated.
-    pub fn generate(&self, recipe: Recipe) -> Result<Vec<u8>> {
+    pub fn generate(&self, call: GeneratorCall) -> Result<Vec<u8>> {
         let generator = self.generator.as_ref().ok_or_else(|| Diagnostic::new("there is no generator"))?;
-        let arguments = [recipe.seed.to_string(), recipe.size.to_string()];
-        let (arena, nothing) = (self.arena, memory_file()?);
+        let arguments = [call.seed.to_string(), call.size.to_string()];
+        let (prepared, nothing) = (self.prepared, memory_file()?);
         let (outcome, input) =
-            arena.run_tool(generator, "generator", &arguments, &nothing, &arena.engine.interrupt)?;
+            prepared.run_tool(generator, "generator", &arguments, &nothing, &prepared.engine.interrupt)?;
         match outcome.succeeded() {
             true => content(input),
             false => Err(Diagnostic::new(format!(
@@ -92,9 +92,9 @@ impl<'a> Tools<'a> {
     }
 
     /// A generated input, validated and answered.
-    pub fn example(&self, recipe: Recipe) -> Result<Example> {
-        let made = self.generate(recipe).and_then(|input| self.complete(input, "the generator's input"));
-        made.map_err(|error| recipe.blame(error))
+    pub fn example(&self, call: GeneratorCall) -> Result<Example> {
+        let made = self.generate(call).and_then(|input| self.complete(input, "the generator's input"));
+        made.map_err(|error| call.blame(error))
     }
 
     /// Validates an input, which `what` names in an error, and has the reference answer it.
@@ -107,7 +107,7 @@ impl<'a> Tools<'a> {
 
     pub fn validate(&self, test: &Test, what: &str) -> Result<()> {
         for (index, validator) in self.validators.iter().enumerate() {
-            if let Some(said) = self.arena.objection(validator, index, test)? {
+            if let Some(said) = self.prepared.objection(validator, index, test)? {
                 return Err(Diagnostic::new(format!("the validator rejects {what}: {said}")));
             }
         }
@@ -116,7 +116,7 @@ impl<'a> Tools<'a> {
 
     /// What the reference prints, unless the problem needs no answers and nothing can make one.
     pub fn answer(&self, test: &Test) -> Result<Option<Vec<u8>>> {
-        let problem = self.arena.problem;
+        let problem = self.prepared.problem;
         let is_dialogue = problem.interactor.is_some() || problem.passes > 1;
         let Some(reference) = self.reference.as_ref().filter(|_| !is_dialogue) else {
             let error =
@@ -125,17 +125,18 @@ impl<'a> Tools<'a> {
             return if problem.judges_by_program() { Ok(None) } else { Err(error.help(help)) };
         };
         let test = Test { answer: None, ..test.clone() };
-        let output = self.arena.output_of(self.patient(reference, &test));
+        let output = self.prepared.output_of(self.patient(reference, &test));
         content(output.map_err(|error| reference_failed(&error.message))?).map(Some)
     }
 
     /// Fails if the problem's own program rejects even the reference here, which clears any other solution.
     pub fn vouch(&self, example: &Example) -> Result<()> {
-        let Some(reference) = self.reference.as_ref().filter(|_| self.arena.problem.judges_by_program())
+        let Some(reference) = self.reference.as_ref().filter(|_| self.prepared.problem.judges_by_program())
         else {
             return Ok(());
         };
-        let result = self.with_test(example, |test| Ok(self.arena.judge(self.patient(reference, test))))?;
+        let result =
+            self.with_test(example, |test| Ok(self.prepared.judge(self.patient(reference, test))))?;
         let error = reference_failed(&format!("{} {}", result.verdict, result.message.unwrap_or_default()));
         match (result.verdict, &example.answer) {
             (Verdict::Ac, _) => Ok(()),
@@ -149,7 +150,7 @@ impl<'a> Tools<'a> {
 
     /// A judge error is an error.
     pub fn judge(&self, program: &Program, example: &Example) -> Result<TestResult> {
-        let result = self.with_test(example, |test| Ok(self.arena.judge(self.trial(program, test))))?;
+        let result = self.with_test(example, |test| Ok(self.prepared.judge(self.run(program, test))))?;
         match result.verdict {
             Verdict::Je => Err(Diagnostic::new(result.message.unwrap_or_default())),
             _ => Ok(result),
@@ -158,21 +159,21 @@ impl<'a> Tools<'a> {
 
     /// What a program prints, if it runs to its end.
     pub fn output(&self, program: &Program, example: &Example) -> Result<Vec<u8>> {
-        self.with_test(example, |test| content(self.arena.output_of(self.trial(program, test))?))
+        self.with_test(example, |test| content(self.prepared.output_of(self.run(program, test))?))
     }
 
-    pub fn trial<'t>(&'t self, program: &'t Program, test: &'t Test) -> Trial<'t> {
-        let arena: &'t Arena<'t> = self.arena;
-        let mut trial = arena.trial(program, arena.problem.tests.len() - 1, &arena.engine.interrupt);
-        (trial.test, trial.dialogue) = (test, true);
-        trial
+    pub fn run<'t>(&'t self, program: &'t Program, test: &'t Test) -> TestRun<'t> {
+        let prepared: &'t PreparedProblem<'t> = self.prepared;
+        let mut run = prepared.run(program, prepared.problem.tests.len() - 1, &prepared.engine.interrupt);
+        (run.test, run.dialogue) = (test, true);
+        run
     }
 
     /// The reference may be a brute force, and is not the one on trial.
-    fn patient<'t>(&'t self, reference: &'t Program, test: &'t Test) -> Trial<'t> {
-        let mut trial = self.trial(reference, test);
-        trial.time_limit = trial.time_limit.saturating_mul(5).max(Duration::from_secs(10));
-        trial
+    fn patient<'t>(&'t self, reference: &'t Program, test: &'t Test) -> TestRun<'t> {
+        let mut run = self.run(reference, test);
+        run.time_limit = run.time_limit.saturating_mul(5).max(Duration::from_secs(10));
+        run
     }
 
     /// Lends the example the form of a test, whose files last as long as `work` does.
@@ -187,7 +188,7 @@ impl<'a> Tools<'a> {
             answer: answer.as_ref().map(path),
             args: Vec::new(),
             files: None,
-            ..self.arena.problem.tests.last().cloned().unwrap_or_default()
+            ..self.prepared.problem.tests.last().cloned().unwrap_or_default()
         })
     }
 }
@@ -198,17 +199,17 @@ fn reference_failed(cause: &str) -> Diagnostic {
 
 fn in_memory(bytes: &[u8]) -> Result<File> {
     let mut file = memory_file()?;
-    file.write_all(bytes).map(|()| file).doing("hold a test in memory", "memory")
+    file.write_all(bytes).map(|()| file).context("hold a test in memory", "memory")
 }
 
 fn content(mut file: File) -> Result<Vec<u8>> {
     let mut bytes = Vec::new();
-    file.read_to_end(&mut bytes).map(|_| bytes).doing("read a program's output", "memory")
+    file.read_to_end(&mut bytes).map(|_| bytes).context("read a program's output", "memory")
 }
 
 /// The end of what a program said, to follow a message.
 fn last_words(said: &[u8]) -> String {
-    let text = printable(said[said.len().saturating_sub(2000)..].trim_ascii_end());
+    let text = escape_text(said[said.len().saturating_sub(2000)..].trim_ascii_end());
     let lines: Vec<&str> = text.lines().collect();
     match lines[lines.len().saturating_sub(8)..] {
         [] => String::new(),

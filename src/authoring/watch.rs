@@ -49,7 +49,7 @@ impl Watch {
                 folders.extend(path.parent().map(Path::to_owned));
                 let inner = walkdir::WalkDir::new(&path).into_iter();
                 let inner = inner.filter_entry(|it| {
-                    it.file_type().is_dir() && (it.depth() == 0 || !is_litter(it.file_name()))
+                    it.file_type().is_dir() && (it.depth() == 0 || !is_ignored(it.file_name()))
                 });
                 folders.extend(inner.flatten().map(walkdir::DirEntry::into_path));
                 self.paths.insert(path);
@@ -120,14 +120,14 @@ impl Watch {
             let is_inside = path.ancestors().any(|above| self.paths.contains(above));
             let is_newcomer = comes_or_goes && path.parent().is_some_and(|home| self.homes.contains(home));
             self.paths.contains(path)
-                || ((is_inside || is_newcomer) && !path.file_name().is_some_and(is_litter))
+                || ((is_inside || is_newcomer) && !path.file_name().is_some_and(is_ignored))
         };
         event.need_rescan() || (!event.kind.is_access() && event.paths.iter().any(matters))
     }
 }
 
 /// What editors and compilers leave around.
-fn is_litter(name: &std::ffi::OsStr) -> bool {
+fn is_ignored(name: &std::ffi::OsStr) -> bool {
     let name = name.to_string_lossy();
     name.starts_with(['.', '#']) || name.ends_with('~') || BUILDS.contains(&&*name)
 }

@@ -10,8 +10,8 @@ use walkdir::WalkDir;
 
 use super::Builder;
 use crate::build::language::Language;
-use crate::support::archive::is_litter;
-use crate::support::diagnostic::{Diagnostic, Doing, Result};
+use crate::support::archive::is_ignored;
+use crate::support::diagnostic::{Context, Diagnostic, Result};
 use crate::support::text;
 use crate::support::units::Size;
 
@@ -31,7 +31,7 @@ pub struct Bundle {
 
 impl Bundle {
     pub fn add_file(&mut self, name: impl Into<PathBuf>, path: &Path) -> Result<()> {
-        let meta = path.metadata().doing("read the program", path)?;
+        let meta = path.metadata().context("read the program", path)?;
         if !meta.is_file() {
             return Err(Diagnostic::new("this is not a regular file").at(path));
         }
@@ -44,21 +44,21 @@ impl Bundle {
         let mut bytes = Vec::with_capacity(meta.len() as usize + 1);
         File::open(path)
             .and_then(|it| it.take(MAX_SIZE.0).read_to_end(&mut bytes))
-            .doing("read the program", path)?;
+            .context("read the program", path)?;
         self.files.insert(name.into(), bytes);
         Ok(())
     }
 
     /// With `secrecy`, secrets and links that lead out of the folder stay behind.
     pub fn add_folder(&mut self, name: &Path, folder: &Path, secrecy: Option<Secrecy>) -> Result<()> {
-        let folder = folder.canonicalize().doing("read the folder", folder)?;
+        let folder = folder.canonicalize().context("read the folder", folder)?;
         let is_allowed = |path: &Path| match (path.canonicalize(), secrecy) {
             (Ok(real), Some(is_secret)) => real.starts_with(&folder) && !is_secret(&real),
             (real, _) => real.is_ok(),
         };
         let is_wanted = |entry: &walkdir::DirEntry| {
             let is_hidden = entry.file_name().as_encoded_bytes().starts_with(b".");
-            entry.depth() == 0 || (!is_hidden && !is_litter(entry.file_name()) && is_allowed(entry.path()))
+            entry.depth() == 0 || (!is_hidden && !is_ignored(entry.file_name()) && is_allowed(entry.path()))
         };
         for entry in
             WalkDir::new(&folder).follow_links(true).max_depth(32).into_iter().filter_entry(is_wanted)
@@ -71,7 +71,7 @@ impl Bundle {
                     )?;
                 }
                 Err(error) if !error.path().is_some_and(Path::is_symlink) => {
-                    return Err(error).doing("read the folder", &folder);
+                    return Err(error).context("read the folder", &folder);
                 }
                 _ => {}
             }

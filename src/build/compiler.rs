@@ -10,12 +10,12 @@ use bstr::ByteSlice;
 use super::bundle::Bundle;
 use super::program::environment;
 use super::project::Project;
-use super::{Builder, Failure, Program, Purpose, java};
+use super::{BuildError, Builder, Program, Purpose, java};
 use crate::build::language::{Tool, stamp, with_memory};
 use crate::runner::{Folder, Lease, RunSpec, Sandbox, Stop, View, memory_file};
 use crate::support::Cancel;
-use crate::support::diagnostic::{Diagnostic, Doing};
-use crate::support::text::printable;
+use crate::support::diagnostic::{Context, Diagnostic};
+use crate::support::text::escape_text;
 use crate::support::units::{Limits, Size, show_time};
 
 const SANITIZE: [&str; 5] =
@@ -46,7 +46,7 @@ impl Job {
         sandbox: &'a Sandbox,
         bundle: &Bundle,
         cancel: &Cancel,
-    ) -> Result<(Lease<'a>, Folder), Failure> {
+    ) -> Result<(Lease<'a>, Folder), BuildError> {
         let mut launcher = sandbox.launcher(&self.view)?;
         let folder = launcher.folder()?;
         bundle.files.iter().try_for_each(|(name, bytes)| folder.put(name, bytes.as_slice()))?;
@@ -57,7 +57,7 @@ impl Job {
         (spec.free_files, spec.stack) = (spec.folder, Size::mib(64));
         let outcome = launcher.run(&spec, &memory_file()?, None, cancel)?;
 
-        let trouble = |cause: &str| Failure::Trouble(Diagnostic::new(format!("the compiler {cause}")));
+        let trouble = |cause: &str| BuildError::Trouble(Diagnostic::new(format!("the compiler {cause}")));
         let over = |limit: String| format!("{STOPPED} {limit}");
         let message = match outcome.stop {
             None if outcome.succeeded() => return Ok((launcher, folder)),
@@ -68,7 +68,7 @@ impl Job {
                 return Err(trouble("was killed: the machine may be out of memory"));
             }
             None if outcome.stderr.is_empty() => format!("the compiler {}", outcome.ending),
-            None => printable(&outcome.stderr),
+            None => escape_text(&outcome.stderr),
             Some(Stop::Wall) if !outcome.idle => {
                 return Err(trouble("got too little of an overloaded machine"));
             }
@@ -79,17 +79,17 @@ impl Job {
             Some(Stop::Tasks | Stop::Hiding) => over("processes".into()),
             Some(Stop::Cancelled) => return Err(trouble("was interrupted")),
         };
-        Err(Failure::Rejected { language: None, message })
+        Err(BuildError::Rejected { language: None, message })
     }
 }
 
 impl Builder {
     /// A compiler that rejects a program is believed only if it accepts one that is right.
-    pub(super) fn compile(&self, project: Project, purpose: Purpose) -> Result<Program, Failure> {
+    pub(super) fn compile(&self, project: Project, purpose: Purpose) -> Result<Program, BuildError> {
         match self.compile_unchecked(&project, purpose, true) {
-            Err(Failure::Rejected { message, .. }) => {
+            Err(BuildError::Rejected { message, .. }) => {
                 self.self_test(&project.language, true)?;
-                Err(Failure::Rejected { language: Some(project.language.name.clone()), message })
+                Err(BuildError::Rejected { language: Some(project.language.name.clone()), message })
             }
             other => other,
         }
@@ -100,7 +100,7 @@ impl Builder {
         project: &Project,
         purpose: Purpose,
         reuse: bool,
-    ) -> Result<Program, Failure> {
+    ) -> Result<Program, BuildError> {
         let language = &project.language;
         let tools = self.tools(language)?;
         let main = language.uses("{main}").then(|| project.main_file()).transpose()?;
@@ -139,7 +139,7 @@ impl Builder {
 
         let mut command = expand(&language.run, tools.last(), project, main, &folder);
         if language.uses("{class}") {
-            let class = fs::read_to_string(folder.join(CLASS_FILE)).doing("read the build", &folder)?;
+            let class = fs::read_to_string(folder.join(CLASS_FILE)).context("read the build", &folder)?;
             command.iter_mut().for_each(|word| *word = word.replace("{class}", &class));
         }
         let file_name = |source: &PathBuf| source.file_name().unwrap_or_default().to_string_lossy().into();
@@ -164,10 +164,10 @@ impl Builder {
         project: &Project,
         needs: &[PathBuf],
         purpose: Purpose,
-    ) -> Result<(Lease<'_>, Folder), Failure> {
+    ) -> Result<(Lease<'_>, Folder), BuildError> {
         let run = |job: &Job| job.run(&self.sandbox, &project.bundle, purpose.cancel);
         match self.shortcut(plain, project, needs, purpose).map(|job| run(&job)) {
-            Some(Err(Failure::Rejected { message, .. })) if !message.starts_with(STOPPED) => run(plain),
+            Some(Err(BuildError::Rejected { message, .. })) if !message.starts_with(STOPPED) => run(plain),
             Some(done) => done,
             None => run(plain),
         }
@@ -199,7 +199,7 @@ impl Builder {
         worked: &Folder,
         limit: Size,
         class: Option<String>,
-    ) -> Result<PathBuf, Failure> {
+    ) -> Result<PathBuf, BuildError> {
         let mut names = worked.files();
         names.retain(|name| !name.starts_with(".cache") && !name.starts_with("__pycache__"));
         let size =
@@ -207,7 +207,7 @@ impl Builder {
         if size > limit {
             let message =
                 format!("the compiled program takes {size}, over the limit of {limit} (`compile_size_mib`)");
-            return Err(Failure::Rejected { language: None, message });
+            return Err(BuildError::Rejected { language: None, message });
         }
         Ok(self.cache.store(key, |draft| {
             for name in names {
@@ -264,7 +264,7 @@ fn expand(
     command.iter().enumerate().flat_map(fill).collect()
 }
 
-fn main_class(project: &Project, worked: &Folder) -> Result<String, Failure> {
+fn main_class(project: &Project, worked: &Folder) -> Result<String, BuildError> {
     let names = worked.files();
     let read = |name| {
         let mut bytes = Vec::new();
@@ -290,8 +290,8 @@ fn main_class(project: &Project, worked: &Folder) -> Result<String, Failure> {
     };
     choose(fresh).or_else(|message| choose(stale).map_err(|_| message)).map_err(|message| {
         match message.starts_with("several") {
-            true => Failure::Trouble(Diagnostic::new(message)),
-            false => Failure::Rejected { language: None, message },
+            true => BuildError::Trouble(Diagnostic::new(message)),
+            false => BuildError::Rejected { language: None, message },
         }
     })
 }

@@ -24,19 +24,19 @@ use self::toolchain::Toolchains;
 use crate::build::language::{Files, Languages, Source};
 use crate::problem::Problem;
 use crate::runner::{Sandbox, View};
-use crate::support::diagnostic::{Diagnostic, Doing};
+use crate::support::diagnostic::{Context, Diagnostic};
 use crate::support::{Cache, Cancel};
 
 /// Why there is no program.
 #[derive(Clone, Debug)]
-pub enum Failure {
+pub enum BuildError {
     /// The source's own fault, in the compiler's words.
     Rejected { language: Option<String>, message: String },
     /// Anything else, which is never a student's zero.
     Trouble(Diagnostic),
 }
 
-impl From<Diagnostic> for Failure {
+impl From<Diagnostic> for BuildError {
     fn from(error: Diagnostic) -> Self {
         Self::Trouble(error)
     }
@@ -80,7 +80,7 @@ impl Builder {
         Self { sandbox: Arc::new(sandbox), cache, languages, exposed, interrupt, toolchains, headers }
     }
 
-    pub fn build(&self, source: &Source, purpose: Purpose) -> Result<Program, Failure> {
+    pub fn build(&self, source: &Source, purpose: Purpose) -> Result<Program, BuildError> {
         match source {
             Source::Builtin(name) => Ok(self.builtin(name, purpose)?),
             Source::Command(words) => Ok(self.command(words, purpose)?),
@@ -95,7 +95,7 @@ impl Builder {
         }
     }
 
-    fn project(&self, files: &Files, purpose: Purpose) -> Result<Project, Failure> {
+    fn project(&self, files: &Files, purpose: Purpose) -> Result<Project, BuildError> {
         let mut project = Project::read(files, &self.languages, purpose.secrecy)?;
         let Some(problem) = purpose.problem else { return Ok(project) };
         if problem.prefers_pypy {
@@ -145,5 +145,5 @@ impl Builder {
 }
 
 fn own_path() -> Result<PathBuf, Diagnostic> {
-    std::env::current_exe().doing("find this program", "/proc/self/exe")
+    std::env::current_exe().context("find this program", "/proc/self/exe")
 }

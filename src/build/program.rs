@@ -8,7 +8,7 @@ use std::sync::Arc;
 use crate::build::language::{Language, Tool, with_memory};
 use crate::results::Form;
 use crate::runner::{Folder, RunSpec, View};
-use crate::support::diagnostic::{Doing, Result};
+use crate::support::diagnostic::{Context, Result};
 use crate::support::units::Limits;
 
 #[derive(Clone, Debug, Default)]
@@ -47,11 +47,11 @@ impl Program {
     }
 
     /// Puts its files in a working folder, other than one by the name that its output must have.
-    pub fn furnish(&self, folder: &Folder, output: Option<&str>) -> Result<()> {
+    pub fn copy_in(&self, folder: &Folder, output: Option<&str>) -> Result<()> {
         let is_wanted = |name: &&PathBuf| output.map(Path::new) != Some(name);
         for name in self.copies.iter().filter(is_wanted) {
             let path = self.folder.join(name);
-            folder.put(name, File::open(&path).doing("read the build", &path)?)?;
+            folder.put(name, File::open(&path).context("read the build", &path)?)?;
         }
         self.links.iter().filter(is_wanted).try_for_each(|name| folder.link(name, &self.folder.join(name)))
     }

@@ -7,9 +7,9 @@ use std::path::{Path, PathBuf};
 use super::bundle::{Bundle, is_plain, tidy};
 use super::compiler::Job;
 use super::program::environment;
-use super::{Builder, Failure, Program, Purpose, own_path};
+use super::{BuildError, Builder, Program, Purpose, own_path};
 use crate::build::language::{Files, Tool, stamp};
-use crate::support::diagnostic::{Diagnostic, Doing, Result};
+use crate::support::diagnostic::{Context, Diagnostic, Result};
 
 /// The hidden first argument that makes this binary one of its built-in programs.
 pub const BUILTIN_COMMAND: &str = "__builtin";
@@ -29,9 +29,9 @@ impl Builder {
     }
 
     /// `None` for sources in a language.
-    pub(super) fn ready(&self, files: &Files, purpose: Purpose) -> Result<Option<Program>, Failure> {
+    pub(super) fn ready(&self, files: &Files, purpose: Purpose) -> Result<Option<Program>, BuildError> {
         let path = &files.path;
-        if !path.metadata().doing("read the program", path)?.is_file() {
+        if !path.metadata().context("read the program", path)?.is_file() {
             let scripted =
                 purpose.problem.is_none() && ["build", "run"].iter().any(|it| path.join(it).is_file());
             return scripted.then(|| self.scripted(files, purpose)).transpose();
@@ -39,7 +39,7 @@ impl Builder {
         let mut head = Vec::new();
         File::open(path)
             .and_then(|file| file.take(256).read_to_end(&mut head))
-            .doing("read the program", path)?;
+            .context("read the program", path)?;
         let is_script = || {
             files.language.is_none()
                 && self.languages.for_file(path).is_none()
@@ -94,7 +94,7 @@ impl Builder {
         let is_tool = !first.contains('/') || is_system(first.as_ref()) || Tool::can_locate(first.as_ref());
         let mut tools = Vec::from_iter(is_tool.then(|| self.named_tool(first)).transpose()?);
         if !is_tool {
-            std::fs::metadata(first).doing("run the command", first)?;
+            std::fs::metadata(first).context("run the command", first)?;
         }
         let (mut bundle, mut moved, mut links) = (Bundle::default(), Vec::new(), Vec::new());
         for (index, word) in words.iter().enumerate().skip(usize::from(is_tool)) {
@@ -151,7 +151,7 @@ impl Builder {
     }
 
     /// A package's folder with `build` or `run` in it: `build` runs first, after which `run` is the program.
-    fn scripted(&self, files: &Files, purpose: Purpose) -> Result<Program, Failure> {
+    fn scripted(&self, files: &Files, purpose: Purpose) -> Result<Program, BuildError> {
         let mut bundle = Bundle::default();
         bundle.add_folder(Path::new(""), &files.path, None)?;
         // The scripts may call any of these.

@@ -8,12 +8,12 @@ use std::time::Duration;
 
 use super::bundle::Bundle;
 use super::project::Project;
-use super::{Builder, Failure, Purpose};
+use super::{BuildError, Builder, Purpose};
 use crate::build::language::{Language, Tool, stamp};
 use crate::runner::memory_file;
 use crate::support::Cancel;
 use crate::support::diagnostic::{Diagnostic, Result};
-use crate::support::text::printable;
+use crate::support::text::escape_text;
 use crate::support::units::{Limits, Size};
 
 #[derive(Default)]
@@ -99,8 +99,8 @@ impl Builder {
         project.give_usable_names();
         let program =
             self.compile_unchecked(&project, plain(&cancel), !recompile).map_err(|it| match it {
-                Failure::Rejected { message, .. } => message,
-                Failure::Trouble(error) => error.message,
+                BuildError::Rejected { message, .. } => message,
+                BuildError::Trouble(error) => error.message,
             })?;
         let run = || -> Result<_> {
             let (time, size) = (Duration::from_secs(30), Size::mib(256));
@@ -115,7 +115,7 @@ impl Builder {
         let length = output.read_at(&mut printed, 0).unwrap_or(0);
         match outcome.succeeded() && printed[..length].trim_ascii() == b"ok" {
             true => Ok(()),
-            false => Err(printable([&printed[..length], &outcome.stderr].concat())),
+            false => Err(escape_text([&printed[..length], &outcome.stderr].concat())),
         }
     }
 }

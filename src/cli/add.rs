@@ -8,12 +8,12 @@ use clap::Args;
 use super::flags::{MachineFlags, ProblemFlags};
 use super::session::Session;
 use super::{Status, output};
-use crate::authoring::{Example, Shelf, Tools};
-use crate::engine::Arena;
+use crate::authoring::{Example, TestWriter, Tools};
+use crate::engine::PreparedProblem;
 use crate::problem::{Group, Problem, Scoring, Test};
 use crate::support::Cancel;
-use crate::support::diagnostic::{Diagnostic, Doing, Result, shorten};
-use crate::support::text::visible;
+use crate::support::diagnostic::{Context, Diagnostic, Result, shorten};
+use crate::support::text::escape_line;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -44,14 +44,14 @@ impl Add {
             Some(_) => session.problem(&self.problems, None)?,
             None => problem_or_here(&session, &self.problems, None)?,
         };
-        let mut shelf = Shelf::of(&problem)?;
+        let mut writer = TestWriter::of(&problem)?;
         let name = match self.name.as_deref() {
-            None => shelf.free_name(""),
-            Some("sample" | "sample/") => shelf.free_name("sample/"),
+            None => writer.free_name(""),
+            Some("sample" | "sample/") => writer.free_name("sample/"),
             Some(name) => name.strip_suffix(".in").unwrap_or(name).to_owned(),
         };
-        shelf.check(&name)?;
-        let answer = self.answer.as_ref().map(|path| std::fs::read(path).doing("read the answer", path));
+        writer.check(&name)?;
+        let answer = self.answer.as_ref().map(|path| std::fs::read(path).context("read the answer", path));
         let mut example = Example { answer: answer.transpose()?, input: self.read_input()? };
 
         // Only what is needed is built.
@@ -59,28 +59,28 @@ impl Add {
         problem.reference = problem.reference.filter(|_| example.answer.is_none());
         let problem = with_model(problem);
         let engine = session.engine(&self.machine, std::slice::from_ref(&problem), &[])?;
-        let arena = Arena::new(&engine, &problem, None)?;
-        let tools = Tools::new(&arena)?;
+        let prepared = PreparedProblem::new(&engine, &problem, None)?;
+        let tools = Tools::new(&prepared)?;
         if example.answer.is_some() {
             tools.with_test(&example, |test| tools.validate(test, "the input"))?;
         } else {
             example = tools.complete(example.input, "the input")?;
             tools.vouch(&example)?;
         }
-        if let Some(twin) = shelf.holder(&example.input) {
+        if let Some(twin) = writer.holder(&example.input) {
             output::warn(&Diagnostic::new("this test has the same input").at(twin));
         }
-        announce("Added", &shelf.put(&name, &example)?).map(|()| Status::Passed)
+        announce("Added", &writer.put(&name, &example)?).map(|()| Status::Passed)
     }
 
     fn read_input(&self) -> Result<Vec<u8>> {
         if let Some(path) = &self.input {
-            return std::fs::read(path).doing("read the input", path);
+            return std::fs::read(path).context("read the input", path);
         } else if std::io::stdin().is_terminal() {
             output::note("type the input, and end it with Ctrl-D");
         }
         let mut input = Vec::new();
-        match std::io::stdin().read_to_end(&mut input).doing("read the input", "standard input")? {
+        match std::io::stdin().read_to_end(&mut input).context("read the input", "standard input")? {
             0 => Err(Diagnostic::new("the input is empty").help("if that is meant, give --input /dev/null")),
             _ => Ok(input),
         }
@@ -89,7 +89,7 @@ impl Add {
 
 /// Tells what became of a file.
 pub fn announce(what: &str, path: &Path) -> Result<()> {
-    output::print(format!("{what} {}\n", visible(shorten(path).as_os_str().as_encoded_bytes())))
+    output::print(format!("{what} {}\n", escape_line(shorten(path).as_os_str().as_encoded_bytes())))
 }
 
 /// Where no problem is named and none is around, the current folder becomes one.

@@ -6,8 +6,8 @@ use super::add::{announce, with_model};
 use super::flags::{MachineFlags, ProblemFlags};
 use super::session::Session;
 use super::{Status, output};
-use crate::authoring::{MAX_SIZE, Recipe, Shelf, Tools, write_new};
-use crate::engine::{Arena, Engine};
+use crate::authoring::{GeneratorCall, MAX_SIZE, TestWriter, Tools, write_new};
+use crate::engine::{Engine, PreparedProblem};
 use crate::problem::{Problem, Test};
 use crate::support::Cancel;
 use crate::support::diagnostic::{Diagnostic, Result};
@@ -47,17 +47,18 @@ impl Generate {
     }
 
     fn fill(&self, _session: &Session, engine: &Engine, problem: Problem) -> Result<()> {
-        let mut shelf = Shelf::of(&problem)?;
+        let mut writer = TestWriter::of(&problem)?;
         let count = if problem.generator.is_some() { u64::from(self.count) } else { 0 };
-        let recipe = |index: u64| Recipe {
+        let call = |index: u64| GeneratorCall {
             seed: u64::from(self.seed) + index,
             size: ((index + 1) * u64::from(MAX_SIZE)).div_ceil(count) as u8,
         };
-        let name = |recipe: &Recipe| format!("generated-{}-{}", recipe.seed, recipe.size);
-        let recipes: Vec<Recipe> = (0..count).map(recipe).filter(|it| !shelf.is_taken(&name(it))).collect();
+        let name = |call: &GeneratorCall| format!("generated-{}-{}", call.seed, call.size);
+        let calls: Vec<GeneratorCall> =
+            (0..count).map(call).filter(|it| !writer.is_taken(&name(it))).collect();
         let problem = with_model(problem);
-        let arena = Arena::new(engine, &problem, None)?;
-        let (tools, mut written) = (Tools::new(&arena)?, 0);
+        let prepared = PreparedProblem::new(engine, &problem, None)?;
+        let (tools, mut written) = (Tools::new(&prepared)?, 0);
 
         // A few at a time, since they are held in memory.
         for tests in problem.unanswered.chunks(engine.jobs) {
@@ -69,12 +70,12 @@ impl Generate {
                 }
             }
         }
-        for recipes in recipes.chunks(engine.jobs) {
-            for (recipe, example) in recipes.iter().zip(engine.each(recipes, |&it| tools.example(it))) {
+        for calls in calls.chunks(engine.jobs) {
+            for (call, example) in calls.iter().zip(engine.each(calls, |&it| tools.example(it))) {
                 let example = example?;
-                tools.vouch(&example).map_err(|error| recipe.blame(error))?;
-                if shelf.holder(&example.input).is_none() {
-                    announce("Added", &shelf.put(&name(recipe), &example)?)?;
+                tools.vouch(&example).map_err(|error| call.blame(error))?;
+                if writer.holder(&example.input).is_none() {
+                    announce("Added", &writer.put(&name(call), &example)?)?;
                     written += 1;
                 }
             }

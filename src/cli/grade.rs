@@ -20,7 +20,7 @@ use crate::report;
 use crate::results::Verdict;
 use crate::runner::Level;
 use crate::support::Cancel;
-use crate::support::diagnostic::{Diagnostic, Doing, Result};
+use crate::support::diagnostic::{Context, Diagnostic, Result};
 use crate::support::units::show_time;
 
 const EXAMPLES: &str = "\
@@ -78,7 +78,7 @@ pub struct Outcome {
 
 impl Grade {
     pub fn execute(&self, interrupt: &Cancel) -> Result<Status> {
-        self.submissions.metadata().doing("open the submissions", &self.submissions)?;
+        self.submissions.metadata().context("open the submissions", &self.submissions)?;
         let session = Session::open(interrupt)?;
         let (problems, status) = session.problems(&self.problems)?;
         if status != Status::Passed {
@@ -97,7 +97,7 @@ impl Grade {
         warnings.iter().for_each(output::warn);
 
         let folder = Folder::claim(&self.outcome.out, &inputs)?;
-        engine.hidden.push(folder.path().canonicalize().doing("use the --out folder", folder.path())?);
+        engine.hidden.push(folder.path().canonicalize().context("use the --out folder", folder.path())?);
         folder.begin()?;
         let intake = Intake {
             problems: assignments,
@@ -151,10 +151,11 @@ fn judge(
     saved: &Journal,
 ) -> Result<()> {
     let jobs = book.jobs(out.path());
-    let entries: Vec<_> = jobs.iter().map(|job| ready[job.problem].entry(job.source.clone())).collect();
+    let submissions: Vec<_> =
+        jobs.iter().map(|job| ready[job.problem].submission(job.source.clone())).collect();
     let options = Options { explain: true, store: Some(saved), ..Options::default() };
-    let (progress, mut told) = (Progress::new(&entries), HashSet::new());
-    engine.stream(&entries, &options, &mut |event| match event {
+    let (progress, mut told) = (Progress::new(&submissions), HashSet::new());
+    engine.stream(&submissions, &options, &mut |event| match event {
         Event::Judged(index, judgement) => {
             // Such as a missing compiler, which is worth knowing at once, and once.
             let is_unbuilt = judgement.verdict == Verdict::Je && judgement.tests.is_empty();
@@ -201,8 +202,8 @@ impl Outcome {
 
 /// Piece by piece, since a large class's results would not fit in memory twice.
 fn print_file(path: &Path) -> Result<()> {
-    let (mut file, mut piece) = (File::open(path).doing("read the results", path)?, vec![0; 1 << 16]);
-    while let length @ 1.. = file.read(&mut piece).doing("read the results", path)? {
+    let (mut file, mut piece) = (File::open(path).context("read the results", path)?, vec![0; 1 << 16]);
+    while let length @ 1.. = file.read(&mut piece).context("read the results", path)? {
         output::print(&piece[..length])?;
     }
     Ok(())

@@ -13,7 +13,7 @@ use crate::report;
 use crate::results::SCHEMA;
 use crate::support::Cancel;
 use crate::support::diagnostic::Result;
-use crate::support::text::visible;
+use crate::support::text::escape_line;
 use crate::support::units::show_time;
 
 #[derive(Args)]
@@ -57,7 +57,7 @@ impl List {
 
     fn table(&self, problems: &[Problem]) -> String {
         let width =
-            problems.iter().map(|it| measure_text_width(&visible(&it.name))).max().unwrap_or(0).max(7);
+            problems.iter().map(|it| measure_text_width(&escape_line(&it.name))).max().unwrap_or(0).max(7);
         let row = |[name, tests, samples, time, memory, kind]: [&str; 6]| {
             let name = pad_str(name, width, Alignment::Left, None);
             format!("{name}  {tests:>5}  {samples:>7}  {time:>7}  {memory:>8}  {kind}")
@@ -68,13 +68,14 @@ impl List {
             let time = fixed_limit(problem).map_or("derived".into(), show_time);
             let samples = problem.tests.iter().filter(|test| test.sample).count().to_string();
             let (tests, memory) = (problem.tests.len().to_string(), problem.memory_limit.to_string());
-            text += &(row([&visible(&problem.name), &tests, &samples, &time, &memory, kind(problem)]) + "\n");
+            text +=
+                &(row([&escape_line(&problem.name), &tests, &samples, &time, &memory, kind(problem)]) + "\n");
             text.extend(
                 problem
                     .tests
                     .iter()
                     .filter(|_| self.verbose)
-                    .map(|test| format!("  {}\n", visible(&test.name))),
+                    .map(|test| format!("  {}\n", escape_line(&test.name))),
             );
         }
         text

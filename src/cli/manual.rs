@@ -6,7 +6,7 @@ use clap_mangen::Man;
 use super::{Status, command, output};
 use crate::problem::config;
 use crate::results::Results;
-use crate::support::diagnostic::{Doing, Result};
+use crate::support::diagnostic::{Context, Result};
 use crate::{problem, report};
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -56,7 +56,7 @@ pub fn man_page() -> Result<Status> {
         }
         Ok::<_, std::io::Error>(page)
     };
-    output::print(render().doing("make the man page", "judge.1")?).map(|()| Status::Passed)
+    output::print(render().context("make the man page", "judge.1")?).map(|()| Status::Passed)
 }
 
 pub fn schema(file: Schema) -> Result<Status> {

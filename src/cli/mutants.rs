@@ -8,9 +8,9 @@ use super::flags::PlainFormat;
 use super::stress::{SearchFlags, Spinner};
 use super::{Status, output};
 use crate::authoring::stress::record::{Mutation, Strength};
-use crate::authoring::{Shelf, Tools, mutants};
+use crate::authoring::{TestWriter, Tools, mutants};
 use crate::build::language::Source;
-use crate::engine::{Arena, Engine};
+use crate::engine::{Engine, PreparedProblem};
 use crate::problem::Problem;
 use crate::report;
 use crate::results::SCHEMA;
@@ -65,13 +65,13 @@ impl MutantFlags {
 
     fn measure(&self, engine: &Engine, problem: &Problem) -> Result<Strength> {
         let (name, source) = self.choose(engine, problem)?;
-        let mut shelf = self.save.then(|| Shelf::of(problem)).transpose()?;
+        let mut writer = self.save.then(|| TestWriter::of(problem)).transpose()?;
         let spinner = Spinner::new("compiling");
         let problem =
             Problem { reference: problem.reference.clone().or(Some(source.clone())), ..problem.clone() };
-        let arena = Arena::new(engine, &problem, None)?;
-        let (tools, budget) = (Tools::new(&arena)?, self.search.budget());
-        mutants::measure(&tools, (&name, &source), budget, shelf.as_mut(), &|it| spinner.say(it))
+        let prepared = PreparedProblem::new(engine, &problem, None)?;
+        let (tools, budget) = (Tools::new(&prepared)?, self.search.budget());
+        mutants::measure(&tools, (&name, &source), budget, writer.as_mut(), &|it| spinner.say(it))
     }
 
     fn choose(&self, engine: &Engine, problem: &Problem) -> Result<(String, Source)> {

@@ -6,8 +6,8 @@ use clap::ColorChoice;
 use console::Style;
 
 use super::Status;
-use crate::support::diagnostic::{Diagnostic, Doing, Result};
-use crate::support::text::printable;
+use crate::support::diagnostic::{Context, Diagnostic, Result};
+use crate::support::text::escape_text;
 
 pub fn choose_colour(choice: ColorChoice) {
     let forbidden = std::env::var_os("NO_COLOR").is_some_and(|value| !value.is_empty());
@@ -22,7 +22,7 @@ pub fn print(text: impl AsRef<[u8]>) -> Result<()> {
     let mut stdout = std::io::stdout().lock();
     match stdout.write_all(text.as_ref()).and_then(|()| stdout.flush()) {
         Err(error) if error.kind() == ErrorKind::BrokenPipe => Ok(()),
-        other => other.doing("write the results", "standard output"),
+        other => other.context("write the results", "standard output"),
     }
 }
 
@@ -40,6 +40,6 @@ pub fn note(text: &str) {
 }
 
 fn tell(label: &str, colour: Style, text: &str) {
-    let line = format!("{}: {}\n", colour.bold().for_stderr().apply_to(label), printable(text));
+    let line = format!("{}: {}\n", colour.bold().for_stderr().apply_to(label), escape_text(text));
     let _ = std::io::stderr().write_all(line.as_bytes());
 }

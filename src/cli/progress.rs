@@ -5,13 +5,13 @@ use std::time::Duration;
 use indicatif::{ProgressBar, ProgressStyle};
 
 use super::output;
-use crate::engine::{Entry, Event};
+use crate::engine::{Event, Submission};
 
 pub struct Progress(ProgressBar);
 
 impl Progress {
-    pub fn new(entries: &[Entry]) -> Self {
-        let bar = ProgressBar::new(entries.iter().map(|entry| entry.tests.len() as u64).sum());
+    pub fn new(submissions: &[Submission]) -> Self {
+        let bar = ProgressBar::new(submissions.iter().map(|submission| submission.tests.len() as u64).sum());
         if let (Ok(style), false) = (
             ProgressStyle::with_template("{spinner} {bar:36} {pos}/{len} tests, {eta} left"),
             bar.is_hidden(),

@@ -10,12 +10,12 @@ use super::progress::Progress;
 use super::session::{Session, screen};
 use super::{Status, output};
 use crate::build::language::Source;
-use crate::engine::{Engine, Entry, Options};
+use crate::engine::{Engine, Options, Submission};
 use crate::problem::Problem;
 use crate::report;
 use crate::results::{Judgement, Results, SCHEMA, Verdict};
 use crate::support::Cancel;
-use crate::support::diagnostic::{Diagnostic, Doing, Result};
+use crate::support::diagnostic::{Context, Diagnostic, Result};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -79,7 +79,7 @@ pub struct Solution {
 
 impl Solution {
     pub fn file(path: &Path) -> Result<Self> {
-        path.metadata().doing("read the solution", path)?;
+        path.metadata().context("read the solution", path)?;
         let name = path.to_string_lossy().into_owned();
         let word = if name.starts_with('-') { format!("./{name}") } else { name.clone() };
         Ok(Self { name, source: Source::at(path), words: vec![word] })
@@ -111,9 +111,9 @@ impl Run {
         let session = Session::open(interrupt)?;
         let plan = self.plan(&session)?;
         let engine = self.engine(&session, &plan)?;
-        let entries = self.entries(&plan)?;
-        let results = self.judge(&engine, &entries, interrupt)?;
-        self.show(&plan, &entries, &results)?;
+        let submissions = self.submissions(&plan)?;
+        let results = self.judge(&engine, &submissions, interrupt)?;
+        self.show(&plan, &submissions, &results)?;
         if engine.builder.is_precompiling() {
             output::note("precompiling bits/stdc++.h, once, to make later runs faster");
         }
@@ -167,32 +167,32 @@ impl Run {
         Ok(Plan { problems, solutions, status })
     }
 
-    pub fn entries<'a>(&self, plan: &'a Plan) -> Result<Vec<Entry<'a>>> {
+    pub fn submissions<'a>(&self, plan: &'a Plan) -> Result<Vec<Submission<'a>>> {
         let chosen = self.tests.choose(&plan.solutions, |(index, _)| &plan.problems[*index])?;
-        let entry = |((index, solution), tests): (&(usize, Solution), _)| Entry {
+        let submission = |((index, solution), tests): (&(usize, Solution), _)| Submission {
             tests,
-            ..Entry::new(&plan.problems[*index], &solution.name, solution.source.clone())
+            ..Submission::new(&plan.problems[*index], &solution.name, solution.source.clone())
         };
-        Ok(chosen.into_iter().map(entry).collect())
+        Ok(chosen.into_iter().map(submission).collect())
     }
 
-    pub fn judge(&self, engine: &Engine, entries: &[Entry], cancel: &Cancel) -> Result<Results> {
+    pub fn judge(&self, engine: &Engine, submissions: &[Submission], cancel: &Cancel) -> Result<Results> {
         let (fail_fast, dialogue, cancel) = (self.fail_fast, self.verbose, Some(cancel.clone()));
         let options = Options { fail_fast, dialogue, cancel, explain: true, ..Options::default() };
-        let progress = Progress::new(entries);
-        let results = engine.judge(entries, &options, &mut |event| progress.listen(event))?;
+        let progress = Progress::new(submissions);
+        let results = engine.judge(submissions, &options, &mut |event| progress.listen(event))?;
         Ok(Results { schema: SCHEMA, isolation: engine.builder.sandbox.level.to_string(), results })
     }
 
-    pub fn show(&self, plan: &Plan, entries: &[Entry], results: &Results) -> Result<()> {
+    pub fn show(&self, plan: &Plan, submissions: &[Submission], results: &Results) -> Result<()> {
         let rerun = |index: usize, test: &str| {
-            let entry = &entries[index];
+            let submission = &submissions[index];
             let solution = plan
                 .solutions
                 .iter()
-                .find(|(_, it)| it.source == entry.source)
+                .find(|(_, it)| it.source == submission.source)
                 .map(|(_, it)| it.words.clone());
-            let start = ["judge", "run", "-p", &entry.problem.address, "-t", &globset::escape(test)]
+            let start = ["judge", "run", "-p", &submission.problem.address, "-t", &globset::escape(test)]
                 .map(String::from);
             let words = [start.to_vec(), self.problems.repeated(), solution.unwrap_or_default()].concat();
             words.iter().map(|word| quoted(word)).collect::<Vec<_>>().join(" ")

@@ -11,7 +11,7 @@ use crate::engine::{Engine, default_jobs};
 use crate::problem::config::Workspace;
 use crate::problem::{Catalog, Problem};
 use crate::runner::Sandbox;
-use crate::support::diagnostic::{Diagnostic, Doing, Result};
+use crate::support::diagnostic::{Context, Diagnostic, Result};
 use crate::support::units::Size;
 use crate::support::{Cache, Cancel};
 
@@ -26,7 +26,7 @@ pub struct Session {
 
 impl Session {
     pub fn open(interrupt: &Cancel) -> Result<Self> {
-        let here = std::env::current_dir().doing("find the current folder", ".")?;
+        let here = std::env::current_dir().context("find the current folder", ".")?;
         let workspace = Workspace::find(&here)?;
         let (cache, warning) = Cache::open(workspace.cache_limit)?;
         warning.iter().for_each(output::warn);
@@ -88,7 +88,7 @@ impl Session {
         let given = flags
             .expose
             .iter()
-            .map(|path| path.metadata().doing("expose the path", path).map(|_| self.here.join(path)));
+            .map(|path| path.metadata().context("expose the path", path).map(|_| self.here.join(path)));
         let exposed = given.chain(self.workspace.expose.iter().cloned().map(Ok)).collect::<Result<_>>()?;
         let (languages, sandbox) = (self.languages()?, Sandbox::start(flags.isolation.level())?);
         let builder = Builder::new(sandbox, self.cache.clone(), languages, exposed, self.interrupt.clone());

@@ -12,14 +12,14 @@ use super::run::Solution;
 use super::session::Session;
 use super::{Status, add, output};
 use crate::authoring::stress::{self, Budget};
-use crate::authoring::{MAX_SIZE, Shelf, Tools};
-use crate::build::Failure;
+use crate::authoring::{MAX_SIZE, TestWriter, Tools};
+use crate::build::BuildError;
 use crate::build::language::Source;
-use crate::engine::Arena;
+use crate::engine::PreparedProblem;
 use crate::problem::Problem;
 use crate::report;
 use crate::support::Cancel;
-use crate::support::diagnostic::{Diagnostic, Doing, Result};
+use crate::support::diagnostic::{Context, Diagnostic, Result};
 use crate::support::units::parse_time_limit;
 
 const EXAMPLES: &str = "\
@@ -97,20 +97,21 @@ impl Stress {
             None => Solution::file(&self.solution.clone().unwrap_or_default())?,
         };
         let problem = self.problem(&session, &solution)?;
-        let mut shelf = self.save.then(|| Shelf::of(&problem)).transpose()?;
+        let mut writer = self.save.then(|| TestWriter::of(&problem)).transpose()?;
         let problem = add::with_model(problem);
         let hidden = Vec::from_iter(self.solution.clone());
         let engine = session.engine(&self.machine, std::slice::from_ref(&problem), &hidden)?;
-        let arena = Arena::new(&engine, &problem, None)?;
+        let prepared = PreparedProblem::new(&engine, &problem, None)?;
         let spinner = Spinner::new("compiling");
-        let program = arena.build(&solution.source, false, interrupt).map_err(|failure| match failure {
-            Failure::Trouble(error) => error,
-            Failure::Rejected { message, .. } => {
-                Diagnostic::new(format!("the solution does not compile:\n{}", message.trim_end()))
-            }
-        })?;
-        let (tools, budget) = (Tools::new(&arena)?, self.search.budget());
-        let search = stress::search(&tools, (&solution.source, &program), budget, shelf.as_mut(), &|it| {
+        let program =
+            prepared.build(&solution.source, false, interrupt).map_err(|failure| match failure {
+                BuildError::Trouble(error) => error,
+                BuildError::Rejected { message, .. } => {
+                    Diagnostic::new(format!("the solution does not compile:\n{}", message.trim_end()))
+                }
+            })?;
+        let (tools, budget) = (Tools::new(&prepared)?, self.search.budget());
+        let search = stress::search(&tools, (&solution.source, &program), budget, writer.as_mut(), &|it| {
             spinner.say(it)
         })?;
         drop(spinner);
@@ -134,7 +135,7 @@ impl Stress {
     fn problem(&self, session: &Session, solution: &Solution) -> Result<Problem> {
         let source = |path: &Option<PathBuf>, role: &str| {
             let found = |path: &PathBuf| {
-                path.metadata().doing(&format!("read the {role}"), path).map(|_| Source::at(path))
+                path.metadata().context(&format!("read the {role}"), path).map(|_| Source::at(path))
             };
             path.as_ref().map(found).transpose()
         };

@@ -64,7 +64,7 @@ impl Verify {
 
     fn verify(&self, engine: &Engine, problem: &Problem, tests: Vec<usize>) -> Result<Verification> {
         let verifier = Verifier::new(problem, tests, self.verbose);
-        let progress = Progress::new(&verifier.entries());
+        let progress = Progress::new(&verifier.submissions());
         verifier.run(engine, &mut |event| progress.listen(event))
     }
 

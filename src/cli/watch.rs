@@ -8,7 +8,7 @@ use super::session::Session;
 use super::{Status, output};
 use crate::authoring::watch::Watch;
 use crate::build::language::Source;
-use crate::engine::Entry;
+use crate::engine::Submission;
 use crate::problem::config::FILE_NAME;
 use crate::results::Verdict;
 use crate::support::Cancel;
@@ -59,9 +59,9 @@ fn judge(
         let broken = selection.into_iter().flat_map(|it| it.problems).filter_map(|it| it.err()?.path);
         broken.into_iter().try_for_each(|path| watch.add_fault(&path))?;
     }
-    let (engine, mut entries) = (run.engine(&session, &plan)?, run.entries(&plan)?);
-    for entry in &mut entries {
-        let files: Vec<&Path> = match &entry.source {
+    let (engine, mut submissions) = (run.engine(&session, &plan)?, run.submissions(&plan)?);
+    for submission in &mut submissions {
+        let files: Vec<&Path> = match &submission.source {
             Source::Command(words) => words.iter().map(Path::new).filter(|path| path.is_file()).collect(),
             source => Vec::from_iter(source.path()),
         };
@@ -69,11 +69,11 @@ fn judge(
             let imports = engine.builder.imports(file).into_iter().map(|name| file.with_file_name(name));
             watch.add(imports.chain([file.to_owned()]))?;
         }
-        put_failures_first(entry, failures);
+        put_failures_first(submission, failures);
     }
     std::thread::scope(|scope| {
         scope.spawn(|| watch.wait(round));
-        let shown = run.judge(&engine, &entries, round).and_then(|results| {
+        let shown = run.judge(&engine, &submissions, round).and_then(|results| {
             for (judgement, test) in
                 results.results.iter().flat_map(|it| it.tests.iter().map(move |test| (it, test)))
             {
@@ -83,7 +83,7 @@ fn judge(
                     verdict => verdict.is_failure() && failures.insert(key),
                 };
             }
-            run.show(&plan, &entries, &results)
+            run.show(&plan, &submissions, &results)
         });
         if !round.is_cancelled() {
             shown.err().iter().for_each(|error| _ = output::error(error));
@@ -93,8 +93,8 @@ fn judge(
     Ok(())
 }
 
-fn put_failures_first(entry: &mut Entry, failures: &Failures) {
-    let Entry { problem, name, tests, .. } = entry;
+fn put_failures_first(submission: &mut Submission, failures: &Failures) {
+    let Submission { problem, name, tests, .. } = submission;
     let key = |test: usize| (problem.name.clone(), name.clone(), problem.tests[test].name.clone());
     tests.sort_by_cached_key(|&test| !failures.contains(&key(test)));
 }

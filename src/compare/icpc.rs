@@ -1,7 +1,7 @@
 //! The flags of the default output validator of ICPC packages.
 
 use super::{Comparison, Mode, number};
-use crate::support::text::visible;
+use crate::support::text::escape_line;
 
 /// The comparison that these flags ask for, or why they are not valid.
 pub fn icpc_flags(flags: &[String]) -> Result<Comparison, String> {
@@ -19,7 +19,7 @@ pub fn icpc_flags(flags: &[String]) -> Result<Comparison, String> {
                 return Err(format!(
                     "the default validator has no flag `{}`; it takes case_sensitive, space_change_sensitive, \
                      float_tolerance, float_absolute_tolerance and float_relative_tolerance",
-                    visible(flag)
+                    escape_line(flag)
                 ));
             }
         }

@@ -16,15 +16,15 @@ use rustix::event::{PollFd, PollFlags, poll};
 
 use super::case::Case;
 use super::checker::{Notes, Referee};
-use super::trial::{Finding, Pass};
-use super::{Arena, Trial};
+use super::run::{Finding, Pass};
+use super::{PreparedProblem, TestRun};
 use crate::build::Program;
-use crate::engine::task::protocol::{OUTPUT, Role, Ruling};
+use crate::engine::task::protocol::{CheckerResult, OUTPUT, Role};
 use crate::problem::Protocol;
 use crate::results::{Hint, HintKind};
 use crate::runner::{Launcher, RunOutcome, Stop, memory_file};
 use crate::support::diagnostic::{Diagnostic, Result};
-use crate::support::text::visible;
+use crate::support::text::escape_line;
 use crate::support::units::Limits;
 
 /// How much of a dialogue is recorded.
@@ -33,10 +33,10 @@ const RECORD_BYTES: usize = 16 << 10;
 /// What was said, in order, each piece with the mark of its speaker.
 type Record = Mutex<Vec<(char, Vec<u8>)>>;
 
-impl Arena<'_> {
+impl PreparedProblem<'_> {
     pub(super) fn converse(
         &self,
-        trial: Trial,
+        run: TestRun,
         interactor: &(Program, Protocol),
         input: &File,
         case: &Case,
@@ -45,45 +45,47 @@ impl Arena<'_> {
     ) -> Result<Pass> {
         let record = Record::default();
         let (outcome, mut finding, written) = std::thread::scope(|scope| {
-            let mut referee = self.seat(trial, interactor, Role::Interactor, input, &case.answer, notes)?;
+            let mut referee = self.seat(run, interactor, Role::Interactor, input, &case.answer, notes)?;
             referee.spec.limits.wall += limits.wall;
-            let (mut solver, _, spec) = self.stage(trial, limits)?;
-            let channel =
-                |mark| Channel::new(scope, trial.dialogue.then_some((&record, mark))).map_err(broken);
+            let (mut solver, _, spec) = self.stage(run, limits)?;
+            let channel = |mark| Channel::new(scope, run.dialogue.then_some((&record, mark))).map_err(broken);
             let (up, down) = (channel('>')?, channel('<')?);
             referee.launcher.begin(&referee.spec, up.outlet.as_fd(), Some(down.inlet.as_fd()));
             solver.begin(&spec, down.outlet.as_fd(), Some(up.inlet.as_fd()));
 
-            let (outcome, finding) = if Launcher::first([&referee.launcher, &solver], trial.cancel)? == 0 {
-                let ended = referee.launcher.finish(trial.cancel)?;
-                let ruling = referee.ruling(&ended, &[], notes)?;
-                if ruling.accepted {
+            let (outcome, finding) = if Launcher::first([&referee.launcher, &solver], run.cancel)? == 0 {
+                let ended = referee.launcher.finish(run.cancel)?;
+                let checked = referee.checked(&ended, &[], notes)?;
+                if checked.accepted {
                     drop(down.inlet);
                     discard(scope, up.outlet)?;
                 } else {
                     solver.stop();
                 }
-                let outcome = solver.finish(trial.cancel)?;
-                let failure = self.failure(trial, &outcome, &limits).filter(|_| ruling.accepted);
-                (outcome, failure.unwrap_or(Finding::Ruled(ruling)))
+                let outcome = solver.finish(run.cancel)?;
+                let failure = self.failure(run, &outcome, &limits).filter(|_| checked.accepted);
+                (outcome, failure.unwrap_or(Finding::Ruled(checked)))
             } else {
-                let outcome = solver.finish(trial.cancel)?;
+                let outcome = solver.finish(run.cancel)?;
                 discard(scope, down.outlet)?;
-                let failure = self.failure(trial, &outcome, &limits);
-                let finding = hear_out(&mut referee, up, &outcome, failure, trial, notes)?;
+                let failure = self.failure(run, &outcome, &limits);
+                let finding = hear_out(&mut referee, up, &outcome, failure, run, notes)?;
                 (outcome, finding)
             };
             Ok::<_, Diagnostic>((outcome, finding, referee.folder.open(OUTPUT)))
         })?;
         // A testlib interactor may leave the last word to a checker, which reads the file that it wrote.
-        if let (Finding::Ruled(said @ Ruling { accepted: true, .. }), false) =
+        if let (Finding::Ruled(said @ CheckerResult { accepted: true, .. }), false) =
             (&mut finding, self.checkers.is_empty())
         {
             let checked =
-                self.check(trial, input, &case.answer, &written.map_or_else(memory_file, Ok)?, notes)?;
-            *said = Ruling { credit: checked.credit.or(said.credit.filter(|_| checked.accepted)), ..checked };
+                self.check(run, input, &case.answer, &written.map_or_else(memory_file, Ok)?, notes)?;
+            *said = CheckerResult {
+                credit: checked.credit.or(said.credit.filter(|_| checked.accepted)),
+                ..checked
+            };
         }
-        let dialogue = record.into_inner().ok().filter(|_| trial.dialogue).map(transcript);
+        let dialogue = record.into_inner().ok().filter(|_| run.dialogue).map(transcript);
         Ok(Pass { outcome, finding, output: None, dialogue })
     }
 }
@@ -94,21 +96,21 @@ fn hear_out(
     up: Channel,
     outcome: &RunOutcome,
     failure: Option<Finding>,
-    trial: Trial,
+    run: TestRun,
     notes: &mut Notes,
 ) -> Result<Finding> {
     let Some(mut failure) = failure else {
         drop(up.inlet);
-        let ended = referee.launcher.finish(trial.cancel)?;
-        return referee.ruling(&ended, &[], notes).map(Finding::Ruled);
+        let ended = referee.launcher.finish(run.cancel)?;
+        return referee.checked(&ended, &[], notes).map(Finding::Ruled);
     };
     loop {
         // Asked first: an interactor that reads the last words after it was seen to wait is no longer waiting.
         let is_unread = up.is_unread();
-        match referee.launcher.settle(trial.cancel)? {
+        match referee.launcher.settle(run.cancel)? {
             Some(ended) => {
-                let ruling = referee.ruling(&ended, &[], notes)?;
-                return Ok(if ruling.accepted { failure } else { Finding::Ruled(ruling) });
+                let checked = referee.checked(&ended, &[], notes)?;
+                return Ok(if checked.accepted { failure } else { Finding::Ruled(checked) });
             }
             None if is_unread => {}
             None => break,
@@ -121,9 +123,9 @@ fn hear_out(
     } else {
         referee.launcher.stop()
     }
-    let ended = referee.launcher.finish(trial.cancel)?;
+    let ended = referee.launcher.finish(run.cancel)?;
     if waited && ended.stop.is_some() {
-        referee.ruling(&ended, &[], notes)?;
+        referee.checked(&ended, &[], notes)?;
     } else if waited && ended.cpu > outcome.wall / 2 {
         return Err(Diagnostic::new("the interactor took most of the submission's wall-clock time"));
     } else if let (Finding::Failed(_, _, hint), true) =
@@ -196,7 +198,7 @@ fn broken(error: io::Error) -> Diagnostic {
 fn transcript(record: Vec<(char, Vec<u8>)>) -> String {
     let turn = |pieces: &[(char, Vec<u8>)]| {
         let text: Vec<u8> = pieces.iter().flat_map(|(_, bytes)| bytes).copied().collect();
-        text.lines().map(|line| format!("{} {}\n", pieces[0].0, visible(line))).collect::<String>()
+        text.lines().map(|line| format!("{} {}\n", pieces[0].0, escape_line(line))).collect::<String>()
     };
     record.chunk_by(|a, b| a.0 == b.0).map(turn).collect()
 }

@@ -7,7 +7,7 @@ use bstr::ByteSlice;
 
 use crate::results::{Hint, HintKind};
 use crate::runner::{Ending, RunOutcome};
-use crate::support::text::printable;
+use crate::support::text::escape_text;
 
 const SHORT_BYTES: usize = 400;
 const SHORT_LINES: usize = 12;
@@ -22,14 +22,14 @@ pub fn head(file: &File, count: usize) -> Vec<u8> {
 
 pub fn whole_if_short(file: &File) -> Option<String> {
     let bytes = head(file, SHORT_BYTES + 1);
-    (bytes.len() <= SHORT_BYTES && bytes.lines().count() <= SHORT_LINES).then(|| printable(bytes))
+    (bytes.len() <= SHORT_BYTES && bytes.lines().count() <= SHORT_LINES).then(|| escape_text(bytes))
 }
 
 pub fn start(file: &File) -> Option<String> {
     whole_if_short(file).or_else(|| {
         let bytes = head(file, SHORT_BYTES);
         Some(
-            bytes.lines().take(SHORT_LINES).map(|line| printable(line) + "\n").collect::<String>()
+            bytes.lines().take(SHORT_LINES).map(|line| escape_text(line) + "\n").collect::<String>()
                 + "[...]\n",
         )
     })
@@ -43,9 +43,9 @@ pub fn stderr(text: &[u8]) -> Option<String> {
     }
     let last = lines.len().checked_sub(1)?;
     let shown = |(index, line): (usize, &&[u8])| match line.len().checked_sub(LINE_BYTES) {
-        Some(excess @ 1..) if index == last => format!("...{}\n", printable(&line[excess..])),
-        Some(1..) => printable(&line[..LINE_BYTES]) + "...\n",
-        _ => printable(line) + "\n",
+        Some(excess @ 1..) if index == last => format!("...{}\n", escape_text(&line[excess..])),
+        Some(1..) => escape_text(&line[..LINE_BYTES]) + "...\n",
+        _ => escape_text(line) + "\n",
     };
     Some(lines.iter().enumerate().map(shown).collect())
 }

@@ -8,11 +8,11 @@ use std::sync::{Mutex, OnceLock, PoisonError};
 use walkdir::WalkDir;
 use walkdir::os::unix::MetadataExt;
 
-use super::{Arena, case};
+use super::{PreparedProblem, case};
 use crate::build::Program;
 use crate::build::language::{Language, Source};
 use crate::problem::{Grader, Rule};
-use crate::support::diagnostic::{Doing, Result};
+use crate::support::diagnostic::{Context, Result};
 
 /// The digests that are worked out once for a problem.
 pub struct Digests {
@@ -36,7 +36,7 @@ pub struct Keys {
     pub explanation: String,
 }
 
-impl Arena<'_> {
+impl PreparedProblem<'_> {
     /// `None` when the test cannot be read.
     pub(super) fn keys(&self, program: &Program, index: usize) -> Option<Keys> {
         let (test, limit) = (self.test_digest(index).ok()?, self.time_limit.mul_f64(program.time_factor()));
@@ -146,7 +146,7 @@ fn content(root: &Path) -> Result<String> {
     for path in entries.filter(|it| it.file_type().is_file()).map(|it| it.into_path()) {
         let bytes = File::open(&path).and_then(|it| Ok(blake3::Hasher::new().update_reader(it)?.finalize()));
         all.update(path.strip_prefix(root).unwrap_or(&path).as_os_str().as_encoded_bytes());
-        all.update(bytes.doing("read the file", &path)?.as_bytes());
+        all.update(bytes.context("read the file", &path)?.as_bytes());
     }
     Ok(all.finalize().to_hex().to_string())
 }

@@ -2,15 +2,15 @@
 
 use std::sync::OnceLock;
 
-use super::{Arena, Store, Trial};
+use super::{PreparedProblem, Store, TestRun};
 use crate::build::language::Source;
-use crate::build::{Failure, Program};
+use crate::build::{BuildError, Program};
 use crate::results::{Hint, TestResult, Verdict};
 use crate::support::Cancel;
 use crate::support::diagnostic::Diagnostic;
 
 pub struct Memory<'a> {
-    pub arena: &'a Arena<'a>,
+    pub prepared: &'a PreparedProblem<'a>,
     pub store: Option<&'a dyn Store>,
     pub cancel: &'a Cancel,
     /// Why the store failed, which ends the judging.
@@ -19,13 +19,13 @@ pub struct Memory<'a> {
 
 impl Memory<'_> {
     /// Programs are kept by the cache of builds. A refusal is kept here, as a result named after its language.
-    pub fn build(&self, source: &Source) -> Result<Program, Failure> {
-        let key = self.store.and_then(|_| self.arena.refusal_key(source));
+    pub fn build(&self, source: &Source) -> Result<Program, BuildError> {
+        let key = self.store.and_then(|_| self.prepared.refusal_key(source));
         if let Some(TestResult { name, message: Some(message), .. }) = self.recall(key.as_ref()) {
-            return Err(Failure::Rejected { language: Some(name), message });
+            return Err(BuildError::Rejected { language: Some(name), message });
         }
-        let built = self.arena.build(source, false, self.cancel);
-        if let Err(Failure::Rejected { language: Some(language), message }) = &built
+        let built = self.prepared.build(source, false, self.cancel);
+        if let Err(BuildError::Rejected { language: Some(language), message }) = &built
             && self.blames_source(language, message)
         {
             let refusal = TestResult::new(language, false, Verdict::Ce);
@@ -37,29 +37,28 @@ impl Memory<'_> {
     /// A compiler that names a source will do so again. One that crashed or met a limit may not.
     fn blames_source(&self, language: &str, message: &str) -> bool {
         let extensions =
-            self.arena.engine.builder.languages.named(language).map_or(&[][..], |it| &it.extensions);
+            self.prepared.engine.builder.languages.named(language).map_or(&[][..], |it| &it.extensions);
         let accidents = ["internal compiler error", "signal", "out of memory", "memory exhausted"];
         extensions.iter().any(|extension| message.contains(&format!(".{extension}")))
             && !accidents.iter().any(|accident| message.contains(accident))
     }
 
-    pub fn judge(&self, trial: Trial) -> TestResult {
-        let keys = self.store.and_then(|_| self.arena.keys(trial.program, trial.index));
+    pub fn judge(&self, run: TestRun) -> TestResult {
+        let keys = self.store.and_then(|_| self.prepared.keys(run.program, run.index));
         let (pass, failure) = keys.as_ref().map(|keys| (&keys.pass, &keys.failure)).unzip();
         self.recall(pass).or_else(|| self.recall(failure)).unwrap_or_else(|| {
-            let result = self.arena.judge(trial);
+            let result = self.prepared.judge(run);
             self.save(if result.verdict == Verdict::Ac { pass } else { failure }, &result);
             result
         })
     }
 
     /// That the sanitizers found nothing is kept too.
-    pub fn explain(&self, source: &Source, trial: Trial, crash: &TestResult) -> Option<Hint> {
-        let store = self.store.filter(|_| trial.program.language.as_ref().is_some_and(|it| it.is_c_family()));
-        let key =
-            store.and_then(|_| self.arena.keys(trial.program, trial.index)).map(|keys| keys.explanation);
+    pub fn explain(&self, source: &Source, run: TestRun, crash: &TestResult) -> Option<Hint> {
+        let store = self.store.filter(|_| run.program.language.as_ref().is_some_and(|it| it.is_c_family()));
+        let key = store.and_then(|_| self.prepared.keys(run.program, run.index)).map(|keys| keys.explanation);
         self.recall(key.as_ref()).map(|known| known.hint).unwrap_or_else(|| {
-            let hint = self.arena.explain(source, trial, crash);
+            let hint = self.prepared.explain(source, run, crash);
             self.save(key.as_ref(), &TestResult { hint: hint.clone(), evidence: None, ..crash.clone() });
             hint
         })

@@ -1,6 +1,5 @@
 //! Plans and schedules runs, tells of its progress in events, and makes the verdicts.
 
-mod arena;
 mod case;
 mod checker;
 mod dialogue;
@@ -8,12 +7,13 @@ mod evidence;
 mod fingerprint;
 mod hint;
 mod memory;
+mod prepared;
+mod run;
 mod schedule;
 pub mod score;
 mod tally;
 mod task;
 mod time_limit;
-mod trial;
 mod verdict;
 
 use std::path::PathBuf;
@@ -21,8 +21,8 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{OnceLock, RwLock};
 use std::time::Duration;
 
-pub use arena::Arena;
-pub use trial::Trial;
+pub use prepared::PreparedProblem;
+pub use run::TestRun;
 
 use crate::build::Builder;
 use crate::build::language::Source;
@@ -44,7 +44,7 @@ pub struct Engine {
 
 /// One submission to judge.
 #[derive(Clone)]
-pub struct Entry<'a> {
+pub struct Submission<'a> {
     pub problem: &'a Problem,
     pub name: String,
     pub source: Source,
@@ -54,7 +54,7 @@ pub struct Entry<'a> {
     pub time_limit: Option<Duration>,
 }
 
-impl<'a> Entry<'a> {
+impl<'a> Submission<'a> {
     /// On every test.
     pub fn new(problem: &'a Problem, name: impl Into<String>, source: Source) -> Self {
         Self {
@@ -106,11 +106,11 @@ impl Engine {
     /// Judges the entries in parallel. The verdicts do not depend on how many jobs there are.
     pub fn stream(
         &self,
-        entries: &[Entry],
+        submissions: &[Submission],
         options: &Options,
         listen: &mut (dyn FnMut(Event) + Send),
     ) -> Result<()> {
-        schedule::run(self, entries, options, listen)
+        schedule::run(self, submissions, options, listen)
     }
 
     /// Does `work` for each item, as many at once as there are jobs, and gives the results in order.
@@ -139,12 +139,12 @@ impl Engine {
     /// Like [`Engine::stream`], with the judgements kept and put in the entries' order.
     pub fn judge(
         &self,
-        entries: &[Entry],
+        submissions: &[Submission],
         options: &Options,
         listen: &mut (dyn FnMut(Event) + Send),
     ) -> Result<Vec<Judgement>> {
-        let mut judged = vec![None; entries.len()];
-        self.stream(entries, options, &mut |event| match event {
+        let mut judged = vec![None; submissions.len()];
+        self.stream(submissions, options, &mut |event| match event {
             Event::Judged(index, judgement) => judged[index] = Some(*judgement),
             other => listen(other),
         })?;

@@ -9,7 +9,7 @@ use std::time::Duration;
 
 use super::memory::Memory;
 use super::tally::{self, Tally};
-use super::{Arena, Engine, Entry, Event, Options, Trial};
+use super::{Engine, Event, Options, PreparedProblem, Submission, TestRun};
 use crate::build::Program;
 use crate::results::{Judgement, Verdict};
 use crate::support::Cancel;
@@ -17,22 +17,23 @@ use crate::support::diagnostic::{Diagnostic, Result};
 
 pub fn run(
     engine: &Engine,
-    entries: &[Entry],
+    submissions: &[Submission],
     options: &Options,
     listen: &mut (dyn FnMut(Event) + Send),
 ) -> Result<()> {
     let schedule = Schedule {
         engine,
-        entries,
+        submissions,
         options,
         cancel: options.cancel.as_ref().unwrap_or(&engine.interrupt).child(),
-        arenas: entries.iter().map(|entry| (arena_key(entry), OnceLock::new())).collect(),
+        arenas: submissions.iter().map(|submission| (arena_key(submission), OnceLock::new())).collect(),
         board: Mutex::default(),
         built: Condvar::new(),
         listen: Mutex::new(listen),
         error: OnceLock::new(),
     };
-    engine.on_all_jobs(entries.iter().map(|entry| entry.tests.len()).sum(), &|| schedule.work());
+    engine
+        .on_all_jobs(submissions.iter().map(|submission| submission.tests.len()).sum(), &|| schedule.work());
     match schedule.error.get() {
         Some(error) => Err(error.clone()),
         None if schedule.cancel.is_cancelled() => Err(Diagnostic::new("interrupted")),
@@ -40,16 +41,16 @@ pub fn run(
     }
 }
 
-fn arena_key(entry: &Entry) -> (usize, Option<Duration>) {
-    (std::ptr::from_ref(entry.problem).addr(), entry.time_limit)
+fn arena_key(submission: &Submission) -> (usize, Option<Duration>) {
+    (std::ptr::from_ref(submission.problem).addr(), submission.time_limit)
 }
 
 struct Schedule<'a, 'l> {
     engine: &'a Engine,
-    entries: &'a [Entry<'a>],
+    submissions: &'a [Submission<'a>],
     options: &'a Options<'a>,
     cancel: Cancel,
-    arenas: HashMap<(usize, Option<Duration>), OnceLock<Result<Arena<'a>>>>,
+    arenas: HashMap<(usize, Option<Duration>), OnceLock<Result<PreparedProblem<'a>>>>,
     board: Mutex<Board<'a>>,
     built: Condvar,
     listen: Mutex<&'l mut (dyn FnMut(Event) + Send)>,
@@ -58,7 +59,7 @@ struct Schedule<'a, 'l> {
 
 #[derive(Default)]
 struct Board<'a> {
-    next_entry: usize,
+    next_submission: usize,
     building: usize,
     open: BTreeMap<usize, Open<'a>>,
 }
@@ -73,15 +74,17 @@ struct Open<'a> {
 
 enum Task {
     Build(usize),
-    Test { entry: usize, position: usize, program: Arc<Program>, skip: bool },
+    Test { submission: usize, position: usize, program: Arc<Program>, skip: bool },
 }
 
 impl<'a> Schedule<'a, '_> {
     fn work(&self) {
         while let Some(task) = self.next_task() {
             match task {
-                Task::Build(entry) => self.build(entry),
-                Task::Test { entry, position, program, skip } => self.test(entry, position, &program, skip),
+                Task::Build(submission) => self.build(submission),
+                Task::Test { submission, position, program, skip } => {
+                    self.test(submission, position, &program, skip)
+                }
             }
         }
     }
@@ -93,16 +96,18 @@ impl<'a> Schedule<'a, '_> {
     fn next_task(&self) -> Option<Task> {
         let mut board = self.board();
         while !self.cancel.is_cancelled() {
-            if let Some((&entry, open)) =
-                board.open.iter_mut().find(|(entry, open)| open.next < self.entries[**entry].tests.len())
+            if let Some((&submission, open)) = board
+                .open
+                .iter_mut()
+                .find(|(submission, open)| open.next < self.submissions[**submission].tests.len())
             {
                 let position = open.next;
                 open.next += 1;
                 let (program, skip) = (open.program.clone(), open.tally.skip_reason(position).is_some());
-                return Some(Task::Test { entry, position, program, skip });
-            } else if board.next_entry < self.entries.len() {
-                (board.next_entry, board.building) = (board.next_entry + 1, board.building + 1);
-                return Some(Task::Build(board.next_entry - 1));
+                return Some(Task::Test { submission, position, program, skip });
+            } else if board.next_submission < self.submissions.len() {
+                (board.next_submission, board.building) = (board.next_submission + 1, board.building + 1);
+                return Some(Task::Build(board.next_submission - 1));
             } else if board.building == 0 {
                 break;
             }
@@ -111,28 +116,31 @@ impl<'a> Schedule<'a, '_> {
         None
     }
 
-    fn arena(&self, entry: &Entry<'a>) -> Result<&Arena<'a>> {
-        let make = || Arena::new(self.engine, entry.problem, entry.time_limit);
-        self.arenas[&arena_key(entry)].get_or_init(make).as_ref().map_err(Clone::clone)
+    fn prepared(&self, submission: &Submission<'a>) -> Result<&PreparedProblem<'a>> {
+        let make = || PreparedProblem::new(self.engine, submission.problem, submission.time_limit);
+        self.arenas[&arena_key(submission)].get_or_init(make).as_ref().map_err(Clone::clone)
     }
 
     fn build(&self, index: usize) {
-        let entry = &self.entries[index];
-        let arena = if entry.tests.is_empty() {
+        let submission = &self.submissions[index];
+        let prepared = if submission.tests.is_empty() {
             Err(Diagnostic::new("there are no tests to run"))
         } else {
-            self.arena(entry)
+            self.prepared(submission)
         };
-        match arena.map_err(Into::into).and_then(|arena| self.memory(arena).build(&entry.source)) {
+        match prepared
+            .map_err(Into::into)
+            .and_then(|prepared| self.memory(prepared).build(&submission.source))
+        {
             Ok(program) => {
-                let (program, tally) = (Arc::new(program), Tally::new(entry, self.options));
+                let (program, tally) = (Arc::new(program), Tally::new(submission, self.options));
                 self.board()
                     .open
-                    .insert(index, Open { program, tally, next: 0, unfinished: entry.tests.len() });
+                    .insert(index, Open { program, tally, next: 0, unfinished: submission.tests.len() });
             }
             Err(failure) => {
-                self.tell(Event::Advanced(entry.tests.len()));
-                self.announce(index, tally::unbuilt(entry, failure));
+                self.tell(Event::Advanced(submission.tests.len()));
+                self.announce(index, tally::unbuilt(submission, failure));
             }
         }
         self.board().building -= 1;
@@ -140,11 +148,11 @@ impl<'a> Schedule<'a, '_> {
     }
 
     fn test(&self, index: usize, position: usize, program: &Program, skip: bool) {
-        let entry = &self.entries[index];
-        let Ok(arena) = self.arena(entry) else { return };
-        let trial = self.trial(arena, program, entry.tests[position]);
-        let result = (!skip).then(|| self.memory(arena).judge(trial));
-        arena.take_warnings().iter().for_each(|warning| self.tell(Event::Warning(warning)));
+        let submission = &self.submissions[index];
+        let Ok(prepared) = self.prepared(submission) else { return };
+        let run = self.run(prepared, program, submission.tests[position]);
+        let result = (!skip).then(|| self.memory(prepared).judge(run));
+        prepared.take_warnings().iter().for_each(|warning| self.tell(Event::Warning(warning)));
         self.tell(Event::Advanced(1));
 
         let mut board = self.board();
@@ -155,31 +163,32 @@ impl<'a> Schedule<'a, '_> {
             && let Some(open) = board.open.remove(&index)
         {
             drop(board);
-            self.finish(index, arena, open);
+            self.finish(index, prepared, open);
         }
     }
 
-    fn trial<'t>(&'t self, arena: &Arena<'t>, program: &'t Program, index: usize) -> Trial<'t> {
-        let mut trial = arena.trial(program, index, &self.cancel);
-        trial.dialogue = self.options.dialogue;
-        trial
+    fn run<'t>(&'t self, prepared: &PreparedProblem<'t>, program: &'t Program, index: usize) -> TestRun<'t> {
+        let mut run = prepared.run(program, index, &self.cancel);
+        run.dialogue = self.options.dialogue;
+        run
     }
 
-    fn finish(&self, index: usize, arena: &Arena, open: Open) {
-        let entry = &self.entries[index];
+    fn finish(&self, index: usize, prepared: &PreparedProblem, open: Open) {
+        let submission = &self.submissions[index];
         let mut results = open.tally.settle();
         let crash =
             results.iter_mut().find(|(_, result)| matches!(result.verdict, Verdict::Re | Verdict::Mle));
         if let Some((test, result)) = crash.filter(|_| self.options.explain) {
-            let trial = self.trial(arena, &open.program, *test);
-            result.hint = self.memory(arena).explain(&entry.source, trial, result).or(result.hint.take());
+            let run = self.run(prepared, &open.program, *test);
+            result.hint =
+                self.memory(prepared).explain(&submission.source, run, result).or(result.hint.take());
         }
         let results = results.into_iter().map(|(_, result)| result).collect();
-        self.announce(index, tally::judgement(arena, entry, &open.program, results));
+        self.announce(index, tally::judgement(prepared, submission, &open.program, results));
     }
 
-    fn memory<'m>(&'m self, arena: &'m Arena) -> Memory<'m> {
-        Memory { arena, store: self.options.store, cancel: &self.cancel, error: &self.error }
+    fn memory<'m>(&'m self, prepared: &'m PreparedProblem) -> Memory<'m> {
+        Memory { prepared, store: self.options.store, cancel: &self.cancel, error: &self.error }
     }
 
     /// What an interruption cut short is no judgement.

@@ -2,9 +2,9 @@
 
 use std::io::Write;
 
-use super::{Arena, Entry, Options, evidence};
+use super::{Options, PreparedProblem, Submission, evidence};
 use crate::build::language::Source;
-use crate::build::{Failure, Program};
+use crate::build::{BuildError, Program};
 use crate::engine::score::{self, Skips};
 use crate::problem::Test;
 use crate::results::{Judgement, TestResult, Verdict};
@@ -13,7 +13,7 @@ use crate::runner::memory_file;
 const AFTER_FAILURE: &str = "an earlier test failed";
 
 pub struct Tally<'a> {
-    entry: &'a Entry<'a>,
+    submission: &'a Submission<'a>,
     options: &'a Options<'a>,
     /// By position in the entry's order.
     results: Vec<Option<TestResult>>,
@@ -22,9 +22,15 @@ pub struct Tally<'a> {
 }
 
 impl<'a> Tally<'a> {
-    pub fn new(entry: &'a Entry<'a>, options: &'a Options<'a>) -> Self {
-        let results = vec![None; entry.tests.len()];
-        Self { entry, options, results, skips: Skips::new(entry.problem), first_failure: usize::MAX }
+    pub fn new(submission: &'a Submission<'a>, options: &'a Options<'a>) -> Self {
+        let results = vec![None; submission.tests.len()];
+        Self {
+            submission,
+            options,
+            results,
+            skips: Skips::new(submission.problem),
+            first_failure: usize::MAX,
+        }
     }
 
     /// Why the test at this position need not be run. Only earlier results can bring that about.
@@ -35,7 +41,7 @@ impl<'a> Tally<'a> {
 
     /// Why the result at this position does not count.
     fn moot(&self, position: usize) -> Option<String> {
-        let lost = || self.skips.reason(self.entry.tests[position]).filter(|_| !self.options.exhaustive);
+        let lost = || self.skips.reason(self.submission.tests[position]).filter(|_| !self.options.exhaustive);
         lost().or_else(|| {
             (self.options.fail_fast && position > self.first_failure).then(|| AFTER_FAILURE.into())
         })
@@ -43,7 +49,7 @@ impl<'a> Tally<'a> {
 
     /// The result also stands for the tests that are links to this one.
     pub fn record(&mut self, position: usize, result: TestResult) {
-        let Entry { problem, tests, .. } = self.entry;
+        let Submission { problem, tests, .. } = self.submission;
         for &link in &problem.tests[tests[position]].links {
             let Test { name, sample, .. } = &problem.tests[link];
             if let Some(later) = tests.iter().position(|&it| it == link) {
@@ -58,7 +64,7 @@ impl<'a> Tally<'a> {
         if self.results[position].is_some() {
             return;
         }
-        self.skips.record(self.entry.tests[position], &result);
+        self.skips.record(self.submission.tests[position], &result);
         if result.verdict != Verdict::Ac && result.verdict != Verdict::Skip {
             self.first_failure = self.first_failure.min(position);
         }
@@ -68,41 +74,46 @@ impl<'a> Tally<'a> {
     /// The results in test order, each with its test's index, as one job would have had them: a test that ran
     /// only because an earlier failure was not yet known counts as skipped.
     pub fn settle(self) -> Vec<(usize, TestResult)> {
-        let mut replay = Self::new(self.entry, self.options);
+        let mut replay = Self::new(self.submission, self.options);
         for (position, result) in self.results.into_iter().enumerate() {
             let (test, reason) =
-                (&self.entry.problem.tests[self.entry.tests[position]], replay.moot(position));
+                (&self.submission.problem.tests[self.submission.tests[position]], replay.moot(position));
             let kept = result.filter(|_| reason.is_none());
             let skipped =
                 || TestResult { message: reason, ..TestResult::new(&test.name, test.sample, Verdict::Skip) };
             replay.put(position, kept.unwrap_or_else(skipped));
         }
         let mut settled: Vec<_> =
-            self.entry.tests.iter().copied().zip(replay.results.into_iter().flatten()).collect();
+            self.submission.tests.iter().copied().zip(replay.results.into_iter().flatten()).collect();
         settled.sort_by_key(|(index, _)| *index);
         settled
     }
 }
 
-fn blank(entry: &Entry, verdict: Verdict) -> Judgement {
-    Judgement::new(&entry.problem.name, &entry.name, verdict, score::max_score(entry.problem))
+fn blank(submission: &Submission, verdict: Verdict) -> Judgement {
+    Judgement::new(&submission.problem.name, &submission.name, verdict, score::max_score(submission.problem))
 }
 
-pub fn unbuilt(entry: &Entry, failure: Failure) -> Judgement {
+pub fn unbuilt(submission: &Submission, failure: BuildError) -> Judgement {
     match failure {
-        Failure::Rejected { language, message } => {
-            Judgement { score: Some(0.0), message: Some(message), language, ..blank(entry, Verdict::Ce) }
+        BuildError::Rejected { language, message } => {
+            Judgement { score: Some(0.0), message: Some(message), language, ..blank(submission, Verdict::Ce) }
         }
-        Failure::Trouble(error) => {
-            Judgement { message: Some(error.to_string()), ..blank(entry, Verdict::Je) }
+        BuildError::Trouble(error) => {
+            Judgement { message: Some(error.to_string()), ..blank(submission, Verdict::Je) }
         }
     }
 }
 
-pub fn judgement(arena: &Arena, entry: &Entry, program: &Program, tests: Vec<TestResult>) -> Judgement {
-    let problem = entry.problem;
+pub fn judgement(
+    prepared: &PreparedProblem,
+    submission: &Submission,
+    program: &Program,
+    tests: Vec<TestResult>,
+) -> Judgement {
+    let problem = submission.problem;
     let language = program.language.as_ref().map(|language| language.name.clone());
-    let mut judgement = Judgement { language, form: program.form, tests, ..blank(entry, Verdict::Ac) };
+    let mut judgement = Judgement { language, form: program.form, tests, ..blank(submission, Verdict::Ac) };
     let trouble = |judgement, message| Judgement { verdict: Verdict::Je, message, ..judgement };
     if let Some(test) = judgement.deciding_test() {
         let message = test.message.as_ref().map(|message| format!("{}: {message}", test.name));
@@ -122,7 +133,7 @@ pub fn judgement(arena: &Arena, entry: &Entry, program: &Program, tests: Vec<Tes
         return judgement;
     }
     match score::total(problem, &judgement.tests, &mut |source, arguments, input| {
-        grade(arena, source, arguments, input)
+        grade(prepared, source, arguments, input)
     }) {
         Ok(total) => {
             let verdict = total.verdict.unwrap_or(judgement.verdict);
@@ -133,11 +144,16 @@ pub fn judgement(arena: &Arena, entry: &Entry, program: &Program, tests: Vec<Tes
 }
 
 /// Runs a package's own grader.
-fn grade(arena: &Arena, source: &Source, arguments: &[String], input: &str) -> Result<String, String> {
+fn grade(
+    prepared: &PreparedProblem,
+    source: &Source,
+    arguments: &[String],
+    input: &str,
+) -> Result<String, String> {
     let run = || {
-        let (grader, mut stdin) = (arena.tool(source, "grader")?, memory_file()?);
+        let (grader, mut stdin) = (prepared.tool(source, "grader")?, memory_file()?);
         let _ = stdin.write_all(input.as_bytes());
-        arena.run_tool(&grader, "grader", arguments, &stdin, &arena.engine.interrupt)
+        prepared.run_tool(&grader, "grader", arguments, &stdin, &prepared.engine.interrupt)
     };
     let (outcome, output) = run().map_err(|error| error.to_string())?;
     match outcome.succeeded() {

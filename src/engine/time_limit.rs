@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use super::{Arena, Engine, Entry, Event, Options};
+use super::{Engine, Event, Options, PreparedProblem, Submission};
 use crate::build::language::stamp;
 use crate::problem::{Problem, TimeLimit};
 use crate::results::{Judgement, Verdict};
@@ -12,15 +12,15 @@ use crate::support::diagnostic::{Diagnostic, Result};
 const CEILING: Duration = Duration::from_secs(60);
 
 /// The result is remembered, so that it stays the same from one judging to the next.
-pub fn derive(arena: &Arena, factor: f64, step: Duration) -> Result<Duration> {
-    let survey = Survey::new(arena, factor, step);
-    match arena.engine.builder.cache.recall(&survey.question) {
+pub fn derive(prepared: &PreparedProblem, factor: f64, step: Duration) -> Result<Duration> {
+    let survey = Survey::new(prepared, factor, step);
+    match prepared.engine.builder.cache.recall(&survey.question) {
         Some(limit) => Ok(limit),
         None => Ok(survey.run(&mut |_| {})?.0),
     }
 }
 
-impl<'a> Arena<'a> {
+impl<'a> PreparedProblem<'a> {
     /// Derives the time limit afresh, if it is derived at all. Also gives the judgements that it came from.
     pub fn measured(
         engine: &'a Engine,
@@ -30,32 +30,33 @@ impl<'a> Arena<'a> {
         let TimeLimit::Derived { factor, step } = problem.time_limit else {
             return Ok((Self::new(engine, problem, None)?, Vec::new()));
         };
-        let mut arena = Self::new(engine, problem, Some(CEILING))?;
-        let (limit, judgements) = Survey::new(&arena, factor, step).run(listen)?;
-        arena.time_limit = limit;
-        Ok((arena, judgements))
+        let mut prepared = Self::new(engine, problem, Some(CEILING))?;
+        let (limit, judgements) = Survey::new(&prepared, factor, step).run(listen)?;
+        prepared.time_limit = limit;
+        Ok((prepared, judgements))
     }
 }
 
 struct Survey<'a> {
-    arena: &'a Arena<'a>,
+    prepared: &'a PreparedProblem<'a>,
     factor: f64,
     step: Duration,
     /// Each with its language's factor.
-    entries: Vec<(Entry<'a>, f64)>,
+    submissions: Vec<(Submission<'a>, f64)>,
     /// All that the limit depends on.
     question: String,
 }
 
 impl<'a> Survey<'a> {
-    fn new(arena: &'a Arena<'a>, factor: f64, step: Duration) -> Self {
-        let (engine, problem) = (arena.engine, arena.problem);
-        let (mut entries, mut question) = (Vec::new(), format!("time limit {factor} {step:?}"));
+    fn new(prepared: &'a PreparedProblem<'a>, factor: f64, step: Duration) -> Self {
+        let (engine, problem) = (prepared.engine, prepared.problem);
+        let (mut submissions, mut question) = (Vec::new(), format!("time limit {factor} {step:?}"));
         for solution in problem.solutions.iter().filter(|solution| solution.sets_time_limit) {
-            if let Ok(program) = arena.build(&solution.source, false, &engine.interrupt) {
+            if let Ok(program) = prepared.build(&solution.source, false, &engine.interrupt) {
                 question += &format!(" {} {}", program.key, program.time_factor());
-                let entry = Entry::new(problem, &solution.name, solution.source.clone());
-                entries.push((Entry { time_limit: Some(CEILING), ..entry }, program.time_factor()));
+                let submission = Submission::new(problem, &solution.name, solution.source.clone());
+                submissions
+                    .push((Submission { time_limit: Some(CEILING), ..submission }, program.time_factor()));
             }
         }
         // An unpacked zip has new files each time.
@@ -64,14 +65,15 @@ impl<'a> Survey<'a> {
             false => format!("{:?}", path.metadata().map(|meta| meta.len()).ok()),
         };
         question.extend(problem.tests.iter().map(|test| format!(" {} {}", test.name, mark(&test.input))));
-        Self { arena, factor, step, entries, question }
+        Self { prepared, factor, step, submissions, question }
     }
 
     fn run(self, listen: &mut (dyn FnMut(Event) + Send)) -> Result<(Duration, Vec<Judgement>)> {
-        let Self { arena: Arena { engine, problem, .. }, factor, step, entries, question } = self;
-        let (entries, factors): (Vec<_>, Vec<_>) = entries.into_iter().unzip();
+        let Self { prepared: PreparedProblem { engine, problem, .. }, factor, step, submissions, question } =
+            self;
+        let (submissions, factors): (Vec<_>, Vec<_>) = submissions.into_iter().unzip();
         let judgements =
-            engine.judge(&entries, &Options { exhaustive: true, ..Options::default() }, listen)?;
+            engine.judge(&submissions, &Options { exhaustive: true, ..Options::default() }, listen)?;
         let times = judgements.iter().zip(factors).flat_map(|(judgement, factor)| {
             let finished = judgement
                 .tests

@@ -161,7 +161,7 @@ fn explain(choice: &Choice, pieces: &[Piece], student: &str, problem: &str) -> S
     let shown = |at: usize| {
         let item = &pieces[at].item;
         let is_unique = pieces.iter().filter(|other| other.item.path == item.path).count() == 1;
-        crate::support::text::visible(if is_unique && !item.path.is_empty() {
+        crate::support::text::escape_line(if is_unique && !item.path.is_empty() {
             &item.path
         } else {
             &item.origin
@@ -172,7 +172,7 @@ fn explain(choice: &Choice, pieces: &[Piece], student: &str, problem: &str) -> S
         names.join(", ") + if all.len() > names.len() { ", ..." } else { "" }
     };
     let pick = |file: &str| {
-        let word = format!("{}={file}", crate::support::text::visible(student));
+        let word = format!("{}={file}", crate::support::text::escape_line(student));
         let is_plain = student.chars().all(|c| c.is_alphanumeric() || "-_.".contains(c));
         format!(
             "--pick {}",

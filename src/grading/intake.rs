@@ -16,7 +16,7 @@ use crate::grading::gradebook::{Assignment, Gradebook, Platform, SOURCES, Shard,
 use crate::results::{SCHEMA, Verdict};
 use crate::support::archive::{self, Budget};
 use crate::support::atomic;
-use crate::support::diagnostic::{Diagnostic, Doing, Result};
+use crate::support::diagnostic::{Context, Diagnostic, Result};
 
 pub struct Intake<'a> {
     pub problems: Vec<Assignment>,
@@ -132,7 +132,7 @@ impl Intake<'_> {
     }
 
     fn open(&self, download: &Path, out: &Path, scratch: &Path) -> Result<Layout> {
-        let root = download.canonicalize().doing("open the submissions", download)?;
+        let root = download.canonicalize().context("open the submissions", download)?;
         let title = root.file_name().unwrap_or_default().to_string_lossy();
         let is_archive = !root.is_dir();
         let items = if !is_archive {

@@ -6,8 +6,8 @@ use walkdir::WalkDir;
 
 use super::name;
 use crate::grading::gradebook::Unused;
-use crate::support::archive::{self, Budget, Failure, MAX_DEPTH, MAX_ENTRIES};
-use crate::support::diagnostic::{Diagnostic, Doing, Result};
+use crate::support::archive::{self, Budget, MAX_DEPTH, MAX_ENTRIES, UnpackError};
+use crate::support::diagnostic::{Context, Diagnostic, Result};
 use crate::support::text::decode;
 
 pub const LITTER: &str = "it is system or editor litter";
@@ -59,7 +59,7 @@ pub fn list(root: &Path, ignored: &[PathBuf]) -> Result<Vec<Item>> {
             Ok(entry) => {
                 let content = match () {
                     () if ignored.iter().any(|path| path == entry.path()) => None,
-                    () if archive::is_litter(entry.file_name()) => Some(Content::Litter),
+                    () if archive::is_ignored(entry.file_name()) => Some(Content::Litter),
                     () if entry.file_type().is_file() => Some(Content::File(entry.path().to_owned())),
                     () if entry.path_is_symlink() => unreadable("it is a link, and links are not followed"),
                     () if !entry.file_type().is_dir() => unreadable("it is not a regular file"),
@@ -74,7 +74,7 @@ pub fn list(root: &Path, ignored: &[PathBuf]) -> Result<Vec<Item>> {
             }
             Err(error) => match error.path().filter(|&path| path != root) {
                 Some(path) => (path.to_owned(), unreadable("the folder cannot be read")),
-                None => return Err(error).doing("read the folder", root),
+                None => return Err(error).context("read the folder", root),
             },
         };
         let parts = path.strip_prefix(root).unwrap_or(&path).iter();
@@ -92,13 +92,13 @@ pub fn list(root: &Path, ignored: &[PathBuf]) -> Result<Vec<Item>> {
 }
 
 /// Unpacks and lists, with the entries that could not be unpacked.
-pub fn unpack(file: &Path, into: &Path, budget: &mut Budget) -> Result<Vec<Item>, Failure> {
+pub fn unpack(file: &Path, into: &Path, budget: &mut Budget) -> Result<Vec<Item>, UnpackError> {
     let skipped = archive::unpack_within(file, into, budget)?;
-    let mut items = list(into, &[]).map_err(Failure::Machine)?;
+    let mut items = list(into, &[]).map_err(UnpackError::Machine)?;
     for entry in skipped {
         let parts = entry.name.split('/').filter(|part| !matches!(*part, "" | "."));
-        let is_litter = parts.clone().any(|part| part != ".." && archive::is_litter(part.as_ref()));
-        let content = if is_litter { Content::Litter } else { Content::Unreadable(entry.reason.to_owned()) };
+        let is_ignored = parts.clone().any(|part| part != ".." && archive::is_ignored(part.as_ref()));
+        let content = if is_ignored { Content::Litter } else { Content::Unreadable(entry.reason.to_owned()) };
         let path = parts.fold(String::new(), |path, part| name::join(&path, part));
         items.push(Item { origin: entry.name, path, content });
     }

@@ -13,7 +13,7 @@ use std::time::{Duration, Instant};
 use crate::engine::Store;
 use crate::results::{TestResult, Verdict};
 use crate::support::atomic;
-use crate::support::diagnostic::{Doing, Result};
+use crate::support::diagnostic::{Context, Result};
 
 const KEY_BYTES: usize = 32;
 type Key = [u8; KEY_BYTES];
@@ -70,7 +70,7 @@ impl Journal {
             let (path, earlier) = (path.to_owned(), index.end);
             Ok::<_, io::Error>(Self { path, file, terms, earlier, index: Mutex::new(index) })
         };
-        open().doing("open the saved results", path)
+        open().context("open the saved results", path)
     }
 
     /// After a grading that came to its end: saves what is left, and drops what it had no use for.
@@ -104,7 +104,7 @@ impl Journal {
 
     fn append(&self, index: &mut Index, key: Key, json: &[u8]) -> Result<()> {
         let text = [&key[..], b" ", json, b"\n"].concat();
-        self.file.write_all_at(&text, index.end).doing("save the results", &self.path)?;
+        self.file.write_all_at(&text, index.end).context("save the results", &self.path)?;
         index.lines.insert(key, Line { start: index.end, length: text.len(), is_used: true });
         index.end += text.len() as u64;
         Ok(())
@@ -134,7 +134,8 @@ impl Store for Journal {
     }
 
     fn put(&self, name: &str, result: &TestResult) -> Result<()> {
-        let (key, json) = (self.key(name), serde_json::to_vec(result).doing("save the results", &self.path)?);
+        let (key, json) =
+            (self.key(name), serde_json::to_vec(result).context("save the results", &self.path)?);
         let mut index = self.index();
         index.tally.new += 1;
         match result.verdict {

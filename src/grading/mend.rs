@@ -9,7 +9,7 @@ use encoding_rs::{UTF_8, UTF_16BE, UTF_16LE};
 use super::Intake;
 use super::item::{self, Content, Item};
 use super::name::{self, join, split_extension};
-use crate::support::archive::{self, Budget, Failure};
+use crate::support::archive::{self, Budget, UnpackError};
 use crate::support::diagnostic::Result;
 use crate::support::text::decode;
 use crate::support::units::Size;
@@ -80,8 +80,8 @@ impl<'a> Opener<'a> {
                 match item::unpack(file, &self.scratch.join(self.opened.to_string()), &mut self.budget) {
                     Ok(inner) if inner.is_empty() => Err("the archive is empty".to_owned()),
                     Ok(inner) => Ok(inner),
-                    Err(Failure::Archive(refusal)) => Err(refusal.message),
-                    Err(Failure::Machine(ours)) => return Err(ours),
+                    Err(UnpackError::Archive(refusal)) => Err(refusal.message),
+                    Err(UnpackError::Machine(ours)) => return Err(ours),
                 }
             };
             match unpacked {

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use crate::build::Program;
 use crate::build::language::{Source, stamp};
-use crate::engine::{Arena, Engine, Entry, score};
+use crate::engine::{Engine, PreparedProblem, Submission, score};
 use crate::grading::gradebook::Assignment;
 use crate::problem::Problem;
 use crate::runner::memory_file;
@@ -23,31 +23,32 @@ impl<'a> Ready<'a> {
         if problem.tests.is_empty() {
             return Err(Diagnostic::new(format!("`{}` has no tests", problem.name)).at(&problem.root));
         }
-        let arena = Arena::new(engine, problem, None)?;
-        try_checkers(&arena)?;
+        let prepared = PreparedProblem::new(engine, problem, None)?;
+        try_checkers(&prepared)?;
         let (name, max_score) = (problem.name.clone(), score::max_score(problem));
-        let assignment = Assignment { name, max_score, feedback: problem.feedback, digest: arena.digest()? };
-        Ok(Self { problem, assignment, time_limit: arena.time_limit })
+        let assignment =
+            Assignment { name, max_score, feedback: problem.feedback, digest: prepared.digest()? };
+        Ok(Self { problem, assignment, time_limit: prepared.time_limit })
     }
 
-    pub fn entry(&self, source: Source) -> Entry<'a> {
-        Entry { time_limit: Some(self.time_limit), ..Entry::new(self.problem, "", source) }
+    pub fn submission(&self, source: Source) -> Submission<'a> {
+        Submission { time_limit: Some(self.time_limit), ..Submission::new(self.problem, "", source) }
     }
 }
 
 /// A checker may refuse an answer file, or choke on one. One that can judge neither that nor silence is broken.
-fn try_checkers(arena: &Arena) -> Result<()> {
-    let (problem, nobody) = (arena.problem, Program::default());
+fn try_checkers(prepared: &PreparedProblem) -> Result<()> {
+    let (problem, nobody) = (prepared.problem, Program::default());
     let (Some(checker), Some(answer), None) =
         (problem.checkers.first(), &problem.tests[0].answer, &problem.interactor)
     else {
         return Ok(());
     };
-    let trial = arena.trial(&nobody, 0, &arena.engine.interrupt);
+    let run = prepared.run(&nobody, 0, &prepared.engine.interrupt);
     let silence = memory_file()?;
-    let tried = arena.accepts(trial, &arena.input(answer)?);
-    tried.or_else(|error| arena.accepts(trial, &silence).map_err(|_| error)).map(drop).map_err(|error| {
-        Diagnostic::new(format!("given the answer of test {}, {}", trial.test.name, error.message.trim_end()))
+    let tried = prepared.accepts(run, &prepared.input(answer)?);
+    tried.or_else(|error| prepared.accepts(run, &silence).map_err(|_| error)).map(drop).map_err(|error| {
+        Diagnostic::new(format!("given the answer of test {}, {}", run.test.name, error.message.trim_end()))
             .at(checker.source.path().unwrap_or(&problem.root))
             .help("mend the checker; `judge verify` tries it")
     })

@@ -5,9 +5,9 @@ use std::io::Read;
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
-use crate::support::archive::is_litter;
-use crate::support::diagnostic::{Diagnostic, Doing, Result};
-use crate::support::text::visible;
+use crate::support::archive;
+use crate::support::diagnostic::{Context, Diagnostic, Result};
+use crate::support::text::escape_line;
 
 pub const MAX_TESTS: usize = 100_000;
 /// Files and folders among a problem's tests. This also ends a walk that links would multiply.
@@ -39,13 +39,13 @@ pub fn list_some(folder: &Path, limit: usize) -> Result<Vec<Entry>> {
     use std::io::ErrorKind::{NotADirectory, NotFound};
     let listing = match folder.read_dir() {
         Err(error) if matches!(error.kind(), NotFound | NotADirectory) => return Ok(Vec::new()),
-        listing => listing.doing("read the folder", folder)?,
+        listing => listing.context("read the folder", folder)?,
     };
     let mut entries = Vec::new();
     for entry in listing.take(limit) {
-        let entry = entry.doing("read the folder", folder)?;
+        let entry = entry.context("read the folder", folder)?;
         if !is_ignored(&entry.file_name()) {
-            let (path, kind) = (entry.path(), entry.file_type().doing("read the folder", folder)?);
+            let (path, kind) = (entry.path(), entry.file_type().context("read the folder", folder)?);
             let is_link = kind.is_symlink();
             let kind = if is_link { path.metadata().map_or(kind, |target| target.file_type()) } else { kind };
             let (is_folder, is_file) = (kind.is_dir(), kind.is_file());
@@ -56,11 +56,11 @@ pub fn list_some(folder: &Path, limit: usize) -> Result<Vec<Entry>> {
 }
 
 pub fn is_ignored(name: &OsStr) -> bool {
-    name.as_bytes().starts_with(b".") || is_litter(name)
+    name.as_bytes().starts_with(b".") || archive::is_ignored(name)
 }
 
 pub fn name_of(path: &Path) -> String {
-    visible(path.file_name().unwrap_or(path.as_os_str()).as_bytes())
+    escape_line(path.file_name().unwrap_or(path.as_os_str()).as_bytes())
 }
 
 /// Whether the file is a compiled program, for Linux, macOS or Windows.

@@ -3,18 +3,18 @@
 pub mod builtin;
 mod catalog;
 pub mod config;
-mod filed;
 #[cfg(test)]
 pub mod fixture;
 mod folder;
 mod format;
+mod jury;
 mod layout;
 mod model;
 mod scoring;
 
 pub use crate::problem::config::Feedback;
 pub use catalog::Catalog;
-pub use filed::{FiledSolution, Promise};
 pub use format::schema;
+pub use jury::{ExpectedVerdict, JurySolution};
 pub use model::*;
 pub use scoring::*;

@@ -7,7 +7,7 @@ use std::time::Duration;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{FiledSolution, Scoring};
+use super::{JurySolution, Scoring};
 use crate::build::language::Source;
 use crate::compare::Comparison;
 use crate::problem::config::{Feedback, Settings};
@@ -71,7 +71,7 @@ pub struct Problem {
     /// An input is valid when each exits with 0 or 42.
     pub validators: Vec<Source>,
     pub generator: Option<Source>,
-    pub solutions: Vec<FiledSolution>,
+    pub solutions: Vec<JurySolution>,
 }
 
 impl Problem {

@@ -5,14 +5,15 @@ use console::{Style, measure_text_width, style, truncate_str};
 use super::{WIDTH, paint};
 use crate::compare::{DiffLine, Side};
 use crate::results::TestResult;
-use crate::support::text::visible;
+use crate::support::text::escape_line;
 
 /// Evidence stands in a column after its label.
 const MARGIN: usize = 11;
 
 /// The verdict, the test's name and the message.
 pub fn headline(test: &TestResult) -> String {
-    let start = format!("{} {}", paint(test.verdict, test.verdict.code()), style(visible(&test.name)).bold());
+    let start =
+        format!("{} {}", paint(test.verdict, test.verdict.code()), style(escape_line(&test.name)).bold());
     match &test.message {
         Some(message) => wrapped(&format!("{start}: "), message, 4),
         None => start + "\n",

@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use super::class::{Details, Failure, harmless, score};
+use super::class::{Details, Failure, redact_paths, score};
 use crate::problem::{Feedback, Problem, tidy};
 use crate::results::{Judgement, Results, Verdict};
 use crate::support::diagnostic::{Diagnostic, Result};
@@ -48,7 +48,7 @@ pub fn gradescope(results: &Results, problems: &[Problem], is_whole: bool) -> Re
     letters.extend(total.is_none().then(|| "There is no grade yet. Please tell your teacher.\n".to_owned()));
     Ok(super::json(&Report {
         score: total,
-        output: harmless(&letters.join("\n")),
+        output: redact_paths(&letters.join("\n")),
         output_format: "text",
         stdout_visibility: "hidden",
         tests,
@@ -61,9 +61,9 @@ fn tests_of(result: &Judgement, policy: Feedback) -> impl Iterator<Item = Test> 
         // Not even a hidden test holds secrets: the file may be passed on.
         let evidence = (is_shown && test.verdict.is_failure()).then(|| Failure(test).to_string());
         Test {
-            name: harmless(&format!("{}: {}", result.problem, test.name)),
+            name: redact_paths(&format!("{}: {}", result.problem, test.name)),
             status: if test.verdict == Verdict::Ac { "passed" } else { "failed" },
-            output: harmless(
+            output: redact_paths(
                 format!("{}\n{}", test.verdict.meaning(), evidence.unwrap_or_default()).trim_end(),
             ),
             visibility: if is_shown { "visible" } else { "hidden" },

@@ -5,7 +5,7 @@ use std::time::Duration;
 use quick_junit::{NonSuccessKind, Report, TestCase, TestCaseStatus, TestSuite};
 
 use crate::results::{Judgement, Results, Verdict};
-use crate::support::text::visible;
+use crate::support::text::escape_line;
 
 pub fn junit(results: &Results) -> String {
     let mut report = Report::new("judge");
@@ -14,10 +14,10 @@ pub fn junit(results: &Results) -> String {
 }
 
 fn suite(judgement: &Judgement) -> TestSuite {
-    let name = visible(format!("{}: {}", judgement.problem, judgement.submission));
+    let name = escape_line(format!("{}: {}", judgement.problem, judgement.submission));
     let mut suite = TestSuite::new(&name);
     for test in &judgement.tests {
-        let mut case = TestCase::new(visible(&test.name), status(test.verdict, test.message.as_deref()));
+        let mut case = TestCase::new(escape_line(&test.name), status(test.verdict, test.message.as_deref()));
         case.set_classname(&name)
             .set_time(Duration::try_from_secs_f64(test.wall_ms / 1e3).unwrap_or_default());
         suite.add_test_case(case);

@@ -6,7 +6,7 @@ use super::stress::excerpt;
 use super::{WIDTH, block, count, paint, wrapped};
 use crate::authoring::stress::record::{Strength, Survivor};
 use crate::results::Verdict;
-use crate::support::text::visible;
+use crate::support::text::escape_line;
 
 const INPUT_LINES: usize = 10;
 
@@ -15,7 +15,7 @@ pub fn mutants(strength: &Strength) -> String {
     let share = (100 * rejected).checked_div(*mutants).map_or(String::new(), |it| format!(" ({it}%)"));
     let headline = format!("the tests reject {rejected} of {}{share}", count(*mutants, "mutant"));
     let mut text =
-        wrapped(&format!("{} ", style(visible(format!("{problem}, {solution}:"))).bold()), &headline, 2);
+        wrapped(&format!("{} ", style(escape_line(format!("{problem}, {solution}:"))).bold()), &headline, 2);
     let (killable, sturdy): (Vec<_>, Vec<_>) = survivors.iter().partition(|it| it.input.is_some());
     if !killable.is_empty() {
         text += &format!(
@@ -33,7 +33,7 @@ pub fn mutants(strength: &Strength) -> String {
                 survivor
                     .saved
                     .iter()
-                    .map(|path| format!("  {} {}\n", style("saved as").dim(), visible(path))),
+                    .map(|path| format!("  {} {}\n", style("saved as").dim(), escape_line(path))),
             );
         }
     }
@@ -55,6 +55,6 @@ pub fn mutants(strength: &Strength) -> String {
 
 fn row(Survivor { line, column, from, to, code, .. }: &Survivor) -> String {
     let (place, change) = (format!("{line}:{column}"), format!("{from} to {to}"));
-    let row = format!("  {place:8} {} {}", style(format!("{change:13}")).yellow(), visible(code));
+    let row = format!("  {place:8} {} {}", style(format!("{change:13}")).yellow(), escape_line(code));
     truncate_str(&row, WIDTH, "...").into_owned() + "\n"
 }

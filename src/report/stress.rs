@@ -5,7 +5,7 @@ use console::style;
 use super::{block, failure, paint, wrapped};
 use crate::authoring::stress::record::{Counterexample, Search, Shrinking};
 use crate::results::{Evidence, TestResult, Verdict};
-use crate::support::text::{printable, visible};
+use crate::support::text::{escape_line, escape_text};
 
 const INPUT_LINES: usize = 30;
 const OUTPUT_LINES: usize = 8;
@@ -25,7 +25,7 @@ pub fn stress(search: &Search) -> String {
         Shrinking::OutOfTime => "Shrinking ran out of time; --shrink-budget gives it more.\n",
     };
     let saved = match &found.saved {
-        Some(path) => wrapped("Saved as ", &visible(path), 2),
+        Some(path) => wrapped("Saved as ", &escape_line(path), 2),
         None => String::new(),
     };
     let name = format!("input {runs}");
@@ -54,7 +54,7 @@ fn opened(found: &Counterexample, name: String) -> String {
 
 /// The first lines of a text, under a label.
 pub(super) fn excerpt(label: &str, text: &str, most: usize) -> String {
-    let mut lines: Vec<String> = text.lines().take(most).map(printable).collect();
+    let mut lines: Vec<String> = text.lines().take(most).map(escape_text).collect();
     let more = text.lines().count() - lines.len();
     lines.extend((more > 0).then(|| format!("[and {}]", count(more, "more line"))));
     block(label, &lines.join("\n"))

@@ -5,7 +5,7 @@ use console::{Alignment, Style, measure_text_width, pad_str, style};
 use super::WIDTH;
 use super::failure::{failure, headline, wrapped};
 use crate::results::{Form, Judgement, Results, TestResult, Verdict};
-use crate::support::text::visible;
+use crate::support::text::escape_line;
 use crate::support::units::{Size, show_points, show_time};
 
 /// Gives the command that runs one test of the result with this index again.
@@ -22,7 +22,7 @@ pub fn table(results: &Results, verbose: bool, rerun: Rerun) -> String {
     for (index, judgement) in all.iter().enumerate() {
         let body = details(judgement, verbose, &|test| rerun(index, test));
         if !body.is_empty() {
-            let title = visible(format!("{}: {}", judgement.problem, judgement.submission));
+            let title = escape_line(format!("{}: {}", judgement.problem, judgement.submission));
             let rule = "-".repeat(WIDTH.saturating_sub(measure_text_width(&title) + 4));
             text += &format!("\n{} {} {}\n{body}", style("--").dim(), style(title).bold(), style(rule).dim());
         }
@@ -106,7 +106,7 @@ fn rows(all: &[Judgement]) -> String {
 
 /// The end of a path says most.
 fn shortened(name: &str, width: usize) -> String {
-    let name = visible(name);
+    let name = escape_line(name);
     let fits = |text: &str, room| measure_text_width(text) <= room;
     let mut tails = name.char_indices().map(|(at, _)| &name[at..]);
     if fits(&name, width) {
@@ -137,9 +137,10 @@ fn details(judgement: &Judgement, verbose: bool, rerun: &dyn Fn(&str) -> String)
         };
     }
     let width =
-        judgement.groups.iter().map(|group| measure_text_width(&visible(&group.name))).max().unwrap_or(0);
+        judgement.groups.iter().map(|group| measure_text_width(&escape_line(&group.name))).max().unwrap_or(0);
     for group in judgement.groups.iter().filter(|_| verbose || deciding.is_some()) {
-        let (verdict, name) = (paint(group.verdict, &format!("{:4}", group.verdict)), visible(&group.name));
+        let (verdict, name) =
+            (paint(group.verdict, &format!("{:4}", group.verdict)), escape_line(&group.name));
         text += &format!(
             "{verdict} {name:width$}  {}/{}\n",
             show_points(group.score),
@@ -158,7 +159,7 @@ fn details(judgement: &Judgement, verbose: bool, rerun: &dyn Fn(&str) -> String)
     if !verbose {
         text += &failure(deciding);
     }
-    text += &format!("  {} {}\n", style("rerun   ").dim(), visible(rerun(&deciding.name)));
+    text += &format!("  {} {}\n", style("rerun   ").dim(), escape_line(rerun(&deciding.name)));
     let is_further = |test: &&TestResult| {
         !verbose && test.name != deciding.name && !matches!(test.verdict, Verdict::Ac | Verdict::Skip)
     };

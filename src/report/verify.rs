@@ -7,13 +7,13 @@ use console::{Alignment, measure_text_width, pad_str, style};
 use super::{WIDTH, block, failure, paint, strip, wrapped};
 use crate::authoring::verify::record::{Labelled, Severity, Timing, Verification};
 use crate::results::Verdict;
-use crate::support::text::visible;
+use crate::support::text::escape_line;
 use crate::support::units::{show_points, show_time};
 
 const NAME_WIDTH: usize = 32;
 
 pub fn matrix(it: &Verification, verbose: bool) -> String {
-    let mut text = format!("{}\n", style(visible(&it.problem)).bold());
+    let mut text = format!("{}\n", style(escape_line(&it.problem)).bold());
     if !it.solutions.is_empty() {
         text += &rows(it);
         text.extend(verbose.then(|| by_test(it)));
@@ -38,16 +38,16 @@ pub fn summary(it: &Verification) -> String {
         (warnings > 0).then(|| format!("{warnings} warning{}", if warnings == 1 { "" } else { "s" })),
     ];
     let parts: Vec<String> = parts.into_iter().flatten().collect();
-    wrapped(&format!("{} is {word}: ", visible(&it.problem)), &parts.join(", "), 2)
+    wrapped(&format!("{} is {word}: ", escape_line(&it.problem)), &parts.join(", "), 2)
 }
 
 fn fitted(name: &str, width: usize) -> String {
-    pad_str(&visible(name), width, Alignment::Left, None).into_owned()
+    pad_str(&escape_line(name), width, Alignment::Left, None).into_owned()
 }
 
 /// Without the middle of a name that is too long: its label and its extension both matter.
 fn squeezed(name: &str, width: usize) -> String {
-    let mut letters: Vec<char> = visible(name).chars().collect();
+    let mut letters: Vec<char> = escape_line(name).chars().collect();
     let mut gap = "";
     loop {
         let (start, end) = letters.split_at(letters.len().min(width / 3));
@@ -61,7 +61,7 @@ fn squeezed(name: &str, width: usize) -> String {
 }
 
 fn width_of<'a>(names: impl Iterator<Item = &'a String>) -> usize {
-    names.map(|name| measure_text_width(&visible(name))).max().unwrap_or(0).clamp(8, NAME_WIDTH)
+    names.map(|name| measure_text_width(&escape_line(name))).max().unwrap_or(0).clamp(8, NAME_WIDTH)
 }
 
 fn rows(it: &Verification) -> String {
@@ -124,7 +124,7 @@ fn surprise(Labelled { judgement, .. }: &Labelled) -> Option<String> {
         }
         _ => failure(judgement.deciding_test()?),
     };
-    Some(format!("\n{} {}\n{body}\n", style("--").dim(), style(visible(&judgement.submission)).bold()))
+    Some(format!("\n{} {}\n{body}\n", style("--").dim(), style(escape_line(&judgement.submission)).bold()))
 }
 
 fn margins(timing: Timing) -> String {

@@ -7,7 +7,7 @@ use std::fs::{self, File};
 use std::io::{self, BufWriter, ErrorKind};
 use std::path::{Path, PathBuf};
 
-use crate::support::diagnostic::{Doing, Result};
+use crate::support::diagnostic::{Context, Result};
 
 pub fn write_file(path: &Path, fill: impl FnOnce(&mut BufWriter<File>) -> io::Result<()>) -> Result<()> {
     let draft = draft_of(path);
@@ -20,7 +20,7 @@ pub fn write_file(path: &Path, fill: impl FnOnce(&mut BufWriter<File>) -> io::Re
     if written.is_err() {
         let _ = fs::remove_file(&draft);
     }
-    written.doing("write the file", path)
+    written.context("write the file", path)
 }
 
 /// The old folder stays until `fill` has succeeded.
@@ -28,24 +28,24 @@ pub fn write_folder<T>(path: &Path, fill: impl FnOnce(&Path) -> Result<T>) -> Re
     let draft = draft_of(path);
     empty_folder(&draft)?;
     let value = fill(&draft).inspect_err(|_| drop(fs::remove_dir_all(&draft)))?;
-    remove_folder(path).and_then(|()| fs::rename(&draft, path)).doing("replace the folder", path)?;
+    remove_folder(path).and_then(|()| fs::rename(&draft, path)).context("replace the folder", path)?;
     Ok(value)
 }
 
 /// Makes the folder, without whatever it held.
 pub fn empty_folder(path: &Path) -> Result<()> {
-    remove_folder(path).and_then(|()| fs::create_dir_all(path)).doing("make the folder", path)
+    remove_folder(path).and_then(|()| fs::create_dir_all(path)).context("make the folder", path)
 }
 
 /// A plain write with the folders around it made, for use inside [`write_folder`].
 pub fn put(path: &Path, content: impl AsRef<[u8]>) -> Result<()> {
     let made = path.parent().map_or(Ok(()), fs::create_dir_all);
-    made.and_then(|()| fs::write(path, content)).doing("write the file", path)
+    made.and_then(|()| fs::write(path, content)).context("write the file", path)
 }
 
 /// Removes the file, if there is one.
 pub fn remove_file(path: &Path) -> Result<()> {
-    fs::remove_file(path).or_else(unless_absent).doing("remove the file", path)
+    fs::remove_file(path).or_else(unless_absent).context("remove the file", path)
 }
 
 fn remove_folder(path: &Path) -> io::Result<()> {

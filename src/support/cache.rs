@@ -11,7 +11,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use tempfile::TempDir;
 
-use crate::support::diagnostic::{Diagnostic, Doing, Result};
+use crate::support::diagnostic::{Context, Diagnostic, Result};
 use crate::support::units::Size;
 
 /// Only these are ever deleted, so `$JUDGE_CACHE_DIR` may name a folder that holds other things too.
@@ -43,7 +43,7 @@ impl Cache {
             Ok(cache) => Ok((cache, None)),
             Err(error) => {
                 let folder = tempfile::Builder::new().prefix("judge-cache-").tempdir();
-                let folder = folder.doing("make a temporary folder", std::env::temp_dir())?;
+                let folder = folder.context("make a temporary folder", std::env::temp_dir())?;
                 let mut cache = Self::at(folder.path(), limit)?;
                 cache.temporary = Some(folder);
                 Ok((cache, Some(error.help("builds are not kept; JUDGE_CACHE_DIR names another place"))))
@@ -65,7 +65,7 @@ impl Cache {
                 .and_then(|mut file| std::io::Write::write_all(&mut file, b"!"))?;
             Ok::<_, std::io::Error>((root.canonicalize()?, lock))
         };
-        let (root, lock) = open().doing("use the cache", root)?;
+        let (root, lock) = open().context("use the cache", root)?;
         Ok(Self { root, limit, lock, grown: AtomicBool::new(false), temporary: None })
     }
 
@@ -110,7 +110,7 @@ impl Cache {
             Ok::<_, std::io::Error>(())
         };
         self.grown.store(true, Ordering::Relaxed);
-        store().doing("save the build", &self.root)?;
+        store().context("save the build", &self.root)?;
         Ok(entry)
     }
 
@@ -139,7 +139,7 @@ impl Cache {
         }
         let parts = PARTS.map(|part| self.root.join(part));
         let freed = parts.iter().map(|part| size_of(part)).sum();
-        parts.iter().try_for_each(|part| fs::remove_dir_all(part).doing("empty the cache", part))?;
+        parts.iter().try_for_each(|part| fs::remove_dir_all(part).context("empty the cache", part))?;
         Ok(Size(freed))
     }
 

@@ -75,13 +75,13 @@ pub fn shorten(path: &Path) -> &Path {
 }
 
 /// Turns an I/O error into a diagnostic that says what was being done, and to which file.
-pub trait Doing<T> {
+pub trait Context<T> {
     /// `action` completes "cannot ...", as in `read the test`.
-    fn doing(self, action: &str, path: impl AsRef<Path>) -> Result<T>;
+    fn context(self, action: &str, path: impl AsRef<Path>) -> Result<T>;
 }
 
-impl<T, E: Into<std::io::Error>> Doing<T> for Result<T, E> {
-    fn doing(self, action: &str, path: impl AsRef<Path>) -> Result<T> {
+impl<T, E: Into<std::io::Error>> Context<T> for Result<T, E> {
+    fn context(self, action: &str, path: impl AsRef<Path>) -> Result<T> {
         use std::io::ErrorKind::*;
         self.map_err(|error| {
             let error: std::io::Error = error.into();

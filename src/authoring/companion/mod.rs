@@ -9,7 +9,7 @@ pub use server::Server;
 
 use super::scaffold::new_folder;
 use crate::support::diagnostic::{Diagnostic, Result};
-use crate::support::text::{self, visible};
+use crate::support::text::{self, escape_line};
 use crate::support::units::{parse_memory_limit, parse_time_limit};
 
 const NAME_LETTERS: usize = 48;
@@ -78,7 +78,7 @@ impl Task {
     pub fn file(&self, home: &Path) -> Result<Filed> {
         let mut warnings = Vec::new();
         let origin = [self.group.as_ref(), Some(&self.name), self.url.as_ref()].into_iter().flatten();
-        let origin: String = origin.map(|line| format!("# {}\n", visible(line))).collect();
+        let origin: String = origin.map(|line| format!("# {}\n", escape_line(line))).collect();
         let mut files = vec![("problem.toml".to_owned(), origin.clone() + &self.settings(&mut warnings))];
         for (number, Sample { input, output }) in (1..).zip(&self.tests) {
             if self.interactive == Some(true) {
@@ -126,7 +126,7 @@ impl Task {
             Some(stream.file_name.clone().filter(is_plain))
         };
         let settings = [
-            ("title", Some(Some(visible(&self.name)))),
+            ("title", Some(Some(escape_line(&self.name)))),
             ("time_limit", time),
             ("memory_limit", memory),
             ("input_file", file(&self.input)),

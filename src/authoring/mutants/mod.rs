@@ -9,15 +9,15 @@ use std::time::{Duration, Instant};
 
 use changes::{Change, LANGUAGES, changes};
 
-use super::stress::{Budget, Failing, Hunt, Observer, lossy, save, shrink};
+use super::stress::{Budget, Failing, Observer, StressRun, lossy, save, shrink};
 use crate::authoring::stress::record::{Strength, Survivor};
-use crate::authoring::{Example, Shelf, Tools};
+use crate::authoring::{Example, TestWriter, Tools};
 use crate::build::language::{Files, Source};
-use crate::build::{Failure, Program};
+use crate::build::{BuildError, Program};
 use crate::engine::Engine;
-use crate::problem::{FiledSolution, Problem, config};
+use crate::problem::{JurySolution, Problem, config};
 use crate::results::{TestResult, Verdict};
-use crate::support::diagnostic::{Diagnostic, Doing, Result};
+use crate::support::diagnostic::{Context, Diagnostic, Result};
 use crate::support::{atomic, text};
 
 /// So many of a mutant's tests may be put off for being slow.
@@ -26,8 +26,8 @@ const PUT_OFF: usize = 2;
 const ROUND: usize = 10;
 
 /// The accepted solutions that can be mutated, with those that are quickest to build first.
-pub fn candidates<'a>(engine: &Engine, problem: &'a Problem) -> Vec<&'a FiledSolution> {
-    let rank = |solution: &FiledSolution| language_of(engine, &solution.source).map(|(rank, _)| rank);
+pub fn candidates<'a>(engine: &Engine, problem: &'a Problem) -> Vec<&'a JurySolution> {
+    let rank = |solution: &JurySolution| language_of(engine, &solution.source).map(|(rank, _)| rank);
     let mut found: Vec<_> =
         problem.solutions.iter().filter(|it| it.is_accepted() && rank(it).is_some()).collect();
     found.sort_by_key(|solution| rank(solution));
@@ -47,29 +47,29 @@ pub fn measure(
     tools: &Tools,
     (name, source): (&str, &Source),
     budget: Budget,
-    mut shelf: Option<&mut Shelf>,
+    mut writer: Option<&mut TestWriter>,
     observe: Observer,
 ) -> Result<Strength> {
-    let (engine, problem) = (tools.arena.engine, tools.arena.problem);
+    let (engine, problem) = (tools.prepared.engine, tools.prepared.problem);
     let (language, files) = language_of(engine, source).ok_or_else(|| {
         Diagnostic::new(format!("{name} cannot be mutated"))
             .help("choose a single file in C, C++, Java, Python or Rust, whose toolchain is installed")
     })?;
     let text = text::read(&files.path, config::SIZE_LIMIT)?.replace("\r\n", "\n");
-    let lab = Lab {
+    let mutation = MutationRun {
         tools,
         files,
         imports: engine.builder.imports(&files.path),
         text: &text,
         order: Mutex::default(),
     };
-    let (original, times) = lab.baseline(name)?;
+    let (original, times) = mutation.baseline(name)?;
 
     let (changes, done) = (changes(&text, LANGUAGES[language]), AtomicUsize::new(0));
     let fates = engine.each(&changes, |change| {
         observe(format!("{name}: mutant {} of {}", done.fetch_add(1, Relaxed) + 1, changes.len()));
-        let Some(program) = lab.build(&change.apply(&text))? else { return Ok(None) };
-        let rejected = lab.rejects(&program, &times).map_err(|error| lab.locate(error, change))?;
+        let Some(program) = mutation.build(&change.apply(&text))? else { return Ok(None) };
+        let rejected = mutation.rejects(&program, &times).map_err(|error| mutation.locate(error, change))?;
         Ok(Some((!rejected).then(|| (change.clone(), program))))
     });
     let fates: Vec<_> = fates.into_iter().filter_map(Result::transpose).collect::<Result<_>>()?;
@@ -77,12 +77,13 @@ pub fn measure(
     let (changes, programs): (Vec<_>, Vec<_>) = fates.into_iter().flatten().unzip();
 
     let mut killers = vec![None; programs.len()];
-    let hunt = Hunt { tools, program: &original, budget, observe };
-    let runs = problem.generator.is_some().then(|| kill(&hunt, &programs, &mut killers)).transpose()?;
+    let stress = StressRun { tools, program: &original, budget, observe };
+    let runs = problem.generator.is_some().then(|| kill(&stress, &programs, &mut killers)).transpose()?;
     let mut survivors = Vec::new();
     for (change, killer) in changes.into_iter().zip(killers) {
-        let (line, column) = lab.locate(Diagnostic::new(""), &change).position.unwrap_or_default();
-        let saved = killer.as_ref().map(|it| save(tools, shelf.as_deref_mut(), "mutant-", it)).transpose()?;
+        let (line, column) = mutation.locate(Diagnostic::new(""), &change).position.unwrap_or_default();
+        let saved =
+            killer.as_ref().map(|it| save(tools, writer.as_deref_mut(), "mutant-", it)).transpose()?;
         let code = change.apply(&text).lines().nth(line - 1).unwrap_or_default().trim().to_owned();
         let (input, saved) = (killer.map(|it| lossy(&it.input)), saved.flatten());
         survivors.push(Survivor { line, column, from: change.from, to: change.to, code, input, saved });
@@ -99,7 +100,7 @@ pub fn measure(
 }
 
 /// Builds versions of one solution, and tries them on the tests.
-struct Lab<'a> {
+struct MutationRun<'a> {
     tools: &'a Tools<'a>,
     files: &'a Files,
     imports: Vec<PathBuf>,
@@ -108,17 +109,17 @@ struct Lab<'a> {
     order: Mutex<Vec<usize>>,
 }
 
-impl Lab<'_> {
+impl MutationRun<'_> {
     /// The solution itself, built as its mutants are, and its time on each test.
     fn baseline(&self, name: &str) -> Result<(Program, Vec<Duration>)> {
-        let arena = self.tools.arena;
+        let prepared = self.tools.prepared;
         let unfit = |cause: &str| {
             let error = Diagnostic::new(format!("{name} {cause}, so its mutants would measure nothing"));
             error.at(&self.files.path).help("see what `judge run` says of it")
         };
         let program = self.build(self.text)?.ok_or_else(|| unfit("does not compile"))?;
-        let mut order: Vec<usize> = (0..arena.problem.tests.len()).collect();
-        let results = arena.engine.each(&order, |&test| self.judge(&program, test, arena.time_limit));
+        let mut order: Vec<usize> = (0..prepared.problem.tests.len()).collect();
+        let results = prepared.engine.each(&order, |&test| self.judge(&program, test, prepared.time_limit));
         let results = results.into_iter().collect::<Result<Vec<_>>>()?;
         if let Some(failed) = results.iter().find(|result| is_rejection(result)) {
             return Err(unfit(&format!("gets {} on {}", failed.verdict, failed.name)));
@@ -130,29 +131,32 @@ impl Lab<'_> {
 
     /// None if it does not compile.
     fn build(&self, text: &str) -> Result<Option<Program>> {
-        let (arena, home) = (self.tools.arena, &self.files.path);
-        let folder = tempfile::tempdir().doing("make a folder for a mutant", std::env::temp_dir())?;
+        let (prepared, home) = (self.tools.prepared, &self.files.path);
+        let folder = tempfile::tempdir().context("make a folder for a mutant", std::env::temp_dir())?;
         for name in &self.imports {
             let import = home.with_file_name(name);
-            atomic::put(&folder.path().join(name), std::fs::read(&import).doing("read the source", import)?)?;
+            atomic::put(
+                &folder.path().join(name),
+                std::fs::read(&import).context("read the source", import)?,
+            )?;
         }
         let path = folder.path().join(home.file_name().map_or(Path::new(""), Path::new));
         atomic::put(&path, text)?;
-        match arena.build(
+        match prepared.build(
             &Source::Files(Files { path, ..self.files.clone() }),
             false,
-            &arena.engine.interrupt,
+            &prepared.engine.interrupt,
         ) {
             Ok(program) => Ok(Some(program)),
-            Err(Failure::Rejected { .. }) => Ok(None),
-            Err(Failure::Trouble(error)) => Err(error),
+            Err(BuildError::Rejected { .. }) => Ok(None),
+            Err(BuildError::Trouble(error)) => Err(error),
         }
     }
 
     /// A test that takes far longer than it took the original is put off, as the next may show a wrong answer at
     /// once. Only the problem's own time limit ever rejects a mutant.
     fn rejects(&self, program: &Program, times: &[Duration]) -> Result<bool> {
-        let full = self.tools.arena.time_limit;
+        let full = self.tools.prepared.time_limit;
         let mut order = self.order.lock().map(|order| order.clone()).unwrap_or_default();
         let (count, mut next) = (order.len(), 0);
         while let Some(&test) = order.get(next) {
@@ -171,10 +175,10 @@ impl Lab<'_> {
     }
 
     fn judge(&self, program: &Program, test: usize, time_limit: Duration) -> Result<TestResult> {
-        let arena = self.tools.arena;
-        let mut trial = arena.trial(program, test, &arena.engine.interrupt);
-        trial.time_limit = time_limit;
-        match arena.judge(trial) {
+        let prepared = self.tools.prepared;
+        let mut run = prepared.run(program, test, &prepared.engine.interrupt);
+        run.time_limit = time_limit;
+        match prepared.judge(run) {
             TestResult { verdict: Verdict::Je, name, message, .. } => {
                 Err(Diagnostic::new(format!("{name}: {}", message.unwrap_or_default())))
             }
@@ -195,30 +199,29 @@ fn is_rejection(result: &TestResult) -> bool {
 
 /// Fills in an input that kills each survivor, as far as the budget goes, and tells how many were generated.
 /// `original` is the hunt for the solution itself.
-fn kill(original: &Hunt, survivors: &[Program], killers: &mut [Option<Example>]) -> Result<usize> {
-    let Hunt { tools, budget, observe, .. } = *original;
-    let (engine, mut deadline, mut runs) = (tools.arena.engine, Instant::now() + budget.searching, 0);
-    let hunt = |survivor: usize| Hunt { program: &survivors[survivor], ..*original };
+fn kill(original: &StressRun, survivors: &[Program], killers: &mut [Option<Example>]) -> Result<usize> {
+    let StressRun { tools, budget, observe, .. } = *original;
+    let (engine, mut deadline, mut runs) = (tools.prepared.engine, Instant::now() + budget.searching, 0);
+    let stress = |survivor: usize| StressRun { program: &survivors[survivor], ..*original };
     while runs < budget.runs && killers.contains(&None) && Instant::now() < deadline {
         let alive: Vec<usize> = (0..survivors.len()).filter(|&it| killers[it].is_none()).collect();
         observe(format!("input {} of {}, against {} survivors", runs + 1, budget.runs, alive.len()));
-        let recipes: Vec<_> = (runs..budget.runs.min(runs + ROUND)).map(|it| budget.recipe(it)).collect();
+        let calls: Vec<_> = (runs..budget.runs.min(runs + ROUND)).map(|it| budget.call(it)).collect();
         let examples =
-            engine.each(&recipes, |&it| tools.example(it)).into_iter().collect::<Result<Vec<_>>>()?;
+            engine.each(&calls, |&it| tools.example(it)).into_iter().collect::<Result<Vec<_>>>()?;
         let finds = engine.each(&alive, |&survivor| {
-            let attempt = |(example, recipe)| Some((hunt(survivor).attempt(example).transpose()?, recipe));
-            examples.iter().zip(recipes.iter().copied()).find_map(attempt)
+            let attempt = |(example, call)| Some((stress(survivor).attempt(example).transpose()?, call));
+            examples.iter().zip(calls.iter().copied()).find_map(attempt)
         });
-        runs += recipes.len();
+        runs += calls.len();
 
         let began = Instant::now();
-        for (&survivor, (failing, recipe)) in
-            alive.iter().zip(finds).filter_map(|(it, find)| Some((it, find?)))
+        for (&survivor, (failing, call)) in alive.iter().zip(finds).filter_map(|(it, find)| Some((it, find?)))
         {
             if killers[survivor].is_some() {
                 continue;
             }
-            let (Failing { example, .. }, _) = shrink::shrink(&hunt(survivor), failing?, recipe);
+            let (Failing { example, .. }, _) = shrink::shrink(&stress(survivor), failing?, call);
             if let Some(Failing { result, .. }) = original.attempt(&example)? {
                 let error =
                     Diagnostic::new(format!("the solution itself gets {} on a new input", result.verdict));
@@ -227,7 +230,7 @@ fn kill(original: &Hunt, survivors: &[Program], killers: &mut [Option<Example>])
             killers[survivor] = Some(example.clone());
             // One input often kills several, which keeps the new tests few.
             let rest: Vec<usize> = alive.iter().copied().filter(|&it| killers[it].is_none()).collect();
-            for (&other, failing) in rest.iter().zip(engine.each(&rest, |&it| hunt(it).attempt(&example))) {
+            for (&other, failing) in rest.iter().zip(engine.each(&rest, |&it| stress(it).attempt(&example))) {
                 killers[other] = failing?.map(|failing| failing.example);
             }
         }

@@ -11,7 +11,7 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
 use crate::authoring::stress::record::{Counterexample, Search};
-use crate::authoring::{Example, Recipe, Shelf, Tools};
+use crate::authoring::{Example, GeneratorCall, TestWriter, Tools};
 use crate::build::Program;
 use crate::build::language::Source;
 use crate::engine::Engine;
@@ -33,11 +33,11 @@ pub struct Budget {
 
 impl Budget {
     /// Sizes grow slowly at first, since a small failure is worth most.
-    pub(super) fn recipe(&self, index: usize) -> Recipe {
+    pub(super) fn call(&self, index: usize) -> GeneratorCall {
         let last = self.runs.clamp(2, CLIMB) - 1;
         let step = index % (last + 1);
         let size = 1 + (usize::from(self.max_size) - 1) * step * step / (last * last);
-        Recipe { seed: derive(self.seed, index), size: size as u8 }
+        GeneratorCall { seed: derive(self.seed, index), size: size as u8 }
     }
 }
 
@@ -58,14 +58,14 @@ pub(super) struct Failing {
 }
 
 /// One program under attack.
-pub(super) struct Hunt<'a> {
+pub(super) struct StressRun<'a> {
     pub tools: &'a Tools<'a>,
     pub program: &'a Program,
     pub budget: Budget,
     pub observe: Observer<'a>,
 }
 
-impl Hunt<'_> {
+impl StressRun<'_> {
     /// An error is the fault of one of the problem's programs.
     pub(super) fn attempt(&self, example: &Example) -> Result<Option<Failing>> {
         let result = self.tools.judge(self.program, example)?;
@@ -82,38 +82,39 @@ pub fn search(
     tools: &Tools,
     (source, program): (&Source, &Program),
     budget: Budget,
-    shelf: Option<&mut Shelf>,
+    writer: Option<&mut TestWriter>,
     observe: Observer,
 ) -> Result<Search> {
-    let hunt = Hunt { tools, program, budget, observe };
-    let (runs, found) = first(tools.arena.engine, budget.runs, Instant::now() + budget.searching, |index| {
-        let recipe = budget.recipe(index);
-        observe(format!("input {} of {}, size {}", index + 1, budget.runs, recipe.size));
-        let attempt = |example| hunt.attempt(&example).map_err(|error| recipe.blame(error));
-        tools.example(recipe).and_then(attempt).transpose()
-    });
-    let largest_size = (0..runs.min(CLIMB)).map(|index| budget.recipe(index).size).max().unwrap_or(0);
+    let stress = StressRun { tools, program, budget, observe };
+    let (runs, found) =
+        first(tools.prepared.engine, budget.runs, Instant::now() + budget.searching, |index| {
+            let call = budget.call(index);
+            observe(format!("input {} of {}, size {}", index + 1, budget.runs, call.size));
+            let attempt = |example| stress.attempt(&example).map_err(|error| call.blame(error));
+            tools.example(call).and_then(attempt).transpose()
+        });
+    let largest_size = (0..runs.min(CLIMB)).map(|index| budget.call(index).size).max().unwrap_or(0);
     let search =
         Search { schema: SCHEMA, found: false, seed: budget.seed, runs, largest_size, failure: None };
     let Some(failing) = found.transpose()? else { return Ok(search) };
 
-    let (recipe, generated_bytes) = (budget.recipe(runs - 1), failing.example.input.len());
-    let (Failing { example, mut result }, shrinking) = shrink::shrink(&hunt, failing, recipe);
+    let (call, generated_bytes) = (budget.call(runs - 1), failing.example.input.len());
+    let (Failing { example, mut result }, shrinking) = shrink::shrink(&stress, failing, call);
     let cause = tools
-        .with_test(&example, |test| Ok(tools.arena.explain(source, tools.trial(program, test), &result)))?;
+        .with_test(&example, |test| Ok(tools.prepared.explain(source, tools.run(program, test), &result)))?;
     result.hint = cause.or(result.hint);
-    let has_output = result.verdict == Verdict::Wa && tools.arena.problem.interactor.is_none();
+    let has_output = result.verdict == Verdict::Wa && tools.prepared.problem.interactor.is_none();
     let output = has_output.then(|| tools.output(program, &example).ok()).flatten().unwrap_or_default();
     let failure = Counterexample {
         input: lossy(&example.input),
         expected: example.answer.as_deref().map(lossy),
         output: lossy(&output),
         result,
-        generator_seed: recipe.seed,
-        generator_size: recipe.size,
+        generator_seed: call.seed,
+        generator_size: call.size,
         generated_bytes,
         shrinking,
-        saved: save(tools, shelf, "stress-", &example)?,
+        saved: save(tools, writer, "stress-", &example)?,
     };
     Ok(Search { found: true, failure: Some(failure), ..search })
 }
@@ -125,12 +126,12 @@ pub(super) fn lossy(bytes: &[u8]) -> String {
 /// Nothing is saved after an interruption, which leaves an input half shrunk.
 pub(super) fn save(
     tools: &Tools,
-    shelf: Option<&mut Shelf>,
+    writer: Option<&mut TestWriter>,
     prefix: &str,
     example: &Example,
 ) -> Result<Option<String>> {
-    let shelf = shelf.filter(|_| !tools.arena.engine.interrupt.is_cancelled());
-    shelf.map(|shelf| Ok(shorten(&shelf.keep(prefix, example)?).display().to_string())).transpose()
+    let writer = writer.filter(|_| !tools.prepared.engine.interrupt.is_cancelled());
+    writer.map(|writer| Ok(shorten(&writer.keep(prefix, example)?).display().to_string())).transpose()
 }
 
 /// What `work` gives for the lowest index for which it gives anything, and how many indices it took to get there.

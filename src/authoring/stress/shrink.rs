@@ -5,8 +5,8 @@ use std::sync::Mutex;
 use std::time::Instant;
 
 use super::edits::{PASSES, Text};
-use super::{Failing, Hunt, derive, first};
-use crate::authoring::Recipe;
+use super::{Failing, StressRun, derive, first};
+use crate::authoring::GeneratorCall;
 use crate::authoring::stress::record::Shrinking;
 use crate::results::{TestResult, Verdict};
 use crate::support::units::Size;
@@ -17,14 +17,18 @@ const SHORT_BYTES: usize = 256;
 /// Edits that are listed at a time: a large input has millions.
 const BATCH: usize = 512;
 
-/// `recipe` made the input.
-pub(in crate::authoring) fn shrink(hunt: &Hunt, failing: Failing, recipe: Recipe) -> (Failing, Shrinking) {
-    let deadline = Instant::now() + hunt.budget.shrinking;
-    let mut shrinker = Shrinker { hunt, best: failing, deadline, passed: Mutex::default() };
-    let can_edit = hunt.tools.can_validate() && !hunt.tools.arena.problem.binary;
+/// `call` made the input.
+pub(in crate::authoring) fn shrink(
+    stress: &StressRun,
+    failing: Failing,
+    call: GeneratorCall,
+) -> (Failing, Shrinking) {
+    let deadline = Instant::now() + stress.budget.shrinking;
+    let mut shrinker = Shrinker { stress, best: failing, deadline, passed: Mutex::default() };
+    let can_edit = stress.tools.can_validate() && !stress.tools.prepared.problem.binary;
     // Edits get further than luck does, and soon finish with a short input.
     let rounds = if can_edit { usize::from(shrinker.best.example.input.len() > SHORT_BYTES) } else { 5 };
-    (0..rounds).fold(recipe, |recipe, round| shrinker.by_size(recipe, round));
+    (0..rounds).fold(call, |call, round| shrinker.by_size(call, round));
     while can_edit && shrinker.by_edits() {}
     let reach = match can_edit {
         _ if Instant::now() >= deadline => Shrinking::OutOfTime,
@@ -35,7 +39,7 @@ pub(in crate::authoring) fn shrink(hunt: &Hunt, failing: Failing, recipe: Recipe
 }
 
 struct Shrinker<'a> {
-    hunt: &'a Hunt<'a>,
+    stress: &'a StressRun<'a>,
     best: Failing,
     deadline: Instant,
     /// The inputs that are known to be of no use.
@@ -44,16 +48,16 @@ struct Shrinker<'a> {
 
 impl Shrinker<'_> {
     /// Gives the recipe of the best input so far.
-    fn by_size(&mut self, recipe: Recipe, round: usize) -> Recipe {
+    fn by_size(&mut self, call: GeneratorCall, round: usize) -> GeneratorCall {
         let sizes = std::iter::successors(Some(1_u8), |size| size.checked_add(1 + size / 4));
-        let sizes = sizes.take_while(|&size| size < recipe.size).chain([recipe.size]);
+        let sizes = sizes.take_while(|&size| size < call.size).chain([call.size]);
         let seeds =
-            || [recipe.seed].into_iter().chain((1..SEEDS).map(|it| derive(recipe.seed, round * SEEDS + it)));
-        let recipes: Vec<_> = sizes.flat_map(|size| seeds().map(move |seed| Recipe { seed, size })).collect();
-        let (tools, length) = (self.hunt.tools, self.best.example.input.len());
-        let generate =
-            |index: usize| tools.generate(recipes[index]).ok().filter(|input| input.len() < length);
-        self.take_first(recipes.len(), generate).map_or(recipe, |index| recipes[index])
+            || [call.seed].into_iter().chain((1..SEEDS).map(|it| derive(call.seed, round * SEEDS + it)));
+        let calls: Vec<_> =
+            sizes.flat_map(|size| seeds().map(move |seed| GeneratorCall { seed, size })).collect();
+        let (tools, length) = (self.stress.tools, self.best.example.input.len());
+        let generate = |index: usize| tools.generate(calls[index]).ok().filter(|input| input.len() < length);
+        self.take_first(calls.len(), generate).map_or(call, |index| calls[index])
     }
 
     /// Goes through every kind of edit once, and tells whether any helped.
@@ -77,7 +81,7 @@ impl Shrinker<'_> {
     }
 
     fn must_stop(&self) -> bool {
-        Instant::now() >= self.deadline || self.hunt.tools.arena.engine.interrupt.is_cancelled()
+        Instant::now() >= self.deadline || self.stress.tools.prepared.engine.interrupt.is_cancelled()
     }
 
     /// Makes the first of the candidates that still fails the best, and gives its index.
@@ -86,8 +90,11 @@ impl Shrinker<'_> {
         count: usize,
         candidate: impl Fn(usize) -> Option<Vec<u8>> + Sync,
     ) -> Option<usize> {
-        (self.hunt.observe)(format!("shrinking an input of {}", Size(self.best.example.input.len() as u64)));
-        let engine = self.hunt.tools.arena.engine;
+        (self.stress.observe)(format!(
+            "shrinking an input of {}",
+            Size(self.best.example.input.len() as u64)
+        ));
+        let engine = self.stress.tools.prepared.engine;
         let (tried, found) = first(engine, count, self.deadline, |index| self.still_fails(candidate(index)?));
         self.best = found?;
         Some(tried - 1)
@@ -99,7 +106,7 @@ impl Shrinker<'_> {
         if self.passed.lock().ok()?.contains(&hash) {
             return None;
         }
-        let attempt = self.hunt.tools.complete(input, "an edit").and_then(|it| self.hunt.attempt(&it));
+        let attempt = self.stress.tools.complete(input, "an edit").and_then(|it| self.stress.attempt(&it));
         let failing = attempt.ok().flatten().filter(|it| is_alike(&it.result, &self.best.result));
         if failing.is_none() {
             self.passed.lock().ok()?.insert(hash);

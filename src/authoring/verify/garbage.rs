@@ -5,10 +5,10 @@ use std::io::Write;
 use super::Verifier;
 use crate::authoring::verify::record::{Severity, Verification};
 use crate::build::language::Source;
-use crate::engine::Arena;
+use crate::engine::PreparedProblem;
 use crate::results::Verdict;
 use crate::runner::memory_file;
-use crate::support::diagnostic::{Diagnostic, Doing, Result};
+use crate::support::diagnostic::{Context, Diagnostic, Result};
 use crate::support::text;
 use crate::support::units::Size;
 
@@ -22,7 +22,7 @@ const GARBAGE: [(&str, &str); 3] = [
 const TESTS: usize = 3;
 
 impl Verifier<'_> {
-    pub(super) fn feed_garbage(&self, arena: &Arena, found: &mut Verification) {
+    pub(super) fn feed_garbage(&self, prepared: &PreparedProblem, found: &mut Verification) {
         let problem = self.problem;
         let Some(judge) = problem.interactor.as_ref().or(problem.checkers.first()) else { return };
         let role = if problem.interactor.is_some() { "interactor" } else { "checker" };
@@ -30,11 +30,11 @@ impl Verifier<'_> {
             let answer = problem.tests[index].answer.as_ref().filter(|_| problem.interactor.is_none());
             answer.is_some_and(|path| text::read(path, Size::kib(1)).is_ok_and(|it| it.trim().is_empty()))
         };
-        let faults = arena.engine.each(&GARBAGE, |(what, text)| {
+        let faults = prepared.engine.each(&GARBAGE, |(what, text)| {
             let spread = self.tests.iter().step_by(self.tests.len().div_ceil(TESTS));
             spread.filter(|&&index| !(text.is_empty() && is_blank(index))).find_map(|&index| {
                 let name = &problem.tests[index].name;
-                match is_accepted(arena, index, text) {
+                match is_accepted(prepared, index, text) {
                     Ok(accepted) => accepted.then(|| format!("accepts garbage ({what}) on {name}")),
                     Err(error) => Some(format!("fails on garbage ({what}) on {name}: {}", error.message)),
                 }
@@ -48,16 +48,16 @@ impl Verifier<'_> {
     }
 }
 
-fn is_accepted(arena: &Arena, index: usize, text: &str) -> Result<bool> {
-    let cancel = &arena.engine.interrupt;
-    if arena.problem.interactor.is_none() && arena.problem.passes == 1 {
+fn is_accepted(prepared: &PreparedProblem, index: usize, text: &str) -> Result<bool> {
+    let cancel = &prepared.engine.interrupt;
+    if prepared.problem.interactor.is_none() && prepared.problem.passes == 1 {
         let mut output = memory_file()?;
-        output.write_all(text.as_bytes()).doing("write to memory", "garbage")?;
-        return arena.accepts(arena.trial(&Default::default(), index, cancel), &output);
+        output.write_all(text.as_bytes()).context("write to memory", "garbage")?;
+        return prepared.accepts(prepared.run(&Default::default(), index, cancel), &output);
     }
     // It takes a program to hold up one end of a dialogue, or to be run again.
     let printer = Source::Command(["printf", "%s", text].map(String::from).to_vec());
-    let result = arena.judge(arena.trial(&arena.tool(&printer, "printer of garbage")?, index, cancel));
+    let result = prepared.judge(prepared.run(&prepared.tool(&printer, "printer of garbage")?, index, cancel));
     match result.verdict {
         Verdict::Je => Err(Diagnostic::new(result.message.unwrap_or_default())),
         verdict => Ok(verdict == Verdict::Ac),

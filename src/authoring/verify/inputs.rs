@@ -7,7 +7,7 @@ use std::path::Path;
 use super::{Verifier, some_of};
 use crate::authoring::verify::record::{Severity, Verification};
 use crate::build::Program;
-use crate::engine::Arena;
+use crate::engine::PreparedProblem;
 use crate::problem::Test;
 use crate::support::diagnostic::{Diagnostic, Result};
 
@@ -19,10 +19,10 @@ impl Verifier<'_> {
         self.tests.iter().map(|&index| &self.problem.tests[index])
     }
 
-    pub(super) fn validate(&self, arena: &Arena, found: &mut Verification) {
+    pub(super) fn validate(&self, prepared: &PreparedProblem, found: &mut Verification) {
         let mut validators = Vec::new();
         for (index, source) in self.problem.validators.iter().enumerate() {
-            match arena.tool(source, "validator") {
+            match prepared.tool(source, "validator") {
                 Ok(program) => validators.push((index, program)),
                 Err(error) => found.note(Severity::Unchecked, error),
             }
@@ -31,7 +31,7 @@ impl Verifier<'_> {
             return;
         }
         let tests: Vec<&Test> = self.used().collect();
-        let objections = arena.engine.each(&tests, |test| objection(arena, &validators, test));
+        let objections = prepared.engine.each(&tests, |test| objection(prepared, &validators, test));
         found.valid_inputs = Some(objections.iter().filter(|it| matches!(it, Ok(None))).count());
         let mut faults = tests.iter().zip(objections).filter_map(|(test, objection)| match objection {
             Ok(said) => {
@@ -75,8 +75,12 @@ impl Verifier<'_> {
 }
 
 /// What the first validator to refuse the input has to say.
-fn objection(arena: &Arena, validators: &[(usize, Program)], test: &Test) -> Result<Option<String>> {
-    validators.iter().find_map(|(index, it)| arena.objection(it, *index, test).transpose()).transpose()
+fn objection(
+    prepared: &PreparedProblem,
+    validators: &[(usize, Program)],
+    test: &Test,
+) -> Result<Option<String>> {
+    validators.iter().find_map(|(index, it)| prepared.objection(it, *index, test).transpose()).transpose()
 }
 
 fn digest(path: &Path) -> Option<blake3::Hash> {

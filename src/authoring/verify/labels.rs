@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 
 use super::{Verifier, about};
 use crate::authoring::verify::record::{Labelled, Severity, Verification};
-use crate::engine::{Arena, Entry, Event, Options};
-use crate::problem::{FiledSolution, Rule};
+use crate::engine::{Event, Options, PreparedProblem, Submission};
+use crate::problem::{JurySolution, Rule};
 use crate::results::{Judgement, Verdict};
 use crate::support::diagnostic::{Diagnostic, Result};
 use crate::support::units::Size;
@@ -21,29 +21,31 @@ enum Extent {
 impl Verifier<'_> {
     pub(super) fn judge(
         &self,
-        arena: &Arena,
+        prepared: &PreparedProblem,
         measured: Vec<Judgement>,
         found: &mut Verification,
         listen: &mut (dyn FnMut(Event) + Send),
     ) -> Result<()> {
         // A run that set the time limit and stayed within it need not be repeated.
-        let wall = self.problem.limits(arena.time_limit, Size(0)).wall.as_secs_f64() * 1e3;
+        let wall = self.problem.limits(prepared.time_limit, Size(0)).wall.as_secs_f64() * 1e3;
         let stands = |it: &Judgement| {
-            it.slowest() <= arena.time_limit && it.tests.iter().all(|test| test.wall_ms <= wall)
+            it.slowest() <= prepared.time_limit && it.tests.iter().all(|test| test.wall_ms <= wall)
         };
         let placed =
             |it: Judgement| Some((self.solutions.iter().position(|own| own.name == it.submission)?, it));
         let mut judged: BTreeMap<_, _> = measured.into_iter().filter(stands).filter_map(placed).collect();
         for extent in [Extent::Usual, Extent::Every, Extent::ToFirstFailure] {
-            let (places, entries): (Vec<_>, Vec<_>) = (self.entries().into_iter().enumerate())
+            let (places, submissions): (Vec<_>, Vec<_>) = (self.submissions().into_iter().enumerate())
                 .filter(|(place, _)| {
                     !judged.contains_key(place) && self.extent(&self.solutions[*place]) == extent
                 })
-                .map(|(place, entry)| (place, Entry { time_limit: Some(arena.time_limit), ..entry }))
+                .map(|(place, submission)| {
+                    (place, Submission { time_limit: Some(prepared.time_limit), ..submission })
+                })
                 .unzip();
             let (fail_fast, exhaustive) = (extent == Extent::ToFirstFailure, extent == Extent::Every);
             let options = Options { fail_fast, exhaustive, ..Options::default() };
-            judged.extend(places.into_iter().zip(arena.engine.judge(&entries, &options, listen)?));
+            judged.extend(places.into_iter().zip(prepared.engine.judge(&submissions, &options, listen)?));
         }
         for (solution, (_, judgement)) in self.solutions.iter().zip(judged) {
             let as_expected = self.hold_to_label(solution, &judgement, found);
@@ -52,7 +54,7 @@ impl Verifier<'_> {
         Ok(())
     }
 
-    fn extent(&self, solution: &FiledSolution) -> Extent {
+    fn extent(&self, solution: &JurySolution) -> Extent {
         let first_failure_decides = !matches!(self.problem.scoring.root().rule, Rule::Graded { .. });
         if solution.needs_every_test() {
             Extent::Every
@@ -66,7 +68,7 @@ impl Verifier<'_> {
 
     fn hold_to_label(
         &self,
-        solution: &FiledSolution,
+        solution: &JurySolution,
         judgement: &Judgement,
         found: &mut Verification,
     ) -> Option<bool> {

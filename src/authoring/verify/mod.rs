@@ -7,8 +7,8 @@ pub mod record;
 mod timing;
 
 use crate::authoring::verify::record::{Severity, Verification};
-use crate::engine::{Arena, Engine, Entry, Event};
-use crate::problem::{FiledSolution, Problem};
+use crate::engine::{Engine, Event, PreparedProblem, Submission};
+use crate::problem::{JurySolution, Problem};
 use crate::support::diagnostic::{Diagnostic, Result};
 
 pub struct Verifier<'a> {
@@ -16,7 +16,7 @@ pub struct Verifier<'a> {
     /// The indices of the tests to use.
     tests: Vec<usize>,
     /// Those that are filed, after the reference if that is not among them.
-    solutions: Vec<FiledSolution>,
+    solutions: Vec<JurySolution>,
     /// Run the tests that cannot change whether a solution gets its label, too.
     thorough: bool,
 }
@@ -25,18 +25,18 @@ impl<'a> Verifier<'a> {
     pub fn new(problem: &'a Problem, tests: Vec<usize>, thorough: bool) -> Self {
         let is_apart =
             |source: &_| !problem.solutions.iter().any(|it| it.source == *source && it.is_accepted());
-        let reference = problem.reference.clone().filter(is_apart).map(FiledSolution::reference);
+        let reference = problem.reference.clone().filter(is_apart).map(JurySolution::reference);
         let solutions = reference.into_iter().chain(problem.solutions.iter().cloned()).collect();
         Self { problem, tests, solutions, thorough }
     }
 
     /// What will be judged.
-    pub fn entries(&self) -> Vec<Entry<'a>> {
-        let entry = |it: &FiledSolution| Entry {
+    pub fn submissions(&self) -> Vec<Submission<'a>> {
+        let submission = |it: &JurySolution| Submission {
             tests: self.tests.clone(),
-            ..Entry::new(self.problem, &it.name, it.source.clone())
+            ..Submission::new(self.problem, &it.name, it.source.clone())
         };
-        self.solutions.iter().map(entry).collect()
+        self.solutions.iter().map(submission).collect()
     }
 
     /// The only error is an interruption. Whatever else goes wrong is a finding.
@@ -52,15 +52,15 @@ impl<'a> Verifier<'a> {
             .for_each(|it| found.note(Severity::Warning, it));
         let prepared = match self.uses_every_test() {
             _ if self.tests.is_empty() => return Ok(found),
-            true => Arena::measured(engine, problem, listen),
-            false => Arena::new(engine, problem, None).map(|arena| (arena, Vec::new())),
+            true => PreparedProblem::measured(engine, problem, listen),
+            false => PreparedProblem::new(engine, problem, None).map(|prepared| (prepared, Vec::new())),
         };
         match prepared {
-            Ok((arena, measured)) => {
-                self.validate(&arena, &mut found);
-                self.judge(&arena, measured, &mut found, listen)?;
-                self.time(&arena, &mut found);
-                self.feed_garbage(&arena, &mut found);
+            Ok((prepared, measured)) => {
+                self.validate(&prepared, &mut found);
+                self.judge(&prepared, measured, &mut found, listen)?;
+                self.time(&prepared, &mut found);
+                self.feed_garbage(&prepared, &mut found);
             }
             Err(error) => found.note(Severity::Unchecked, error),
         }
@@ -101,6 +101,6 @@ fn some_of(names: &[impl AsRef<str>]) -> String {
 }
 
 /// Points at a solution's file, where it has one.
-fn about(solution: &FiledSolution, message: String) -> Diagnostic {
+fn about(solution: &JurySolution, message: String) -> Diagnostic {
     Diagnostic { path: solution.source.path().map(Into::into), ..Diagnostic::new(message) }
 }

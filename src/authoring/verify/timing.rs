@@ -4,8 +4,8 @@ use std::time::Duration;
 
 use super::{Verifier, about};
 use crate::authoring::verify::record::{Severity, Timing, Verification};
-use crate::engine::Arena;
-use crate::problem::FiledSolution;
+use crate::engine::PreparedProblem;
+use crate::problem::JurySolution;
 use crate::results::{Judgement, Verdict};
 use crate::support::units::show_time;
 
@@ -13,14 +13,16 @@ use crate::support::units::show_time;
 const PATIENCE: f64 = 4.0;
 
 impl Verifier<'_> {
-    pub(super) fn time(&self, arena: &Arena, found: &mut Verification) {
-        let (limit, margins) = (arena.time_limit.as_secs_f64(), self.problem.margins);
+    pub(super) fn time(&self, prepared: &PreparedProblem, found: &mut Verification) {
+        let (limit, margins) = (prepared.time_limit.as_secs_f64(), self.problem.margins);
         let judged = self.solutions.iter().zip(&found.solutions).map(|(it, result)| (it, &result.judgement));
         let ran: Vec<_> = judged.filter(|(_, it)| !matches!(it.verdict, Verdict::Ce | Verdict::Je)).collect();
-        let times = arena.engine.each(&ran, |&(solution, judgement)| match solution {
-            FiledSolution { sets_time_limit: true, .. } => self.slowest(arena, solution, judgement, PATIENCE),
-            FiledSolution { must_time_out: true, .. } if self.uses_every_test() => {
-                self.slowest(arena, solution, judgement, margins.too_slow)
+        let times = prepared.engine.each(&ran, |&(solution, judgement)| match solution {
+            JurySolution { sets_time_limit: true, .. } => {
+                self.slowest(prepared, solution, judgement, PATIENCE)
+            }
+            JurySolution { must_time_out: true, .. } if self.uses_every_test() => {
+                self.slowest(prepared, solution, judgement, margins.too_slow)
             }
             _ => None,
         });
@@ -35,7 +37,7 @@ impl Verifier<'_> {
             Some(seconds) => format!("set the time limit to {}", shown(seconds)),
             None => "no limit is known to have both margins: change the tests or the solutions".to_owned(),
         };
-        let mut warn = |solution: &FiledSolution, text: String| {
+        let mut warn = |solution: &JurySolution, text: String| {
             let warning = about(solution, format!("{} {text} {}", solution.name, shown(limit)));
             found.note(Severity::Warning, warning.help(&help));
         };
@@ -59,22 +61,22 @@ impl Verifier<'_> {
     /// The seconds of a solution's slowest test, given `stretch` times the limit: infinite if that is not enough.
     fn slowest(
         &self,
-        arena: &Arena,
-        solution: &FiledSolution,
+        prepared: &PreparedProblem,
+        solution: &JurySolution,
         judged: &Judgement,
         stretch: f64,
     ) -> Option<f64> {
-        let cancel = &arena.engine.interrupt;
-        let program = arena.build(&solution.source, false, cancel).ok()?;
+        let cancel = &prepared.engine.interrupt;
+        let program = prepared.build(&solution.source, false, cancel).ok()?;
         let with =
             |verdict| self.tests.iter().zip(&judged.tests).filter(move |(_, it)| it.verdict == verdict);
         let mut slowest = judged.slowest();
         if with(Verdict::Tle).next().is_some() {
             // One test that times out again settles it, and those that did before are the likeliest to.
             for (&index, _) in with(Verdict::Tle).chain(with(Verdict::Skip).rev()) {
-                let mut trial = arena.trial(&program, index, cancel);
-                trial.time_limit = arena.time_limit.mul_f64(stretch);
-                match arena.judge(trial) {
+                let mut run = prepared.run(&program, index, cancel);
+                run.time_limit = prepared.time_limit.mul_f64(stretch);
+                match prepared.judge(run) {
                     result if result.verdict == Verdict::Tle => return Some(f64::INFINITY),
                     result if result.verdict == Verdict::Je => return None,
                     result => slowest = slowest.max(result.cpu()),

@@ -5,7 +5,7 @@
 
 use crate::problem::{Scalar, Signature, Test, Type};
 use crate::support::diagnostic::{Diagnostic, Result};
-use crate::support::text::{self, visible};
+use crate::support::text::{self, escape_line};
 use crate::support::units::Size;
 
 /// An input that a driver cannot read would crash it, and that must not count against the solution.
@@ -13,7 +13,7 @@ pub fn check(test: &Test, signature: &Signature) -> Result<()> {
     let text = text::read(&test.input, Size::mib(256))?;
     let mut reader = Reader(&text);
     reader.all(&signature.parameters).map_err(|wanted| {
-        let next = visible(reader.0.split_whitespace().next().unwrap_or("").chars().take(30).collect::<String>());
+        let next = escape_line(reader.0.split_whitespace().next().unwrap_or("").chars().take(30).collect::<String>());
         let found = if next.is_empty() { "the end".to_owned() } else { format!("`{next}`") };
         Diagnostic::new(format!("these are not arguments for {}: expected {wanted}, found {found}", signature.method))
             .at_offset(&test.input, &text, text.len() - reader.0.len())

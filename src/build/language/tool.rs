@@ -6,8 +6,8 @@ use std::process::{Command, Stdio};
 
 use serde::{Deserialize, Serialize};
 
-use crate::support::diagnostic::{Diagnostic, Doing, Result};
-use crate::support::text::printable;
+use crate::support::diagnostic::{Context, Diagnostic, Result};
+use crate::support::text::escape_text;
 
 const WHERE_IS_PYTHON: &[&str] = &[
     "-Ec",
@@ -73,11 +73,11 @@ impl Tool {
     pub fn locate(found: &Path) -> Result<Self> {
         let mut tool = Self::plain(found);
         if let Some(arguments) = locator(found) {
-            let output = ask(found, arguments).doing("run the toolchain", found)?;
+            let output = ask(found, arguments).context("run the toolchain", found)?;
             let paths: Vec<PathBuf> =
                 String::from_utf8_lossy(&output.stdout).lines().map(Into::into).collect();
             let Some(first) = paths.first().filter(|first| output.status.success() && first.exists()) else {
-                let error = format!("the toolchain does not work: {}", printable(&output.stderr).trim());
+                let error = format!("the toolchain does not work: {}", escape_text(&output.stderr).trim());
                 return Err(Diagnostic::new(error).at(found).help("repair it, or put another first in PATH"));
             };
             let in_prefix = first.join("bin").join(found.file_name().unwrap_or_default());
@@ -85,7 +85,7 @@ impl Tool {
                 Self::plain([first, &in_prefix].into_iter().find(|it| it.is_file()).map_or(found, |it| it));
             tool.needs.extend(paths);
         }
-        let real = tool.program.canonicalize().doing("find the toolchain", &tool.program)?;
+        let real = tool.program.canonicalize().context("find the toolchain", &tool.program)?;
         tool.needs
             .extend(real.parent().filter(|it| it.ends_with("bin")).and_then(Path::parent).map(Into::into));
         tool.needs.retain(|path| path.parent().is_some());
@@ -101,7 +101,7 @@ impl Tool {
             _ => "--version",
         };
         let output = ask(&self.program, &[flag]).ok().filter(|output| output.status.success())?;
-        let text = printable([output.stdout, output.stderr].concat());
+        let text = escape_text([output.stdout, output.stderr].concat());
         let mut lines =
             text.lines().map(str::trim).filter(|line| !line.is_empty() && !line.contains("warning"));
         lines.next().map(str::to_owned)

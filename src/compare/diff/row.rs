@@ -7,7 +7,7 @@ use similar::{Algorithm, DiffTag};
 use crate::compare::Comparison;
 use crate::compare::letters::{Case, is_line_end, is_space, trim_end};
 use crate::compare::number::Tolerance;
-use crate::support::text::visible;
+use crate::support::text::escape_line;
 
 const LINE_WIDTH: usize = 66;
 const WORD_WIDTH: usize = 30;
@@ -92,7 +92,8 @@ impl Row {
             if column.is_some_and(|column| start <= column) {
                 self.focus = self.cells.len();
             }
-            let text = if is_marked && letter == ' ' { "·".to_owned() } else { visible(&text[start..end]) };
+            let text =
+                if is_marked && letter == ' ' { "·".to_owned() } else { escape_line(&text[start..end]) };
             // Combining marks count as one column, or a row could hold any number of them.
             self.cells.push(Cell { width: measure_text_width(&text).max(1), text, is_marked });
         }

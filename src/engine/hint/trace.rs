@@ -50,7 +50,7 @@ pub fn from_trace(stderr: &[u8], sources: &[&str]) -> Option<Hint> {
         None => hint(Exception, report.otherwise?),
     };
     if let Some((file, line)) = report.frames.iter().find_map(|frame| place(frame, sources)) {
-        found.text += &format!(" ({}:{line})", crate::support::text::visible(file));
+        found.text += &format!(" ({}:{line})", crate::support::text::escape_line(file));
         found.line = Some(line);
     }
     Some(found)

@@ -3,7 +3,7 @@
 use super::total::{Outcome, RunGrader};
 use crate::problem::{Grader, GraderFlags, VerdictMode};
 use crate::results::Verdict::{self, Ac, Mle, Ole, Re, Tle, Wa};
-use crate::support::text::visible;
+use crate::support::text::escape_line;
 
 pub fn grade(grader: &Grader, members: &[Outcome], run: RunGrader<'_>) -> Result<Outcome, String> {
     let (source, args) = match grader {
@@ -22,7 +22,7 @@ pub fn grade(grader: &Grader, members: &[Outcome], run: RunGrader<'_>) -> Result
     };
     read().ok_or_else(|| {
         let start = &reply[..reply.floor_char_boundary(80)];
-        format!("the grader printed `{}`, not a verdict and a score", visible(start.trim()))
+        format!("the grader printed `{}`, not a verdict and a score", escape_line(start.trim()))
     })
 }
 

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use super::{Gradebook, RESULTS};
 use crate::support::atomic;
-use crate::support::diagnostic::{Diagnostic, Doing, Result};
+use crate::support::diagnostic::{Context, Diagnostic, Result};
 
 /// Marks the folder as ours, and holds what is of no use to a teacher.
 const STATE: &str = ".grading";
@@ -33,7 +33,7 @@ impl Folder {
         }
         let is_empty = match path.read_dir() {
             Err(error) if error.kind() == ErrorKind::NotFound => true,
-            entries => entries.doing("use the --out folder", path)?.next().is_none(),
+            entries => entries.context("use the --out folder", path)?.next().is_none(),
         };
         let state = path.join(STATE);
         let mut earlier = path.join(RESULTS).exists().then(|| Gradebook::load(path)).transpose()?;
@@ -45,7 +45,7 @@ impl Folder {
         }
         let lock = fs::create_dir_all(&state)
             .and_then(|()| File::options().create(true).append(true).open(state.join("lock")))
-            .doing("use the --out folder", path)?;
+            .context("use the --out folder", path)?;
         match lock.try_lock() {
             Ok(()) => Ok(Self { path: path.to_owned(), _lock: lock, earlier }),
             Err(TryLockError::WouldBlock) => {

@@ -17,7 +17,7 @@ use crate::build::language::{Files, Source};
 use crate::problem::Feedback;
 use crate::results::{Judgement, SCHEMA, Verdict};
 use crate::support::atomic;
-use crate::support::diagnostic::{Diagnostic, Doing, Result};
+use crate::support::diagnostic::{Context, Diagnostic, Result};
 pub use folder::Folder;
 pub use shard::{Shard, Shards};
 
@@ -310,7 +310,7 @@ impl Gradebook {
 }
 
 fn parse<T: DeserializeOwned>(path: &Path) -> Result<T> {
-    let file = File::open(path).doing("read the results", path)?;
+    let file = File::open(path).context("read the results", path)?;
     serde_json::from_reader(BufReader::new(file)).map_err(|error| damaged(path, &error.to_string()))
 }
 

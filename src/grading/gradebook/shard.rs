@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use super::folder::is_unfinished;
 use super::{Gradebook, SOURCES};
 use crate::support::atomic;
-use crate::support::diagnostic::{Diagnostic, Doing, Result};
+use crate::support::diagnostic::{Context, Diagnostic, Result};
 
 /// Written `K/N`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -125,7 +125,7 @@ fn copy_sources(book: &Gradebook, from: &Path, sources: &Path) -> Result<()> {
     for hand_in in book.students.iter().flat_map(|student| &student.hand_ins) {
         for file in &hand_in.files {
             let original = hand_in.path(from, file);
-            let content = fs::read(&original).doing("read the source", &original)?;
+            let content = fs::read(&original).context("read the source", &original)?;
             atomic::put(&sources.join(&hand_in.folder).join(&file.name), content)?;
         }
     }

@@ -9,7 +9,7 @@ use std::fs;
 use std::path::Path;
 
 use crate::grading::gradebook::{Assignment, Original, SheetSettings};
-use crate::support::diagnostic::{Diagnostic, Doing, Result};
+use crate::support::diagnostic::{Context, Diagnostic, Result};
 use crate::support::text::decode;
 use crate::support::units::Size;
 use form::Form;
@@ -55,12 +55,12 @@ pub fn sheet_settings(
 }
 
 fn read(path: &Path) -> Result<Original> {
-    let file = path.metadata().doing("read the sheet", path)?;
+    let file = path.metadata().context("read the sheet", path)?;
     let refusal = |what: &str| Diagnostic::new(what).at(path).help("save or export the sheet as CSV");
     if !file.is_file() || file.len() > MAX_SHEET.0 {
         return Err(refusal(&format!("a sheet must be a regular file of at most {MAX_SHEET}")));
     }
-    let bytes = fs::read(path).doing("read the sheet", path)?;
+    let bytes = fs::read(path).context("read the sheet", path)?;
     if bytes.starts_with(b"PK\x03\x04") || bytes.starts_with(b"\xd0\xcf\x11\xe0") {
         return Err(refusal("this is a spreadsheet's own format, not CSV"));
     }

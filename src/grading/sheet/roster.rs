@@ -70,7 +70,8 @@ pub fn enrol(
         strangers.push(student.name.clone());
     }
     if !strangers.is_empty() {
-        let message = format!("not in the sheet: {}", crate::support::text::visible(strangers.join(", ")));
+        let message =
+            format!("not in the sheet: {}", crate::support::text::escape_line(strangers.join(", ")));
         warnings.push(Diagnostic::new(message).help("their grades are in grades.csv"));
     }
     let mut taken: HashSet<String> = people.iter().map(|person| person.student.id.clone()).collect();

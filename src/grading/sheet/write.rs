@@ -10,7 +10,7 @@ use crate::grading::gradebook::{Gradebook, Platform, Row};
 use crate::results::Verdict;
 use crate::support::atomic;
 use crate::support::diagnostic::{Diagnostic, Result};
-use crate::support::text::inert;
+use crate::support::text::escape_csv;
 use crate::support::units::show_points;
 
 const GRADES: &str = "grades.csv";
@@ -57,7 +57,7 @@ fn grades(book: &Gradebook) -> String {
     let problems = book.problems.iter().map(|problem| problem.name.as_str());
     let header = ["student", "name"].into_iter().chain(problems).chain(["total", "max", "late", "note"]);
     let rows = book.rows().map(|row| {
-        let mut cells = vec![inert(&row.student.id), inert(&row.student.name)];
+        let mut cells = vec![escape_csv(&row.student.id), escape_csv(&row.student.name)];
         cells.extend(row.results.iter().map(|result| result.score.map(show_points).unwrap_or_default()));
         // A judge error's own words can name a machine's folders, and would differ from run to run.
         let notes = row.results.iter().filter_map(|result| match result.verdict {
@@ -71,11 +71,11 @@ fn grades(book: &Gradebook) -> String {
             scaled(book, row, book.sheet.points).unwrap_or_default(),
             show_points(book.sheet.points.unwrap_or(book.max_score())),
             if row.student.late { "yes" } else { "" }.to_owned(),
-            inert(&notes.chain(row.student.notes.iter().cloned()).collect::<Vec<_>>().join(" | ")),
+            escape_csv(&notes.chain(row.student.notes.iter().cloned()).collect::<Vec<_>>().join(" | ")),
         ]);
         cells
     });
-    lines([header.map(inert).collect()].into_iter().chain(rows))
+    lines([header.map(escape_csv).collect()].into_iter().chain(rows))
 }
 
 /// Canvas matches students by the id in its files' names. A blank would wipe a grade, so such rows are left out.
@@ -88,7 +88,7 @@ fn canvas(book: &Gradebook) -> String {
     // The ids of anonymous grading are not the users'.
     let known = book.rows().filter(|row| row.student.name != format!("anon_{}", row.student.id));
     let rows = known.filter_map(|row| {
-        Some(line(&inert(&row.student.name), &row.student.id, &scaled(book, row, book.sheet.points)?))
+        Some(line(&escape_csv(&row.student.name), &row.student.id, &scaled(book, row, book.sheet.points)?))
     });
     lines([header, maximum].into_iter().chain(rows))
 }

@@ -2,7 +2,7 @@
 
 use std::ops::RangeInclusive;
 
-use crate::support::text::visible;
+use crate::support::text::escape_line;
 
 pub struct Numbers<'a> {
     input: &'a str,
@@ -46,5 +46,5 @@ impl<'a> Numbers<'a> {
 }
 
 fn shown(word: &str) -> String {
-    visible(word.chars().take(24).collect::<String>())
+    escape_line(word.chars().take(24).collect::<String>())
 }

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use include_dir::{Dir, DirEntry};
 
 use crate::problem::builtin;
-use crate::support::diagnostic::{Doing, Result};
+use crate::support::diagnostic::{Context, Result};
 
 /// The folder that holds every bundled problem. It appears whole or not at all, however many runs race for it.
 pub fn unpack(cache: &Path) -> Result<PathBuf> {
@@ -18,11 +18,11 @@ pub fn unpack(cache: &Path) -> Result<PathBuf> {
     if !folder.is_dir() {
         let action = "unpack the bundled problems";
         let staging = fs::create_dir_all(&parent).and_then(|()| tempfile::tempdir_in(&parent));
-        let staging = staging.doing(action, &parent)?;
-        builtin::problems().extract(staging.path()).doing(action, &parent)?;
+        let staging = staging.context(action, &parent)?;
+        builtin::problems().extract(staging.path()).context(action, &parent)?;
         let placed = fs::rename(staging.path(), &folder);
         if !folder.is_dir() {
-            placed.doing(action, &folder)?;
+            placed.context(action, &folder)?;
         }
     }
     Ok(folder)

@@ -17,7 +17,7 @@ use crate::problem::builtin;
 use crate::problem::config::{self, Settings, Workspace};
 use crate::support::archive::{self, is_archive};
 use crate::support::diagnostic::{Diagnostic, Result};
-use crate::support::text::visible;
+use crate::support::text::escape_line;
 
 /// How far below a folder or an archive that the user named its problems may lie.
 const DEPTH: usize = 3;
@@ -199,7 +199,7 @@ impl Catalog {
         let mut names: Vec<String> = around.iter().chain(&bundled).map(Place::name).collect();
         names.sort();
         names.dedup();
-        let error = Diagnostic::new(format!("there is no problem `{}`", visible(value)));
+        let error = Diagnostic::new(format!("there is no problem `{}`", escape_line(value)));
         Err(error.suggest(value, names.iter().map(String::as_str)))
     }
 

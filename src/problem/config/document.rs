@@ -43,7 +43,7 @@ impl Document {
             } else if second_keys.contains(&name) {
                 second.insert(key, value);
             } else {
-                let error = Diagnostic::new(format!("unknown key `{}`", text::visible(name)));
+                let error = Diagnostic::new(format!("unknown key `{}`", text::escape_line(name)));
                 let error = error.suggest(name, first_keys.iter().chain(second_keys).copied());
                 return Err(error.at_offset(&self.path, &self.text, key.span().start));
             }
@@ -89,7 +89,7 @@ impl Document {
 
     /// Puts serde's messages in our words. In ours, what follows a semicolon is advice.
     fn explain(&self, error: &toml::de::Error) -> Diagnostic {
-        let message = text::visible(error.message().trim());
+        let message = text::escape_line(error.message().trim());
         let mut quoted = message.split('`').skip(1).step_by(2);
         let unknown = [("unknown field", "key"), ("unknown variant", "value")];
         let diagnostic = if let Some((_, kind)) = unknown.iter().find(|(start, _)| message.starts_with(start))

@@ -12,10 +12,10 @@ pub use native::schema;
 pub use polygon::short_name;
 
 use super::folder::{self, Entry};
-use super::{Awards, FiledSolution, MAX_GROUPS, Problem};
+use super::{Awards, JurySolution, MAX_GROUPS, Problem};
 use crate::build::language::Source;
 use crate::problem::config::Settings;
-use crate::support::diagnostic::{Diagnostic, Doing, Result};
+use crate::support::diagnostic::{Context, Diagnostic, Result};
 
 /// The settings above and below a problem's own.
 #[derive(Clone, Copy)]
@@ -41,7 +41,7 @@ impl Layers<'_> {
         let parent = self.cache.join("tmp");
         std::fs::create_dir_all(&parent)
             .and_then(|()| tempfile::tempdir_in(parent.canonicalize()?))
-            .doing("make a temporary folder", &parent)
+            .context("make a temporary folder", &parent)
     }
 }
 
@@ -64,7 +64,7 @@ pub fn is_marked(folder: &Path) -> bool {
 }
 
 pub fn load(folder: &Path, layers: Layers<'_>) -> Result<Problem> {
-    let root = folder.canonicalize().doing("open the problem", folder)?;
+    let root = folder.canonicalize().context("open the problem", folder)?;
     let mut problem = declared(&root).unwrap_or(native::load)(&root, layers)?;
     if problem.tests.is_empty() && problem.faults.is_empty() {
         let fault = Diagnostic::new("this problem has no tests").at(&root);
@@ -133,19 +133,19 @@ fn programs(folder: &Path) -> Result<Vec<Entry>> {
 }
 
 /// The programs under `folder/<label>/`, the accepted ones first, with no promises yet.
-fn filed_solutions(folder: &Path) -> Result<Vec<FiledSolution>> {
+fn filed_solutions(folder: &Path) -> Result<Vec<JurySolution>> {
     let mut solutions = Vec::new();
     for label in folder::list(folder)?.into_iter().filter(|entry| entry.is_folder) {
         solutions.extend(programs(&label.path)?.into_iter().map(|program| {
             let name = format!("{}/{}", label.name, program.name);
-            FiledSolution::new(name, Source::at(program.path), &label.name, Vec::new())
+            JurySolution::new(name, Source::at(program.path), &label.name, Vec::new())
         }));
     }
     solutions.sort_by_key(|solution| solution.label != "accepted");
     Ok(solutions)
 }
 
-fn unknown_label(solution: &FiledSolution) -> Diagnostic {
+fn unknown_label(solution: &JurySolution) -> Diagnostic {
     let message =
         format!("`{}` is not a known label, so nothing is expected of {}", solution.label, solution.name);
     let usual = ["accepted", "wrong_answer", "time_limit_exceeded", "run_time_error", "partially_accepted"];

@@ -17,7 +17,7 @@ pub use name::{Part, Role, Sign, classify, role_of_folder};
 use super::Test;
 use super::folder::{self, MAX_DEPTH, MAX_ENTRIES, MAX_TESTS};
 use crate::problem::config::SIZE_LIMIT;
-use crate::support::diagnostic::{Diagnostic, Doing, Result};
+use crate::support::diagnostic::{Context, Diagnostic, Result};
 use crate::support::text;
 
 #[derive(Default)]
@@ -85,7 +85,7 @@ impl Found {
     fn walk(&mut self, base: &Path, except: &[&str]) -> Result<HashMap<String, Parts>> {
         let relative = |path: &Path| {
             let inner = path.as_os_str().as_bytes().get(base.as_os_str().len()..).unwrap_or_default();
-            text::visible(inner.strip_prefix(b"/").unwrap_or(inner))
+            text::escape_line(inner.strip_prefix(b"/").unwrap_or(inner))
         };
         let mut named: HashMap<String, Parts> = HashMap::new();
         let mut walk = WalkDir::new(base).min_depth(1).follow_links(true).into_iter();
@@ -136,7 +136,7 @@ impl Found {
             return self.warnings.push(warning.at(path));
         };
         if !path.is_symlink() || cause.kind() == ErrorKind::PermissionDenied {
-            return self.faults.extend(Err::<(), _>(cause).doing("read the tests", path).err());
+            return self.faults.extend(Err::<(), _>(cause).context("read the tests", path).err());
         }
         let broken = Diagnostic::new("this link leads nowhere").at(path).help("mend it, or remove it");
         match classify(inner, false) {
@@ -188,7 +188,7 @@ fn the_one<'a>(parts: &'a Parts, role: Role, plural: &str) -> Result<Option<(Sig
         let mut hasher = blake3::Hasher::new();
         File::open(path)
             .and_then(|file| Ok(hasher.update_reader(file)?.finalize()))
-            .doing("read the test", path)
+            .context("read the test", path)
     };
     let as_text = |path| text::read(path, SIZE_LIMIT).map(|text| text.trim_end().to_owned()).ok();
     for (_, other) in files {

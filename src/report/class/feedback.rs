@@ -13,22 +13,22 @@ use crate::problem::Feedback;
 use crate::results::{GroupResult, Judgement, TestResult, Verdict};
 use crate::support::atomic;
 use crate::support::diagnostic::Result;
-use crate::support::text::{printable, visible};
+use crate::support::text::{escape_line, escape_text};
 use crate::support::units::show_points;
 
 pub fn write(book: &Gradebook, folder: &Path) -> Result<()> {
     atomic::write_folder(folder, |draft| {
-        let text = |row| harmless(&Letter { book, row }.to_string());
+        let text = |row| redact_paths(&Letter { book, row }.to_string());
         book.rows().try_for_each(|row| atomic::put(&draft.join(&row.student.feedback_file), text(row)))
     })
 }
 
 /// Safe to show, and without the folder that the program ran from, which it may have printed.
-pub fn harmless(text: &str) -> String {
+pub fn redact_paths(text: &str) -> String {
     static BUILD: LazyLock<Regex> = LazyLock::new(|| {
         Regex::new(r#"\B/[^\s"'/][^\n"]*?/builds/[0-9a-f]{32}/?"#).expect("the pattern is valid")
     });
-    let text = printable(text);
+    let text = escape_text(text);
     if text.contains("/builds/") { BUILD.replace_all(&text, "").into_owned() } else { text }
 }
 
@@ -38,7 +38,7 @@ fn without_folders(trace: &str) -> String {
         Regex::new(r#"(?m)(^|[\s"'`‘·(\[=]|file://)/[\w.-]+/(?:[^\s/"'():]+(?: [^\s/"'():]+)*/)*"#)
             .expect("the pattern is valid")
     });
-    FOLDERS.replace_all(&harmless(trace), "$1").into_owned()
+    FOLDERS.replace_all(&redact_paths(trace), "$1").into_owned()
 }
 
 struct Letter<'a> {
@@ -49,7 +49,7 @@ struct Letter<'a> {
 impl Display for Letter<'_> {
     fn fmt(&self, f: &mut Formatter) -> fmt::Result {
         let Self { book, row: row @ Row { student, results } } = self;
-        writeln!(f, "Feedback for {}", visible(&student.name))?;
+        writeln!(f, "Feedback for {}", escape_line(&student.name))?;
         let late = if student.late { " (handed in late)" } else { "" };
         writeln!(f, "Total: {}{late}", score(row.total(), book.max_score()))?;
         for (problem, result) in book.problems.iter().zip(*results) {
@@ -66,7 +66,7 @@ impl Display for Letter<'_> {
             && book.problems.iter().any(|problem| problem.feedback != Feedback::Score)
         {
             writeln!(f, "\nBefore grading, we:")?;
-            student.repairs.iter().try_for_each(|repair| writeln!(f, "  - {}", visible(repair)))?;
+            student.repairs.iter().try_for_each(|repair| writeln!(f, "  - {}", escape_line(repair)))?;
         }
         Ok(())
     }

@@ -13,7 +13,7 @@ use crate::grading::gradebook::Gradebook;
 use crate::results::{Judgement, TestResult, Verdict};
 use crate::support::diagnostic::Result;
 use crate::support::units::show_points;
-pub(super) use feedback::{Details, Failure, harmless, score};
+pub(super) use feedback::{Details, Failure, redact_paths, score};
 pub use table::{changes, table};
 
 const ERROR_OUTPUT: &str = "Error output";

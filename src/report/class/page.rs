@@ -12,7 +12,7 @@ use crate::grading::gradebook::{Gradebook, Row};
 use crate::results::{Judgement, TestResult, Verdict};
 use crate::support::atomic;
 use crate::support::diagnostic::Result;
-use crate::support::text::{decode, printable, visible};
+use crate::support::text::{decode, escape_line, escape_text};
 use crate::support::units::{show_points, show_time};
 
 /// How much of one hand-in the page holds: bytes of source, and failures with their evidence.
@@ -127,7 +127,7 @@ impl Page<'_> {
                 Ok(_) => decode(&bytes).text.into_owned(),
                 Err(error) => format!("[cannot read this file: {error}]"),
             };
-            Listing { name: visible(&file.name), text: printable(text) }
+            Listing { name: escape_line(&file.name), text: escape_text(text) }
         });
         listings.collect()
     }

@@ -6,8 +6,8 @@ use super::triage::triage;
 use super::{Totals, concerns, count, hint, points};
 use crate::grading::gradebook::{Change, Gradebook, Row, Student};
 use crate::results::{Judgement, Verdict};
-use crate::support::archive::is_litter;
-use crate::support::text::visible;
+use crate::support::archive::is_ignored;
+use crate::support::text::escape_line;
 use crate::support::units::show_points;
 
 const WIDTH: usize = 80;
@@ -25,7 +25,7 @@ pub fn table(book: &Gradebook) -> String {
     let concerns = concerns(book).into_iter().flat_map(|(concern, students)| {
         wrap(&format!("{}: {concern}", listed(students.iter().map(|&at| who(&book.students[at])))), 2, 4)
     });
-    let strays = book.unmatched.iter().filter(|it| !it.file.split('/').any(|part| is_litter(part.as_ref())));
+    let strays = book.unmatched.iter().filter(|it| !it.file.split('/').any(|part| is_ignored(part.as_ref())));
     let sections = [
         ("Repairs", repairs.collect()),
         (
@@ -64,7 +64,7 @@ struct Column {
 impl Column {
     fn new(title: &str, cells: impl Iterator<Item = String>, most: usize, alignment: Alignment) -> Self {
         let cells: Vec<String> =
-            [style(visible(title)).bold().to_string()].into_iter().chain(cells).collect();
+            [style(escape_line(title)).bold().to_string()].into_iter().chain(cells).collect();
         let width = cells.iter().map(|cell| measure_text_width(cell)).max().unwrap_or(0).min(most);
         Self { cells, width, alignment }
     }
@@ -82,10 +82,19 @@ impl Column {
 
 /// Problems that do not fit beside the others go on in a table below.
 fn grid(book: &Gradebook) -> Vec<String> {
-    let mut fixed =
-        vec![Column::new("student", book.rows().map(|row| visible(&row.student.name)), 26, Alignment::Left)];
+    let mut fixed = vec![Column::new(
+        "student",
+        book.rows().map(|row| escape_line(&row.student.name)),
+        26,
+        Alignment::Left,
+    )];
     if book.students.iter().any(|student| student.id != student.name) {
-        fixed.push(Column::new("id", book.rows().map(|row| visible(&row.student.id)), 20, Alignment::Left));
+        fixed.push(Column::new(
+            "id",
+            book.rows().map(|row| escape_line(&row.student.id)),
+            20,
+            Alignment::Left,
+        ));
     }
     let mut columns = Vec::new();
     for (index, problem) in book.problems.iter().enumerate() {
@@ -187,7 +196,7 @@ fn summary(book: &Gradebook) -> String {
 /// Makes the text harmless and breaks it into lines, at spaces where it can.
 fn wrap(text: &str, first_indent: usize, indent: usize) -> Vec<String> {
     let (mut lines, mut line) = (Vec::new(), " ".repeat(first_indent));
-    for word in visible(text).split_inclusive(' ') {
+    for word in escape_line(text).split_inclusive(' ') {
         let is_long = indent + measure_text_width(word) > WIDTH;
         let parts: Vec<&str> = if is_long { word.split_inclusive(|_| true).collect() } else { vec![word] };
         for part in parts {

@@ -15,7 +15,7 @@ use super::{Folder, memory_file};
 use crate::runner::{Level, RunOutcome, RunSpec, View};
 use crate::support::Cancel;
 use crate::support::diagnostic::{Diagnostic, Result};
-use crate::support::text::printable;
+use crate::support::text::escape_text;
 use crate::support::units::{Limits, Size};
 
 /// The hidden first argument that makes this binary a launcher.
@@ -62,7 +62,7 @@ impl Launcher {
         self.show(&Arc::new(View::new([], &[])));
         let outcome = self.run(&spec, &memory_file()?, None, &Cancel::default())?;
         if !outcome.succeeded() {
-            let (ending, stderr) = (outcome.ending, printable(outcome.stderr));
+            let (ending, stderr) = (outcome.ending, escape_text(outcome.stderr));
             return Err(Diagnostic::new(format!("cannot run /bin/sh: it {ending} {stderr}")));
         }
         Ok(self)

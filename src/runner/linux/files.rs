@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 use rustix::fs::{MemfdFlags, Mode, OFlags, SealFlags};
 use walkdir::WalkDir;
 
-use crate::support::diagnostic::{Diagnostic, Doing, Result};
+use crate::support::diagnostic::{Context, Diagnostic, Result};
 use crate::support::units::Size;
 
 /// A file with no name, so that nothing leads from it to the tests, and a full disk cannot cut it short.
@@ -38,7 +38,7 @@ pub fn spool(expected: Size, limit: Size) -> Result<File> {
 pub fn ensure_room() -> Result<()> {
     match room() {
         Some(room) if room < Size::mib(1) => {
-            Err(io::Error::from(io::ErrorKind::StorageFull)).doing("run programs", std::env::temp_dir())
+            Err(io::Error::from(io::ErrorKind::StorageFull)).context("run programs", std::env::temp_dir())
         }
         _ => Ok(()),
     }
@@ -81,13 +81,13 @@ impl Folder {
             file.set_permissions(Permissions::from_mode(0o777))?;
             io::copy(&mut content, &mut file).map(drop)
         };
-        put().doing("place a file in the working folder", name)
+        put().context("place a file in the working folder", name)
     }
 
     pub fn link(&self, name: &Path, target: &Path) -> Result<()> {
         self.make_folder(name.parent().unwrap_or(name))
             .and_then(|()| std::os::unix::fs::symlink(target, self.at(name)))
-            .doing("place a file in the working folder", name)
+            .context("place a file in the working folder", name)
     }
 
     /// The regular file of that name, if the program left one.

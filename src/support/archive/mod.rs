@@ -1,6 +1,6 @@
 //! Unpacks archives within limits, and never outside their folder.
 
-mod litter;
+mod ignored;
 mod tar;
 mod target;
 mod zip;
@@ -11,9 +11,9 @@ use std::path::Path;
 
 use flate2::bufread::MultiGzDecoder;
 
-use crate::support::diagnostic::{Diagnostic, Doing, Result};
+use crate::support::diagnostic::{Context, Diagnostic, Result};
 use crate::support::units::Size;
-pub use litter::is_litter;
+pub use ignored::is_ignored;
 use target::Target;
 
 /// The most that one archive may unpack to.
@@ -35,16 +35,16 @@ const UNREADABLE_MARKS: [(&[u8], &str); 5] = [
 
 /// Why unpacking stopped.
 #[derive(Debug)]
-pub enum Failure {
+pub enum UnpackError {
     /// The archive is damaged, locked, of a kind that we cannot read, or over a limit.
     Archive(Diagnostic),
     /// The fault is on our side, such as a full disk.
     Machine(Diagnostic),
 }
 
-impl From<Failure> for Diagnostic {
-    fn from(failure: Failure) -> Self {
-        let (Failure::Archive(diagnostic) | Failure::Machine(diagnostic)) = failure;
+impl From<UnpackError> for Diagnostic {
+    fn from(failure: UnpackError) -> Self {
+        let (UnpackError::Archive(diagnostic) | UnpackError::Machine(diagnostic)) = failure;
         diagnostic
     }
 }
@@ -70,7 +70,7 @@ impl Budget {
         Self { size, entries, size_used: 0, entries_used: 0 }
     }
 
-    fn spend(&mut self, size: u64, entries: u64) -> Result<(), Failure> {
+    fn spend(&mut self, size: u64, entries: u64) -> Result<(), UnpackError> {
         self.size_used = self.size_used.saturating_add(size);
         self.entries_used = self.entries_used.saturating_add(entries);
         let excess = if self.size_used > self.size.0 {
@@ -80,7 +80,7 @@ impl Budget {
         } else {
             return Ok(());
         };
-        Err(Failure::Archive(Diagnostic::new(excess).help("unpack it yourself, and use the folder")))
+        Err(UnpackError::Archive(Diagnostic::new(excess).help("unpack it yourself, and use the folder")))
     }
 }
 
@@ -106,22 +106,23 @@ pub fn stem(name: &str) -> Option<&str> {
 /// Unpacks into a new or empty folder, and warns of each entry that was left out.
 pub fn unpack(archive: &Path, into: &Path) -> Result<Vec<Diagnostic>> {
     let warn = |Skipped { name, reason }| {
-        Diagnostic::new(format!("left out `{}`: {reason}", crate::support::text::visible(name))).at(archive)
+        Diagnostic::new(format!("left out `{}`: {reason}", crate::support::text::escape_line(name)))
+            .at(archive)
     };
     Ok(unpack_within(archive, into, &mut Budget::default())?.into_iter().map(warn).collect())
 }
 
 /// Like [`unpack`], within a budget and telling whose fault a failure is.
-pub fn unpack_within(archive: &Path, into: &Path, budget: &mut Budget) -> Result<Vec<Skipped>, Failure> {
+pub fn unpack_within(archive: &Path, into: &Path, budget: &mut Budget) -> Result<Vec<Skipped>, UnpackError> {
     let mut target = Target::new(into, budget)?;
     read(archive, &mut target).and_then(|()| target.finish()).map_err(|failure| match failure {
-        Failure::Archive(diagnostic) => Failure::Archive(diagnostic.at(archive)),
+        UnpackError::Archive(diagnostic) => UnpackError::Archive(diagnostic.at(archive)),
         ours => ours,
     })
 }
 
 /// The content decides the format, since people rename archives.
-fn read(archive: &Path, target: &mut Target) -> Result<(), Failure> {
+fn read(archive: &Path, target: &mut Target) -> Result<(), UnpackError> {
     let open = || {
         // Opening a pipe could wait for ever.
         if !fs::metadata(archive)?.is_file() {
@@ -132,7 +133,7 @@ fn read(archive: &Path, target: &mut Target) -> Result<(), Failure> {
         file.rewind()?;
         Ok((BufReader::new(file), head))
     };
-    let (file, head) = open().doing("read the archive", archive).map_err(Failure::Machine)?;
+    let (file, head) = open().context("read the archive", archive).map_err(UnpackError::Machine)?;
     let name = archive.to_string_lossy().to_ascii_lowercase();
     let marked = UNREADABLE_MARKS.iter().find(|(mark, _)| head.starts_with(mark)).map(|&(_, kind)| kind);
     let named = UNREADABLE.iter().find(|suffix| name.ends_with(*suffix)).and_then(|suffix| suffix.get(1..));
@@ -144,7 +145,7 @@ fn read(archive: &Path, target: &mut Target) -> Result<(), Failure> {
         zip::read(file, target)
     } else if let Some(kind) = marked.or(named) {
         let refusal = Diagnostic::new(format!("{kind} archives cannot be read"));
-        Err(Failure::Archive(refusal.help("unpack it yourself, or pack it again as zip or tar.gz")))
+        Err(UnpackError::Archive(refusal.help("unpack it yourself, or pack it again as zip or tar.gz")))
     } else if name.ends_with(".tar") && !head.is_empty() {
         tar::read(file, target)
     } else {
@@ -153,16 +154,16 @@ fn read(archive: &Path, target: &mut Target) -> Result<(), Failure> {
 }
 
 /// Blames an error met while reading. A damaged offset makes a seek invalid; other system errors are ours.
-fn unreadable(error: impl Into<io::Error>) -> Failure {
+fn unreadable(error: impl Into<io::Error>) -> UnpackError {
     let error: io::Error = error.into();
     if error.raw_os_error().is_some() && error.kind() != io::ErrorKind::InvalidInput {
-        return Failure::Machine(Diagnostic::new(format!("cannot read the archive: {error}")));
+        return UnpackError::Machine(Diagnostic::new(format!("cannot read the archive: {error}")));
     }
     let damage = Diagnostic::new(format!(
         "the archive is damaged: {}",
-        crate::support::text::visible(error.to_string())
+        crate::support::text::escape_line(error.to_string())
     ));
-    Failure::Archive(damage.help("download it or pack it again"))
+    UnpackError::Archive(damage.help("download it or pack it again"))
 }
 
 #[cfg(test)]

@@ -5,13 +5,13 @@ use std::io::{self, Read};
 
 use tar::{Archive, EntryType};
 
-use super::{Failure, Target, unreadable};
+use super::{Target, UnpackError, unreadable};
 use crate::support::text::decode;
 
 /// The most that may describe one entry. The `tar` crate holds a long name in memory, whatever its length.
 const MAX_HEADER: u64 = 1 << 20;
 
-pub fn read(stream: impl Read, target: &mut Target) -> Result<(), Failure> {
+pub fn read(stream: impl Read, target: &mut Target) -> Result<(), UnpackError> {
     let allowance = Cell::new(MAX_HEADER);
     let mut archive = Archive::new(Metered { stream, allowance: &allowance });
     for entry in archive.entries().map_err(unreadable)? {

@@ -5,8 +5,8 @@ use std::io::{self, ErrorKind, Read, Write};
 use std::os::unix::fs::{OpenOptionsExt, symlink};
 use std::path::{Path, PathBuf};
 
-use super::{Budget, Failure, MAX_DEPTH, Skipped, unreadable};
-use crate::support::diagnostic::Doing;
+use super::{Budget, MAX_DEPTH, Skipped, UnpackError, unreadable};
+use crate::support::diagnostic::Context;
 
 const OUTSIDE: &str = "it points outside the archive";
 const DANGLING: &str = "it is a link to nothing in the archive";
@@ -20,9 +20,9 @@ pub struct Target<'a> {
 }
 
 impl<'a> Target<'a> {
-    pub fn new(root: &Path, budget: &'a mut Budget) -> Result<Self, Failure> {
+    pub fn new(root: &Path, budget: &'a mut Budget) -> Result<Self, UnpackError> {
         let made = fs::create_dir_all(root).and_then(|()| root.canonicalize());
-        let root = made.doing("make the folder", root).map_err(Failure::Machine)?;
+        let root = made.context("make the folder", root).map_err(UnpackError::Machine)?;
         Ok(Self { root, budget, links: Vec::new(), skipped: Vec::new() })
     }
 
@@ -30,7 +30,7 @@ impl<'a> Target<'a> {
         self.skipped.push(Skipped { name: name.chars().take(1024).collect(), reason });
     }
 
-    pub fn folder(&mut self, name: &str) -> Result<(), Failure> {
+    pub fn folder(&mut self, name: &str) -> Result<(), UnpackError> {
         if let Some(path) = self.place(name)? {
             self.attempt(name, &path, fs::create_dir_all(&path))?;
         }
@@ -38,7 +38,13 @@ impl<'a> Target<'a> {
     }
 
     /// Writes a file. Its declared size is already paid for, so it must not turn out larger.
-    pub fn file(&mut self, name: &str, mode: u32, size: u64, mut content: impl Read) -> Result<(), Failure> {
+    pub fn file(
+        &mut self,
+        name: &str,
+        mode: u32,
+        size: u64,
+        mut content: impl Read,
+    ) -> Result<(), UnpackError> {
         let Some(path) = self.place(name)? else { return Ok(()) };
         if path.is_file() {
             self.skip(name, "a later entry has the same name");
@@ -56,12 +62,12 @@ impl<'a> Target<'a> {
                 Some(rest) if count > 0 => left = rest,
                 _ => return Err(unreadable(io::Error::other(format!("`{name}` is not of its stated size")))),
             }
-            file.write_all(&block[..count]).doing("unpack a file", &path).map_err(Failure::Machine)?;
+            file.write_all(&block[..count]).context("unpack a file", &path).map_err(UnpackError::Machine)?;
         }
     }
 
     /// A hard link becomes a copy.
-    pub fn copy(&mut self, name: &str, mode: u32, original: &str) -> Result<(), Failure> {
+    pub fn copy(&mut self, name: &str, mode: u32, original: &str) -> Result<(), UnpackError> {
         let Some(path) =
             relative(original).ok().map(|path| self.root.join(path)).filter(|path| path.is_file())
         else {
@@ -69,12 +75,12 @@ impl<'a> Target<'a> {
             return Ok(());
         };
         let opened = File::open(&path).and_then(|file| Ok((file.metadata()?.len(), file)));
-        let (size, file) = opened.doing("read the file", &path).map_err(Failure::Machine)?;
+        let (size, file) = opened.context("read the file", &path).map_err(UnpackError::Machine)?;
         self.budget.spend(size, 0)?;
         self.file(name, mode, size, file)
     }
 
-    pub fn link(&mut self, name: &str, destination: &str) -> Result<(), Failure> {
+    pub fn link(&mut self, name: &str, destination: &str) -> Result<(), UnpackError> {
         if destination.starts_with('/') {
             self.skip(name, OUTSIDE);
         } else if destination.is_empty() || destination.len() > 1024 {
@@ -86,7 +92,7 @@ impl<'a> Target<'a> {
     }
 
     /// Makes the links, then removes those that lead out: only the whole set shows where each one leads.
-    pub fn finish(mut self) -> Result<Vec<Skipped>, Failure> {
+    pub fn finish(mut self) -> Result<Vec<Skipped>, UnpackError> {
         let mut made = Vec::new();
         for (name, path, destination) in std::mem::take(&mut self.links) {
             if self.attempt(&name, &path, symlink(destination, &path))?.is_some() {
@@ -100,7 +106,9 @@ impl<'a> Target<'a> {
                 match path.canonicalize() {
                     Ok(end) if end.starts_with(&self.root) => made.push((name, path)),
                     end => {
-                        fs::remove_file(&path).doing("remove the link", &path).map_err(Failure::Machine)?;
+                        fs::remove_file(&path)
+                            .context("remove the link", &path)
+                            .map_err(UnpackError::Machine)?;
                         self.skip(&name, if end.is_ok() { OUTSIDE } else { DANGLING });
                     }
                 }
@@ -112,7 +120,7 @@ impl<'a> Target<'a> {
     }
 
     /// Where an entry goes, with the folders around it made.
-    fn place(&mut self, name: &str) -> Result<Option<PathBuf>, Failure> {
+    fn place(&mut self, name: &str) -> Result<Option<PathBuf>, UnpackError> {
         let path = match relative(name) {
             Ok(path) => self.root.join(path),
             Err(reason) => {
@@ -128,13 +136,18 @@ impl<'a> Target<'a> {
     }
 
     /// Skips an entry whose name is at fault; any other error is ours.
-    fn attempt<T>(&mut self, name: &str, path: &Path, result: io::Result<T>) -> Result<Option<T>, Failure> {
+    fn attempt<T>(
+        &mut self,
+        name: &str,
+        path: &Path,
+        result: io::Result<T>,
+    ) -> Result<Option<T>, UnpackError> {
         let reason = match result.as_ref().map_err(io::Error::kind) {
             Err(ErrorKind::AlreadyExists | ErrorKind::NotADirectory | ErrorKind::IsADirectory) => {
                 "its name clashes with another entry's"
             }
             Err(ErrorKind::InvalidFilename | ErrorKind::InvalidInput) => "no file can have this name",
-            _ => return result.map(Some).doing("unpack a file", path).map_err(Failure::Machine),
+            _ => return result.map(Some).context("unpack a file", path).map_err(UnpackError::Machine),
         };
         self.skip(name, reason);
         Ok(None)

@@ -40,7 +40,7 @@ pub fn tarred(entries: &[(&str, EntryType, &str)]) -> Vec<u8> {
 
 struct Unpacked {
     around: TempDir,
-    result: Result<Vec<Skipped>, Failure>,
+    result: Result<Vec<Skipped>, UnpackError>,
 }
 
 impl Unpacked {
@@ -66,7 +66,7 @@ impl Unpacked {
 
     fn refusal(&self) -> &str {
         match &self.result {
-            Err(Failure::Archive(diagnostic)) => &diagnostic.message,
+            Err(UnpackError::Archive(diagnostic)) => &diagnostic.message,
             other => panic!("not refused: {other:?}"),
         }
     }
@@ -166,7 +166,7 @@ fn damage_is_the_archives_fault_and_a_bad_folder_is_ours() {
             let mut bytes = sound.clone();
             bytes[random.usize(..sound.len())] = random.u8(..);
             let unpacked = Unpacked::new("a.zip", &bytes);
-            assert!(!matches!(unpacked.result, Err(Failure::Machine(_))), "{:?}", unpacked.result);
+            assert!(!matches!(unpacked.result, Err(UnpackError::Machine(_))), "{:?}", unpacked.result);
             if unpacked.result.is_ok() && unpacked.path("a.py").is_file() {
                 assert_eq!(unpacked.text("a.py"), text);
             }
@@ -174,14 +174,14 @@ fn damage_is_the_archives_fault_and_a_bad_folder_is_ours() {
     }
     let zip = Unpacked::new("a.zip", &zipped(&[("a", b"")]));
     let blocked = unpack_within(&zip.around.path().join("a.zip"), &zip.path("a/b"), &mut Budget::default());
-    assert!(matches!(blocked, Err(Failure::Machine(_))));
+    assert!(matches!(blocked, Err(UnpackError::Machine(_))));
 }
 
 #[test]
 fn names_tell_archives_and_litter() {
     assert_eq!(["é.TAR.GZ", "a.kpp", "a.py", "ézip"].map(stem), [Some("é"), Some("a"), None, None]);
     for name in ["__MACOSX", "._a.py", "thumbs.db", "a.c~", ".a.c.swp", "#a.c#", "a.c:Zone.Identifier"] {
-        assert!(is_litter(name.as_ref()), "{name}");
+        assert!(is_ignored(name.as_ref()), "{name}");
     }
-    assert!(!["a.py", "__main__.py", "#1.c", ".gitignore"].iter().any(|name| is_litter(name.as_ref())));
+    assert!(!["a.py", "__main__.py", "#1.c", ".gitignore"].iter().any(|name| is_ignored(name.as_ref())));
 }

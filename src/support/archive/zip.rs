@@ -6,11 +6,11 @@ use encoding_rs::Encoding;
 use zip::ZipArchive;
 use zip::result::ZipError;
 
-use super::{Failure, Target, unreadable};
+use super::{Target, UnpackError, unreadable};
 use crate::support::diagnostic::Diagnostic;
 use crate::support::text::decode;
 
-pub fn read(file: impl Read + Seek, target: &mut Target) -> Result<(), Failure> {
+pub fn read(file: impl Read + Seek, target: &mut Target) -> Result<(), UnpackError> {
     let mut archive = ZipArchive::new(file).map_err(blame)?;
     // The directory states every size, so a bomb is refused before a byte is written.
     for index in 0..archive.len() {
@@ -53,7 +53,7 @@ fn legacy_encoding<'a>(names: impl Iterator<Item = &'a [u8]>) -> Option<&'static
     (!words.all(is_western)).then(|| decode(&names.join(&b'\n')).encoding)
 }
 
-fn blame(error: ZipError) -> Failure {
+fn blame(error: ZipError) -> UnpackError {
     let refusal = match error {
         ZipError::Io(error) => return unreadable(error),
         ZipError::UnsupportedArchive(ZipError::PASSWORD_REQUIRED) | ZipError::InvalidPassword => {
@@ -64,5 +64,5 @@ fn blame(error: ZipError) -> Failure {
         }
         _ => return unreadable(error),
     };
-    Failure::Archive(Diagnostic::new(refusal).help("unpack it yourself, or pack it again as a plain zip"))
+    UnpackError::Archive(Diagnostic::new(refusal).help("unpack it yourself, or pack it again as a plain zip"))
 }

@@ -7,7 +7,7 @@ use std::path::Path;
 
 use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
 
-use crate::support::diagnostic::{Diagnostic, Doing, Result};
+use crate::support::diagnostic::{Context, Diagnostic, Result};
 use crate::support::units::Size;
 
 pub struct Decoded<'a> {
@@ -46,13 +46,13 @@ fn guess(bytes: &[u8]) -> &'static Encoding {
 /// Reads and decodes a file of at most `limit`, with every kind of line end made `\n`.
 pub fn read(path: &Path, limit: Size) -> Result<String> {
     // Opening a pipe or a device could wait for ever.
-    if !path.metadata().doing("read the file", path)?.is_file() {
+    if !path.metadata().context("read the file", path)?.is_file() {
         return Err(Diagnostic::new("this is not a regular file").at(path));
     }
     let mut bytes = Vec::new();
     File::open(path)
         .and_then(|file| file.take(limit.0 + 1).read_to_end(&mut bytes))
-        .doing("read the file", path)?;
+        .context("read the file", path)?;
     if bytes.len() as u64 > limit.0 {
         let error = Diagnostic::new(format!("the file is larger than {limit}, the limit for its kind"));
         return Err(error.at(path).help("check that this is the file you meant"));

@@ -1,9 +1,9 @@
 //! Text as people save it, and text made safe to show.
 
 mod decode;
-mod mend;
-mod show;
+mod escape;
+mod normalise;
 
 pub use decode::{decode, read};
-pub use mend::{copy_mended, needs_decoding};
-pub use show::{inert, is_invisible, printable, visible};
+pub use escape::{escape_csv, escape_line, escape_text, is_invisible};
+pub use normalise::{copy_normalised, needs_decoding};

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use super::Size;
-use crate::support::text::visible;
+use crate::support::text::escape_line;
 
 const DAY: f64 = 86_400.0;
 const KIB: f64 = 1024.0;
@@ -24,7 +24,7 @@ pub fn parse_time_limit(text: &str) -> Result<Duration, String> {
         "ms" | "msec" | "millisecond" | "milliseconds" => number / 1e3,
         "m" | "min" | "mins" | "minute" | "minutes" => number * 60.0,
         "h" | "hour" | "hours" => number * 3600.0,
-        _ => return Err(format!("`{}` is not a unit of time; {usage}", visible(unit))),
+        _ => return Err(format!("`{}` is not a unit of time; {usage}", escape_line(unit))),
     };
     if seconds < 1e-3 {
         Err(r#"no program ends in under 1 ms; for next to no limit, write a long one such as "1h""#.into())
@@ -50,7 +50,7 @@ pub fn parse_size(text: &str) -> Result<Size, String> {
         "k" | "kb" | "kib" | "kilobytes" => KIB,
         "" | "m" | "mb" | "mib" | "megabytes" => MIB,
         "g" | "gb" | "gib" | "gigabytes" => GIB,
-        _ => return Err(format!("`{}` is not a unit of size; {usage}", visible(unit))),
+        _ => return Err(format!("`{}` is not a unit of size; {usage}", escape_line(unit))),
     };
     match (number * scale).round() {
         bytes if bytes < 1.0 => {
@@ -80,7 +80,7 @@ pub fn parse_tolerance(text: &str) -> Result<f64, String> {
     let usage = "write a tolerance such as 1e-6";
     match quantity(text, usage)? {
         (number, unit) if unit == "%" => Ok(number / 100.0),
-        (_, unit) if !unit.is_empty() => Err(format!("`{}` is not a number; {usage}", visible(text))),
+        (_, unit) if !unit.is_empty() => Err(format!("`{}` is not a number; {usage}", escape_line(text))),
         (number, _) if number < 1.0 => Ok(number),
         (number, _) if number > 1e15 => Err(format!("that tolerance accepts any number; {usage}")),
         (number, _) => {
@@ -97,7 +97,7 @@ pub fn parse_points(text: &str) -> Result<f64, String> {
     let usage = "write points as a number, such as 100";
     match quantity(text, usage)? {
         (number, unit) if unit.is_empty() && number <= 1e9 => Ok(number),
-        _ => Err(format!("`{}` is not a number of points up to a billion; {usage}", visible(text))),
+        _ => Err(format!("`{}` is not a number of points up to a billion; {usage}", escape_line(text))),
     }
 }
 
@@ -109,7 +109,7 @@ fn quantity(text: &str, usage: &str) -> Result<(f64, String), String> {
         Ok(number) if number < 0.0 => return Err(format!("`{digits}` is negative; {usage}")),
         Ok(number) if number < 1e18 => number.abs(),
         Ok(_) => return Err(format!("`{digits}` is too large; {usage}")),
-        Err(_) => return Err(format!("`{}` is not a number; {usage}", visible(text))),
+        Err(_) => return Err(format!("`{}` is not a number; {usage}", escape_line(text))),
     };
     if let Some((whole, part)) = digits.split_once(',')
         && number >= 1.0

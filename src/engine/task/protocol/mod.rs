@@ -7,7 +7,7 @@ use bstr::ByteSlice;
 
 use crate::problem::{Credit, Protocol};
 use crate::runner::Ending;
-use crate::support::text::visible;
+use crate::support::text::escape_line;
 
 /// The files in a checker's working folder.
 pub const INPUT: &str = "input";
@@ -63,14 +63,14 @@ pub struct Reply<'a> {
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Ruling {
+pub struct CheckerResult {
     pub accepted: bool,
     pub credit: Option<Credit>,
     pub message: Option<String>,
 }
 
 /// An error completes "the checker ...", and is a judge error.
-pub fn read(protocol: Protocol, role: Role, reply: &Reply) -> Result<Ruling, String> {
+pub fn read(protocol: Protocol, role: Role, reply: &Reply) -> Result<CheckerResult, String> {
     let Ending::Exited(code) = reply.ending else { return Err(reply.ending.to_string()) };
     match protocol {
         Protocol::Testlib => testlib(code, reply.stderr),
@@ -82,31 +82,31 @@ pub fn read(protocol: Protocol, role: Role, reply: &Reply) -> Result<Ruling, Str
     }
 }
 
-fn testlib(code: i32, stderr: &[u8]) -> Result<Ruling, String> {
-    let ruling = |accepted, credit| Ok(Ruling { accepted, credit, message: message(stderr) });
+fn testlib(code: i32, stderr: &[u8]) -> Result<CheckerResult, String> {
+    let checked = |accepted, credit| Ok(CheckerResult { accepted, credit, message: message(stderr) });
     let crashed =
         || stderr.lines().any(|line| CRASHES.iter().any(|start| line.starts_with(start.as_bytes())));
     if let Some(rest) = stderr.strip_prefix(b"partially correct (") {
         let percent = number(rest.split_str(")").next().unwrap_or_default())?;
-        return ruling(true, Some(Credit::Share(percent / 100.0)));
+        return checked(true, Some(Credit::Share(percent / 100.0)));
     }
     match code {
-        0 => ruling(true, None),
+        0 => checked(true, None),
         1 | 2 if crashed() => Err("crashed".into()),
-        1 | 2 | 4 | 8 => ruling(false, None),
+        1 | 2 | 4 | 8 => checked(false, None),
         3 => Err("reported a failure of its own (exit code 3)".into()),
         7 => {
             let rest = stderr
                 .trim_ascii()
                 .strip_prefix(b"points ")
                 .ok_or("exited with code 7 but gave no points")?;
-            ruling(true, Some(Credit::Points(number(first_word(rest))?)))
+            checked(true, Some(Credit::Points(number(first_word(rest))?)))
         }
         _ => Err(format!("exited with code {code}, which means nothing under the testlib protocol")),
     }
 }
 
-fn icpc(code: i32, reply: &Reply) -> Result<Ruling, String> {
+fn icpc(code: i32, reply: &Reply) -> Result<CheckerResult, String> {
     if code != 42 && code != 43 {
         return Err(format!("exited with code {code}, where the ICPC protocol wants 42 or 43"));
     }
@@ -118,10 +118,10 @@ fn icpc(code: i32, reply: &Reply) -> Result<Ruling, String> {
     };
     let written =
         ["judgemessage.txt", "teammessage.txt"].into_iter().find_map(|it| message(&(reply.feedback)(it)?));
-    Ok(Ruling { accepted: code == 42, credit, message: written.or_else(|| message(reply.stderr)) })
+    Ok(CheckerResult { accepted: code == 42, credit, message: written.or_else(|| message(reply.stderr)) })
 }
 
-fn cms(score: &[u8], said: &[u8]) -> Result<Ruling, String> {
+fn cms(score: &[u8], said: &[u8]) -> Result<CheckerResult, String> {
     let share = number(score.lines().next().unwrap_or_default())?;
     let message = match said.lines().next().unwrap_or_default().trim_ascii() {
         b"translate:success" => message(b"output is correct"),
@@ -129,7 +129,7 @@ fn cms(score: &[u8], said: &[u8]) -> Result<Ruling, String> {
         b"translate:partial" => message(b"output is partially correct"),
         line => message(line),
     };
-    Ok(Ruling { accepted: share > 0.0, credit: Some(Credit::Share(share)), message })
+    Ok(CheckerResult { accepted: share > 0.0, credit: Some(Credit::Share(share)), message })
 }
 
 fn first_word(text: &[u8]) -> &[u8] {
@@ -150,5 +150,5 @@ fn message(text: &[u8]) -> Option<String> {
         .filter(|it| !it.is_empty())
         .collect();
     let cut = if text.len() > MAX_MESSAGE { "..." } else { "" };
-    (!lines.is_empty()).then(|| visible(lines.join(&b" / "[..])) + cut)
+    (!lines.is_empty()).then(|| escape_line(lines.join(&b" / "[..])) + cut)
 }

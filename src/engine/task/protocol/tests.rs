@@ -2,7 +2,7 @@ use proptest::prelude::*;
 
 use super::*;
 
-fn reply(protocol: Protocol, code: i32, text: &[u8], file: &str) -> Result<Ruling, String> {
+fn reply(protocol: Protocol, code: i32, text: &[u8], file: &str) -> Result<CheckerResult, String> {
     let feedback = |name: &str| (name == file).then(|| text.to_vec());
     let reply = Reply { ending: Ending::Exited(code), stdout: text, stderr: text, feedback: &feedback };
     read(protocol, Role::Checker, &reply)
@@ -47,7 +47,7 @@ proptest! {
     ) {
         let text = [start.as_bytes(), number.as_bytes(), b"\n", &rest].concat();
         let (credit, said) = match reply(protocol, code, &text, "score.txt") {
-            Ok(ruling) => (ruling.credit, ruling.message.unwrap_or_default()),
+            Ok(checked) => (checked.credit, checked.message.unwrap_or_default()),
             Err(cause) => (None, cause),
         };
         prop_assert!(!said.contains(char::is_control));

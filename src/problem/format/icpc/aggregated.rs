@@ -3,7 +3,7 @@
 use super::data::{Aggregation, Child, Folder};
 use crate::problem::{Awards, Group, Problem, Rule, Scoring, tidy};
 use crate::support::diagnostic::{Diagnostic, Result};
-use crate::support::text::visible;
+use crate::support::text::escape_line;
 use crate::support::units::parse_points;
 
 /// A problem that is only passed or failed is worth `points`.
@@ -59,7 +59,7 @@ fn add_group(problem: &mut Problem, parent: usize, folder: &Folder) -> Result<us
         problem.scoring.groups.iter().position(|group| group.name == *name && name != "secret").ok_or_else(
             || {
                 refuse(
-                    format!("`{}` is neither `sample` nor an earlier group", visible(name)),
+                    format!("`{}` is neither `sample` nor an earlier group", escape_line(name)),
                     "require_pass",
                 )
             },

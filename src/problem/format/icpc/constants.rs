@@ -12,7 +12,7 @@ use walkdir::WalkDir;
 use crate::build::language::Source;
 use crate::problem::format::Layers;
 use crate::problem::{Grader, Problem, Rule};
-use crate::support::diagnostic::{Doing, Result};
+use crate::support::diagnostic::{Context, Result};
 use crate::support::units::Size;
 
 /// A larger file is data, not source.
@@ -79,11 +79,11 @@ impl Constants {
     fn copy(&self, from: &Path, to: &Path) -> Result<bool> {
         let mut files: Vec<(PathBuf, Option<Vec<u8>>)> = Vec::new();
         for entry in WalkDir::new(from).follow_links(true) {
-            let entry = entry.doing("read the program", from)?;
+            let entry = entry.context("read the program", from)?;
             if entry.file_type().is_file() {
                 let is_source = entry.metadata().is_ok_and(|it| it.len() <= LARGEST_SOURCE.0);
                 let text =
-                    is_source.then(|| fs::read(entry.path())).transpose().doing("read", entry.path())?;
+                    is_source.then(|| fs::read(entry.path())).transpose().context("read", entry.path())?;
                 let filled = text.and_then(|text| Some(self.fill(&text)).filter(|filled| *filled != text));
                 files.push((entry.into_path(), filled));
             }
@@ -101,7 +101,7 @@ impl Constants {
                     None => fs::copy(file, &copy).map(drop),
                 }
             };
-            write().doing("fill in the constants", &copy)?;
+            write().context("fill in the constants", &copy)?;
         }
         Ok(is_needed)
     }

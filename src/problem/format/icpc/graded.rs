@@ -8,7 +8,7 @@ use crate::problem::{
     Awards, Grader, GraderFlags, Group, Problem, Rule, ScoreMode, Scoring, Test, VerdictMode, tidy,
 };
 use crate::support::diagnostic::{Diagnostic, Result};
-use crate::support::text::visible;
+use crate::support::text::escape_line;
 
 /// A problem that is only passed or failed is worth `points`.
 pub fn arrange(problem: &mut Problem, data: &Folder, manifest: &Manifest, points: f64) -> Result<()> {
@@ -115,7 +115,7 @@ impl Builder<'_> {
                 "ignore_sample" => flags.ignore_sample = folder.name.is_empty(),
                 _ => {
                     let error =
-                        Diagnostic::new(format!("the default grader has no flag `{}`", visible(flag)));
+                        Diagnostic::new(format!("the default grader has no flag `{}`", escape_line(flag)));
                     return Err(folder.file.locate(error, "grader_flags"));
                 }
             }

@@ -13,7 +13,7 @@ use crate::problem::config::Settings;
 use crate::problem::format::unsupported;
 use crate::problem::{Margins, TimeLimit};
 use crate::support::diagnostic::{Diagnostic, Result};
-use crate::support::text::visible;
+use crate::support::text::escape_line;
 use crate::support::units::{self, Size};
 
 #[derive(Default, Deserialize)]
@@ -82,7 +82,7 @@ impl Manifest {
         let manifest: Self = file.parse()?;
         let version = manifest.problem_format_version.as_deref().unwrap_or_default();
         if !manifest.is_legacy() && !["2023-07", "2025-09"].contains(&version.trim_end_matches("-draft")) {
-            let error = unsupported(&format!("version `{}` of the package format", visible(version)));
+            let error = unsupported(&format!("version `{}` of the package format", escape_line(version)));
             return Err(file.locate(error.help("legacy and 2025-09 are supported"), "problem_format_version"));
         }
         let kinds = ["pass-fail", "scoring", "interactive", "multi-pass"];
@@ -93,7 +93,7 @@ impl Manifest {
             let given = words.iter().flat_map(|words| words.all.iter().chain(words.by_name.keys()));
             let mut given = given.map(String::as_str);
             if let Some(word) = given.find(|word| !known.contains(word)) {
-                let error = unsupported(&format!("`{key}: {}`", visible(word)));
+                let error = unsupported(&format!("`{key}: {}`", escape_line(word)));
                 return Err(file.locate(error.suggest(word, known.iter().copied()), key));
             }
         }
@@ -215,7 +215,7 @@ impl Domjudge {
                     found.special = Some(here(error.help("put the program under output_validators/")));
                 }
                 "allow_submit" | "allow_judge" | "color" | "externalid" | "short-name" | "probid" => {}
-                _ => warnings.push(bad(format!("unknown key `{}`, which is ignored", visible(key)))),
+                _ => warnings.push(bad(format!("unknown key `{}`, which is ignored", escape_line(key)))),
             }
         }
         Ok(found)

@@ -11,10 +11,10 @@ use super::yaml::Yaml;
 use crate::build::language::Source;
 use crate::problem::config::SIZE_LIMIT;
 use crate::problem::format::{filed_solutions, unknown_label};
-use crate::problem::{FiledSolution, Problem, Promise, folder};
+use crate::problem::{ExpectedVerdict, JurySolution, Problem, folder};
 use crate::results::Verdict::{self, Ac, Mle, Ole, Re, Tle, Wa};
 use crate::support::diagnostic::{Diagnostic, Result};
-use crate::support::text::{self, visible};
+use crate::support::text::{self, escape_line};
 
 /// An entry of `submissions.yaml`, or the part of one that concerns some tests.
 #[derive(Clone, Default, Deserialize)]
@@ -78,7 +78,7 @@ pub fn read(problem: &mut Problem, is_legacy: bool) -> Result<()> {
             promises.extend(entry.promises(problem, None, &file)?);
         }
         if promises.is_empty() {
-            promises.extend(Promise::of_label(label).map(widen));
+            promises.extend(ExpectedVerdict::of_label(label).map(widen));
         }
         match tagged(&solution, &mut problem.remarks) {
             // DOMjudge narrows a tag's list to the verdict of the folder, where that is in it.
@@ -87,7 +87,7 @@ pub fn read(problem: &mut Problem, is_legacy: bool) -> Result<()> {
             None if promises.is_empty() => problem.remarks.push(unknown_label(&solution)),
             None => {}
         }
-        let mut solution = FiledSolution::new(solution.name, solution.source, &solution.label, promises);
+        let mut solution = JurySolution::new(solution.name, solution.source, &solution.label, promises);
         if let Source::Files(files) = &mut solution.source {
             let language = entries.iter().find_map(|entry| entry.language.as_deref());
             files.language = language.map(super::language).or_else(|| super::python2(&files.path));
@@ -128,7 +128,7 @@ fn default_entry(label: &str) -> Option<(Codes, Codes)> {
 
 impl Entry {
     /// `scope` is the glob over tests that this is the entry for.
-    fn promises(&self, problem: &Problem, scope: Option<&str>, file: &Yaml) -> Result<Vec<Promise>> {
+    fn promises(&self, problem: &Problem, scope: Option<&str>, file: &Yaml) -> Result<Vec<ExpectedVerdict>> {
         let matcher = scope.map(|pattern| glob(pattern, file)).transpose()?;
         let covered =
             |glob| (0..problem.tests.len()).filter(|&it| covers(glob, &problem.tests[it].name)).collect();
@@ -140,19 +140,22 @@ impl Entry {
         promises.extend(
             self.permitted
                 .iter()
-                .map(|it| Promise::Permitted { verdicts: verdicts(it), tests: tests.clone() }),
+                .map(|it| ExpectedVerdict::Permitted { verdicts: verdicts(it), tests: tests.clone() }),
         );
         promises.extend(
-            self.required.iter().map(|it| Promise::Required { verdicts: verdicts(it), tests: tests.clone() }),
+            self.required
+                .iter()
+                .map(|it| ExpectedVerdict::Required { verdicts: verdicts(it), tests: tests.clone() }),
         );
-        promises.extend(self.message.clone().map(|text| Promise::Message { text, tests: tests.clone() }));
+        promises
+            .extend(self.message.clone().map(|text| ExpectedVerdict::Message { text, tests: tests.clone() }));
         if let Some(Score::Exactly(low @ high) | Score::Between(low, high)) = self.score {
             match matcher.filter(|_| scope != Some("secret")) {
-                None => promises.push(Promise::Score { low, high, group: None }),
+                None => promises.push(ExpectedVerdict::Score { low, high, group: None }),
                 Some(glob) => {
                     let groups =
                         problem.scoring.groups.iter().filter(|it| it.listed && glob.is_match(&it.name));
-                    promises.extend(groups.map(|it| Promise::Score {
+                    promises.extend(groups.map(|it| ExpectedVerdict::Score {
                         low,
                         high,
                         group: Some(it.name.clone()),
@@ -161,8 +164,9 @@ impl Entry {
             }
         }
         for (pattern, part) in self.parts.iter().filter(|(key, part)| *key != "authors" && part.is_object()) {
-            let bad =
-                |error: serde_json::Error| file.locate(Diagnostic::new(visible(error.to_string())), pattern);
+            let bad = |error: serde_json::Error| {
+                file.locate(Diagnostic::new(escape_line(error.to_string())), pattern)
+            };
             promises.extend(Entry::deserialize(part).map_err(bad)?.promises(problem, Some(pattern), file)?);
         }
         Ok(promises)
@@ -171,7 +175,7 @@ impl Entry {
 
 fn glob(pattern: &str, file: &Yaml) -> Result<GlobMatcher> {
     let glob = GlobBuilder::new(pattern.trim_end_matches('/')).literal_separator(true).build();
-    let bad = |error: globset::Error| file.locate(Diagnostic::new(visible(error.to_string())), pattern);
+    let bad = |error: globset::Error| file.locate(Diagnostic::new(escape_line(error.to_string())), pattern);
     Ok(glob.map_err(bad)?.compile_matcher())
 }
 
@@ -189,23 +193,25 @@ fn with_limits(mut verdicts: Vec<Verdict>) -> Vec<Verdict> {
     verdicts
 }
 
-fn widen(promise: Promise) -> Promise {
-    match promise {
-        Promise::Verdict(verdicts) => Promise::Verdict(with_limits(verdicts)),
+fn widen(expected: ExpectedVerdict) -> ExpectedVerdict {
+    match expected {
+        ExpectedVerdict::Verdict(verdicts) => ExpectedVerdict::Verdict(with_limits(verdicts)),
         other => other,
     }
 }
 
-fn includes_label(tag: &Promise, label: &str) -> bool {
+fn includes_label(tag: &ExpectedVerdict, label: &str) -> bool {
     let is_standard = ["accepted", "wrong_answer", "time_limit_exceeded", "run_time_error"].contains(&label);
-    match (tag, Promise::of_label(label)) {
-        (Promise::Verdict(listed), Some(Promise::Verdict(own))) => is_standard && listed.contains(&own[0]),
+    match (tag, ExpectedVerdict::of_label(label)) {
+        (ExpectedVerdict::Verdict(listed), Some(ExpectedVerdict::Verdict(own))) => {
+            is_standard && listed.contains(&own[0])
+        }
         _ => false,
     }
 }
 
 /// What the tag in a submission's source promises, if it has one: nothing, when it asks for a person's check.
-fn tagged(solution: &FiledSolution, remarks: &mut Vec<Diagnostic>) -> Option<Vec<Promise>> {
+fn tagged(solution: &JurySolution, remarks: &mut Vec<Diagnostic>) -> Option<Vec<ExpectedVerdict>> {
     let path = solution.source.path()?;
     let inner = folder::list(path).unwrap_or_default().into_iter().map(|entry| entry.path);
     let texts = inner.chain([path.to_owned()]).flat_map(|file| text::read(&file, SIZE_LIMIT));
@@ -219,13 +225,15 @@ fn tagged(solution: &FiledSolution, remarks: &mut Vec<Diagnostic>) -> Option<Vec
         remarks.push(Diagnostic::new("this has several @EXPECTED tags, of which the first counts").at(path));
     }
     if let Ok(score) = lists.first()?.parse() {
-        return Some(vec![Promise::Score { low: score, high: score, group: None }]);
+        return Some(vec![ExpectedVerdict::Score { low: score, high: score, group: None }]);
     }
-    let promise = Promise::of_label(&lists[0].split(',').map(str::trim).collect::<Vec<_>>().join("_or_"));
-    if promise.is_none() && !lists[0].contains("check-manually") {
-        let message = format!("the @EXPECTED tag `{}` is not understood, and is ignored", visible(lists[0]));
+    let expected =
+        ExpectedVerdict::of_label(&lists[0].split(',').map(str::trim).collect::<Vec<_>>().join("_or_"));
+    if expected.is_none() && !lists[0].contains("check-manually") {
+        let message =
+            format!("the @EXPECTED tag `{}` is not understood, and is ignored", escape_line(lists[0]));
         remarks.push(Diagnostic::new(message).at(path));
         return None;
     }
-    Some(promise.into_iter().collect())
+    Some(expected.into_iter().collect())
 }

@@ -5,7 +5,7 @@ use std::time::Duration;
 use crate::build::language::Source;
 use crate::compare::Mode;
 use crate::problem::fixture::{Tree, names};
-use crate::problem::{Promise, TimeLimit};
+use crate::problem::{ExpectedVerdict, TimeLimit};
 use crate::results::Verdict::{Ac, Mle, Ole, Re, Tle, Wa};
 use crate::support::units::Size;
 
@@ -40,8 +40,8 @@ fn domjudge_sets_the_time_limit_and_tags_submissions() {
         .with("submissions/wrong_answer/b.c", "// @expected_results@: TIMELIMIT,WRONG-ANSWER");
     let problem = tree.load().unwrap();
     assert_eq!((problem.time_limit, problem.passes), (TimeLimit::Fixed(Duration::from_secs(3)), 2));
-    assert_eq!(problem.solutions[0].promises, [Promise::Verdict(vec![Ac, Re, Mle, Ole])]);
-    assert_eq!(problem.solutions[1].promises, [Promise::Verdict(vec![Wa])]);
+    assert_eq!(problem.solutions[0].promises, [ExpectedVerdict::Verdict(vec![Ac, Re, Mle, Ole])]);
+    assert_eq!(problem.solutions[1].promises, [ExpectedVerdict::Verdict(vec![Wa])]);
     let problem = tree.with("domjudge-problem.ini", "timelimit='1.5'\n").load().unwrap();
     assert_eq!(
         (problem.time_limit, problem.warnings.len()),
@@ -82,9 +82,9 @@ fn submissions_yaml_overrides_and_adds_to_the_folders() {
     let problem = tree.load().unwrap();
     let [.., slow, wrong] = &problem.solutions[..] else { panic!() };
     let expected = [
-        Promise::Permitted { verdicts: vec![Ac, Wa, Tle], tests: None },
-        Promise::Required { verdicts: vec![Tle], tests: None },
-        Promise::Permitted { verdicts: vec![Ac], tests: Some(vec![0]) },
+        ExpectedVerdict::Permitted { verdicts: vec![Ac, Wa, Tle], tests: None },
+        ExpectedVerdict::Required { verdicts: vec![Tle], tests: None },
+        ExpectedVerdict::Permitted { verdicts: vec![Ac], tests: Some(vec![0]) },
     ];
     assert_eq!(slow.promises, expected);
     assert!(slow.must_time_out && !slow.sets_time_limit && wrong.sets_time_limit);

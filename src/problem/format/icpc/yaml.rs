@@ -28,7 +28,7 @@ impl Yaml {
             let cause = error.without_snippet().render_with_formatter(&serde_saphyr::UserMessageFormatter);
             let cause = cause.rsplit_once(" at line ").map_or(&*cause, |(cause, _)| cause);
             let position = error.location().map(|at| (at.line() as usize, at.column() as usize));
-            let error = Diagnostic::new(format!("cannot read this YAML: {}", text::visible(cause)));
+            let error = Diagnostic::new(format!("cannot read this YAML: {}", text::escape_line(cause)));
             Diagnostic { position, ..error.at(&self.path) }
         })
     }
@@ -39,7 +39,8 @@ impl Yaml {
         let whole: Value = self.parse().unwrap_or_default();
         let keys = whole.pointer(pointer).and_then(Value::as_object).into_iter().flat_map(|map| map.keys());
         let warn = |key: &String| {
-            let warning = Diagnostic::new(format!("unknown key `{}`, which is ignored", text::visible(key)));
+            let warning =
+                Diagnostic::new(format!("unknown key `{}`, which is ignored", text::escape_line(key)));
             self.locate(warning.suggest(key, known.iter().copied()), key)
         };
         keys.filter(|key| !known.contains(&key.as_str())).map(warn).collect()

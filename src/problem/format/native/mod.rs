@@ -15,7 +15,9 @@ use crate::build::language::Source;
 use crate::problem::config::{CompareMode, Document, Settings};
 use crate::problem::folder::{self, Entry};
 use crate::problem::layout::{self, Role, Sign};
-use crate::problem::{Checker, FiledSolution, Problem, Promise, Protocol, Scalar, Signature, Test, builtin};
+use crate::problem::{
+    Checker, ExpectedVerdict, JurySolution, Problem, Protocol, Scalar, Signature, Test, builtin,
+};
 use crate::support::diagnostic::{Diagnostic, Result};
 
 pub const FILE_NAME: &str = "problem.toml";
@@ -62,9 +64,9 @@ pub fn load(root: &Path, layers: Layers<'_>) -> Result<Problem> {
     }
 
     for solution in super::filed_solutions(&root.join("solutions"))? {
-        let promises = Vec::from_iter(Promise::of_label(&solution.label));
+        let promises = Vec::from_iter(ExpectedVerdict::of_label(&solution.label));
         problem.remarks.extend(promises.is_empty().then(|| super::unknown_label(&solution)));
-        problem.solutions.push(FiledSolution::new(solution.name, solution.source, &solution.label, promises));
+        problem.solutions.push(JurySolution::new(solution.name, solution.source, &solution.label, promises));
     }
     let includes = folder::list(&root.join("include"))?.into_iter().filter(|entry| entry.is_folder);
     problem.includes = includes.map(|entry| (entry.name, entry.path)).collect();

@@ -12,9 +12,9 @@ use xml::Element;
 use super::{Layers, unknown_label, unsupported};
 use crate::build::language::{Files, Source};
 use crate::problem::config::{Settings, written};
-use crate::problem::{Awards, Checker, FiledSolution, Problem, Promise, Protocol, folder};
+use crate::problem::{Awards, Checker, ExpectedVerdict, JurySolution, Problem, Protocol, folder};
 use crate::support::diagnostic::{Diagnostic, Result};
-use crate::support::text::{self, visible};
+use crate::support::text::{self, escape_line};
 use crate::support::units::{self, Size};
 
 const FILE_NAME: &str = "problem.xml";
@@ -36,7 +36,7 @@ pub fn load(root: &Path, layers: Layers<'_>) -> Result<Problem> {
     let text = text::read(&file, SIZE_LIMIT)?;
     let document = roxmltree::Document::parse(&text).map_err(|error| Diagnostic {
         position: Some((error.pos().row as usize, error.pos().col as usize)),
-        ..Diagnostic::new(format!("cannot read this XML: {}", visible(error.to_string()))).at(&file)
+        ..Diagnostic::new(format!("cannot read this XML: {}", escape_line(error.to_string()))).at(&file)
     })?;
     let xml = Element { node: document.root_element(), file: &file };
     let judging = xml.need("judging")?;
@@ -104,7 +104,9 @@ fn read_programs(problem: &mut Problem, xml: Element<'_>) -> Result<()> {
     };
     let judge = |asset: Element<'_>| match asset.get("type") {
         None | Some("testlib") => Ok(Checker { source: tool(asset)?, protocol: Protocol::Testlib }),
-        Some(other) => Err(asset.locate(unsupported(&format!("a checker of the type `{}`", visible(other))))),
+        Some(other) => {
+            Err(asset.locate(unsupported(&format!("a checker of the type `{}`", escape_line(other)))))
+        }
     };
     problem.checkers.extend(xml.first("assets/checker").map(judge).transpose()?);
     problem.interactor = xml.first("assets/interactor").map(judge).transpose()?;
@@ -117,10 +119,14 @@ fn read_programs(problem: &mut Problem, xml: Element<'_>) -> Result<()> {
     solutions.sort_by_key(|solution| solution.get("tag") != Some("main"));
     for solution in solutions {
         let Ok(files) = source(solution).map_err(|error| problem.remarks.push(error)) else { continue };
-        let tag = visible(solution.get("tag").unwrap_or_default());
+        let tag = escape_line(solution.get("tag").unwrap_or_default());
         let name = format!("{tag}/{}", folder::name_of(&files.path));
-        let filed =
-            FiledSolution::new(name, Source::Files(files), &tag, Vec::from_iter(Promise::of_label(&tag)));
+        let filed = JurySolution::new(
+            name,
+            Source::Files(files),
+            &tag,
+            Vec::from_iter(ExpectedVerdict::of_label(&tag)),
+        );
         problem.remarks.extend(filed.promises.is_empty().then(|| unknown_label(&filed)));
         problem.solutions.push(filed);
     }
@@ -132,7 +138,7 @@ fn source(asset: Element<'_>) -> Result<Files> {
     let relative = source.get("path").unwrap_or_default();
     let path = source.path(relative)?;
     if !path.is_file() {
-        return Err(source.error(format!("the package has no file `{}`", visible(relative))));
+        return Err(source.error(format!("the package has no file `{}`", escape_line(relative))));
     }
     let is_python2 = matches!(source.get("type"), Some("python.2" | "python.pypy2"));
     Ok(Files { path, language: is_python2.then(|| "python2".to_owned()), ..Files::default() })

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use crate::build::language::Source;
 use crate::problem::fixture::{Tree, names};
-use crate::problem::{Promise, Rule, TimeLimit};
+use crate::problem::{ExpectedVerdict, Rule, TimeLimit};
 use crate::results::Verdict::{Ac, Tle};
 use crate::support::units::Size;
 
@@ -48,7 +48,7 @@ fn a_package_is_read_whole() {
     let Source::Files(checker) = &problem.checkers[0].source else { panic!() };
     assert_eq!(checker.extras, [problem.root.join("files/testlib.h")]);
     assert_eq!(problem.reference, Some(Source::at(problem.root.join("main.cpp"))));
-    assert_eq!(problem.solutions[1].promises, [Promise::Verdict(vec![Tle, Ac])]);
+    assert_eq!(problem.solutions[1].promises, [ExpectedVerdict::Verdict(vec![Tle, Ac])]);
 }
 
 #[test]

@@ -7,7 +7,7 @@ use crate::problem::folder::{self, MAX_TESTS};
 use crate::problem::scoring::{MAX_GROUPS, requirement_order};
 use crate::problem::{Awards, Group, Problem, Rule, Scoring, Test, tidy};
 use crate::support::diagnostic::{Diagnostic, Result};
-use crate::support::text::visible;
+use crate::support::text::escape_line;
 use crate::support::units::parse_points;
 
 /// A problem whose tests carry no points is passed or failed, and worth `points`.
@@ -48,9 +48,8 @@ pub fn read(problem: &mut Problem, testset: Element<'_>, awards: Awards, points:
             }
             Some("each-test") | None => Group::subtask(name, sum, Rule::Each),
             Some(other) => {
-                return Err(
-                    element.locate(super::unsupported(&format!("the points policy `{}`", visible(other))))
-                );
+                return Err(element
+                    .locate(super::unsupported(&format!("the points policy `{}`", escape_line(other)))));
             }
         };
         let requires = requires[index].iter().map(|&other| place[other]).collect();

@@ -6,7 +6,7 @@ use std::str::FromStr;
 use roxmltree::Node;
 
 use crate::support::diagnostic::{Diagnostic, Result};
-use crate::support::text::visible;
+use crate::support::text::escape_line;
 
 #[derive(Clone, Copy)]
 pub struct Element<'a> {
@@ -44,7 +44,7 @@ impl<'a> Element<'a> {
     pub fn number<T: FromStr>(self) -> Result<T> {
         self.text()
             .parse()
-            .map_err(|_| self.error(format!("`{}` is not a whole number", visible(self.text()))))
+            .map_err(|_| self.error(format!("`{}` is not a whole number", escape_line(self.text()))))
     }
 
     /// Reads an attribute, if it is there.

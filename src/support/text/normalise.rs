@@ -14,7 +14,7 @@ const BLOCK: usize = 64 << 10;
 
 /// What was unusual about a file. Line ends are mended without a word.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Mends {
+pub enum Normalisation {
     #[default]
     Nothing,
     DroppedMark,
@@ -23,7 +23,7 @@ pub enum Mends {
     NotUtf8,
 }
 
-impl Mends {
+impl Normalisation {
     /// To be shown with the file's name.
     pub fn warning(&self) -> Option<String> {
         let cause = match self {
@@ -43,7 +43,7 @@ pub fn needs_decoding(file: &File) -> io::Result<bool> {
 
 /// Copies the whole file, whatever its offset. A last line without an end gets one, since a program that reads
 /// lines may drop that line or its last character.
-pub fn copy_mended(file: &File, to: &mut impl Write) -> io::Result<Mends> {
+pub fn copy_normalised(file: &File, to: &mut impl Write) -> io::Result<Normalisation> {
     let (mut head, mut buffer, mut decoded) = ([0; HEAD], Vec::new(), Vec::new());
     let mut block = read(file, 0, &mut head)?;
     let encoding = encoding_of(block);
@@ -77,10 +77,10 @@ pub fn copy_mended(file: &File, to: &mut impl Write) -> io::Result<Mends> {
         to.write_all(b"\n")?;
     }
     Ok(match encoding {
-        _ if decoder.is_some() => Mends::DecodedUtf16,
-        _ if !utf8.is_valid() => Mends::NotUtf8,
-        Some(_) => Mends::DroppedMark,
-        None => Mends::Nothing,
+        _ if decoder.is_some() => Normalisation::DecodedUtf16,
+        _ if !utf8.is_valid() => Normalisation::NotUtf8,
+        Some(_) => Normalisation::DroppedMark,
+        None => Normalisation::Nothing,
     })
 }
 
@@ -166,40 +166,43 @@ impl Utf8Check {
 mod tests {
     use super::*;
 
-    fn mended(bytes: &[u8]) -> (Vec<u8>, Mends) {
+    fn mended(bytes: &[u8]) -> (Vec<u8>, Normalisation) {
         let mut file = tempfile::tempfile().unwrap();
         file.write_all(bytes).unwrap();
         let mut copy = Vec::new();
-        let mends = copy_mended(&file, &mut copy).unwrap();
-        assert_eq!(needs_decoding(&file).unwrap(), matches!(mends, Mends::DroppedMark | Mends::DecodedUtf16));
-        assert_eq!(mends.warning().is_none(), mends == Mends::Nothing);
+        let mends = copy_normalised(&file, &mut copy).unwrap();
+        assert_eq!(
+            needs_decoding(&file).unwrap(),
+            matches!(mends, Normalisation::DroppedMark | Normalisation::DecodedUtf16)
+        );
+        assert_eq!(mends.warning().is_none(), mends == Normalisation::Nothing);
         (copy, mends)
     }
 
     #[test]
     fn each_way_of_saving_gives_the_same_text() {
         for (saved, mends) in [
-            (&b"9\n"[..], Mends::Nothing),
-            (b"9", Mends::Nothing),
-            (b"9\r", Mends::Nothing),
-            (b"9\r\n", Mends::Nothing),
-            (b"\xef\xbb\xbf9\n", Mends::DroppedMark),
-            (b"\xff\xfe9\0\r\0\n\0", Mends::DecodedUtf16),
-            (b"\xfe\xff\x009\0\n", Mends::DecodedUtf16),
-            (b"9\0\n\0", Mends::DecodedUtf16),
-            (b"\x009", Mends::DecodedUtf16),
+            (&b"9\n"[..], Normalisation::Nothing),
+            (b"9", Normalisation::Nothing),
+            (b"9\r", Normalisation::Nothing),
+            (b"9\r\n", Normalisation::Nothing),
+            (b"\xef\xbb\xbf9\n", Normalisation::DroppedMark),
+            (b"\xff\xfe9\0\r\0\n\0", Normalisation::DecodedUtf16),
+            (b"\xfe\xff\x009\0\n", Normalisation::DecodedUtf16),
+            (b"9\0\n\0", Normalisation::DecodedUtf16),
+            (b"\x009", Normalisation::DecodedUtf16),
         ] {
             assert_eq!(mended(saved), (b"9\n".to_vec(), mends), "{saved:?}");
         }
-        assert_eq!(mended(b""), (vec![], Mends::Nothing));
-        assert_eq!(mended(b"\xef\xbb\xbf"), (vec![], Mends::DroppedMark));
+        assert_eq!(mended(b""), (vec![], Normalisation::Nothing));
+        assert_eq!(mended(b"\xef\xbb\xbf"), (vec![], Normalisation::DroppedMark));
     }
 
     #[test]
     fn a_legacy_encoding_is_named_and_left_alone() {
-        assert_eq!(mended(b"gr\xf6\xdfe\r\n"), (b"gr\xf6\xdfe\n".to_vec(), Mends::NotUtf8));
-        assert_eq!(mended(b"caf\xe9").1, Mends::NotUtf8);
-        assert_eq!(mended(&[&[b'x'; BLOCK][..], b"\xe9", &[b'x'; BLOCK]].concat()).1, Mends::NotUtf8);
+        assert_eq!(mended(b"gr\xf6\xdfe\r\n"), (b"gr\xf6\xdfe\n".to_vec(), Normalisation::NotUtf8));
+        assert_eq!(mended(b"caf\xe9").1, Normalisation::NotUtf8);
+        assert_eq!(mended(&[&[b'x'; BLOCK][..], b"\xe9", &[b'x'; BLOCK]].concat()).1, Normalisation::NotUtf8);
     }
 
     #[test]
@@ -207,9 +210,9 @@ mod tests {
         for edge in [HEAD, HEAD + BLOCK, HEAD / 2, (HEAD + BLOCK) / 2] {
             for padding in (edge - 12..=edge).map(|length| "x".repeat(length)) {
                 let (saved, clean) = (format!("{padding}\r\n😁\r\r\n"), format!("{padding}\n😁\n\n"));
-                assert!(mended(saved.as_bytes()) == (clean.clone().into(), Mends::Nothing));
+                assert!(mended(saved.as_bytes()) == (clean.clone().into(), Normalisation::Nothing));
                 let wide: Vec<_> = saved.encode_utf16().flat_map(u16::to_le_bytes).collect();
-                assert!(mended(&wide) == (clean.into(), Mends::DecodedUtf16));
+                assert!(mended(&wide) == (clean.into(), Normalisation::DecodedUtf16));
             }
         }
     }

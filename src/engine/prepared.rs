@@ -11,15 +11,15 @@ use bstr::ByteSlice;
 
 use super::{Engine, case, evidence, time_limit, verdict};
 use crate::build::language::Source;
-use crate::build::{Failure, Program, Purpose};
+use crate::build::{BuildError, Program, Purpose};
 use crate::problem::{Checker, Problem, Protocol, Test, TimeLimit};
 use crate::runner::{Ending, RunOutcome, memory_file};
 use crate::support::Cancel;
 use crate::support::diagnostic::{Diagnostic, Result};
-use crate::support::text::visible;
+use crate::support::text::escape_line;
 use crate::support::units::{Limits, Size};
 
-pub struct Arena<'a> {
+pub struct PreparedProblem<'a> {
     pub engine: &'a Engine,
     pub problem: &'a Problem,
     /// Before a language's factor.
@@ -34,10 +34,10 @@ pub struct Arena<'a> {
     warnings: Mutex<(HashSet<String>, Vec<Diagnostic>)>,
 }
 
-impl<'a> Arena<'a> {
+impl<'a> PreparedProblem<'a> {
     /// `time_limit` stands in for the problem's own, which otherwise may have to be derived from its solutions.
     pub fn new(engine: &'a Engine, problem: &'a Problem, time_limit: Option<Duration>) -> Result<Self> {
-        let mut arena = Self {
+        let mut prepared = Self {
             engine,
             problem,
             time_limit: Duration::ZERO,
@@ -48,19 +48,19 @@ impl<'a> Arena<'a> {
             digests: Digests::new(problem.tests.len()),
             warnings: Mutex::default(),
         };
-        let build = |it: &Checker, role| Ok((arena.tool(&it.source, role)?, it.protocol));
+        let build = |it: &Checker, role| Ok((prepared.tool(&it.source, role)?, it.protocol));
         let checkers = problem.checkers.iter().map(|it| build(it, "checker")).collect::<Result<_>>()?;
         let interactor = problem.interactor.as_ref().map(|it| build(it, "interactor")).transpose()?;
-        (arena.checkers, arena.interactor) = (checkers, interactor);
-        arena.time_limit = match (time_limit, problem.time_limit) {
+        (prepared.checkers, prepared.interactor) = (checkers, interactor);
+        prepared.time_limit = match (time_limit, problem.time_limit) {
             (Some(limit), _) | (_, TimeLimit::Fixed(limit)) => limit,
-            (None, TimeLimit::Derived { factor, step }) => time_limit::derive(&arena, factor, step)?,
+            (None, TimeLimit::Derived { factor, step }) => time_limit::derive(&prepared, factor, step)?,
         };
-        Ok(arena)
+        Ok(prepared)
     }
 
     /// Builds a submission. The author's own solutions may draw on the files beside them.
-    pub fn build(&self, source: &Source, sanitize: bool, cancel: &Cancel) -> Result<Program, Failure> {
+    pub fn build(&self, source: &Source, sanitize: bool, cancel: &Cancel) -> Result<Program, BuildError> {
         let problem = self.problem;
         let is_authors =
             problem.solutions.iter().map(|it| &it.source).chain(&problem.reference).any(|it| it == source);
@@ -92,10 +92,10 @@ impl<'a> Arena<'a> {
         let cancel = &self.engine.interrupt;
         let purpose = Purpose { problem: None, hidden: &self.hidden, secrecy: None, sanitize: false, cancel };
         self.engine.builder.build(source, purpose).map_err(|failure| match failure {
-            Failure::Trouble(error) => {
+            BuildError::Trouble(error) => {
                 Diagnostic { message: format!("the {role}: {}", error.message), ..error }
             }
-            Failure::Rejected { message, .. } => {
+            BuildError::Rejected { message, .. } => {
                 let error = Diagnostic::new(format!("the {role} does not compile:\n{}", message.trim_end()));
                 error.at(source.path().unwrap_or(&self.problem.root))
             }
@@ -121,7 +121,7 @@ impl<'a> Arena<'a> {
         let (limits, stdout) = (self.tool_limits(), memory_file()?);
         let mut launcher = self.engine.builder.sandbox.launcher(&tool.view)?;
         if tool.brings_files() {
-            tool.furnish(&launcher.folder()?, None)?;
+            tool.copy_in(&launcher.folder()?, None)?;
         }
         let outcome =
             launcher.run(&tool.spec(arguments, limits), case::rewound(stdin)?, Some(&stdout), cancel)?;
@@ -141,8 +141,9 @@ impl<'a> Arena<'a> {
             return Ok(None);
         }
         let printed = evidence::head(&stdout, 4096);
-        let last_line =
-            |text: &[u8]| Some(visible(text.trim_ascii().lines().next_back()?).chars().take(200).collect());
+        let last_line = |text: &[u8]| {
+            Some(escape_line(text.trim_ascii().lines().next_back()?).chars().take(200).collect())
+        };
         let said = last_line(&outcome.stderr).or_else(|| last_line(&printed));
         Ok(said.or_else(|| Some(format!("the validator {}", outcome.ending))))
     }

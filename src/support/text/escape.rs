@@ -5,18 +5,18 @@ use std::fmt::Write;
 use bstr::ByteSlice;
 
 /// One line, with control characters, invisible characters and bytes that are not UTF-8 spelled out.
-pub fn visible(bytes: impl AsRef<[u8]>) -> String {
+pub fn escape_line(bytes: impl AsRef<[u8]>) -> String {
     escape(bytes.as_ref(), false)
 }
 
-/// Like [`visible`], but lines and tabs stay: for compiler messages and the like.
-pub fn printable(bytes: impl AsRef<[u8]>) -> String {
+/// Like [`escape_line`], but lines and tabs stay: for compiler messages and the like.
+pub fn escape_text(bytes: impl AsRef<[u8]>) -> String {
     escape(&bytes.as_ref().replace("\r\n", "\n"), true)
 }
 
-/// Like [`visible`], and such that no spreadsheet takes it for a formula.
-pub fn inert(text: &str) -> String {
-    let text = visible(text);
+/// Like [`escape_line`], and such that no spreadsheet takes it for a formula.
+pub fn escape_csv(text: &str) -> String {
+    let text = escape_line(text);
     if text.trim_start().starts_with(['=', '+', '-', '@']) { format!("'{text}") } else { text }
 }
 
@@ -53,8 +53,8 @@ mod tests {
 
     #[test]
     fn nothing_that_a_terminal_obeys_survives() {
-        assert_eq!(visible(b"\x1b[2J\xc8\r\n"), r"\x1B[2J\xC8\r\n");
-        assert_eq!(visible("größe\u{a0}\u{9b}\u{202e}"), r"größe\u{A0}\u{9B}\u{202E}");
-        assert_eq!(printable("a\tb\r\nc\r\x07"), "a\tb\nc\\r\\x07");
+        assert_eq!(escape_line(b"\x1b[2J\xc8\r\n"), r"\x1B[2J\xC8\r\n");
+        assert_eq!(escape_line("größe\u{a0}\u{9b}\u{202e}"), r"größe\u{A0}\u{9B}\u{202E}");
+        assert_eq!(escape_text("a\tb\r\nc\r\x07"), "a\tb\nc\\r\\x07");
     }
 }

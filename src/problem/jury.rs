@@ -8,7 +8,7 @@ use crate::support::units::show_points;
 
 /// A solution that the author filed under the verdict it must get.
 #[derive(Clone, Debug)]
-pub struct FiledSolution {
+pub struct JurySolution {
     /// Such as `wrong_answer/greedy.py`.
     pub name: String,
     pub source: Source,
@@ -19,12 +19,12 @@ pub struct FiledSolution {
     /// Whether it must overrun the time limit by the problem's margin.
     pub must_time_out: bool,
     /// All must hold. A label with no known meaning has none.
-    pub promises: Vec<Promise>,
+    pub promises: Vec<ExpectedVerdict>,
 }
 
 /// Where `tests` is `None`, a promise covers them all.
 #[derive(Clone, Debug, PartialEq)]
-pub enum Promise {
+pub enum ExpectedVerdict {
     /// The submission's verdict is one of these.
     Verdict(Vec<Verdict>),
     /// Every test gets one of these.
@@ -41,7 +41,7 @@ pub enum Promise {
 
 pub(super) const FAILURES: [Verdict; 5] = [Wa, Tle, Mle, Ole, Re];
 
-impl Promise {
+impl ExpectedVerdict {
     /// What a label means, in any of the spellings in use: folders, Polygon's tags, DOMjudge's results.
     pub(super) fn of_label(label: &str) -> Option<Self> {
         let label = label.trim().to_lowercase().replace(['-', ' '], "_");
@@ -120,15 +120,17 @@ impl Promise {
     }
 }
 
-impl FiledSolution {
-    pub(super) fn new(name: String, source: Source, label: &str, promises: Vec<Promise>) -> Self {
-        let sets_time_limit = promises.iter().any(|promise| match promise {
-            Promise::Verdict(verdicts) => verdicts == &[Ac],
-            Promise::Permitted { verdicts, tests: None } => !verdicts.contains(&Tle),
+impl JurySolution {
+    pub(super) fn new(name: String, source: Source, label: &str, promises: Vec<ExpectedVerdict>) -> Self {
+        let sets_time_limit = promises.iter().any(|expected| match expected {
+            ExpectedVerdict::Verdict(verdicts) => verdicts == &[Ac],
+            ExpectedVerdict::Permitted { verdicts, tests: None } => !verdicts.contains(&Tle),
             _ => false,
         });
-        let must_time_out = promises.iter().any(|promise| match promise {
-            Promise::Verdict(verdicts) | Promise::Required { verdicts, .. } => verdicts == &[Tle],
+        let must_time_out = promises.iter().any(|expected| match expected {
+            ExpectedVerdict::Verdict(verdicts) | ExpectedVerdict::Required { verdicts, .. } => {
+                verdicts == &[Tle]
+            }
             _ => false,
         });
         Self { name, source, label: label.to_owned(), sets_time_limit, must_time_out, promises }
@@ -136,23 +138,25 @@ impl FiledSolution {
 
     /// A reference solution that is not filed under a label.
     pub fn reference(source: Source) -> Self {
-        Self::new("reference".into(), source, "accepted", vec![Promise::Verdict(vec![Ac])])
+        Self::new("reference".into(), source, "accepted", vec![ExpectedVerdict::Verdict(vec![Ac])])
     }
 
     /// Whether it must pass every test.
     pub fn is_accepted(&self) -> bool {
-        self.promises.iter().any(|promise| match promise {
-            Promise::Verdict(verdicts) | Promise::Permitted { verdicts, tests: None } => verdicts == &[Ac],
+        self.promises.iter().any(|expected| match expected {
+            ExpectedVerdict::Verdict(verdicts) | ExpectedVerdict::Permitted { verdicts, tests: None } => {
+                verdicts == &[Ac]
+            }
             _ => false,
         })
     }
 
     /// Whether its promises speak of single tests, so that none may be skipped when they are checked.
     pub fn needs_every_test(&self) -> bool {
-        use Promise::{Message, Permitted, Required};
+        use ExpectedVerdict::{Message, Permitted, Required};
         self.promises
             .iter()
-            .any(|promise| matches!(promise, Permitted { .. } | Required { .. } | Message { .. }))
+            .any(|expected| matches!(expected, Permitted { .. } | Required { .. } | Message { .. }))
     }
 
     /// Whether it got what its label promises. The error says what is amiss.
@@ -160,6 +164,6 @@ impl FiledSolution {
         if matches!(judgement.verdict, Je | Skip) {
             return Err("it could not be judged".to_owned());
         }
-        self.promises.iter().try_for_each(|promise| promise.check(problem, judgement))
+        self.promises.iter().try_for_each(|expected| expected.check(problem, judgement))
     }
 }

@@ -6,17 +6,17 @@ use std::path::{Component, Path, PathBuf};
 
 use super::Example;
 use crate::problem::Problem;
-use crate::support::diagnostic::{Diagnostic, Doing, Result};
+use crate::support::diagnostic::{Context, Diagnostic, Result};
 
 /// Where a problem's new tests go.
-pub struct Shelf {
+pub struct TestWriter {
     folder: PathBuf,
     names: Vec<String>,
     /// Of the tests that have nothing but an input and an answer.
     inputs: Vec<PathBuf>,
 }
 
-impl Shelf {
+impl TestWriter {
     pub fn of(problem: &Problem) -> Result<Self> {
         let folder = problem.new_tests.clone().ok_or_else(|| {
             Diagnostic::new(format!(
@@ -80,7 +80,7 @@ impl Shelf {
         Ok(input)
     }
 
-    /// Like [`Shelf::put`] under the next free name, unless a test has this input already.
+    /// Like [`TestWriter::put`] under the next free name, unless a test has this input already.
     pub fn keep(&mut self, prefix: &str, example: &Example) -> Result<PathBuf> {
         match self.holder(&example.input) {
             Some(path) => Ok(path.to_owned()),
@@ -102,5 +102,5 @@ impl Shelf {
 pub fn write_new(path: &Path, content: &[u8]) -> Result<()> {
     let file = path.parent().map_or(Ok(()), fs::create_dir_all).and_then(|()| File::create_new(path));
     file.and_then(|mut file| file.write_all(content).inspect_err(|_| drop(fs::remove_file(path))))
-        .doing("write the file", path)
+        .context("write the file", path)
 }

@@ -26,7 +26,7 @@ const STARTS: [&str; 4] = ["._", ".#", "~$", ".~lock."];
 const ENDS: [&str; 6] = ["~", ".swp", ".swo", ".bak", ".orig", ":zone.identifier"];
 
 /// Whether a file or folder of this name is nobody's work.
-pub fn is_litter(name: &OsStr) -> bool {
+pub fn is_ignored(name: &OsStr) -> bool {
     let name = name.to_string_lossy().to_ascii_lowercase();
     NAMES.iter().any(|litter| name.eq_ignore_ascii_case(litter))
         || STARTS.iter().any(|start| name.starts_with(start))
