@@ -111,6 +111,7 @@ pub fn main() -> ExitCode {
         }
         _ => {}
     }
+    output::start_logging();
     let cli = parse(arguments);
     output::choose_colour(cli.color);
     let interrupt = catch_interrupts();

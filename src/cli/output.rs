@@ -43,3 +43,21 @@ fn tell(label: &str, colour: Style, text: &str) {
     let line = format!("{}: {}\n", colour.bold().for_stderr().apply_to(label), escape_text(text));
     let _ = std::io::stderr().write_all(line.as_bytes());
 }
+
+/// `JUDGE_LOG=debug` writes what is being done to standard error, each line with the seconds since the start.
+pub fn start_logging() {
+    let started = std::time::Instant::now();
+    let mut logger = env_logger::Builder::from_env(env_logger::Env::new().filter_or("JUDGE_LOG", "off"));
+    logger.format(move |out, record| {
+        let module = record.target().trim_start_matches("judge::");
+        // A message may quote a student's file name, which must not reach the terminal as control characters.
+        let message = crate::support::text::escape_line(record.args().to_string());
+        writeln!(out, "[{:7.3} {module}] {message}", started.elapsed().as_secs_f64())
+    });
+    let _ = logger.try_init();
+    log::debug!(
+        "judge {} was called as {:?}",
+        env!("CARGO_PKG_VERSION"),
+        Vec::from_iter(std::env::args_os())
+    );
+}
