@@ -49,7 +49,7 @@ impl Capture {
         count
     }
 
-    /// Once no writer is left.
+    /// All that was kept. Every process of the run must have ended.
     pub fn finish(mut self) -> Vec<u8> {
         while self.drain() > 0 {}
         if self.cut {

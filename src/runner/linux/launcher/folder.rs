@@ -67,18 +67,20 @@ impl WorkFolder {
             let path = base.path().canonicalize()?.join("work");
             fs::create_dir(&path)?;
             if root {
-                [base.path(), &path]
-                    .iter()
-                    .try_for_each(|it| std::os::unix::fs::chown(it, Some(NOBODY), None))?;
+                for folder in [base.path(), &path] {
+                    std::os::unix::fs::chown(folder, Some(NOBODY), None)?;
+                }
             }
             let stamped = Stamped::new(&path)?;
+            log::debug!("made the working folder {}", path.display());
             Ok(Self { inside: path.clone(), path, stamped, backing: Backing::Disk(base), placed: (0, 0) })
         };
         make().step("make a working folder in $TMPDIR")
     }
 
     pub fn mounted(path: PathBuf, inside: &str) -> io::Result<Self> {
-        let (stamped, backing) = (Stamped::new(&path)?, Backing::Memory { mount: path.clone(), size: 0 });
+        let stamped = Stamped::new(&path)?;
+        let backing = Backing::Memory { mount: path.clone(), size: 0 };
         Ok(Self { path, inside: inside.into(), stamped, backing, placed: (0, 0) })
     }
 

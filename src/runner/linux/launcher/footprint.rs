@@ -8,6 +8,9 @@ use std::io::Write;
 /// Unoptimised code is more scattered, and needs finer cuts to stay as small.
 const PIECE: usize = if cfg!(debug_assertions) { 16 << 10 } else { 64 << 10 };
 
+/// Written to `/proc/self/clear_refs`, this sets the peak resident size to the present one.
+const RESET_PEAK: &[u8] = b"5";
+
 pub struct Footprint(Option<File>);
 
 impl Footprint {
@@ -20,22 +23,30 @@ impl Footprint {
     pub fn shrink(self) {
         // SAFETY: the callback has the signature that the C library expects, and uses no data pointer.
         unsafe { libc::dl_iterate_phdr(Some(release), std::ptr::null_mut()) };
-        self.0.into_iter().for_each(|mut peak| drop(peak.write_all(b"5")));
+        if let Some(mut clear_refs) = self.0 {
+            let _ = clear_refs.write_all(RESET_PEAK);
+        }
     }
 }
 
 unsafe extern "C" fn release(object: *mut libc::dl_phdr_info, _: usize, _: *mut c_void) -> c_int {
     // SAFETY: the C library passes a valid description of a loaded object.
-    let (base, segments) = unsafe {
-        ((*object).dlpi_addr, std::slice::from_raw_parts((*object).dlpi_phdr, (*object).dlpi_phnum.into()))
-    };
-    for segment in segments.iter().filter(|it| it.p_type == libc::PT_LOAD && it.p_flags & libc::PF_W == 0) {
+    let object = unsafe { &*object };
+    // SAFETY: the description gives the place and the number of the object's segments.
+    let segments = unsafe { std::slice::from_raw_parts(object.dlpi_phdr, object.dlpi_phnum.into()) };
+    let base = object.dlpi_addr;
+    for segment in segments {
+        if segment.p_type != libc::PT_LOAD || segment.p_flags & libc::PF_W != 0 {
+            continue;
+        }
         let start = ((base + segment.p_vaddr) as usize).next_multiple_of(PIECE);
         let end = (base + segment.p_vaddr + segment.p_memsz) as usize / PIECE * PIECE;
         // SAFETY: these pages were never written, so they come back from the file as they were.
         let advise = |at: usize, length, advice| unsafe { libc::madvise(at as *mut c_void, length, advice) };
         // Any advice that differs from its neighbours' makes a piece a mapping of its own.
-        (start..end).step_by(2 * PIECE).for_each(|piece| _ = advise(piece, PIECE, libc::MADV_RANDOM));
+        for piece in (start..end).step_by(2 * PIECE) {
+            advise(piece, PIECE, libc::MADV_RANDOM);
+        }
         advise(start, end.saturating_sub(start), libc::MADV_DONTNEED);
     }
     0

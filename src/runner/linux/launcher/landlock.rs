@@ -40,18 +40,29 @@ impl Rules {
             return Err(std::io::Error::last_os_error()).step("use Landlock");
         }
         let forced = std::env::var(FORCED_ABI).ok().and_then(|text| text.parse().ok());
-        Ok(Self { abi: forced.unwrap_or(abi).clamp(1, abi.min(SCOPED_ABI)), allowed: Vec::new() })
+        let used = forced.unwrap_or(abi).clamp(1, abi.min(SCOPED_ABI));
+        log::debug!("the kernel has Landlock version {abi}; using version {used}");
+        Ok(Self { abi: used, allowed: Vec::new() })
     }
 
     pub fn show(&mut self, view: &View) -> Result<()> {
         self.allowed.clear();
-        DEVICES.iter().try_for_each(|device| self.allow(device.as_ref(), WRITE_FILE))?;
-        MACHINE_FACTS.iter().try_for_each(|file| self.allow(file.as_ref(), READ_FILE))?;
-        let (exposed, hidden): (Vec<_>, Vec<_>) = view.boundaries().into_iter().partition(|it| it.1);
-        let hidden: Vec<PathBuf> = hidden.into_iter().map(|(path, _)| path).collect();
-        exposed.iter().try_for_each(|(path, _)| self.allow_around(path, &hidden))
+        for device in DEVICES {
+            self.allow(device.as_ref(), WRITE_FILE)?;
+        }
+        for file in MACHINE_FACTS {
+            self.allow(file.as_ref(), READ_FILE)?;
+        }
+        let mut exposed = Vec::new();
+        let mut hidden = Vec::new();
+        for (path, visible) in view.boundaries() {
+            if visible { exposed.push(path) } else { hidden.push(path) }
+        }
+        log::debug!("Landlock exposes {exposed:?} and hides {hidden:?}");
+        exposed.iter().try_for_each(|path| self.allow_around(path, &hidden))
     }
 
+    /// Allows all of `path` that is not hidden.
     fn allow_around(&mut self, path: &Path, hidden: &[PathBuf]) -> Result<()> {
         if !hidden.iter().any(|secret| secret.starts_with(path)) {
             return self.allow(path, if path.is_dir() { READ_FOLDER } else { READ_FILE });
@@ -60,9 +71,12 @@ impl Rules {
             return Ok(());
         }
         self.allow(path, AccessFs::ReadDir.into())?;
-        let mut entries =
-            path.read_dir().into_iter().flatten().flatten().filter(|it| !it.path().is_symlink());
-        entries.try_for_each(|entry| self.allow_around(&entry.path(), hidden))
+        for entry in path.read_dir().into_iter().flatten().flatten() {
+            if !entry.path().is_symlink() {
+                self.allow_around(&entry.path(), hidden)?;
+            }
+        }
+        Ok(())
     }
 
     fn allow(&mut self, path: &Path, access: BitFlags<AccessFs>) -> Result<()> {

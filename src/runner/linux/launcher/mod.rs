@@ -1,17 +1,18 @@
-//! The launcher process.
+//! The launcher process, which confines itself once and then starts one program after another.
 
 mod capture;
 mod folder;
 mod footprint;
 mod landlock;
+mod logger;
 mod meter;
 mod mounts;
 mod namespaces;
 mod privileges;
 mod seccomp;
 mod spawn;
+mod supervisor;
 mod tree;
-mod warden;
 mod watch;
 
 use std::os::fd::{AsFd, OwnedFd};
@@ -48,12 +49,15 @@ impl<T, E: std::fmt::Display> Step<T> for std::result::Result<T, E> {
 /// Serves the judge, whose socket is standard input, until it hangs up. It may make `scratch` in `$TMPDIR`.
 pub fn serve(level: &str, scratch: &str) -> ExitCode {
     spawn::forget_parent();
-    let level = Level::ALL.into_iter().find(|it| it.name() == level);
-    let (Some(level), Ok(socket)) = (level, std::io::stdin().as_fd().try_clone_to_owned()) else {
+    logger::start();
+    let Some(level) = Level::ALL.into_iter().find(|known| known.name() == level) else {
+        return ExitCode::from(2);
+    };
+    let Ok(socket) = std::io::stdin().as_fd().try_clone_to_owned() else {
         return ExitCode::from(2);
     };
     let socket = UnixStream::from(socket);
-    match Helper::start(level, scratch, &socket).and_then(|mut helper| helper.serve(&socket)) {
+    match Launcher::start(level, scratch, &socket).and_then(|mut launcher| launcher.serve(&socket)) {
         Ok(()) => ExitCode::SUCCESS,
         Err(cause) => {
             let _ = wire::send(&socket, &Reply::Failed(cause), &[]);
@@ -63,31 +67,34 @@ pub fn serve(level: &str, scratch: &str) -> ExitCode {
 }
 
 /// What keeps a program in.
-enum Walls {
+enum Isolation {
+    /// The mounts are made for the first run of a view, and again when a program has changed them.
     Namespaces(Option<Mounts>),
     Landlock(Rules),
     None,
 }
 
-struct Helper {
+struct Launcher {
     level: Level,
-    walls: Walls,
+    isolation: Isolation,
     view: View,
     /// In a namespace it comes and goes with the mounts.
     folder: Option<WorkFolder>,
     /// Whether the judge has been handed the folder for the next run.
     prepared: bool,
     user: privileges::User,
+    /// Whether programs keep root's right to read, having no other way to their toolchain.
     lend_reading: bool,
     max_tasks: u64,
-    /// Until the first run.
+    /// Used up before the first run, when starting up is over.
     footprint: Option<Footprint>,
 }
 
-impl Helper {
+impl Launcher {
     /// The confinement that is made once, in order. `spawn` has the steps that each program adds.
     fn start(level: Level, scratch: &str, socket: &UnixStream) -> Result<Self> {
         let root = is_root();
+        log::debug!("starting at `{level}`, as {}", if root { "root" } else { "an ordinary user" });
         let mut folder = None;
         if level == Level::Namespaces {
             namespaces::enter(root, socket)?;
@@ -98,21 +105,30 @@ impl Helper {
         spawn::leave_terminal()?;
         tree::adopt_orphans()?;
         let user = privileges::give_up(root, level)?;
-        let walls = match (level, &folder) {
+        let isolation = match (level, &folder) {
             (Level::Namespaces, _) => {
                 seccomp::allow_ordinary_calls(level)?;
-                Walls::Namespaces(None)
+                Isolation::Namespaces(None)
             }
             (Level::Landlock, Some(folder)) => {
                 let rules = Rules::new()?;
-                warden::start(rules.abi, folder.path())?;
+                supervisor::start(rules.abi, folder.path())?;
                 seccomp::allow_ordinary_calls(level)?;
-                Walls::Landlock(rules)
+                Isolation::Landlock(rules)
             }
-            _ => Walls::None,
+            _ => Isolation::None,
         };
-        let (view, prepared, lend_reading) = (View::default(), false, false);
-        Ok(Self { level, walls, view, folder, prepared, user, lend_reading, max_tasks: 0, footprint })
+        Ok(Self {
+            level,
+            isolation,
+            view: View::default(),
+            folder,
+            prepared: false,
+            user,
+            lend_reading: false,
+            max_tasks: 0,
+            footprint,
+        })
     }
 
     fn serve(&mut self, socket: &UnixStream) -> Result<()> {
@@ -137,10 +153,10 @@ impl Helper {
         self.lend_reading = self.user.can_lend_reading() && view.needs_privilege(self.level);
         self.max_tasks = tree::task_backstop(self.level);
         self.prepared = false;
-        match &mut self.walls {
-            Walls::Namespaces(mounts) => *mounts = None,
-            Walls::Landlock(rules) => rules.show(&view)?,
-            Walls::None => {}
+        match &mut self.isolation {
+            Isolation::Namespaces(mounts) => *mounts = None,
+            Isolation::Landlock(rules) => rules.show(&view)?,
+            Isolation::None => {}
         }
         self.view = view;
         Ok(())
@@ -148,12 +164,13 @@ impl Helper {
 
     /// Leaves nothing of the last run for the next to find.
     fn prepare(&mut self) -> Result<&mut WorkFolder> {
-        if let Walls::Namespaces(mounts) = &mut self.walls
+        if let Isolation::Namespaces(mounts) = &mut self.isolation
             && !mounts.as_ref().is_some_and(Mounts::is_untouched)
         {
             *mounts = None;
             let (built, folder) = Mounts::build(&self.view)?;
-            (*mounts, self.folder) = (Some(built), Some(folder));
+            *mounts = Some(built);
+            self.folder = Some(folder);
         }
         let folder = self.folder.as_mut().ok_or("there is no working folder")?;
         folder.empty()?;
@@ -169,15 +186,17 @@ impl Helper {
         let stderr = capture::Capture::new()?;
         let stdin = files.first().ok_or("the run came without its input")?.as_fd();
         let stdout = files.get(1).map(AsFd::as_fd);
-        let ruleset = match &self.walls {
-            Walls::Landlock(rules) => Some(rules.for_run(folder.as_fd(), stdout)?),
-            Walls::Namespaces(_) | Walls::None => None,
+        let ruleset = match &self.isolation {
+            Isolation::Landlock(rules) => Some(rules.for_run(folder.as_fd(), stdout)?),
+            Isolation::Namespaces(_) | Isolation::None => None,
         };
-        self.footprint.take().into_iter().for_each(Footprint::shrink);
+        if let Some(footprint) = self.footprint.take() {
+            footprint.shrink();
+        }
         let child = spawn::spawn(&spawn::Plan {
             spec,
             stdio: [stdin, stdout.unwrap_or(stderr.inlet()), stderr.inlet()],
-            root: matches!(self.walls, Walls::Namespaces(_)).then_some(mounts::ROOT),
+            root: matches!(self.isolation, Isolation::Namespaces(_)).then_some(mounts::ROOT),
             folder,
             ruleset: ruleset.as_ref().map(AsFd::as_fd),
             user: &self.user,

@@ -32,6 +32,9 @@ const DEVICE_LINKS: [(&str, &str); 4] = [
     ("/dev/stderr", "/proc/self/fd/2"),
 ];
 
+/// As in the kernel. It ends a loop of links.
+const MAX_LINK_DEPTH: u32 = 40;
+
 pub struct Mounts {
     /// The writable folders other than the working folder.
     temporary: Vec<Stamped>,
@@ -44,17 +47,25 @@ impl Mounts {
         mount_writable().step("mount the working folder")?;
         mount_devices().step("mount the devices")?;
         let mut masks = vec![inside("/")];
-        for (path, visible) in view.boundaries() {
+        let boundaries = view.boundaries();
+        log::debug!("mounting a view in which these are visible or not: {boundaries:?}");
+        for (path, visible) in boundaries {
             let done = if visible { expose(&path) } else { hide(&path, &mut masks) };
             done.step(&format!("mount {}", path.display()))?;
         }
-        view.exposed().for_each(|path| copy_links(path, 0));
-        masks.iter().try_for_each(|mask| make_read_only(mask, false)).step("make the view read-only")?;
+        for path in view.exposed() {
+            copy_links(path, 0);
+        }
+        for mask in &masks {
+            make_read_only(mask, false).step("make the view read-only")?;
+        }
 
         // The way to a toolchain under /tmp is made of writable folders too.
         let walk = |folder| walkdir::WalkDir::new(inside(folder)).same_file_system(true);
-        for entry in TEMPORARY.into_iter().flat_map(walk).flatten().filter(|it| it.file_type().is_dir()) {
-            mounts.temporary.extend(Stamped::new(entry.path()));
+        for entry in TEMPORARY.into_iter().flat_map(walk).flatten() {
+            if entry.file_type().is_dir() {
+                mounts.temporary.extend(Stamped::new(entry.path()));
+            }
         }
         Ok((mounts, WorkFolder::mounted(inside(WORK), WORK).step("open the working folder")?))
     }
@@ -130,7 +141,9 @@ fn copy_links(path: &Path, depth: u32) {
         let next = real.join(part);
         // These fail only inside an exposed folder, where all is there already.
         let _ = fs::create_dir_all(inside(&real));
-        if let (Ok(target), true) = (fs::read_link(&next), depth < 40) {
+        if depth < MAX_LINK_DEPTH
+            && let Ok(target) = fs::read_link(&next)
+        {
             let _ = symlink(&target, inside(&next));
             copy_links(&real.join(target), depth + 1);
         }

@@ -12,7 +12,7 @@ use rustix::thread::UnshareFlags;
 use super::privileges::NOBODY;
 use super::{Result, Step};
 
-/// Returns in a new process. The old one only waits for it.
+/// Returns in a new process, since only a child can enter a PID namespace. The old one only waits for it.
 pub fn enter(root: bool, socket: &UnixStream) -> Result<()> {
     require_kernel()?;
     let (mut mapped, mut announce) = io::pipe().step("make a pipe")?;
@@ -37,15 +37,18 @@ pub fn enter(root: bool, socket: &UnixStream) -> Result<()> {
     if mapped.read_exact(&mut [0]).is_err() {
         std::process::exit(2);
     }
+    log::debug!("entered new user and PID namespaces");
 
     unshare(UnshareFlags::NEWNS).step("create a mount namespace")?;
     unshare(UnshareFlags::NEWNET).step("create a network namespace")?;
     unshare(UnshareFlags::NEWIPC | UnshareFlags::NEWUTS).step("create an IPC namespace")?;
+    log::debug!("entered new mount, network, IPC and UTS namespaces");
     mount_change("/", MountPropagationFlags::PRIVATE | MountPropagationFlags::REC)
         .step("detach the mounts")?;
     // The launcher holds capabilities that its programs lack, so to them it is not even listed.
     let flags = MountFlags::NOSUID | MountFlags::NODEV | MountFlags::NOEXEC;
     mount("proc", "/proc", "proc", flags, c"hidepid=ptraceable").step("mount /proc")?;
+    log::debug!("mounted a private /proc");
     rustix::system::sethostname(b"judge").step("set the host name")
 }
 

@@ -8,7 +8,7 @@ use crate::runner::Level;
 
 pub const NOBODY: u32 = 65534;
 
-/// Root with the power to become another user. Root of a one-user namespace is an ordinary user in disguise.
+/// Root with the power to become another user. Root of a namespace that maps only one user lacks it.
 pub fn is_root() -> bool {
     let has_nobody =
         |map| id_ranges(map).iter().any(|&(first, count)| (first..first + count).contains(&65534));
@@ -28,11 +28,11 @@ pub fn id_ranges(map: &str) -> Vec<(u64, u64)> {
     numbers.chunks_exact(3).map(|range| (range[0], range[2])).collect()
 }
 
-/// What is left for each program to do.
+/// The change of user and capabilities that is left for each program to make.
 pub struct User {
     /// The launcher is still root, because it has mounts to make.
     must_switch: bool,
-    /// The capability that reads any file. The walls confine it like any other access.
+    /// The capability that reads any file. The isolation confines it like any other access.
     reading: CapabilitySet,
 }
 
@@ -40,7 +40,7 @@ pub fn give_up(root: bool, level: Level) -> Result<User> {
     let mut sets = thread::capabilities(None).step("read the capabilities")?;
     // Docker withholds the narrower of the two.
     let choices = [CapabilitySet::DAC_READ_SEARCH, CapabilitySet::DAC_OVERRIDE];
-    let reading = choices.into_iter().find(|&it| root && sets.permitted.contains(it));
+    let reading = choices.into_iter().find(|&choice| root && sets.permitted.contains(choice));
     let user = User {
         must_switch: level == Level::Namespaces && root,
         reading: reading.unwrap_or(CapabilitySet::empty()),
@@ -58,11 +58,13 @@ pub fn give_up(root: bool, level: Level) -> Result<User> {
         if root {
             become_nobody().step("become an unprivileged user")?;
         }
-        (sets.effective, sets.permitted) = (user.reading, user.reading);
+        sets.effective = user.reading;
+        sets.permitted = user.reading;
         rustix::process::set_dumpable_behavior(DumpableBehavior::NotDumpable).step("hide the launcher")?;
     }
     thread::set_capabilities(None, sets).step("drop capabilities")?;
     thread::set_no_new_privs(true).step("forbid new privileges")?;
+    log::debug!("gave up privileges; programs may be lent {:?}", user.reading);
     Ok(user)
 }
 

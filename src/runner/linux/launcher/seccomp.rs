@@ -105,10 +105,16 @@ pub fn allow_ordinary_calls(level: Level) -> Result<()> {
     for kind in [SOCK_STREAM, SOCK_SEQPACKET] {
         calls.when(SYS_socketpair, &[(0, Eq, AF_UNIX as u32), (1, MaskedEq(0xf), kind as u32)]);
     }
-    FCNTLS.iter().for_each(|&command| calls.when(SYS_fcntl, &[(1, Eq, command as u32)]));
-    IOCTLS.iter().for_each(|&request| calls.when(SYS_ioctl, &[(1, Eq, request as u32)]));
+    for command in FCNTLS {
+        calls.when(SYS_fcntl, &[(1, Eq, command as u32)]);
+    }
+    for request in IOCTLS {
+        calls.when(SYS_ioctl, &[(1, Eq, request as u32)]);
+    }
     let filter = calls.compile(SeccompAction::Allow, SeccompAction::Errno(ENOSYS as u32))?;
-    seccompiler::apply_filter(&filter).step("install the seccomp filter")
+    seccompiler::apply_filter(&filter).step("install the seccomp filter")?;
+    log::debug!("installed a seccomp filter of {} instructions", filter.len());
+    Ok(())
 }
 
 /// A set of calls, each with the alternative conditions under which it matches.

@@ -67,6 +67,7 @@ fn set_limits(plan: &Plan) -> rustix::io::Result<()> {
     })
 }
 
+/// What the launcher gives its child, and where the child leaves the step that failed.
 struct Handover<'a> {
     plan: &'a Plan<'a>,
     argv: &'a [*const c_char],
@@ -89,8 +90,8 @@ pub fn spawn(plan: &Plan) -> Result<Child> {
     let argv = plan.spec.argv.iter().map(|word| CString::new(word.as_bytes()));
     let argv = argv.collect::<std::result::Result<Vec<_>, _>>().step("pass the arguments")?;
     let env = environment(plan)?;
-    let pointers = |words: &[CString]| words.iter().map(|it| it.as_ptr()).chain([std::ptr::null()]).collect();
-    let (argv_list, env_list): (Vec<_>, Vec<_>) = (pointers(&argv), pointers(&env));
+    let argv_list = pointers(&argv);
+    let env_list = pointers(&env);
     let mut handover = Handover { plan, argv: &argv_list, env: &env_list, failure: None };
 
     let mut stack = [MaybeUninit::<u128>::uninit(); 2048];
@@ -112,6 +113,11 @@ pub fn spawn(plan: &Plan) -> Result<Child> {
         Some((name, errno)) => Err(errno).step(name),
         None => Ok(child),
     }
+}
+
+/// The list that `execve` takes, which ends in null.
+fn pointers(words: &[CString]) -> Vec<*const c_char> {
+    words.iter().map(|word| word.as_ptr()).chain([std::ptr::null()]).collect()
 }
 
 /// The same for every run: nothing of the user's, and UTF-8.
@@ -136,9 +142,13 @@ pub fn forget_parent() {
     // SAFETY: nothing in this process owns a descriptor above 2 yet, or relies on a signal handler.
     unsafe {
         if libc::syscall(libc::SYS_close_range, 3u32, u32::MAX, 0u32) != 0 {
-            (3..4096).for_each(|fd| _ = libc::close(fd));
+            for fd in 3..4096 {
+                libc::close(fd);
+            }
         }
-        (1..=libc::SIGRTMAX()).for_each(|signal| _ = libc::signal(signal, libc::SIG_DFL));
+        for signal in 1..=libc::SIGRTMAX() {
+            libc::signal(signal, libc::SIG_DFL);
+        }
         libc::sigprocmask(libc::SIG_SETMASK, &std::mem::zeroed(), std::ptr::null_mut());
         // The same addresses each time make a faulty program fail in the same way each time.
         libc::personality(libc::ADDR_NO_RANDOMIZE as _);

@@ -124,9 +124,10 @@ impl Reaped {
             self.faults += usage.ru_minflt as u64;
             self.peak = self.peak.max(Size::kib(usage.ru_maxrss as u64));
             if pid == first && self.ending.is_none() {
-                self.ending = Some(match libc::WIFEXITED(status) {
-                    true => Ending::Exited(libc::WEXITSTATUS(status)),
-                    false => Ending::Signalled(libc::WTERMSIG(status)),
+                self.ending = Some(if libc::WIFEXITED(status) {
+                    Ending::Exited(libc::WEXITSTATUS(status))
+                } else {
+                    Ending::Signalled(libc::WTERMSIG(status))
                 });
             }
         }
@@ -143,7 +144,7 @@ impl Reaped {
                 for pid in descendants().iter().filter_map(|process| Pid::from_raw(process.pid)) {
                     // A group dies at once, which outruns a program that keeps forking.
                     if let Some(group) =
-                        rustix::process::getpgid(Some(pid)).ok().filter(|&it| it != own_group)
+                        rustix::process::getpgid(Some(pid)).ok().filter(|&group| group != own_group)
                     {
                         let _ = rustix::process::kill_process_group(group, Signal::KILL);
                     }

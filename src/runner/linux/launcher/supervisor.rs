@@ -1,7 +1,8 @@
-//! Decides the calls that Landlock leaves open, and that a filter cannot judge from their numbers alone.
+//! The seccomp supervisor decides the calls that Landlock leaves open and that a filter cannot judge from
+//! their numbers alone.
 //!
 //! It is a thread of the launcher, started before the filter and so outside it. A call that names a file is
-//! never let through after a check, since the name could change in between: the warden makes the call itself.
+//! never let through after a check, since the name could change in between: the supervisor makes the call itself.
 
 use std::ffi::OsStr;
 use std::fs::{self, File};
@@ -38,9 +39,11 @@ const UNNAMED: u32 = (O_TMPFILE & !O_DIRECTORY) as u32;
 pub fn start(abi: i32, folder: &Path) -> Result<()> {
     let (send, receive) = std::sync::mpsc::channel();
     let folder = folder.to_owned();
-    let serve = move || receive.recv().map(|listener| Warden { listener, folder }.serve());
+    let serve = move || receive.recv().map(|listener| Supervisor { listener, folder }.serve());
     std::thread::Builder::new().spawn(serve).step("start a thread")?;
-    send.send(install(watched_calls(abi))?).step("start a thread")
+    send.send(install(watched_calls(abi))?).step("start a thread")?;
+    log::debug!("started the seccomp supervisor");
+    Ok(())
 }
 
 fn watched_calls(abi: i32) -> Calls {
@@ -71,7 +74,7 @@ fn watched_calls(abi: i32) -> Calls {
 fn install(calls: Calls) -> Result<OwnedFd> {
     // seccompiler has no action that notifies, so another stands in for it.
     let mut filter = calls.compile(SeccompAction::Trace(0), SeccompAction::Allow)?;
-    for step in filter.iter_mut().filter(|it| (it.code, it.k) == (BPF_RET as u16, SECCOMP_RET_TRACE)) {
+    for step in filter.iter_mut().filter(|step| step.code == BPF_RET as u16 && step.k == SECCOMP_RET_TRACE) {
         step.k = SECCOMP_RET_USER_NOTIF;
     }
     let program = sock_fprog { len: filter.len() as u16, filter: filter.as_mut_ptr().cast() };
@@ -88,12 +91,12 @@ enum Answer {
     Done(i64),
 }
 
-struct Warden {
+struct Supervisor {
     listener: OwnedFd,
     folder: PathBuf,
 }
 
-impl Warden {
+impl Supervisor {
     fn serve(&self) {
         loop {
             // SAFETY: all zeros is a valid notification, and the kernel wants it so.
