@@ -6,6 +6,8 @@
 
 mod cli;
 
+mod session;
+
 mod report;
 
 mod authoring;

@@ -1,9 +1,7 @@
 //! A problem's generator, validators and reference, built and ready to make new tests.
 
 use std::fs::File;
-use std::io::{Read, Write};
-use std::os::fd::AsRawFd;
-use std::path::PathBuf;
+use std::io::Read;
 use std::time::Duration;
 
 use crate::build::language::Source;
@@ -11,8 +9,9 @@ use crate::build::{BuildError, Program};
 use crate::engine::{PreparedProblem, TestRun};
 use crate::problem::Test;
 use crate::results::{TestResult, Verdict};
-use crate::runner::memory_file;
+use crate::support::Data;
 use crate::support::diagnostic::{Context, Diagnostic, Result};
+use crate::support::file::memory_file;
 use crate::support::text::escape_text;
 
 pub const MAX_SIZE: u8 = 100;
@@ -100,9 +99,9 @@ impl<'a> Tools<'a> {
     /// Validates an input, which `what` names in an error, and has the reference answer it.
     pub fn complete(&self, input: Vec<u8>, what: &str) -> Result<Example> {
         let example = Example { input, answer: None };
-        let answer =
-            self.with_test(&example, |test| self.validate(test, what).and_then(|()| self.answer(test)))?;
-        Ok(Example { answer, ..example })
+        let test = self.test_of(&example);
+        self.validate(&test, what)?;
+        Ok(Example { answer: self.answer(&test)?, ..example })
     }
 
     pub fn validate(&self, test: &Test, what: &str) -> Result<()> {
@@ -117,8 +116,7 @@ impl<'a> Tools<'a> {
     /// What the reference prints, unless the problem needs no answers and nothing can make one.
     pub fn answer(&self, test: &Test) -> Result<Option<Vec<u8>>> {
         let problem = self.prepared.problem;
-        let is_dialogue = problem.interactor.is_some() || problem.passes > 1;
-        let Some(reference) = self.reference.as_ref().filter(|_| !is_dialogue) else {
+        let Some(reference) = self.reference.as_ref().filter(|_| problem.task.has_plain_output()) else {
             let error =
                 Diagnostic::new("there is no reference solution to give the answer").at(&problem.root);
             let help = "put one in solutions/accepted/, or set `reference` in problem.toml";
@@ -130,13 +128,12 @@ impl<'a> Tools<'a> {
     }
 
     /// Fails if the problem's own program rejects even the reference here, which clears any other solution.
-    pub fn vouch(&self, example: &Example) -> Result<()> {
+    pub fn check_reference(&self, example: &Example) -> Result<()> {
         let Some(reference) = self.reference.as_ref().filter(|_| self.prepared.problem.judges_by_program())
         else {
             return Ok(());
         };
-        let result =
-            self.with_test(example, |test| Ok(self.prepared.judge(self.patient(reference, test))))?;
+        let result = self.prepared.judge(self.patient(reference, &self.test_of(example)));
         let error = reference_failed(&format!("{} {}", result.verdict, result.message.unwrap_or_default()));
         match (result.verdict, &example.answer) {
             (Verdict::Ac, _) => Ok(()),
@@ -150,7 +147,7 @@ impl<'a> Tools<'a> {
 
     /// A judge error is an error.
     pub fn judge(&self, program: &Program, example: &Example) -> Result<TestResult> {
-        let result = self.with_test(example, |test| Ok(self.prepared.judge(self.run(program, test))))?;
+        let result = self.prepared.judge(self.run(program, &self.test_of(example)));
         match result.verdict {
             Verdict::Je => Err(Diagnostic::new(result.message.unwrap_or_default())),
             _ => Ok(result),
@@ -159,13 +156,14 @@ impl<'a> Tools<'a> {
 
     /// What a program prints, if it runs to its end.
     pub fn output(&self, program: &Program, example: &Example) -> Result<Vec<u8>> {
-        self.with_test(example, |test| content(self.prepared.output_of(self.run(program, test))?))
+        content(self.prepared.output_of(self.run(program, &self.test_of(example)))?)
     }
 
     pub fn run<'t>(&'t self, program: &'t Program, test: &'t Test) -> TestRun<'t> {
         let prepared: &'t PreparedProblem<'t> = self.prepared;
         let mut run = prepared.run(program, prepared.problem.tests.len() - 1, &prepared.engine.interrupt);
-        (run.test, run.dialogue) = (test, true);
+        run.test = test;
+        run.dialogue = true;
         run
     }
 
@@ -176,30 +174,22 @@ impl<'a> Tools<'a> {
         run
     }
 
-    /// Lends the example the form of a test, whose files last as long as `work` does.
-    pub fn with_test<R>(&self, example: &Example, work: impl FnOnce(&Test) -> Result<R>) -> Result<R> {
-        let (input, answer) =
-            (in_memory(&example.input)?, example.answer.as_deref().map(in_memory).transpose()?);
-        let path = |file: &File| PathBuf::from(format!("/proc/self/fd/{}", file.as_raw_fd()));
-        work(&Test {
+    /// The example as a test, which is judged like the problem's last one.
+    pub fn test_of(&self, example: &Example) -> Test {
+        Test {
             name: "generated".into(),
             sample: false,
-            input: path(&input),
-            answer: answer.as_ref().map(path),
+            input: Data::in_memory("the new input", &example.input),
+            answer: example.answer.as_ref().map(|answer| Data::in_memory("the new answer", answer)),
             args: Vec::new(),
             files: None,
             ..self.prepared.problem.tests.last().cloned().unwrap_or_default()
-        })
+        }
     }
 }
 
 fn reference_failed(cause: &str) -> Diagnostic {
     Diagnostic::new(format!("the reference failed: {}", cause.trim_end()))
-}
-
-fn in_memory(bytes: &[u8]) -> Result<File> {
-    let mut file = memory_file()?;
-    file.write_all(bytes).map(|()| file).context("hold a test in memory", "memory")
 }
 
 fn content(mut file: File) -> Result<Vec<u8>> {

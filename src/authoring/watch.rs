@@ -10,7 +10,6 @@ use std::time::{Duration, Instant};
 use notify::event::ModifyKind;
 use notify::{Event, EventKind, EventKindMask, RecommendedWatcher, RecursiveMode, Watcher};
 
-use crate::build::language::Source;
 use crate::problem::Problem;
 use crate::support::Cancel;
 use crate::support::diagnostic::{Diagnostic, Result};
@@ -65,25 +64,25 @@ impl Watch {
     /// Its settings, its tests and the programs that judge them.
     pub fn add_problem(&mut self, problem: &Problem) -> Result<()> {
         let tests = || problem.tests.iter().chain(&problem.unanswered);
-        let homes = tests().filter_map(|test| test.input.parent()).chain([problem.root.as_path()]);
+        let homes = tests().filter_map(|test| test.input.path().parent()).chain([problem.root.as_path()]);
         // Unpacked copies go at the end of every round, which is no reason for another.
         let is_lasting = |path: &Path| !problem.scratch.iter().any(|copy| path.starts_with(copy.path()));
         self.homes.extend(homes.filter(|home| is_lasting(home)).map(Path::to_owned));
-        let parts = tests().flat_map(|it| {
-            [
-                Some(it.input.clone()),
-                it.answer.clone(),
-                it.files.clone(),
-                Some(it.input.with_extension("args")),
-            ]
-        });
-        let own = MANIFESTS.iter().chain(&["tests", "data", "include"]).map(|name| problem.root.join(name));
-        let judges = problem.checkers.iter().chain(&problem.interactor).map(|it| &it.source);
-        let paths = parts.flatten().chain(own).chain(judges.filter_map(Source::path).map(Path::to_owned));
+        let mut paths = Vec::new();
+        for test in tests() {
+            let input = test.input.path();
+            paths.extend([input.to_owned(), input.with_extension("args")]);
+            paths.extend(test.answer.as_ref().map(|answer| answer.path().to_owned()));
+            paths.extend(test.files.clone());
+        }
+        paths.extend(
+            MANIFESTS.iter().chain(&["tests", "data", "include"]).map(|name| problem.root.join(name)),
+        );
+        paths.extend(problem.judges().filter_map(|checker| checker.source.path()).map(Path::to_owned));
         // Of the secrets, one that is a file may be the problem's zip.
         let archives =
             problem.secrets.iter().filter(|it| it.is_file() && crate::support::archive::is_archive(it));
-        self.add(paths.chain(archives.cloned()).filter(|path| is_lasting(path)))
+        self.add(paths.into_iter().chain(archives.cloned()).filter(|path| is_lasting(path)))
     }
 
     /// A place that an error points at: mending it, or anything beside it, is worth another try.

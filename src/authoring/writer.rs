@@ -27,7 +27,7 @@ impl TestWriter {
         })?;
         let names = problem.tests.iter().chain(&problem.unanswered).map(|test| test.name.clone()).collect();
         let plain = problem.tests.iter().filter(|test| test.args.is_empty() && test.files.is_none());
-        Ok(Self { folder, names, inputs: plain.map(|test| test.input.clone()).collect() })
+        Ok(Self { folder, names, inputs: plain.map(|test| test.input.path().to_owned()).collect() })
     }
 
     /// The file of a test that has this very input.

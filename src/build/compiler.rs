@@ -11,10 +11,12 @@ use super::bundle::Bundle;
 use super::program::environment;
 use super::project::Project;
 use super::{BuildError, Builder, Program, Purpose, java};
-use crate::build::language::{Tool, stamp, with_memory};
-use crate::runner::{Folder, Lease, RunSpec, Sandbox, Stop, View, memory_file};
+use crate::build::language::{Tool, with_memory};
+use crate::runner::{Content, Finished, Invocation, RunSpec, Runner, Stop, View};
 use crate::support::Cancel;
 use crate::support::diagnostic::{Context, Diagnostic};
+use crate::support::file::memory_file;
+use crate::support::file::stamp;
 use crate::support::text::escape_text;
 use crate::support::units::{Limits, Size, show_time};
 
@@ -40,28 +42,31 @@ pub(super) struct Job {
 }
 
 impl Job {
-    /// Gives the folder that the compiler worked in, which lasts as long as the lease.
+    /// Gives the finished run, with the folder that the compiler worked in.
     pub fn run<'a>(
         &self,
-        sandbox: &'a Sandbox,
+        runner: &'a dyn Runner,
         bundle: &Bundle,
         cancel: &Cancel,
-    ) -> Result<(Lease<'a>, Folder), BuildError> {
-        let mut launcher = sandbox.launcher(&self.view)?;
-        let folder = launcher.folder()?;
-        bundle.files.iter().try_for_each(|(name, bytes)| folder.put(name, bytes.as_slice()))?;
+    ) -> Result<Finished<'a>, BuildError> {
         let fill = |word: &String| with_memory(word, self.limits.memory);
         let mut spec = RunSpec::new(self.command.iter().map(|word| fill(word).into()).collect(), self.limits);
         spec.env = self.env.iter().map(|(name, value)| (name.clone(), fill(value))).collect();
         spec.folder = Size(self.limits.output.0.saturating_mul(2)).max(Size::mib(1024));
         (spec.free_files, spec.stack) = (spec.folder, Size::mib(64));
-        let outcome = launcher.run(&spec, &memory_file()?, None, cancel)?;
+        let mut invocation = Invocation::new(spec, &self.view);
+        invocation.keeps_folder = true;
+        for (name, bytes) in &bundle.files {
+            invocation.place(name, Content::Bytes(bytes));
+        }
+        let finished = runner.run(&invocation, &memory_file()?, None, cancel)?;
+        let outcome = &finished.outcome;
 
         let trouble = |cause: &str| BuildError::Trouble(Diagnostic::new(format!("the compiler {cause}")));
         let over = |limit: String| format!("{STOPPED} {limit}");
         let message = match outcome.stop {
-            None if outcome.succeeded() => return Ok((launcher, folder)),
-            None if sandbox.works_on_disk() && outcome.stderr.contains_str("No space left on device") => {
+            None if outcome.succeeded() => return Ok(finished),
+            None if runner.works_on_disk() && outcome.stderr.contains_str("No space left on device") => {
                 return Err(trouble("ran out of disk space in $TMPDIR"));
             }
             None if outcome.stderr.contains_str("Killed signal terminated program") => {
@@ -75,7 +80,7 @@ impl Job {
             Some(Stop::Cpu) => over(format!("{} of CPU time", show_time(self.limits.cpu))),
             Some(Stop::Wall) => over(format!("{} of wall-clock time", show_time(self.limits.wall))),
             Some(Stop::Memory) => over(format!("{} of memory", self.limits.memory)),
-            Some(Stop::Output | Stop::Folder) => over(format!("{} of files", spec.folder)),
+            Some(Stop::Output | Stop::Folder) => over(format!("{} of files", invocation.spec.folder)),
             Some(Stop::Tasks | Stop::Hiding) => over("processes".into()),
             Some(Stop::Cancelled) => return Err(trouble("was interrupted")),
         };
@@ -131,7 +136,7 @@ impl Builder {
                     limits,
                     view: self.view(needs.clone(), purpose),
                 };
-                let (_lease, worked) = self.run_compiler(&job, project, &needs, purpose)?;
+                let worked = self.run_compiler(&job, project, &needs, purpose)?;
                 let class = language.uses("{class}").then(|| main_class(project, &worked)).transpose()?;
                 self.keep(&key, &worked, limits.output, class)?
             }
@@ -164,8 +169,8 @@ impl Builder {
         project: &Project,
         needs: &[PathBuf],
         purpose: Purpose,
-    ) -> Result<(Lease<'_>, Folder), BuildError> {
-        let run = |job: &Job| job.run(&self.sandbox, &project.bundle, purpose.cancel);
+    ) -> Result<Finished<'_>, BuildError> {
+        let run = |job: &Job| job.run(&*self.runner, &project.bundle, purpose.cancel);
         match self.shortcut(plain, project, needs, purpose).map(|job| run(&job)) {
             Some(Err(BuildError::Rejected { message, .. })) if !message.starts_with(STOPPED) => run(plain),
             Some(done) => done,
@@ -196,14 +201,15 @@ impl Builder {
     pub(super) fn keep(
         &self,
         key: &str,
-        worked: &Folder,
+        worked: &Finished,
         limit: Size,
         class: Option<String>,
     ) -> Result<PathBuf, BuildError> {
         let mut names = worked.files();
         names.retain(|name| !name.starts_with(".cache") && !name.starts_with("__pycache__"));
-        let size =
-            Size(names.iter().filter_map(|name| worked.open(name)?.metadata().ok()).map(|it| it.len()).sum());
+        let size = Size(
+            names.iter().filter_map(|name| worked.open(name).ok()??.metadata().ok()).map(|it| it.len()).sum(),
+        );
         if size > limit {
             let message =
                 format!("the compiled program takes {size}, over the limit of {limit} (`compile_size_mib`)");
@@ -211,8 +217,10 @@ impl Builder {
         }
         Ok(self.cache.store(key, |draft| {
             for name in names {
-                let (path, mut file) =
-                    (draft.join(&name), worked.open(&name).ok_or(std::io::ErrorKind::NotFound)?);
+                let (path, mut file) = (
+                    draft.join(&name),
+                    worked.open(&name).map_err(std::io::Error::other)?.ok_or(std::io::ErrorKind::NotFound)?,
+                );
                 fs::create_dir_all(path.parent().unwrap_or(draft))?;
                 std::io::copy(&mut file, &mut File::create(path)?)?;
             }
@@ -233,7 +241,7 @@ impl Builder {
 /// Linking C++ statically takes about 120 ms longer and saves about 1 ms a run, so it needs many tests to pay.
 fn links_statically(project: &Project, purpose: Purpose) -> bool {
     let pays =
-        project.language.name == "c" || purpose.problem.is_none_or(|problem| problem.tests.len() >= 100);
+        project.language.name == "c" || purpose.assignment.is_none_or(|assignment| assignment.runs >= 100);
     let needs_dynamic = |bytes: &Vec<u8>| NEEDS_DYNAMIC.iter().any(|word| bytes.contains_str(word));
     project.language.is_c_family() && pays && !project.bundle.files.values().any(needs_dynamic)
 }
@@ -264,11 +272,11 @@ fn expand(
     command.iter().enumerate().flat_map(fill).collect()
 }
 
-fn main_class(project: &Project, worked: &Folder) -> Result<String, BuildError> {
+fn main_class(project: &Project, worked: &Finished) -> Result<String, BuildError> {
     let names = worked.files();
     let read = |name| {
         let mut bytes = Vec::new();
-        worked.open(name)?.take(1 << 24).read_to_end(&mut bytes).ok().map(|_| bytes)
+        worked.open(name).ok()??.take(1 << 24).read_to_end(&mut bytes).ok().map(|_| bytes)
     };
     // A stale class that came with the sources is not the program.
     let is_fresh = |name: &PathBuf, bytes: &Vec<u8>| project.bundle.files.get(name) != Some(bytes);

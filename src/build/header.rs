@@ -12,8 +12,9 @@ use super::Builder;
 use super::bundle::Bundle;
 use super::compiler::Job;
 use super::project::Project;
-use crate::build::language::{code_only, stamp};
+use crate::build::language::code_only;
 use crate::support::Cancel;
+use crate::support::file::stamp;
 use crate::support::units::Size;
 
 const HEADER: &str = "bits/stdc++.h";
@@ -57,14 +58,14 @@ impl Headers {
             state.first_wanted.insert(key);
         } else if state.begun.insert(key.clone()) {
             let (cancel, wait) = (builder.interrupt.child(), !state.first_wanted.contains(&key));
-            let (sandbox, cache, stop) = (builder.sandbox.clone(), builder.cache.clone(), cancel.clone());
+            let (runner, cache, stop) = (builder.runner.clone(), builder.cache.clone(), cancel.clone());
             let make = move || {
                 let mut bundle = Bundle::default();
                 bundle.files.insert("header.h".into(), format!("#include <{HEADER}>\n").into());
-                let made = job.run(&sandbox, &bundle, &stop);
+                let made = job.run(&*runner, &bundle, &stop);
                 // A compiler that cannot make it leaves an empty entry, so that it is not tried again.
                 if !stop.is_cancelled() {
-                    let product = made.as_ref().ok().and_then(|(_, worked)| worked.open("program"));
+                    let product = made.as_ref().ok().and_then(|worked| worked.open("program").ok()?);
                     let _ =
                         cache.store(&key, |draft| product.map_or(Ok(()), |product| install(product, draft)));
                 }

@@ -15,6 +15,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 pub use bundle::Secrecy;
+pub use function::{Function, Notation, Scalar, Signature, Type, check_arguments};
 pub use program::Program;
 pub use ready::BUILTIN_COMMAND;
 
@@ -22,9 +23,9 @@ use self::header::Headers;
 use self::project::Project;
 use self::toolchain::Toolchains;
 use crate::build::language::{Files, Languages, Source};
-use crate::problem::Problem;
-use crate::runner::{Sandbox, View};
-use crate::support::diagnostic::{Context, Diagnostic};
+use crate::runner::{Runner, View};
+use crate::support::diagnostic::Diagnostic;
+use crate::support::file::own_path;
 use crate::support::{Cache, Cancel};
 
 /// Why there is no program.
@@ -45,8 +46,8 @@ impl From<Diagnostic> for BuildError {
 /// What a build is for.
 #[derive(Clone, Copy)]
 pub struct Purpose<'a> {
-    /// The problem that it is a submission to. With none it is an author's tool, such as a checker.
-    pub problem: Option<&'a Problem>,
+    /// With none it is no submission, but an author's tool such as a checker.
+    pub assignment: Option<Assignment<'a>>,
     /// Kept out of sight of the compiler and the program.
     pub hidden: &'a [PathBuf],
     /// Which files beside the source must not be copied with it. None for a source of the author's.
@@ -56,10 +57,21 @@ pub struct Purpose<'a> {
     pub cancel: &'a Cancel,
 }
 
+/// What a problem asks of the build of a submission.
+#[derive(Clone, Copy)]
+pub struct Assignment<'a> {
+    /// Folders laid over a submission, by language name. `default` serves any language that has none.
+    pub includes: &'a [(String, PathBuf)],
+    pub prefers_pypy: bool,
+    pub function: Option<Function<'a>>,
+    /// How many tests the program will run on.
+    pub runs: usize,
+}
+
 pub struct Builder {
-    pub sandbox: Arc<Sandbox>,
-    pub cache: Arc<Cache>,
-    pub languages: Languages,
+    runner: Arc<dyn Runner>,
+    cache: Arc<Cache>,
+    languages: Arc<Languages>,
     /// What the user has exposed to every program.
     exposed: Vec<PathBuf>,
     /// Ends the work that goes on in the background.
@@ -70,14 +82,14 @@ pub struct Builder {
 
 impl Builder {
     pub fn new(
-        sandbox: Sandbox,
+        runner: Arc<dyn Runner>,
         cache: Arc<Cache>,
-        languages: Languages,
+        languages: Arc<Languages>,
         exposed: Vec<PathBuf>,
         interrupt: Cancel,
     ) -> Self {
         let (toolchains, headers) = Default::default();
-        Self { sandbox: Arc::new(sandbox), cache, languages, exposed, interrupt, toolchains, headers }
+        Self { runner, cache, languages, exposed, interrupt, toolchains, headers }
     }
 
     pub fn build(&self, source: &Source, purpose: Purpose) -> Result<Program, BuildError> {
@@ -97,20 +109,20 @@ impl Builder {
 
     fn project(&self, files: &Files, purpose: Purpose) -> Result<Project, BuildError> {
         let mut project = Project::read(files, &self.languages, purpose.secrecy)?;
-        let Some(problem) = purpose.problem else { return Ok(project) };
-        if problem.prefers_pypy {
+        let Some(assignment) = purpose.assignment else { return Ok(project) };
+        if assignment.prefers_pypy {
             project = self.under_pypy(&project, purpose).unwrap_or(project);
         }
         let (bare, language) = (project.clone(), project.language.clone());
         let own = language.name.as_str();
         let names = [own, if own == "pypy" { "python" } else { own }, "default"];
-        let include = |name| problem.includes.iter().find(|(language, _)| language == name);
+        let include = |name| assignment.includes.iter().find(|(language, _)| language == name);
         if let Some((_, folder)) = names.into_iter().find_map(include) {
             project.lay_over(folder, &self.languages)?;
         }
         // The author's own driver comes before ours.
-        if let (Some(signature), true) = (&problem.function, project.entry == bare.entry) {
-            function::adapt(&mut project, problem, signature)?;
+        if let (Some(function), true) = (assignment.function, project.entry == bare.entry) {
+            function::adapt(&mut project, function)?;
         }
         // An interpreter checks the syntax of the main file alone, which is now a driver.
         let is_interpreted = language.run.iter().any(|word| word.contains("{main}"));
@@ -139,11 +151,7 @@ impl Builder {
         let hidden: Vec<PathBuf> =
             always.into_iter().flatten().chain(purpose.hidden.iter().cloned()).collect();
         let mut view = View::new(exposed, &hidden);
-        view.trusted = purpose.problem.is_none();
+        view.trusted = purpose.assignment.is_none();
         Arc::new(view)
     }
-}
-
-fn own_path() -> Result<PathBuf, Diagnostic> {
-    std::env::current_exe().context("find this program", "/proc/self/exe")
 }

@@ -1,14 +1,12 @@
 //! Something that can be run: a submission, a checker, an interactor, a generator or a validator.
 
 use std::ffi::OsString;
-use std::fs::File;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use crate::build::language::{Language, Tool, with_memory};
 use crate::results::Form;
-use crate::runner::{Folder, RunSpec, View};
-use crate::support::diagnostic::{Context, Result};
+use crate::runner::{Content, Invocation, RunSpec, View};
 use crate::support::units::Limits;
 
 #[derive(Clone, Debug, Default)]
@@ -30,7 +28,8 @@ pub struct Program {
 }
 
 impl Program {
-    pub fn spec(&self, arguments: &[impl AsRef<str>], limits: Limits) -> RunSpec {
+    /// A run of it, with its own files in the working folder.
+    pub fn invoke<'a>(&self, arguments: &[impl AsRef<str>], limits: Limits) -> Invocation<'a> {
         // Only a language's command has placeholders. Any other is the user's own words.
         let fill = |word: &String| match self.language {
             Some(_) => with_memory(word, limits.memory),
@@ -39,21 +38,15 @@ impl Program {
         let argv = self.command.iter().map(fill).chain(arguments.iter().map(|it| it.as_ref().to_owned()));
         let env =
             self.env.iter().map(|(name, value)| (name.clone(), with_memory(value, limits.memory))).collect();
-        RunSpec { env, ..RunSpec::new(argv.map(OsString::from).collect(), limits) }
-    }
-
-    pub fn brings_files(&self) -> bool {
-        !self.copies.is_empty() || !self.links.is_empty()
-    }
-
-    /// Puts its files in a working folder, other than one by the name that its output must have.
-    pub fn copy_in(&self, folder: &Folder, output: Option<&str>) -> Result<()> {
-        let is_wanted = |name: &&PathBuf| output.map(Path::new) != Some(name);
-        for name in self.copies.iter().filter(is_wanted) {
-            let path = self.folder.join(name);
-            folder.put(name, File::open(&path).context("read the build", &path)?)?;
+        let spec = RunSpec { env, ..RunSpec::new(argv.map(OsString::from).collect(), limits) };
+        let mut invocation = Invocation::new(spec, &self.view);
+        for name in &self.copies {
+            invocation.place(name, Content::Copy(self.folder.join(name)));
         }
-        self.links.iter().filter(is_wanted).try_for_each(|name| folder.link(name, &self.folder.join(name)))
+        for name in &self.links {
+            invocation.place(name, Content::Link(self.folder.join(name)));
+        }
+        invocation
     }
 
     /// What it printed, without the place of its build: traces then name files as their author knows them.

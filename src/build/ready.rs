@@ -7,9 +7,11 @@ use std::path::{Path, PathBuf};
 use super::bundle::{Bundle, is_plain, tidy};
 use super::compiler::Job;
 use super::program::environment;
-use super::{BuildError, Builder, Program, Purpose, own_path};
-use crate::build::language::{Files, Tool, stamp};
+use super::{BuildError, Builder, Program, Purpose};
+use crate::build::language::{Files, Tool};
 use crate::support::diagnostic::{Context, Diagnostic, Result};
+use crate::support::file::own_path;
+use crate::support::file::stamp;
 
 /// The hidden first argument that makes this binary one of its built-in programs.
 pub const BUILTIN_COMMAND: &str = "__builtin";
@@ -33,7 +35,7 @@ impl Builder {
         let path = &files.path;
         if !path.metadata().context("read the program", path)?.is_file() {
             let scripted =
-                purpose.problem.is_none() && ["build", "run"].iter().any(|it| path.join(it).is_file());
+                purpose.assignment.is_none() && ["build", "run"].iter().any(|it| path.join(it).is_file());
             return scripted.then(|| self.scripted(files, purpose)).transpose();
         }
         let mut head = Vec::new();
@@ -171,8 +173,8 @@ impl Builder {
                 let Program { env, view, .. } =
                     self.assemble(key.clone(), PathBuf::new(), Vec::new(), &all, purpose);
                 let limits = self.languages.named("cpp")?.compile_limits;
-                let (_lease, worked) =
-                    Job { command, env, limits, view }.run(&self.sandbox, &bundle, purpose.cancel)?;
+                let worked =
+                    Job { command, env, limits, view }.run(&*self.runner, &bundle, purpose.cancel)?;
                 self.keep(&key, &worked, limits.output, None)?
             }
         };

@@ -1,7 +1,6 @@
 //! The tools of a language on this machine, found once, and the self-test that tells their faults from a program's.
 
 use std::collections::HashMap;
-use std::os::unix::fs::FileExt;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, OnceLock};
 use std::time::Duration;
@@ -9,10 +8,11 @@ use std::time::Duration;
 use super::bundle::Bundle;
 use super::project::Project;
 use super::{BuildError, Builder, Purpose};
-use crate::build::language::{Language, Tool, stamp};
-use crate::runner::memory_file;
+use crate::build::language::{Language, Tool};
 use crate::support::Cancel;
 use crate::support::diagnostic::{Diagnostic, Result};
+use crate::support::file::stamp;
+use crate::support::file::{head, memory_file, own_path};
 use crate::support::text::escape_text;
 use crate::support::units::{Limits, Size};
 
@@ -55,7 +55,7 @@ impl Builder {
 
     pub(super) fn locate(&self, found: &Path) -> Result<Tool> {
         // A script's `#!` line could otherwise have it exposed, with the bundled answers in it.
-        if found.canonicalize().ok() == super::own_path().ok() {
+        if found.canonicalize().ok() == own_path().ok() {
             return Err(Diagnostic::new("`judge` itself cannot be run in the sandbox").at(found));
         } else if !Tool::can_locate(found) {
             return Tool::locate(found);
@@ -74,7 +74,7 @@ impl Builder {
         let cancel = Cancel::default();
         let needs = self.tools(language).into_iter().flatten().flat_map(|tool| tool.needs);
         let build = self.shelve(&Bundle::default()).map(|(_, folder)| folder);
-        self.sandbox.lends_reading(&self.view(needs.chain(build), plain(&cancel)))
+        self.runner.lends_reading(&self.view(needs.chain(build), plain(&cancel)))
     }
 
     /// Builds and runs a program that is known to be right. Only a failure needs it, so passing runs pay nothing.
@@ -104,22 +104,22 @@ impl Builder {
             })?;
         let run = || -> Result<_> {
             let (time, size) = (Duration::from_secs(30), Size::mib(256));
-            let spec = program.spec(&[""; 0], Limits { cpu: time, wall: time, memory: size, output: size });
+            let invocation =
+                program.invoke(&[""; 0], Limits { cpu: time, wall: time, memory: size, output: size });
             let output = memory_file()?;
-            let outcome =
-                self.sandbox.launcher(&program.view)?.run(&spec, &memory_file()?, Some(&output), &cancel)?;
-            Ok((outcome, output))
+            let finished = self.runner.run(&invocation, &memory_file()?, Some(&output), &cancel)?;
+            Ok((finished.outcome, output))
         };
         let (outcome, output) = run().map_err(|error| error.message)?;
-        let mut printed = [0; 1000];
-        let length = output.read_at(&mut printed, 0).unwrap_or(0);
-        match outcome.succeeded() && printed[..length].trim_ascii() == b"ok" {
-            true => Ok(()),
-            false => Err(escape_text([&printed[..length], &outcome.stderr].concat())),
+        let printed = head(&output, 1000);
+        if outcome.succeeded() && printed.trim_ascii() == b"ok" {
+            Ok(())
+        } else {
+            Err(escape_text([printed, outcome.stderr].concat()))
         }
     }
 }
 
 fn plain(cancel: &Cancel) -> Purpose<'_> {
-    Purpose { problem: None, hidden: &[], secrecy: None, sanitize: false, cancel }
+    Purpose { assignment: None, hidden: &[], secrecy: None, sanitize: false, cancel }
 }

@@ -6,11 +6,11 @@ use std::path::{Path, PathBuf};
 use clap::Args;
 
 use super::flags::{MachineFlags, ProblemFlags};
-use super::session::Session;
-use super::{Status, output};
+use super::{Status, open_session, output};
 use crate::authoring::{Example, TestWriter, Tools};
 use crate::engine::PreparedProblem;
 use crate::problem::{Group, Problem, Scoring, Test};
+use crate::session::Session;
 use crate::support::Cancel;
 use crate::support::diagnostic::{Context, Diagnostic, Result, shorten};
 use crate::support::text::escape_line;
@@ -39,9 +39,9 @@ pub struct Add {
 
 impl Add {
     pub fn execute(&self, interrupt: &Cancel) -> Result<Status> {
-        let session = Session::open(interrupt)?;
+        let session = open_session(interrupt)?;
         let mut problem = match session.workspace.root {
-            Some(_) => session.problem(&self.problems, None)?,
+            Some(_) => self.problems.one(&session, None)?,
             None => problem_or_here(&session, &self.problems, None)?,
         };
         let mut writer = TestWriter::of(&problem)?;
@@ -58,14 +58,14 @@ impl Add {
         problem.generator = None;
         problem.reference = problem.reference.filter(|_| example.answer.is_none());
         let problem = with_model(problem);
-        let engine = session.engine(&self.machine, std::slice::from_ref(&problem), &[])?;
-        let prepared = PreparedProblem::new(&engine, &problem, None)?;
+        let engine = session.engine(self.machine.settings(), std::slice::from_ref(&problem), &[])?;
+        let prepared = PreparedProblem::new(&engine, &problem)?;
         let tools = Tools::new(&prepared)?;
         if example.answer.is_some() {
-            tools.with_test(&example, |test| tools.validate(test, "the input"))?;
+            tools.validate(&tools.test_of(&example), "the input")?;
         } else {
             example = tools.complete(example.input, "the input")?;
-            tools.vouch(&example)?;
+            tools.check_reference(&example)?;
         }
         if let Some(twin) = writer.holder(&example.input) {
             output::warn(&Diagnostic::new("this test has the same input").at(twin));
@@ -95,7 +95,7 @@ pub fn announce(what: &str, path: &Path) -> Result<()> {
 /// Where no problem is named and none is around, the current folder becomes one.
 pub fn problem_or_here(session: &Session, flags: &ProblemFlags, solution: Option<&Path>) -> Result<Problem> {
     flags.settings().check()?;
-    match session.problem(flags, solution) {
+    match flags.one(session, solution) {
         // An error with a place is about a problem that was found.
         Err(Diagnostic { path: None, .. }) if flags.problems.is_empty() => Ok(Problem {
             new_tests: Some(session.here.join("tests")),

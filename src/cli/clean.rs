@@ -1,12 +1,11 @@
 //! `judge clean`
 
-use super::session::Session;
-use super::{Status, output};
+use super::{Status, open_session, output};
 use crate::support::Cancel;
 use crate::support::diagnostic::Result;
 
 pub fn execute(interrupt: &Cancel) -> Result<Status> {
-    let cache = Session::open(interrupt)?.cache;
+    let cache = open_session(interrupt)?.cache;
     let freed = cache.clean()?;
     output::print(format!("Freed {freed} in {}\n", cache.root().display()))?;
     Ok(Status::Passed)

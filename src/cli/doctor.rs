@@ -7,8 +7,7 @@ use console::{style, truncate_str};
 use serde::Serialize;
 
 use super::flags::{MachineFlags, PlainFormat};
-use super::session::Session;
-use super::{Status, output};
+use super::{Status, open_session, output};
 use crate::build::Builder;
 use crate::build::language::Language;
 use crate::report::{self, paint, wrapped};
@@ -61,11 +60,12 @@ struct Health {
 impl Doctor {
     /// A language that is absent is no fault. One that is there and does not work is.
     pub fn execute(&self, interrupt: &Cancel) -> Result<Status> {
-        let engine = Session::open(interrupt)?.quiet_engine(&self.machine)?;
-        let (builder, sandbox) = (&engine.builder, &engine.builder.sandbox);
+        let engine = open_session(interrupt)?.bare_engine(self.machine.settings())?;
+        let builder = &engine.builder;
+        let sandbox = engine.runner.isolation();
         let named =
-            self.languages.iter().map(|name| builder.languages.named(name)).collect::<Result<Vec<_>>>()?;
-        let languages = if named.is_empty() { builder.languages.all().iter().collect() } else { named };
+            self.languages.iter().map(|name| engine.languages.named(name)).collect::<Result<Vec<_>>>()?;
+        let languages = if named.is_empty() { engine.languages.all().iter().collect() } else { named };
         let unavailable = sandbox.refusals.iter().map(|it| Unavailable {
             isolation: it.level.name(),
             cause: it.cause.clone(),
@@ -78,7 +78,7 @@ impl Doctor {
             unavailable: unavailable.collect(),
             keeps_read_capability: languages.iter().any(|language| builder.lends_reading(language)),
             jobs: engine.jobs,
-            cache: builder.cache.root().to_string_lossy().into(),
+            cache: engine.cache.root().to_string_lossy().into(),
             languages: engine.each(&languages, |language| examine(builder, language)),
         };
         output::print(if self.format == PlainFormat::Json {

@@ -10,6 +10,7 @@ use globset::{Glob, GlobMatcher};
 use crate::problem::Problem;
 use crate::problem::config::{CompareMode, Settings};
 use crate::runner::Level;
+use crate::session::Machine;
 use crate::support::diagnostic::{Diagnostic, Result};
 use crate::support::units::{Size, parse_memory_limit, parse_time_limit, parse_tolerance};
 
@@ -66,6 +67,12 @@ pub struct MachineFlags {
     /// A further file or folder that programs may read [repeatable]
     #[arg(long, value_name = "PATH")]
     pub expose: Vec<PathBuf>,
+}
+
+impl MachineFlags {
+    pub fn settings(&self) -> Machine<'_> {
+        Machine { jobs: self.jobs.map(usize::from), isolation: self.isolation.level(), exposed: &self.expose }
+    }
 }
 
 #[derive(Clone, Copy, Default, PartialEq, Eq, ValueEnum)]

@@ -4,8 +4,7 @@ use clap::Args;
 
 use super::add::{announce, with_model};
 use super::flags::{MachineFlags, ProblemFlags};
-use super::session::Session;
-use super::{Status, output};
+use super::{Status, open_session, output};
 use crate::authoring::{GeneratorCall, MAX_SIZE, TestWriter, Tools, write_new};
 use crate::engine::{Engine, PreparedProblem};
 use crate::problem::{Problem, Test};
@@ -29,16 +28,16 @@ pub struct Generate {
 
 impl Generate {
     pub fn execute(&self, interrupt: &Cancel) -> Result<Status> {
-        let session = Session::open(interrupt)?;
-        let selection = session.catalog(&self.problems).select(&self.problems.problems)?;
+        let session = open_session(interrupt)?;
+        let selection = self.problems.catalog(&session).select(&self.problems.problems)?;
         if selection.bundled_fallback {
             return Err(Diagnostic::new("there is no problem here").help("start one with `judge new NAME`"));
         }
         let loaded: Vec<Problem> = selection.problems.iter().flatten().cloned().collect();
-        let engine = session.engine(&self.machine, &loaded, &[])?;
+        let engine = session.engine(self.machine.settings(), &loaded, &[])?;
         let mut status = Status::Passed;
         for problem in selection.problems {
-            let done = problem.and_then(|problem| self.fill(&session, &engine, problem));
+            let done = problem.and_then(|problem| self.fill(&engine, problem));
             if let (Err(error), false) = (done, interrupt.is_cancelled()) {
                 status = output::error(&error);
             }
@@ -46,7 +45,7 @@ impl Generate {
         Ok(status)
     }
 
-    fn fill(&self, _session: &Session, engine: &Engine, problem: Problem) -> Result<()> {
+    fn fill(&self, engine: &Engine, problem: Problem) -> Result<()> {
         let mut writer = TestWriter::of(&problem)?;
         let count = if problem.generator.is_some() { u64::from(self.count) } else { 0 };
         let call = |index: u64| GeneratorCall {
@@ -57,15 +56,18 @@ impl Generate {
         let calls: Vec<GeneratorCall> =
             (0..count).map(call).filter(|it| !writer.is_taken(&name(it))).collect();
         let problem = with_model(problem);
-        let prepared = PreparedProblem::new(engine, &problem, None)?;
+        let prepared = PreparedProblem::new(engine, &problem)?;
         let (tools, mut written) = (Tools::new(&prepared)?, 0);
 
         // A few at a time, since they are held in memory.
         for tests in problem.unanswered.chunks(engine.jobs) {
             let answer = |test: &Test| tools.validate(test, "this input").and_then(|()| tools.answer(test));
             for (test, answer) in tests.iter().zip(engine.each(tests, answer)) {
-                if let (Some(path), Some(answer)) = (&test.answer, answer.map_err(|it| it.at(&test.input))?) {
-                    write_new(path, &answer).and_then(|()| announce("Wrote", path))?;
+                if let (Some(place), Some(answer)) =
+                    (&test.answer, answer.map_err(|error| error.at(test.input.path()))?)
+                {
+                    write_new(place.path(), &answer)?;
+                    announce("Wrote", place.path())?;
                     written += 1;
                 }
             }
@@ -73,7 +75,7 @@ impl Generate {
         for calls in calls.chunks(engine.jobs) {
             for (call, example) in calls.iter().zip(engine.each(calls, |&it| tools.example(it))) {
                 let example = example?;
-                tools.vouch(&example).map_err(|error| call.blame(error))?;
+                tools.check_reference(&example).map_err(|error| call.blame(error))?;
                 if writer.holder(&example.input).is_none() {
                     announce("Added", &writer.put(&name(call), &example)?)?;
                     written += 1;

@@ -10,8 +10,7 @@ use jiff::Timestamp;
 
 use super::flags::{Isolation, MachineFlags, PlainFormat, ProblemFlags};
 use super::progress::Progress;
-use super::session::Session;
-use super::{Status, output};
+use super::{Status, open_session, output};
 use crate::engine::{Engine, Event, Options};
 use crate::grading::gradebook::{Folder, Gradebook, RESULTS, Shard};
 use crate::grading::{self, Intake, Journal, Pick, Ready};
@@ -79,15 +78,15 @@ pub struct Outcome {
 impl Grade {
     pub fn execute(&self, interrupt: &Cancel) -> Result<Status> {
         self.submissions.metadata().context("open the submissions", &self.submissions)?;
-        let session = Session::open(interrupt)?;
-        let (problems, status) = session.problems(&self.problems)?;
+        let session = open_session(interrupt)?;
+        let (problems, status) = self.problems.all(&session)?;
         if status != Status::Passed {
             return Ok(status);
         }
         let roots = problems.iter().map(|problem| &problem.root);
         let teachers: Vec<PathBuf> = roots.chain(&self.sheet).cloned().collect();
         let inputs = [&teachers[..], std::slice::from_ref(&self.submissions)].concat();
-        let mut engine = session.engine(&self.machine, &problems, &inputs)?;
+        let mut engine = session.engine(self.machine.settings(), &problems, &inputs)?;
         self.check_isolation(&engine)?;
         let ready = problems.iter().map(|it| Ready::new(&engine, it)).collect::<Result<Vec<_>>>()?;
         ready.iter().for_each(|it| self.mention_derived_limit(it));
@@ -101,7 +100,7 @@ impl Grade {
         folder.begin()?;
         let intake = Intake {
             problems: assignments,
-            language_of: &|it| Some(engine.builder.languages.for_extension(it)?.name.clone()),
+            language_of: &|it| Some(engine.languages.for_extension(it)?.name.clone()),
             sheet,
             due: self.due,
             picks: self.picks.clone(),
@@ -110,7 +109,7 @@ impl Grade {
         };
         let (mut book, warnings) = intake.read(&self.submissions, folder.path())?;
         warnings.iter().for_each(output::warn);
-        book.isolation = engine.builder.sandbox.level.to_string();
+        book.isolation = engine.runner.isolation().level.to_string();
 
         let exposed = self.machine.expose.iter().chain(&session.workspace.expose);
         let journal = Journal::open(&folder.journal(), grading::terms(&engine, exposed), self.fresh)?;
@@ -126,7 +125,7 @@ impl Grade {
 
     /// A class is other people's code, so falling back to no confinement is not ours to decide.
     fn check_isolation(&self, engine: &Engine) -> Result<()> {
-        if engine.builder.sandbox.level != Level::Limits || self.machine.isolation == Isolation::Limits {
+        if engine.runner.isolation().level != Level::Limits || self.machine.isolation == Isolation::Limits {
             return Ok(());
         }
         let error = Diagnostic::new("students' programs cannot be confined on this machine");

@@ -5,8 +5,7 @@ use console::{Alignment, measure_text_width, pad_str, style};
 use serde::Serialize;
 
 use super::flags::{PlainFormat, ProblemFlags};
-use super::session::Session;
-use super::{Status, output};
+use super::{Status, open_session, output};
 use crate::engine::score;
 use crate::problem::{Problem, TimeLimit};
 use crate::report;
@@ -44,7 +43,7 @@ struct Listed<'a> {
 
 impl List {
     pub fn execute(&self, interrupt: &Cancel) -> Result<Status> {
-        let (problems, status) = Session::open(interrupt)?.problems(&self.problems)?;
+        let (problems, status) = self.problems.all(&open_session(interrupt)?)?;
         output::print(match self.format {
             PlainFormat::Table => self.table(&problems),
             PlainFormat::Json => {
@@ -104,9 +103,9 @@ fn fixed_limit(problem: &Problem) -> Option<std::time::Duration> {
 
 fn kind(problem: &Problem) -> &'static str {
     let kinds = [
-        (problem.passes > 1, "multi-pass"),
-        (problem.interactor.is_some(), "interactive"),
-        (problem.function.is_some(), "function"),
+        (problem.task.passes() > 1, "multi-pass"),
+        (problem.task.interactor().is_some(), "interactive"),
+        (problem.task.signature().is_some(), "function"),
         (!problem.checkers.is_empty(), "checker"),
     ];
     kinds.into_iter().find(|(is, _)| *is).map_or("standard", |(_, name)| name)

@@ -7,8 +7,7 @@ use clap::Args;
 
 use super::add::announce;
 use super::new::home_of_problems;
-use super::session::Session;
-use super::{Status, output};
+use super::{Status, open_session, output};
 use crate::authoring::companion::{Server, Task};
 use crate::support::Cancel;
 use crate::support::diagnostic::Result;
@@ -25,7 +24,7 @@ pub struct Listen {
 
 impl Listen {
     pub fn execute(&self, interrupt: &Cancel) -> Result<Status> {
-        let home = home_of_problems(&Session::open(interrupt)?);
+        let home = home_of_problems(&open_session(interrupt)?);
         let server = Server::bind(self.port)?;
         output::note(&format!(
             "listening on 127.0.0.1:{} for Competitive Companion; Ctrl-C stops",

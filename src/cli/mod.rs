@@ -14,9 +14,9 @@ mod merge;
 mod mutants;
 mod new;
 mod output;
+mod problems;
 mod progress;
 mod run;
-mod session;
 mod stress;
 mod verify;
 mod watch;
@@ -24,16 +24,15 @@ mod watch;
 use std::ffi::OsString;
 use std::path::Path;
 use std::process::ExitCode;
-use std::time::Duration;
 
 use clap::{ColorChoice, CommandFactory, Parser, Subcommand};
-use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
 
 use crate::build;
 use crate::problem::builtin;
-use crate::runner::{self};
-use crate::support::Cancel;
+use crate::runner;
+use crate::session::Session;
 use crate::support::diagnostic::Result;
+use crate::support::{Cancel, interrupt};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -105,7 +104,7 @@ pub fn main() -> ExitCode {
     let arguments: Vec<OsString> = std::env::args_os().collect();
     let words: Vec<String> = arguments.iter().skip(1).map(|word| word.to_string_lossy().into()).collect();
     match words.as_slice() {
-        [first, level, name] if first == runner::HELPER_COMMAND => return runner::serve(level, name),
+        [first, level, name] if first == runner::LAUNCHER_COMMAND => return runner::serve(level, name),
         [first, program, rest @ ..] if first == build::BUILTIN_COMMAND => {
             return builtin::run(program, rest);
         }
@@ -114,7 +113,7 @@ pub fn main() -> ExitCode {
     output::start_logging();
     let cli = parse(arguments);
     output::choose_colour(cli.color);
-    let interrupt = catch_interrupts();
+    let interrupt = interrupt::catch(Status::Interrupted as i32);
     let status = match dispatch(cli.command, &interrupt) {
         _ if interrupt.is_cancelled() => Status::Interrupted,
         Ok(status) => status,
@@ -165,25 +164,8 @@ fn parse(mut arguments: Vec<OsString>) -> Cli {
     Cli::parse_from(arguments)
 }
 
-/// Work that is told to stop ends in order. Anything else, such as a wait for standard input, is cut short.
-fn catch_interrupts() -> Cancel {
-    let interrupt = Cancel::default();
-    // Under `nohup` a hang-up is to be ignored.
-    let status = std::fs::read_to_string("/proc/self/status").unwrap_or_default();
-    let ignored =
-        status.lines().find_map(|line| u64::from_str_radix(line.strip_prefix("SigIgn:")?.trim(), 16).ok());
-    let hang_up = (ignored.unwrap_or(0) & 1 == 0).then_some(SIGHUP);
-    if let Ok(mut signals) = signal_hook::iterator::Signals::new([SIGINT, SIGTERM].into_iter().chain(hang_up))
-    {
-        let interrupt = interrupt.clone();
-        let _ = std::thread::Builder::new().spawn(move || {
-            signals.forever().next();
-            interrupt.cancel();
-            std::thread::sleep(Duration::from_millis(700));
-            std::process::exit(Status::Interrupted as i32);
-        });
-    }
-    interrupt
+fn open_session(interrupt: &Cancel) -> Result<Session> {
+    Session::open(interrupt, output::warn)
 }
 
 fn command() -> clap::Command {

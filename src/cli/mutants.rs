@@ -69,7 +69,7 @@ impl MutantFlags {
         let spinner = Spinner::new("compiling");
         let problem =
             Problem { reference: problem.reference.clone().or(Some(source.clone())), ..problem.clone() };
-        let prepared = PreparedProblem::new(engine, &problem, None)?;
+        let prepared = PreparedProblem::new(engine, &problem)?;
         let (tools, budget) = (Tools::new(&prepared)?, self.search.budget());
         mutants::measure(&tools, (&name, &source), budget, writer.as_mut(), &|it| spinner.say(it))
     }

@@ -5,10 +5,10 @@ use std::path::PathBuf;
 use clap::Args;
 
 use super::add::announce;
-use super::session::Session;
-use super::{Status, output};
+use super::{Status, open_session, output};
 use crate::authoring::scaffold::{self, TEMPLATES, Template};
 use crate::build::language::{Languages, Tool};
+use crate::session::Session;
 use crate::support::Cancel;
 use crate::support::diagnostic::{Diagnostic, Result};
 
@@ -23,7 +23,7 @@ pub struct New {
 
 impl New {
     pub fn execute(&self, interrupt: &Cancel) -> Result<Status> {
-        let session = Session::open(interrupt)?;
+        let session = open_session(interrupt)?;
         let template = self.template(&session.languages()?)?;
         announce("Wrote", &scaffold::problem(&home_of_problems(&session), &self.name, template)?)?;
         output::note(&format!(

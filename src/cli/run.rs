@@ -6,14 +6,15 @@ use std::path::{Path, PathBuf};
 use clap::{Args, ValueEnum};
 
 use super::flags::{MachineFlags, ProblemFlags, TestFlags};
+use super::problems::screen;
 use super::progress::Progress;
-use super::session::{Session, screen};
-use super::{Status, output};
+use super::{Status, open_session, output};
 use crate::build::language::Source;
 use crate::engine::{Engine, Options, Submission};
 use crate::problem::Problem;
 use crate::report;
 use crate::results::{Judgement, Results, SCHEMA, Verdict};
+use crate::session::Session;
 use crate::support::Cancel;
 use crate::support::diagnostic::{Context, Diagnostic, Result};
 
@@ -108,7 +109,7 @@ impl Run {
         if self.watch {
             return super::watch::execute(self, interrupt);
         }
-        let session = Session::open(interrupt)?;
+        let session = open_session(interrupt)?;
         let plan = self.plan(&session)?;
         let engine = self.engine(&session, &plan)?;
         let submissions = self.submissions(&plan)?;
@@ -121,7 +122,7 @@ impl Run {
     }
 
     pub fn engine(&self, session: &Session, plan: &Plan) -> Result<Engine> {
-        session.engine(&self.machine, &plan.problems, &self.solutions)
+        session.engine(self.machine.settings(), &plan.problems, &self.solutions)
     }
 
     pub fn plan(&self, session: &Session) -> Result<Plan> {
@@ -129,7 +130,7 @@ impl Run {
         if !given.is_empty() && self.problems.problems.is_empty() {
             return self.match_problems(session, given);
         }
-        let (problems, mut status) = session.problems(&self.problems)?;
+        let (problems, mut status) = self.problems.all(session)?;
         let mut solutions = Vec::new();
         for (index, problem) in problems.iter().enumerate() {
             solutions.extend(given.iter().map(|solution| (index, solution.clone())));
@@ -157,7 +158,7 @@ impl Run {
     fn match_problems(&self, session: &Session, given: Vec<Solution>) -> Result<Plan> {
         let (mut problems, mut solutions) = (Vec::<Problem>::new(), Vec::new());
         for solution in given {
-            let problem = session.problem(&self.problems, solution.file_named())?;
+            let problem = self.problems.one(session, solution.file_named())?;
             let index =
                 problems.iter().position(|known| known.address == problem.address).unwrap_or(problems.len());
             problems.extend((index == problems.len()).then_some(problem));
@@ -181,7 +182,7 @@ impl Run {
         let options = Options { fail_fast, dialogue, cancel, explain: true, ..Options::default() };
         let progress = Progress::new(submissions);
         let results = engine.judge(submissions, &options, &mut |event| progress.listen(event))?;
-        Ok(Results { schema: SCHEMA, isolation: engine.builder.sandbox.level.to_string(), results })
+        Ok(Results { schema: SCHEMA, isolation: engine.runner.isolation().level.to_string(), results })
     }
 
     pub fn show(&self, plan: &Plan, submissions: &[Submission], results: &Results) -> Result<()> {

@@ -9,8 +9,7 @@ use indicatif::ProgressBar;
 
 use super::flags::{MachineFlags, PlainFormat, ProblemFlags};
 use super::run::Solution;
-use super::session::Session;
-use super::{Status, add, output};
+use super::{Status, add, open_session, output};
 use crate::authoring::stress::{self, Budget};
 use crate::authoring::{MAX_SIZE, TestWriter, Tools};
 use crate::build::BuildError;
@@ -18,6 +17,7 @@ use crate::build::language::Source;
 use crate::engine::PreparedProblem;
 use crate::problem::Problem;
 use crate::report;
+use crate::session::Session;
 use crate::support::Cancel;
 use crate::support::diagnostic::{Context, Diagnostic, Result};
 use crate::support::units::parse_time_limit;
@@ -91,7 +91,7 @@ impl SearchFlags {
 
 impl Stress {
     pub fn execute(&self, interrupt: &Cancel) -> Result<Status> {
-        let session = Session::open(interrupt)?;
+        let session = open_session(interrupt)?;
         let solution = match &self.command {
             Some(line) => Solution::command(line)?,
             None => Solution::file(&self.solution.clone().unwrap_or_default())?,
@@ -100,8 +100,8 @@ impl Stress {
         let mut writer = self.save.then(|| TestWriter::of(&problem)).transpose()?;
         let problem = add::with_model(problem);
         let hidden = Vec::from_iter(self.solution.clone());
-        let engine = session.engine(&self.machine, std::slice::from_ref(&problem), &hidden)?;
-        let prepared = PreparedProblem::new(&engine, &problem, None)?;
+        let engine = session.engine(self.machine.settings(), std::slice::from_ref(&problem), &hidden)?;
+        let prepared = PreparedProblem::new(&engine, &problem)?;
         let spinner = Spinner::new("compiling");
         let program =
             prepared.build(&solution.source, false, interrupt).map_err(|failure| match failure {
@@ -143,7 +143,7 @@ impl Stress {
             (source(&self.generator, "generator")?, source(&self.against, "reference")?);
         let mut problem = match generator.is_some() && against.is_some() {
             true => add::problem_or_here(session, &self.problems, solution.file_named())?,
-            false => session.problem(&self.problems, solution.file_named())?,
+            false => self.problems.one(session, solution.file_named())?,
         };
         problem.warnings.iter().for_each(output::warn);
         problem.generator = generator.or(problem.generator);

@@ -4,8 +4,7 @@ use clap::Args;
 
 use super::flags::{MachineFlags, PlainFormat, ProblemFlags, TestFlags};
 use super::progress::Progress;
-use super::session::Session;
-use super::{Status, output};
+use super::{Status, open_session, output};
 use crate::authoring::verify::Verifier;
 use crate::authoring::verify::record::{Severity, Verification, Verified};
 use crate::engine::Engine;
@@ -44,9 +43,9 @@ pub struct Verify {
 
 impl Verify {
     pub fn execute(&self, interrupt: &Cancel) -> Result<Status> {
-        let session = Session::open(interrupt)?;
-        let (problems, mut status) = session.problems(&self.problems)?;
-        let engine = session.engine(&self.machine, &problems, &[])?;
+        let session = open_session(interrupt)?;
+        let (problems, mut status) = self.problems.all(&session)?;
+        let engine = session.engine(self.machine.settings(), &problems, &[])?;
         if self.mutants.mutants {
             return Ok(status.max(self.mutants.execute(&engine, &problems, self.format)?));
         }
@@ -57,7 +56,10 @@ impl Verify {
             verified.push(verification);
         }
         if self.format == PlainFormat::Json {
-            output::print(report::json(&Verified::new(engine.builder.sandbox.level.to_string(), &verified)))?;
+            output::print(report::json(&Verified::new(
+                engine.runner.isolation().level.to_string(),
+                &verified,
+            )))?;
         }
         Ok(status)
     }

@@ -4,8 +4,7 @@ use std::collections::HashSet;
 use std::path::Path;
 
 use super::run::Run;
-use super::session::Session;
-use super::{Status, output};
+use super::{Status, open_session, output};
 use crate::authoring::watch::Watch;
 use crate::build::language::Source;
 use crate::engine::Submission;
@@ -50,12 +49,12 @@ fn judge(
     if screen.is_term() {
         let _ = screen.clear_screen();
     }
-    let session = Session::open(interrupt)?;
+    let session = open_session(interrupt)?;
     watch.add(session.workspace.root.iter().map(|root| root.join(FILE_NAME)))?;
     let plan = run.plan(&session)?;
     plan.problems.iter().try_for_each(|problem| watch.add_problem(problem))?;
     if plan.status == Status::Trouble {
-        let selection = session.catalog(&run.problems).select(&run.problems.problems);
+        let selection = run.problems.catalog(&session).select(&run.problems.problems);
         let broken = selection.into_iter().flat_map(|it| it.problems).filter_map(|it| it.err()?.path);
         broken.into_iter().try_for_each(|path| watch.add_fault(&path))?;
     }

@@ -2,7 +2,8 @@
 
 use std::fs::File;
 use std::io;
-use std::os::unix::fs::FileExt;
+
+use crate::support::file::AtOffset;
 
 use memchr::memchr_iter;
 

@@ -1,24 +1,17 @@
 //! Cuts what a run left behind down to what a reader needs.
 
 use std::fs::File;
-use std::os::unix::fs::FileExt;
 
 use bstr::ByteSlice;
 
 use crate::results::{Hint, HintKind};
-use crate::runner::{Ending, RunOutcome};
+use crate::runner::RunOutcome;
+use crate::support::file::head;
 use crate::support::text::escape_text;
 
 const SHORT_BYTES: usize = 400;
 const SHORT_LINES: usize = 12;
 const LINE_BYTES: usize = 200;
-
-/// The first `count` bytes, whatever the file's offset.
-pub fn head(file: &File, count: usize) -> Vec<u8> {
-    let size = file.metadata().map_or(0, |meta| meta.len());
-    let mut bytes = vec![0; count.min(size.try_into().unwrap_or(count))];
-    file.read_exact_at(&mut bytes, 0).map(|()| bytes).unwrap_or_default()
-}
 
 pub fn whole_if_short(file: &File) -> Option<String> {
     let bytes = head(file, SHORT_BYTES + 1);
@@ -63,10 +56,9 @@ pub fn digest(output: &File) -> String {
     if bytes.len() == ENOUGH {
         hasher.update(&bytes).update(&output.metadata().map_or(0, |meta| meta.len()).to_le_bytes());
     } else {
-        bytes
-            .trim_ascii_end()
-            .lines()
-            .for_each(|line| _ = hasher.update(line.trim_ascii_end()).update(b"\n"));
+        for line in bytes.trim_ascii_end().lines() {
+            hasher.update(line.trim_ascii_end()).update(b"\n");
+        }
     }
     hasher.finalize().to_hex()[..16].to_owned()
 }
@@ -74,7 +66,7 @@ pub fn digest(output: &File) -> String {
 /// The stack may take all of the memory limit, so endless recursion ends as MLE.
 pub fn deep_stack(outcome: &RunOutcome) -> Option<Hint> {
     // A program that overran both limits at once was gone before its stack could be measured.
-    let both = outcome.ending == Ending::Signalled(libc::SIGSEGV) && outcome.stack.0 == 0;
+    let both = outcome.ending.is_invalid_access() && outcome.stack.0 == 0;
     (outcome.stack.0 > outcome.memory.0 / 2 || both).then(|| Hint {
         kind: HintKind::StackOverflow,
         text: "the stack took most of the memory: the recursion is too deep, or never ends".into(),

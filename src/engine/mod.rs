@@ -1,45 +1,53 @@
 //! Plans and schedules runs, tells of its progress in events, and makes the verdicts.
 
-mod case;
-mod checker;
-mod dialogue;
+mod cache_key;
 mod evidence;
-mod fingerprint;
 mod hint;
-mod memory;
+mod jobs;
 mod prepared;
+mod result_cache;
 mod run;
-mod schedule;
+mod scheduler;
 pub mod score;
+mod secrets;
 mod tally;
 mod task;
+mod test_data;
+#[cfg(test)]
+mod tests;
 mod time_limit;
+mod tool;
 mod verdict;
 
 use std::path::PathBuf;
-use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::{OnceLock, RwLock};
+use std::sync::Arc;
 use std::time::Duration;
 
+pub use jobs::default_jobs;
 pub use prepared::PreparedProblem;
+pub use result_cache::Store;
 pub use run::TestRun;
 
+use self::jobs::Machine;
 use crate::build::Builder;
-use crate::build::language::Source;
+use crate::build::language::{Languages, Source};
 use crate::problem::Problem;
-use crate::results::{Judgement, TestResult};
-use crate::support::Cancel;
+use crate::results::Judgement;
+use crate::runner::Runner;
 use crate::support::diagnostic::{Diagnostic, Result};
+use crate::support::{Cache, Cancel};
 
 pub struct Engine {
+    pub runner: Arc<dyn Runner>,
+    pub cache: Arc<Cache>,
+    pub languages: Arc<Languages>,
     pub builder: Builder,
     pub jobs: usize,
     /// Set by Ctrl-C.
     pub interrupt: Cancel,
     /// Kept from every submission, beyond its problem's secrets: other problems and other submissions. Real paths.
     pub hidden: Vec<PathBuf>,
-    /// Every run holds this shared, except a retry, which holds it alone.
-    machine: RwLock<()>,
+    machine: Machine,
 }
 
 /// One submission to judge.
@@ -57,13 +65,8 @@ pub struct Submission<'a> {
 impl<'a> Submission<'a> {
     /// On every test.
     pub fn new(problem: &'a Problem, name: impl Into<String>, source: Source) -> Self {
-        Self {
-            problem,
-            name: name.into(),
-            source,
-            tests: (0..problem.tests.len()).collect(),
-            time_limit: None,
-        }
+        let tests = (0..problem.tests.len()).collect();
+        Self { problem, name: name.into(), source, tests, time_limit: None }
     }
 }
 
@@ -82,66 +85,54 @@ pub struct Options<'a> {
     pub cancel: Option<Cancel>,
 }
 
-/// Results from an earlier judging. A key changes with anything that could change its result.
-pub trait Store: Sync {
-    fn get(&self, key: &str) -> Option<TestResult>;
-    /// An error ends the judging.
-    fn put(&self, key: &str, result: &TestResult) -> Result<()>;
-}
-
 /// Events come one at a time, and cannot affect a result.
 pub enum Event<'a> {
     Warning(&'a Diagnostic),
-    /// So many more tests are settled: run, recalled or skipped.
+    /// So many more tests are settled: run, found in the result cache, or skipped.
     Advanced(usize),
-    /// Each entry comes once, in any order, with its index.
+    /// Each submission comes once, in any order, with its index.
     Judged(usize, Box<Judgement>),
 }
 
+pub type Listener<'a> = &'a mut (dyn FnMut(Event) + Send);
+
 impl Engine {
-    pub fn new(builder: Builder, jobs: usize, interrupt: Cancel) -> Self {
-        Self { builder, jobs: jobs.max(1), interrupt, hidden: Vec::new(), machine: RwLock::default() }
+    /// Every program may read the `exposed` paths.
+    pub fn new(
+        runner: Arc<dyn Runner>,
+        cache: Arc<Cache>,
+        languages: Arc<Languages>,
+        exposed: Vec<PathBuf>,
+        jobs: usize,
+        interrupt: Cancel,
+    ) -> Self {
+        let builder =
+            Builder::new(runner.clone(), cache.clone(), languages.clone(), exposed, interrupt.clone());
+        let jobs = jobs.max(1);
+        Self {
+            runner,
+            cache,
+            languages,
+            builder,
+            jobs,
+            interrupt,
+            hidden: Vec::new(),
+            machine: Machine::default(),
+        }
     }
 
-    /// Judges the entries in parallel. The verdicts do not depend on how many jobs there are.
-    pub fn stream(
-        &self,
-        submissions: &[Submission],
-        options: &Options,
-        listen: &mut (dyn FnMut(Event) + Send),
-    ) -> Result<()> {
-        schedule::run(self, submissions, options, listen)
+    /// Judges the submissions in parallel. The verdicts do not depend on how many jobs there are.
+    pub fn stream(&self, submissions: &[Submission], options: &Options, listen: Listener) -> Result<()> {
+        let time_limits = time_limit::of_each(self, submissions);
+        scheduler::run(self, submissions, &time_limits, options, listen)
     }
 
-    /// Does `work` for each item, as many at once as there are jobs, and gives the results in order.
-    pub fn each<T: Sync, R: Send + Sync>(&self, items: &[T], work: impl Fn(&T) -> R + Sync) -> Vec<R> {
-        let (next, results) = (AtomicUsize::new(0), Vec::from_iter(items.iter().map(|_| OnceLock::new())));
-        self.on_all_jobs(items.len(), &|| {
-            while let Some((item, result)) =
-                items.iter().zip(&results).nth(next.fetch_add(1, Ordering::Relaxed))
-            {
-                result.get_or_init(|| work(item));
-            }
-        });
-        results.into_iter().filter_map(OnceLock::into_inner).collect()
-    }
-
-    /// Runs `work` once in each job's thread, but in no more than `most`.
-    fn on_all_jobs(&self, most: usize, work: &(dyn Fn() + Sync)) {
-        std::thread::scope(|scope| {
-            // With fewer threads than asked for, the work is only slower.
-            (1..self.jobs.min(most))
-                .for_each(|_| drop(std::thread::Builder::new().spawn_scoped(scope, work)));
-            work();
-        });
-    }
-
-    /// Like [`Engine::stream`], with the judgements kept and put in the entries' order.
+    /// Like [`Engine::stream`], with the judgements kept and put in the submissions' order.
     pub fn judge(
         &self,
         submissions: &[Submission],
         options: &Options,
-        listen: &mut (dyn FnMut(Event) + Send),
+        listen: Listener,
     ) -> Result<Vec<Judgement>> {
         let mut judged = vec![None; submissions.len()];
         self.stream(submissions, options, &mut |event| match event {
@@ -150,12 +141,4 @@ impl Engine {
         })?;
         Ok(judged.into_iter().flatten().collect())
     }
-}
-
-/// One job for each physical core: two programs on one core's two threads slow each other down.
-pub fn default_jobs() -> usize {
-    let siblings = std::fs::read_to_string("/sys/devices/system/cpu/cpu0/topology/thread_siblings_list");
-    let threads_per_core = if siblings.is_ok_and(|list| list.contains([',', '-'])) { 2 } else { 1 };
-    let available = std::thread::available_parallelism().map_or(1, usize::from);
-    (available / threads_per_core).max(available.min(2))
 }

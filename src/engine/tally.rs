@@ -1,24 +1,33 @@
-//! One entry's results as they come in, and the judgement made of them.
+//! One submission's results as they come in, and the judgement made of them.
 
-use std::io::Write;
-
-use super::{Options, PreparedProblem, Submission, evidence};
-use crate::build::language::Source;
+use super::score::{self, Skips};
+use super::{Options, PreparedProblem, Submission, verdict};
 use crate::build::{BuildError, Program};
-use crate::engine::score::{self, Skips};
-use crate::problem::Test;
 use crate::results::{Judgement, TestResult, Verdict};
-use crate::runner::memory_file;
-
-const AFTER_FAILURE: &str = "an earlier test failed";
 
 pub struct Tally<'a> {
     submission: &'a Submission<'a>,
     options: &'a Options<'a>,
-    /// By position in the entry's order.
+    /// By position in the submission's order of tests.
     results: Vec<Option<TestResult>>,
     skips: Skips<'a>,
     first_failure: usize,
+}
+
+/// Why a test's result does not count.
+enum Skip {
+    /// It can earn nothing any more, for this reason.
+    Lost(String),
+    /// The user asked to stop at the first failure. It might still have earned points.
+    FailFast,
+}
+
+/// A submission's results once they are all in.
+pub struct Settled {
+    /// In the problem's order, each with its test's index.
+    pub results: Vec<(usize, TestResult)>,
+    /// Whether tests were left out that could have earned points, so that there is no score.
+    is_partial: bool,
 }
 
 impl<'a> Tally<'a> {
@@ -33,27 +42,30 @@ impl<'a> Tally<'a> {
         }
     }
 
-    /// Why the test at this position need not be run. Only earlier results can bring that about.
-    pub fn skip_reason(&self, position: usize) -> Option<String> {
-        let is_known = self.results[position].is_some();
-        self.moot(position).or_else(|| is_known.then(|| "it is a link to a test that has run".into()))
+    /// Whether the test at this position is still to be run. Only earlier results can make it needless.
+    pub fn needs(&self, position: usize) -> bool {
+        self.results[position].is_none() && self.skip(position).is_none()
     }
 
-    /// Why the result at this position does not count.
-    fn moot(&self, position: usize) -> Option<String> {
-        let lost = || self.skips.reason(self.submission.tests[position]).filter(|_| !self.options.exhaustive);
-        lost().or_else(|| {
-            (self.options.fail_fast && position > self.first_failure).then(|| AFTER_FAILURE.into())
-        })
+    fn skip(&self, position: usize) -> Option<Skip> {
+        if !self.options.exhaustive
+            && let Some(reason) = self.skips.reason(self.submission.tests[position])
+        {
+            return Some(Skip::Lost(reason));
+        }
+        (self.options.fail_fast && position > self.first_failure).then_some(Skip::FailFast)
     }
 
     /// The result also stands for the tests that are links to this one.
     pub fn record(&mut self, position: usize, result: TestResult) {
         let Submission { problem, tests, .. } = self.submission;
         for &link in &problem.tests[tests[position]].links {
-            let Test { name, sample, .. } = &problem.tests[link];
-            if let Some(later) = tests.iter().position(|&it| it == link) {
-                self.put(later, TestResult { name: name.clone(), sample: *sample, ..result.clone() });
+            if let Some(later) = tests.iter().position(|&test| test == link) {
+                let test = &problem.tests[link];
+                self.put(
+                    later,
+                    TestResult { name: test.name.clone(), sample: test.sample, ..result.clone() },
+                );
             }
         }
         self.put(position, result);
@@ -71,22 +83,79 @@ impl<'a> Tally<'a> {
         self.results[position] = Some(result);
     }
 
-    /// The results in test order, each with its test's index, as one job would have had them: a test that ran
-    /// only because an earlier failure was not yet known counts as skipped.
-    pub fn settle(self) -> Vec<(usize, TestResult)> {
+    /// The results as one job would have had them: a test that ran only because an earlier failure was not yet
+    /// known counts as skipped.
+    pub fn settle(self) -> Settled {
+        let Submission { problem, tests, .. } = self.submission;
         let mut replay = Self::new(self.submission, self.options);
+        let mut is_partial = tests.len() < problem.tests.len();
         for (position, result) in self.results.into_iter().enumerate() {
-            let (test, reason) =
-                (&self.submission.problem.tests[self.submission.tests[position]], replay.moot(position));
-            let kept = result.filter(|_| reason.is_none());
-            let skipped =
-                || TestResult { message: reason, ..TestResult::new(&test.name, test.sample, Verdict::Skip) };
-            replay.put(position, kept.unwrap_or_else(skipped));
+            let skipped = |reason| verdict::of_skipping(reason).on(&problem.tests[tests[position]]);
+            let result = match replay.skip(position) {
+                None => result.unwrap_or_else(|| skipped(None)),
+                Some(Skip::Lost(reason)) => skipped(Some(reason)),
+                Some(Skip::FailFast) => {
+                    is_partial = true;
+                    skipped(Some("an earlier test failed".into()))
+                }
+            };
+            replay.put(position, result);
         }
-        let mut settled: Vec<_> =
-            self.submission.tests.iter().copied().zip(replay.results.into_iter().flatten()).collect();
-        settled.sort_by_key(|(index, _)| *index);
-        settled
+        let mut results: Vec<_> = tests.iter().copied().zip(replay.results.into_iter().flatten()).collect();
+        results.sort_by_key(|(index, _)| *index);
+        Settled { results, is_partial }
+    }
+}
+
+impl Settled {
+    pub fn judgement(
+        self,
+        prepared: &PreparedProblem,
+        submission: &Submission,
+        program: &Program,
+    ) -> Judgement {
+        let problem = submission.problem;
+        let mut judgement = Judgement {
+            language: program.language.as_ref().map(|language| language.name.clone()),
+            form: program.form,
+            tests: self.results.into_iter().map(|(_, result)| result).collect(),
+            ..blank(submission, Verdict::Ac)
+        };
+        let unjudged = |judgement, message| Judgement { verdict: Verdict::Je, message, ..judgement };
+        if let Some(test) = judgement.deciding_test() {
+            let message = test.message.as_ref().map(|message| format!("{}: {message}", test.name));
+            judgement.verdict = test.verdict;
+            if judgement.verdict == Verdict::Je {
+                return unjudged(judgement, message);
+            }
+        }
+        if let Some(fault) = problem.faults.first() {
+            return unjudged(judgement, Some(format!("the problem is incomplete: {fault}")));
+        }
+        if self.is_partial {
+            return judgement;
+        }
+        let total = score::total(problem, &judgement.tests, &mut |source, arguments, input| {
+            prepared.run_grader(source, arguments, input).map_err(|error| error.to_string())
+        });
+        match total {
+            Ok(total) => {
+                let verdict = total.verdict.unwrap_or(judgement.verdict);
+                Judgement { verdict, score: Some(total.score), groups: total.groups, ..judgement }
+            }
+            Err(message) => unjudged(judgement, Some(message)),
+        }
+    }
+}
+
+/// The judgement on a submission of which no program came.
+pub fn unbuilt(submission: &Submission, failure: BuildError) -> Judgement {
+    let judgement = blank(submission, verdict::of_build(&failure));
+    match failure {
+        BuildError::Rejected { language, message } => {
+            Judgement { score: Some(0.0), message: Some(message), language, ..judgement }
+        }
+        BuildError::Trouble(error) => Judgement { message: Some(error.to_string()), ..judgement },
     }
 }
 
@@ -94,70 +163,42 @@ fn blank(submission: &Submission, verdict: Verdict) -> Judgement {
     Judgement::new(&submission.problem.name, &submission.name, verdict, score::max_score(submission.problem))
 }
 
-pub fn unbuilt(submission: &Submission, failure: BuildError) -> Judgement {
-    match failure {
-        BuildError::Rejected { language, message } => {
-            Judgement { score: Some(0.0), message: Some(message), language, ..blank(submission, Verdict::Ce) }
-        }
-        BuildError::Trouble(error) => {
-            Judgement { message: Some(error.to_string()), ..blank(submission, Verdict::Je) }
-        }
-    }
-}
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::build::language::Source;
+    use crate::problem::fixture::Tree;
 
-pub fn judgement(
-    prepared: &PreparedProblem,
-    submission: &Submission,
-    program: &Program,
-    tests: Vec<TestResult>,
-) -> Judgement {
-    let problem = submission.problem;
-    let language = program.language.as_ref().map(|language| language.name.clone());
-    let mut judgement = Judgement { language, form: program.form, tests, ..blank(submission, Verdict::Ac) };
-    let trouble = |judgement, message| Judgement { verdict: Verdict::Je, message, ..judgement };
-    if let Some(test) = judgement.deciding_test() {
-        let message = test.message.as_ref().map(|message| format!("{}: {message}", test.name));
-        judgement.verdict = test.verdict;
-        if judgement.verdict == Verdict::Je {
-            return trouble(judgement, message);
-        }
-    }
-    if let Some(fault) = problem.faults.first() {
-        return trouble(judgement, Some(format!("the problem is incomplete: {fault}")));
-    }
-    let cut_short = judgement
-        .tests
-        .iter()
-        .any(|test| test.verdict == Verdict::Skip && test.message.as_deref() == Some(AFTER_FAILURE));
-    if cut_short || judgement.tests.len() < problem.tests.len() {
-        return judgement;
-    }
-    match score::total(problem, &judgement.tests, &mut |source, arguments, input| {
-        grade(prepared, source, arguments, input)
-    }) {
-        Ok(total) => {
-            let verdict = total.verdict.unwrap_or(judgement.verdict);
-            Judgement { verdict, score: Some(total.score), groups: total.groups, ..judgement }
-        }
-        Err(message) => trouble(judgement, Some(message)),
-    }
-}
+    const SUBTASKS: &str = "[[group]]\nname = 'a'\npoints = 40\n[[group]]\nname = 'b'\npoints = 60\n";
 
-/// Runs a package's own grader.
-fn grade(
-    prepared: &PreparedProblem,
-    source: &Source,
-    arguments: &[String],
-    input: &str,
-) -> Result<String, String> {
-    let run = || {
-        let (grader, mut stdin) = (prepared.tool(source, "grader")?, memory_file()?);
-        let _ = stdin.write_all(input.as_bytes());
-        prepared.run_tool(&grader, "grader", arguments, &stdin, &prepared.engine.interrupt)
-    };
-    let (outcome, output) = run().map_err(|error| error.to_string())?;
-    match outcome.succeeded() {
-        true => Ok(String::from_utf8_lossy(&evidence::head(&output, 4096)).into()),
-        false => Err(evidence::with_stderr(format!("the grader {}", outcome.ending), &outcome.stderr)),
+    /// The settled verdicts, and whether they leave the score open, when results arrive in this order.
+    fn settled(options: &Options, arrivals: &[(usize, Verdict)]) -> (String, bool) {
+        let tree =
+            Tree::of("").pairs("tests/a", "1 2").pairs("tests/b", "1 2").with("problem.toml", SUBTASKS);
+        let problem = tree.load().unwrap();
+        let submission = Submission::new(&problem, "", Source::at(""));
+        let mut tally = Tally::new(&submission, options);
+        for &(position, verdict) in arrivals {
+            tally.record(position, TestResult::new(&problem.tests[position].name, false, verdict));
+        }
+        let settled = tally.settle();
+        let verdicts: Vec<_> = settled.results.iter().map(|(_, result)| result.verdict.code()).collect();
+        (verdicts.join(" "), settled.is_partial)
+    }
+
+    #[test]
+    fn a_test_that_ran_before_its_subtask_was_known_to_be_lost_counts_as_skipped() {
+        let arrivals = [(1, Verdict::Re), (3, Verdict::Ac), (2, Verdict::Ac), (0, Verdict::Wa)];
+        assert_eq!(settled(&Options::default(), &arrivals), ("WA SKIP AC AC".into(), false));
+        let exhaustive = Options { exhaustive: true, ..Options::default() };
+        assert_eq!(settled(&exhaustive, &arrivals), ("WA RE AC AC".into(), false));
+    }
+
+    #[test]
+    fn failing_fast_leaves_the_score_open_only_if_points_could_still_be_earned() {
+        let options = Options { fail_fast: true, ..Options::default() };
+        assert_eq!(settled(&options, &[(0, Verdict::Wa)]), ("WA SKIP SKIP SKIP".into(), true));
+        let late = [(0, Verdict::Ac), (1, Verdict::Ac), (2, Verdict::Wa)];
+        assert_eq!(settled(&options, &late), ("AC AC WA SKIP".into(), false));
     }
 }

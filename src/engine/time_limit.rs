@@ -1,23 +1,47 @@
 //! The time limit of a package that gives none: a multiple of what its own solutions take on this machine.
+//!
+//! Deriving is a judging of its own, which ends before the one that needs the limit is scheduled.
 
+use std::collections::HashMap;
 use std::time::Duration;
 
-use super::{Engine, Event, Options, PreparedProblem, Submission};
-use crate::build::language::stamp;
-use crate::problem::{Problem, TimeLimit};
+use serde::Serialize;
+
+use super::{Engine, Listener, Options, PreparedProblem, Submission, scheduler};
+use crate::problem::{JurySolution, Problem, Test, TimeLimit};
 use crate::results::{Judgement, Verdict};
 use crate::support::diagnostic::{Diagnostic, Result};
+use crate::support::digest;
+use crate::support::file::stamp;
 
 /// What a solution that sets the limit may take.
 const CEILING: Duration = Duration::from_secs(60);
 
-/// The result is remembered, so that it stays the same from one judging to the next.
-pub fn derive(prepared: &PreparedProblem, factor: f64, step: Duration) -> Result<Duration> {
-    let survey = Survey::new(prepared, factor, step);
-    match prepared.engine.builder.cache.recall(&survey.question) {
-        Some(limit) => Ok(limit),
-        None => Ok(survey.run(&mut |_| {})?.0),
+/// A derived limit is remembered, so that it stays the same from one judging to the next.
+pub fn of(engine: &Engine, problem: &Problem) -> Result<Duration> {
+    match problem.time_limit {
+        TimeLimit::Fixed(limit) => Ok(limit),
+        TimeLimit::Derived { factor, step } => {
+            let derivation = Derivation::new(engine, problem, factor, step)?;
+            match engine.cache.recall(&derivation.key) {
+                Some(limit) => Ok(limit),
+                None => Ok(derivation.run(&mut |_| {})?.0),
+            }
+        }
     }
+}
+
+/// The limit of each submission. One problem is measured at a time, so that no more programs run than there are jobs.
+pub fn of_each(engine: &Engine, submissions: &[Submission]) -> Vec<Result<Duration>> {
+    let mut known = HashMap::new();
+    let limit = |submission: &Submission| match submission.time_limit {
+        Some(limit) => Ok(limit),
+        None => {
+            let problem = submission.problem;
+            known.entry(scheduler::address(problem)).or_insert_with(|| of(engine, problem)).clone()
+        }
+    };
+    submissions.iter().map(limit).collect()
 }
 
 impl<'a> PreparedProblem<'a> {
@@ -25,77 +49,100 @@ impl<'a> PreparedProblem<'a> {
     pub fn measured(
         engine: &'a Engine,
         problem: &'a Problem,
-        listen: &mut (dyn FnMut(Event) + Send),
+        listen: Listener,
     ) -> Result<(Self, Vec<Judgement>)> {
-        let TimeLimit::Derived { factor, step } = problem.time_limit else {
-            return Ok((Self::new(engine, problem, None)?, Vec::new()));
+        let (limit, judgements) = match problem.time_limit {
+            TimeLimit::Fixed(limit) => (limit, Vec::new()),
+            TimeLimit::Derived { factor, step } => {
+                Derivation::new(engine, problem, factor, step)?.run(listen)?
+            }
         };
-        let mut prepared = Self::new(engine, problem, Some(CEILING))?;
-        let (limit, judgements) = Survey::new(&prepared, factor, step).run(listen)?;
-        prepared.time_limit = limit;
-        Ok((prepared, judgements))
+        Ok((Self::with_time_limit(engine, problem, limit)?, judgements))
     }
 }
 
-struct Survey<'a> {
-    prepared: &'a PreparedProblem<'a>,
+struct Derivation<'a> {
+    engine: &'a Engine,
+    problem: &'a Problem,
     factor: f64,
     step: Duration,
-    /// Each with its language's factor.
-    submissions: Vec<(Submission<'a>, f64)>,
-    /// All that the limit depends on.
-    question: String,
+    submissions: Vec<Submission<'a>>,
+    /// Of each submission's language.
+    time_factors: Vec<f64>,
+    key: String,
 }
 
-impl<'a> Survey<'a> {
-    fn new(prepared: &'a PreparedProblem<'a>, factor: f64, step: Duration) -> Self {
-        let (engine, problem) = (prepared.engine, prepared.problem);
-        let (mut submissions, mut question) = (Vec::new(), format!("time limit {factor} {step:?}"));
-        for solution in problem.solutions.iter().filter(|solution| solution.sets_time_limit) {
-            if let Ok(program) = prepared.build(&solution.source, false, &engine.interrupt) {
-                question += &format!(" {} {}", program.key, program.time_factor());
-                let submission = Submission::new(problem, &solution.name, solution.source.clone());
-                submissions
-                    .push((Submission { time_limit: Some(CEILING), ..submission }, program.time_factor()));
-            }
+#[derive(Serialize)]
+struct TimeLimitKey<'a> {
+    factor: f64,
+    step: Duration,
+    programs: Vec<String>,
+    time_factors: &'a [f64],
+    inputs: Vec<(&'a str, String)>,
+}
+
+impl<'a> Derivation<'a> {
+    fn new(engine: &'a Engine, problem: &'a Problem, factor: f64, step: Duration) -> Result<Self> {
+        let prepared = PreparedProblem::with_time_limit(engine, problem, CEILING)?;
+        let solutions: Vec<&JurySolution> =
+            problem.solutions.iter().filter(|jury| jury.sets_time_limit).collect();
+        let built =
+            engine.each(&solutions, |solution| prepared.build(&solution.source, false, &engine.interrupt));
+        let mut submissions = Vec::new();
+        let mut programs = Vec::new();
+        let mut time_factors = Vec::new();
+        for (solution, program) in solutions.iter().zip(built) {
+            let Ok(program) = program else { continue };
+            let submission = Submission::new(problem, &solution.name, solution.source.clone());
+            submissions.push(Submission { time_limit: Some(CEILING), ..submission });
+            time_factors.push(program.time_factor());
+            programs.push(program.key);
         }
-        // An unpacked zip has new files each time.
-        let mark = |path: &std::path::Path| match problem.scratch.is_empty() {
-            true => stamp(path),
-            false => format!("{:?}", path.metadata().map(|meta| meta.len()).ok()),
-        };
-        question.extend(problem.tests.iter().map(|test| format!(" {} {}", test.name, mark(&test.input))));
-        Self { prepared, factor, step, submissions, question }
+        let inputs =
+            problem.tests.iter().map(|test| (test.name.as_str(), input_stamp(problem, test))).collect();
+        let key = digest::of(&TimeLimitKey { factor, step, programs, time_factors: &time_factors, inputs });
+        Ok(Self { engine, problem, factor, step, submissions, time_factors, key })
     }
 
-    fn run(self, listen: &mut (dyn FnMut(Event) + Send)) -> Result<(Duration, Vec<Judgement>)> {
-        let Self { prepared: PreparedProblem { engine, problem, .. }, factor, step, submissions, question } =
-            self;
-        let (submissions, factors): (Vec<_>, Vec<_>) = submissions.into_iter().unzip();
-        let judgements =
-            engine.judge(&submissions, &Options { exhaustive: true, ..Options::default() }, listen)?;
-        let times = judgements.iter().zip(factors).flat_map(|(judgement, factor)| {
-            let finished = judgement
-                .tests
-                .iter()
-                .filter(|it| !matches!(it.verdict, Verdict::Tle | Verdict::Je | Verdict::Skip));
-            finished.map(move |test| test.cpu().as_secs_f64() / factor)
-        });
-        let slowest = times.reduce(f64::max).ok_or_else(|| {
-            let cause = judgements
-                .iter()
-                .find_map(|it| it.message.clone())
-                .map_or(String::new(), |it| format!(": {it}"));
-            let error = Diagnostic::new(format!(
-                "there is no time limit, and no accepted solution ran to derive one from{cause}"
-            ));
-            error.at(&problem.root).help("give one with --time-limit")
-        })?;
-        let steps = (slowest * factor / step.as_secs_f64()).ceil().max(1.0);
-        let limit = Duration::try_from_secs_f64(steps * step.as_secs_f64())
-            .unwrap_or(Duration::MAX)
-            .min(10 * CEILING);
-        engine.builder.cache.remember(&question, &limit);
+    fn run(self, listen: Listener) -> Result<(Duration, Vec<Judgement>)> {
+        let options = Options { exhaustive: true, ..Options::default() };
+        let judgements = self.engine.judge(&self.submissions, &options, listen)?;
+        let mut seconds = Vec::new();
+        for (judgement, time_factor) in judgements.iter().zip(&self.time_factors) {
+            for test in &judgement.tests {
+                if !matches!(test.verdict, Verdict::Tle | Verdict::Je | Verdict::Skip) {
+                    seconds.push(test.cpu().as_secs_f64() / time_factor);
+                }
+            }
+        }
+        let slowest = seconds.into_iter().reduce(f64::max).ok_or_else(|| self.nothing_ran(&judgements))?;
+        let steps = (slowest * self.factor / self.step.as_secs_f64()).ceil().max(1.0);
+        let limit = Duration::try_from_secs_f64(steps * self.step.as_secs_f64()).unwrap_or(Duration::MAX);
+        let limit = limit.min(10 * CEILING);
+        log::debug!(
+            "the slowest accepted run of {} took {slowest} s, which gives {limit:?}",
+            self.problem.name
+        );
+        self.engine.cache.remember(&self.key, &limit);
         Ok((limit, judgements))
+    }
+
+    fn nothing_ran(&self, judgements: &[Judgement]) -> Diagnostic {
+        let mut message =
+            "there is no time limit, and no accepted solution ran to derive one from".to_owned();
+        if let Some(cause) = judgements.iter().find_map(|judgement| judgement.message.as_ref()) {
+            message += &format!(": {cause}");
+        }
+        Diagnostic::new(message).at(&self.problem.root).help("give one with --time-limit")
+    }
+}
+
+/// An unpacked zip has new files each time, so only their sizes can tell.
+fn input_stamp(problem: &Problem, test: &Test) -> String {
+    let path = test.input.path();
+    if problem.scratch.is_empty() {
+        stamp(path)
+    } else {
+        path.metadata().map_or(0, |meta| meta.len()).to_string()
     }
 }

@@ -1,36 +1,84 @@
-//! From the facts of a run to a verdict. Nothing here touches the machine.
+//! From facts to verdicts. Every verdict on a test or a submission is made here, and nothing here touches the machine.
 
 use bstr::ByteSlice;
 
-use crate::results::Verdict;
+use super::score::Earned;
+use crate::build::BuildError;
+use crate::compare::Difference;
+use crate::problem::Test;
+use crate::results::{Hint, TestResult, Verdict};
 use crate::runner::{Ending, MAX_TASKS, RunOutcome, Stop};
+use crate::support::diagnostic::Diagnostic;
 use crate::support::units::{Limits, show_time};
 
 /// A run may go on this much past its time limit, so that a narrow miss can be told from a wide one.
 pub const GRACE: f64 = 1.25;
 
-/// The verdict of a run that failed whatever its output, with the figure that decided it.
-///
-/// Limits come before the exit status: a program that we killed also died of a signal.
-pub fn of_run(outcome: &RunOutcome, limits: &Limits, out_of_memory: &[String]) -> Option<(Verdict, String)> {
-    of_stop(outcome, limits).or_else(|| match outcome.ending {
-        Ending::Exited(0) => None,
-        _ if out_of_memory.iter().any(|sign| outcome.stderr.contains_str(sign)) => {
-            Some((Verdict::Mle, format!("ran out of memory, under a limit of {}", limits.memory)))
-        }
-        ending => Some((Verdict::Re, ending.to_string())),
-    })
+/// A verdict on one test, with its reason.
+#[derive(Clone, Debug)]
+pub struct Decision {
+    verdict: Verdict,
+    /// From 0 to 1.
+    score: f64,
+    points: Option<f64>,
+    message: Option<String>,
+    pub hint: Option<Hint>,
 }
 
-/// The verdict of a run that broke a limit.
-pub fn of_stop(outcome: &RunOutcome, limits: &Limits) -> Option<(Verdict, String)> {
-    let (cpu, wall) = (show_time(outcome.cpu), show_time(outcome.wall));
-    Some(match outcome.stop.or((outcome.cpu > limits.cpu).then_some(Stop::Cpu))? {
+impl Decision {
+    fn new(verdict: Verdict, message: Option<String>) -> Self {
+        let score = if verdict == Verdict::Ac { 1.0 } else { 0.0 };
+        Self { verdict, score, points: None, message, hint: None }
+    }
+
+    fn because(verdict: Verdict, reason: impl Into<String>) -> Self {
+        Self::new(verdict, Some(reason.into()))
+    }
+
+    pub fn verdict(&self) -> Verdict {
+        self.verdict
+    }
+
+    pub fn reason(&self) -> &str {
+        self.message.as_deref().unwrap_or_default()
+    }
+
+    /// With no measurements and no evidence.
+    pub fn on(self, test: &Test) -> TestResult {
+        let Self { verdict, score, points, message, hint } = self;
+        TestResult { score, points, message, hint, ..TestResult::new(&test.name, test.sample, verdict) }
+    }
+}
+
+/// Of a run that failed whatever its output, with the figure that decided it.
+///
+/// Limits come before the exit status: a program that we killed also died of a signal.
+pub fn of_run(outcome: &RunOutcome, limits: &Limits, out_of_memory: &[String]) -> Option<Decision> {
+    if let Some(broken) = of_limits(outcome, limits) {
+        return Some(broken);
+    }
+    if outcome.ending == Ending::Exited(0) {
+        return None;
+    }
+    if out_of_memory.iter().any(|sign| outcome.stderr.contains_str(sign)) {
+        let reason = format!("ran out of memory, under a limit of {}", limits.memory);
+        return Some(Decision::because(Verdict::Mle, reason));
+    }
+    Some(Decision::because(Verdict::Re, outcome.ending.to_string()))
+}
+
+/// Of a run that broke a limit.
+pub fn of_limits(outcome: &RunOutcome, limits: &Limits) -> Option<Decision> {
+    let stop = outcome.stop.or((outcome.cpu > limits.cpu).then_some(Stop::Cpu))?;
+    let cpu = show_time(outcome.cpu);
+    let (verdict, reason) = match stop {
         Stop::Cpu => {
             (Verdict::Tle, format!("used {cpu} of CPU time, over the limit of {}", show_time(limits.cpu)))
         }
         Stop::Wall => {
-            let (limit, idle) = (show_time(limits.wall), if outcome.idle { ", idle" } else { "" });
+            let wall = show_time(outcome.wall);
+            let limit = show_time(limits.wall);
+            let idle = if outcome.idle { ", idle" } else { "" };
             (
                 Verdict::Tle,
                 format!("ran for {wall}{idle}, over the wall-clock limit of {limit} (CPU time {cpu})"),
@@ -44,14 +92,59 @@ pub fn of_stop(outcome: &RunOutcome, limits: &Limits) -> Option<(Verdict, String
         Stop::Tasks => (Verdict::Re, format!("started more than {MAX_TASKS} processes and threads")),
         Stop::Hiding => (Verdict::Re, "hid from the measurement of its memory".into()),
         Stop::Cancelled => (Verdict::Je, "was interrupted".into()),
-    })
+    };
+    Some(Decision::because(verdict, reason))
+}
+
+/// Of a program that was to write a file and did not.
+pub fn of_missing_file(name: &str) -> Decision {
+    Decision::because(Verdict::Wa, format!("wrote no file named {name}"))
+}
+
+pub fn of_comparison(difference: Option<&Difference>) -> Decision {
+    match difference {
+        None => Decision::new(Verdict::Ac, None),
+        Some(difference) => Decision::because(Verdict::Wa, &difference.message),
+    }
+}
+
+/// Only the whole of a test is AC.
+pub fn of_checker(earned: Earned, message: Option<String>) -> Decision {
+    let verdict = if earned.is_whole() { Verdict::Ac } else { Verdict::Wa };
+    Decision { score: earned.score, points: earned.points, ..Decision::new(verdict, message) }
+}
+
+/// Whatever goes wrong on our side, or on the author's.
+pub fn of_error(error: &Diagnostic) -> Decision {
+    Decision::because(Verdict::Je, error.to_string())
+}
+
+pub fn of_skipping(reason: Option<String>) -> Decision {
+    Decision::new(Verdict::Skip, reason)
+}
+
+pub fn of_build(failure: &BuildError) -> Verdict {
+    match failure {
+        BuildError::Rejected { .. } => Verdict::Ce,
+        BuildError::Trouble(_) => Verdict::Je,
+    }
+}
+
+/// Of several tests or groups: any judge error, else the first failure, else SKIP if something was not run.
+pub fn of_all(verdicts: impl Iterator<Item = Verdict>) -> Verdict {
+    let rank = |verdict: &Verdict| match verdict {
+        Verdict::Je => 0,
+        failure if failure.is_failure() => 1,
+        Verdict::Ac => 3,
+        _ => 2,
+    };
+    verdicts.min_by_key(rank).unwrap_or(Verdict::Skip)
 }
 
 /// Whether other programs on the machine may have caused the failure, so that it deserves a run alone.
 pub fn may_be_load(outcome: &RunOutcome, limits: &Limits) -> bool {
     match outcome.stop {
-        // The kernel's answer to a machine that is out of memory is SIGKILL.
-        None => outcome.cpu > limits.cpu || outcome.ending == Ending::Signalled(libc::SIGKILL),
+        None => outcome.cpu > limits.cpu || outcome.ending.is_kill(),
         Some(Stop::Wall) => !outcome.idle && outcome.cpu < limits.cpu.min(limits.wall.mul_f64(0.9)),
         Some(_) => false,
     }
@@ -62,6 +155,7 @@ mod tests {
     use std::time::Duration;
 
     use super::*;
+    use crate::runner::fake::exited;
     use crate::support::units::Size;
 
     const SECOND: Duration = Duration::from_secs(1);
@@ -69,23 +163,12 @@ mod tests {
         Limits { cpu: SECOND, wall: Duration::from_secs(3), memory: Size::mib(64), output: Size::mib(1) };
 
     fn outcome(ending: Ending, stop: Option<Stop>, cpu_ms: u64, idle: bool) -> RunOutcome {
-        let (cpu, stderr) = (Duration::from_millis(cpu_ms), b"MemoryError".to_vec());
-        RunOutcome {
-            ending,
-            stop,
-            cpu,
-            wall: cpu,
-            memory: Size(0),
-            stack: Size(0),
-            idle,
-            reading: false,
-            stderr,
-        }
+        RunOutcome { ending, stop, idle, stderr: b"MemoryError".to_vec(), ..exited(0, cpu_ms) }
     }
 
     #[test]
     fn limits_come_before_the_exit_status() {
-        let verdict = |outcome, signs: &[String]| of_run(&outcome, &LIMITS, signs).map(|it| it.0);
+        let verdict = |outcome, signs: &[String]| of_run(&outcome, &LIMITS, signs).map(|made| made.verdict);
         let (killed, signs) = (Ending::Signalled(9), ["MemoryError".to_owned()]);
         assert_eq!(verdict(outcome(Ending::Exited(0), None, 1000, false), &signs), None);
         assert_eq!(verdict(outcome(Ending::Exited(0), None, 1001, false), &[]), Some(Verdict::Tle));

@@ -5,7 +5,6 @@
 use std::collections::{HashMap, VecDeque};
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, Write};
-use std::os::unix::fs::FileExt;
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
@@ -14,6 +13,7 @@ use crate::engine::Store;
 use crate::results::{TestResult, Verdict};
 use crate::support::atomic;
 use crate::support::diagnostic::{Context, Result};
+use crate::support::file::AtOffset;
 
 const KEY_BYTES: usize = 32;
 type Key = [u8; KEY_BYTES];

@@ -4,12 +4,13 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use crate::build::Program;
-use crate::build::language::{Source, stamp};
+use crate::build::language::Source;
 use crate::engine::{Engine, PreparedProblem, Submission, score};
 use crate::grading::gradebook::Assignment;
 use crate::problem::Problem;
-use crate::runner::memory_file;
 use crate::support::diagnostic::{Diagnostic, Result};
+use crate::support::file::memory_file;
+use crate::support::file::stamp;
 
 pub struct Ready<'a> {
     pub problem: &'a Problem,
@@ -23,7 +24,7 @@ impl<'a> Ready<'a> {
         if problem.tests.is_empty() {
             return Err(Diagnostic::new(format!("`{}` has no tests", problem.name)).at(&problem.root));
         }
-        let prepared = PreparedProblem::new(engine, problem, None)?;
+        let prepared = PreparedProblem::new(engine, problem)?;
         try_checkers(&prepared)?;
         let (name, max_score) = (problem.name.clone(), score::max_score(problem));
         let assignment =
@@ -40,7 +41,7 @@ impl<'a> Ready<'a> {
 fn try_checkers(prepared: &PreparedProblem) -> Result<()> {
     let (problem, nobody) = (prepared.problem, Program::default());
     let (Some(checker), Some(answer), None) =
-        (problem.checkers.first(), &problem.tests[0].answer, &problem.interactor)
+        (problem.checkers.first(), &problem.tests[0].answer, problem.task.interactor())
     else {
         return Ok(());
     };
@@ -59,5 +60,5 @@ pub fn terms<'a>(engine: &Engine, exposed: impl Iterator<Item = &'a PathBuf>) ->
     let files = exposed.flat_map(|path| walkdir::WalkDir::new(path).sort_by_file_name()).flatten();
     let stamps: String = files.filter(|it| !it.file_type().is_dir()).map(|it| stamp(it.path())).collect();
     let stamps = blake3::hash(stamps.as_bytes());
-    format!("{} {} {stamps}", env!("CARGO_PKG_VERSION"), engine.builder.sandbox.level)
+    format!("{} {} {stamps}", env!("CARGO_PKG_VERSION"), engine.runner.isolation().level)
 }

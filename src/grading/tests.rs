@@ -378,7 +378,7 @@ fn what_cannot_be_read_stops_nobody_else_and_is_no_zero() {
         ("z.py", b"1".to_vec()),
     ]);
     fs::create_dir(class.path("in/f")).unwrap();
-    std::os::unix::fs::symlink("../z.py", class.path("in/f/sum.py")).unwrap();
+    crate::support::file::symlink("../z.py", class.path("in/f/sum.py")).unwrap();
     let book = class.book();
     for (result, why) in
         book.results.iter().zip(["damaged", "rar", "other archives", "outside", "larger", "link"])

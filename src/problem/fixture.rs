@@ -35,7 +35,7 @@ impl Tree {
     }
 
     pub fn link(self, path: &str, target: impl AsRef<Path>) -> Self {
-        std::os::unix::fs::symlink(target, self.place(path)).unwrap();
+        crate::support::file::symlink(target, self.place(path)).unwrap();
         self
     }
 

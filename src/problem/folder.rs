@@ -2,7 +2,6 @@
 
 use std::ffi::OsStr;
 use std::io::Read;
-use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
 use crate::support::archive;
@@ -56,11 +55,11 @@ pub fn list_some(folder: &Path, limit: usize) -> Result<Vec<Entry>> {
 }
 
 pub fn is_ignored(name: &OsStr) -> bool {
-    name.as_bytes().starts_with(b".") || archive::is_ignored(name)
+    name.as_encoded_bytes().starts_with(b".") || archive::is_ignored(name)
 }
 
 pub fn name_of(path: &Path) -> String {
-    escape_line(path.file_name().unwrap_or(path.as_os_str()).as_bytes())
+    escape_line(path.file_name().unwrap_or(path.as_os_str()).as_encoded_bytes())
 }
 
 /// Whether the file is a compiled program, for Linux, macOS or Windows.

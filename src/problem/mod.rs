@@ -11,10 +11,13 @@ mod jury;
 mod layout;
 mod model;
 mod scoring;
+mod task;
 
+pub use crate::build::{Scalar, Signature, Type};
 pub use crate::problem::config::Feedback;
 pub use catalog::Catalog;
 pub use format::schema;
 pub use jury::{ExpectedVerdict, JurySolution};
 pub use model::*;
 pub use scoring::*;
+pub use task::{Streams, Task};

@@ -7,10 +7,11 @@ use std::time::Duration;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{JurySolution, Scoring};
+use super::{JurySolution, Scoring, Signature, Streams, Task};
 use crate::build::language::Source;
 use crate::compare::Comparison;
 use crate::problem::config::{Feedback, Settings};
+use crate::support::Data;
 use crate::support::diagnostic::Diagnostic;
 use crate::support::units::{Limits, Size};
 
@@ -49,6 +50,7 @@ pub struct Problem {
     pub output_limit: Option<Size>,
     pub margins: Margins,
 
+    pub task: Task,
     /// For a test that is yet to be added. Each test has its own.
     pub comparison: Comparison,
     /// All must accept. With none and no interactor, each test's comparison decides.
@@ -98,6 +100,7 @@ impl Problem {
             memory_limit: settings.memory_limit.unwrap_or(Size::mib(256)),
             output_limit: settings.output_limit,
             margins: Margins { accepted: 2.0, too_slow: 1.5 },
+            task: Task::Batch(Streams::default()),
             comparison: settings.comparison(),
             checkers: Vec::new(),
             interactor: None,
@@ -134,6 +137,22 @@ impl Problem {
         }
     }
 
+    /// The kind of task that a format's keys add up to.
+    pub(super) fn derive_task(&self) -> Task {
+        let streams = Streams { input_file: self.input_file.clone(), output_file: self.output_file.clone() };
+        let each = match (&self.interactor, &self.function) {
+            (Some(interactor), _) => Task::Interactive(interactor.clone()),
+            (None, Some(signature)) => Task::Function(signature.clone()),
+            (None, None) => Task::Batch(streams),
+        };
+        if self.passes > 1 { Task::MultiPass { passes: self.passes, each: Box::new(each) } } else { each }
+    }
+
+    /// The checkers, and then the interactor.
+    pub fn judges(&self) -> impl Iterator<Item = &Checker> {
+        self.checkers.iter().chain(&self.interactor)
+    }
+
     /// Whether a program of the author's judges the output, so that a test needs no answer.
     pub fn judges_by_program(&self) -> bool {
         !self.checkers.is_empty() || self.interactor.is_some()
@@ -149,7 +168,7 @@ pub struct Margins {
     pub too_slow: f64,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 pub enum TimeLimit {
     Fixed(Duration),
     /// The slowest test among the solutions that set the limit, times `factor`, rounded up to a multiple of `step`.
@@ -165,9 +184,9 @@ pub struct Test {
     pub name: String,
     /// Whether students may see its data.
     pub sample: bool,
-    pub input: PathBuf,
+    pub input: Data,
     /// Absent only where a checker or an interactor judges.
-    pub answer: Option<PathBuf>,
+    pub answer: Option<Data>,
     /// The submission's arguments.
     pub args: Vec<String>,
     /// A folder whose content is placed in the working folder.
@@ -208,56 +227,4 @@ pub enum Credit {
     Share(f64),
     /// A number on the problem's own scale: `score.txt`, or testlib's `points`.
     Points(f64),
-}
-
-/// The method that a solution may define instead of being a program.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
-pub struct Signature {
-    pub class: String,
-    pub method: String,
-    pub parameters: Vec<Type>,
-    pub returns: Type,
-}
-
-/// Written `int`, `long`, `double`, `bool` or `string`, with `[]` after it for an array.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(try_from = "String")]
-pub struct Type {
-    pub scalar: Scalar,
-    pub array: bool,
-}
-
-impl std::fmt::Display for Type {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        write!(f, "{}{}", format!("{:?}", self.scalar).to_lowercase(), if self.array { "[]" } else { "" })
-    }
-}
-
-impl TryFrom<String> for Type {
-    type Error = String;
-
-    fn try_from(text: String) -> Result<Self, String> {
-        let element = text.strip_suffix("[]");
-        let scalar = match element.unwrap_or(&text).trim().to_lowercase().as_str() {
-            "int" => Scalar::Int,
-            "long" => Scalar::Long,
-            "double" => Scalar::Double,
-            "bool" | "boolean" => Scalar::Bool,
-            "string" => Scalar::String,
-            _ => {
-                let usage = "write int, long, double, bool or string, with [] after it for an array";
-                return Err(format!("unknown type `{text}`; {usage}"));
-            }
-        };
-        Ok(Self { scalar, array: element.is_some() })
-    }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-pub enum Scalar {
-    Int,
-    Long,
-    Double,
-    Bool,
-    String,
 }

@@ -1,11 +1,13 @@
 //! How tests add up to a score: a tree of groups, each with a rule.
 
+use serde::Serialize;
+
 use super::Test;
 use crate::build::language::Source;
 
 pub(super) const MAX_GROUPS: usize = 1000;
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize)]
 pub struct Scoring {
     /// The first is the root, which holds every test. A group stands after its parent and after those it requires.
     pub groups: Vec<Group>,
@@ -15,7 +17,7 @@ pub struct Scoring {
     pub pass_fail: bool,
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize)]
 pub struct Group {
     pub name: String,
     pub parent: Option<usize>,
@@ -33,13 +35,13 @@ pub struct Group {
 }
 
 /// An index into the problem's tests, or into the groups.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 pub enum Member {
     Test(usize),
     Group(usize),
 }
 
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
 pub enum Rule {
     /// The group's points if every member is accepted, or else none.
     All,
@@ -52,13 +54,13 @@ pub enum Rule {
     Graded { grader: Grader, reject_score: f64 },
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize)]
 pub enum Grader {
     Default(GraderFlags),
     Custom { source: Source, args: Vec<String> },
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
 pub struct GraderFlags {
     pub verdict: VerdictMode,
     pub score: ScoreMode,
@@ -67,7 +69,7 @@ pub struct GraderFlags {
     pub ignore_sample: bool,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
 pub enum VerdictMode {
     #[default]
     WorstError,
@@ -75,7 +77,7 @@ pub enum VerdictMode {
     AlwaysAccept,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
 pub enum ScoreMode {
     #[default]
     Sum,
@@ -97,7 +99,7 @@ impl ScoreMode {
 }
 
 /// What the number means that a checker gives for one of the group's tests.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
 pub enum Awards {
     /// A share of the test, from 0 to 1.
     #[default]

@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+use crate::support::diagnostic::Diagnostic;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Level {
     Namespaces,
@@ -39,6 +41,23 @@ impl Level {
 impl fmt::Display for Level {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.pad(self.name())
+    }
+}
+
+/// The level in force, and why each stronger one is not.
+#[derive(Clone, Debug)]
+pub struct Isolation {
+    pub level: Level,
+    pub refusals: Vec<Refusal>,
+}
+
+impl Isolation {
+    /// The one warning that a fallback deserves.
+    pub fn warning(&self) -> Option<Diagnostic> {
+        let remedy = self.refusals.first()?.remedy();
+        let causes = Refusal::list(&self.refusals);
+        let level = self.level;
+        Some(Diagnostic::new(format!("{causes}; using `{level}`: {}", level.protection())).help(remedy))
     }
 }
 

@@ -1,11 +1,62 @@
 //! Runs programs confined, limited and measured. It knows nothing of problems.
+//!
+//! Everything above reaches a process through [`Runner`], and each system has a runner of its own.
 
+#[cfg(test)]
+pub mod fake;
 mod level;
 mod linux;
-mod run;
+mod outcome;
+mod pair;
+mod spec;
 mod view;
 
-pub use level::{Level, Refusal};
-pub use linux::*;
-pub use run::{Ending, RunOutcome, RunSpec, Stop};
+use std::fs::File;
+use std::sync::Arc;
+
+pub use level::{Isolation, Level, Refusal};
+pub use linux::{LAUNCHER_COMMAND, MAX_TASKS, physical_cores, serve, spool, stack_ceiling};
+pub use outcome::{Ending, Finished, RunOutcome, Stop, WorkingFolder};
+pub use pair::{Pair, PairOutcome, Speaker};
+pub use spec::{Content, Invocation, RunSpec};
 pub use view::View;
+
+use crate::support::Cancel;
+use crate::support::diagnostic::Result;
+
+/// An error from a runner is never the program's fault.
+pub trait Runner: Send + Sync {
+    /// Runs a program to its end. With no `stdout`, standard output joins standard error.
+    fn run(
+        &self,
+        program: &Invocation,
+        stdin: &File,
+        stdout: Option<&File>,
+        cancel: &Cancel,
+    ) -> Result<Finished<'_>>;
+
+    /// Runs two programs to their ends, each writing to the other.
+    fn run_pair(&self, pair: &Pair, cancel: &Cancel) -> Result<PairOutcome<'_>>;
+
+    fn isolation(&self) -> &Isolation;
+
+    /// Whether working folders lie on a disk, which others can fill.
+    fn works_on_disk(&self) -> bool {
+        false
+    }
+
+    /// Fails when the disk of the working folders is full: a program that failed just now may not be at fault.
+    fn ensure_room(&self) -> Result<()> {
+        Ok(())
+    }
+
+    /// Whether a program that sees `view` keeps root's right to read, having no other way to its toolchain.
+    fn lends_reading(&self, _view: &View) -> bool {
+        false
+    }
+}
+
+/// This system's runner, at the level asked for, or else at the strongest that works.
+pub fn start(wanted: Option<Level>) -> Result<Arc<dyn Runner>> {
+    Ok(Arc::new(linux::Sandbox::start(wanted)?))
+}

@@ -51,7 +51,7 @@ impl Cache {
         }
     }
 
-    fn at(root: &Path, limit: Size) -> Result<Self> {
+    pub fn at(root: &Path, limit: Size) -> Result<Self> {
         let open = || {
             let shared = !root.join(LOCK).exists() && PARTS.iter().any(|part| root.join(part).exists());
             let root = if shared { root.join("judge") } else { root.to_owned() };

@@ -4,9 +4,14 @@ pub mod archive;
 pub mod atomic;
 mod cache;
 mod cancel;
+mod data;
 pub mod diagnostic;
+pub mod digest;
+pub mod file;
+pub mod interrupt;
 pub mod text;
 pub mod units;
 
 pub use cache::Cache;
 pub use cancel::Cancel;
+pub use data::Data;

@@ -37,7 +37,7 @@ pub fn candidates<'a>(engine: &Engine, problem: &'a Problem) -> Vec<&'a JurySolu
 /// Of a single file in an installed language that can be mutated: that language's rank, and the file.
 fn language_of<'a>(engine: &Engine, source: &'a Source) -> Option<(usize, &'a Files)> {
     let Source::Files(files) = source else { return None };
-    let language = engine.builder.languages.for_file(&files.path).filter(|_| files.path.is_file())?;
+    let language = engine.languages.for_file(&files.path).filter(|_| files.path.is_file())?;
     engine.builder.tools(language).ok()?;
     Some((LANGUAGES.iter().position(|name| *name == language.name)?, files))
 }

@@ -72,7 +72,7 @@ impl StressRun<'_> {
         if result.verdict == Verdict::Ac {
             return Ok(None);
         }
-        self.tools.vouch(example)?;
+        self.tools.check_reference(example)?;
         Ok(Some(Failing { example: example.clone(), result }))
     }
 }
@@ -100,10 +100,9 @@ pub fn search(
 
     let (call, generated_bytes) = (budget.call(runs - 1), failing.example.input.len());
     let (Failing { example, mut result }, shrinking) = shrink::shrink(&stress, failing, call);
-    let cause = tools
-        .with_test(&example, |test| Ok(tools.prepared.explain(source, tools.run(program, test), &result)))?;
+    let cause = tools.prepared.explain(source, tools.run(program, &tools.test_of(&example)), &result);
     result.hint = cause.or(result.hint);
-    let has_output = result.verdict == Verdict::Wa && tools.prepared.problem.interactor.is_none();
+    let has_output = result.verdict == Verdict::Wa && tools.prepared.problem.task.interactor().is_none();
     let output = has_output.then(|| tools.output(program, &example).ok()).flatten().unwrap_or_default();
     let failure = Counterexample {
         input: lossy(&example.input),

@@ -1,14 +1,12 @@
 //! Whether the checker or the interactor rejects output that cannot be right.
 
-use std::io::Write;
-
 use super::Verifier;
 use crate::authoring::verify::record::{Severity, Verification};
 use crate::build::language::Source;
 use crate::engine::PreparedProblem;
 use crate::results::Verdict;
-use crate::runner::memory_file;
-use crate::support::diagnostic::{Context, Diagnostic, Result};
+use crate::support::diagnostic::{Diagnostic, Result};
+use crate::support::file::memory_file_with;
 use crate::support::text;
 use crate::support::units::Size;
 
@@ -24,11 +22,13 @@ const TESTS: usize = 3;
 impl Verifier<'_> {
     pub(super) fn feed_garbage(&self, prepared: &PreparedProblem, found: &mut Verification) {
         let problem = self.problem;
-        let Some(judge) = problem.interactor.as_ref().or(problem.checkers.first()) else { return };
-        let role = if problem.interactor.is_some() { "interactor" } else { "checker" };
+        let Some(judge) = problem.task.interactor().or(problem.checkers.first()) else { return };
+        let role = if problem.task.interactor().is_some() { "interactor" } else { "checker" };
         let is_blank = |index: usize| {
-            let answer = problem.tests[index].answer.as_ref().filter(|_| problem.interactor.is_none());
-            answer.is_some_and(|path| text::read(path, Size::kib(1)).is_ok_and(|it| it.trim().is_empty()))
+            let answer = problem.tests[index].answer.as_ref().filter(|_| problem.task.interactor().is_none());
+            answer.is_some_and(|answer| {
+                text::read(answer.path(), Size::kib(1)).is_ok_and(|it| it.trim().is_empty())
+            })
         };
         let faults = prepared.engine.each(&GARBAGE, |(what, text)| {
             let spread = self.tests.iter().step_by(self.tests.len().div_ceil(TESTS));
@@ -50,9 +50,8 @@ impl Verifier<'_> {
 
 fn is_accepted(prepared: &PreparedProblem, index: usize, text: &str) -> Result<bool> {
     let cancel = &prepared.engine.interrupt;
-    if prepared.problem.interactor.is_none() && prepared.problem.passes == 1 {
-        let mut output = memory_file()?;
-        output.write_all(text.as_bytes()).context("write to memory", "garbage")?;
+    if prepared.problem.task.has_plain_output() {
+        let output = memory_file_with(text.as_bytes())?;
         return prepared.accepts(prepared.run(&Default::default(), index, cancel), &output);
     }
     // It takes a program to hold up one end of a dialogue, or to be run again.

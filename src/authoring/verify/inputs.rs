@@ -1,8 +1,6 @@
 //! The tests themselves: whether they are valid, and whether any is empty or there twice.
 
 use std::collections::HashMap;
-use std::fs::File;
-use std::path::Path;
 
 use super::{Verifier, some_of};
 use crate::authoring::verify::record::{Severity, Verification};
@@ -10,6 +8,7 @@ use crate::build::Program;
 use crate::engine::PreparedProblem;
 use crate::problem::Test;
 use crate::support::diagnostic::{Diagnostic, Result};
+use crate::support::{Data, digest};
 
 /// Invalid inputs that are told of one by one.
 const IN_FULL: usize = 5;
@@ -40,7 +39,7 @@ impl Verifier<'_> {
             Err(error) => Some((test, Severity::Unchecked, format!("{}: {}", test.name, error.message))),
         });
         for (test, severity, message) in faults.by_ref().take(IN_FULL) {
-            found.note(severity, Diagnostic::new(message).at(&test.input));
+            found.note(severity, Diagnostic::new(message).at(test.input.path()));
         }
         let (names, severities): (Vec<_>, Vec<_>) = faults.map(|it| (&it.0.name, it.1)).unzip();
         if let Some(severity) = severities.into_iter().max() {
@@ -49,10 +48,10 @@ impl Verifier<'_> {
     }
 
     pub(super) fn odd_tests(&self) -> Vec<Diagnostic> {
-        let is_empty = |path: &Path| path.metadata().is_ok_and(|meta| meta.len() == 0);
+        let is_empty = |data: &Data| data.path().metadata().is_ok_and(|meta| meta.len() == 0);
         let (mut seen, mut twins, mut no_input, mut no_answer) = (HashMap::new(), vec![], vec![], vec![]);
         for test in self.used() {
-            if !self.problem.judges_by_program() && test.answer.as_deref().is_some_and(is_empty) {
+            if !self.problem.judges_by_program() && test.answer.as_ref().is_some_and(is_empty) {
                 no_answer.push(test.name.clone());
             }
             if test.files.is_some() {
@@ -61,7 +60,8 @@ impl Verifier<'_> {
                 no_input.push(test.name.clone());
             }
             // Subtasks share tests on purpose, and an interactor may take its secret from the answer.
-            let secret = test.answer.as_deref().filter(|_| self.problem.interactor.is_some()).map(digest);
+            let secret =
+                test.answer.as_ref().filter(|_| self.problem.task.interactor().is_some()).map(digest);
             let key = digest(&test.input).map(|it| (it, secret, test.group, &test.args, &test.checker_args));
             let first = key.map_or(&test.name, |key| *seen.entry(key).or_insert(&test.name));
             twins.extend((*first != test.name).then(|| format!("{} = {first}", test.name)));
@@ -83,6 +83,6 @@ fn objection(
     validators.iter().find_map(|(index, it)| prepared.objection(it, *index, test).transpose()).transpose()
 }
 
-fn digest(path: &Path) -> Option<blake3::Hash> {
-    Some(blake3::Hasher::new().update_reader(File::open(path).ok()?).ok()?.finalize())
+fn digest(data: &Data) -> Option<blake3::Hash> {
+    digest::of_file(data.open("read the test").ok()?).ok()
 }

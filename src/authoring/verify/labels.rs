@@ -90,7 +90,9 @@ impl Verifier<'_> {
         let is_reference = self.problem.reference.as_ref() == Some(&solution.source);
         let message = match judgement.deciding_test() {
             Some(test)
-                if is_reference && test.verdict == Verdict::Wa && self.problem.interactor.is_none() =>
+                if is_reference
+                    && test.verdict == Verdict::Wa
+                    && self.problem.task.interactor().is_none() =>
             {
                 format!("{name} does not reproduce the answer to {}", test.name)
             }

@@ -53,7 +53,7 @@ impl<'a> Verifier<'a> {
         let prepared = match self.uses_every_test() {
             _ if self.tests.is_empty() => return Ok(found),
             true => PreparedProblem::measured(engine, problem, listen),
-            false => PreparedProblem::new(engine, problem, None).map(|prepared| (prepared, Vec::new())),
+            false => PreparedProblem::new(engine, problem).map(|prepared| (prepared, Vec::new())),
         };
         match prepared {
             Ok((prepared, measured)) => {

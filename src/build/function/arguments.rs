@@ -3,20 +3,22 @@
 //! Blanks and commas part the values. An array is in `{}` or `[]`, or is a count and then the items. A string is in
 //! double quotes, or else is one word; as the last parameter, the rest of its line.
 
-use crate::problem::{Scalar, Signature, Test, Type};
+use std::path::Path;
+
+use super::{Scalar, Signature, Type};
 use crate::support::diagnostic::{Diagnostic, Result};
 use crate::support::text::{self, escape_line};
 use crate::support::units::Size;
 
 /// An input that a driver cannot read would crash it, and that must not count against the solution.
-pub fn check(test: &Test, signature: &Signature) -> Result<()> {
-    let text = text::read(&test.input, Size::mib(256))?;
+pub fn check_arguments(input: &Path, signature: &Signature) -> Result<()> {
+    let text = text::read(input, Size::mib(256))?;
     let mut reader = Reader(&text);
     reader.all(&signature.parameters).map_err(|wanted| {
         let next = escape_line(reader.0.split_whitespace().next().unwrap_or("").chars().take(30).collect::<String>());
         let found = if next.is_empty() { "the end".to_owned() } else { format!("`{next}`") };
         Diagnostic::new(format!("these are not arguments for {}: expected {wanted}, found {found}", signature.method))
-            .at_offset(&test.input, &text, text.len() - reader.0.len())
+            .at_offset(input, &text, text.len() - reader.0.len())
             .help(r#"write values such as 7, 0.5, true, word, "two words" and {1, 2}, in the order of `parameters`"#)
     })
 }

@@ -2,8 +2,8 @@
 
 use super::outline::{class_body, codes, insert, matches, nesting, top_level};
 use super::{Call, DRIVER, Drive};
+use super::{Scalar, Signature, Type};
 use crate::build::project::Project;
-use crate::problem::{Scalar, Signature, Type};
 
 pub fn find(project: &Project, signature: &Signature) -> Option<Drive> {
     let (name, body, class) = codes(project).find_map(|(name, code)| {

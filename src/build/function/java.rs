@@ -1,9 +1,9 @@
 //! Java. The driver is a class of its own, and reaches the method by reflection, whatever its package and access.
 
+use super::Signature;
 use super::outline::{class_body, codes, matches, nesting};
 use super::{Drive, add_driver};
 use crate::build::project::Project;
-use crate::problem::Signature;
 
 pub fn find(project: &Project, signature: &Signature) -> Option<Drive> {
     let class =

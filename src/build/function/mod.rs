@@ -11,15 +11,25 @@ mod notation;
 mod outline;
 mod python;
 mod rust;
+mod signature;
 
-use self::notation::Notation;
+pub use self::arguments::check_arguments;
+pub use self::notation::Notation;
+pub use self::signature::{Scalar, Signature, Type};
 use super::project::Project;
-use crate::problem::{Problem, Signature};
 use crate::results::Form;
 use crate::support::diagnostic::Result;
 
 /// The files of drivers start with this, and are no part of the solution in a trace.
 pub const DRIVER: &str = "judge_driver";
+
+/// The method that a problem lets a solution define.
+#[derive(Clone, Copy)]
+pub struct Function<'a> {
+    pub signature: &'a Signature,
+    /// Asked only once a solution turns out to define the method. It fails if the tests do not suit a driver.
+    pub notation: &'a dyn Fn() -> Result<Notation>,
+}
 
 /// What a driver is written for.
 struct Call<'a> {
@@ -31,7 +41,8 @@ struct Call<'a> {
 type Drive = Box<dyn FnOnce(&mut Project, &Call)>;
 
 /// Settles the project's form. Only a function depends on how the tests are written.
-pub fn adapt(project: &mut Project, problem: &Problem, signature: &Signature) -> Result<()> {
+pub fn adapt(project: &mut Project, function: Function) -> Result<()> {
+    let signature = function.signature;
     let find = match project.language.name.as_str() {
         "cpp" => cpp::find,
         "java" => java::find,
@@ -42,8 +53,7 @@ pub fn adapt(project: &mut Project, problem: &Problem, signature: &Signature) ->
     let drive = find(project, signature);
     project.form = Some(if drive.is_some() { Form::Function } else { Form::Program });
     if let Some(drive) = drive {
-        problem.tests.iter().try_for_each(|test| arguments::check(test, signature))?;
-        drive(project, &Call { signature, notation: Notation::of(problem, signature.returns)? });
+        drive(project, &Call { signature, notation: (function.notation)()? });
     }
     Ok(())
 }

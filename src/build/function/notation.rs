@@ -2,15 +2,8 @@
 
 use std::cmp::Reverse;
 
+use super::{Scalar, Type};
 use crate::build::language::code_only;
-use crate::compare::Mode;
-use crate::problem::{Problem, Scalar, Test, Type};
-use crate::support::diagnostic::{Diagnostic, Result};
-use crate::support::text;
-use crate::support::units::Size;
-
-/// How many answers are looked at.
-const ANSWERS: usize = 100;
 
 /// What comes before the items, between them, and after them. The earlier wins a tie.
 const LAYOUTS: [[&str; 3]; 16] = [
@@ -47,26 +40,13 @@ pub struct Notation {
 }
 
 impl Notation {
-    pub fn of(problem: &Problem, returns: Type) -> Result<Self> {
-        let paths = problem.tests.iter().filter_map(|test| test.answer.as_ref());
-        let answers: Vec<String> =
-            paths.flat_map(|path| text::read(path, Size::mib(1))).take(ANSWERS).collect();
-        let notation = Self::fitting(&answers, returns);
-        let is_tolerant = |test: &Test| matches!(test.comparison.mode, Mode::Tokens { tolerance: Some(_) });
-        let is_glued = !notation.close.is_empty() || notation.separator.contains(',');
-        if returns.scalar == Scalar::Double
-            && is_glued
-            && !problem.judges_by_program()
-            && problem.tests.iter().any(is_tolerant)
-        {
-            let error = Diagnostic::new("a tolerance cannot apply to doubles that touch brackets or commas");
-            return Err(error.at(&problem.root).help("write each answer as a count and then the numbers"));
-        }
-        Ok(notation)
+    /// Whether items touch brackets or commas, so that they are not words that could be compared as numbers.
+    pub fn is_glued(&self) -> bool {
+        !self.close.is_empty() || self.separator.contains(',')
     }
 
     /// The one that fits the most answers.
-    fn fitting(answers: &[String], returns: Type) -> Self {
+    pub fn fitting(answers: &[String], returns: Type) -> Self {
         let tidy =
             |answer: &String| answer.trim_end().lines().map(str::trim_end).collect::<Vec<_>>().join("\n");
         let answers: Vec<String> = answers.iter().map(tidy).collect();

@@ -5,9 +5,9 @@ use std::path::{Path, PathBuf};
 
 use regex_lite::Regex;
 
+use super::Signature;
 use crate::build::language::code_only;
 use crate::build::project::Project;
-use crate::problem::Signature;
 
 /// Each source's name, and its code.
 pub fn codes(project: &Project) -> impl Iterator<Item = (PathBuf, String)> {

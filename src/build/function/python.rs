@@ -1,9 +1,9 @@
 //! Python. The driver is a file of its own, which loads the solution as a module.
 
+use super::Signature;
 use super::outline::{codes, matches, parameters, takes};
 use super::{Drive, add_driver};
 use crate::build::project::Project;
-use crate::problem::Signature;
 
 pub fn find(project: &Project, signature: &Signature) -> Option<Drive> {
     let (name, _) = codes(project).find(|(_, code)| defines(code, signature))?;

@@ -2,8 +2,8 @@
 
 use super::outline::{codes, insert, inside, matches, parameters, top_level};
 use super::{Call, Drive};
+use super::{Scalar, Signature, Type};
 use crate::build::project::Project;
-use crate::problem::{Scalar, Signature, Type};
 
 const NUMBERS: [&str; 14] =
     ["i8", "i16", "i32", "i64", "i128", "isize", "u8", "u16", "u32", "u64", "u128", "usize", "f32", "f64"];

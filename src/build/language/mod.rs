@@ -17,7 +17,7 @@ pub use code::code_only;
 pub use definition::Definition;
 pub use source::{Files, Source};
 pub use template::with_memory;
-pub use tool::{Tool, stamp};
+pub use tool::Tool;
 
 use crate::support::diagnostic::{Diagnostic, Result};
 use crate::support::units::{Limits, Size};
@@ -26,6 +26,8 @@ use crate::support::units::{Limits, Size};
 #[derive(Debug)]
 pub struct Language {
     pub name: String,
+    /// Changes with any key of its definition.
+    pub digest: String,
     pub extensions: Vec<String>,
     /// Empty when there is nothing to build.
     pub compile: Vec<String>,
@@ -44,6 +46,7 @@ pub struct Language {
 
 impl Language {
     fn new(name: &str, it: Definition) -> Result<Self> {
+        let digest = crate::support::digest::of(&(name, &it));
         let wrong = |cause: &str| Diagnostic::new(format!("in `[languages.{name}]`: {cause}"));
         let needed = |key: &str, list: Option<Vec<String>>, example: &str| {
             let missing =
@@ -63,6 +66,7 @@ impl Language {
         let extensions = needed("extensions", it.extensions, r#"["pl"]"#)?;
         let language = Self {
             name: name.to_owned(),
+            digest,
             extensions: extensions.iter().map(|it| it.trim_start_matches('.').to_owned()).collect(),
             compile: it.compile.unwrap_or_default(),
             run: needed("run", it.run, r#"["perl", "{main}"]"#)?,

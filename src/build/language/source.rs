@@ -2,7 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+use serde::Serialize;
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize)]
 pub enum Source {
     Files(Files),
     /// A command line, split into words.
@@ -12,7 +14,7 @@ pub enum Source {
 }
 
 /// A source file, a source folder, a ready executable or a script with a shebang.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize)]
 pub struct Files {
     pub path: PathBuf,
     /// The language's name, where the extension is not to decide.

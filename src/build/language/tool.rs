@@ -1,12 +1,12 @@
 //! Finds a compiler or an interpreter: the real one behind a version manager's shim, and the folders it needs.
 
-use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
 use serde::{Deserialize, Serialize};
 
 use crate::support::diagnostic::{Context, Diagnostic, Result};
+use crate::support::file::stamp;
 use crate::support::text::escape_text;
 
 const WHERE_IS_PYTHON: &[&str] = &[
@@ -115,10 +115,4 @@ fn locator(found: &Path) -> Option<&'static [&'static str]> {
 
 fn ask(program: &Path, arguments: &[&str]) -> std::io::Result<std::process::Output> {
     Command::new(program).args(arguments).current_dir("/").stdin(Stdio::null()).output()
-}
-
-/// Changes when the file does.
-pub fn stamp(path: &Path) -> String {
-    let facts = path.metadata().ok().map(|it| (it.ino(), it.len(), it.ctime(), it.ctime_nsec()));
-    format!("{} {facts:?}", path.display())
 }

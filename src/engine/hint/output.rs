@@ -2,13 +2,13 @@
 
 use std::collections::HashSet;
 use std::fs::File;
-use std::os::unix::fs::FileExt;
 
 use bstr::ByteSlice;
 
 use super::{chatter, hint, numbers};
 use crate::compare::{Comparison, Difference, Found, Mode, accepts, lines, words};
 use crate::results::{Hint, HintKind};
+use crate::support::file::AtOffset;
 use crate::support::text::{decode, is_invisible};
 
 /// Larger files get only the hints that the first difference shows by itself.

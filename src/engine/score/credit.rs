@@ -1,16 +1,19 @@
 //! What one test earns, given what its checker said.
 
 use crate::problem::{Awards, Credit, Problem, Protocol};
-use crate::results::Verdict;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Earned {
-    /// AC for the whole of the test, otherwise WA.
-    pub verdict: Verdict,
     /// From 0 to 1.
     pub score: f64,
     /// The points that the checker awarded outright, in packages that score that way.
     pub points: Option<f64>,
+}
+
+impl Earned {
+    pub fn is_whole(self) -> bool {
+        self.score >= 1.0
+    }
 }
 
 /// A checker that works in floating point may miss full marks by this share.
@@ -25,10 +28,8 @@ pub fn credit(
 ) -> Result<Earned, String> {
     let test = &problem.tests[test];
     let awards = problem.scoring.groups[test.group].awards;
-    let earned = |score: f64, points| match score >= 1.0 - SLACK {
-        true => Earned { verdict: Verdict::Ac, score: 1.0, points },
-        false => Earned { verdict: Verdict::Wa, score: score.abs(), points },
-    };
+    let earned =
+        |score: f64, points| Earned { score: if score >= 1.0 - SLACK { 1.0 } else { score.abs() }, points };
     let Some(credit) = credit else {
         if accepted && awards == (Awards::Unbounded { required: true }) {
             return Err("the checker accepted the output but gave no score, which this problem needs".into());
@@ -36,7 +37,7 @@ pub fn credit(
         return Ok(earned(if accepted { 1.0 } else { 0.0 }, None));
     };
     let (Credit::Share(number) | Credit::Points(number)) = credit;
-    let is_icpc = problem.checkers.iter().chain(&problem.interactor).all(|it| it.protocol == Protocol::Icpc);
+    let is_icpc = problem.judges().all(|checker| checker.protocol == Protocol::Icpc);
     if !number.is_finite() {
         return Err(format!("the checker gave a score of {number}"));
     } else if !accepted && is_icpc && problem.judges_by_program() {

@@ -1,13 +1,13 @@
 //! The graders of legacy ICPC packages: the default one, and the protocol of a package's own.
 
-use super::total::{Outcome, RunGrader};
+use super::total::{RunGrader, Subtotal};
 use crate::problem::{Grader, GraderFlags, VerdictMode};
 use crate::results::Verdict::{self, Ac, Mle, Ole, Re, Tle, Wa};
 use crate::support::text::escape_line;
 
-pub fn grade(grader: &Grader, members: &[Outcome], run: RunGrader<'_>) -> Result<Outcome, String> {
+pub fn grade(grader: &Grader, members: &[Subtotal], run: RunGrader<'_>) -> Result<Subtotal, String> {
     let (source, args) = match grader {
-        _ if members.is_empty() => return Ok(Outcome { verdict: Ac, score: 0.0 }),
+        _ if members.is_empty() => return Ok(Subtotal { verdict: Ac, score: 0.0 }),
         Grader::Default(flags) => return Ok(by_default(flags, members)),
         Grader::Custom { source, args } => (source, args),
     };
@@ -18,7 +18,7 @@ pub fn grade(grader: &Grader, members: &[Outcome], run: RunGrader<'_>) -> Result
         // A member's own verdict is more exact than the code for it.
         let mut verdicts = members.iter().map(|member| member.verdict).chain([Ac, Wa, Tle, Re]);
         let verdict = verdicts.find(|&verdict| code(verdict) == word)?;
-        Some(Outcome { verdict, score: score.parse().ok().filter(|score: &f64| score.is_finite())? })
+        Some(Subtotal { verdict, score: score.parse().ok().filter(|score: &f64| score.is_finite())? })
     };
     read().ok_or_else(|| {
         let start = &reply[..reply.floor_char_boundary(80)];
@@ -36,7 +36,7 @@ fn code(verdict: Verdict) -> &'static str {
     }
 }
 
-fn by_default(flags: &GraderFlags, members: &[Outcome]) -> Outcome {
+fn by_default(flags: &GraderFlags, members: &[Subtotal]) -> Subtotal {
     let members = if flags.ignore_sample { &members[members.len() - 1..] } else { members };
     let has = |verdict: &Verdict| members.iter().any(|member| member.verdict == *verdict);
     let failure = match flags.verdict {
@@ -46,5 +46,5 @@ fn by_default(flags: &GraderFlags, members: &[Outcome]) -> Outcome {
         VerdictMode::WorstError => [Re, Mle, Tle, Ole, Wa].into_iter().find(has),
     };
     let scores: Vec<f64> = members.iter().map(|member| member.score).collect();
-    Outcome { verdict: failure.unwrap_or(Ac), score: flags.score.combine(&scores) }
+    Subtotal { verdict: failure.unwrap_or(Ac), score: flags.score.combine(&scores) }
 }

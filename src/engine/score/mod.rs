@@ -7,7 +7,7 @@ mod skips;
 mod tests;
 mod total;
 
-pub use credit::credit;
+pub use credit::{Earned, credit};
 pub use skips::Skips;
 pub use total::total;
 

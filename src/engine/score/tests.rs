@@ -130,9 +130,10 @@ fn skipping_changes_no_score_and_holds_in_any_order() {
 #[test]
 fn a_checker_gives_a_share_or_is_at_fault() {
     let problem = problem("1", "");
-    let earned = |given| credit(&problem, 0, true, Some(given)).map(|earned| (earned.verdict, earned.score));
-    assert_eq!(earned(Credit::Points(0.25)), Ok((Wa, 0.25)));
-    assert_eq!(earned(Credit::Share(1.0 - 1e-12)), Ok((Ac, 1.0)));
+    let earned =
+        |given| credit(&problem, 0, true, Some(given)).map(|earned| (earned.is_whole(), earned.score));
+    assert_eq!(earned(Credit::Points(0.25)), Ok((false, 0.25)));
+    assert_eq!(earned(Credit::Share(1.0 - 1e-12)), Ok((true, 1.0)));
     for nonsense in [-0.5, 1.5, f64::NAN, f64::INFINITY] {
         assert!(earned(Credit::Share(nonsense)).is_err());
     }
@@ -207,7 +208,7 @@ fn a_modern_package_scores_by_its_groups() {
         .load()
         .unwrap();
     let earned = credit(&problem, 2, true, Some(Credit::Points(10.0)));
-    assert_eq!(earned, Ok(Earned { verdict: Wa, score: 0.25, points: Some(10.0) }));
+    assert_eq!(earned, Ok(Earned { score: 0.25, points: Some(10.0) }));
     for (test, accepted, points) in [(1, true, 20.0), (2, false, 0.0), (2, true, 41.0)] {
         assert!(credit(&problem, test, accepted, Some(Credit::Points(points))).is_err());
     }

@@ -4,6 +4,7 @@ use std::collections::HashMap;
 
 use super::grader;
 use crate::build::language::Source;
+use crate::engine::verdict;
 use crate::problem::{Member, Problem, Rule, ScoreMode, tidy};
 use crate::results::Verdict::{self, Ac, Je, Skip, Wa};
 use crate::results::{GroupResult, TestResult};
@@ -19,26 +20,27 @@ pub struct Total {
     pub verdict: Option<Verdict>,
 }
 
+/// Of a test or a group.
 #[derive(Clone, Copy)]
-pub struct Outcome {
+pub struct Subtotal {
     pub verdict: Verdict,
     pub score: f64,
 }
 
-const SKIPPED: Outcome = Outcome { verdict: Skip, score: 0.0 };
+const SKIPPED: Subtotal = Subtotal { verdict: Skip, score: 0.0 };
 
 /// A test with no result counts as skipped. Running tests that could be skipped changes no score.
 pub fn total(problem: &Problem, results: &[TestResult], grader: RunGrader<'_>) -> Result<Total, String> {
     let scoring = &problem.scoring;
     let by_name = results.iter().map(|result| (result.name.as_str(), result)).collect();
-    let mut adder = Adder { problem, results: by_name, outcomes: vec![SKIPPED; scoring.groups.len()] };
-    let Outcome { verdict, mut score } = adder.group(0, grader)?;
+    let mut adder = Adder { problem, results: by_name, subtotals: vec![SKIPPED; scoring.groups.len()] };
+    let Subtotal { verdict, mut score } = adder.group(0, grader)?;
     let full = scoring.root().points;
     if scoring.pass_fail {
         score = if verdict == Ac { full } else { 0.0 };
     }
 
-    let usual = first_failure(results.iter().map(|result| result.verdict));
+    let usual = verdict::of_all(results.iter().map(|result| result.verdict));
     let verdict = match verdict {
         _ if usual == Je || !matches!(scoring.root().rule, Rule::Graded { .. }) => None,
         Skip => None,
@@ -47,53 +49,48 @@ pub fn total(problem: &Problem, results: &[TestResult], grader: RunGrader<'_>) -
         Ac if scoring.bounded && score < full => Some(Wa).filter(|_| usual == Ac),
         verdict => Some(verdict).filter(|&verdict| verdict != usual),
     };
-    let listed = scoring.groups.iter().zip(&adder.outcomes).filter(|(group, _)| group.listed);
-    let groups = listed.map(|(group, outcome)| GroupResult {
+    let listed = scoring.groups.iter().zip(&adder.subtotals).filter(|(group, _)| group.listed);
+    let groups = listed.map(|(group, subtotal)| GroupResult {
         name: group.name.clone(),
-        verdict: outcome.verdict,
-        score: outcome.score,
+        verdict: subtotal.verdict,
+        score: subtotal.score,
         max_score: group.points,
     });
     Ok(Total { score, groups: groups.collect(), verdict })
-}
-
-/// Any judge error, else the first failure, else SKIP if something was not run.
-fn first_failure(verdicts: impl Iterator<Item = Verdict>) -> Verdict {
-    verdicts.min_by_key(|&verdict| (verdict != Je, !verdict.is_failure(), verdict == Ac)).unwrap_or(Skip)
 }
 
 struct Adder<'a> {
     problem: &'a Problem,
     results: HashMap<&'a str, &'a TestResult>,
     /// For each group.
-    outcomes: Vec<Outcome>,
+    subtotals: Vec<Subtotal>,
 }
 
 impl Adder<'_> {
-    fn group(&mut self, index: usize, run: RunGrader<'_>) -> Result<Outcome, String> {
+    fn group(&mut self, index: usize, run: RunGrader<'_>) -> Result<Subtotal, String> {
         let group = &self.problem.scoring.groups[index];
-        if group.requires.iter().any(|&other| self.outcomes[other].verdict != Ac) {
+        if group.requires.iter().any(|&other| self.subtotals[other].verdict != Ac) {
             return Ok(SKIPPED);
         }
         let mut members = Vec::with_capacity(group.members.len());
         for &member in &group.members {
-            let outcome = match member {
+            let subtotal = match member {
                 Member::Test(test) => self.test(test, &group.rule),
                 Member::Group(inner) => self.group(inner, run)?,
             };
-            members.push(outcome);
-            if group.stops && outcome.verdict.is_failure() && matches!(group.rule, Rule::Graded { .. }) {
+            members.push(subtotal);
+            if group.stops && subtotal.verdict.is_failure() && matches!(group.rule, Rule::Graded { .. }) {
                 break;
             }
         }
-        let verdict = first_failure(members.iter().map(|member| member.verdict));
+        let verdict = verdict::of_all(members.iter().map(|member| member.verdict));
         let scores: Vec<f64> = members.iter().map(|member| member.score).collect();
-        let mut outcome = match &group.rule {
-            Rule::All => Outcome { verdict, score: if verdict == Ac { group.points } else { 0.0 } },
+        let mut subtotal = match &group.rule {
+            Rule::All => Subtotal { verdict, score: if verdict == Ac { group.points } else { 0.0 } },
 
-            Rule::Each => Outcome { verdict, score: ScoreMode::Sum.combine(&scores) },
-            Rule::Min => Outcome { verdict, score: ScoreMode::Min.combine(&scores) },
-            Rule::Graded { .. } if verdict == Je => Outcome { verdict, score: 0.0 },
+            Rule::Each => Subtotal { verdict, score: ScoreMode::Sum.combine(&scores) },
+            Rule::Min => Subtotal { verdict, score: ScoreMode::Min.combine(&scores) },
+            Rule::Graded { .. } if verdict == Je => Subtotal { verdict, score: 0.0 },
             Rule::Graded { grader, .. } => {
                 members.retain(|member| member.verdict != Skip);
                 match members.is_empty() && !group.members.is_empty() {
@@ -103,19 +100,19 @@ impl Adder<'_> {
             }
         };
         // Parts of the points, added up again, miss them by a rounding error.
-        let is_points = (outcome.score - group.points).abs() <= 1e-10 * group.points;
-        outcome.score = if is_points { group.points } else { tidy(outcome.score) };
-        self.outcomes[index] = outcome;
-        Ok(outcome)
+        let is_points = (subtotal.score - group.points).abs() <= 1e-10 * group.points;
+        subtotal.score = if is_points { group.points } else { tidy(subtotal.score) };
+        self.subtotals[index] = subtotal;
+        Ok(subtotal)
     }
 
-    fn test(&self, index: usize, rule: &Rule) -> Outcome {
+    fn test(&self, index: usize, rule: &Rule) -> Subtotal {
         let test = &self.problem.tests[index];
         let Some(result) = self.results.get(test.name.as_str()) else { return SKIPPED };
         let score = match rule {
             Rule::Graded { reject_score, .. } if result.verdict != Ac => *reject_score,
             _ => result.points.unwrap_or(result.score * test.points),
         };
-        Outcome { verdict: result.verdict, score }
+        Subtotal { verdict: result.verdict, score }
     }
 }

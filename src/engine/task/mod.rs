@@ -1,3 +1,109 @@
-//! How a submission is run on a test, for each kind of task.
+//! How a submission is run on a test, with a file for each kind of task. Each finds facts, and makes no verdict.
 
-pub mod protocol;
+pub mod batch;
+pub mod checker;
+pub mod function;
+mod interactive;
+mod multi_pass;
+mod protocol;
+
+use std::fs::File;
+use std::path::PathBuf;
+use std::time::Duration;
+
+pub use checker::BuiltChecker;
+pub use protocol::CheckerRole;
+
+use self::checker::Checked;
+use super::test_data::{self, TestData};
+use super::verdict::{self, Decision};
+use super::{PreparedProblem, TestRun, evidence, hint};
+use crate::compare::Difference;
+use crate::results::Verdict;
+use crate::runner::{Invocation, RunOutcome};
+use crate::support::diagnostic::Result;
+use crate::support::units::{Limits, Size};
+
+/// One run of the submission that is about to be made. Only a multi-pass task makes several for a test.
+#[derive(Clone, Copy)]
+pub struct Pass<'a> {
+    pub prepared: &'a PreparedProblem<'a>,
+    pub run: TestRun<'a>,
+    pub data: &'a TestData,
+    pub limits: Limits,
+    /// The test's input, or what the checker made of the pass before.
+    pub input: &'a File,
+    /// What the checker left in its feedback folder in the pass before.
+    pub feedback: &'a [(PathBuf, File)],
+}
+
+pub struct PassOutcome {
+    pub outcome: RunOutcome,
+    pub finding: Finding,
+    /// The most that any pass so far has used.
+    pub usage: Usage,
+    pub output: Option<File>,
+    pub dialogue: Option<String>,
+}
+
+pub enum Finding {
+    /// The run failed, whatever its output.
+    Failed(Decision),
+    Compared(Option<Difference>),
+    Checked(Checked),
+}
+
+#[derive(Clone, Copy)]
+pub struct Usage {
+    pub cpu: Duration,
+    pub wall: Duration,
+    pub memory: Size,
+}
+
+/// A task of one pass goes the way of those with several, so that a checker that asks for more is found out.
+pub fn run(first: Pass) -> Result<PassOutcome> {
+    multi_pass::run(first, |pass| match &pass.prepared.interactor {
+        Some(interactor) => interactive::run(pass, interactor),
+        None => batch::run(pass),
+    })
+}
+
+impl PassOutcome {
+    fn new(outcome: RunOutcome, finding: Finding) -> Self {
+        let usage = Usage { cpu: outcome.cpu, wall: outcome.wall, memory: outcome.memory };
+        Self { outcome, finding, usage, output: None, dialogue: None }
+    }
+}
+
+impl<'a> Pass<'a> {
+    /// The submission, with its own files and the test's in its working folder.
+    fn invocation(&self) -> Result<Invocation<'a>> {
+        let mut program = self.run.program.invoke(&self.run.test.args, self.limits);
+        if let Some(output) = &self.prepared.problem.task.streams().output_file {
+            // An output that was handed in must not pass for one that the program wrote.
+            program.files.retain(|(name, _)| name.as_os_str() != output.as_str());
+            program.spec.free_files = self.limits.output;
+        }
+        test_data::place_files(self.run.test, &mut program)?;
+        program.spec.limits.cpu = self.limits.cpu.mul_f64(verdict::GRACE);
+        if self.run.sanitized {
+            // Frames are larger, and an overflow must come before the memory limit does.
+            program.spec.stack = Size(self.limits.memory.0 / 2);
+        }
+        Ok(program)
+    }
+
+    /// The verdict on a run that failed whatever its output, with its cause if the evidence shows one.
+    pub fn failure(&self, outcome: &RunOutcome) -> Option<Decision> {
+        let program = self.run.program;
+        let signs = program.language.as_ref().map_or(&[][..], |language| &language.out_of_memory);
+        let mut failure = verdict::of_run(outcome, &self.limits, signs)?;
+        let sources: Vec<&str> = program.sources.iter().map(String::as_str).collect();
+        failure.hint = match failure.verdict() {
+            Verdict::Re => hint::from_trace(&outcome.stderr, &sources),
+            Verdict::Mle => evidence::deep_stack(outcome),
+            _ => None,
+        };
+        Some(failure)
+    }
+}

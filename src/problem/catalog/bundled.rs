@@ -1,7 +1,6 @@
 //! The problems inside the binary, unpacked into the cache so that they are files like any others.
 
 use std::fs;
-use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
 use include_dir::{Dir, DirEntry};
@@ -33,7 +32,7 @@ fn hash(folder: &Dir<'_>, hasher: &mut blake3::Hasher) {
         match entry {
             DirEntry::Dir(inner) => hash(inner, hasher),
             DirEntry::File(file) => {
-                for part in [file.path().as_os_str().as_bytes(), file.contents()] {
+                for part in [file.path().as_os_str().as_encoded_bytes(), file.contents()] {
                     hasher.update(&part.len().to_le_bytes()).update(part);
                 }
             }

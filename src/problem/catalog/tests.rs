@@ -93,6 +93,6 @@ fn a_zip_holds_one_problem_or_several() {
     assert_eq!(select(&tree, "", "one.zip many.zip"), "one a b");
     let selection = tree.catalog("", Settings::default()).select(&["one.zip".into()]).unwrap();
     let problem = selection.problems[0].as_ref().unwrap();
-    assert!(problem.tests[0].input.is_file() && problem.secrets.contains(&tree.root.join("one.zip")));
+    assert!(problem.tests[0].input.path().is_file() && problem.secrets.contains(&tree.root.join("one.zip")));
     assert_eq!(problem.faults[0].path, Some(tree.root.join("one.zip/x/in/2.txt")));
 }

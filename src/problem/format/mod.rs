@@ -5,7 +5,6 @@ mod native;
 mod polygon;
 
 use std::collections::{BTreeSet, HashMap};
-use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
 pub use native::schema;
@@ -16,6 +15,7 @@ use super::{Awards, JurySolution, MAX_GROUPS, Problem};
 use crate::build::language::Source;
 use crate::problem::config::Settings;
 use crate::support::diagnostic::{Context, Diagnostic, Result};
+use crate::support::{Data, file};
 
 /// The settings above and below a problem's own.
 #[derive(Clone, Copy)]
@@ -79,6 +79,7 @@ pub fn load(folder: &Path, layers: Layers<'_>) -> Result<Problem> {
         let accepted = problem.solutions.iter().find(|solution| solution.is_accepted());
         problem.reference = accepted.map(|solution| solution.source.clone());
     }
+    problem.task = problem.derive_task();
     problem.secrets = secrets(&problem);
     find_links(&mut problem);
     Ok(problem)
@@ -89,7 +90,7 @@ fn find_links(problem: &mut Problem) {
     if problem.scoring.groups.len() < 3 {
         return;
     }
-    let identity = |path: &PathBuf| path.metadata().ok().map(|meta| (meta.dev(), meta.ino()));
+    let identity = |data: &Data| file::identity(data.path());
     let mut alike = HashMap::<_, Vec<usize>>::new();
     for (index, test) in problem.tests.iter().enumerate().filter(|(_, test)| test.files.is_none()) {
         let awards = problem.scoring.groups[test.group].awards;

@@ -7,7 +7,6 @@ mod tests;
 use std::collections::{BTreeSet, HashMap};
 use std::fs::File;
 use std::io::ErrorKind;
-use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
 use walkdir::WalkDir;
@@ -84,7 +83,7 @@ fn is_number(text: &str) -> bool {
 impl Found {
     fn walk(&mut self, base: &Path, except: &[&str]) -> Result<HashMap<String, Parts>> {
         let relative = |path: &Path| {
-            let inner = path.as_os_str().as_bytes().get(base.as_os_str().len()..).unwrap_or_default();
+            let inner = path.as_os_str().as_encoded_bytes().get(base.as_os_str().len()..).unwrap_or_default();
             text::escape_line(inner.strip_prefix(b"/").unwrap_or(inner))
         };
         let mut named: HashMap<String, Parts> = HashMap::new();
@@ -170,8 +169,8 @@ impl Found {
         self.tests.push(Test {
             name: if name.is_empty() { folder::name_of(input) } else { name.to_owned() },
             sample: name::is_sample(name),
-            input: input.clone(),
-            answer,
+            input: input.clone().into(),
+            answer: answer.map(Into::into),
             args: with_role(parts, Role::Args).next().map_or(Ok(Vec::new()), |(_, path)| read_args(path))?,
             files: with_role(parts, Role::Files).next().map(|(_, path)| path.clone()),
             ..Test::default()
@@ -216,18 +215,18 @@ fn read_args(path: &Path) -> Result<Vec<String>> {
 /// Where an answer to `test` would pair up with it: named like that of `model`, a complete test, if that works.
 pub fn answer_path(base: &Path, test: &Test, model: Option<&Test>) -> PathBuf {
     let part_of = |path: &Path| classify(path.strip_prefix(base).ok()?.to_str()?, false);
-    let name = part_of(&test.input).map(|part| part.test);
+    let name = part_of(test.input.path()).map(|part| part.test);
     let pairs_up = |path: &PathBuf| {
         part_of(path).is_some_and(|part| part.role == Role::Answer && Some(&part.test) == name.as_ref())
     };
     let imitation = model.and_then(|model| {
-        let answer = model.answer.as_ref()?.strip_prefix(base).ok()?.to_str()?;
+        let answer = model.answer.as_ref()?.path().strip_prefix(base).ok()?.to_str()?;
         let shared = model.name.char_indices().zip(test.name.chars()).find(|((_, a), b)| a != b);
         let start = shared.map_or(0, |((start, _), _)| start);
         let (before, after) = answer.rsplit_once(&model.name[start..])?;
         Some(base.join([before, &test.name[start..], after].concat()))
     });
-    let beside = test.input.with_extension("out");
+    let beside = test.input.path().with_extension("out");
     let plain = match name.as_deref() {
         Some("") => base.join("output.txt"),
         _ => base.join(format!("{}.out", test.name)),

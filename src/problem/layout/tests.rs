@@ -1,8 +1,5 @@
 //! Every layout in use, and what lies around among tests.
 
-use std::ffi::OsStr;
-use std::os::unix::ffi::OsStrExt;
-
 use crate::problem::fixture::{Tree, names};
 
 const LAYOUTS: [(&str, &str, &str); 13] = [
@@ -31,15 +28,15 @@ fn every_layout_pairs_up_and_a_missing_answer_is_a_fault() {
             let tree = Tree::of(&format!("{} {litter}", files.join(" "))).with("a.out", b"\x7fELF");
             let problem = tree.load().unwrap();
             assert_eq!(names(&problem), ["2", "10"].map(|n| name.replace('#', n)).join(" "));
-            assert_eq!(problem.tests[1].input, tree.root.join(&files[2]));
-            assert_eq!(problem.tests[1].answer, Some(tree.root.join(&files[3])));
+            assert_eq!(problem.tests[1].input.path(), tree.root.join(&files[2]));
+            assert_eq!(problem.tests[1].answer, Some(tree.root.join(&files[3]).into()));
             assert_eq!((problem.faults, problem.warnings), (vec![], vec![]), "{input}");
 
             let tree = tree.with(file(input, "3"), "");
             let problem = tree.load().unwrap();
             assert_eq!((problem.tests.len(), problem.faults.len()), (2, 1), "{input}");
             assert_eq!(problem.faults[0].path, Some(tree.root.join(file(input, "3"))));
-            assert_eq!(problem.unanswered[0].answer, Some(tree.root.join(file(answer, "3"))));
+            assert_eq!(problem.unanswered[0].answer, Some(tree.root.join(file(answer, "3")).into()));
 
             let added = problem.new_tests.unwrap();
             let tree = tree.with(added.join("new.in"), "").with(added.join("new.out"), "");
@@ -60,7 +57,7 @@ fn samples_come_first_and_only_they_are_shown() {
 fn a_out_is_an_answer_unless_it_is_a_program() {
     assert_eq!(names(&Tree::of("a.in a.out").load().unwrap()), "a");
     let problem = Tree::of("a.in a.ans b.in b.out").with("a.out", b"\x7fELF").load().unwrap();
-    assert_eq!(problem.tests[0].answer, Some(problem.root.join("a.ans")));
+    assert_eq!(problem.tests[0].answer, Some(problem.root.join("a.ans").into()));
     assert_eq!(Tree::of("a.in b.in b.out").with("a.out", b"\x7fELF").load().unwrap().faults.len(), 1);
 }
 
@@ -75,9 +72,9 @@ fn two_answers_must_agree_and_a_stray_one_is_a_warning() {
 fn any_name_will_do() {
     let mut tree = Tree::of("");
     for name in ["-rf".as_bytes(), "тест 一".as_bytes(), b"\xfe", b"\xff", b"\x1b[2J"] {
-        tree = [".in", ".out"]
-            .iter()
-            .fold(tree, |tree, end| tree.with(OsStr::from_bytes(&[name, end.as_bytes()].concat()), ""));
+        tree = [".in", ".out"].iter().fold(tree, |tree, end| {
+            tree.with(crate::support::file::name_of_bytes(&[name, end.as_bytes()].concat()), "")
+        });
     }
     assert_eq!(names(&tree.load().unwrap()), r"-rf \x1B[2J \xFE \xFF тест 一");
 }

@@ -1,7 +1,6 @@
 //! The class reports, on made-up results.
 
 use std::fs;
-use std::os::unix::fs::MetadataExt;
 use std::process::Command;
 
 use super::triage::triage;
@@ -137,7 +136,7 @@ fn the_page_sorts_searches_and_keeps_text_as_text() {
     let page = out.path().join("report.html");
     fs::write(&page, fs::read_to_string(&page).unwrap() + VISIT).unwrap();
 
-    let is_root = page.metadata().unwrap().uid() == 0;
+    let is_root = crate::support::file::is_root();
     let output = Command::new(chromium)
         .args("--headless --disable-gpu --disable-quic --no-first-run --disable-sync --dump-dom".split(' '))
         .args(["--disable-background-networking", "--disable-component-update"])

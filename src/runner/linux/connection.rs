@@ -10,16 +10,17 @@ use std::time::Duration;
 
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 
+use super::files::Folder;
 use super::wire::{self, Reply, Request};
-use super::{Folder, memory_file};
 use crate::runner::{Level, RunOutcome, RunSpec, View};
 use crate::support::Cancel;
 use crate::support::diagnostic::{Diagnostic, Result};
+use crate::support::file::memory_file;
 use crate::support::text::escape_text;
 use crate::support::units::{Limits, Size};
 
 /// The hidden first argument that makes this binary a launcher.
-pub const HELPER_COMMAND: &str = "__launcher";
+pub const LAUNCHER_COMMAND: &str = "__launcher";
 
 /// The only variables that a launcher inherits.
 const INHERITED: [&str; 2] = ["TMPDIR", super::launcher::FORCED_ABI];
@@ -43,7 +44,7 @@ impl Launcher {
         let scratch = format!("judge-{:016x}", fastrand::u64(..));
         let process = Command::new("/proc/self/exe")
             .arg0("judge")
-            .args([HELPER_COMMAND, level.name(), &scratch])
+            .args([LAUNCHER_COMMAND, level.name(), &scratch])
             .env_clear()
             .envs(INHERITED.iter().filter_map(|name| Some((name, std::env::var_os(name)?))))
             .stdin(OwnedFd::from(theirs))

@@ -1,28 +1,18 @@
 //! The files that pass between the judge and a program.
 
 use std::fs::{self, File, Permissions};
-use std::io::{self, Read, Seek};
+use std::io::{self, Read};
 use std::os::fd::{AsRawFd, OwnedFd};
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
-use rustix::fs::{MemfdFlags, Mode, OFlags, SealFlags};
+use rustix::fs::{Mode, OFlags};
 use walkdir::WalkDir;
 
-use crate::support::diagnostic::{Context, Diagnostic, Result};
+use crate::runner::Content;
+use crate::support::diagnostic::{Context, Result};
+use crate::support::file::{memory_file, rewound};
 use crate::support::units::Size;
-
-/// A file with no name, so that nothing leads from it to the tests, and a full disk cannot cut it short.
-pub fn memory_file() -> Result<File> {
-    let file = rustix::fs::memfd_create("judge", MemfdFlags::CLOEXEC | MemfdFlags::ALLOW_SEALING);
-    file.map(File::from).map_err(|error| Diagnostic::new(format!("cannot make a file in memory: {error}")))
-}
-
-/// Makes a memory file read-only for good, and ready to be read from its start.
-pub fn seal(mut file: &File) -> io::Result<()> {
-    rustix::fs::fcntl_add_seals(file, SealFlags::WRITE | SealFlags::GROW | SealFlags::SHRINK)?;
-    file.rewind()
-}
 
 /// A file for a program's output: on disk when much is `expected` and there is ample room for `limit`.
 pub fn spool(expected: Size, limit: Size) -> Result<File> {
@@ -61,8 +51,18 @@ impl Folder {
         Path::new(&format!("/proc/self/fd/{}", self.0.as_raw_fd())).join(name)
     }
 
+    pub fn place(&self, name: &Path, content: &Content) -> Result<()> {
+        match content {
+            Content::Folder => self.make_folder(name).context("make a folder in the working folder", name),
+            Content::Bytes(bytes) => self.put(name, *bytes),
+            Content::File(file) => self.put(name, rewound(file)?),
+            Content::Copy(path) => self.put(name, File::open(path).context("read the file", path)?),
+            Content::Link(target) => self.link(name, target),
+        }
+    }
+
     /// Open to all, since the program may run as another user.
-    pub fn make_folder(&self, name: &Path) -> io::Result<()> {
+    fn make_folder(&self, name: &Path) -> io::Result<()> {
         let mut missing: Vec<_> = name.ancestors().map(|it| self.at(it)).filter(|it| !it.exists()).collect();
         while let Some(folder) = missing.pop() {
             fs::create_dir(&folder)?;
@@ -71,7 +71,7 @@ impl Folder {
         Ok(())
     }
 
-    pub fn put(&self, name: impl AsRef<Path>, mut content: impl Read) -> Result<()> {
+    fn put(&self, name: impl AsRef<Path>, mut content: impl Read) -> Result<()> {
         let name = name.as_ref();
         let mut put = || {
             self.make_folder(name.parent().unwrap_or(name))?;
@@ -84,7 +84,7 @@ impl Folder {
         put().context("place a file in the working folder", name)
     }
 
-    pub fn link(&self, name: &Path, target: &Path) -> Result<()> {
+    fn link(&self, name: &Path, target: &Path) -> Result<()> {
         self.make_folder(name.parent().unwrap_or(name))
             .and_then(|()| std::os::unix::fs::symlink(target, self.at(name)))
             .context("place a file in the working folder", name)

@@ -6,22 +6,32 @@
 mod connection;
 mod files;
 mod launcher;
+mod machine;
+mod pair;
 mod wire;
 
+use std::fs::File;
 use std::ops::{Deref, DerefMut};
+use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 
-pub use connection::{HELPER_COMMAND, Launcher};
-pub use files::{Folder, ensure_room, memory_file, seal, spool};
+pub use connection::LAUNCHER_COMMAND;
+pub use files::spool;
 pub use launcher::{MAX_TASKS, serve};
+pub use machine::{physical_cores, stack_ceiling};
 
-use super::{Level, Refusal, View};
+use self::connection::Launcher;
+use self::files::Folder;
+use super::{
+    Finished, Invocation, Isolation, Level, Pair, PairOutcome, Refusal, RunOutcome, Runner, View,
+    WorkingFolder,
+};
+use crate::support::Cancel;
 use crate::support::diagnostic::{Diagnostic, Result};
+use crate::support::file::rewound;
 
 pub struct Sandbox {
-    pub level: Level,
-    /// Why each stronger level is not in force.
-    pub refusals: Vec<Refusal>,
+    isolation: Isolation,
     idle: Mutex<Vec<Launcher>>,
 }
 
@@ -31,7 +41,12 @@ impl Sandbox {
         let mut refusals = Vec::new();
         for level in Level::ALL.into_iter().filter(|&level| wanted.is_none_or(|wanted| wanted == level)) {
             match Launcher::start(level).and_then(Launcher::tried) {
-                Ok(launcher) => return Ok(Self { level, refusals, idle: Mutex::new(vec![launcher]) }),
+                Ok(launcher) => {
+                    return Ok(Self {
+                        isolation: Isolation { level, refusals },
+                        idle: Mutex::new(vec![launcher]),
+                    });
+                }
                 Err(cause) => refusals.push(Refusal { level, cause: cause.message }),
             }
         }
@@ -39,34 +54,102 @@ impl Sandbox {
         Err(Diagnostic::new(Refusal::list(&refusals)).help(remedy))
     }
 
-    /// The one warning that a fallback deserves.
-    pub fn warning(&self) -> Option<Diagnostic> {
-        let remedy = self.refusals.first()?.remedy();
-        let (causes, level) = (Refusal::list(&self.refusals), self.level);
-        Some(Diagnostic::new(format!("{causes}; using `{level}`: {}", level.protection())).help(remedy))
-    }
-
     /// A launcher for programs that see `view`. One that has that view already is the cheapest.
-    pub fn launcher(&self, view: &Arc<View>) -> Result<Lease<'_>> {
+    fn lease(&self, view: &Arc<View>) -> Result<Lease<'_>> {
         let found = self.idle.lock().ok().and_then(|mut idle| {
             let same = idle.iter().rposition(|launcher| Arc::ptr_eq(launcher.view(), view));
             // Checkers keep launchers of their own, so that two views do not displace each other every test.
             let alike = || idle.iter().position(|launcher| launcher.view().trusted == view.trusted);
             same.or_else(alike).map(|index| idle.remove(index))
         });
-        let mut launcher = found.map_or_else(|| Launcher::start(self.level), Ok)?;
+        let mut launcher = found.map_or_else(|| Launcher::start(self.isolation.level), Ok)?;
         launcher.show(view);
         Ok(Lease { sandbox: self, launcher: Some(launcher) })
     }
 
-    /// Whether working folders lie on a disk, which others can fill.
-    pub fn works_on_disk(&self) -> bool {
-        self.level != Level::Namespaces
+    /// A launcher with the program's working folder filled.
+    fn stage(&self, program: &Invocation) -> Result<Staged<'_>> {
+        log::debug!("running {:?}, limited to {:?}", program.spec.argv, program.spec.limits);
+        let mut launcher = self.lease(&program.view)?;
+        if program.files.is_empty() && !program.keeps_folder {
+            return Ok(Staged { launcher, folder: None });
+        }
+        let folder = launcher.folder()?;
+        for (name, content) in &program.files {
+            folder.place(name, content)?;
+        }
+        Ok(Staged { launcher, folder: Some(folder).filter(|_| program.keeps_folder) })
+    }
+}
+
+impl Runner for Sandbox {
+    fn run(
+        &self,
+        program: &Invocation,
+        stdin: &File,
+        stdout: Option<&File>,
+        cancel: &Cancel,
+    ) -> Result<Finished<'_>> {
+        let mut staged = self.stage(program)?;
+        let outcome = staged.launcher.run(&program.spec, rewound(stdin)?, stdout, cancel)?;
+        Ok(staged.finished(outcome))
     }
 
-    /// Whether a program that sees `view` keeps root's right to read, having no other way to its toolchain.
-    pub fn lends_reading(&self, view: &View) -> bool {
-        launcher::is_root() && view.needs_privilege(self.level)
+    fn run_pair(&self, pair: &Pair, cancel: &Cancel) -> Result<PairOutcome<'_>> {
+        pair::run(self, pair, cancel)
+    }
+
+    fn isolation(&self) -> &Isolation {
+        &self.isolation
+    }
+
+    fn works_on_disk(&self) -> bool {
+        self.isolation.level != Level::Namespaces
+    }
+
+    fn ensure_room(&self) -> Result<()> {
+        if self.works_on_disk() { files::ensure_room() } else { Ok(()) }
+    }
+
+    fn lends_reading(&self, view: &View) -> bool {
+        launcher::is_root() && view.needs_privilege(self.isolation.level)
+    }
+}
+
+/// A launcher that is set up for one run.
+struct Staged<'a> {
+    launcher: Lease<'a>,
+    /// Present if it is to be read after the run.
+    folder: Option<Folder>,
+}
+
+impl<'a> Staged<'a> {
+    fn finished(self, outcome: RunOutcome) -> Finished<'a> {
+        log::debug!(
+            "it {} after {:?} of CPU time, in {}; limit broken: {:?}",
+            outcome.ending,
+            outcome.cpu,
+            outcome.memory,
+            outcome.stop
+        );
+        let Some(folder) = self.folder else { return Finished { outcome, folder: None } };
+        Finished { outcome, folder: Some(Box::new(KeptFolder { folder, _launcher: self.launcher })) }
+    }
+}
+
+/// The launcher empties the folder for its next run, so it is not lent again while this lasts.
+struct KeptFolder<'a> {
+    folder: Folder,
+    _launcher: Lease<'a>,
+}
+
+impl WorkingFolder for KeptFolder<'_> {
+    fn open(&self, name: &Path) -> Result<Option<File>> {
+        Ok(self.folder.open(name))
+    }
+
+    fn files(&self) -> Vec<PathBuf> {
+        self.folder.files()
     }
 }
 
@@ -78,7 +161,7 @@ impl Drop for Sandbox {
 }
 
 /// A launcher on loan. It goes back when dropped, unless it broke.
-pub struct Lease<'a> {
+struct Lease<'a> {
     sandbox: &'a Sandbox,
     launcher: Option<Launcher>,
 }

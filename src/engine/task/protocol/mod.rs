@@ -30,12 +30,12 @@ const CRASHES: [&str; 6] = [
 const MAX_MESSAGE: usize = 400;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Role {
+pub enum CheckerRole {
     Checker,
     Interactor,
 }
 
-impl Role {
+impl CheckerRole {
     pub fn name(self) -> &'static str {
         match self {
             Self::Checker => "checker",
@@ -44,12 +44,20 @@ impl Role {
     }
 }
 
-pub fn arguments(protocol: Protocol, role: Role) -> &'static [&'static str] {
+pub fn arguments(protocol: Protocol, role: CheckerRole) -> &'static [&'static str] {
     match (protocol, role) {
         (Protocol::Testlib, _) => &[INPUT, OUTPUT, ANSWER],
         (Protocol::Icpc, _) => &[INPUT, ANSWER, FEEDBACK],
-        (Protocol::Cms, Role::Checker) => &[INPUT, ANSWER, OUTPUT],
-        (Protocol::Cms, Role::Interactor) => &[INPUT, ANSWER],
+        (Protocol::Cms, CheckerRole::Checker) => &[INPUT, ANSWER, OUTPUT],
+        (Protocol::Cms, CheckerRole::Interactor) => &[INPUT, ANSWER],
+    }
+}
+
+/// The files of the feedback folder that are part of a reply.
+pub fn feedback_files(protocol: Protocol) -> &'static [&'static str] {
+    match protocol {
+        Protocol::Icpc => &["score.txt", "score_multiplier.txt", "judgemessage.txt", "teammessage.txt"],
+        Protocol::Testlib | Protocol::Cms => &[],
     }
 }
 
@@ -58,8 +66,14 @@ pub struct Reply<'a> {
     pub ending: Ending,
     pub stdout: &'a [u8],
     pub stderr: &'a [u8],
-    /// Reads a file of the feedback folder.
-    pub feedback: &'a dyn Fn(&str) -> Option<Vec<u8>>,
+    /// Those of its [`feedback_files`] that it wrote, by name.
+    pub feedback: &'a [(&'a str, Vec<u8>)],
+}
+
+impl Reply<'_> {
+    fn file(&self, wanted: &str) -> Option<&[u8]> {
+        self.feedback.iter().find(|(name, _)| *name == wanted).map(|(_, content)| content.as_slice())
+    }
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -70,13 +84,13 @@ pub struct CheckerResult {
 }
 
 /// An error completes "the checker ...", and is a judge error.
-pub fn read(protocol: Protocol, role: Role, reply: &Reply) -> Result<CheckerResult, String> {
+pub fn read(protocol: Protocol, role: CheckerRole, reply: &Reply) -> Result<CheckerResult, String> {
     let Ending::Exited(code) = reply.ending else { return Err(reply.ending.to_string()) };
     match protocol {
         Protocol::Testlib => testlib(code, reply.stderr),
         Protocol::Icpc => icpc(code, reply),
         Protocol::Cms if code != 0 => Err(reply.ending.to_string()),
-        Protocol::Cms if role == Role::Checker => cms(reply.stdout, reply.stderr),
+        Protocol::Cms if role == CheckerRole::Checker => cms(reply.stdout, reply.stderr),
         // An interactor's standard output is the dialogue.
         Protocol::Cms => cms(reply.stderr, reply.stderr.split_once_str("\n").unwrap_or_default().1),
     }
@@ -110,14 +124,14 @@ fn icpc(code: i32, reply: &Reply) -> Result<CheckerResult, String> {
     if code != 42 && code != 43 {
         return Err(format!("exited with code {code}, where the ICPC protocol wants 42 or 43"));
     }
-    let credit = match ((reply.feedback)("score.txt"), (reply.feedback)("score_multiplier.txt")) {
+    let credit = match (reply.file("score.txt"), reply.file("score_multiplier.txt")) {
         (Some(_), Some(_)) => return Err("wrote both score.txt and score_multiplier.txt".into()),
-        (Some(points), None) => Some(Credit::Points(number(&points)?)),
-        (None, Some(share)) => Some(Credit::Share(number(&share)?)),
+        (Some(points), None) => Some(Credit::Points(number(points)?)),
+        (None, Some(share)) => Some(Credit::Share(number(share)?)),
         (None, None) => None,
     };
     let written =
-        ["judgemessage.txt", "teammessage.txt"].into_iter().find_map(|it| message(&(reply.feedback)(it)?));
+        ["judgemessage.txt", "teammessage.txt"].into_iter().find_map(|name| message(reply.file(name)?));
     Ok(CheckerResult { accepted: code == 42, credit, message: written.or_else(|| message(reply.stderr)) })
 }
 

@@ -3,9 +3,9 @@ use proptest::prelude::*;
 use super::*;
 
 fn reply(protocol: Protocol, code: i32, text: &[u8], file: &str) -> Result<CheckerResult, String> {
-    let feedback = |name: &str| (name == file).then(|| text.to_vec());
+    let feedback = [(file, text.to_vec())];
     let reply = Reply { ending: Ending::Exited(code), stdout: text, stderr: text, feedback: &feedback };
-    read(protocol, Role::Checker, &reply)
+    read(protocol, CheckerRole::Checker, &reply)
 }
 
 #[test]

@@ -277,8 +277,8 @@ impl Reader<'_> {
         Ok(Test {
             sample: name.starts_with("sample/"),
             name,
-            input,
-            answer,
+            input: input.into(),
+            answer: answer.map(Into::into),
             args: words(&settings.args),
             files,
             comparison,

@@ -121,9 +121,9 @@ fn read_tests(problem: &mut Problem, entries: &[Entry], settings: &Settings) -> 
         let answer = layout::answer_path(&base, test, model);
         if !problem.judges_by_program() {
             let help = format!("write {}, or run `judge generate`", folder::name_of(&answer));
-            problem.faults.push(super::no_answer(&test.input).help(help));
+            problem.faults.push(super::no_answer(test.input.path()).help(help));
         }
-        problem.unanswered.push(Test { answer: Some(answer), ..test.clone() });
+        problem.unanswered.push(Test { answer: Some(answer.into()), ..test.clone() });
     }
     let is_bare = own_folder.is_none() && found.tests.is_empty();
     let place = if is_bare { base.join("tests") } else { base.clone() };

@@ -75,7 +75,7 @@ pub fn arrange(problem: &mut Problem, tests: Vec<Test>, subtasks: &[Subtask], fi
         let message = format!("tests in no group carry no points: {} in all, such as this one", loose.len());
         problem
             .warnings
-            .push(Diagnostic::new(message).at(&first.input).help("move them into a group's folder"));
+            .push(Diagnostic::new(message).at(first.input.path()).help("move them into a group's folder"));
     }
     problem.scoring = scoring;
     Ok(())

@@ -94,15 +94,15 @@ fn tests<'a>(problem: &mut Problem, testset: Element<'a>) -> Result<Vec<(Test, O
         let test = Test {
             name: folder::name_of(&input),
             sample: element.is_some_and(|it| it.get("sample") == Some("true")),
-            input,
-            answer: has_answer.then_some(answer),
+            input: input.into(),
+            answer: has_answer.then(|| answer.into()),
             validator_args: args.map_or(Vec::new(), |args| vec![args; problem.validators.len()]),
             points: element.map_or(Ok(None), |it| it.parse("points", parse_points))?.unwrap_or(0.0),
             ..Test::default()
         };
         tests.push((test, group));
     }
-    problem.secrets.extend(tests.first().and_then(|(test, _)| test.input.parent()).map(PathBuf::from));
+    problem.secrets.extend(tests.first().and_then(|(test, _)| test.input.path().parent()).map(PathBuf::from));
     if let Some(first) = missing.first() {
         let fault =
             Diagnostic::new(format!("{} of the {count} tests lack a file, such as this one", missing.len()));

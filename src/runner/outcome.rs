@@ -1,30 +1,37 @@
-//! What to run, and the facts of how it ended.
+//! The facts of how a run ended.
 
-use std::ffi::OsString;
+use std::fs::File;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use crate::support::units::{Limits, Size};
+use crate::support::diagnostic::Result;
+use crate::support::units::Size;
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct RunSpec {
-    /// The first word is a path, absolute or from the working folder.
-    pub argv: Vec<OsString>,
-    /// Beyond `HOME`, `TMPDIR` and the locale. `{folder}` in a value stands for the working folder.
-    pub env: Vec<(String, String)>,
-    pub limits: Limits,
-    pub stack: Size,
-    /// How much the program may write into its working folder.
-    pub folder: Size,
-    /// How much of that does not count as memory, being the output that it was asked for.
-    pub free_files: Size,
+/// A run that has ended. Its working folder lasts as long as this does.
+pub struct Finished<'r> {
+    pub outcome: RunOutcome,
+    /// Present if the run was to keep it.
+    pub folder: Option<Box<dyn WorkingFolder + 'r>>,
 }
 
-impl RunSpec {
-    pub fn new(argv: Vec<OsString>, limits: Limits) -> Self {
-        let folder = limits.output.max(Size::mib(64));
-        Self { argv, env: Vec::new(), limits, stack: limits.memory, folder, free_files: Size(0) }
+/// What a program left behind. None of it is trusted: links are never followed.
+pub trait WorkingFolder {
+    /// The regular file of that name, if the program left one. An error is never the program's fault.
+    fn open(&self, name: &Path) -> Result<Option<File>>;
+
+    /// The names of the regular files in it, at any depth.
+    fn files(&self) -> Vec<PathBuf>;
+}
+
+impl Finished<'_> {
+    pub fn open(&self, name: impl AsRef<Path>) -> Result<Option<File>> {
+        self.folder.as_ref().map_or(Ok(None), |folder| folder.open(name.as_ref()))
+    }
+
+    pub fn files(&self) -> Vec<PathBuf> {
+        self.folder.as_ref().map(|folder| folder.files()).unwrap_or_default()
     }
 }
 
@@ -56,6 +63,18 @@ impl RunOutcome {
 pub enum Ending {
     Exited(i32),
     Signalled(i32),
+}
+
+impl Ending {
+    /// Whether it touched memory that it does not have, as when its stack overflows.
+    pub fn is_invalid_access(self) -> bool {
+        self == Self::Signalled(libc::SIGSEGV)
+    }
+
+    /// Whether it was killed outright, which is the kernel's answer to a machine that is out of memory.
+    pub fn is_kill(self) -> bool {
+        self == Self::Signalled(libc::SIGKILL)
+    }
 }
 
 /// Completes "the program ...".

@@ -1,0 +1,257 @@
+//! Names a result by all that could change it, so that a saved one is found again only while it holds.
+//!
+//! Each key is a struct with a field for each input, and its name is the digest of that struct.
+
+use std::collections::{BTreeSet, HashMap};
+use std::path::{Path, PathBuf};
+use std::sync::{Mutex, OnceLock, PoisonError};
+use std::time::Duration;
+
+use serde::Serialize;
+use walkdir::WalkDir;
+
+use super::{PreparedProblem, test_data};
+use crate::build::language::{Language, Source};
+use crate::build::{Program, Signature};
+use crate::compare::Comparison;
+use crate::problem::{Awards, Grader, Protocol, Rule, Scoring, Streams, TimeLimit};
+use crate::support::diagnostic::Result;
+use crate::support::digest;
+use crate::support::file::{change_time, own_identity};
+use crate::support::units::Size;
+
+/// The digests that are worked out once for a problem.
+pub struct Digests {
+    tests: Vec<OnceLock<Result<String>>>,
+    /// By language.
+    installed: Mutex<HashMap<String, String>>,
+}
+
+impl Digests {
+    pub fn new(tests: usize) -> Self {
+        Self { tests: vec![OnceLock::new(); tests], installed: Mutex::default() }
+    }
+}
+
+/// The names of one program's results on one test.
+#[derive(Debug, PartialEq)]
+pub struct Keys {
+    pub pass: String,
+    /// Installing a library can mend a failure, so its name changes with what is installed, too.
+    pub failure: String,
+    /// Of what the sanitizers made of the failure.
+    pub explanation: String,
+}
+
+/// Who judges: a new build of `judge`, or another sandbox, may come to another verdict.
+#[derive(Serialize)]
+struct JudgeKey {
+    binary: &'static str,
+    isolation: &'static str,
+}
+
+#[derive(Serialize)]
+struct ResultKey<'a> {
+    judge: JudgeKey,
+    program: &'a str,
+    test: &'a str,
+    time_limit: Duration,
+    checkers: Vec<(&'a str, Protocol)>,
+}
+
+#[derive(Serialize)]
+struct CompileErrorKey<'a> {
+    judge: JudgeKey,
+    files: String,
+    entry: Option<&'a str>,
+    installed: Vec<String>,
+    additions: Additions<'a>,
+}
+
+/// All that the problem adds to a build.
+#[derive(Serialize)]
+struct Additions<'a> {
+    includes: Vec<(&'a str, String)>,
+    function: Option<&'a Signature>,
+}
+
+#[derive(Serialize)]
+struct TestKey<'a> {
+    data: String,
+    name: &'a str,
+    sample: bool,
+    args: &'a [String],
+    comparison: Comparison,
+    checker_args: &'a [String],
+    /// The test's points matter only where a checker can award some of them.
+    scale: Option<(f64, Awards)>,
+    /// A fixed wall limit is stretched by how the time limit in force relates to the problem's own.
+    wall_limit: Option<(Duration, TimeLimit)>,
+    memory_limit: Size,
+    output_limit: Option<Size>,
+    passes: u32,
+    binary: bool,
+    streams: &'a Streams,
+}
+
+/// It holds no path and nothing of this machine.
+#[derive(Serialize)]
+struct ProblemKey<'a> {
+    time_limit: Duration,
+    additions: Additions<'a>,
+    /// Each with its group and its points.
+    tests: Vec<(&'a str, usize, f64)>,
+    checkers: Vec<(String, Protocol)>,
+    scoring: Scoring,
+    /// Each one's commands and time factor.
+    languages: Vec<(&'a [String], &'a [String], f64)>,
+}
+
+#[derive(Serialize)]
+struct InstalledKey<'a> {
+    definition: &'a str,
+    tools: Vec<&'a str>,
+    libraries: Vec<BTreeSet<(i64, i64)>>,
+}
+
+impl PreparedProblem<'_> {
+    /// `None` when the test cannot be read.
+    pub(super) fn keys(&self, program: &Program, index: usize) -> Option<Keys> {
+        let checkers = self.checkers.iter().chain(&self.interactor);
+        let pass = digest::of(&ResultKey {
+            judge: self.judge_key(),
+            program: &program.key,
+            test: self.test_digest(index).ok()?,
+            time_limit: self.time_limit.mul_f64(program.time_factor()),
+            checkers: checkers.map(|checker| (checker.program.key.as_str(), checker.protocol)).collect(),
+        });
+        let installed = program.language.as_ref().map(|language| self.installed(language));
+        let failure = digest::of(&(&pass, installed));
+        let explanation = digest::of(&(&failure, "explanation"));
+        Some(Keys { pass, failure, explanation })
+    }
+
+    /// `None` unless the source lies alone in a folder of its own, since a build may draw on the files beside it.
+    pub(super) fn compile_error_key(&self, source: &Source) -> Option<String> {
+        let Source::Files(files) = source else { return None };
+        let folder = if files.path.is_dir() { &files.path } else { files.path.parent()? };
+        let is_alone = folder == files.path || folder.read_dir().ok()?.nth(1).is_none();
+        if !is_alone || files.language.is_some() || !files.extras.is_empty() {
+            return None;
+        }
+        let entries = WalkDir::new(folder).sort_by_file_name().into_iter().flatten();
+        let languages = entries.filter_map(|entry| self.engine.languages.for_file(entry.path()));
+        Some(digest::of(&CompileErrorKey {
+            judge: self.judge_key(),
+            files: digest::of_tree(folder).ok()?,
+            entry: files.entry.as_deref(),
+            installed: languages.map(|language| self.installed(language)).collect(),
+            additions: self.additions().ok()?,
+        }))
+    }
+
+    /// Changes with the tests, the limits or the scoring, and is the same on every machine and in every folder.
+    pub fn digest(&self) -> Result<String> {
+        let problem = self.problem;
+        let mut tests = Vec::new();
+        for (index, test) in problem.tests.iter().enumerate() {
+            tests.push((self.test_digest(index)?, test.group, test.points));
+        }
+        let mut checkers = Vec::new();
+        for checker in problem.judges() {
+            checkers.push((source_digest(&checker.source)?, checker.protocol));
+        }
+        let mut scoring = problem.scoring.clone();
+        for group in &mut scoring.groups {
+            if let Rule::Graded { grader: Grader::Custom { source, .. }, .. } = &mut group.rule {
+                *source = Source::at(source_digest(source)?);
+            }
+        }
+        let languages = self.engine.languages.all().iter();
+        let languages =
+            languages.map(|language| (&language.compile[..], &language.run[..], language.time_factor));
+        Ok(digest::of(&ProblemKey {
+            time_limit: self.time_limit,
+            additions: self.additions()?,
+            tests,
+            checkers,
+            scoring,
+            languages: languages.collect(),
+        }))
+    }
+
+    fn judge_key(&self) -> JudgeKey {
+        JudgeKey { binary: own_identity(), isolation: self.engine.runner.isolation().level.name() }
+    }
+
+    fn test_digest(&self, index: usize) -> Result<&str> {
+        let problem = self.problem;
+        let test = &problem.tests[index];
+        let digest = self.digests.tests[index].get_or_init(|| {
+            let awards = problem.scoring.groups[test.group].awards;
+            Ok(digest::of(&TestKey {
+                data: test_data::digest(test)?,
+                name: &test.name,
+                sample: test.sample,
+                args: &test.args,
+                comparison: test.comparison,
+                checker_args: &test.checker_args,
+                scale: problem.judges_by_program().then_some((test.points, awards)),
+                wall_limit: problem.wall_limit.map(|wall| (wall, problem.time_limit)),
+                memory_limit: problem.memory_limit,
+                output_limit: problem.output_limit,
+                passes: problem.task.passes(),
+                binary: problem.binary,
+                streams: problem.task.streams(),
+            }))
+        });
+        digest.as_deref().map_err(Clone::clone)
+    }
+
+    fn additions(&self) -> Result<Additions<'_>> {
+        let mut includes = Vec::new();
+        for (language, folder) in &self.problem.includes {
+            includes.push((language.as_str(), digest::of_tree(folder)?));
+        }
+        Ok(Additions { includes, function: self.problem.task.signature() })
+    }
+
+    /// Changes with a language's definition and its tools, and when a library is installed or removed.
+    fn installed(&self, language: &Language) -> String {
+        let find = || {
+            let tools = self.engine.builder.tools(language).unwrap_or_default();
+            let own = tools.iter().flat_map(|tool| tool.needs.clone()).chain(language.exposed());
+            let prefixes: BTreeSet<_> = own.chain(["/usr", "/usr/local"].map(PathBuf::from)).collect();
+            digest::of(&InstalledKey {
+                definition: &language.digest,
+                tools: tools.iter().map(|tool| tool.stamp.as_str()).collect(),
+                libraries: prefixes.iter().map(|prefix| library_change_times(prefix)).collect(),
+            })
+        };
+        let mut known = self.digests.installed.lock().unwrap_or_else(PoisonError::into_inner);
+        known.entry(language.name.clone()).or_insert_with(find).clone()
+    }
+}
+
+/// When each folder last changed that a library may come into: none lies deeper than `lib/python3/site-packages`.
+fn library_change_times(prefix: &Path) -> BTreeSet<(i64, i64)> {
+    let mut times = BTreeSet::new();
+    for (part, depth) in [("", 0), ("include", 2), ("lib", 2), ("lib64", 2), ("share", 1)] {
+        for entry in WalkDir::new(prefix.join(part)).max_depth(depth).into_iter().flatten() {
+            // Python writes its caches whenever it runs.
+            if !entry.file_type().is_file() && entry.file_name() != "__pycache__" {
+                times.extend(entry.path().symlink_metadata().map(|meta| change_time(&meta)));
+            }
+        }
+    }
+    times
+}
+
+fn source_digest(source: &Source) -> Result<String> {
+    match source {
+        Source::Files(files) => {
+            files.extras.iter().chain([&files.path]).map(|path| digest::of_tree(path)).collect()
+        }
+        Source::Command(_) | Source::Builtin(_) => Ok(digest::of(source)),
+    }
+}

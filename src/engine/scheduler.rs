@@ -1,0 +1,237 @@
+//! Hands builds and tests to the worker threads.
+//!
+//! A worker takes the next test of the earliest submission that has one left, and otherwise builds the next
+//! submission. So compiling overlaps with testing, and only about as many submissions are open as there are workers.
+
+use std::collections::{BTreeMap, HashMap};
+use std::sync::{Arc, Condvar, Mutex, MutexGuard, OnceLock, PoisonError};
+use std::time::Duration;
+
+use super::result_cache::ResultCache;
+use super::tally::{self, Tally};
+use super::{Engine, Event, Listener, Options, PreparedProblem, Submission, TestRun};
+use crate::build::{BuildError, Program};
+use crate::problem::Problem;
+use crate::results::{Judgement, Verdict};
+use crate::support::Cancel;
+use crate::support::diagnostic::{Diagnostic, Result};
+
+/// `time_limits` has one for each submission, or the reason why there is none.
+pub fn run(
+    engine: &Engine,
+    submissions: &[Submission],
+    time_limits: &[Result<Duration>],
+    options: &Options,
+    listen: Listener,
+) -> Result<()> {
+    let limits = submissions.iter().zip(time_limits);
+    let keys =
+        limits.filter_map(|(submission, limit)| Some((address(submission.problem), *limit.as_ref().ok()?)));
+    let scheduler = Scheduler {
+        engine,
+        submissions,
+        time_limits,
+        options,
+        cancel: options.cancel.as_ref().unwrap_or(&engine.interrupt).child(),
+        problems: keys.map(|key| (key, OnceLock::new())).collect(),
+        queue: Mutex::default(),
+        built: Condvar::new(),
+        listen: Mutex::new(listen),
+        error: OnceLock::new(),
+    };
+    let tests = submissions.iter().map(|submission| submission.tests.len()).sum();
+    engine.on_all_jobs(tests, &|| scheduler.work());
+    match scheduler.error.get() {
+        Some(error) => Err(error.clone()),
+        None if scheduler.cancel.is_cancelled() => Err(Diagnostic::new("interrupted")),
+        None => Ok(()),
+    }
+}
+
+/// Tells one problem from another, whatever their names.
+pub fn address(problem: &Problem) -> usize {
+    std::ptr::from_ref(problem).addr()
+}
+
+struct Scheduler<'a, 'l> {
+    engine: &'a Engine,
+    submissions: &'a [Submission<'a>],
+    time_limits: &'a [Result<Duration>],
+    options: &'a Options<'a>,
+    cancel: Cancel,
+    /// By address and time limit. Each is prepared by the first worker that needs it.
+    problems: HashMap<(usize, Duration), OnceLock<Result<PreparedProblem<'a>>>>,
+    queue: Mutex<Queue<'a>>,
+    built: Condvar,
+    listen: Mutex<Listener<'l>>,
+    /// Why the result cache failed, which ends the judging.
+    error: OnceLock<Diagnostic>,
+}
+
+#[derive(Default)]
+struct Queue<'a> {
+    next_submission: usize,
+    building: usize,
+    /// By the submission's index.
+    open: BTreeMap<usize, OpenSubmission<'a>>,
+}
+
+/// A submission that is built, and has tests left to start or to finish.
+struct OpenSubmission<'a> {
+    program: Arc<Program>,
+    tally: Tally<'a>,
+    /// The positions of the tests that no worker has taken yet.
+    untaken: std::ops::Range<usize>,
+    unfinished: usize,
+}
+
+enum Work {
+    Build { submission: usize },
+    Test { submission: usize, position: usize, program: Arc<Program>, is_needed: bool },
+}
+
+impl Queue<'_> {
+    fn take(&mut self, submissions: usize) -> Option<Work> {
+        for (&submission, open) in &mut self.open {
+            if let Some(position) = open.untaken.next() {
+                let is_needed = open.tally.needs(position);
+                return Some(Work::Test { submission, position, program: open.program.clone(), is_needed });
+            }
+        }
+        if self.next_submission == submissions {
+            return None;
+        }
+        let submission = self.next_submission;
+        self.next_submission += 1;
+        self.building += 1;
+        Some(Work::Build { submission })
+    }
+}
+
+impl<'a> Scheduler<'a, '_> {
+    fn work(&self) {
+        while let Some(work) = self.next_work() {
+            match work {
+                Work::Build { submission } => self.open(submission),
+                Work::Test { submission, position, program, is_needed } => {
+                    self.test(submission, position, &program, is_needed);
+                }
+            }
+        }
+    }
+
+    fn queue(&self) -> MutexGuard<'_, Queue<'a>> {
+        self.queue.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// Waits while there is no work now, but a build that is under way will bring some.
+    fn next_work(&self) -> Option<Work> {
+        let mut queue = self.queue();
+        while !self.cancel.is_cancelled() {
+            let work = queue.take(self.submissions.len());
+            if work.is_some() || queue.building == 0 {
+                return work;
+            }
+            queue = self.built.wait(queue).unwrap_or_else(PoisonError::into_inner);
+        }
+        None
+    }
+
+    fn prepared(&self, index: usize) -> Result<&PreparedProblem<'a>> {
+        let problem = self.submissions[index].problem;
+        let time_limit = self.time_limits[index].clone()?;
+        let prepare = || PreparedProblem::with_time_limit(self.engine, problem, time_limit);
+        self.problems[&(address(problem), time_limit)].get_or_init(prepare).as_ref().map_err(Clone::clone)
+    }
+
+    /// Builds a submission, and offers its tests to the workers.
+    fn open(&self, index: usize) {
+        let submission = &self.submissions[index];
+        let tests = submission.tests.len();
+        match self.build(index) {
+            Ok(program) => {
+                let tally = Tally::new(submission, self.options);
+                let open = OpenSubmission {
+                    program: Arc::new(program),
+                    tally,
+                    untaken: 0..tests,
+                    unfinished: tests,
+                };
+                self.queue().open.insert(index, open);
+            }
+            Err(failure) => {
+                self.tell(Event::Advanced(tests));
+                self.announce(index, tally::unbuilt(submission, failure));
+            }
+        }
+        self.queue().building -= 1;
+        self.built.notify_all();
+    }
+
+    fn build(&self, index: usize) -> Result<Program, BuildError> {
+        let submission = &self.submissions[index];
+        if submission.tests.is_empty() {
+            return Err(Diagnostic::new("there are no tests to run").into());
+        }
+        self.cache(self.prepared(index)?).build(&submission.source)
+    }
+
+    fn test(&self, index: usize, position: usize, program: &Program, is_needed: bool) {
+        let Ok(prepared) = self.prepared(index) else { return };
+        let run = self.run(prepared, program, self.submissions[index].tests[position]);
+        let result = is_needed.then(|| self.cache(prepared).judge(run));
+        for warning in prepared.take_warnings() {
+            self.tell(Event::Warning(&warning));
+        }
+        self.tell(Event::Advanced(1));
+
+        let mut queue = self.queue();
+        let Some(open) = queue.open.get_mut(&index) else { return };
+        if let Some(result) = result {
+            open.tally.record(position, result);
+        }
+        open.unfinished -= 1;
+        if open.unfinished == 0
+            && let Some(open) = queue.open.remove(&index)
+        {
+            drop(queue);
+            self.finish(index, prepared, open);
+        }
+    }
+
+    fn run<'t>(&'t self, prepared: &PreparedProblem<'t>, program: &'t Program, test: usize) -> TestRun<'t> {
+        TestRun { dialogue: self.options.dialogue, ..prepared.run(program, test, &self.cancel) }
+    }
+
+    fn finish(&self, index: usize, prepared: &PreparedProblem, open: OpenSubmission) {
+        let submission = &self.submissions[index];
+        let mut settled = open.tally.settle();
+        let is_crash = |verdict| matches!(verdict, Verdict::Re | Verdict::Mle);
+        if self.options.explain
+            && let Some((test, crash)) =
+                settled.results.iter_mut().find(|(_, result)| is_crash(result.verdict))
+        {
+            let run = self.run(prepared, &open.program, *test);
+            if let Some(hint) = self.cache(prepared).explain(&submission.source, run, crash) {
+                crash.hint = Some(hint);
+            }
+        }
+        self.announce(index, settled.judgement(prepared, submission, &open.program));
+    }
+
+    fn cache<'c>(&'c self, prepared: &'c PreparedProblem) -> ResultCache<'c> {
+        ResultCache { prepared, store: self.options.store, cancel: &self.cancel, error: &self.error }
+    }
+
+    /// What an interruption cut short is no judgement.
+    fn announce(&self, index: usize, judgement: Judgement) {
+        if !self.cancel.is_cancelled() {
+            self.tell(Event::Judged(index, Box::new(judgement)));
+        }
+    }
+
+    fn tell(&self, event: Event) {
+        let mut listen = self.listen.lock().unwrap_or_else(PoisonError::into_inner);
+        listen(event);
+    }
+}

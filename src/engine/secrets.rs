@@ -1,0 +1,66 @@
+//! Which files a submission must neither read nor have copied into its build.
+
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
+
+use super::Engine;
+use crate::build::language::{Languages, Source};
+use crate::problem::Problem;
+
+pub struct Secrets<'a> {
+    problem: &'a Problem,
+    languages: &'a Languages,
+    folders: Vec<PathBuf>,
+    /// The real paths of the tests' files and of the author's programs.
+    authors_files: OnceLock<HashSet<PathBuf>>,
+}
+
+impl<'a> Secrets<'a> {
+    pub fn new(engine: &'a Engine, problem: &'a Problem) -> Self {
+        let folders = [&problem.secrets[..], &engine.hidden].concat();
+        Self { problem, languages: &engine.languages, folders, authors_files: OnceLock::new() }
+    }
+
+    /// What no program sees, as real paths.
+    pub fn folders(&self) -> &[PathBuf] {
+        &self.folders
+    }
+
+    /// Tells of a real path whether it must stay out of the build of `source`.
+    ///
+    /// A solver may work inside the problem's folder. Their own files come along then, but none of the author's.
+    pub fn kept_from(&self, source: &Source) -> impl Fn(&Path) -> bool {
+        let home = source.path().unwrap_or(Path::new(".")).canonicalize().unwrap_or_default();
+        let is_command = matches!(source, Source::Command(_));
+        move |path| {
+            let holders: Vec<_> = self.folders.iter().filter(|folder| path.starts_with(folder)).collect();
+            if holders.is_empty() {
+                return false;
+            }
+            // A command may name any source, the author's too. The user chose it.
+            if is_command && self.languages.for_file(path).is_some() {
+                return false;
+            }
+            if !is_command && holders.iter().any(|folder| !home.starts_with(folder)) {
+                return true;
+            }
+            let authors = self.authors_files.get_or_init(|| authors_files(self.problem));
+            path.ancestors().any(|above| authors.contains(above) && !home.starts_with(above))
+        }
+    }
+}
+
+fn authors_files(problem: &Problem) -> HashSet<PathBuf> {
+    let mut paths: Vec<&Path> = Vec::new();
+    for test in problem.tests.iter().chain(&problem.unanswered) {
+        paths.push(test.input.path());
+        paths.extend(test.answer.as_ref().map(|answer| answer.path()));
+        paths.extend(test.files.as_deref());
+    }
+    let checkers = problem.judges().map(|checker| &checker.source);
+    let solutions = problem.solutions.iter().map(|solution| &solution.source).chain(&problem.reference);
+    let programs = checkers.chain(solutions).chain(&problem.validators).chain(&problem.generator);
+    paths.extend(programs.filter_map(Source::path));
+    paths.into_iter().filter_map(|path| path.canonicalize().ok()).collect()
+}

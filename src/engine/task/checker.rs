@@ -1,0 +1,135 @@
+//! Runs an author's checker, confined and limited like any program.
+
+use std::fs::File;
+use std::path::PathBuf;
+
+use super::Pass;
+use super::protocol::{self, ANSWER, CheckerResult, CheckerRole, FEEDBACK, INPUT, NEXT_PASS, OUTPUT, Reply};
+use crate::build::Program;
+use crate::engine::{evidence, test_data, verdict};
+use crate::problem::Protocol;
+use crate::runner::{Content, Finished, Invocation};
+use crate::support::diagnostic::{Context, Diagnostic, Result};
+use crate::support::file::{empty_input, head, memory_file, seal};
+use crate::support::units::Limits;
+
+/// More than any reply needs.
+const REPLY_BYTES: usize = 64 << 10;
+
+/// A checker or an interactor, ready to run.
+pub struct BuiltChecker {
+    pub program: Program,
+    pub protocol: Protocol,
+    pub role: CheckerRole,
+}
+
+/// What the checkers made of one pass.
+#[derive(Default)]
+pub struct Checked {
+    pub result: CheckerResult,
+    pub next_pass: Option<NextPass>,
+}
+
+/// What one pass of a multi-pass task leaves for the next.
+pub struct NextPass {
+    pub input: File,
+    pub feedback: Vec<(PathBuf, File)>,
+}
+
+impl Checked {
+    /// The later checker decides. If it accepts and gives no score, the earlier one's stands.
+    pub fn then(self, later: Self) -> Self {
+        let earlier_credit = self.result.credit.filter(|_| later.result.accepted);
+        let credit = later.result.credit.or(earlier_credit);
+        Self {
+            result: CheckerResult { credit, ..later.result },
+            next_pass: later.next_pass.or(self.next_pass),
+        }
+    }
+}
+
+/// All the checkers must accept.
+pub fn check(pass: &Pass, output: &File) -> Result<Checked> {
+    let mut checked = Checked::default();
+    for checker in &pass.prepared.checkers {
+        checked = checked.then(checker.check(pass, output)?);
+        if !checked.result.accepted {
+            break;
+        }
+    }
+    Ok(checked)
+}
+
+impl BuiltChecker {
+    fn check(&self, pass: &Pass, output: &File) -> Result<Checked> {
+        let mut program = self.invocation(pass)?;
+        let stdin = if self.protocol == Protocol::Icpc {
+            output
+        } else {
+            program.place(OUTPUT, Content::File(output));
+            &empty_input()?
+        };
+        let stdout = memory_file()?;
+        let finished = pass.prepared.engine.runner.run(&program, stdin, Some(&stdout), pass.run.cancel)?;
+        self.read(&finished, &head(&stdout, REPLY_BYTES), &program.spec.limits)
+    }
+
+    /// With the files and the arguments that its protocol promises it, but for the output.
+    pub fn invocation<'a>(&self, pass: &Pass<'a>) -> Result<Invocation<'a>> {
+        let test = pass.run.test;
+        let mut arguments = protocol::arguments(self.protocol, self.role).to_vec();
+        arguments.extend(test.checker_args.iter().map(String::as_str));
+        let mut program = self.program.invoke(&arguments, pass.prepared.tool_limits());
+        program.keeps_folder = true;
+        test_data::place_files(test, &mut program)?;
+        program.place(INPUT, Content::File(pass.input));
+        program.place(ANSWER, Content::File(&pass.data.answer));
+        if self.protocol == Protocol::Icpc {
+            program.place(FEEDBACK, Content::Folder);
+            for (name, file) in pass.feedback {
+                program.place(name, Content::File(file));
+            }
+        }
+        Ok(program)
+    }
+
+    /// An error is the checker's own failure, with its standard error.
+    pub fn read(&self, finished: &Finished, stdout: &[u8], limits: &Limits) -> Result<Checked> {
+        let outcome = &finished.outcome;
+        let blame = |cause: String| {
+            Diagnostic::new(evidence::with_stderr(
+                format!("the {} {cause}", self.role.name()),
+                &outcome.stderr,
+            ))
+        };
+        if let Some(broken) = verdict::of_limits(outcome, limits) {
+            return Err(blame(format!("was stopped: it {}", broken.reason())));
+        }
+        let mut feedback = Vec::new();
+        for &name in protocol::feedback_files(self.protocol) {
+            if let Some(file) = finished.open(format!("{FEEDBACK}{name}"))? {
+                feedback.push((name, head(&file, REPLY_BYTES)));
+            }
+        }
+        let reply = Reply { ending: outcome.ending, stdout, stderr: &outcome.stderr, feedback: &feedback };
+        let result = protocol::read(self.protocol, self.role, &reply).map_err(blame)?;
+        Ok(Checked { result, next_pass: next_pass(finished)? })
+    }
+}
+
+fn next_pass(finished: &Finished) -> Result<Option<NextPass>> {
+    let Some(mut written) = finished.open(format!("{FEEDBACK}{NEXT_PASS}"))? else { return Ok(None) };
+    let mut input = memory_file()?;
+    std::io::copy(&mut written, &mut input).context("read the next input", NEXT_PASS)?;
+    seal(&input).context("read the next input", NEXT_PASS)?;
+    let mut feedback = Vec::new();
+    for name in finished.files() {
+        if name.starts_with(FEEDBACK)
+            && !name.ends_with(NEXT_PASS)
+            && let Some(file) = finished.open(&name)?
+        {
+            feedback.push((name, file));
+        }
+    }
+    Ok(Some(NextPass { input, feedback }))
+}

@@ -1,0 +1,107 @@
+//! A test's files, opened and normalised for one run.
+
+use std::fs::File;
+use std::io;
+use std::path::PathBuf;
+
+use walkdir::WalkDir;
+
+use super::PreparedProblem;
+use crate::compare::Mode;
+use crate::problem::Test;
+use crate::runner::{Content, Invocation};
+use crate::support::diagnostic::{Context, Diagnostic, Result};
+use crate::support::file::{memory_file, seal};
+use crate::support::units::Size;
+use crate::support::{Data, digest, text};
+
+pub struct TestData {
+    /// A read-only copy in memory. Given the file itself, a program could learn where the answers lie.
+    pub input: File,
+    /// Never handed to a submission. Empty when there is none.
+    pub answer: File,
+    pub answer_size: Size,
+}
+
+impl PreparedProblem<'_> {
+    pub(super) fn open(&self, test: &Test) -> Result<TestData> {
+        let normalises = !self.problem.binary && test.comparison.mode != Mode::Exact;
+        let input = self.copy(&test.input, "read the test", normalises)?;
+        let Some(data) = &test.answer else {
+            return Ok(TestData { input, answer: memory_file()?, answer_size: Size(0) });
+        };
+        let mut answer = data.open("read the answer")?;
+        // The comparer takes any line ends, but an author's checker may not.
+        if normalises
+            && (self.problem.judges_by_program()
+                || text::needs_decoding(&answer).context("read the answer", data.path())?)
+        {
+            answer = self.copy(data, "read the answer", true)?;
+        }
+        let answer_size = Size(answer.metadata().context("read the answer", data.path())?.len());
+        Ok(TestData { input, answer, answer_size })
+    }
+
+    /// An input as programs get it.
+    pub fn input(&self, data: &Data) -> Result<File> {
+        self.copy(data, "read the test", !self.problem.binary)
+    }
+
+    fn copy(&self, data: &Data, action: &str, normalises: bool) -> Result<File> {
+        let mut file = data.open(action)?;
+        let mut copy = memory_file()?;
+        if normalises {
+            let done = text::copy_normalised(&file, &mut copy).context(action, data.path())?;
+            if let Some(warning) = done.warning() {
+                self.warn(Diagnostic::new(warning).at(data.path()));
+            }
+        } else {
+            io::copy(&mut file, &mut copy).context(action, data.path())?;
+        }
+        seal(&copy).context(action, data.path())?;
+        Ok(copy)
+    }
+}
+
+/// Has the test's own files copied into a program's working folder.
+pub fn place_files(test: &Test, program: &mut Invocation) -> Result<()> {
+    for (name, path) in files(test)? {
+        program.place(name, if path.is_dir() { Content::Folder } else { Content::Copy(path) });
+    }
+    Ok(())
+}
+
+/// A digest of all of the test's data.
+pub fn digest(test: &Test) -> Result<String> {
+    let mut all = blake3::Hasher::new();
+    let mut add = |name: &[u8], data: &Data| {
+        let content = digest::of_file(data.open("read the test")?).context("read the test", data.path())?;
+        all.update(name).update(content.as_bytes());
+        Ok::<_, Diagnostic>(())
+    };
+    add(b"", &test.input)?;
+    if let Some(answer) = &test.answer {
+        add(b"", answer)?;
+    }
+    for (name, path) in files(test)? {
+        if !path.is_dir() {
+            add(name.as_os_str().as_encoded_bytes(), &path.into())?;
+        }
+    }
+    Ok(all.finalize().to_hex().to_string())
+}
+
+/// Each with its name in the working folder.
+fn files(test: &Test) -> Result<Vec<(PathBuf, PathBuf)>> {
+    let Some(root) = &test.files else { return Ok(Vec::new()) };
+    let mut found = Vec::new();
+    for entry in WalkDir::new(root).min_depth(1).follow_links(true).sort_by_file_name() {
+        let path = entry.context("read the test's files", root)?.into_path();
+        if let Ok(name) = path.strip_prefix(root)
+            && (path.is_file() || path.is_dir())
+        {
+            found.push((name.to_owned(), path));
+        }
+    }
+    Ok(found)
+}

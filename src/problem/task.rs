@@ -1,0 +1,67 @@
+//! The kinds of task: how a submission meets a test.
+
+use serde::Serialize;
+
+use super::{Checker, Signature};
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Task {
+    /// The program reads an input and writes an output.
+    Batch(Streams),
+    /// Like a batch task, but the solution may be a method, which a driver calls.
+    Function(Signature),
+    /// The program talks with this interactor.
+    Interactive(Checker),
+    /// The program is run up to `passes` times on a test, for as long as a checker gives it another input.
+    MultiPass { passes: u32, each: Box<Task> },
+}
+
+/// The files that stand in for the standard streams.
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+pub struct Streams {
+    pub input_file: Option<String>,
+    pub output_file: Option<String>,
+}
+
+impl Task {
+    /// What one run of the submission is.
+    pub fn each_pass(&self) -> &Self {
+        match self {
+            Self::MultiPass { each, .. } => each,
+            single => single,
+        }
+    }
+
+    pub fn passes(&self) -> u32 {
+        match self {
+            Self::MultiPass { passes, .. } => *passes,
+            _ => 1,
+        }
+    }
+
+    pub fn interactor(&self) -> Option<&Checker> {
+        match self.each_pass() {
+            Self::Interactive(interactor) => Some(interactor),
+            _ => None,
+        }
+    }
+
+    pub fn signature(&self) -> Option<&Signature> {
+        match self.each_pass() {
+            Self::Function(signature) => Some(signature),
+            _ => None,
+        }
+    }
+
+    pub fn streams(&self) -> &Streams {
+        match self.each_pass() {
+            Self::Batch(streams) => streams,
+            _ => &Streams { input_file: None, output_file: None },
+        }
+    }
+
+    /// Whether one run turns an input into an output, so that a reference solution can write the answers.
+    pub fn has_plain_output(&self) -> bool {
+        matches!(self, Self::Batch(_) | Self::Function(_))
+    }
+}

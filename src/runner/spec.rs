@@ -1,0 +1,62 @@
+//! What to run.
+
+use std::ffi::OsString;
+use std::fs::File;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use super::View;
+use crate::support::units::{Limits, Size};
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct RunSpec {
+    /// The first word is a path, absolute or from the working folder.
+    pub argv: Vec<OsString>,
+    /// Beyond `HOME`, `TMPDIR` and the locale. `{folder}` in a value stands for the working folder.
+    pub env: Vec<(String, String)>,
+    pub limits: Limits,
+    pub stack: Size,
+    /// How much the program may write into its working folder.
+    pub folder: Size,
+    /// How much of that does not count as memory, being the output that it was asked for.
+    pub free_files: Size,
+}
+
+impl RunSpec {
+    pub fn new(argv: Vec<OsString>, limits: Limits) -> Self {
+        let folder = limits.output.max(Size::mib(64));
+        Self { argv, env: Vec::new(), limits, stack: limits.memory, folder, free_files: Size(0) }
+    }
+}
+
+/// A run, with what the program sees and what its working folder holds at the start.
+pub struct Invocation<'a> {
+    pub spec: RunSpec,
+    pub view: Arc<View>,
+    /// Each with its name in the working folder. A later one replaces an earlier one of the same name.
+    pub files: Vec<(PathBuf, Content<'a>)>,
+    /// Whether the working folder will be read after the run. A run that needs no files starts sooner.
+    pub keeps_folder: bool,
+}
+
+pub enum Content<'a> {
+    Folder,
+    Bytes(&'a [u8]),
+    /// A copy of an open file, from its start.
+    File(&'a File),
+    Copy(PathBuf),
+    /// A link to a path in the program's view.
+    Link(PathBuf),
+}
+
+impl<'a> Invocation<'a> {
+    pub fn new(spec: RunSpec, view: &Arc<View>) -> Self {
+        Self { spec, view: view.clone(), files: Vec::new(), keeps_folder: false }
+    }
+
+    pub fn place(&mut self, name: impl Into<PathBuf>, content: Content<'a>) {
+        self.files.push((name.into(), content));
+    }
+}

@@ -1,0 +1,89 @@
+//! What one command works with: the workspace and the cache, and from them the languages, the runner and the engine.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use crate::build::language::Languages;
+use crate::engine::{Engine, default_jobs};
+use crate::problem::config::{self, Settings, Workspace};
+use crate::problem::{Catalog, Problem};
+use crate::runner::{self, Level};
+use crate::support::diagnostic::{Context, Diagnostic, Result};
+use crate::support::{Cache, Cancel};
+
+const MAX_JOBS: usize = 256;
+
+pub struct Session {
+    pub here: PathBuf,
+    pub workspace: Workspace,
+    pub cache: Arc<Cache>,
+    pub interrupt: Cancel,
+    warn: fn(&Diagnostic),
+}
+
+/// How programs are to be run. What is left open is chosen for the machine.
+#[derive(Clone, Copy)]
+pub struct Machine<'a> {
+    pub jobs: Option<usize>,
+    pub isolation: Option<Level>,
+    /// Further paths that programs may read.
+    pub exposed: &'a [PathBuf],
+}
+
+impl Session {
+    /// `warn` hears of whatever is amiss and does not stop the command.
+    pub fn open(interrupt: &Cancel, warn: fn(&Diagnostic)) -> Result<Self> {
+        let here = std::env::current_dir().context("find the current folder", ".")?;
+        let workspace = Workspace::find(&here)?;
+        let (cache, warning) = Cache::open(workspace.cache_limit)?;
+        warning.iter().for_each(warn);
+        log::debug!("the workspace is {:?}, and the cache {}", workspace.root, cache.root().display());
+        Ok(Self { here, workspace, cache: Arc::new(cache), interrupt: interrupt.clone(), warn })
+    }
+
+    /// `overrides` come before what a problem or the workspace says.
+    pub fn catalog(&self, overrides: Settings) -> Catalog {
+        Catalog::new(&self.workspace, overrides, &self.here, self.cache.root())
+    }
+
+    pub fn languages(&self) -> Result<Languages> {
+        let manifest = self.workspace.root.as_ref().map(|root| root.join(config::FILE_NAME));
+        Languages::new(&self.workspace.languages).map_err(|error| Diagnostic { path: manifest, ..error })
+    }
+
+    /// An engine for judging `problems`. Programs are kept from these, from the workspace's, and from `hidden`.
+    pub fn engine(&self, machine: Machine, problems: &[Problem], hidden: &[PathBuf]) -> Result<Engine> {
+        let mut engine = self.bare_engine(machine)?;
+        engine.runner.isolation().warning().iter().for_each(self.warn);
+        short_stack(problems).iter().for_each(self.warn);
+        let workspace = self.workspace.root.as_ref().map(|_| &self.workspace.problems);
+        let secrets = problems.iter().flat_map(|problem| &problem.secrets).chain(workspace).chain(hidden);
+        engine.hidden = secrets.filter_map(|path| Path::canonicalize(path).ok()).collect();
+        Ok(engine)
+    }
+
+    /// An engine for looking at the machine: it hides no problem, and warns of nothing.
+    pub fn bare_engine(&self, machine: Machine) -> Result<Engine> {
+        let mut exposed = Vec::new();
+        for path in machine.exposed {
+            path.metadata().context("expose the path", path)?;
+            exposed.push(self.here.join(path));
+        }
+        exposed.extend(self.workspace.expose.iter().cloned());
+        let languages = Arc::new(self.languages()?);
+        let runner = runner::start(machine.isolation)?;
+        let jobs = machine.jobs.unwrap_or_else(default_jobs).min(MAX_JOBS);
+        log::debug!("{jobs} jobs, at the level `{}`", runner.isolation().level);
+        Ok(Engine::new(runner, self.cache.clone(), languages, exposed, jobs, self.interrupt.clone()))
+    }
+}
+
+/// No program can raise a hard limit, so deep recursion may fail here that would pass elsewhere.
+fn short_stack(problems: &[Problem]) -> Option<Diagnostic> {
+    let ceiling = runner::stack_ceiling()?;
+    if problems.iter().all(|problem| problem.memory_limit <= ceiling) {
+        return None;
+    }
+    let message = format!("the stack cannot grow past {ceiling} here, which is less than the memory limit");
+    Some(Diagnostic::new(message).help("raise the hard limit that `ulimit -Hs` shows"))
+}
