@@ -71,7 +71,8 @@ pub struct Refusal {
 
 impl Refusal {
     pub(super) fn list(refusals: &[Self]) -> String {
-        let describe = |it: &Self| format!("isolation by `{}` is not available: {}", it.level, it.cause);
+        let describe =
+            |Self { level, cause }: &Self| format!("isolation by `{level}` is not available: {cause}");
         refusals.iter().map(describe).collect::<Vec<_>>().join("; ")
     }
 

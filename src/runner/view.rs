@@ -44,7 +44,7 @@ impl View {
         let programs = exposed.iter().map(PathBuf::as_path).filter(|path| path.is_file());
         let needed: Vec<PathBuf> = SYSTEM.iter().map(Path::new).chain(programs).filter_map(real).collect();
         let hidden: Vec<_> =
-            hidden.iter().filter_map(|it| real(it)).filter(|it| !needed.contains(it)).collect();
+            hidden.iter().filter_map(|path| real(path)).filter(|path| !needed.contains(path)).collect();
         let narrow = |path: PathBuf| match real(&path) {
             // A prefix that is also a problem's folder, a home or like `~/.local` holds more than a toolchain.
             Some(real) if hidden.contains(&real) || is_dotted(&real) => {
@@ -76,7 +76,8 @@ impl View {
         changes.map(|(path, &visible)| (path.clone(), visible)).collect()
     }
 
-    /// Whether something exposed is closed to a user who owns nothing. A namespace has its own way there.
+    /// Whether something exposed is closed to a user who owns nothing. In a namespace the folders above it are
+    /// made anew, so their permissions do not matter.
     pub(super) fn needs_privilege(&self, level: Level) -> bool {
         let lacks = |path: &Path, bit| path.metadata().is_ok_and(|meta| meta.permissions().mode() & bit == 0);
         self.exposed().any(|path| {
@@ -87,6 +88,7 @@ impl View {
     }
 }
 
+/// Whether it is a prefix like `~/.local` or `~/.cargo`, where private data lies beside programs.
 fn is_dotted(path: &Path) -> bool {
     path.join("bin").is_dir()
         && path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."))

@@ -10,7 +10,9 @@ use std::time::Duration;
 
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 
-use super::files::Folder;
+use super::files::FolderHandle;
+use super::launcher::{FORCED_ABI, VERBOSE};
+use super::launcher_log::LauncherLog;
 use super::wire::{self, Reply, Request};
 use crate::runner::{Level, RunOutcome, RunSpec, View};
 use crate::support::Cancel;
@@ -23,7 +25,7 @@ use crate::support::units::{Limits, Size};
 pub const LAUNCHER_COMMAND: &str = "__launcher";
 
 /// The only variables that a launcher inherits.
-const INHERITED: [&str; 2] = ["TMPDIR", super::launcher::FORCED_ABI];
+const INHERITED: [&str; 2] = ["TMPDIR", FORCED_ABI];
 
 /// How soon a cancellation is noticed.
 const PATIENCE: Timespec = Timespec { tv_sec: 0, tv_nsec: 20_000_000 };
@@ -31,6 +33,7 @@ const PATIENCE: Timespec = Timespec { tv_sec: 0, tv_nsec: 20_000_000 };
 pub struct Launcher {
     process: Child,
     socket: UnixStream,
+    log: LauncherLog,
     /// The name of its folder in `$TMPDIR`, at the levels that need one.
     scratch: String,
     view: Arc<View>,
@@ -42,28 +45,32 @@ impl Launcher {
     pub(super) fn start(level: Level) -> Result<Self> {
         let (socket, theirs) = UnixStream::pair().map_err(broken)?;
         let scratch = format!("judge-{:016x}", fastrand::u64(..));
+        let log = LauncherLog::new()?;
         let process = Command::new("/proc/self/exe")
             .arg0("judge")
             .args([LAUNCHER_COMMAND, level.name(), &scratch])
             .env_clear()
             .envs(INHERITED.iter().filter_map(|name| Some((name, std::env::var_os(name)?))))
+            .envs(LauncherLog::is_wanted().then_some((VERBOSE, "1")))
             .stdin(OwnedFd::from(theirs))
             .stdout(Stdio::null())
-            .stderr(Stdio::null())
+            .stderr(log.writer().map_err(broken)?)
             .spawn()
             .map_err(broken)?;
-        Ok(Self { process, socket, scratch, view: Arc::default(), busy: false })
+        Ok(Self { process, socket, log, scratch, view: Arc::default(), busy: false })
     }
 
     /// Proves that programs run in it.
-    pub(super) fn tried(mut self) -> Result<Self> {
-        let (time, size) = (Duration::from_secs(30), Size::mib(256));
+    pub(super) fn self_test(mut self) -> Result<Self> {
+        let time = Duration::from_secs(30);
+        let size = Size::mib(256);
         let limits = Limits { cpu: time, wall: time, memory: size, output: size };
         let spec = RunSpec::new(["/bin/sh", "-c", ":"].map(Into::into).into(), limits);
         self.show(&Arc::new(View::new([], &[])));
         let outcome = self.run(&spec, &memory_file()?, None, &Cancel::default())?;
         if !outcome.succeeded() {
-            let (ending, stderr) = (outcome.ending, escape_text(outcome.stderr));
+            let ending = outcome.ending;
+            let stderr = escape_text(outcome.stderr);
             return Err(Diagnostic::new(format!("cannot run /bin/sh: it {ending} {stderr}")));
         }
         Ok(self)
@@ -77,6 +84,7 @@ impl Launcher {
         !self.busy
     }
 
+    /// Sets what the programs that it runs from here on can read.
     pub(super) fn show(&mut self, view: &Arc<View>) {
         if !Arc::ptr_eq(&self.view, view) {
             self.view = view.clone();
@@ -85,12 +93,15 @@ impl Launcher {
     }
 
     /// The empty working folder of the next run: to put files in before it, and to take files from after it.
-    pub fn folder(&mut self) -> Result<Folder> {
+    pub fn folder(&mut self) -> Result<FolderHandle> {
         self.busy = true;
         self.tell(&Request::Prepare, &[]);
         let (_, mut files) = self.reply()?;
         self.busy = false;
-        files.pop().map(Folder::new).ok_or_else(|| Diagnostic::new("the sandbox gave no working folder"))
+        files
+            .pop()
+            .map(FolderHandle::new)
+            .ok_or_else(|| Diagnostic::new("the sandbox gave no working folder"))
     }
 
     /// With no `stdout`, standard output joins standard error.
@@ -105,7 +116,9 @@ impl Launcher {
         self.finish(cancel)
     }
 
+    /// Starts a program without waiting for it. `finish` gives its outcome.
     pub fn begin(&mut self, spec: &RunSpec, stdin: BorrowedFd, stdout: Option<BorrowedFd>) {
+        log::debug!("launcher {} runs {:?}, limited to {:?}", self.process.id(), spec.argv, spec.limits);
         self.busy = true;
         let files: Vec<_> = [stdin].into_iter().chain(stdout).collect();
         self.tell(&Request::Run(spec.clone()), &files);
@@ -150,6 +163,15 @@ impl Launcher {
     fn next(&mut self, cancel: &Cancel) -> Result<Option<RunOutcome>> {
         Self::first([self], cancel)?;
         let Reply::Ended(outcome) = self.reply()?.0 else { return Ok(None) };
+        log::debug!(
+            "launcher {}: the program {} after {:?} ({:?} of CPU time), in {}; limit broken: {:?}",
+            self.process.id(),
+            outcome.ending,
+            outcome.wall,
+            outcome.cpu,
+            outcome.memory,
+            outcome.stop
+        );
         self.busy = false;
         Ok(Some(outcome))
     }
@@ -161,8 +183,10 @@ impl Launcher {
         }
     }
 
-    fn reply(&self) -> Result<(Reply, Vec<OwnedFd>)> {
-        match wire::receive(&self.socket).map_err(broken)? {
+    fn reply(&mut self) -> Result<(Reply, Vec<OwnedFd>)> {
+        let received = wire::receive(&self.socket);
+        self.log.pass_on(self.process.id());
+        match received.map_err(broken)? {
             (Reply::Failed(cause), _) => Err(Diagnostic::new(cause)),
             reply => Ok(reply),
         }

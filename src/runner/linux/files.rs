@@ -40,9 +40,9 @@ fn room() -> Option<Size> {
 }
 
 /// The working folder of one run. What a program leaves there is untrusted: links are never followed.
-pub struct Folder(OwnedFd);
+pub struct FolderHandle(OwnedFd);
 
-impl Folder {
+impl FolderHandle {
     pub(super) fn new(folder: OwnedFd) -> Self {
         Self(folder)
     }
@@ -63,7 +63,8 @@ impl Folder {
 
     /// Open to all, since the program may run as another user.
     fn make_folder(&self, name: &Path) -> io::Result<()> {
-        let mut missing: Vec<_> = name.ancestors().map(|it| self.at(it)).filter(|it| !it.exists()).collect();
+        let mut missing: Vec<_> =
+            name.ancestors().map(|above| self.at(above)).filter(|path| !path.exists()).collect();
         while let Some(folder) = missing.pop() {
             fs::create_dir(&folder)?;
             fs::set_permissions(&folder, Permissions::from_mode(0o777))?;

@@ -6,6 +6,7 @@
 mod connection;
 mod files;
 mod launcher;
+mod launcher_log;
 mod machine;
 mod pair;
 mod wire;
@@ -21,7 +22,7 @@ pub use launcher::{MAX_TASKS, serve};
 pub use machine::{physical_cores, stack_ceiling};
 
 use self::connection::Launcher;
-use self::files::Folder;
+use self::files::FolderHandle;
 use super::{
     Finished, Invocation, Isolation, Level, Pair, PairOutcome, Refusal, RunOutcome, Runner, View,
     WorkingFolder,
@@ -40,14 +41,18 @@ impl Sandbox {
     pub fn start(wanted: Option<Level>) -> Result<Self> {
         let mut refusals = Vec::new();
         for level in Level::ALL.into_iter().filter(|&level| wanted.is_none_or(|wanted| wanted == level)) {
-            match Launcher::start(level).and_then(Launcher::tried) {
+            match Launcher::start(level).and_then(Launcher::self_test) {
                 Ok(launcher) => {
+                    log::debug!("isolation by `{level}` works");
                     return Ok(Self {
                         isolation: Isolation { level, refusals },
                         idle: Mutex::new(vec![launcher]),
                     });
                 }
-                Err(cause) => refusals.push(Refusal { level, cause: cause.message }),
+                Err(cause) => {
+                    log::debug!("isolation by `{level}` is not available: {}", cause.message);
+                    refusals.push(Refusal { level, cause: cause.message });
+                }
             }
         }
         let remedy = refusals.first().map(Refusal::remedy).unwrap_or_default();
@@ -62,14 +67,16 @@ impl Sandbox {
             let alike = || idle.iter().position(|launcher| launcher.view().trusted == view.trusted);
             same.or_else(alike).map(|index| idle.remove(index))
         });
-        let mut launcher = found.map_or_else(|| Launcher::start(self.isolation.level), Ok)?;
+        let mut launcher = match found {
+            Some(launcher) => launcher,
+            None => Launcher::start(self.isolation.level)?,
+        };
         launcher.show(view);
         Ok(Lease { sandbox: self, launcher: Some(launcher) })
     }
 
     /// A launcher with the program's working folder filled.
     fn stage(&self, program: &Invocation) -> Result<Staged<'_>> {
-        log::debug!("running {:?}, limited to {:?}", program.spec.argv, program.spec.limits);
         let mut launcher = self.lease(&program.view)?;
         if program.files.is_empty() && !program.keeps_folder {
             return Ok(Staged { launcher, folder: None });
@@ -120,18 +127,11 @@ impl Runner for Sandbox {
 struct Staged<'a> {
     launcher: Lease<'a>,
     /// Present if it is to be read after the run.
-    folder: Option<Folder>,
+    folder: Option<FolderHandle>,
 }
 
 impl<'a> Staged<'a> {
     fn finished(self, outcome: RunOutcome) -> Finished<'a> {
-        log::debug!(
-            "it {} after {:?} of CPU time, in {}; limit broken: {:?}",
-            outcome.ending,
-            outcome.cpu,
-            outcome.memory,
-            outcome.stop
-        );
         let Some(folder) = self.folder else { return Finished { outcome, folder: None } };
         Finished { outcome, folder: Some(Box::new(KeptFolder { folder, _launcher: self.launcher })) }
     }
@@ -139,7 +139,7 @@ impl<'a> Staged<'a> {
 
 /// The launcher empties the folder for its next run, so it is not lent again while this lasts.
 struct KeptFolder<'a> {
-    folder: Folder,
+    folder: FolderHandle,
     _launcher: Lease<'a>,
 }
 
@@ -155,8 +155,10 @@ impl WorkingFolder for KeptFolder<'_> {
 
 impl Drop for Sandbox {
     fn drop(&mut self) {
-        // Told together, they end together.
-        self.idle.get_mut().into_iter().flatten().for_each(|launcher| launcher.hang_up());
+        // Dropping a launcher waits for it. Telling all of them first lets them clean up at the same time.
+        for launcher in self.idle.get_mut().into_iter().flatten() {
+            launcher.hang_up();
+        }
     }
 }
 

@@ -40,3 +40,17 @@ fn a_launcher_that_dies_is_a_judge_error() {
     assert_fails(&result, "JE", "launcher");
     assert!(result["score"].is_null());
 }
+
+#[test]
+fn the_log_tells_each_step_of_the_start_and_each_command() {
+    let place = Place::with_test("", "");
+    for setting in main_settings() {
+        let mut command = setting.command(&place, "run -c 'sh -c \"exit 7\"'");
+        let ran = Ran::of(command.env("JUDGE_LOG", "debug")).exits(1);
+        let own_step =
+            if setting.level == "namespaces" { "mounted a private /proc" } else { "Landlock version" };
+        let ran = ran.says(own_step).says("gave up privileges").says("installed a seccomp filter");
+        ran.says("\"exit 7\"], limited to").says("the program exited with code 7 after");
+        assert!(!setting.judge(&place, "run -c true").stderr.contains("launcher"));
+    }
+}

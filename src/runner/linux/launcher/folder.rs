@@ -178,7 +178,11 @@ fn wipe(folder: &Path) -> io::Result<()> {
     open(folder);
     let mut pending = Vec::new();
     for entry in list(folder)? {
-        if entry.file_type()?.is_dir() { pending.push(entry.path()) } else { fs::remove_file(entry.path())? }
+        if entry.file_type()?.is_dir() {
+            pending.push(entry.path());
+        } else {
+            fs::remove_file(entry.path())?;
+        }
     }
     while let Some(subfolder) = pending.pop() {
         open(&subfolder);

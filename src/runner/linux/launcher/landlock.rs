@@ -56,10 +56,17 @@ impl Rules {
         let mut exposed = Vec::new();
         let mut hidden = Vec::new();
         for (path, visible) in view.boundaries() {
-            if visible { exposed.push(path) } else { hidden.push(path) }
+            if visible {
+                exposed.push(path);
+            } else {
+                hidden.push(path);
+            }
         }
         log::debug!("Landlock exposes {exposed:?} and hides {hidden:?}");
-        exposed.iter().try_for_each(|path| self.allow_around(path, &hidden))
+        for path in &exposed {
+            self.allow_around(path, &hidden)?;
+        }
+        Ok(())
     }
 
     /// Allows all of `path` that is not hidden.

@@ -20,6 +20,7 @@ use std::os::unix::net::UnixStream;
 use std::process::ExitCode;
 
 pub use self::landlock::FORCED_ABI;
+pub use logger::VERBOSE;
 pub use privileges::is_root;
 
 use self::folder::WorkFolder;
@@ -67,7 +68,7 @@ pub fn serve(level: &str, scratch: &str) -> ExitCode {
 }
 
 /// What keeps a program in.
-enum Isolation {
+enum Confinement {
     /// The mounts are made for the first run of a view, and again when a program has changed them.
     Namespaces(Option<Mounts>),
     Landlock(Rules),
@@ -76,7 +77,7 @@ enum Isolation {
 
 struct Launcher {
     level: Level,
-    isolation: Isolation,
+    confinement: Confinement,
     view: View,
     /// In a namespace it comes and goes with the mounts.
     folder: Option<WorkFolder>,
@@ -105,22 +106,22 @@ impl Launcher {
         spawn::leave_terminal()?;
         tree::adopt_orphans()?;
         let user = privileges::give_up(root, level)?;
-        let isolation = match (level, &folder) {
+        let confinement = match (level, &folder) {
             (Level::Namespaces, _) => {
                 seccomp::allow_ordinary_calls(level)?;
-                Isolation::Namespaces(None)
+                Confinement::Namespaces(None)
             }
             (Level::Landlock, Some(folder)) => {
                 let rules = Rules::new()?;
                 supervisor::start(rules.abi, folder.path())?;
                 seccomp::allow_ordinary_calls(level)?;
-                Isolation::Landlock(rules)
+                Confinement::Landlock(rules)
             }
-            _ => Isolation::None,
+            _ => Confinement::None,
         };
         Ok(Self {
             level,
-            isolation,
+            confinement,
             view: View::default(),
             folder,
             prepared: false,
@@ -153,10 +154,10 @@ impl Launcher {
         self.lend_reading = self.user.can_lend_reading() && view.needs_privilege(self.level);
         self.max_tasks = tree::task_backstop(self.level);
         self.prepared = false;
-        match &mut self.isolation {
-            Isolation::Namespaces(mounts) => *mounts = None,
-            Isolation::Landlock(rules) => rules.show(&view)?,
-            Isolation::None => {}
+        match &mut self.confinement {
+            Confinement::Namespaces(mounts) => *mounts = None,
+            Confinement::Landlock(rules) => rules.show(&view)?,
+            Confinement::None => {}
         }
         self.view = view;
         Ok(())
@@ -164,7 +165,7 @@ impl Launcher {
 
     /// Leaves nothing of the last run for the next to find.
     fn prepare(&mut self) -> Result<&mut WorkFolder> {
-        if let Isolation::Namespaces(mounts) = &mut self.isolation
+        if let Confinement::Namespaces(mounts) = &mut self.confinement
             && !mounts.as_ref().is_some_and(Mounts::is_untouched)
         {
             *mounts = None;
@@ -186,9 +187,9 @@ impl Launcher {
         let stderr = capture::Capture::new()?;
         let stdin = files.first().ok_or("the run came without its input")?.as_fd();
         let stdout = files.get(1).map(AsFd::as_fd);
-        let ruleset = match &self.isolation {
-            Isolation::Landlock(rules) => Some(rules.for_run(folder.as_fd(), stdout)?),
-            Isolation::Namespaces(_) | Isolation::None => None,
+        let ruleset = match &self.confinement {
+            Confinement::Landlock(rules) => Some(rules.for_run(folder.as_fd(), stdout)?),
+            Confinement::Namespaces(_) | Confinement::None => None,
         };
         if let Some(footprint) = self.footprint.take() {
             footprint.shrink();
@@ -196,7 +197,7 @@ impl Launcher {
         let child = spawn::spawn(&spawn::Plan {
             spec,
             stdio: [stdin, stdout.unwrap_or(stderr.inlet()), stderr.inlet()],
-            root: matches!(self.isolation, Isolation::Namespaces(_)).then_some(mounts::ROOT),
+            root: matches!(self.confinement, Confinement::Namespaces(_)).then_some(mounts::ROOT),
             folder,
             ruleset: ruleset.as_ref().map(AsFd::as_fd),
             user: &self.user,

@@ -91,7 +91,8 @@ fn tmpfs(at: &Path, options: &str) -> io::Result<()> {
     Ok(mount("tmpfs", at, "tmpfs", flags, CString::new(options)?.as_c_str())?)
 }
 
-/// One file system holds all that is writable. Its top ends up covered by the working folder.
+/// One file system holds all that is writable, so that one size limit covers it. Each writable folder is a
+/// subfolder of it. The working folder is mounted last, over the file system's root, which hides that root.
 fn mount_writable() -> io::Result<()> {
     fs::create_dir(inside(WORK))?;
     tmpfs(&inside(WORK), &format!("size=1m,nr_inodes={}", 4 * MAX_ENTRIES))?;
@@ -106,8 +107,12 @@ fn mount_writable() -> io::Result<()> {
 }
 
 fn mount_devices() -> io::Result<()> {
-    DEVICES.iter().map(Path::new).filter(|device| device.exists()).try_for_each(expose)?;
-    DEVICE_LINKS.iter().try_for_each(|(link, target)| symlink(target, inside(link)))?;
+    for device in DEVICES.iter().map(Path::new).filter(|device| device.exists()) {
+        expose(device)?;
+    }
+    for (link, target) in DEVICE_LINKS {
+        symlink(target, inside(link))?;
+    }
     fs::create_dir(inside("/proc"))?;
     mount_bind("/proc", inside("/proc"))?;
     make_read_only(&inside("/proc"), false)
@@ -125,7 +130,8 @@ fn expose(path: &Path) -> io::Result<()> {
     make_read_only(&target, true)
 }
 
-/// A folder's mask stays writable for now, since something beneath it may be exposed again.
+/// Covers a folder with an empty file system, or a file with `/dev/null`. The former is added to `masks`, to be
+/// made read-only later, since something beneath it may have to be exposed again.
 fn hide(path: &Path, masks: &mut Vec<PathBuf>) -> io::Result<()> {
     if path.is_dir() {
         masks.push(inside(path));

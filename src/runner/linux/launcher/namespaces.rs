@@ -9,7 +9,7 @@ use rustix::mount::{MountFlags, MountPropagationFlags, mount, mount_change};
 use rustix::process::{Pid, Signal, WaitOptions, getegid, geteuid};
 use rustix::thread::UnshareFlags;
 
-use super::privileges::NOBODY;
+use super::privileges::{NOBODY, id_ranges};
 use super::{Result, Step};
 
 /// Returns in a new process, since only a child can enter a PID namespace. The old one only waits for it.
@@ -72,8 +72,9 @@ fn map_ids(inner: Pid, root: bool) -> io::Result<()> {
         fs::write(file("uid_map"), format!("{NOBODY} {} 1", geteuid().as_raw()))?;
         return fs::write(file("gid_map"), format!("{NOBODY} {} 1", getegid().as_raw()));
     }
-    ["uid_map", "gid_map"].into_iter().try_for_each(|map| {
-        let same = |(first, count)| format!("{first} {first} {count}\n");
-        fs::write(file(map), super::privileges::id_ranges(map).into_iter().map(same).collect::<String>())
-    })
+    for map in ["uid_map", "gid_map"] {
+        let unchanged = |(first, count)| format!("{first} {first} {count}\n");
+        fs::write(file(map), id_ranges(map).into_iter().map(unchanged).collect::<String>())?;
+    }
+    Ok(())
 }

@@ -11,7 +11,7 @@ pub const NOBODY: u32 = 65534;
 /// Root with the power to become another user. Root of a namespace that maps only one user lacks it.
 pub fn is_root() -> bool {
     let has_nobody =
-        |map| id_ranges(map).iter().any(|&(first, count)| (first..first + count).contains(&65534));
+        |map| id_ranges(map).iter().any(|&(first, count)| (first..first + count).contains(&NOBODY.into()));
     let can_switch =
         |sets: CapabilitySets| sets.effective.contains(CapabilitySet::SETUID | CapabilitySet::SETGID);
     rustix::process::geteuid().is_root()
@@ -69,7 +69,8 @@ pub fn give_up(root: bool, level: Level) -> Result<User> {
 }
 
 fn become_nobody() -> rustix::io::Result<()> {
-    let (uid, gid) = (Uid::from_raw(NOBODY), Gid::from_raw(NOBODY));
+    let uid = Uid::from_raw(NOBODY);
+    let gid = Gid::from_raw(NOBODY);
     thread::set_thread_res_gid(gid, gid, gid)?;
     thread::set_thread_res_uid(uid, uid, uid)
 }

@@ -58,7 +58,7 @@ fn set_limits(plan: &Plan) -> rustix::io::Result<()> {
         (Resource::Cpu, limits.cpu.as_secs().saturating_add(3)),
         (Resource::Nproc, plan.max_tasks),
         (Resource::Nofile, MAX_OPEN_FILES),
-        // Unlike 0, this value also keeps the dump from a crash reporter.
+        // With a limit of 0 the kernel would still pipe a core dump to a crash reporter. With 1 it does not.
         (Resource::Core, 1),
     ];
     values.into_iter().try_for_each(|(resource, value)| {

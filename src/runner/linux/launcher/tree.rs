@@ -114,7 +114,8 @@ impl Reaped {
     pub fn collect(&mut self, first: i32) -> bool {
         loop {
             // SAFETY: all zeros is a valid `rusage`, and both pointers outlive the call.
-            let (mut status, mut usage) = (0, unsafe { std::mem::zeroed::<libc::rusage>() });
+            let mut usage = unsafe { std::mem::zeroed::<libc::rusage>() };
+            let mut status = 0;
             let pid = unsafe { libc::wait4(-1, &mut status, libc::WNOHANG | libc::__WALL, &mut usage) };
             if pid <= 0 {
                 return pid == 0;
