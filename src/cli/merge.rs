@@ -5,8 +5,8 @@ use std::path::PathBuf;
 use clap::Args;
 
 use super::Status;
-use super::grade::Outcome;
-use crate::grading::gradebook::{Folder, Shards};
+use super::grade::OutputFlags;
+use crate::grading::Graded;
 use crate::support::diagnostic::Result;
 
 #[derive(Args)]
@@ -16,14 +16,11 @@ pub struct Merge {
     #[arg(value_name = "DIR", required = true)]
     shards: Vec<PathBuf>,
     #[command(flatten)]
-    outcome: Outcome,
+    output: OutputFlags,
 }
 
 impl Merge {
     pub fn execute(&self) -> Result<Status> {
-        let shards = Shards::load(&self.shards)?;
-        let folder = Folder::claim(&self.outcome.out, &self.shards)?;
-        folder.begin()?;
-        self.outcome.publish(&shards.merge(folder.path())?, &folder)
+        self.output.publish(&Graded::from_shards(&self.shards, &self.output.out)?)
     }
 }

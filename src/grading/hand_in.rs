@@ -11,7 +11,7 @@ use super::layout::Author;
 use super::mend::{self, Code, Opener, Piece};
 use super::name::{self, file_name, folder, join};
 use super::{Intake, Pick};
-use crate::grading::gradebook::{HandIn, PENDING, Student, Used};
+use crate::grading::gradebook::{HandIn, Student, Used};
 use crate::results::{Judgement, Verdict};
 use crate::support::diagnostic::{Diagnostic, Result};
 use crate::support::{archive, atomic};
@@ -19,14 +19,14 @@ use crate::support::{archive, atomic};
 /// A piece, by attempt and index.
 type Place = (usize, usize);
 
-/// Fills in the student, and gives a result for each problem: final for what cannot be judged, else pending.
+/// Fills in the student, and gives a result for each problem: none for a hand-in that waits to be judged.
 pub fn prepare(
     student: &mut Student,
     author: Author,
     picks: &[&Pick],
     (sources, scratch): (&Path, &Path),
     intake: &Intake,
-) -> Result<Vec<Judgement>> {
+) -> Result<Vec<Option<Judgement>>> {
     let problems = intake.problem_names();
     let mut opener = Opener::new(scratch);
     // The latest comes first.
@@ -48,7 +48,7 @@ pub fn prepare(
         if choice != Choice::Nothing {
             student.late |= times[age].zip(intake.due).is_some_and(|(time, due)| time > due);
             (result.verdict, result.score) = (Verdict::Skip, None);
-            result.message = Some(explain(&choice, pieces, &student.id, &problem.name));
+            result.message = explain(&choice, pieces, &student.id, &problem.name);
         }
         match choice {
             Choice::Files { files, has_entry } => {
@@ -67,8 +67,6 @@ pub fn prepare(
                     student.repairs.push(format!("took the latest of {} attempts", attempts.len()));
                 }
                 let hand_in = copy(student, &problem.name, &chosen, has_entry, sources, &problems)?;
-                result.submission =
-                    join(&hand_in.folder, if files.len() == 1 { &hand_in.files[0].name } else { "" });
                 student.hand_ins.push(hand_in);
             }
             Choice::Ambiguous(rivals) => {
@@ -78,7 +76,7 @@ pub fn prepare(
             }
             _ => {}
         }
-        results.push(result);
+        results.push(student.hand_in(&problem.name).is_none().then_some(result));
     }
 
     student.unused = author.unused;
@@ -157,7 +155,7 @@ fn find(pick: &Pick, attempts: &[Vec<Piece>], problems: &[&str]) -> Result<(Plac
     }
 }
 
-fn explain(choice: &Choice, pieces: &[Piece], student: &str, problem: &str) -> String {
+fn explain(choice: &Choice, pieces: &[Piece], student: &str, problem: &str) -> Option<String> {
     let shown = |at: usize| {
         let item = &pieces[at].item;
         let is_unique = pieces.iter().filter(|other| other.item.path == item.path).count() == 1;
@@ -179,8 +177,8 @@ fn explain(choice: &Choice, pieces: &[Piece], student: &str, problem: &str) -> S
             shlex::try_quote(&word).ok().filter(|_| !is_plain).unwrap_or(word.as_str().into())
         )
     };
-    match choice {
-        Choice::Files { .. } | Choice::Nothing => PENDING.to_owned(),
+    Some(match choice {
+        Choice::Files { .. } | Choice::Nothing => return None,
         Choice::Ambiguous(all) => {
             format!("ambiguous, as any of {} could be meant; choose with {}", listed(all), pick("FILE"))
         }
@@ -193,7 +191,7 @@ fn explain(choice: &Choice, pieces: &[Piece], student: &str, problem: &str) -> S
         }
         Choice::Unreadable(at) => format!("{}: {}", shown(*at), pieces[*at].item.unused("").reason),
         Choice::NoSource(at) => format!("{} is not a source file in a known language", shown(*at)),
-    }
+    })
 }
 
 /// Writes the chosen files under `sources/PROBLEM/STUDENT/`.

@@ -1,4 +1,4 @@
-//! From a download to a gradebook whose hand-ins lie ready under `sources/`.
+//! From a download to a class whose hand-ins lie ready under `sources/`.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -9,8 +9,10 @@ use jiff::{Timestamp, tz::TimeZone};
 
 use super::hand_in;
 use super::item::{self, Content, Item};
-use super::layout::{self, Author, Layout};
+use super::layout::{Author, Layout};
+use super::lms;
 use super::name::{self, split_extension};
+use super::pending::PendingClass;
 use super::sheet::{self, Standing};
 use crate::grading::gradebook::{Assignment, Gradebook, Platform, SOURCES, Shard, SheetSettings, Student};
 use crate::results::{SCHEMA, Verdict};
@@ -72,8 +74,8 @@ impl Drop for Scratch {
 }
 
 impl Intake<'_> {
-    /// Replaces `out/sources`, and gives warnings too. What can be judged is pending: see [`Gradebook::jobs`].
-    pub fn read(&self, download: &Path, out: &Path) -> Result<(Gradebook, Vec<Diagnostic>)> {
+    /// Replaces `out/sources`, and gives warnings too.
+    pub fn read(&self, download: &Path, out: &Path) -> Result<(PendingClass, Vec<Diagnostic>)> {
         let scratch = Scratch(out.join(".unpacked"));
         atomic::empty_folder(&scratch.0)?;
         let mut warnings = Vec::new();
@@ -103,32 +105,34 @@ impl Intake<'_> {
             shard: self.shard,
             class,
             unmatched,
+            problems: self.problems.clone(),
+            sheet: self.sheet.clone(),
             ..Gradebook::default()
         };
-        (book.problems, book.sheet) = (self.problems.clone(), self.sheet.clone());
+        let mut results = Vec::new();
         atomic::write_folder(&out.join(SOURCES), |sources| {
             for (place, Standing { mut student, author, doubt }) in people.into_iter().enumerate() {
                 if self.shard.is_some_and(|shard| !shard.holds(place)) {
                     continue;
                 }
-                let picks: Vec<_> = self
-                    .picks
-                    .iter()
-                    .zip(&pickers)
-                    .filter(|(_, it)| **it == place)
-                    .map(|(it, _)| it)
-                    .collect();
+                let own_picks = self.picks.iter().zip(&pickers).filter(|(_, picker)| **picker == place);
+                let picks: Vec<_> = own_picks.map(|(pick, _)| pick).collect();
                 let own = Scratch(scratch.0.join("student"));
-                let mut results = hand_in::prepare(&mut student, author, &picks, (sources, &own.0), self)?;
-                for result in results.iter_mut().filter(|_| doubt.is_some()) {
-                    (result.verdict, result.score, result.message) = (Verdict::Skip, None, doubt.clone());
+                let prepared = hand_in::prepare(&mut student, author, &picks, (sources, &own.0), self)?;
+                for mut result in prepared {
+                    // Somebody whose work may lie under another name is not known to have handed in nothing.
+                    if let (Some(result), Some(doubt)) = (&mut result, &doubt) {
+                        result.verdict = Verdict::Skip;
+                        result.score = None;
+                        result.message = Some(doubt.clone());
+                    }
+                    results.push(result);
                 }
-                book.results.extend(results);
                 book.students.push(student);
             }
             Ok(())
         })?;
-        Ok((book, warnings))
+        Ok((PendingClass { book, results }, warnings))
     }
 
     fn open(&self, download: &Path, out: &Path, scratch: &Path) -> Result<Layout> {
@@ -144,7 +148,7 @@ impl Intake<'_> {
         } else {
             item::unpack(download, &scratch.join("class"), &mut Budget::default())?
         };
-        let layout = layout::recognise(items, archive::stem(&title).unwrap_or(&title), is_archive, self);
+        let layout = lms::recognise(items, archive::stem(&title).unwrap_or(&title), is_archive, self);
         if layout.authors.is_empty() {
             let error = Diagnostic::new("there are no submissions here").at(download);
             return Err(error
@@ -180,7 +184,9 @@ fn mark_late_without_times(people: &mut [Standing], due: Timestamp, is_on_disk: 
             "--due has no effect: this download does not say when work was handed in",
         ));
     }
-    people.iter_mut().for_each(|person| person.student.late = was_changed_after(&person.author, due));
+    for person in people {
+        person.student.late = was_changed_after(&person.author, due);
+    }
     Some(Diagnostic::new("--due goes by when each file was last changed, which copying can alter"))
 }
 

@@ -13,7 +13,7 @@ use crate::engine::Store;
 use crate::results::{TestResult, Verdict};
 use crate::support::atomic;
 use crate::support::diagnostic::{Context, Result};
-use crate::support::file::AtOffset;
+use crate::support::file::{AtOffset, stamp};
 
 const KEY_BYTES: usize = 32;
 type Key = [u8; KEY_BYTES];
@@ -25,7 +25,7 @@ const PROBATION: Duration = Duration::from_secs(2);
 pub struct Journal {
     path: PathBuf,
     file: File,
-    terms: String,
+    environment: String,
     /// Where the lines of earlier gradings end.
     earlier: u64,
     index: Mutex<Index>,
@@ -37,7 +37,7 @@ struct Index {
     lines: HashMap<Key, Line>,
     end: u64,
     on_probation: VecDeque<(Instant, Key, Vec<u8>)>,
-    tally: Tally,
+    reuse: Reuse,
 }
 
 #[derive(Clone, Copy)]
@@ -49,17 +49,19 @@ struct Line {
 
 /// How many results a grading took from the journal, and how many it added.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct Tally {
+pub struct Reuse {
     pub reused: usize,
     pub new: usize,
 }
 
 impl Journal {
-    /// Results that were saved under other `terms` are not found. With `fresh`, none are.
-    pub fn open(path: &Path, terms: String, fresh: bool) -> Result<Self> {
+    /// Results that were saved in another `environment` are not found. With `fresh`, none are.
+    pub fn open(path: &Path, environment: String, fresh: bool) -> Result<Self> {
         let open = || {
             let file = File::options().read(true).write(true).create(true).truncate(fresh).open(path)?;
-            let (mut reader, mut index, mut text) = (BufReader::new(&file), Index::default(), Vec::new());
+            let mut reader = BufReader::new(&file);
+            let mut index = Index::default();
+            let mut text = Vec::new();
             while reader.read_until(b'\n', &mut text)? > 0 && text.ends_with(b"\n") {
                 let line = Line { start: index.end, length: text.len(), is_used: false };
                 index.lines.extend(text.first_chunk().map(|key| (*key, line)));
@@ -67,14 +69,19 @@ impl Journal {
                 text.clear();
             }
             file.set_len(index.end)?;
-            let (path, earlier) = (path.to_owned(), index.end);
-            Ok::<_, io::Error>(Self { path, file, terms, earlier, index: Mutex::new(index) })
+            Ok::<_, io::Error>(Self {
+                path: path.to_owned(),
+                file,
+                environment,
+                earlier: index.end,
+                index: Mutex::new(index),
+            })
         };
         open().context("open the saved results", path)
     }
 
     /// After a grading that came to its end: saves what is left, and drops what it had no use for.
-    pub fn close(self) -> Result<Tally> {
+    pub fn close(self) -> Result<Reuse> {
         let mut index = self.index();
         self.release(&mut index, Duration::ZERO)?;
         let mut used: Vec<&Line> = index.lines.values().filter(|line| line.is_used).collect();
@@ -84,7 +91,7 @@ impl Journal {
                 used.into_iter().try_for_each(|line| file.write_all(&self.read(*line)?))
             })?;
         }
-        Ok(index.tally)
+        Ok(index.reuse)
     }
 
     fn index(&self) -> MutexGuard<'_, Index> {
@@ -92,7 +99,8 @@ impl Journal {
     }
 
     fn key(&self, name: &str) -> Key {
-        let digest = blake3::Hasher::new().update(self.terms.as_bytes()).update(name.as_bytes()).finalize();
+        let digest =
+            blake3::Hasher::new().update(self.environment.as_bytes()).update(name.as_bytes()).finalize();
         let hex = digest.to_hex();
         std::array::from_fn(|at| hex.as_bytes()[at])
     }
@@ -129,21 +137,33 @@ impl Store for Journal {
         let line = index.lines.get_mut(&key).filter(|line| line.start < self.earlier)?;
         let result = serde_json::from_slice(self.read(*line).ok()?.get(KEY_BYTES..)?).ok()?;
         line.is_used = true;
-        index.tally.reused += 1;
+        index.reuse.reused += 1;
         Some(result)
     }
 
     fn put(&self, name: &str, result: &TestResult) -> Result<()> {
-        let (key, json) =
-            (self.key(name), serde_json::to_vec(result).context("save the results", &self.path)?);
+        let key = self.key(name);
+        let json = serde_json::to_vec(result).context("save the results", &self.path)?;
         let mut index = self.index();
-        index.tally.new += 1;
+        index.reuse.new += 1;
         match result.verdict {
             Verdict::Ac => self.append(&mut index, key, &json)?,
             _ => index.on_probation.push_back((Instant::now(), key, json)),
         }
         self.release(&mut index, PROBATION)
     }
+}
+
+/// Changes when any of the exposed files does, since a program may read one while it runs.
+pub fn stamp_of_exposed(exposed: &[PathBuf]) -> String {
+    let mut digest = blake3::Hasher::new();
+    for path in exposed {
+        let entries = walkdir::WalkDir::new(path).sort_by_file_name().into_iter().flatten();
+        for file in entries.filter(|entry| !entry.file_type().is_dir()) {
+            digest.update(stamp(file.path()).as_bytes());
+        }
+    }
+    digest.finalize().to_string()
 }
 
 #[cfg(test)]
@@ -157,7 +177,9 @@ mod tests {
         let open = || Journal::open(&path, String::new(), false).unwrap();
         let pass = |name| TestResult::new(name, false, Verdict::Ac);
         let journal = open();
-        ["a", "b"].into_iter().for_each(|name| journal.put(name, &pass(name)).unwrap());
+        for name in ["a", "b"] {
+            journal.put(name, &pass(name)).unwrap();
+        }
         let whole = std::fs::read(&path).unwrap();
         for length in 0..=whole.len() {
             std::fs::write(&path, &whole[..length]).unwrap();
@@ -178,7 +200,7 @@ mod tests {
         let journal = open();
         assert_eq!(journal.get("interrupted"), None);
         journal.put("finished", &crash).unwrap();
-        assert_eq!(journal.close().unwrap(), Tally { reused: 0, new: 1 });
+        assert_eq!(journal.close().unwrap(), Reuse { reused: 0, new: 1 });
         assert_eq!(open().get("finished"), Some(crash));
     }
 }

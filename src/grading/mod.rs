@@ -1,4 +1,4 @@
-//! Grades a class: from the platform's download to the gradebook, and from there to its sheets.
+//! Grades a class: from the platform's download to the gradebook, and from there to the grades.
 
 /// A regular expression, compiled once.
 macro_rules! pattern {
@@ -10,22 +10,26 @@ macro_rules! pattern {
 }
 
 mod choose;
-mod export;
 pub mod gradebook;
+mod grades;
 mod hand_in;
 mod intake;
 mod item;
 mod journal;
 mod layout;
+mod lms;
 mod mend;
 mod name;
-mod ready;
+mod pending;
+mod preflight;
 mod sheet;
+mod workflow;
 
+pub use grades::{Change, Grade, Grades, ProblemGrade, Score, Statistics};
 pub use intake::{Intake, Pick, parse_due};
-pub use journal::Journal;
-pub use ready::{Ready, terms};
-pub use sheet::{sheet_settings, write_sheets};
+pub use pending::PendingClass;
+pub use sheet::{Sheet, csv_row, sheet_settings};
+pub use workflow::{Graded, Grading, Request};
 
 #[cfg(test)]
-mod tests;
+pub mod tests;

@@ -54,8 +54,13 @@ impl Class {
         self.0.path().join(name)
     }
 
-    pub fn read(&self, intake: &Intake) -> Result<Gradebook> {
+    pub fn pending(&self, intake: &Intake) -> Result<PendingClass> {
         Ok(intake.read(&self.path("in"), &self.path("out"))?.0)
+    }
+
+    /// With every hand-in accepted.
+    pub fn read(&self, intake: &Intake) -> Result<Gradebook> {
+        self.pending(intake).map(accepted)
     }
 
     fn book(&self) -> Gradebook {
@@ -92,13 +97,26 @@ fn chosen(files: &[(&str, &str)], picks: &[&str]) -> String {
     outline(&book)[0].replace("a=a: ", "")
 }
 
+fn accepted(mut class: PendingClass) -> Gradebook {
+    for job in class.jobs("out".as_ref()) {
+        class
+            .record(job.slot, Judgement { score: Some(100.0), ..Judgement::new("", "", Verdict::Ac, 100.0) });
+    }
+    class.into_gradebook().unwrap()
+}
+
 /// Gives each hand-in a score that depends on its content alone.
-pub fn grade(book: &mut Gradebook, out: &std::path::Path, score: impl Fn(&str) -> Option<f64>) {
-    for job in book.jobs(out) {
+pub fn grade(
+    mut class: PendingClass,
+    out: &std::path::Path,
+    score: impl Fn(&str) -> Option<f64>,
+) -> Gradebook {
+    for job in class.jobs(out) {
         let score = score(&fs::read_to_string(job.source.path().unwrap()).unwrap());
         let verdict = if score.is_some() { Verdict::Wa } else { Verdict::Je };
-        book.record(job.slot, Judgement { score, ..Judgement::new("", "", verdict, 100.0) });
+        class.record(job.slot, Judgement { score, ..Judgement::new("", "", verdict, 100.0) });
     }
+    class.into_gradebook().unwrap()
 }
 
 #[test]
@@ -130,7 +148,7 @@ fn a_folder_around_the_class_is_told_from_its_only_student() {
             "hw.zip",
             zipped(&names.iter().map(|&name| (name, &b"1"[..])).collect::<Vec<_>>()),
         )]);
-        outline(&intake(&["sum"]).read(&class.path("in/hw.zip"), &class.path("out")).unwrap().0)
+        outline(&accepted(intake(&["sum"]).read(&class.path("in/hw.zip"), &class.path("out")).unwrap().0))
     };
     assert_eq!(
         read(&["all/ann.py", "all/bo/x.py", "__MACOSX/all/._ann.py"]),
@@ -385,7 +403,8 @@ fn what_cannot_be_read_stops_nobody_else_and_is_no_zero() {
     {
         assert!(result.score.is_none() && result.message.as_ref().unwrap().contains(why), "{result:?}");
     }
-    assert_eq!(book.jobs(&class.path("out")).iter().map(|job| job.slot).collect::<Vec<_>>(), [6]);
+    let jobs = class.pending(&intake(&["sum"])).unwrap().jobs(&class.path("out"));
+    assert_eq!(jobs.iter().map(|job| job.slot).collect::<Vec<_>>(), [6]);
 }
 
 #[test]
@@ -395,9 +414,8 @@ fn merged_shards_give_the_reports_of_one_run() {
     let run = |name: &str, shard: Option<&str>| {
         let (intake, out) =
             (Intake { shard: shard.map(|it| it.parse().unwrap()), ..intake(&["sum"]) }, class.path(name));
-        let mut book = intake.read(&class.path("in"), &out).unwrap().0;
-        grade(&mut book, &out, |text| Some(text.len() as f64 / 3.0));
-        book.save(&out).unwrap();
+        let pending = intake.read(&class.path("in"), &out).unwrap().0;
+        grade(pending, &out, |text| Some(text.len() as f64 / 3.0)).save(&out).unwrap();
         out
     };
     let shards = ["7/7", "3/7", "1/7", "2/7", "6/7", "5/7", "4/7"].map(|shard| run(&shard[..1], Some(shard)));

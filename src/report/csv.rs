@@ -11,9 +11,12 @@ pub fn csv(results: &Results) -> String {
     // Writing to memory cannot fail.
     let _ = writer.write_record(HEADER);
     for judgement in &results.results {
-        let rows: Vec<_> = judgement.tests.iter().map(|test| row(judgement, Some(test))).collect();
-        let alone = rows.is_empty().then(|| row(judgement, None));
-        rows.into_iter().chain(alone).for_each(|row| drop(writer.write_record(row)));
+        for test in &judgement.tests {
+            let _ = writer.write_record(row(judgement, Some(test)));
+        }
+        if judgement.tests.is_empty() {
+            let _ = writer.write_record(row(judgement, None));
+        }
     }
     String::from_utf8_lossy(&writer.into_inner().unwrap_or_default()).into()
 }

@@ -2,7 +2,8 @@
 
 use serde::Serialize;
 
-use super::class::{Details, Failure, redact_paths, score};
+use super::class::{FailedTest, ResultSummary, out_of, redact_paths};
+use crate::grading::Score;
 use crate::problem::{Feedback, Problem, tidy};
 use crate::results::{Judgement, Results, Verdict};
 use crate::support::diagnostic::{Diagnostic, Result};
@@ -30,22 +31,31 @@ struct Test {
 
 /// Unless `is_whole`, a problem could not be loaded, and the points of the others are no grade.
 pub fn gradescope(results: &Results, problems: &[Problem], is_whole: bool) -> Result<String> {
-    let (mut letters, mut tests) = (Vec::new(), Vec::new());
-    let mut total = is_whole.then_some(0.0);
+    let mut letters = Vec::new();
+    let mut tests = Vec::new();
+    let mut scores = Vec::new();
     for problem in problems {
         let mut own = results.results.iter().filter(|result| result.problem == problem.name);
         let (result, None) = (own.next(), own.next()) else {
             let error = Diagnostic::new(format!("`{}` has several solutions, but one score", problem.name));
             return Err(error.help("give `--format gradescope` one solution for each problem"));
         };
-        total = total.zip(result.and_then(|result| result.score)).map(|(sum, score)| tidy(sum + score));
-        if let Some(result) = result {
-            let (score, details) = (score(result.score, result.max_score), Details(result, problem.feedback));
-            letters.push(format!("{}: {score}\n{details}", problem.name));
-            tests.extend(tests_of(result, problem.feedback));
-        }
+        let Some(result) = result else { continue };
+        let score = Score::of(result);
+        letters.push(format!(
+            "{}: {}\n{}",
+            problem.name,
+            out_of(score),
+            ResultSummary(result, problem.feedback)
+        ));
+        tests.extend(tests_of(result, problem.feedback));
+        scores.push(score);
     }
-    letters.extend(total.is_none().then(|| "There is no grade yet. Please tell your teacher.\n".to_owned()));
+    let is_complete = is_whole && scores.len() == problems.len();
+    let total = Score::sum(scores.into_iter()).points.filter(|_| is_complete).map(tidy);
+    if total.is_none() {
+        letters.push("There is no grade yet. Please tell your teacher.\n".to_owned());
+    }
     Ok(super::json(&Report {
         score: total,
         output: redact_paths(&letters.join("\n")),
@@ -59,7 +69,7 @@ fn tests_of(result: &Judgement, policy: Feedback) -> impl Iterator<Item = Test> 
     result.tests.iter().map(move |test| {
         let is_shown = policy != Feedback::Score && (test.sample || policy == Feedback::Full);
         // Not even a hidden test holds secrets: the file may be passed on.
-        let evidence = (is_shown && test.verdict.is_failure()).then(|| Failure(test).to_string());
+        let evidence = (is_shown && test.verdict.is_failure()).then(|| FailedTest(test).to_string());
         Test {
             name: redact_paths(&format!("{}: {}", result.problem, test.name)),
             status: if test.verdict == Verdict::Ac { "passed" } else { "failed" },

@@ -15,10 +15,15 @@ pub use failure::{block, failure, wrapped};
 pub use gradescope::gradescope;
 pub use junit::junit;
 pub use mutants::mutants;
-pub use stress::{count, stress};
+pub use stress::stress;
 pub use table::{paint, strip, table};
 
 pub const WIDTH: usize = 80;
+
+/// `1 test`, `2 tests`.
+pub fn count(number: usize, thing: &str) -> String {
+    format!("{number} {thing}{}", if number == 1 { "" } else { "s" })
+}
 
 pub fn json(value: &impl serde::Serialize) -> String {
     serde_json::to_string_pretty(value).unwrap_or_default() + "\n"

@@ -2,7 +2,7 @@
 
 use console::style;
 
-use super::{block, failure, paint, wrapped};
+use super::{block, count, failure, paint, wrapped};
 use crate::authoring::stress::record::{Counterexample, Search, Shrinking};
 use crate::results::{Evidence, TestResult, Verdict};
 use crate::support::text::{escape_line, escape_text};
@@ -58,8 +58,4 @@ pub(super) fn excerpt(label: &str, text: &str, most: usize) -> String {
     let more = text.lines().count() - lines.len();
     lines.extend((more > 0).then(|| format!("[and {}]", count(more, "more line"))));
     block(label, &lines.join("\n"))
-}
-
-pub fn count(number: usize, thing: &str) -> String {
-    format!("{number} {thing}{}", if number == 1 { "" } else { "s" })
 }

@@ -1,4 +1,4 @@
-//! A class's `--out`: ours, held by one `judge` at a time, and marked while its files are out of step.
+//! A class's `--out` folder. One `judge` at a time writes to it, and it is marked as unfinished until all is written.
 
 use std::fs::{self, File, TryLockError};
 use std::io::ErrorKind;
@@ -12,20 +12,20 @@ use crate::support::diagnostic::{Context, Diagnostic, Result};
 const STATE: &str = ".grading";
 const UNFINISHED: &str = "unfinished";
 
-pub struct Folder {
+pub struct OutFolder {
     path: PathBuf,
-    /// The system lets go of it however we end.
+    /// The system releases this lock even if we are killed.
     _lock: File,
     /// What the folder held, without its tests' results.
     pub earlier: Option<Gradebook>,
 }
 
-impl Folder {
+impl OutFolder {
     /// A folder that is refused stays untouched. `inputs` are what must not be overwritten.
     pub fn claim<'a>(path: &Path, inputs: impl IntoIterator<Item = &'a PathBuf>) -> Result<Self> {
         let real = path.canonicalize().ok();
         let is_inside = |input: &&PathBuf| {
-            input.canonicalize().ok().zip(real.as_ref()).is_some_and(|(a, b)| a.starts_with(b))
+            real.as_ref().is_some_and(|out| input.canonicalize().is_ok_and(|input| input.starts_with(out)))
         };
         if let Some(input) = inputs.into_iter().find(is_inside) {
             let error = Diagnostic::new("this lies in the --out folder, where it could be overwritten");
@@ -37,7 +37,9 @@ impl Folder {
         };
         let state = path.join(STATE);
         let mut earlier = path.join(RESULTS).exists().then(|| Gradebook::load(path)).transpose()?;
-        earlier.iter_mut().flat_map(|book| &mut book.results).for_each(|result| result.tests = Vec::new());
+        for result in earlier.iter_mut().flat_map(|book| &mut book.results) {
+            result.tests = Vec::new();
+        }
         // Results alone make it ours too: an upload or a copy may have left the hidden files behind.
         if !is_empty && earlier.is_none() && !state.is_dir() {
             let error = Diagnostic::new("the --out folder holds files that `judge` did not write").at(path);

@@ -4,7 +4,6 @@ mod folder;
 mod shard;
 
 use std::cmp::Ordering;
-use std::collections::HashMap;
 use std::fs::File;
 use std::io::{BufReader, Write};
 use std::path::{Path, PathBuf};
@@ -15,16 +14,14 @@ use serde::{Deserialize, Serialize};
 
 use crate::build::language::{Files, Source};
 use crate::problem::Feedback;
-use crate::results::{Judgement, SCHEMA, Verdict};
+use crate::results::{Judgement, SCHEMA};
 use crate::support::atomic;
 use crate::support::diagnostic::{Context, Diagnostic, Result};
-pub use folder::Folder;
+pub use folder::OutFolder;
 pub use shard::{Shard, Shards};
 
 pub const RESULTS: &str = "results.json";
 pub const SOURCES: &str = "sources";
-/// The message of a hand-in's result until it is judged.
-pub const PENDING: &str = "not judged yet";
 
 /// A class's results: those of `judge run`, and who handed in what.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -150,6 +147,14 @@ impl HandIn {
         out.join(SOURCES).join(&self.folder).join(&file.name)
     }
 
+    /// What results call it: its only file or else its folder, under `sources/`.
+    pub fn label(&self) -> String {
+        match self.files.as_slice() {
+            [only] => format!("{}/{}", self.folder, only.name),
+            _ => self.folder.clone(),
+        }
+    }
+
     /// What the engine judges.
     pub fn source(&self, out: &Path) -> Source {
         match self.files.as_slice() {
@@ -187,94 +192,15 @@ pub struct Row<'a> {
     pub results: &'a [Judgement],
 }
 
-impl Row<'_> {
-    /// None unless every problem has a score.
-    pub fn total(&self) -> Option<f64> {
-        self.results.iter().map(|result| result.score).sum()
-    }
-
-    pub fn is_missing(&self) -> bool {
-        self.results.iter().all(|result| result.verdict == Verdict::Missing)
-    }
-
-    /// The student's notes, and why each problem that has no score has none.
-    pub fn flags(&self) -> Vec<String> {
-        let unscored = self.results.iter().filter(|result| result.score.is_none()).map(|result| {
-            let test = result.deciding_test().filter(|_| result.verdict == Verdict::Je);
-            let message = result.message.as_ref().filter(|_| test.is_none());
-            let why =
-                message.or(test.and_then(|test| test.message.as_ref())).and_then(|why| why.lines().next());
-            format!("no score for {}: {}", result.problem, why.unwrap_or(result.verdict.meaning()))
-        });
-        self.student.notes.iter().cloned().chain(unscored).collect()
-    }
-}
-
-/// A hand-in to judge.
-pub struct Job {
-    /// For [`Gradebook::record`].
-    pub slot: usize,
-    /// An index into `problems`.
-    pub problem: usize,
-    pub source: Source,
-}
-
-/// A total that differs from an earlier grading's.
-#[derive(Debug, PartialEq)]
-pub struct Change {
-    pub name: String,
-    pub before: Option<f64>,
-    pub after: Option<f64>,
-}
-
 impl Gradebook {
     pub fn rows(&self) -> impl Iterator<Item = Row<'_>> + Clone {
         let results = self.results.chunks(self.problems.len().max(1));
         self.students.iter().zip(results).map(|(student, results)| Row { student, results })
     }
 
-    pub fn max_score(&self) -> f64 {
-        self.problems.iter().map(|problem| problem.max_score).sum()
-    }
-
     /// The problems' names, as one.
     pub fn title(&self) -> String {
         self.problems.iter().map(|problem| problem.name.as_str()).collect::<Vec<_>>().join(", ")
-    }
-
-    /// Whether everybody has a score.
-    pub fn is_complete(&self) -> bool {
-        self.results.iter().all(|result| result.score.is_some())
-    }
-
-    /// Every hand-in, for a class whose folder is `out`.
-    pub fn jobs(&self, out: &Path) -> Vec<Job> {
-        let pairs = self.students.iter().flat_map(|student| {
-            self.problems.iter().map(|problem| student.hand_in(&problem.name)).enumerate()
-        });
-        let jobs = pairs.enumerate().filter_map(|(slot, (problem, hand_in))| {
-            Some(Job { slot, problem, source: hand_in?.source(out) })
-        });
-        jobs.collect()
-    }
-
-    /// Files a job's result. Its names are the gradebook's own, which do not depend on where `out` is.
-    pub fn record(&mut self, slot: usize, judgement: Judgement) {
-        let Judgement { problem, submission, student, .. } = self.results[slot].clone();
-        self.results[slot] = Judgement { problem, submission, student, ..judgement };
-    }
-
-    /// Of the students who are in both.
-    pub fn changes_since(&self, earlier: &Self) -> Vec<Change> {
-        let totals: HashMap<_, _> = earlier.rows().map(|row| (&row.student.id, row.total())).collect();
-        let changes = self.rows().filter_map(|row| {
-            Some(Change {
-                name: row.student.name.clone(),
-                before: *totals.get(&row.student.id)?,
-                after: row.total(),
-            })
-        });
-        changes.filter(|change| change.before != change.after).collect()
     }
 
     pub fn save(&self, out: &Path) -> Result<()> {
@@ -300,7 +226,8 @@ impl Gradebook {
             return Err(damaged(&path, "there is not one result for each student and problem"));
         }
         let hand_ins = book.students.iter().flat_map(|student| &student.hand_ins);
-        let sources = hand_ins.flat_map(|it| it.files.iter().map(|file| &file.name).chain([&it.folder]));
+        let sources =
+            hand_ins.flat_map(|hand_in| hand_in.files.iter().map(|file| &file.name).chain([&hand_in.folder]));
         let paths = sources.chain(book.students.iter().map(|student| &student.feedback_file));
         if paths.flat_map(|path| path.split('/')).any(|part| matches!(part, "" | "..")) {
             return Err(damaged(&path, "a path leads out of the folder"));

@@ -37,7 +37,7 @@ impl FromStr for Shard {
             .split_once('/')
             .and_then(|(k, n)| Some(Self { number: k.parse().ok()?, count: n.parse().ok()? }));
         shard
-            .filter(|it| (1..=it.count).contains(&it.number))
+            .filter(|shard| (1..=shard.count).contains(&shard.number))
             .ok_or("write K/N with K from 1 to N, such as 2/8")
     }
 }
@@ -55,7 +55,8 @@ impl<'a> Shards<'a> {
         let loaded = folders.iter().map(|folder| Ok((folder.as_path(), Gradebook::load(folder)?)));
         let mut shards = loaded.collect::<Result<Vec<_>>>()?;
         shards.sort_by_key(|(_, book)| book.shard.map(|shard| shard.number));
-        check(&shards).map(|()| Self(shards))
+        check(&shards)?;
+        Ok(Self(shards))
     }
 
     /// Joins them, and gathers their sources under `out`.
@@ -64,7 +65,9 @@ impl<'a> Shards<'a> {
             self.0.iter().try_for_each(|(folder, book)| copy_sources(book, folder, sources))
         })?;
 
-        let (mut whole, mut rows, mut levels) = (Gradebook::default(), Vec::new(), Vec::new());
+        let mut whole = Gradebook::default();
+        let mut rows = Vec::new();
+        let mut levels = Vec::new();
         for (_, mut book) in self.0 {
             let mut results = std::mem::take(&mut book.results).into_iter();
             for student in book.students.drain(..) {
@@ -75,7 +78,8 @@ impl<'a> Shards<'a> {
         }
         rows.sort_by(|(a, _), (b, _)| a.order(b));
         let (students, results): (_, Vec<_>) = rows.into_iter().unzip();
-        let weakest = ["limits", "landlock"].into_iter().find(|level| levels.iter().any(|it| it == level));
+        let weakest =
+            ["limits", "landlock"].into_iter().find(|level| levels.iter().any(|used| used == level));
         let isolation = weakest.map_or(whole.isolation, str::to_owned);
         Ok(Gradebook {
             shard: None,

@@ -4,7 +4,7 @@ use std::fs;
 
 use super::*;
 use crate::compare::{DiffLine, Side};
-use crate::results::{Evidence, Hint, HintKind, Results, TestResult};
+use crate::results::{Evidence, Hint, HintKind, Results, TestResult, Verdict};
 
 /// A class with one problem, whose first test is a sample. Each student has a letter for each test: `.` for a pass,
 /// or else the wrong output. Every text about a failure holds `<KIND of TEST>`.
@@ -73,13 +73,6 @@ fn newer_and_damaged_results_are_refused() {
         fs::write(out.path().join(RESULTS), text).unwrap();
         assert!(Gradebook::load(out.path()).unwrap_err().message.contains(why), "{text}");
     }
-}
-
-#[test]
-fn only_changed_totals_are_listed() {
-    let changes = class(&[("Ann", ".."), ("Bo", ".."), ("Cy", "..")])
-        .changes_since(&class(&[("Ann", ".x"), ("Bo", "..")]));
-    assert_eq!(changes, [Change { name: "Ann".into(), before: Some(50.0), after: Some(100.0) }]);
 }
 
 #[test]

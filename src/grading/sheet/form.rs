@@ -30,7 +30,7 @@ const IDS: [&str; 15] = [
 const NAMES: [&str; 4] = ["name", "fullname", "studentname", "student"];
 const POINTS_GRADE: &str = " Points Grade";
 
-pub struct Form<'a> {
+pub struct Sheet<'a> {
     pub original: &'a Original,
     pub platform: Platform,
     pub separator: u8,
@@ -55,7 +55,7 @@ pub struct Member {
     pub ids: Vec<String>,
 }
 
-impl<'a> Form<'a> {
+impl<'a> Sheet<'a> {
     /// None when there is no sheet.
     pub fn of(settings: &'a SheetSettings, problems: &[Assignment]) -> Result<Option<Self>> {
         let Some(original) = &settings.original else { return Ok(None) };
@@ -77,7 +77,7 @@ impl<'a> Form<'a> {
         }
         let points_row = points_row(&records).filter(|_| platform == Platform::Canvas);
         let members = members(&records, platform, points_row)?;
-        let mut form = Self {
+        let mut sheet = Self {
             original,
             platform,
             separator,
@@ -88,9 +88,9 @@ impl<'a> Form<'a> {
             points_row,
             maximum: None,
         };
-        form.choose_column(settings.column.as_deref(), problems)?;
-        form.find_maximum(settings.points)?;
-        Ok(Some(form))
+        sheet.choose_column(settings.column.as_deref(), problems)?;
+        sheet.find_maximum(settings.points)?;
+        Ok(Some(sheet))
     }
 
     pub fn header(&self) -> &Record {
@@ -166,7 +166,7 @@ impl<'a> Form<'a> {
             columns.iter().map(|&at| format!("`{}`", header.cell(at))).collect::<Vec<_>>().join(", ")
         };
         match found[..] {
-            [at] if self.members.iter().any(|it| self.records[it.record].cell(at) == it.name)
+            [at] if self.members.iter().any(|member| self.records[member.record].cell(at) == member.name)
                 || is_identity(header.cell(at)) =>
             {
                 return Err(fault(header, &format!("{} says who the students are", titles(&found)))
@@ -186,8 +186,9 @@ impl<'a> Form<'a> {
                 let column =
                     header.texts().position(|cell| squash(cell) == "endoflineindicator").unwrap_or(widest);
                 let is_bare = self.platform == Platform::Brightspace && !name.contains(POINTS_GRADE);
-                (self.column, self.new_title) =
-                    (column, Some(format!("{name}{}", if is_bare { POINTS_GRADE } else { "" })));
+                let suffix = if is_bare { POINTS_GRADE } else { "" };
+                self.column = column;
+                self.new_title = Some(format!("{name}{suffix}"));
             }
             _ => {
                 let error = fault(header, "several columns could take the grades");
@@ -216,7 +217,7 @@ impl<'a> Form<'a> {
                 (record, if pattern!(r"^\d[\d.,]*$").is_match(cell) { cell } else { "" })
             }
             (_, Some(row)) => (&self.records[row], self.records[row].cell(self.column)),
-            _ => (self.header(), in_title.and_then(|parts| parts.get(1)).map_or("", |it| it.as_str())),
+            _ => (self.header(), in_title.and_then(|parts| parts.get(1)).map_or("", |part| part.as_str())),
         };
         let maximum = number(stated).filter(|&maximum| maximum > 0.0);
         match (maximum, points) {
@@ -270,22 +271,23 @@ fn find_header(records: &[Record]) -> Option<(usize, Platform)> {
         let is_full = record.texts().filter(|cell| !cell.is_empty()).count() > 4 && !is_roster;
         let is_worksheet =
             (is_full || (has(record, "identifier") && has(record, "grade"))) && word(record) != shared;
-        let platform = match () {
-            () if has(record, "id")
-                && (has(record, "sisloginid") || (has(record, "student") && has(record, "section"))) =>
-            {
-                Platform::Canvas
-            }
-            () if has(record, "orgdefinedid") || has(record, "endoflineindicator") => Platform::Brightspace,
-            () if record.texts().any(|cell| cell.contains("[Total Pts")) => Platform::Blackboard,
-            () if is_worksheet
-                && shared.is_some()
-                && rest.all(|row| row.cell(0).is_empty() || word(row) == shared) =>
-            {
-                Platform::Moodle
-            }
-            () if squash(record.cell(0)) == "student" && squash(record.cell(1)) == "id" => Platform::Canvas,
-            () => return None,
+        let is_canvas = has(record, "id")
+            && (has(record, "sisloginid") || (has(record, "student") && has(record, "section")));
+        let platform = if is_canvas {
+            Platform::Canvas
+        } else if has(record, "orgdefinedid") || has(record, "endoflineindicator") {
+            Platform::Brightspace
+        } else if record.texts().any(|cell| cell.contains("[Total Pts")) {
+            Platform::Blackboard
+        } else if is_worksheet
+            && shared.is_some()
+            && rest.all(|row| row.cell(0).is_empty() || word(row) == shared)
+        {
+            Platform::Moodle
+        } else if squash(record.cell(0)) == "student" && squash(record.cell(1)) == "id" {
+            Platform::Canvas
+        } else {
+            return None;
         };
         Some((at, platform))
     });
@@ -316,7 +318,7 @@ fn members(records: &[Record], platform: Platform, points_row: Option<usize>) ->
             Platform::Canvas => Some(find("id").map(|at| record.cell(at)).filter(|id| !id.is_empty())),
             _ => None,
         };
-        // Canvas has rows about the columns, and a pupil of its own.
+        // Canvas has rows about the columns, and a made-up student for previews.
         if own == Some(None)
             || (platform == Platform::Canvas && name == "Student, Test")
             || record.cells == header.cells

@@ -1,9 +1,9 @@
-//! Grade sheets: the teacher's own, which is also the roster, and those that we write.
+//! The teacher's grade sheet, which serves as the roster, and of which a copy is filled in.
 
+mod fill;
 mod form;
 mod roster;
 mod table;
-mod write;
 
 use std::fs;
 use std::path::Path;
@@ -12,9 +12,9 @@ use crate::grading::gradebook::{Assignment, Original, SheetSettings};
 use crate::support::diagnostic::{Context, Diagnostic, Result};
 use crate::support::text::decode;
 use crate::support::units::Size;
-use form::Form;
+pub use form::Sheet;
 pub use roster::{Standing, enrol};
-pub use write::write_sheets;
+pub use table::row as csv_row;
 
 const MAX_SHEET: Size = Size::mib(32);
 
@@ -33,7 +33,7 @@ pub fn sheet_settings(
     let settings = SheetSettings { column, points, original: sheet.map(read).transpose()? };
     let place = |diagnostic: Diagnostic| Diagnostic { path: sheet.map(Path::to_owned), ..diagnostic };
     let mut warnings = Vec::new();
-    if let Some(form) = Form::of(&settings, problems).map_err(place)? {
+    if let Some(form) = Sheet::of(&settings, problems).map_err(place)? {
         if let Some(title) = &form.new_title {
             warnings.push(place(Diagnostic::new(format!(
                 "the sheet has no column `{title}`, so its copy gets one"
@@ -68,6 +68,3 @@ fn read(path: &Path) -> Result<Original> {
     let text = decoded.text.trim_start_matches('\u{feff}').to_owned();
     Ok(Original { text, encoding: decoded.encoding.name().to_owned(), has_bom: decoded.has_bom })
 }
-
-#[cfg(test)]
-mod tests;

@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::form::{Form, Member};
+use super::form::{Member, Sheet};
 use crate::grading::gradebook::{Assignment, Platform, SheetSettings, Student};
 use crate::grading::layout::Author;
 use crate::grading::name::{safe, squash, words};
@@ -35,7 +35,7 @@ pub fn enrol(
         }
     };
     let mut people: Vec<Standing> = authors.into_iter().map(standing).collect();
-    let Some(form) = Form::of(settings, problems)? else { return Ok(people) };
+    let Some(form) = Sheet::of(settings, problems)? else { return Ok(people) };
     let by_own_id = platform == form.platform && matches!(platform, Platform::Canvas | Platform::Moodle);
     let owners = owners(&form, platform, by_own_id, &people);
     if owners.iter().all(Option::is_none) {
@@ -47,8 +47,12 @@ pub fn enrol(
         .help("check that the sheet and the download are of the same course and assignment"));
     }
 
-    let (mut unlike, mut rows_of) = (0, vec![0; people.len()]);
-    owners.iter().flatten().for_each(|&owner| rows_of[owner] += 1);
+    let mut rows_of = vec![0; people.len()];
+    for &owner in owners.iter().flatten() {
+        rows_of[owner] += 1;
+    }
+    // How many rows have an author whose name is nothing like their own.
+    let mut unlike = 0;
     for (member, &owner) in form.members.iter().zip(&owners) {
         let Some(Standing { student, author, .. }) = owner.map(|at| &mut people[at]) else { continue };
         student.sheet_rows.push(member.key.clone());
@@ -100,10 +104,12 @@ pub fn enrol(
 struct Index(HashMap<String, Vec<usize>>);
 
 impl Index {
-    fn of(form: &Form, texts: impl Fn(&Member) -> Vec<String>) -> Self {
+    fn of(form: &Sheet, texts: impl Fn(&Member) -> Vec<String>) -> Self {
         let mut rows: HashMap<String, Vec<usize>> = HashMap::new();
         for (at, member) in form.members.iter().enumerate() {
-            texts(member).into_iter().for_each(|text| rows.entry(text).or_default().push(at));
+            for text in texts(member) {
+                rows.entry(text).or_default().push(at);
+            }
         }
         rows.values_mut().for_each(Vec::dedup);
         Self(rows)
@@ -114,8 +120,25 @@ impl Index {
     }
 }
 
+/// The authors who fit one row of the sheet.
+#[derive(Clone, Default)]
+struct Claims {
+    by_id: Vec<usize>,
+    by_name: Vec<usize>,
+}
+
+impl Claims {
+    /// An id outranks a name. Where two authors fit alike, the row is nobody's.
+    fn owner(&self) -> Option<usize> {
+        match (&self.by_id[..], &self.by_name[..]) {
+            ([only], _) | ([], [only]) => Some(*only),
+            _ => None,
+        }
+    }
+}
+
 /// For each member, the one author whose row it is.
-fn owners(form: &Form, platform: Platform, by_own_id: bool, people: &[Standing]) -> Vec<Option<usize>> {
+fn owners(form: &Sheet, platform: Platform, by_own_id: bool, people: &[Standing]) -> Vec<Option<usize>> {
     let keys = Index::of(form, |member| vec![member.key.clone()]);
     let ids = Index::of(form, |member| {
         let users = member.ids.iter().filter_map(|id| Some(id.split_once('@')?.0));
@@ -129,8 +152,7 @@ fn owners(form: &Form, platform: Platform, by_own_id: bool, people: &[Standing])
     let is_internal = matches!(platform, Platform::Canvas | Platform::Moodle | Platform::Brightspace)
         && form.platform != Platform::Plain;
 
-    // For each member, the authors who claim it: first by id, then by name.
-    let mut claims = vec![[Vec::new(), Vec::new()]; form.members.len()];
+    let mut claims = vec![Claims::default(); form.members.len()];
     for (person, Standing { author, .. }) in people.iter().enumerate() {
         let own = [&author.id, &author.name].into_iter().skip(usize::from(is_internal));
         let known_as: Vec<String> = own.chain(&author.aliases).map(|text| text.to_lowercase()).collect();
@@ -147,22 +169,21 @@ fn owners(form: &Form, platform: Platform, by_own_id: bool, people: &[Standing])
         if by_id.len() > 1 && !by_own_id && platform != Platform::Gradescope {
             by_id.clear();
         }
-        by_id.iter().for_each(|&at| claims[at][0].push(person));
+        for &at in &by_id {
+            claims[at].by_id.push(person);
+        }
         for name in known_as
             .iter()
             .map(|name| squash(name))
             .filter(|name| by_id.is_empty() && !by_own_id && !name.is_empty())
         {
             if let [at] = *spelt.rows(&name) {
-                claims[at][1].push(person);
-                claims[at][1].dedup();
+                claims[at].by_name.push(person);
+                claims[at].by_name.dedup();
             }
         }
     }
-    let only = |claims: &[Vec<usize>; 2]| {
-        claims.iter().find(|it| !it.is_empty()).filter(|it| it.len() == 1).map(|it| it[0])
-    };
-    claims.iter().map(only).collect()
+    claims.iter().map(Claims::owner).collect()
 }
 
 /// Whether a name holds a word of the member's.

@@ -51,7 +51,8 @@ pub fn parse(text: &str, separator: u8) -> Vec<Record> {
         if record.iter().any(|cell| !cell.trim().is_empty()) {
             records.push(Record { line, cells: record.iter().map(str::to_owned).collect(), span });
         }
-        (start, line) = (end, line + raw.matches(line_end).count());
+        line += raw.matches(line_end).count();
+        start = end;
     }
     records
 }

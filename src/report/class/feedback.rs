@@ -6,20 +6,23 @@ use std::sync::LazyLock;
 
 use regex_lite::Regex;
 
-use super::{ERROR_OUTPUT, diff, exhibits, hint, passed, side};
+use super::{Exhibit, diff, exhibits, hint, passed, side};
 use crate::compare::Side;
-use crate::grading::gradebook::{Gradebook, Row};
+use crate::grading::{Grade, Grades, ProblemGrade, Score};
 use crate::problem::Feedback;
-use crate::results::{GroupResult, Judgement, TestResult, Verdict};
+use crate::results::{Judgement, TestResult, Verdict};
 use crate::support::atomic;
 use crate::support::diagnostic::Result;
 use crate::support::text::{escape_line, escape_text};
 use crate::support::units::show_points;
 
-pub fn write(book: &Gradebook, folder: &Path) -> Result<()> {
+pub fn write(grades: &Grades, folder: &Path) -> Result<()> {
     atomic::write_folder(folder, |draft| {
-        let text = |row| redact_paths(&Letter { book, row }.to_string());
-        book.rows().try_for_each(|row| atomic::put(&draft.join(&row.student.feedback_file), text(row)))
+        for grade in &grades.students {
+            let letter = redact_paths(&Letter(grade).to_string());
+            atomic::put(&draft.join(&grade.student.feedback_file), letter)?;
+        }
+        Ok(())
     })
 }
 
@@ -41,46 +44,48 @@ fn without_folders(trace: &str) -> String {
     FOLDERS.replace_all(&redact_paths(trace), "$1").into_owned()
 }
 
-struct Letter<'a> {
-    book: &'a Gradebook,
-    row: Row<'a>,
-}
+struct Letter<'a>(&'a Grade<'a>);
 
 impl Display for Letter<'_> {
     fn fmt(&self, f: &mut Formatter) -> fmt::Result {
-        let Self { book, row: row @ Row { student, results } } = self;
+        let Grade { student, problems, total, is_late, .. } = self.0;
         writeln!(f, "Feedback for {}", escape_line(&student.name))?;
-        let late = if student.late { " (handed in late)" } else { "" };
-        writeln!(f, "Total: {}{late}", score(row.total(), book.max_score()))?;
-        for (problem, result) in book.problems.iter().zip(*results) {
-            let title = format!("{}: {}", problem.name, score(result.score, problem.max_score));
+        let late = if *is_late { " (handed in late)" } else { "" };
+        writeln!(f, "Total: {}{late}", out_of(total.unscaled))?;
+        for ProblemGrade { assignment, result, score } in problems {
+            let title = format!("{}: {}", assignment.name, out_of(*score));
             writeln!(f, "\n{title}\n{}", "=".repeat(title.chars().count()))?;
-            if let Some(hand_in) = student.hand_in(&problem.name) {
+            if let Some(hand_in) = student.hand_in(&assignment.name) {
                 let files: Vec<&str> = hand_in.files.iter().map(|file| file.name.as_str()).collect();
                 writeln!(f, "Files: {}", files.join(", "))?;
             }
-            write!(f, "{}", Details(result, problem.feedback))?;
-            tests(f, result, problem.feedback)?;
+            write!(f, "{}", ResultSummary(result, assignment.feedback))?;
+            tests(f, result, assignment.feedback)?;
         }
-        if !student.repairs.is_empty()
-            && book.problems.iter().any(|problem| problem.feedback != Feedback::Score)
-        {
+        let tells_more_than_scores =
+            problems.iter().any(|problem| problem.assignment.feedback != Feedback::Score);
+        if tells_more_than_scores && !student.repairs.is_empty() {
             writeln!(f, "\nBefore grading, we:")?;
-            student.repairs.iter().try_for_each(|repair| writeln!(f, "  - {}", escape_line(repair)))?;
+            for repair in &student.repairs {
+                writeln!(f, "  - {}", escape_line(repair))?;
+            }
         }
         Ok(())
     }
 }
 
-pub fn score(score: Option<f64>, max: f64) -> String {
-    score
-        .map_or("not graded yet".to_owned(), |score| format!("{} / {}", show_points(score), show_points(max)))
+/// Such as `7.5 / 10`.
+pub fn out_of(score: Score) -> String {
+    match score.points {
+        Some(points) => format!("{} / {}", show_points(points), show_points(score.max)),
+        None => "not graded yet".to_owned(),
+    }
 }
 
 /// How a hand-in fared, short of its single tests.
-pub struct Details<'a>(pub &'a Judgement, pub Feedback);
+pub struct ResultSummary<'a>(pub &'a Judgement, pub Feedback);
 
-impl Display for Details<'_> {
+impl Display for ResultSummary<'_> {
     fn fmt(&self, f: &mut Formatter) -> fmt::Result {
         let Self(result, policy) = self;
         match result.verdict {
@@ -96,9 +101,11 @@ impl Display for Details<'_> {
             ),
             _ => {
                 writeln!(f, "{}.", passed(result))?;
-                let line =
-                    |it: &GroupResult| format!("Group {}: {}", it.name, score(Some(it.score), it.max_score));
-                result.groups.iter().try_for_each(|group| writeln!(f, "{}", line(group)))
+                for group in &result.groups {
+                    let score = Score { points: Some(group.score), max: group.max_score };
+                    writeln!(f, "Group {}: {}", group.name, out_of(score))?;
+                }
+                Ok(())
             }
         }
     }
@@ -113,7 +120,9 @@ fn tests(f: &mut Formatter, result: &Judgement, policy: Feedback) -> fmt::Result
     for test in &result.tests {
         writeln!(f, "  {:width$}  {:4} {}", test.name, test.verdict, test.verdict.meaning())?;
         if test.verdict.is_failure() && (test.sample || policy == Feedback::Full) {
-            Failure(test).to_string().lines().try_for_each(|line| writeln!(f, "      {line}"))?;
+            for line in FailedTest(test).to_string().lines() {
+                writeln!(f, "      {line}")?;
+            }
             writeln!(f)?;
         }
     }
@@ -121,9 +130,9 @@ fn tests(f: &mut Formatter, result: &Judgement, policy: Feedback) -> fmt::Result
 }
 
 /// All that is known of a failed test.
-pub struct Failure<'a>(pub &'a TestResult);
+pub struct FailedTest<'a>(pub &'a TestResult);
 
-impl Display for Failure<'_> {
+impl Display for FailedTest<'_> {
     fn fmt(&self, f: &mut Formatter) -> fmt::Result {
         let Self(test) = self;
         // Where the problem's own data has slashes, what looks like a path is no place on this machine.
@@ -131,15 +140,20 @@ impl Display for Failure<'_> {
         let answer = diff(test).iter().filter(|line| line.side != Side::Output).flat_map(|line| &line.pieces);
         let is_data = test.verdict == Verdict::Wa && input.chain(answer).any(|text| text.contains('/'));
         let told = |text: &str| if is_data { text.to_owned() } else { without_folders(text) };
-        test.message.iter().try_for_each(|message| writeln!(f, "{}", told(message.trim_end())))?;
-        hint(test).iter().try_for_each(|hint| writeln!(f, "Hint: {}", told(hint)))?;
+        if let Some(message) = &test.message {
+            writeln!(f, "{}", told(message.trim_end()))?;
+        }
+        if let Some(hint) = hint(test) {
+            writeln!(f, "Hint: {}", told(&hint))?;
+        }
         for line in diff(test) {
             writeln!(f, "{:>8} {:>3} | {}", side(line), line.number, told(&line.pieces.concat()))?;
         }
-        exhibits(test).into_iter().try_for_each(|(title, text)| match title {
-            ERROR_OUTPUT => block(f, title, &without_folders(text)),
-            _ => block(f, title, &told(text)),
-        })
+        for (exhibit, text) in exhibits(test) {
+            let text = if exhibit == Exhibit::ErrorOutput { without_folders(text) } else { told(text) };
+            block(f, exhibit.title(), &text)?;
+        }
+        Ok(())
     }
 }
 

@@ -1,36 +1,33 @@
-//! The reports of a class. Each is a function of the gradebook, and of the sources beside it.
+//! The reports of a class. Each is a function of the grades, and of the sources beside it.
 
 mod feedback;
 mod page;
+mod sheets;
 mod table;
 mod triage;
 
 use std::collections::HashMap;
 use std::path::Path;
 
+use super::count;
 use crate::compare::{DiffLine, Side};
-use crate::grading::gradebook::Gradebook;
+use crate::grading::Grades;
 use crate::results::{Judgement, TestResult, Verdict};
 use crate::support::diagnostic::Result;
 use crate::support::units::show_points;
-pub(super) use feedback::{Details, Failure, redact_paths, score};
+pub(super) use feedback::{FailedTest, ResultSummary, out_of, redact_paths};
 pub use table::{changes, table};
 
-const ERROR_OUTPUT: &str = "Error output";
-
-/// Writes `feedback/` and `report.html` into the class's folder.
-pub fn write(book: &Gradebook, out: &Path) -> Result<()> {
-    feedback::write(book, &out.join("feedback"))?;
-    page::write(book, out)
+/// Writes the sheets, `feedback/` and `report.html` into the class's folder. Gives the names of the sheets.
+pub fn write(grades: &Grades, out: &Path) -> Result<Vec<&'static str>> {
+    let sheets = sheets::write(grades, out)?;
+    feedback::write(grades, &out.join("feedback"))?;
+    page::write(grades, out)?;
+    Ok(sheets)
 }
 
 fn points(score: Option<f64>) -> String {
     score.map_or("-".to_owned(), show_points)
-}
-
-/// `1 test`, `2 tests`.
-fn count(number: usize, noun: &str) -> String {
-    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }
 
 fn passed(result: &Judgement) -> String {
@@ -51,12 +48,35 @@ fn hint(test: &TestResult) -> Option<String> {
     Some(hint.line.map_or(hint.text.clone(), |line| format!("{} (line {line})", hint.text)))
 }
 
-/// The evidence beside the diff, with a title for each text.
-fn exhibits(test: &TestResult) -> Vec<(&'static str, &str)> {
-    let all = test.evidence.iter().flat_map(|it| {
-        [("Input", &it.input), ("Output", &it.output), ("Dialogue", &it.dialogue), (ERROR_OUTPUT, &it.stderr)]
-    });
-    all.filter_map(|(title, text)| Some((title, text.as_deref()?.trim_end()))).collect()
+/// A text of a test's evidence, beside the diff.
+#[derive(Clone, Copy, PartialEq)]
+enum Exhibit {
+    Input,
+    Output,
+    Dialogue,
+    ErrorOutput,
+}
+
+impl Exhibit {
+    fn title(self) -> &'static str {
+        match self {
+            Self::Input => "Input",
+            Self::Output => "Output",
+            Self::Dialogue => "Dialogue",
+            Self::ErrorOutput => "Error output",
+        }
+    }
+}
+
+fn exhibits(test: &TestResult) -> Vec<(Exhibit, &str)> {
+    let Some(evidence) = &test.evidence else { return Vec::new() };
+    let texts = [
+        (Exhibit::Input, &evidence.input),
+        (Exhibit::Output, &evidence.output),
+        (Exhibit::Dialogue, &evidence.dialogue),
+        (Exhibit::ErrorOutput, &evidence.stderr),
+    ];
+    texts.into_iter().filter_map(|(exhibit, text)| Some((exhibit, text.as_deref()?.trim_end()))).collect()
 }
 
 fn diff(test: &TestResult) -> &[DiffLine] {
@@ -64,34 +84,16 @@ fn diff(test: &TestResult) -> &[DiffLine] {
 }
 
 /// What the teacher should look into, each with the students whom it concerns: one cause may be a whole class's.
-fn concerns(book: &Gradebook) -> Vec<(String, Vec<usize>)> {
+fn concerns(grades: &Grades) -> Vec<(String, Vec<usize>)> {
     let mut students: HashMap<String, Vec<usize>> = HashMap::new();
-    for (index, row) in book.rows().enumerate() {
-        row.flags().into_iter().for_each(|flag| students.entry(flag).or_default().push(index));
+    for (index, grade) in grades.students.iter().enumerate() {
+        for flag in grade.flags() {
+            students.entry(flag).or_default().push(index);
+        }
     }
     let mut concerns: Vec<_> = students.into_iter().collect();
-    concerns.sort_by(|a, b| (a.1[0], &a.0).cmp(&(b.1[0], &b.0)));
+    concerns.sort_by_cached_key(|(text, students)| (students[0], text.clone()));
     concerns
-}
-
-/// The totals of those who handed something in and have a score, from the lowest.
-struct Totals(Vec<f64>);
-
-impl Totals {
-    fn of(book: &Gradebook) -> Self {
-        let mut totals: Vec<f64> =
-            book.rows().filter(|row| !row.is_missing()).filter_map(|row| row.total()).collect();
-        totals.sort_by(f64::total_cmp);
-        Self(totals)
-    }
-
-    fn mean(&self) -> Option<f64> {
-        (!self.0.is_empty()).then(|| self.0.iter().sum::<f64>() / self.0.len() as f64)
-    }
-
-    fn median(&self) -> Option<f64> {
-        Some((self.0.get(self.0.len().checked_sub(1)? / 2)? + self.0[self.0.len() / 2]) / 2.0)
-    }
 }
 
 #[cfg(test)]

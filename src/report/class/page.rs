@@ -6,9 +6,10 @@ use std::path::Path;
 
 use askama::Template;
 
-use super::triage::{Group, triage};
-use super::{Totals, concerns, count, diff, exhibits, hint, passed, points, side};
-use crate::grading::gradebook::{Gradebook, Row};
+use super::triage::{TriageGroup, triage};
+use super::{concerns, count, diff, exhibits, hint, passed, points, side};
+use crate::grading::gradebook::{Gradebook, Student};
+use crate::grading::{Grade, Grades, Statistics};
 use crate::results::{Judgement, TestResult, Verdict};
 use crate::support::atomic;
 use crate::support::diagnostic::Result;
@@ -22,21 +23,30 @@ const BINS: usize = 10;
 const STYLE: &str = include_str!("page.css");
 const SCRIPT: &str = include_str!("page.js");
 
-pub fn write(book: &Gradebook, out: &Path) -> Result<()> {
+pub fn write(grades: &Grades, out: &Path) -> Result<()> {
+    let book = grades.book;
     let columns = (0..book.problems.len()).map(|problem| columns(book, problem)).collect();
-    let page =
-        Page { book, out, totals: Totals::of(book), concerns: concerns(book), groups: triage(book), columns };
+    let page = Page {
+        grades,
+        book,
+        out,
+        statistics: grades.statistics(),
+        concerns: concerns(grades),
+        groups: triage(book),
+        columns,
+    };
     atomic::write_file(&out.join("report.html"), |file| page.write_into(file))
 }
 
 #[derive(Template)]
 #[template(path = "page.html")]
 struct Page<'a> {
+    grades: &'a Grades<'a>,
     book: &'a Gradebook,
     out: &'a Path,
-    totals: Totals,
+    statistics: Statistics,
     concerns: Vec<(String, Vec<usize>)>,
-    groups: Vec<Group<'a>>,
+    groups: Vec<TriageGroup<'a>>,
     /// For each problem, its tests.
     columns: Vec<Vec<Column<'a>>>,
 }
@@ -77,27 +87,34 @@ fn tone(verdict: &Verdict) -> String {
 }
 
 impl Page<'_> {
-    fn tally(&self) -> [(String, &'static str); 6] {
-        let tally = |holds: fn(&Row) -> bool| self.book.rows().filter(holds).count().to_string();
-        let full =
-            self.totals.0.iter().filter(|&&total| show_points(total) == show_points(self.book.max_score()));
+    fn max_points(&self) -> f64 {
+        self.grades.full.unscaled.max
+    }
+
+    /// The figures at the top, each with its label.
+    fn figures(&self) -> [(String, &'static str); 6] {
+        let Self { grades, statistics, .. } = self;
+        let full_marks = show_points(self.max_points());
+        let full = statistics.totals.iter().filter(|&&total| show_points(total) == full_marks);
         [
-            (points(self.totals.mean()), "mean"),
-            (points(self.totals.median()), "median"),
+            (points(statistics.mean), "mean"),
+            (points(statistics.median), "median"),
             (full.count().to_string(), "with full marks"),
-            (tally(|row| row.student.late), "late"),
-            (tally(|row| row.is_missing()), "missing"),
-            (tally(|row| row.total().is_none()), "without a score"),
+            (grades.count(|grade| grade.is_late).to_string(), "late"),
+            (grades.count(Grade::is_missing).to_string(), "missing"),
+            (grades.count(Grade::is_unscored).to_string(), "without a score"),
         ]
     }
 
     fn bins(&self) -> Vec<Bin> {
         let mut counts = [0; BINS];
-        for total in &self.totals.0 {
-            counts[((total / self.book.max_score() * BINS as f64 + 1e-9) as usize).min(BINS - 1)] += 1;
+        for total in &self.statistics.totals {
+            // The small addend keeps a total that lies on a bin's edge from being rounded into the bin below.
+            let bin = (total / self.max_points() * BINS as f64 + 1e-9) as usize;
+            counts[bin.min(BINS - 1)] += 1;
         }
         let tallest = counts.into_iter().max().unwrap_or(0).max(1);
-        let label = |bin: usize| show_points(self.book.max_score() * bin as f64 / BINS as f64) + "+";
+        let label = |bin: usize| show_points(self.max_points() * bin as f64 / BINS as f64) + "+";
         (0..BINS)
             .map(|bin| Bin { label: label(bin), students: counts[bin], height: counts[bin] * 100 / tallest })
             .collect()
@@ -110,8 +127,8 @@ impl Page<'_> {
         failures.enumerate().map(|(place, test)| (test, place < MOST_EVIDENCE)).collect()
     }
 
-    fn listings(&self, row: &Row, problem: &str) -> Vec<Listing> {
-        let Some(hand_in) = row.student.hand_in(problem) else { return Vec::new() };
+    fn listings(&self, student: &Student, problem: &str) -> Vec<Listing> {
+        let Some(hand_in) = student.hand_in(problem) else { return Vec::new() };
         let mut room = MOST_SOURCE;
         let listings = hand_in.files.iter().map(|file| {
             let mut bytes = Vec::new();

@@ -3,47 +3,70 @@
 use console::{Alignment, Style, measure_text_width, pad_str, style, truncate_str};
 
 use super::triage::triage;
-use super::{Totals, concerns, count, hint, points};
-use crate::grading::gradebook::{Change, Gradebook, Row, Student};
-use crate::results::{Judgement, Verdict};
+use super::{concerns, count, hint, points};
+use crate::grading::gradebook::{Gradebook, Student};
+use crate::grading::{Change, Grade, Grades, ProblemGrade};
+use crate::report::WIDTH;
+use crate::results::Verdict;
 use crate::support::archive::is_ignored;
 use crate::support::text::escape_line;
 use crate::support::units::show_points;
 
-const WIDTH: usize = 80;
 /// The terminal shows this many groups, and this many names in each. The page has them all.
 const MOST_GROUPS: usize = 8;
 const MOST_NAMES: usize = 10;
 
-pub fn table(book: &Gradebook) -> String {
-    let who = |student: &Student| match student.id == student.name {
-        true => student.id.clone(),
-        false => format!("{} ({})", student.name, student.id),
-    };
-    let repaired = book.students.iter().filter(|student| !student.repairs.is_empty());
-    let repairs = repaired.flat_map(|it| wrap(&format!("{}: {}", who(it), it.repairs.join("; ")), 2, 4));
-    let concerns = concerns(book).into_iter().flat_map(|(concern, students)| {
-        wrap(&format!("{}: {concern}", listed(students.iter().map(|&at| who(&book.students[at])))), 2, 4)
-    });
-    let strays = book.unmatched.iter().filter(|it| !it.file.split('/').any(|part| is_ignored(part.as_ref())));
-    let sections = [
-        ("Repairs", repairs.collect()),
-        (
-            "No student's files",
-            strays.flat_map(|it| wrap(&format!("{}: {}", it.file, it.reason), 2, 4)).collect(),
-        ),
-        ("Triage", groups(book)),
-        ("To look into", concerns.collect()),
-    ];
-    let sections: String = sections.into_iter().map(|(title, lines)| section(title, &lines)).collect();
-    format!("{}\n{sections}\n{}\n", grid(book).join("\n"), wrap(&summary(book), 0, 0).join("\n"))
+pub fn table(grades: &Grades) -> String {
+    let book = grades.book;
+    let mut text = grid(grades).join("\n") + "\n";
+    text += &section("Repairs", &repairs(book));
+    text += &section("No student's files", &strays(book));
+    text += &section("Triage", &groups(book));
+    text += &section("To look into", &concern_lines(grades));
+    format!("{text}\n{}\n", wrap(&summary(grades), 0, 0).join("\n"))
 }
 
 /// Whose grade differs from the last grading's. Empty when nobody's does.
 pub fn changes(changes: &[Change]) -> String {
-    let line =
-        |it: &Change| wrap(&format!("{}: {} -> {}", it.name, points(it.before), points(it.after)), 2, 4);
-    section("Changed grades", &changes.iter().flat_map(line).collect::<Vec<_>>())
+    let mut lines = Vec::new();
+    for Change { name, before, after } in changes {
+        lines.extend(item(&format!("{name}: {} -> {}", points(*before), points(*after))));
+    }
+    section("Changed grades", &lines)
+}
+
+fn who(student: &Student) -> String {
+    if student.id == student.name { student.id.clone() } else { format!("{} ({})", student.name, student.id) }
+}
+
+fn repairs(book: &Gradebook) -> Vec<String> {
+    let repaired = book.students.iter().filter(|student| !student.repairs.is_empty());
+    repaired.flat_map(|student| item(&format!("{}: {}", who(student), student.repairs.join("; ")))).collect()
+}
+
+/// The files that belong to nobody, but for those that systems and editors leave about.
+fn strays(book: &Gradebook) -> Vec<String> {
+    let mut lines = Vec::new();
+    for stray in &book.unmatched {
+        if !stray.file.split('/').any(|part| is_ignored(part.as_ref())) {
+            lines.extend(item(&format!("{}: {}", stray.file, stray.reason)));
+        }
+    }
+    lines
+}
+
+fn concern_lines(grades: &Grades) -> Vec<String> {
+    let mut lines = Vec::new();
+    for (concern, students) in concerns(grades) {
+        let names = listed(students.iter().map(|&index| who(grades.students[index].student)));
+        lines.extend(item(&format!("{names}: {concern}")));
+    }
+    lines
+}
+
+/// The lines of one entry in a section.
+fn item(text: &str) -> Vec<String> {
+    wrap(text, 2, 4)
 }
 
 fn section(title: &str, lines: &[String]) -> String {
@@ -80,77 +103,88 @@ impl Column {
     }
 }
 
-/// Problems that do not fit beside the others go on in a table below.
-fn grid(book: &Gradebook) -> Vec<String> {
-    let mut fixed = vec![Column::new(
-        "student",
-        book.rows().map(|row| escape_line(&row.student.name)),
-        26,
-        Alignment::Left,
-    )];
-    if book.students.iter().any(|student| student.id != student.name) {
-        fixed.push(Column::new(
+/// The columns that say who a row is about.
+fn name_columns(grades: &Grades) -> Vec<Column> {
+    let students = grades.book.students.iter();
+    let names = students.clone().map(|student| escape_line(&student.name));
+    let mut columns = vec![Column::new("student", names, 26, Alignment::Left)];
+    if students.clone().any(|student| student.id != student.name) {
+        columns.push(Column::new(
             "id",
-            book.rows().map(|row| escape_line(&row.student.id)),
+            students.map(|student| escape_line(&student.id)),
             20,
             Alignment::Left,
         ));
     }
-    let mut columns = Vec::new();
-    for (index, problem) in book.problems.iter().enumerate() {
-        let results = book.rows().map(|row| &row.results[index]);
-        let width = results.clone().map(|result| points(result.score).len()).max().unwrap_or(0);
-        columns.push(Column::new(
-            &problem.name,
-            results.map(|result| cell(result, width)),
-            20,
-            Alignment::Right,
-        ));
-    }
-    columns.push(Column::new("total", book.rows().map(|row| points(row.total())), 12, Alignment::Right));
-    let marks = book.rows().map(|row| {
-        let marks = [(row.student.late, "late"), (!row.flags().is_empty(), "look")];
-        let marks: Vec<&str> = marks.into_iter().filter_map(|(holds, mark)| holds.then_some(mark)).collect();
-        if marks.is_empty() { String::new() } else { style(marks.join(" ")).yellow().to_string() }
-    });
-    columns.push(Column {
-        cells: [String::new()].into_iter().chain(marks).collect(),
-        width: 9,
-        alignment: Alignment::Left,
-    });
+    columns
+}
 
+/// A column for each problem, then the total, then the marks for late work and for what needs a look.
+fn score_columns(grades: &Grades) -> Vec<Column> {
+    let mut columns = Vec::new();
+    for (index, assignment) in grades.book.problems.iter().enumerate() {
+        let problems = grades.students.iter().map(|grade| &grade.problems[index]);
+        let width = problems.clone().map(|problem| points(problem.score.points).len()).max().unwrap_or(0);
+        let cells = problems.map(|problem| cell(problem, width));
+        columns.push(Column::new(&assignment.name, cells, 20, Alignment::Right));
+    }
+    let totals = grades.students.iter().map(|grade| points(grade.points()));
+    columns.push(Column::new("total", totals, 12, Alignment::Right));
+    let cells = [String::new()].into_iter().chain(grades.students.iter().map(marks)).collect();
+    columns.push(Column { cells, width: 9, alignment: Alignment::Left });
+    columns
+}
+
+fn marks(grade: &Grade) -> String {
+    let text = match (grade.is_late, !grade.flags().is_empty()) {
+        (true, true) => "late look",
+        (true, false) => "late",
+        (false, true) => "look",
+        (false, false) => return String::new(),
+    };
+    style(text).yellow().to_string()
+}
+
+/// Problems that do not fit beside the others go on in a table below.
+fn grid(grades: &Grades) -> Vec<String> {
+    let names = name_columns(grades);
+    let scores = score_columns(grades);
     let width = |columns: &[Column]| columns.iter().map(|column| column.width + 2).sum::<usize>();
-    let (mut lines, mut rest) = (Vec::new(), columns.as_slice());
+    let mut lines = Vec::new();
+    let mut rest = scores.as_slice();
     while !rest.is_empty() {
-        let fitting = (1..=rest.len())
-            .rev()
-            .find(|&count| width(&fixed) + width(&rest[..count]) <= WIDTH + 2)
-            .unwrap_or(1);
+        let fits = |count: &usize| width(&names) + width(&rest[..*count]) <= WIDTH + 2;
+        let mut fitting = (1..=rest.len()).take_while(fits).last().unwrap_or(1);
         // The marks stay beside the total.
-        let (shown, later) =
-            rest.split_at(if fitting + 1 == rest.len() && fitting > 1 { fitting - 1 } else { fitting });
-        for line in 0..=book.students.len() {
-            let cells: Vec<String> = fixed.iter().chain(shown).map(|column| column.cell(line)).collect();
+        if fitting + 1 == rest.len() && fitting > 1 {
+            fitting -= 1;
+        }
+        let (shown, later) = rest.split_at(fitting);
+        for line in 0..=grades.students.len() {
+            let cells: Vec<String> = names.iter().chain(shown).map(|column| column.cell(line)).collect();
             lines.push(cells.join("  ").trim_end().to_owned());
         }
-        lines.extend((!later.is_empty()).then(String::new));
+        if !later.is_empty() {
+            lines.push(String::new());
+        }
         rest = later;
     }
     lines
 }
 
-fn cell(result: &Judgement, width: usize) -> String {
+fn cell(ProblemGrade { result, score, .. }: &ProblemGrade, width: usize) -> String {
     let colour = match result.verdict {
         Verdict::Ac => Style::new().green(),
         Verdict::Missing => Style::new().dim(),
         Verdict::Je | Verdict::Skip => Style::new().yellow(),
         _ => Style::new().red(),
     };
-    format!("{} {:>width$}", colour.apply_to(result.verdict), points(result.score))
+    format!("{} {:>width$}", colour.apply_to(result.verdict), points(score.points))
 }
 
 fn groups(book: &Gradebook) -> Vec<String> {
-    let (groups, mut lines) = (triage(book), Vec::new());
+    let groups = triage(book);
+    let mut lines = Vec::new();
     for group in groups.iter().take(MOST_GROUPS) {
         let (warning, colour) =
             if group.is_suspect() { ("warning: ", Style::new().yellow()) } else { ("", Style::new()) };
@@ -172,28 +206,28 @@ fn listed(names: impl ExactSizeIterator<Item = String>) -> String {
     names.take(MOST_NAMES).collect::<Vec<_>>().join("; ") + &more.unwrap_or_default()
 }
 
-fn summary(book: &Gradebook) -> String {
-    let totals = Totals::of(book);
-    let tally = |holds: fn(&Row) -> bool| book.rows().filter(holds).count();
+fn summary(grades: &Grades) -> String {
+    let book = grades.book;
+    let statistics = grades.statistics();
     let counts = [
-        (totals.0.len(), "graded"),
-        (tally(|row| row.is_missing()), "missing"),
-        (tally(|row| row.total().is_none()), "without a score"),
-        (tally(|row| row.student.late), "late"),
+        (statistics.totals.len(), "graded"),
+        (grades.count(Grade::is_missing), "missing"),
+        (grades.count(Grade::is_unscored), "without a score"),
+        (grades.count(|grade| grade.is_late), "late"),
     ];
     let counts: Vec<String> = counts
         .iter()
         .filter(|(number, _)| *number > 0)
         .map(|(number, what)| format!("{number} {what}"))
         .collect();
-    let mean = totals
-        .mean()
-        .map(|mean| format!("; mean {} of {}", show_points(mean), show_points(book.max_score())));
+    let mean = statistics
+        .mean
+        .map(|mean| format!("; mean {} of {}", show_points(mean), show_points(grades.full.unscaled.max)));
     let students = count(book.students.len(), "student");
     format!("{students} from {}: {}{}", book.platform.name(), counts.join(", "), mean.unwrap_or_default())
 }
 
-/// Makes the text harmless and breaks it into lines, at spaces where it can.
+/// Escapes the text and breaks it into lines, at spaces where it can.
 fn wrap(text: &str, first_indent: usize, indent: usize) -> Vec<String> {
     let (mut lines, mut line) = (Vec::new(), " ".repeat(first_indent));
     for word in escape_line(text).split_inclusive(' ') {

@@ -6,14 +6,14 @@ use std::process::Command;
 use super::triage::triage;
 use super::*;
 use crate::grading::gradebook::tests::class;
-use crate::grading::gradebook::{HandIn, Used};
+use crate::grading::gradebook::{Gradebook, HandIn, Used};
 use crate::problem::Feedback;
 
 const HOSTILE: &str = "</script><img src=x onerror=\"document.title='run'\">\x1b[2J";
 
 fn letter(book: &Gradebook) -> String {
     let out = tempfile::tempdir().unwrap();
-    write(book, out.path()).unwrap();
+    write(&Grades::of(book).unwrap(), out.path()).unwrap();
     fs::read_to_string(out.path().join("feedback/1.txt")).unwrap()
 }
 
@@ -71,7 +71,7 @@ fn the_table_fits_and_obeys_no_student() {
     let mut book = class(&[(HOSTILE, ".x"), (&long, ".x"), ("Cy", ".."), ("Di", "")]);
     book.students[1].repairs.push(long.clone());
     book.students[2].late = true;
-    let plain = |book: &Gradebook| console::strip_ansi_codes(&table(book)).into_owned();
+    let plain = |book: &Gradebook| console::strip_ansi_codes(&table(&Grades::of(book).unwrap())).into_owned();
     assert!(
         plain(&book).lines().any(|line| line.split_whitespace().eq(["Cy", "3", "AC", "100", "100", "late"]))
     );
@@ -83,7 +83,7 @@ fn the_table_fits_and_obeys_no_student() {
         let mut wide = book.clone();
         wide.problems = vec![book.problems[0].clone(); problems];
         wide.results = book.results.iter().flat_map(|result| vec![result.clone(); problems]).collect();
-        let text = table(&wide);
+        let text = table(&Grades::of(&wide).unwrap());
         assert!(text.lines().all(|line| console::measure_text_width(line) <= 80), "{text}");
         assert!(!text.contains("\x1b[2J") && text.matches("MISSING").count() == problems, "{text}");
     }
@@ -132,7 +132,7 @@ fn the_page_sorts_searches_and_keeps_text_as_text() {
     book.students[0].notes.push(HOSTILE.into());
     book.results[0].message = Some(HOSTILE.into());
     crate::support::atomic::put(&out.path().join("sources/sum/1/a.py"), HOSTILE).unwrap();
-    write(&book, out.path()).unwrap();
+    write(&Grades::of(&book).unwrap(), out.path()).unwrap();
     let page = out.path().join("report.html");
     fs::write(&page, fs::read_to_string(&page).unwrap() + VISIT).unwrap();
 

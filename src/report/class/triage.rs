@@ -10,7 +10,7 @@ use crate::results::{HintKind, Judgement, TestResult, Verdict};
 /// Fewer who agree say little about a test.
 const QUORUM: usize = 3;
 
-pub struct Group<'a> {
+pub struct TriageGroup<'a> {
     pub problem: &'a str,
     /// Indices into the gradebook's students.
     pub students: Vec<usize>,
@@ -28,7 +28,7 @@ pub enum Cause<'a> {
     Compile(&'a str),
 }
 
-impl<'a> Group<'a> {
+impl<'a> TriageGroup<'a> {
     pub fn is_suspect(&self) -> bool {
         matches!(self.cause, Cause::Suspect { .. })
     }
@@ -40,14 +40,11 @@ impl<'a> Group<'a> {
                 format!("test {} may be wrong: {size} of {ran} students agree on another answer", test.name)
             }
             Cause::Output(tests) => {
-                let more = Some(tests.len() - 1)
-                    .filter(|&more| more > 0)
-                    .map(|more| format!(" and {}", count(more, "other test")));
-                format!(
-                    "{size} students gave the same wrong output on {}{}",
-                    tests[0].name,
-                    more.unwrap_or_default()
-                )
+                let others = match tests.len() - 1 {
+                    0 => String::new(),
+                    others => format!(" and {}", count(others, "other test")),
+                };
+                format!("{size} students gave the same wrong output on {}{others}", tests[0].name)
             }
             Cause::Compile(_) => format!("{size} students got the same compile error"),
         }
@@ -67,12 +64,16 @@ impl<'a> Group<'a> {
 }
 
 /// Suspect tests come first, then the largest groups.
-pub fn triage(book: &Gradebook) -> Vec<Group<'_>> {
+pub fn triage(book: &Gradebook) -> Vec<TriageGroup<'_>> {
     let mut groups = Vec::new();
     for (index, problem) in book.problems.iter().enumerate() {
         let results: Vec<&Judgement> = book.rows().map(|row| &row.results[index]).collect();
         let causes = by_output(&results).into_iter().chain(by_compile_error(&results));
-        groups.extend(causes.map(|(students, cause)| Group { problem: &problem.name, students, cause }));
+        groups.extend(causes.map(|(students, cause)| TriageGroup {
+            problem: &problem.name,
+            students,
+            cause,
+        }));
     }
     groups.sort_by_key(|group| (!group.is_suspect(), Reverse(group.students.len())));
     groups
@@ -88,9 +89,9 @@ fn by_output<'a>(results: &[&'a Judgement]) -> Vec<(Vec<usize>, Cause<'a>)> {
     let mut alike: BTreeMap<_, Vec<usize>> = BTreeMap::new();
     for (student, result) in results.iter().enumerate() {
         for (place, test) in result.tests.iter().enumerate() {
-            wrong_output(test)
-                .into_iter()
-                .for_each(|output| alike.entry((place, output)).or_default().push(student));
+            if let Some(output) = wrong_output(test) {
+                alike.entry((place, output)).or_default().push(student);
+            }
         }
     }
     let mut groups = Vec::new();
@@ -112,8 +113,9 @@ fn by_output<'a>(results: &[&'a Judgement]) -> Vec<(Vec<usize>, Cause<'a>)> {
         alike.iter().map(|(key, students)| (students.len(), Reverse(*key))).collect();
     let mut is_placed = vec![false; results.len()];
     while let Some((size, Reverse(key))) = queue.pop() {
-        let left =
-            |students: &[usize]| students.iter().copied().filter(|&it| !is_placed[it]).collect::<Vec<_>>();
+        let left = |students: &[usize]| {
+            students.iter().copied().filter(|&student| !is_placed[student]).collect::<Vec<_>>()
+        };
         let students = left(&alike[&key]);
         if students.len() < size {
             queue.extend((students.len() > 1).then_some((students.len(), Reverse(key))));
@@ -123,8 +125,11 @@ fn by_output<'a>(results: &[&'a Judgement]) -> Vec<(Vec<usize>, Cause<'a>)> {
             let others = wrong_output(test).and_then(|output| alike.get(&(place, output)));
             others.is_some_and(|others| left(others) == students)
         };
-        let tests = results[students[0]].tests.iter().enumerate().filter(is_shared).map(|it| it.1).collect();
-        students.iter().for_each(|&student| is_placed[student] = true);
+        let tests =
+            results[students[0]].tests.iter().enumerate().filter(is_shared).map(|(_, test)| test).collect();
+        for &student in &students {
+            is_placed[student] = true;
+        }
         groups.push((students, Cause::Output(tests)));
     }
     groups
@@ -133,8 +138,9 @@ fn by_output<'a>(results: &[&'a Judgement]) -> Vec<(Vec<usize>, Cause<'a>)> {
 fn by_compile_error<'a>(results: &[&'a Judgement]) -> Vec<(Vec<usize>, Cause<'a>)> {
     let mut alike: BTreeMap<&str, Vec<usize>> = BTreeMap::new();
     for (student, result) in results.iter().enumerate().filter(|(_, result)| result.verdict == Verdict::Ce) {
-        let error = result.message.as_deref().and_then(first_error);
-        error.into_iter().for_each(|error| alike.entry(error).or_default().push(student));
+        if let Some(error) = result.message.as_deref().and_then(first_error) {
+            alike.entry(error).or_default().push(student);
+        }
     }
     let shared = alike.into_iter().filter(|(_, students)| students.len() > 1);
     shared.map(|(error, students)| (students, Cause::Compile(error))).collect()

@@ -1,6 +1,5 @@
-//! A problem that has been tried before a class is graded on it, so that a broken one is one error and not hundreds.
+//! Tries a problem before a class is graded on it, so that a broken one is one error and not hundreds.
 
-use std::path::PathBuf;
 use std::time::Duration;
 
 use crate::build::Program;
@@ -10,16 +9,15 @@ use crate::grading::gradebook::Assignment;
 use crate::problem::Problem;
 use crate::support::diagnostic::{Diagnostic, Result};
 use crate::support::file::memory_file;
-use crate::support::file::stamp;
 
-pub struct Ready<'a> {
+pub struct CheckedProblem<'a> {
     pub problem: &'a Problem,
     pub assignment: Assignment,
     /// The problem's own, or the one derived from its solutions.
     pub time_limit: Duration,
 }
 
-impl<'a> Ready<'a> {
+impl<'a> CheckedProblem<'a> {
     pub fn new(engine: &Engine, problem: &'a Problem) -> Result<Self> {
         if problem.tests.is_empty() {
             return Err(Diagnostic::new(format!("`{}` has no tests", problem.name)).at(&problem.root));
@@ -53,12 +51,4 @@ fn try_checkers(prepared: &PreparedProblem) -> Result<()> {
             .at(checker.source.path().unwrap_or(&problem.root))
             .help("mend the checker; `judge verify` tries it")
     })
-}
-
-/// What every result depends on beyond its program and its test: this release, the sandbox and what it lets in.
-pub fn terms<'a>(engine: &Engine, exposed: impl Iterator<Item = &'a PathBuf>) -> String {
-    let files = exposed.flat_map(|path| walkdir::WalkDir::new(path).sort_by_file_name()).flatten();
-    let stamps: String = files.filter(|it| !it.file_type().is_dir()).map(|it| stamp(it.path())).collect();
-    let stamps = blake3::hash(stamps.as_bytes());
-    format!("{} {} {stamps}", env!("CARGO_PKG_VERSION"), engine.runner.isolation().level)
 }

@@ -1,8 +1,11 @@
 //! Sheets as platforms export them and as people save them.
 
+use std::fs;
+
 use super::*;
-use crate::grading::Intake;
 use crate::grading::tests::{Class, grade, intake};
+use crate::grading::{Intake, sheet_settings};
+use crate::support::text::decode;
 
 /// Each source holds its score; any other text makes a judge error.
 const CANVAS: [(&str, &str); 3] =
@@ -22,16 +25,16 @@ fn written(files: &[(&str, &str)], flags: Flags) -> Result<(String, &'static str
         flags.sheet.map(|bytes| fs::write(class.path("sheet"), bytes).map(|()| class.path("sheet")).unwrap());
     let (sheet, _) =
         sheet_settings(path.as_deref(), flags.column.map(str::to_owned), flags.points, &intake.problems)?;
-    let (mut book, out) = (class.read(&Intake { sheet, ..intake })?, class.path("out"));
-    grade(&mut book, &out, |text| text.parse().ok());
-    let name = write_sheets(&book, &out)?.pop().unwrap();
+    let out = class.path("out");
+    let book = grade(class.pending(&Intake { sheet, ..intake })?, &out, |text| text.parse().ok());
+    let name = write(&Grades::of(&book)?, &out)?.pop().unwrap();
     Ok((fs::read_to_string(out.join("grades.csv")).unwrap(), name, fs::read(out.join(name)).unwrap()))
 }
 
 /// `{old>new}` marks what changes. The sheet is tried in each way of saving it.
 fn assert_fills(files: &[(&str, &str)], column: Option<&str>, name: &str, marked: &str) {
-    let [before, after] =
-        ["$1", "$2"].map(|side| pattern!(r"\{(.*?)>(.*?)\}").replace_all(marked, side).into_owned());
+    let change = regex_lite::Regex::new(r"\{(.*?)>(.*?)\}").unwrap();
+    let [before, after] = ["$1", "$2"].map(|side| change.replace_all(marked, side).into_owned());
     let ways: [fn(&str) -> Vec<u8>; 8] = [
         |text| text.into(),
         |text| text.trim_end().into(),

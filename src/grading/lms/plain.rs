@@ -1,8 +1,8 @@
 //! One file, archive or folder for each student; or a folder of those for each problem.
 
-use super::{Author, Layout, is_in_folder, tops};
 use crate::grading::Intake;
 use crate::grading::item::{Content, Item};
+use crate::grading::layout::{Author, Layout, is_in_folder, top_names};
 use crate::grading::name::{self, join, split_extension, split_top};
 use crate::support::archive;
 
@@ -13,8 +13,8 @@ const MISTAKES: [&str; 12] =
 pub fn sort(items: &[Item], intake: &Intake) -> Layout {
     let problems = intake.problem_names();
     let folders: Vec<Item> = items.iter().filter(|item| is_in_folder(item)).cloned().collect();
-    let is_by_problem =
-        !folders.is_empty() && tops(&folders).iter().all(|top| name::problem_named(top, &problems).is_some());
+    let is_by_problem = !folders.is_empty()
+        && top_names(&folders).iter().all(|top| name::problem_named(top, &problems).is_some());
     let loose_sources =
         items.iter().filter(|item| !is_in_folder(item) && owner(&item.path, intake).1).count();
 

@@ -1,13 +1,13 @@
-//! Downloads with a folder for each hand-in, whose author is told elsewhere: Gradescope and GitHub Classroom.
+//! Gradescope gives a folder for each submission, and a file that says who made them and when.
 
 use std::collections::BTreeMap;
 
 use jiff::Timestamp;
 use serde::Deserialize;
 
-use super::{Author, Layout, is_in_folder, tops};
 use crate::grading::gradebook::{Platform, Unused};
 use crate::grading::item::Item;
+use crate::grading::layout::{Author, Layout, is_in_folder};
 use crate::grading::name::split_top;
 use crate::support::text;
 use crate::support::units::Size;
@@ -16,7 +16,7 @@ const METADATA: &str = "submission_metadata.yml";
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
-struct Submission {
+struct SubmissionRecord {
     #[serde(rename = ":submitters")]
     submitters: Vec<Submitter>,
     #[serde(rename = ":created_at")]
@@ -34,14 +34,14 @@ struct Submitter {
     email: Option<String>,
 }
 
-impl Submission {
+impl SubmissionRecord {
     /// Ruby writes `2027-03-01 14:05:59.000000000 Z`.
     fn time(&self) -> Option<Timestamp> {
         self.created_at.as_ref()?.replacen(' ', "T", 1).replace(' ', "").parse().ok()
     }
 }
 
-pub fn gradescope(items: &[Item]) -> Option<Layout> {
+pub fn sort(items: &[Item]) -> Option<Layout> {
     let metadata = items.iter().find(|item| item.path == METADATA)?;
     let mut layout = Layout { platform: Platform::Gradescope, ..Layout::default() };
     let (mut submissions, reason) = match read_metadata(metadata) {
@@ -85,7 +85,7 @@ pub fn gradescope(items: &[Item]) -> Option<Layout> {
     Some(layout)
 }
 
-fn read_metadata(item: &Item) -> Result<BTreeMap<String, Submission>, String> {
+fn read_metadata(item: &Item) -> Result<BTreeMap<String, SubmissionRecord>, String> {
     let file = item.file().ok_or("it is not a regular file")?;
     let yaml = text::read(file, Size::mib(256)).map_err(|error| error.message)?;
     // Each submission is read alone: with its history of results, a whole class passes the parser's limits.
@@ -97,32 +97,4 @@ fn read_metadata(item: &Item) -> Result<BTreeMap<String, Submission>, String> {
     let read = parts.collect::<Result<Vec<_>, _>>().map(|parts| parts.into_iter().flatten().collect());
     read.or_else(|_| serde_saphyr::from_str(&yaml))
         .map_err(|error| error.to_string().lines().next().unwrap_or_default().to_owned())
-}
-
-/// Repositories are named `<assignment>-<login>`, in a folder named `<assignment>-submissions`.
-pub fn github(items: &[Item], title: &str) -> Option<Layout> {
-    let folders: Vec<Item> = items.iter().filter(|item| is_in_folder(item)).cloned().collect();
-    let repositories = tops(&folders);
-    let first = repositories.first()?;
-    let are_clones = repositories.len() > 1
-        && folders.iter().filter(|item| split_top(&item.path).1 == ".git").count() == repositories.len();
-    let named = title.strip_suffix("submissions").filter(|prefix| prefix.ends_with('-'));
-    let shared = first.rmatch_indices('-').map(|(at, _)| &first[..=at]).filter(|_| are_clones);
-    let prefix = named.into_iter().chain(shared).find(|prefix| {
-        repositories
-            .iter()
-            .all(|repository| repository.len() > prefix.len() && repository.starts_with(prefix))
-    })?;
-    let mut layout = Layout { platform: Platform::Github, ..Layout::default() };
-    for item in items {
-        let (repository, rest) = split_top(&item.path);
-        match repository.strip_prefix(prefix).filter(|_| is_in_folder(item)) {
-            Some(login) => {
-                let author = layout.authors.entry(repository.to_owned());
-                author.or_insert_with(|| Author::new(repository, login)).add(None, item, rest.to_owned());
-            }
-            None => layout.unmatched.push(item.unused("it is in no student's repository")),
-        }
-    }
-    Some(layout)
 }

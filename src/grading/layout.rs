@@ -1,0 +1,54 @@
+//! A download's files, sorted by student and attempt.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use jiff::Timestamp;
+
+use super::item::{Content, Item};
+use super::name::{self, split_top};
+use crate::grading::gradebook::{Platform, Unused};
+
+#[derive(Debug, Default)]
+pub struct Layout {
+    pub platform: Platform,
+    /// By a key that is the same for all of one student's files.
+    pub authors: BTreeMap<String, Author>,
+    pub unmatched: Vec<Unused>,
+}
+
+/// A student or a team, as the download knows them.
+#[derive(Debug, Default)]
+pub struct Author {
+    pub id: String,
+    pub name: String,
+    /// Names, logins and addresses by which a sheet may know them.
+    pub aliases: Vec<String>,
+    /// The platform's own mark.
+    pub late: bool,
+    pub feedback_file: String,
+    /// By the time of handing in. Where that is unknown, all files are one attempt.
+    pub attempts: BTreeMap<Option<Timestamp>, Vec<Item>>,
+    /// The platform's own files.
+    pub unused: Vec<Unused>,
+}
+
+impl Author {
+    pub fn new(id: &str, name: &str) -> Self {
+        let feedback_file = format!("{}.txt", name::safe(id));
+        Self { id: id.to_owned(), name: name.to_owned(), feedback_file, ..Self::default() }
+    }
+
+    pub fn add(&mut self, time: Option<Timestamp>, item: &Item, path: String) {
+        self.attempts.entry(time).or_default().push(Item { path, ..item.clone() });
+    }
+}
+
+/// The outermost names, without those of ignored files.
+pub fn top_names(items: &[Item]) -> BTreeSet<&str> {
+    let tops = items.iter().filter(|item| item.content != Content::Litter || item.path.contains('/'));
+    tops.map(|item| split_top(&item.path).0).collect()
+}
+
+pub fn is_in_folder(item: &Item) -> bool {
+    item.path.contains('/') || item.content == Content::EmptyFolder
+}

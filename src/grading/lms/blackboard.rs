@@ -1,0 +1,68 @@
+//! Blackboard names each file like `Homework 1_jdoe_attempt_2027-03-01-14-05-59_Main.java`, and adds a receipt.
+
+use std::collections::BTreeMap;
+
+use jiff::civil::DateTime;
+
+use super::labelled::{Label, Naming, capture};
+use crate::grading::gradebook::Platform;
+use crate::grading::item::Item;
+use crate::grading::layout::{Author, is_in_folder};
+use crate::support::text;
+use crate::support::units::Size;
+
+pub struct Blackboard;
+
+impl Naming for Blackboard {
+    fn platform(&self) -> Platform {
+        Platform::Blackboard
+    }
+
+    fn parse<'a>(&self, entry: &'a str) -> Option<Label<'a>> {
+        let form =
+            pattern!(r"(?s)^(?<prefix>(?<id>.+?)_attempt_(?<time>\d{4}(-\d\d){5}))(\.txt|_(?<file>.+))?$");
+        let parts = form.captures(entry)?;
+        Some(Label {
+            time: DateTime::strptime("%Y-%m-%d-%H-%M-%S", capture(&parts, "time")).ok(),
+            ..Label::of(&parts)
+        })
+    }
+
+    fn feedback_suffix(&self, _: &Label) -> &'static str {
+        "_feedback.txt"
+    }
+
+    /// A receipt has the line `Name: Jane Doe (jdoe)`.
+    fn take_receipt(&self, label: &Label, item: &Item, author: &mut Author) -> bool {
+        if !label.file.is_empty() || is_in_folder(item) {
+            return false;
+        }
+        let receipt = item.file().and_then(|file| text::read(file, Size::mib(1)).ok()).unwrap_or_default();
+        if let Some(parts) = pattern!(r"^[^:\n]+: *(.+) \((.+)\)").captures(&receipt) {
+            let (_, [name, login]) = parts.extract();
+            if author.id.ends_with(&format!("_{login}")) {
+                author.name = name.to_owned();
+                author.aliases = vec![login.to_owned()];
+            }
+        }
+        author.unused.push(item.unused("it is Blackboard's receipt"));
+        true
+    }
+
+    /// An id is still the assignment's title and the login. Both may hold `_`, so the title is what all ids start with.
+    fn settle_ids(&self, authors: &mut BTreeMap<String, Author>) {
+        let is_shared =
+            |title: &&str| authors.keys().all(|id| id.len() > title.len() && id.starts_with(title));
+        let from_receipts =
+            authors.iter().filter_map(|(id, author)| id.strip_suffix(author.aliases.first()?));
+        let first = authors.keys().next().map_or("", String::as_str);
+        let by_guess = first.rmatch_indices('_').map(|(at, _)| &first[..=at]);
+        let length = from_receipts.chain(by_guess).find(is_shared).map_or(0, str::len);
+        for (key, author) in authors {
+            author.id = key[length..].to_owned();
+            if author.name == *key {
+                author.name.clone_from(&author.id);
+            }
+        }
+    }
+}

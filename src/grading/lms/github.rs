@@ -1,0 +1,34 @@
+//! GitHub Classroom names repositories `<assignment>-<login>`, in a folder named `<assignment>-submissions`.
+
+use crate::grading::gradebook::Platform;
+use crate::grading::item::Item;
+use crate::grading::layout::{Author, Layout, is_in_folder, top_names};
+use crate::grading::name::split_top;
+
+/// `title` is the name of the folder that holds the items.
+pub fn sort(items: &[Item], title: &str) -> Option<Layout> {
+    let folders: Vec<Item> = items.iter().filter(|item| is_in_folder(item)).cloned().collect();
+    let repositories = top_names(&folders);
+    let first = repositories.first()?;
+    let are_clones = repositories.len() > 1
+        && folders.iter().filter(|item| split_top(&item.path).1 == ".git").count() == repositories.len();
+    let named = title.strip_suffix("submissions").filter(|prefix| prefix.ends_with('-'));
+    let shared = first.rmatch_indices('-').map(|(at, _)| &first[..=at]).filter(|_| are_clones);
+    let prefix = named.into_iter().chain(shared).find(|prefix| {
+        repositories
+            .iter()
+            .all(|repository| repository.len() > prefix.len() && repository.starts_with(prefix))
+    })?;
+    let mut layout = Layout { platform: Platform::Github, ..Layout::default() };
+    for item in items {
+        let (repository, rest) = split_top(&item.path);
+        match repository.strip_prefix(prefix).filter(|_| is_in_folder(item)) {
+            Some(login) => {
+                let author = layout.authors.entry(repository.to_owned());
+                author.or_insert_with(|| Author::new(repository, login)).add(None, item, rest.to_owned());
+            }
+            None => layout.unmatched.push(item.unused("it is in no student's repository")),
+        }
+    }
+    Some(layout)
+}

@@ -1,0 +1,110 @@
+//! Downloads in which the name of each file or folder says whose it is.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use jiff::civil::DateTime;
+use jiff::tz::TimeZone;
+use regex_lite::Captures;
+
+use crate::grading::gradebook::Platform;
+use crate::grading::item::Item;
+use crate::grading::layout::{Author, Layout, top_names};
+use crate::grading::name::{join, safe, split_top};
+
+/// How one platform names the files of a download.
+pub trait Naming {
+    fn platform(&self) -> Platform;
+
+    /// Reads the name of a file or folder at the top of the download.
+    fn parse<'a>(&self, entry: &'a str) -> Option<Label<'a>>;
+
+    /// What follows the label's prefix in the path of the student's feedback.
+    fn feedback_suffix(&self, label: &Label) -> &'static str;
+
+    /// Whether the platform takes feedback under this label's prefix.
+    fn takes_feedback(&self, _: &Label) -> bool {
+        true
+    }
+
+    /// If the item is the platform's own record of an attempt, notes what it says of the author and gives true.
+    fn take_receipt(&self, _: &Label, _: &Item, _: &mut Author) -> bool {
+        false
+    }
+
+    /// Corrects the ids that only the whole class's names make clear.
+    fn settle_ids(&self, _: &mut BTreeMap<String, Author>) {}
+}
+
+/// What one name says.
+#[derive(Debug, Default, PartialEq)]
+pub struct Label<'a> {
+    /// The same for all of one student's files.
+    pub id: &'a str,
+    pub name: &'a str,
+    /// The student's own name for the file. Empty for a folder or a receipt.
+    pub file: &'a str,
+    pub late: bool,
+    /// Where a download holds several attempts.
+    pub time: Option<DateTime>,
+    /// What a file's name must start with to reach this student.
+    pub prefix: &'a str,
+}
+
+impl<'a> Label<'a> {
+    /// From a pattern whose groups are named after the fields.
+    pub fn of(parts: &Captures<'a>) -> Self {
+        Self {
+            id: capture(parts, "id"),
+            name: capture(parts, "name"),
+            file: capture(parts, "file"),
+            late: parts.name("late").is_some(),
+            time: None,
+            prefix: capture(parts, "prefix"),
+        }
+    }
+}
+
+/// Empty for a group that did not match.
+pub fn capture<'a>(parts: &Captures<'a>, group: &str) -> &'a str {
+    parts.name(group).map_or("", |part| part.as_str())
+}
+
+/// None unless the items are named in this platform's way.
+pub fn sort(items: &[Item], naming: &dyn Naming) -> Option<Layout> {
+    let mut names = top_names(items);
+    names.remove("index.html");
+    let labels = labels(&names, naming)?;
+    let platform = naming.platform();
+    let mut layout = Layout { platform, ..Layout::default() };
+    for item in items {
+        let (top, rest) = split_top(&item.path);
+        let Some(label) = labels.get(top) else {
+            let reason = format!("its name does not say whose it is, as {}'s do", platform.name());
+            layout.unmatched.push(item.unused(&reason));
+            continue;
+        };
+        let name = if label.name.is_empty() { label.id } else { label.name };
+        let author = layout.authors.entry(label.id.to_owned()).or_insert_with(|| Author::new(label.id, name));
+        author.late |= label.late;
+        if naming.take_receipt(label, item, author) {
+            continue;
+        }
+        let time = label.time.and_then(|time| TimeZone::system().to_timestamp(time).ok());
+        let is_latest = author.attempts.keys().all(|earlier| *earlier <= time);
+        if is_latest && (naming.takes_feedback(label) || author.attempts.is_empty()) {
+            author.feedback_file = safe(label.prefix) + naming.feedback_suffix(label);
+        }
+        author.add(time, item, join(label.file, rest));
+    }
+    naming.settle_ids(&mut layout.authors);
+    Some(layout)
+}
+
+/// The labels, if most names have one and no id goes with two people: `ann_2027_1_sum.py` only looks like Canvas's.
+fn labels<'a>(names: &BTreeSet<&'a str>, naming: &dyn Naming) -> Option<BTreeMap<&'a str, Label<'a>>> {
+    let labels: BTreeMap<_, _> = names.iter().filter_map(|&name| Some((name, naming.parse(name)?))).collect();
+    let mut owners = BTreeMap::new();
+    let agree = labels.values().all(|label| *owners.entry(label.id).or_insert(label.name) == label.name);
+    let are_most = !labels.is_empty() && labels.len() * 2 >= names.len();
+    (agree && are_most).then_some(labels)
+}

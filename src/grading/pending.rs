@@ -1,0 +1,67 @@
+//! A class between its intake and its gradebook, while hand-ins wait to be judged.
+
+use std::path::Path;
+
+use super::gradebook::{Assignment, Gradebook, HandIn, Student};
+use crate::build::language::Source;
+use crate::results::Judgement;
+use crate::support::diagnostic::{Diagnostic, Result};
+
+#[derive(Debug)]
+pub struct PendingClass {
+    /// All but the results.
+    pub book: Gradebook,
+    /// One for each student and problem, in the gradebook's order. None while a hand-in waits.
+    pub results: Vec<Option<Judgement>>,
+}
+
+/// A hand-in to judge.
+pub struct Job {
+    /// For [`PendingClass::record`].
+    pub slot: usize,
+    /// An index into the gradebook's problems.
+    pub problem: usize,
+    pub source: Source,
+}
+
+impl PendingClass {
+    /// The hand-ins that wait, for a class whose folder is `out`.
+    pub fn jobs(&self, out: &Path) -> Vec<Job> {
+        let mut jobs = Vec::new();
+        for slot in (0..self.results.len()).filter(|&slot| self.results[slot].is_none()) {
+            let (student, assignment) = self.owner(slot);
+            if let Some(hand_in) = student.hand_in(&assignment.name) {
+                jobs.push(Job {
+                    slot,
+                    problem: slot % self.book.problems.len(),
+                    source: hand_in.source(out),
+                });
+            }
+        }
+        jobs
+    }
+
+    /// Files a job's result under the gradebook's own names, which do not depend on where `out` is.
+    pub fn record(&mut self, slot: usize, judgement: Judgement) {
+        let (student, assignment) = self.owner(slot);
+        self.results[slot] = Some(Judgement {
+            problem: assignment.name.clone(),
+            submission: student.hand_in(&assignment.name).map(HandIn::label).unwrap_or_default(),
+            student: Some(student.id.clone()),
+            ..judgement
+        });
+    }
+
+    /// Fails if a hand-in still waits.
+    pub fn into_gradebook(self) -> Result<Gradebook> {
+        let results: Option<Vec<_>> = self.results.into_iter().collect();
+        let results =
+            results.ok_or_else(|| Diagnostic::new("the grading ended before every hand-in was judged"))?;
+        Ok(Gradebook { results, ..self.book })
+    }
+
+    fn owner(&self, slot: usize) -> (&Student, &Assignment) {
+        let count = self.book.problems.len();
+        (&self.book.students[slot / count], &self.book.problems[slot % count])
+    }
+}

@@ -1,0 +1,157 @@
+//! The steps of a grading: try the problems, take in the download, judge the hand-ins, and give the gradebook.
+
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
+
+use jiff::Timestamp;
+
+use super::gradebook::{Gradebook, OutFolder, Shard, Shards};
+use super::journal::{self, Journal, Reuse};
+use super::preflight::CheckedProblem;
+use super::{Change, Grades, Intake, PendingClass, Pick, sheet_settings};
+use crate::engine::{Engine, Event, Listener, Options, Submission};
+use crate::problem::{Problem, TimeLimit};
+use crate::results::{Judgement, Verdict};
+use crate::support::diagnostic::{Context, Diagnostic, Result};
+use crate::support::units::show_time;
+
+/// What the teacher asks for.
+pub struct Request<'a> {
+    pub problems: &'a [Problem],
+    pub download: &'a Path,
+    pub out: &'a Path,
+    pub sheet: Option<&'a Path>,
+    pub column: Option<String>,
+    pub points: Option<f64>,
+    pub due: Option<Timestamp>,
+    pub picks: Vec<Pick>,
+    pub shard: Option<Shard>,
+    /// Whether to run every test again, whatever results are saved.
+    pub fresh: bool,
+    /// The further files and folders that programs may read.
+    pub exposed: Vec<PathBuf>,
+}
+
+impl Request<'_> {
+    /// What programs must not read, and what `out` must not overwrite.
+    pub fn inputs(&self) -> Vec<PathBuf> {
+        let mut inputs = self.teachers_files();
+        inputs.push(self.download.to_owned());
+        inputs
+    }
+
+    fn teachers_files(&self) -> Vec<PathBuf> {
+        let roots = self.problems.iter().map(|problem| problem.root.as_path());
+        roots.chain(self.sheet).map(Path::to_owned).collect()
+    }
+}
+
+/// A class whose hand-ins are ready to be judged.
+pub struct Grading<'a> {
+    class: PendingClass,
+    folder: OutFolder,
+    journal: Journal,
+    submissions: Vec<Submission<'a>>,
+    /// For each submission, where its result belongs in the class.
+    slots: Vec<usize>,
+}
+
+/// A class with all its results, of which the reports have yet to be written.
+pub struct Graded {
+    pub book: Gradebook,
+    pub folder: OutFolder,
+    pub reuse: Reuse,
+}
+
+impl<'a> Grading<'a> {
+    /// Nothing is written until the problems and the sheet are known to be sound.
+    pub fn prepare(request: Request<'a>, engine: &mut Engine, warn: &dyn Fn(&Diagnostic)) -> Result<Self> {
+        let mut problems = Vec::new();
+        for problem in request.problems {
+            let checked = CheckedProblem::new(engine, problem)?;
+            if request.shard.is_some() && matches!(problem.time_limit, TimeLimit::Derived { .. }) {
+                warn(&limit_may_differ(&checked));
+            }
+            problems.push(checked);
+        }
+        let assignments: Vec<_> = problems.iter().map(|checked| checked.assignment.clone()).collect();
+        let (sheet, warnings) =
+            sheet_settings(request.sheet, request.column.clone(), request.points, &assignments)?;
+        warnings.iter().for_each(warn);
+
+        let folder = OutFolder::claim(request.out, &request.inputs())?;
+        engine.hidden.push(folder.path().canonicalize().context("use the --out folder", folder.path())?);
+        folder.begin()?;
+        let intake = Intake {
+            problems: assignments,
+            language_of: &|extension| Some(engine.languages.for_extension(extension)?.name.clone()),
+            sheet,
+            due: request.due,
+            ignored: request.teachers_files(),
+            picks: request.picks,
+            shard: request.shard,
+        };
+        let (mut class, warnings) = intake.read(request.download, folder.path())?;
+        warnings.iter().for_each(warn);
+        class.book.isolation = engine.runner.isolation().level.to_string();
+
+        let environment = journal::stamp_of_exposed(&request.exposed);
+        let journal = Journal::open(&folder.journal(), environment, request.fresh)?;
+        let jobs = class.jobs(folder.path()).into_iter();
+        let (slots, submissions) =
+            jobs.map(|job| (job.slot, problems[job.problem].submission(job.source))).unzip();
+        Ok(Self { class, folder, journal, submissions, slots })
+    }
+
+    pub fn submissions(&self) -> &[Submission<'a>] {
+        &self.submissions
+    }
+
+    /// Results are saved as they come, so after an error the same request carries on from them.
+    pub fn judge(mut self, engine: &Engine, listen: Listener) -> Result<Graded> {
+        let options = Options { explain: true, store: Some(&self.journal), ..Options::default() };
+        let mut told = HashSet::new();
+        engine.stream(&self.submissions, &options, &mut |event| match event {
+            Event::Judged(index, judgement) => {
+                if let Some(cause) = why_unbuilt(&judgement)
+                    && told.insert(cause.to_owned())
+                {
+                    listen(Event::Warning(&Diagnostic::new(cause)));
+                }
+                self.class.record(self.slots[index], *judgement);
+            }
+            other => listen(other),
+        })?;
+        let reuse = self.journal.close()?;
+        Ok(Graded { book: self.class.into_gradebook()?, folder: self.folder, reuse })
+    }
+}
+
+impl Graded {
+    /// Joins the shards that lie in these folders.
+    pub fn from_shards(folders: &[PathBuf], out: &Path) -> Result<Self> {
+        let shards = Shards::load(folders)?;
+        let folder = OutFolder::claim(out, folders)?;
+        folder.begin()?;
+        Ok(Self { book: shards.merge(folder.path())?, folder, reuse: Reuse::default() })
+    }
+
+    /// The totals among `grades` that differ from those of the last grading in the same folder.
+    pub fn changes(&self, grades: &Grades) -> Vec<Change> {
+        // An earlier sheet that cannot be read any more must not keep the class from being graded again.
+        let earlier = self.folder.earlier.as_ref().and_then(|book| Grades::of(book).ok());
+        earlier.map_or_else(Vec::new, |earlier| grades.changes_since(&earlier))
+    }
+}
+
+fn limit_may_differ(checked: &CheckedProblem) -> Diagnostic {
+    let limit = show_time(checked.time_limit);
+    Diagnostic::new(format!("`{}` takes its time limit, {limit}, from this machine", checked.problem.name))
+        .help("give every shard the same --time-limit, or they may not merge")
+}
+
+/// A fault of the machine's such as a missing compiler, which the teacher should hear of at once.
+fn why_unbuilt(judgement: &Judgement) -> Option<&str> {
+    let is_unbuilt = judgement.verdict == Verdict::Je && judgement.tests.is_empty();
+    judgement.message.as_deref().filter(|_| is_unbuilt)
+}
