@@ -120,7 +120,7 @@ impl Bundle {
     }
 
     /// Makes a source UTF-8 with plain line ends, however it was saved.
-    pub fn mend(&mut self, name: &Path) -> Result<()> {
+    pub fn normalise(&mut self, name: &Path) -> Result<()> {
         let Some(bytes) = self.files.get_mut(name) else { return Ok(()) };
         if bytes.len() as u64 > MAX_SOURCE.0 {
             let error = Diagnostic::new(format!("a source file may be {MAX_SOURCE} at most"));
@@ -148,14 +148,15 @@ impl Bundle {
         }
     }
 
-    /// The name of a build: a digest of the files and of `recipe`, which is all else that affects it.
-    pub fn key(&self, recipe: &str) -> String {
+    /// Of the files' names and content.
+    pub fn digest(&self) -> String {
         let mut hasher = blake3::Hasher::new();
-        let files = self.files.iter().flat_map(|(name, bytes)| [name.as_os_str().as_encoded_bytes(), bytes]);
-        for part in files.chain([recipe.as_bytes(), env!("CARGO_PKG_VERSION").as_bytes()]) {
-            hasher.update(&part.len().to_le_bytes()).update(part);
+        for (name, bytes) in &self.files {
+            for part in [name.as_os_str().as_encoded_bytes(), bytes] {
+                hasher.update(&part.len().to_le_bytes()).update(part);
+            }
         }
-        hasher.finalize().to_hex()[..32].to_owned()
+        hasher.finalize().to_hex().to_string()
     }
 
     pub fn write(&self, folder: &Path) -> std::io::Result<()> {

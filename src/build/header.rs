@@ -10,11 +10,11 @@ use std::thread::JoinHandle;
 
 use super::Builder;
 use super::bundle::Bundle;
-use super::compiler::Job;
+use super::job::Job;
+use super::key::BuildKey;
+use super::language::{Tool, code_only};
 use super::project::Project;
-use crate::build::language::code_only;
 use crate::support::Cancel;
-use crate::support::file::stamp;
 use crate::support::units::Size;
 
 const HEADER: &str = "bits/stdc++.h";
@@ -27,27 +27,39 @@ pub struct Headers(Mutex<State>);
 
 #[derive(Default)]
 struct State {
-    /// Those that this run was the first to want, and those that it has begun to make.
+    /// The keys of the headers that no earlier run of `judge` wanted.
     first_wanted: HashSet<String>,
+    /// The keys of those that are being made.
     begun: HashSet<String>,
-    /// Each with whether it is worth waiting for at the end.
-    makers: Vec<(JoinHandle<()>, Cancel, bool)>,
+    makers: Vec<Maker>,
+}
+
+/// A thread that precompiles the header.
+struct Maker {
+    thread: JoinHandle<()>,
+    cancel: Cancel,
+    /// A run that found the cache cold does not wait for it at the end.
+    is_awaited: bool,
 }
 
 impl Headers {
     /// The folder to search first, if `project` can use the header and it is ready.
     pub(super) fn find(&self, builder: &Builder, plain: &Job, project: &Project) -> Option<PathBuf> {
         let &[unit] = project.units().as_slice() else { return None };
-        if !starts_with_header(&project.bundle.text(unit))
-            || project.bundle.files.len() > 1 && shadows(&project.bundle)
-        {
+        let is_shadowed = project.bundle.files.len() > 1 && shadows(&project.bundle);
+        if is_shadowed || !starts_with_header(&project.bundle.text(unit)) {
             return None;
         }
         let mut job = plain.clone();
         let at = job.command.iter().position(|word| Path::new(word).ends_with(unit))?;
         job.command.splice(at..=at, ["-x", "c++-header", "header.h"].map(String::from));
         job.limits.output = Size::mib(1024);
-        let key = Bundle::default().key(&format!("{:?} {}", job.command, stamp(job.command[0].as_ref())));
+
+        let mut bundle = Bundle::default();
+        bundle.files.insert("header.h".into(), format!("#include <{HEADER}>\n").into());
+        let compiler = [Tool::plain(job.command[0].as_ref())];
+        let key =
+            BuildKey { command: &job.command, env: &job.env, ..BuildKey::new(&bundle, &compiler) }.name();
         if let Some(folder) = builder.cache.find(&key) {
             return folder.join(HEADER).exists().then_some(folder);
         }
@@ -57,41 +69,48 @@ impl Headers {
             builder.cache.remember(&key, &true);
             state.first_wanted.insert(key);
         } else if state.begun.insert(key.clone()) {
-            let (cancel, wait) = (builder.interrupt.child(), !state.first_wanted.contains(&key));
-            let (runner, cache, stop) = (builder.runner.clone(), builder.cache.clone(), cancel.clone());
-            let make = move || {
-                let mut bundle = Bundle::default();
-                bundle.files.insert("header.h".into(), format!("#include <{HEADER}>\n").into());
-                let made = job.run(&*runner, &bundle, &stop);
-                // A compiler that cannot make it leaves an empty entry, so that it is not tried again.
-                if !stop.is_cancelled() {
-                    let product = made.as_ref().ok().and_then(|worked| worked.open("program").ok()?);
-                    let _ =
-                        cache.store(&key, |draft| product.map_or(Ok(()), |product| install(product, draft)));
-                }
-            };
-            state.makers.extend(std::thread::Builder::new().spawn(make).map(|maker| (maker, cancel, wait)));
+            let is_awaited = !state.first_wanted.contains(&key);
+            state.makers.extend(Maker::start(builder, job, bundle, key, is_awaited));
         }
         None
+    }
+}
+
+impl Maker {
+    fn start(builder: &Builder, job: Job, bundle: Bundle, key: String, is_awaited: bool) -> Option<Self> {
+        let runner = builder.runner.clone();
+        let cache = builder.cache.clone();
+        let cancel = builder.interrupt.child();
+        let stop = cancel.clone();
+        let make = move || {
+            let compiled = job.run(&*runner, &bundle, &stop);
+            if !stop.is_cancelled() {
+                // A compiler that cannot make it leaves an empty entry, so that it is not tried again.
+                let header = compiled.as_ref().ok().and_then(|compiled| compiled.open("program").ok()?);
+                let _ = cache.store(&key, |draft| header.map_or(Ok(()), |header| install(header, draft)));
+            }
+        };
+        let thread = std::thread::Builder::new().spawn(make).ok()?;
+        Some(Self { thread, cancel, is_awaited })
     }
 }
 
 impl Builder {
     /// Whether dropping the builder will wait for the header.
     pub fn is_precompiling(&self) -> bool {
-        let is_awaited = |(maker, _, wait): &(JoinHandle<()>, _, bool)| *wait && !maker.is_finished();
-        self.headers.0.lock().is_ok_and(|state| state.makers.iter().any(is_awaited))
+        let holds_up = |maker: &Maker| maker.is_awaited && !maker.thread.is_finished();
+        self.headers.0.lock().is_ok_and(|state| state.makers.iter().any(holds_up))
     }
 }
 
 impl Drop for Headers {
-    /// A run that found the cache cold does not wait.
     fn drop(&mut self) {
-        for (maker, cancel, wait) in self.0.get_mut().into_iter().flat_map(|state| state.makers.drain(..)) {
-            if !wait {
-                cancel.cancel();
+        let Ok(state) = self.0.get_mut() else { return };
+        for maker in state.makers.drain(..) {
+            if !maker.is_awaited {
+                maker.cancel.cancel();
             }
-            let _ = maker.join();
+            let _ = maker.thread.join();
         }
     }
 }

@@ -2,8 +2,15 @@
 
 use std::path::Path;
 
-use super::project::only;
-use crate::build::language::code_only;
+use super::BuildError;
+use super::language::code_only;
+use super::project::{Project, only};
+use crate::runner::Finished;
+use crate::support::diagnostic::Diagnostic;
+use crate::support::file::head;
+
+/// How much of a class file is read, in bytes.
+const MAX_CLASS: usize = 1 << 24;
 
 /// The public top-level type, after which `javac` wants the file named.
 pub fn public_class(source: &str) -> Option<String> {
@@ -20,19 +27,37 @@ pub fn public_class(source: &str) -> Option<String> {
     words.next().map(str::to_owned)
 }
 
-/// The class to run, from the names and contents of compiled classes. `wishes` break a tie, in order.
-pub fn main_class(classes: &[(&Path, Vec<u8>)], wishes: &[String]) -> Result<String, String> {
-    let name = |path: &Path| path.with_extension("").to_string_lossy().replace('/', ".");
-    let mains: Vec<String> =
-        classes.iter().filter(|it| has_main(&it.1) == Some(true)).map(|it| name(it.0)).collect();
-    let wished =
-        |wish: &String| only(mains.iter().filter(|it| *it == wish || it.ends_with(&format!(".{wish}"))));
-    match only(mains.iter()).or_else(|| wishes.iter().find_map(wished)) {
-        Some(class) => Ok(class.clone()),
-        None if mains.is_empty() => Err("no class has a `public static void main(String[] args)`".into()),
-        None => {
-            Err(format!("several classes have a `main`: {}; call the one to run `Main`", mains.join(", ")))
+/// The class to run, of those that the compiler made.
+pub fn main_class(project: &Project, compiled: &Finished) -> Result<String, BuildError> {
+    let (mut fresh, mut stale) = (Vec::new(), Vec::new());
+    for file in compiled.files().iter().filter(|file| file.extension() == Some("class".as_ref())) {
+        let Some(bytes) = compiled.open(file)?.map(|class| head(&class, MAX_CLASS)) else { continue };
+        if has_main(&bytes) == Some(true) {
+            // A class that came with the sources is the program only if the compiler made no other.
+            let list = if project.bundle.files.get(file) == Some(&bytes) { &mut stale } else { &mut fresh };
+            list.push(file.with_extension("").to_string_lossy().replace('/', "."));
         }
+    }
+    let mains = if fresh.is_empty() { stale } else { fresh };
+
+    let stem = |path: &Path| path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
+    let entry = project.entry.as_ref().map(|entry| match entry.ends_with(".java") {
+        true => stem(entry.as_ref()),
+        false => entry.clone(),
+    });
+    let preferred = [entry, only(project.sources.iter()).map(|source| stem(source)), Some("Main".into())];
+    let named = |name: &String| {
+        only(mains.iter().filter(|class| *class == name || class.ends_with(&format!(".{name}"))))
+    };
+    match only(mains.iter()).or_else(|| preferred.iter().flatten().find_map(named)) {
+        Some(class) => Ok(class.clone()),
+        None if mains.is_empty() => {
+            Err(BuildError::rejected("no class has a `public static void main(String[] args)`"))
+        }
+        None => Err(BuildError::Trouble(Diagnostic::new(format!(
+            "several classes have a `main`: {}; call the one to run `Main`",
+            mains.join(", ")
+        )))),
     }
 }
 

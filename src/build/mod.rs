@@ -5,10 +5,12 @@ mod compiler;
 mod function;
 mod header;
 mod java;
+mod job;
+mod key;
 pub mod language;
+mod prebuilt;
 mod program;
 mod project;
-mod ready;
 mod toolchain;
 
 use std::path::PathBuf;
@@ -16,9 +18,10 @@ use std::sync::Arc;
 
 pub use bundle::Secrecy;
 pub use function::{Function, Notation, Scalar, Signature, Type, check_arguments};
+pub use prebuilt::BUILTIN_COMMAND;
 pub use program::Program;
-pub use ready::BUILTIN_COMMAND;
 
+use self::compiler::Reuse;
 use self::header::Headers;
 use self::project::Project;
 use self::toolchain::Toolchains;
@@ -35,6 +38,13 @@ pub enum BuildError {
     Rejected { language: Option<String>, message: String },
     /// Anything else, which is never a student's zero.
     Trouble(Diagnostic),
+}
+
+impl BuildError {
+    /// The language is filled in once its self-test has passed.
+    fn rejected(message: impl Into<String>) -> Self {
+        Self::Rejected { language: None, message: message.into() }
+    }
 }
 
 impl From<Diagnostic> for BuildError {
@@ -96,7 +106,7 @@ impl Builder {
         match source {
             Source::Builtin(name) => Ok(self.builtin(name, purpose)?),
             Source::Command(words) => Ok(self.command(words, purpose)?),
-            Source::Files(files) => match self.ready(files, purpose)? {
+            Source::Files(files) => match self.prebuilt(files, purpose)? {
                 Some(program) => Ok(program),
                 None => {
                     let mut program = self.compile(self.project(files, purpose)?, purpose)?;
@@ -125,8 +135,7 @@ impl Builder {
             function::adapt(&mut project, function)?;
         }
         // An interpreter checks the syntax of the main file alone, which is now a driver.
-        let is_interpreted = language.run.iter().any(|word| word.contains("{main}"));
-        if is_interpreted && project.entry != bare.entry && bare.main_file().is_ok() {
+        if language.is_interpreted() && project.entry != bare.entry && bare.main_file().is_ok() {
             self.compile(bare, purpose)?;
         }
         Ok(project)
@@ -139,7 +148,7 @@ impl Builder {
             return None;
         }
         let project = Project { language: self.languages.named("pypy").ok()?.clone(), ..project.clone() };
-        self.compile_unchecked(&project, purpose, true).ok().map(|_| project)
+        self.compile_unchecked(&project, purpose, Reuse::Allowed).ok().map(|_| project)
     }
 
     /// `needs` and what the user exposed, without the secrets, the home, the cache and this binary.

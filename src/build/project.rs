@@ -61,19 +61,20 @@ impl Project {
         for extra in &files.extras {
             project.bundle.add_file(extra.file_name().unwrap_or_default(), extra)?;
         }
-        project.mend(languages)?;
+        project.normalise(languages)?;
         project.give_usable_names();
+        log::debug!("{} is {}, with the sources {:?}", path.display(), language.name, project.sources);
         Ok(project)
     }
 
-    fn mend(&mut self, languages: &Languages) -> Result<()> {
+    fn normalise(&mut self, languages: &Languages) -> Result<()> {
         let is_header =
             |name: &Path| name.extension().is_some_and(|it| HEADERS.iter().any(|header| it == *header));
         let is_text = |name: &&PathBuf| {
             self.sources.contains(name) || is_header(name) || is_source(name, &self.language, languages)
         };
         let texts: Vec<PathBuf> = self.bundle.files.keys().filter(is_text).cloned().collect();
-        texts.iter().try_for_each(|name| self.bundle.mend(name))
+        texts.iter().try_for_each(|name| self.bundle.normalise(name))
     }
 
     /// Compilers go by the extension, `javac` by the whole name, and `go` passes over names like `a_test.go`.
@@ -107,7 +108,7 @@ impl Project {
         over.bundle.add_folder(Path::new(""), folder, None)?;
         over.sources =
             over.bundle.files.keys().filter(|it| is_source(it, &self.language, languages)).cloned().collect();
-        over.mend(languages)?;
+        over.normalise(languages)?;
         if let [own] = self.sources.as_slice()
             && self.language.name != "java"
         {

@@ -6,6 +6,7 @@ use std::sync::{Arc, Mutex, OnceLock};
 use std::time::Duration;
 
 use super::bundle::Bundle;
+use super::compiler::Reuse;
 use super::project::Project;
 use super::{BuildError, Builder, Purpose};
 use crate::build::language::{Language, Tool};
@@ -61,10 +62,10 @@ impl Builder {
             return Tool::locate(found);
         }
         self.toolchains.tools.get(found.to_owned(), || {
-            let question = format!("tool {}", Tool::circumstances(found));
-            match self.cache.recall::<Tool>(&question).filter(|tool| tool.stamp == stamp(&tool.program)) {
+            let key = format!("tool {}", Tool::circumstances(found));
+            match self.cache.recall::<Tool>(&key).filter(|tool| tool.stamp == stamp(&tool.program)) {
                 Some(tool) => Ok(tool),
-                None => Tool::locate(found).inspect(|tool| self.cache.remember(&question, tool)),
+                None => Tool::locate(found).inspect(|tool| self.cache.remember(&key, tool)),
             }
         })
     }
@@ -73,7 +74,7 @@ impl Builder {
     pub fn lends_reading(&self, language: &Language) -> bool {
         let cancel = Cancel::default();
         let needs = self.tools(language).into_iter().flatten().flat_map(|tool| tool.needs);
-        let build = self.shelve(&Bundle::default()).map(|(_, folder)| folder);
+        let build = self.store(&Bundle::default());
         self.runner.lends_reading(&self.view(needs.chain(build), plain(&cancel)))
     }
 
@@ -81,7 +82,7 @@ impl Builder {
     pub fn self_test(&self, language: &Arc<Language>, recompile: bool) -> Result<()> {
         self.toolchains.tested.get((language.name.clone(), recompile), || {
             self.tools(language)?;
-            self.try_out(language, recompile).map_err(|cause| {
+            self.run_self_test(language, recompile).map_err(|cause| {
                 Diagnostic::new(format!(
                     "{} fails its self-test in the sandbox: {}",
                     language.name,
@@ -92,13 +93,14 @@ impl Builder {
         })
     }
 
-    fn try_out(&self, language: &Arc<Language>, recompile: bool) -> Result<(), String> {
+    fn run_self_test(&self, language: &Arc<Language>, recompile: bool) -> Result<(), String> {
         let Some(text) = &language.self_test else { return Ok(()) };
         let cancel = Cancel::default();
         let mut project = Project::of_text(language, &format!("main.{}", language.extensions[0]), text);
         project.give_usable_names();
+        let reuse = if recompile { Reuse::Never } else { Reuse::Allowed };
         let program =
-            self.compile_unchecked(&project, plain(&cancel), !recompile).map_err(|it| match it {
+            self.compile_unchecked(&project, plain(&cancel), reuse).map_err(|error| match error {
                 BuildError::Rejected { message, .. } => message,
                 BuildError::Trouble(error) => error.message,
             })?;

@@ -75,6 +75,12 @@ impl Cache {
 
     /// The folder of a whole build.
     pub fn find(&self, key: &str) -> Option<PathBuf> {
+        let found = self.whole_build(key);
+        log::debug!("build cache {}: {key}", if found.is_some() { "hit" } else { "miss" });
+        found
+    }
+
+    fn whole_build(&self, key: &str) -> Option<PathBuf> {
         let entry = self.root.join("builds").join(key);
         let manifest = File::open(entry.join(MANIFEST)).ok()?;
         let listed: Vec<(String, u64)> = serde_json::from_reader(std::io::BufReader::new(&manifest)).ok()?;
@@ -103,7 +109,7 @@ impl Cache {
                 }
             }
             fs::write(draft.path().join(MANIFEST), serde_json::to_vec(&listed)?)?;
-            if fs::rename(draft.path(), &entry).is_err() && self.find(key).is_none() {
+            if fs::rename(draft.path(), &entry).is_err() && self.whole_build(key).is_none() {
                 fs::remove_dir_all(&entry)?;
                 fs::rename(draft.path(), &entry)?;
             }
@@ -114,21 +120,21 @@ impl Cache {
         Ok(entry)
     }
 
-    pub fn recall<T: DeserializeOwned>(&self, question: &str) -> Option<T> {
-        serde_json::from_slice(&fs::read(self.memo(question)).ok()?).ok()
+    pub fn recall<T: DeserializeOwned>(&self, key: &str) -> Option<T> {
+        serde_json::from_slice(&fs::read(self.memo(key)).ok()?).ok()
     }
 
     /// A memo that cannot be written is only found out again.
-    pub fn remember(&self, question: &str, answer: &impl Serialize) {
+    pub fn remember(&self, key: &str, answer: &impl Serialize) {
         if let Ok(mut draft) = tempfile::NamedTempFile::new_in(self.root.join("tmp"))
             && serde_json::to_writer(&mut draft, answer).is_ok()
         {
-            let _ = draft.persist(self.memo(question));
+            let _ = draft.persist(self.memo(key));
         }
     }
 
-    fn memo(&self, question: &str) -> PathBuf {
-        self.root.join("memos").join(&blake3::hash(question.as_bytes()).to_hex()[..32])
+    fn memo(&self, key: &str) -> PathBuf {
+        self.root.join("memos").join(&blake3::hash(key.as_bytes()).to_hex()[..32])
     }
 
     /// Empties it, and says how much that freed.
@@ -151,7 +157,9 @@ impl Cache {
     fn trim(&self) {
         let entries =
             |part| self.root.join(part).read_dir().into_iter().flatten().flatten().map(|it| it.path());
-        entries("tmp").for_each(|left| drop(fs::remove_dir_all(&left).or_else(|_| fs::remove_file(&left))));
+        for leftover in entries("tmp") {
+            let _ = fs::remove_dir_all(&leftover).or_else(|_| fs::remove_file(&leftover));
+        }
         let mut builds: Vec<_> = entries("builds").collect();
         builds.sort_by_cached_key(|build| build.join(MANIFEST).metadata().and_then(|it| it.modified()).ok());
         let mut kept = 0;

@@ -77,6 +77,13 @@ pub fn stamp(path: &Path) -> String {
     format!("{} {facts}", path.display())
 }
 
+/// Whether every program sees this path already, as one of the system's programs, libraries or devices.
+pub fn is_system_path(path: &Path) -> bool {
+    const SYSTEM: [&str; 8] =
+        ["/usr/bin", "/usr/lib", "/usr/local/bin", "/bin", "/lib", "/dev", "/proc", "/sys"];
+    SYSTEM.iter().any(|folder| path.starts_with(folder))
+}
+
 /// Where this binary is.
 pub fn own_path() -> Result<PathBuf> {
     std::env::current_exe().context("find this program", "/proc/self/exe")

@@ -45,8 +45,8 @@ pub struct Language {
 }
 
 impl Language {
-    fn new(name: &str, it: Definition) -> Result<Self> {
-        let digest = crate::support::digest::of(&(name, &it));
+    fn new(name: &str, definition: Definition) -> Result<Self> {
+        let digest = crate::support::digest::of(&(name, &definition));
         let wrong = |cause: &str| Diagnostic::new(format!("in `[languages.{name}]`: {cause}"));
         let needed = |key: &str, list: Option<Vec<String>>, example: &str| {
             let missing =
@@ -57,32 +57,35 @@ impl Language {
             text.map(|text| Regex::new(&text).map_err(|error| wrong(&format!("`{text}`: {error}"))))
                 .transpose()
         };
-        let time_factor = it.time_factor.unwrap_or(1.0);
+        let time_factor = definition.time_factor.unwrap_or(1.0);
         if !(0.01..=100.0).contains(&time_factor) {
             return Err(wrong("`time_factor` must be from 0.01 to 100").help("2 doubles the time limit"));
         }
-        let cpu = Duration::from_secs(it.compile_seconds.unwrap_or(60).into());
+        let cpu = Duration::from_secs(definition.compile_seconds.unwrap_or(60).into());
         let mib = |size: Option<u32>, default| Size::mib(size.unwrap_or(default).into());
-        let extensions = needed("extensions", it.extensions, r#"["pl"]"#)?;
+        let extensions = needed("extensions", definition.extensions, r#"["pl"]"#)?;
         let language = Self {
             name: name.to_owned(),
             digest,
-            extensions: extensions.iter().map(|it| it.trim_start_matches('.').to_owned()).collect(),
-            compile: it.compile.unwrap_or_default(),
-            run: needed("run", it.run, r#"["perl", "{main}"]"#)?,
-            env: it.env.into_iter().flatten().collect(),
+            extensions: extensions
+                .iter()
+                .map(|extension| extension.trim_start_matches('.').to_owned())
+                .collect(),
+            compile: definition.compile.unwrap_or_default(),
+            run: needed("run", definition.run, r#"["perl", "{main}"]"#)?,
+            env: definition.env.into_iter().flatten().collect(),
             time_factor,
-            expose: it.expose.unwrap_or_default(),
-            main: regex(it.main)?,
-            imports: regex(it.imports)?,
-            out_of_memory: it.out_of_memory.unwrap_or_default(),
-            self_test: it.self_test,
-            install: it.install,
+            expose: definition.expose.unwrap_or_default(),
+            main: regex(definition.main)?,
+            imports: regex(definition.imports)?,
+            out_of_memory: definition.out_of_memory.unwrap_or_default(),
+            self_test: definition.self_test,
+            install: definition.install,
             compile_limits: Limits {
                 cpu,
                 wall: 2 * cpu,
-                memory: mib(it.compile_memory_mib, 2048),
-                output: mib(it.compile_size_mib, 256),
+                memory: mib(definition.compile_memory_mib, 2048),
+                output: mib(definition.compile_size_mib, 256),
             },
         };
         if let Some(unknown) = language.words().find_map(|word| template::unknown_placeholder(word)) {
@@ -99,6 +102,11 @@ impl Language {
 
     pub fn uses(&self, placeholder: &str) -> bool {
         self.words().any(|word| word.contains(placeholder))
+    }
+
+    /// Whether a program is run from its source.
+    pub fn is_interpreted(&self) -> bool {
+        self.run.iter().any(|word| word.contains("{main}"))
     }
 
     /// The programs that its commands start with, other than those it builds.

@@ -5,25 +5,23 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use super::bundle::{Bundle, is_plain, tidy};
-use super::compiler::Job;
+use super::job::Job;
+use super::key::BuildKey;
+use super::language::{Files, Tool};
 use super::program::environment;
 use super::{BuildError, Builder, Program, Purpose};
-use crate::build::language::{Files, Tool};
 use crate::support::diagnostic::{Context, Diagnostic, Result};
-use crate::support::file::own_path;
-use crate::support::file::stamp;
+use crate::support::file::{is_system_path, own_path};
+use crate::support::text::decode;
 
 /// The hidden first argument that makes this binary one of its built-in programs.
 pub const BUILTIN_COMMAND: &str = "__builtin";
-
-/// Every program sees these already, and a word that names something here is left as it is.
-const SYSTEM: [&str; 8] = ["/usr/bin", "/usr/lib", "/usr/local/bin", "/bin", "/lib", "/dev", "/proc", "/sys"];
 
 impl Builder {
     pub(super) fn builtin(&self, name: &str, purpose: Purpose) -> Result<Program> {
         let own = own_path()?;
         Ok(Program {
-            key: format!("builtin {name} {}", env!("CARGO_PKG_VERSION")),
+            key: BuildKey::new(&Bundle::default(), &[]).program(&[name.to_owned()]),
             command: vec![own.to_string_lossy().into(), BUILTIN_COMMAND.into(), name.into()],
             view: self.view([own], purpose),
             ..Program::default()
@@ -31,7 +29,7 @@ impl Builder {
     }
 
     /// `None` for sources in a language.
-    pub(super) fn ready(&self, files: &Files, purpose: Purpose) -> Result<Option<Program>, BuildError> {
+    pub(super) fn prebuilt(&self, files: &Files, purpose: Purpose) -> Result<Option<Program>, BuildError> {
         let path = &files.path;
         if !path.metadata().context("read the program", path)?.is_file() {
             let scripted =
@@ -45,7 +43,7 @@ impl Builder {
         let is_script = || {
             files.language.is_none()
                 && self.languages.for_file(path).is_none()
-                && crate::support::text::decode(&head).text.starts_with("#!")
+                && decode(&head).text.starts_with("#!")
         };
         if !head.starts_with(b"\x7fELF") && !is_script() {
             return Ok(None);
@@ -54,7 +52,8 @@ impl Builder {
         let mut bundle = Bundle::default();
         bundle.add_file(&name, path)?;
         let (tools, mut command) = self.interpreter(&mut bundle, &name)?;
-        let (key, folder) = self.shelve(&bundle)?;
+        let key = self.program_key(&bundle, &tools, &command);
+        let folder = self.store(&bundle)?;
         command.push(folder.join(&name).to_string_lossy().into());
         Ok(Some(Program {
             sources: vec![name.to_string_lossy().into()],
@@ -67,14 +66,14 @@ impl Builder {
         if bundle.files.get(name).is_none_or(|bytes| bytes.starts_with(b"\x7fELF")) {
             return Ok(Default::default());
         }
-        bundle.mend(name)?;
+        bundle.normalise(name)?;
         let text = bundle.text(name);
         let line = text.lines().next().and_then(|line| line.strip_prefix("#!")).unwrap_or("/bin/sh");
         let mut words = line.split_whitespace().skip_while(|word| word.ends_with("/env") || *word == "-S");
         let wanted = Path::new(words.next().unwrap_or("/bin/sh"));
         // The line is the submission's to write, so it must not choose what is exposed, or run outside the sandbox.
         let in_sight = is_plain(wanted.strip_prefix("/").unwrap_or(Path::new("..")))
-            && (is_system(wanted) || self.exposed.iter().any(|folder| wanted.starts_with(folder)));
+            && (is_system_path(wanted) || self.exposed.iter().any(|folder| wanted.starts_with(folder)));
         let tool = match in_sight && wanted.is_file() {
             true => Tool { needs: Vec::new(), ..Tool::plain(wanted) },
             false => self.named_tool(&wanted.file_name().unwrap_or_default().to_string_lossy())?,
@@ -93,63 +92,79 @@ impl Builder {
     /// Words that name files or folders bring a copy of them along.
     pub(super) fn command(&self, words: &[String], purpose: Purpose) -> Result<Program> {
         let first = words.first().ok_or_else(|| Diagnostic::new("the command is empty"))?;
-        let is_tool = !first.contains('/') || is_system(first.as_ref()) || Tool::can_locate(first.as_ref());
-        let mut tools = Vec::from_iter(is_tool.then(|| self.named_tool(first)).transpose()?);
-        if !is_tool {
+        let is_tool =
+            !first.contains('/') || is_system_path(first.as_ref()) || Tool::can_locate(first.as_ref());
+        let mut tools = Vec::new();
+        let mut command = words.to_vec();
+        if is_tool {
+            let tool = self.named_tool(first)?;
+            command[0] = tool.program.to_string_lossy().into();
+            tools.push(tool);
+        } else {
             std::fs::metadata(first).context("run the command", first)?;
         }
-        let (mut bundle, mut moved, mut links) = (Bundle::default(), Vec::new(), Vec::new());
+
+        let mut bundle = Bundle::default();
+        // The words that must be replaced by the path of their copy, by index.
+        let mut moved = Vec::new();
         for (index, word) in words.iter().enumerate().skip(usize::from(is_tool)) {
             let path = Path::new(word);
-            let Ok(real) = path.canonicalize() else { continue };
-            let is_secret = purpose.secrecy.is_some_and(|is_secret| is_secret(&real));
-            if is_secret
-                || real.parent().is_none()
-                || is_system(path)
-                || own_path().is_ok_and(|own| own == real)
-            {
-                continue;
-            }
-            let name = match is_plain(path) {
-                true => tidy(path),
-                false => Path::new(&format!(".{index}")).join(real.file_name().unwrap_or_default()),
-            };
-            let mut part = Bundle::default();
-            if real.is_dir() {
-                part.add_folder(Path::new(""), &real, purpose.secrecy)?;
-            } else if real.is_file() {
-                part.add_file(name.file_name().unwrap_or_default(), &real)?;
-                if let (Some(language), Some(folder)) = (self.languages.for_file(&real), real.parent()) {
-                    part.add_imports(folder, language, purpose.secrecy)?;
-                }
-            }
-            let base = if real.is_dir() { &name } else { name.parent().unwrap_or(&name) };
-            bundle.files.extend(part.files.into_iter().map(|(inner, bytes)| (base.join(inner), bytes)));
-            if index == 0 || !is_plain(path) {
+            let copy = self.copy_in(&mut bundle, path, index, purpose)?;
+            if let Some(name) = copy.filter(|_| index == 0 || !is_plain(path)) {
                 moved.push((index, name));
             }
         }
-        let mut before = Vec::new();
+        let mut interpreter = Vec::new();
         if let Some((0, name)) = moved.first() {
-            (tools, before) = self.interpreter(&mut bundle, name)?;
+            (tools, interpreter) = self.interpreter(&mut bundle, name)?;
         }
-        let (key, folder) = self.shelve(&bundle)?;
-        let mut command = words.to_vec();
-        moved.iter().for_each(|(index, name)| command[*index] = folder.join(name).to_string_lossy().into());
-        if let Some(tool) = tools.first().filter(|_| is_tool) {
-            command[0] = tool.program.to_string_lossy().into();
+        let folder = self.store(&bundle)?;
+        for (index, name) in moved {
+            command[index] = folder.join(name).to_string_lossy().into();
         }
-        let is_placed = |name: &&PathBuf| !name.to_string_lossy().starts_with('.');
-        links.extend(bundle.files.keys().filter(is_placed).cloned());
-        // A lone executable needs no link, and is the faster for it.
-        if words.len() == 1 {
-            links.clear();
-        }
+
+        // A lone executable needs no link in its working folder, and starts sooner without one.
+        let is_linked = |name: &&PathBuf| words.len() > 1 && !name.to_string_lossy().starts_with('.');
+        let links = bundle.files.keys().filter(is_linked).cloned().collect();
         let sources =
             bundle.files.keys().filter_map(|name| Some(name.file_name()?.to_str()?.to_owned())).collect();
-        let program =
-            self.assemble(format!("{key} {words:?}"), folder, [before, command].concat(), &tools, purpose);
+        let key = self.program_key(&bundle, &tools, words);
+        let program = self.assemble(key, folder, [interpreter, command].concat(), &tools, purpose);
         Ok(Program { links, sources, ..program })
+    }
+
+    /// Adds the file or folder that a command's word names, if it names one, and gives its name in the bundle.
+    fn copy_in(
+        &self,
+        bundle: &mut Bundle,
+        path: &Path,
+        index: usize,
+        purpose: Purpose,
+    ) -> Result<Option<PathBuf>> {
+        let Ok(real) = path.canonicalize() else { return Ok(None) };
+        let is_secret = purpose.secrecy.is_some_and(|is_secret| is_secret(&real));
+        let is_judge = own_path().is_ok_and(|own| own == real);
+        if is_secret || is_judge || real.parent().is_none() || is_system_path(path) {
+            return Ok(None);
+        }
+        // A path that leads out of the working folder gets a hidden folder of its own.
+        let name = if is_plain(path) {
+            tidy(path)
+        } else {
+            Path::new(&format!(".{index}")).join(real.file_name().unwrap_or_default())
+        };
+        let mut part = Bundle::default();
+        if real.is_dir() {
+            part.add_folder(Path::new(""), &real, purpose.secrecy)?;
+        } else if real.is_file() {
+            part.add_file(name.file_name().unwrap_or_default(), &real)?;
+            if let (Some(language), Some(folder)) = (self.languages.for_file(&real), real.parent()) {
+                part.add_imports(folder, language, purpose.secrecy)?;
+            }
+        }
+        let base = if real.is_dir() { &name } else { name.parent().unwrap_or(&name) };
+        bundle.files.extend(part.files.into_iter().map(|(inner, bytes)| (base.join(inner), bytes)));
+        Ok(Some(name))
     }
 
     /// A package's folder with `build` or `run` in it: `build` runs first, after which `run` is the program.
@@ -160,7 +175,9 @@ impl Builder {
         let usual =
             ["cpp", "python", "java"].map(|name| self.languages.named(name).and_then(|it| self.tools(it)));
         let mut tools: Vec<Tool> = usual.into_iter().flatten().flatten().collect();
-        let key = bundle.key(&tools.iter().map(|tool| stamp(&tool.program)).collect::<String>());
+        let key =
+            BuildKey { exposed: self.stamps(&self.exposed, |_| true), ..BuildKey::new(&bundle, &tools) }
+                .name();
         let folder = match self.cache.find(&key) {
             Some(folder) => folder,
             None if !bundle.files.contains_key(Path::new("build")) => {
@@ -173,9 +190,9 @@ impl Builder {
                 let Program { env, view, .. } =
                     self.assemble(key.clone(), PathBuf::new(), Vec::new(), &all, purpose);
                 let limits = self.languages.named("cpp")?.compile_limits;
-                let worked =
+                let compiled =
                     Job { command, env, limits, view }.run(&*self.runner, &bundle, purpose.cancel)?;
-                self.keep(&key, &worked, limits.output, None)?
+                self.keep(&key, &compiled, limits.output, None)?
             }
         };
         let mut built = Bundle::default();
@@ -185,15 +202,19 @@ impl Builder {
         let (own, mut command) = self.interpreter(&mut built, "run".as_ref())?;
         command.push(folder.join("run").to_string_lossy().into());
         tools.splice(..0, own);
+        let key = self.program_key(&bundle, &tools, &[key]);
         Ok(self.assemble(key, folder, command, &tools, purpose))
     }
 
     /// Puts files in the cache as they are.
-    pub(super) fn shelve(&self, bundle: &Bundle) -> Result<(String, PathBuf)> {
-        let key = bundle.key("");
-        let folder =
-            self.cache.find(&key).map_or_else(|| self.cache.store(&key, |it| bundle.write(it)), Ok)?;
-        Ok((key, folder))
+    pub(super) fn store(&self, bundle: &Bundle) -> Result<PathBuf> {
+        let key = BuildKey::new(bundle, &[]).name();
+        self.cache.find(&key).map_or_else(|| self.cache.store(&key, |draft| bundle.write(draft)), Ok)
+    }
+
+    fn program_key(&self, bundle: &Bundle, tools: &[Tool], words: &[String]) -> String {
+        BuildKey { exposed: self.stamps(&self.exposed, |_| true), ..BuildKey::new(bundle, tools) }
+            .program(words)
     }
 
     /// With no language to say what the tools need, they get what any language does.
@@ -217,8 +238,4 @@ impl Builder {
             ..Program::default()
         }
     }
-}
-
-fn is_system(path: &Path) -> bool {
-    SYSTEM.iter().any(|folder| path.starts_with(folder))
 }

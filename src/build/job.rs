@@ -1,0 +1,106 @@
+//! One run of a compiler in the sandbox, and what its end means.
+
+use std::sync::Arc;
+
+use bstr::ByteSlice;
+
+use super::BuildError;
+use super::bundle::Bundle;
+use super::language::with_memory;
+use crate::runner::{Content, Finished, Invocation, RunSpec, Runner, Stop, View};
+use crate::support::Cancel;
+use crate::support::diagnostic::Diagnostic;
+use crate::support::file::memory_file;
+use crate::support::text::escape_text;
+use crate::support::units::{Limits, Size, show_time};
+
+#[derive(Clone)]
+pub struct Job {
+    pub command: Vec<String>,
+    pub env: Vec<(String, String)>,
+    pub limits: Limits,
+    pub view: Arc<View>,
+}
+
+/// Why a job made no program.
+#[derive(Debug)]
+pub enum JobError {
+    /// The compiler refused the sources, in these words.
+    Refused(String),
+    /// The compiler went over this limit.
+    OverLimit(String),
+    /// The machine is at fault.
+    Trouble(Diagnostic),
+}
+
+impl From<Diagnostic> for JobError {
+    fn from(error: Diagnostic) -> Self {
+        Self::Trouble(error)
+    }
+}
+
+impl From<JobError> for BuildError {
+    fn from(error: JobError) -> Self {
+        match error {
+            JobError::Refused(message) => Self::rejected(message),
+            JobError::OverLimit(limit) => {
+                Self::rejected(format!("compiling was stopped at its limit of {limit}"))
+            }
+            JobError::Trouble(error) => Self::Trouble(error),
+        }
+    }
+}
+
+impl Job {
+    /// Gives the finished run, with the folder that the compiler worked in.
+    pub fn run<'a>(
+        &self,
+        runner: &'a dyn Runner,
+        bundle: &Bundle,
+        cancel: &Cancel,
+    ) -> Result<Finished<'a>, JobError> {
+        let mut invocation = Invocation::new(self.spec(), &self.view);
+        invocation.keeps_folder = true;
+        for (name, bytes) in &bundle.files {
+            invocation.place(name, Content::Bytes(bytes));
+        }
+        let finished = runner.run(&invocation, &memory_file()?, None, cancel)?;
+        let outcome = &finished.outcome;
+
+        let trouble = |cause: &str| JobError::Trouble(Diagnostic::new(format!("the compiler {cause}")));
+        Err(match outcome.stop {
+            None if outcome.succeeded() => return Ok(finished),
+            None if runner.works_on_disk() && outcome.stderr.contains_str("No space left on device") => {
+                trouble("ran out of disk space in $TMPDIR")
+            }
+            None if outcome.stderr.contains_str("Killed signal terminated program") => {
+                trouble("was killed: the machine may be out of memory")
+            }
+            None if outcome.stderr.is_empty() => {
+                JobError::Refused(format!("the compiler {}", outcome.ending))
+            }
+            None => JobError::Refused(escape_text(&outcome.stderr)),
+            Some(Stop::Wall) if !outcome.idle => trouble("got too little of an overloaded machine"),
+            Some(Stop::Cancelled) => trouble("was interrupted"),
+            Some(Stop::Cpu) => JobError::OverLimit(format!("{} of CPU time", show_time(self.limits.cpu))),
+            Some(Stop::Wall) => {
+                JobError::OverLimit(format!("{} of wall-clock time", show_time(self.limits.wall)))
+            }
+            Some(Stop::Memory) => JobError::OverLimit(format!("{} of memory", self.limits.memory)),
+            Some(Stop::Output | Stop::Folder) => {
+                JobError::OverLimit(format!("{} of files", invocation.spec.folder))
+            }
+            Some(Stop::Tasks | Stop::Hiding) => JobError::OverLimit("processes".into()),
+        })
+    }
+
+    fn spec(&self) -> RunSpec {
+        let fill = |word: &String| with_memory(word, self.limits.memory);
+        let mut spec = RunSpec::new(self.command.iter().map(|word| fill(word).into()).collect(), self.limits);
+        spec.env = self.env.iter().map(|(name, value)| (name.clone(), fill(value))).collect();
+        spec.folder = Size(self.limits.output.0.saturating_mul(2)).max(Size::mib(1024));
+        spec.free_files = spec.folder;
+        spec.stack = Size::mib(64);
+        spec
+    }
+}
