@@ -5,13 +5,13 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use clap::{Args, ValueEnum};
-use globset::{Glob, GlobMatcher};
 
 use crate::problem::Problem;
 use crate::problem::config::{CompareMode, Settings};
 use crate::runner::Level;
 use crate::session::Machine;
 use crate::support::diagnostic::{Diagnostic, Result};
+use crate::support::glob::Glob;
 use crate::support::units::{Size, parse_memory_limit, parse_time_limit, parse_tolerance};
 
 /// Which problems, and on what terms.
@@ -98,8 +98,8 @@ impl Isolation {
 #[derive(Args, Clone, Default)]
 pub struct TestFlags {
     /// Only the tests that match, such as `sample/*`, `secret` or `3` [repeatable]
-    #[arg(short, long = "test", value_name = "GLOB", value_parser = |text: &str| Glob::new(text).map(|it| it.compile_matcher()))]
-    pub tests: Vec<GlobMatcher>,
+    #[arg(short, long = "test", value_name = "GLOB", value_parser = Glob::new)]
+    pub tests: Vec<Glob>,
 }
 
 impl TestFlags {
@@ -114,7 +114,7 @@ impl TestFlags {
             chosen.retain(|(_, tests)| !tests.is_empty());
             if chosen.is_empty() {
                 let (pattern, names) =
-                    (glob.glob().glob(), problem(first).tests.iter().take(40).map(|it| it.name.as_str()));
+                    (glob.pattern(), problem(first).tests.iter().take(40).map(|it| it.name.as_str()));
                 return Err(Diagnostic::new(format!("no test matches `{pattern}`")).suggest(pattern, names));
             }
         }
@@ -126,7 +126,7 @@ impl TestFlags {
         let names = || problem.tests.iter().map(|test| test.name.as_str());
         let mut chosen = vec![self.tests.is_empty(); problem.tests.len()];
         for glob in &self.tests {
-            let matches = |name: &str| glob.is_match(name) || glob.glob().glob() == name;
+            let matches = |name: &str| glob.is_match(name) || glob.pattern() == name;
             let loosely = |name: &str| {
                 let mut cuts = name.match_indices('/').map(|(at, _)| (&name[..at], &name[at + 1..]));
                 name.split('/').any(matches) || cuts.any(|(start, end)| matches(start) || matches(end))

@@ -17,6 +17,7 @@ use crate::results::{Judgement, Results, SCHEMA, Verdict};
 use crate::session::Session;
 use crate::support::Cancel;
 use crate::support::diagnostic::{Context, Diagnostic, Result};
+use crate::support::glob::Glob;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -193,7 +194,7 @@ impl Run {
                 .iter()
                 .find(|(_, it)| it.source == submission.source)
                 .map(|(_, it)| it.words.clone());
-            let start = ["judge", "run", "-p", &submission.problem.address, "-t", &globset::escape(test)]
+            let start = ["judge", "run", "-p", &submission.problem.address, "-t", &Glob::escape(test)]
                 .map(String::from);
             let words = [start.to_vec(), self.problems.repeated(), solution.unwrap_or_default()].concat();
             words.iter().map(|word| quoted(word)).collect::<Vec<_>>().join(" ")

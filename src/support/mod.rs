@@ -8,6 +8,7 @@ mod data;
 pub mod diagnostic;
 pub mod digest;
 pub mod file;
+pub mod glob;
 pub mod interrupt;
 pub mod text;
 pub mod units;

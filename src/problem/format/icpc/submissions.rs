@@ -1,9 +1,7 @@
 //! What a package expects of its example submissions: by folder, by `submissions.yaml`, and by DOMjudge's tags.
 
 use std::collections::BTreeMap;
-use std::path::Path;
 
-use globset::{GlobBuilder, GlobMatcher};
 use serde::Deserialize;
 use serde_json::Value;
 
@@ -14,6 +12,7 @@ use crate::problem::format::{filed_solutions, unknown_label};
 use crate::problem::{ExpectedVerdict, JurySolution, Problem, folder};
 use crate::results::Verdict::{self, Ac, Mle, Ole, Re, Tle, Wa};
 use crate::support::diagnostic::{Diagnostic, Result};
+use crate::support::glob::Glob;
 use crate::support::text::{self, escape_line};
 
 /// An entry of `submissions.yaml`, or the part of one that concerns some tests.
@@ -173,15 +172,15 @@ impl Entry {
     }
 }
 
-fn glob(pattern: &str, file: &Yaml) -> Result<GlobMatcher> {
-    let glob = GlobBuilder::new(pattern.trim_end_matches('/')).literal_separator(true).build();
-    let bad = |error: globset::Error| file.locate(Diagnostic::new(escape_line(error.to_string())), pattern);
-    Ok(glob.map_err(bad)?.compile_matcher())
+fn glob(pattern: &str, file: &Yaml) -> Result<Glob> {
+    Glob::by_folder(pattern.trim_end_matches('/'))
+        .map_err(|why| file.locate(Diagnostic::new(escape_line(why)), pattern))
 }
 
 /// A glob that matches a folder matches all that is in it.
-fn covers(glob: &GlobMatcher, name: &str) -> bool {
-    Path::new(name).ancestors().any(|part| glob.is_match(part))
+fn covers(glob: &Glob, name: &str) -> bool {
+    let mut folders = name.match_indices('/').map(|(end, _)| &name[..end]);
+    glob.is_match(name) || folders.any(|folder| glob.is_match(folder))
 }
 
 /// The format has no verdicts of its own for the memory and output limits.
