@@ -9,8 +9,7 @@ use super::flags::{MachineFlags, ProblemFlags};
 use super::{Status, open_session, output};
 use crate::authoring::{Example, TestWriter, Tools};
 use crate::engine::PreparedProblem;
-use crate::problem::{Group, Problem, Scoring, Test};
-use crate::session::Session;
+use crate::problem::{Fallback, TestMakers};
 use crate::support::Cancel;
 use crate::support::diagnostic::{Context, Diagnostic, Result, shorten};
 use crate::support::text::escape_line;
@@ -40,10 +39,8 @@ pub struct Add {
 impl Add {
     pub fn execute(&self, interrupt: &Cancel) -> Result<Status> {
         let session = open_session(interrupt)?;
-        let mut problem = match session.workspace.root {
-            Some(_) => self.problems.one(&session, None)?,
-            None => problem_or_here(&session, &self.problems, None)?,
-        };
+        let fallback = if session.workspace.root.is_some() { Fallback::Never } else { Fallback::Always };
+        let problem = self.problems.one_or_here(&session, None, fallback)?;
         let mut writer = TestWriter::of(&problem)?;
         let name = match self.name.as_deref() {
             None => writer.free_name(""),
@@ -55,9 +52,9 @@ impl Add {
         let mut example = Example { answer: answer.transpose()?, input: self.read_input()? };
 
         // Only what is needed is built.
-        problem.generator = None;
-        problem.reference = problem.reference.filter(|_| example.answer.is_none());
-        let problem = with_model(problem);
+        let reference = problem.reference.clone().filter(|_| example.answer.is_none());
+        let problem =
+            problem.for_new_tests(TestMakers { generator: None, reference, ..problem.test_makers() });
         let engine = session.engine(self.machine.settings(), std::slice::from_ref(&problem), &[])?;
         let prepared = PreparedProblem::new(&engine, &problem)?;
         let tools = Tools::new(&prepared)?;
@@ -70,7 +67,8 @@ impl Add {
         if let Some(twin) = writer.holder(&example.input) {
             output::warn(&Diagnostic::new("this test has the same input").at(twin));
         }
-        announce("Added", &writer.put(&name, &example)?).map(|()| Status::Passed)
+        announce("Added", &writer.put(&name, &example)?)?;
+        Ok(Status::Passed)
     }
 
     fn read_input(&self) -> Result<Vec<u8>> {
@@ -90,26 +88,4 @@ impl Add {
 /// Tells what became of a file.
 pub fn announce(what: &str, path: &Path) -> Result<()> {
     output::print(format!("{what} {}\n", escape_line(shorten(path).as_os_str().as_encoded_bytes())))
-}
-
-/// Where no problem is named and none is around, the current folder becomes one.
-pub fn problem_or_here(session: &Session, flags: &ProblemFlags, solution: Option<&Path>) -> Result<Problem> {
-    flags.settings().check()?;
-    match flags.one(session, solution) {
-        // An error with a place is about a problem that was found.
-        Err(Diagnostic { path: None, .. }) if flags.problems.is_empty() => Ok(Problem {
-            new_tests: Some(session.here.join("tests")),
-            scoring: Scoring::new(Group::default()),
-            ..Problem::new(&session.here, &flags.settings().over(&session.workspace.defaults))
-        }),
-        found => found,
-    }
-}
-
-/// New tests are judged like the problem's last one, so a problem that has none gets a stand-in.
-pub fn with_model(mut problem: Problem) -> Problem {
-    if problem.tests.is_empty() {
-        problem.tests.push(Test { comparison: problem.comparison, points: 1.0, ..Test::default() });
-    }
-    problem
 }

@@ -2,7 +2,7 @@
 
 use clap::Args;
 
-use super::add::{announce, with_model};
+use super::add::announce;
 use super::flags::{MachineFlags, ProblemFlags};
 use super::{Status, open_session, output};
 use crate::authoring::{GeneratorCall, MAX_SIZE, TestWriter, Tools, write_new};
@@ -55,7 +55,7 @@ impl Generate {
         let name = |call: &GeneratorCall| format!("generated-{}-{}", call.seed, call.size);
         let calls: Vec<GeneratorCall> =
             (0..count).map(call).filter(|it| !writer.is_taken(&name(it))).collect();
-        let problem = with_model(problem);
+        let problem = problem.for_new_tests(problem.test_makers());
         let prepared = PreparedProblem::new(engine, &problem)?;
         let (tools, mut written) = (Tools::new(&prepared)?, 0);
 

@@ -67,8 +67,9 @@ impl MutantFlags {
         let (name, source) = self.choose(engine, problem)?;
         let mut writer = self.save.then(|| TestWriter::of(problem)).transpose()?;
         let spinner = Spinner::new("compiling");
-        let problem =
-            Problem { reference: problem.reference.clone().or(Some(source.clone())), ..problem.clone() };
+        let mut makers = problem.test_makers();
+        makers.reference.get_or_insert_with(|| source.clone());
+        let problem = problem.for_new_tests(makers);
         let prepared = PreparedProblem::new(engine, &problem)?;
         let (tools, budget) = (Tools::new(&prepared)?, self.search.budget());
         mutants::measure(&tools, (&name, &source), budget, writer.as_mut(), &|it| spinner.say(it))

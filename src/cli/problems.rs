@@ -4,7 +4,7 @@ use std::path::Path;
 
 use super::flags::ProblemFlags;
 use super::{Status, output};
-use crate::problem::{Catalog, Problem};
+use crate::problem::{Catalog, Fallback, Problem};
 use crate::session::Session;
 use crate::support::diagnostic::{Diagnostic, Result};
 
@@ -24,9 +24,19 @@ impl ProblemFlags {
 
     /// The one problem that `-p` names, or that goes with `solution`.
     pub fn one(&self, session: &Session, solution: Option<&Path>) -> Result<Problem> {
+        self.one_or_here(session, solution, Fallback::Never)
+    }
+
+    /// Like [`ProblemFlags::one`], but with no `-p` the current folder may become the problem.
+    pub fn one_or_here(
+        &self,
+        session: &Session,
+        solution: Option<&Path>,
+        fallback: Fallback,
+    ) -> Result<Problem> {
         let catalog = self.catalog(session);
         if self.problems.is_empty() {
-            return catalog.for_solution(solution);
+            return catalog.for_solution(solution, fallback);
         }
         let mut found = catalog.select(&self.problems)?.problems;
         if found.len() == 1 {

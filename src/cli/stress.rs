@@ -9,13 +9,13 @@ use indicatif::ProgressBar;
 
 use super::flags::{MachineFlags, PlainFormat, ProblemFlags};
 use super::run::Solution;
-use super::{Status, add, open_session, output};
+use super::{Status, open_session, output};
 use crate::authoring::stress::{self, Budget};
 use crate::authoring::{MAX_SIZE, TestWriter, Tools};
 use crate::build::BuildError;
 use crate::build::language::Source;
 use crate::engine::PreparedProblem;
-use crate::problem::Problem;
+use crate::problem::{Fallback, Problem, TestMakers};
 use crate::report;
 use crate::session::Session;
 use crate::support::Cancel;
@@ -96,9 +96,9 @@ impl Stress {
             Some(line) => Solution::command(line)?,
             None => Solution::file(&self.solution.clone().unwrap_or_default())?,
         };
-        let problem = self.problem(&session, &solution)?;
+        let (problem, makers) = self.problem(&session, &solution)?;
         let mut writer = self.save.then(|| TestWriter::of(&problem)).transpose()?;
-        let problem = add::with_model(problem);
+        let problem = problem.for_new_tests(makers);
         let hidden = Vec::from_iter(self.solution.clone());
         let engine = session.engine(self.machine.settings(), std::slice::from_ref(&problem), &hidden)?;
         let prepared = PreparedProblem::new(&engine, &problem)?;
@@ -131,32 +131,35 @@ impl Stress {
         Ok(if search.found { Status::Failed } else { Status::Passed })
     }
 
-    /// With the programs that the flags name in place of its own.
-    fn problem(&self, session: &Session, solution: &Solution) -> Result<Problem> {
+    /// The problem, and its programs, with those that the flags name in place of its own.
+    fn problem(&self, session: &Session, solution: &Solution) -> Result<(Problem, TestMakers)> {
         let source = |path: &Option<PathBuf>, role: &str| {
             let found = |path: &PathBuf| {
                 path.metadata().context(&format!("read the {role}"), path).map(|_| Source::at(path))
             };
             path.as_ref().map(found).transpose()
         };
-        let (generator, against) =
-            (source(&self.generator, "generator")?, source(&self.against, "reference")?);
-        let mut problem = match generator.is_some() && against.is_some() {
-            true => add::problem_or_here(session, &self.problems, solution.file_named())?,
-            false => self.problems.one(session, solution.file_named())?,
-        };
+        let generator = source(&self.generator, "generator")?;
+        let against = source(&self.against, "reference")?;
+        let fallback =
+            if generator.is_some() && against.is_some() { Fallback::Always } else { Fallback::Never };
+        let problem = self.problems.one_or_here(session, solution.file_named(), fallback)?;
         problem.warnings.iter().for_each(output::warn);
-        problem.generator = generator.or(problem.generator);
-        problem.reference = against.or(problem.reference);
-        problem.validators = source(&self.validator, "validator")?.map_or(problem.validators, |it| vec![it]);
+        let own = problem.test_makers();
+        let makers = TestMakers {
+            generator: generator.or(own.generator),
+            validators: source(&self.validator, "validator")?
+                .map_or(own.validators, |validator| vec![validator]),
+            reference: against.or(own.reference),
+        };
         let lacks = |what: &str| Diagnostic::new(format!("`{}` has no {what}", problem.name));
-        if problem.generator.is_none() {
+        if makers.generator.is_none() {
             Err(lacks("generator")
                 .help("give one with --generator: it takes SEED and SIZE, and prints an input"))
-        } else if problem.reference.is_none() && !problem.judges_by_program() {
+        } else if makers.reference.is_none() && !problem.judges_by_program() {
             Err(lacks("reference solution").help("name a solution that you trust with --against"))
         } else {
-            Ok(problem)
+            Ok((problem, makers))
         }
     }
 }

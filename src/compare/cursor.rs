@@ -7,7 +7,7 @@ use crate::support::file::AtOffset;
 
 use memchr::memchr_iter;
 
-use super::Place;
+use super::Position;
 use super::letters::is_space;
 
 /// How far a cursor can step back, and the longest word that it shows whole.
@@ -58,7 +58,7 @@ pub struct Cursor<'a> {
     source: &'a dyn Source,
     buffer: Vec<u8>,
     /// Where the buffer starts in the file.
-    start: Place,
+    start: Position,
     position: usize,
     filled: usize,
     ended: Option<io::Result<()>>,
@@ -66,7 +66,7 @@ pub struct Cursor<'a> {
 
 impl<'a> Cursor<'a> {
     pub fn new(source: &'a dyn Source) -> Self {
-        let start = Place { offset: 0, line: 1 };
+        let start = Position { offset: 0, line: 1 };
         Self { source, buffer: vec![0; FIRST_BUFFER], start, position: 0, filled: 0, ended: None }
     }
 
@@ -122,17 +122,18 @@ impl<'a> Cursor<'a> {
     }
 
     /// Where the cursor stands, or the error that stopped it.
-    pub fn finish(mut self) -> io::Result<Place> {
+    pub fn finish(mut self) -> io::Result<Position> {
         self.peek();
         let place = self.place_of(self.position);
         self.ended.unwrap_or(Ok(())).map(|()| place)
     }
 
-    fn place_of(&self, position: usize) -> Place {
-        let (text, passed) = (&self.buffer[..self.filled], &self.buffer[..position]);
+    fn place_of(&self, position: usize) -> Position {
+        let text = &self.buffer[..self.filled];
+        let passed = &self.buffer[..position];
         let lone_returns = memchr_iter(b'\r', passed).filter(|at| text.get(at + 1) != Some(&b'\n')).count();
         let line_ends = memchr_iter(b'\n', passed).count() + lone_returns;
-        Place { offset: self.start.offset + position as u64, line: self.start.line + line_ends as u64 }
+        Position { offset: self.start.offset + position as u64, line: self.start.line + line_ends as u64 }
     }
 
     #[cold]

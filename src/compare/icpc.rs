@@ -5,8 +5,10 @@ use crate::support::text::escape_line;
 
 /// The comparison that these flags ask for, or why they are not valid.
 pub fn icpc_flags(flags: &[String]) -> Result<Comparison, String> {
-    let (mut ignore_case, mut space_sensitive) = (true, false);
-    let (mut absolute, mut relative) = (None, None);
+    let mut ignore_case = true;
+    let mut space_sensitive = false;
+    let mut absolute = None;
+    let mut relative = None;
     let mut flags = flags.iter();
     while let Some(flag) = flags.next() {
         match flag.as_str() {

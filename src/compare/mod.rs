@@ -51,12 +51,12 @@ fn find(comparison: &Comparison, answer: &dyn Source, output: &dyn Source) -> io
 /// Where the answer and the output part ways.
 #[derive(Clone, Copy)]
 struct Mismatch {
-    answer: Place,
-    output: Place,
+    answer: Position,
+    output: Position,
 }
 
 #[derive(Clone, Copy)]
-struct Place {
+struct Position {
     offset: u64,
     /// From 1.
     line: u64,

@@ -63,7 +63,8 @@ impl Tolerance {
     fn next_near_decimal(self, expected: &[u8], got: &[u8]) -> Option<usize> {
         let shared = shared_length(expected, got);
         // The error, in units of the last place.
-        let (mut end, mut error) = (shared, 0_i64);
+        let mut end = shared;
+        let mut error = 0_i64;
         while end < shared + 16 && expected.get(end)?.is_ascii_digit() && got.get(end)?.is_ascii_digit() {
             error = 10 * error + i64::from(expected[end]) - i64::from(got[end]);
             end += 1;

@@ -25,16 +25,16 @@ pub fn first_mismatch(
     };
     let mut at = Mismatch { answer: scan.answer.finish()?, output: scan.output.finish()? };
     Ok(match outcome {
-        Outcome::Same => None,
-        Outcome::DiffersHere => Some(at),
-        Outcome::DifferedAt(offsets) => {
+        Agreement::Same => None,
+        Agreement::DiffersHere => Some(at),
+        Agreement::DifferedAt(offsets) => {
             [at.answer.offset, at.output.offset] = offsets;
             Some(at)
         }
     })
 }
 
-enum Outcome {
+enum Agreement {
     Same,
     DiffersHere,
     /// Earlier on the lines where the cursors stand.
@@ -48,12 +48,12 @@ struct Scan<'a> {
 }
 
 impl Scan<'_> {
-    fn bytes(&mut self) -> Outcome {
+    fn bytes(&mut self) -> Agreement {
         self.skip_equal();
-        if self.peek() == [None, None] { Outcome::Same } else { Outcome::DiffersHere }
+        if self.peek() == [None, None] { Agreement::Same } else { Agreement::DiffersHere }
     }
 
-    fn lines(&mut self) -> Outcome {
+    fn lines(&mut self) -> Agreement {
         loop {
             // A shared CR may be a whole line end on one side and half of one on the other.
             if self.skip_equal() > 0 && self.answer.behind().ends_with(b"\r") {
@@ -67,19 +67,23 @@ impl Scan<'_> {
                     let length = if side.ahead(2).starts_with(b"\r\n") { 2 } else { 1 };
                     side.advance(length);
                 }),
-                [Some(false), Some(false)] => return Outcome::DifferedAt(parted),
-                _ if is_at_text => return Outcome::DifferedAt(parted),
-                [Some(_), Some(_)] => return Outcome::DiffersHere,
+                [Some(false), Some(false)] => return Agreement::DifferedAt(parted),
+                _ if is_at_text => return Agreement::DifferedAt(parted),
+                [Some(_), Some(_)] => return Agreement::DiffersHere,
                 _ => {
                     self.both(|side| side.skip_while(is_blank_or_line_end));
-                    return if self.peek() == [None, None] { Outcome::Same } else { Outcome::DiffersHere };
+                    return if self.peek() == [None, None] {
+                        Agreement::Same
+                    } else {
+                        Agreement::DiffersHere
+                    };
                 }
             }
         }
     }
 
     /// Each round starts between words, on both sides.
-    fn words(&mut self, tolerance: Option<Tolerance>, is_space_sensitive: bool) -> Outcome {
+    fn words(&mut self, tolerance: Option<Tolerance>, is_space_sensitive: bool) -> Agreement {
         loop {
             let passed = self.skip_equal().min(REACH as u64) as usize;
             let begun = self.answer.behind().iter().rev().take(passed).take_while(|&&b| !is_space(b)).count();
@@ -93,9 +97,9 @@ impl Scan<'_> {
                     self.both(|side| side.skip_while(is_space));
                 }
                 match self.peek() {
-                    [None, None] => return Outcome::Same,
+                    [None, None] => return Agreement::Same,
                     [Some(_), Some(_)] if !is_space_sensitive => {}
-                    _ => return Outcome::DiffersHere,
+                    _ => return Agreement::DiffersHere,
                 }
             } else if let Some(tolerance) = tolerance
                 && let (Some(expected), Some(got)) = (self.answer.word(begun), self.output.word(begun))
@@ -107,7 +111,7 @@ impl Scan<'_> {
                 let near = tolerance.length_of_near_decimals(self.answer.ahead(0), self.output.ahead(0));
                 self.both(|side| side.advance(near));
             } else {
-                return Outcome::DiffersHere;
+                return Agreement::DiffersHere;
             }
         }
     }
@@ -117,7 +121,8 @@ impl Scan<'_> {
     fn skip_equal(&mut self) -> u64 {
         let mut passed = 0;
         loop {
-            let (expected, got) = (self.answer.ahead(1), self.output.ahead(1));
+            let expected = self.answer.ahead(1);
+            let got = self.output.ahead(1);
             let length = expected.len().min(got.len());
             let (expected, got) = (&expected[..length], &got[..length]);
             // A call to `memcmp` pays only once a long run shows that the sides may well be equal.
@@ -140,7 +145,8 @@ impl Scan<'_> {
     /// Passes text that differs only in case. The letter at hand began at most `shared` bytes ago.
     #[inline]
     fn skip_other_case(&mut self, shared: usize) -> usize {
-        let (expected, got) = (self.answer.ahead(1), self.output.ahead(1));
+        let expected = self.answer.ahead(1);
+        let got = self.output.ahead(1);
         let mut count =
             expected.iter().zip(got).take(64).take_while(|(x, y)| x.eq_ignore_ascii_case(y)).count();
         if count == 0 && self.case == Case::Ignored && expected.first().is_some_and(|byte| !byte.is_ascii()) {

@@ -5,7 +5,7 @@ use std::io;
 
 use super::cursor::Source;
 use super::letters::{Case, trim_end, whole_lines};
-use super::{Comparison, Mismatch, Place};
+use super::{Comparison, Mismatch, Position};
 
 /// The first line of each side that has no partner on the other, or that side's end if all have one.
 pub fn first_mismatch(
@@ -34,17 +34,18 @@ pub fn first_mismatch(
         return Ok(None);
     }
     let missing = placed_lines(&answer).find(|(_, line)| unpaired.contains_key(line)).map(|(place, _)| place);
-    let end = |text: &[u8]| Place { offset: text.len() as u64, line: placed_lines(text).count() as u64 + 1 };
+    let end =
+        |text: &[u8]| Position { offset: text.len() as u64, line: placed_lines(text).count() as u64 + 1 };
     Ok(Some(Mismatch {
         answer: missing.unwrap_or_else(|| end(&answer)),
         output: extra.unwrap_or_else(|| end(&output)),
     }))
 }
 
-fn placed_lines(text: &[u8]) -> impl Iterator<Item = (Place, &[u8])> {
-    whole_lines(trim_end(text)).scan(Place { offset: 0, line: 1 }, |next, line| {
+fn placed_lines(text: &[u8]) -> impl Iterator<Item = (Position, &[u8])> {
+    whole_lines(trim_end(text)).scan(Position { offset: 0, line: 1 }, |next, line| {
         let place = *next;
-        *next = Place { offset: place.offset + line.len() as u64, line: place.line + 1 };
+        *next = Position { offset: place.offset + line.len() as u64, line: place.line + 1 };
         Some((place, trim_end(line)))
     })
 }

@@ -166,7 +166,8 @@ impl Intake<'_> {
         let (stem, extension) = split_extension(file.trim_end());
         let (stem, extension) =
             if extension.eq_ignore_ascii_case("txt") { split_extension(stem) } else { (stem, extension) };
-        let (lower, language) = (extension.to_lowercase(), (self.language_of)(extension));
+        let lower = extension.to_lowercase();
+        let language = (self.language_of)(extension);
         let lower_language = (self.language_of)(&lower);
         // `.C` stays where it names another language than `.c`.
         let extension = if language.is_some() && language != lower_language { extension } else { &lower };

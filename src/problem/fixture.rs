@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::{Catalog, Problem};
+use super::{Catalog, Parts, Problem};
 use crate::problem::config::{Settings, Workspace};
 use crate::support::diagnostic::Result;
 
@@ -54,9 +54,9 @@ impl Tree {
     pub fn load(&self) -> Result<Problem> {
         let mut problems = self.catalog("", Settings::default()).select(&[".".into()])?.problems;
         assert_eq!(problems.len(), 1);
-        let mut problem = problems.remove(0)?;
-        problem.scratch.push(self.top.clone());
-        Ok(problem)
+        let mut parts = Parts::clone(&*problems.remove(0)?);
+        parts.scratch.push(self.top.clone());
+        Ok(parts.build())
     }
 }
 

@@ -13,7 +13,7 @@ pub const MAX_TESTS: usize = 100_000;
 pub const MAX_ENTRIES: usize = 5 * MAX_TESTS;
 pub const MAX_DEPTH: usize = 32;
 
-pub struct Entry {
+pub struct FolderItem {
     /// With anything unprintable spelled out.
     pub name: String,
     pub path: PathBuf,
@@ -24,7 +24,7 @@ pub struct Entry {
 }
 
 /// What a folder holds. One that is not there holds nothing.
-pub fn list(folder: &Path) -> Result<Vec<Entry>> {
+pub fn list(folder: &Path) -> Result<Vec<FolderItem>> {
     let mut entries = list_some(folder, MAX_ENTRIES + 1)?;
     if entries.len() > MAX_ENTRIES {
         return Err(too_many(folder));
@@ -34,7 +34,7 @@ pub fn list(folder: &Path) -> Result<Vec<Entry>> {
 }
 
 /// Up to `limit` of a folder's entries, in no order.
-pub fn list_some(folder: &Path, limit: usize) -> Result<Vec<Entry>> {
+pub fn list_some(folder: &Path, limit: usize) -> Result<Vec<FolderItem>> {
     use std::io::ErrorKind::{NotADirectory, NotFound};
     let listing = match folder.read_dir() {
         Err(error) if matches!(error.kind(), NotFound | NotADirectory) => return Ok(Vec::new()),
@@ -48,7 +48,7 @@ pub fn list_some(folder: &Path, limit: usize) -> Result<Vec<Entry>> {
             let is_link = kind.is_symlink();
             let kind = if is_link { path.metadata().map_or(kind, |target| target.file_type()) } else { kind };
             let (is_folder, is_file) = (kind.is_dir(), kind.is_file());
-            entries.push(Entry { name: name_of(&path), path, is_folder, is_file, is_link });
+            entries.push(FolderItem { name: name_of(&path), path, is_folder, is_file, is_link });
         }
     }
     Ok(entries)

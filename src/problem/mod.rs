@@ -1,5 +1,6 @@
 //! A problem, validated and immutable. Nothing above this module asks which format it came in.
 
+mod builder;
 pub mod builtin;
 mod catalog;
 pub mod config;
@@ -15,7 +16,8 @@ mod task;
 
 pub use crate::build::{Scalar, Signature, Type};
 pub use crate::problem::config::Feedback;
-pub use catalog::Catalog;
+pub use builder::{Problem, TestMakers};
+pub use catalog::{Catalog, Fallback};
 pub use format::schema;
 pub use jury::{ExpectedVerdict, JurySolution};
 pub use model::*;

@@ -7,7 +7,7 @@ use std::time::Duration;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{JurySolution, Scoring, Signature, Streams, Task};
+use super::{JurySolution, Scoring, Streams, Task};
 use crate::build::language::Source;
 use crate::compare::Comparison;
 use crate::problem::config::{Feedback, Settings};
@@ -15,14 +15,17 @@ use crate::support::Data;
 use crate::support::diagnostic::Diagnostic;
 use crate::support::units::{Limits, Size};
 
+/// What a format reads. A [`Problem`](super::Problem) is built from these, and lends them out to be read.
 #[derive(Clone, Debug)]
-pub struct Problem {
+pub struct Parts {
     pub name: String,
     pub title: Option<String>,
     /// What to write after `-p` to get this problem again.
     pub address: String,
     /// The folder that holds it, absolute. For a zip or a bundled problem, an unpacked copy.
     pub root: PathBuf,
+    /// The root as messages name it: for a zip, a path into the archive.
+    pub(super) shown_root: PathBuf,
     /// Keeps unpacked or rewritten files alive.
     pub scratch: Vec<Arc<tempfile::TempDir>>,
     /// Everything that a submission must not read, canonical: the root, and whatever lies or links outside it.
@@ -55,18 +58,12 @@ pub struct Problem {
     pub comparison: Comparison,
     /// All must accept. With none and no interactor, each test's comparison decides.
     pub checkers: Vec<Checker>,
-    pub interactor: Option<Checker>,
-    /// How often the submission may be run on one test: more than 1 for a multi-pass problem.
-    pub passes: u32,
     /// Test files are used byte for byte.
     pub binary: bool,
-    pub input_file: Option<String>,
-    pub output_file: Option<String>,
     /// Folders laid over a submission, by language name. `default` serves any language that has none.
     pub includes: Vec<(String, PathBuf)>,
     /// Python runs under PyPy where it can, since the limits and the labels assume so.
     pub prefers_pypy: bool,
-    pub function: Option<Signature>,
     pub feedback: Feedback,
 
     pub reference: Option<Source>,
@@ -76,15 +73,16 @@ pub struct Problem {
     pub solutions: Vec<JurySolution>,
 }
 
-impl Problem {
+impl Parts {
     /// A problem with these settings and nothing else, named after its folder.
-    pub fn new(root: &Path, settings: &Settings) -> Self {
+    pub(super) fn new(root: &Path, settings: &Settings) -> Self {
         let name = root.file_name().unwrap_or(root.as_os_str()).to_string_lossy().into_owned();
         Self {
             address: name.clone(),
             name,
             title: None,
             root: root.to_owned(),
+            shown_root: root.to_owned(),
             scratch: Vec::new(),
             secrets: vec![root.to_owned()],
             statement: None,
@@ -100,17 +98,15 @@ impl Problem {
             memory_limit: settings.memory_limit.unwrap_or(Size::mib(256)),
             output_limit: settings.output_limit,
             margins: Margins { accepted: 2.0, too_slow: 1.5 },
-            task: Task::Batch(Streams::default()),
+            task: Task::Batch(Streams {
+                input_file: settings.input_file.clone(),
+                output_file: settings.output_file.clone(),
+            }),
             comparison: settings.comparison(),
             checkers: Vec::new(),
-            interactor: None,
-            passes: 1,
             binary: settings.binary.unwrap_or(false),
-            input_file: settings.input_file.clone(),
-            output_file: settings.output_file.clone(),
             includes: Vec::new(),
             prefers_pypy: false,
-            function: None,
             feedback: settings.feedback.unwrap_or_default(),
             reference: None,
             validators: Vec::new(),
@@ -137,25 +133,14 @@ impl Problem {
         }
     }
 
-    /// The kind of task that a format's keys add up to.
-    pub(super) fn derive_task(&self) -> Task {
-        let streams = Streams { input_file: self.input_file.clone(), output_file: self.output_file.clone() };
-        let each = match (&self.interactor, &self.function) {
-            (Some(interactor), _) => Task::Interactive(interactor.clone()),
-            (None, Some(signature)) => Task::Function(signature.clone()),
-            (None, None) => Task::Batch(streams),
-        };
-        if self.passes > 1 { Task::MultiPass { passes: self.passes, each: Box::new(each) } } else { each }
-    }
-
     /// The checkers, and then the interactor.
     pub fn judges(&self) -> impl Iterator<Item = &Checker> {
-        self.checkers.iter().chain(&self.interactor)
+        self.checkers.iter().chain(self.task.interactor())
     }
 
     /// Whether a program of the author's judges the output, so that a test needs no answer.
     pub fn judges_by_program(&self) -> bool {
-        !self.checkers.is_empty() || self.interactor.is_some()
+        self.judges().next().is_some()
     }
 }
 

@@ -159,7 +159,9 @@ impl Scoring {
         let mut sharers: Vec<_> =
             tests.iter_mut().filter(|test| test.group == group && counts(test)).collect();
         let parts = if *rule == Rule::Each { sharers.len() } else { 1 };
-        sharers.iter_mut().for_each(|test| test.points = points / parts as f64);
+        for test in &mut sharers {
+            test.points = points / parts as f64;
+        }
     }
 }
 

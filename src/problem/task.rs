@@ -24,6 +24,19 @@ pub struct Streams {
 }
 
 impl Task {
+    /// This task, run up to so many times on a test.
+    pub(super) fn in_passes(self, passes: u32) -> Self {
+        if passes > 1 { Self::MultiPass { passes, each: Box::new(self) } } else { self }
+    }
+
+    pub(super) fn interactor_mut(&mut self) -> Option<&mut Checker> {
+        match self {
+            Self::Interactive(interactor) => Some(interactor),
+            Self::MultiPass { each, .. } => each.interactor_mut(),
+            Self::Batch(_) | Self::Function(_) => None,
+        }
+    }
+
     /// What one run of the submission is.
     pub fn each_pass(&self) -> &Self {
         match self {

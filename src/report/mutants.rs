@@ -12,11 +12,12 @@ const INPUT_LINES: usize = 10;
 
 pub fn mutants(strength: &Strength) -> String {
     let Strength { problem, solution, mutants, rejected, runs, survivors } = strength;
-    let share = (100 * rejected).checked_div(*mutants).map_or(String::new(), |it| format!(" ({it}%)"));
+    let share =
+        (100 * rejected).checked_div(*mutants).map_or(String::new(), |percent| format!(" ({percent}%)"));
     let headline = format!("the tests reject {rejected} of {}{share}", count(*mutants, "mutant"));
     let mut text =
         wrapped(&format!("{} ", style(escape_line(format!("{problem}, {solution}:"))).bold()), &headline, 2);
-    let (killable, sturdy): (Vec<_>, Vec<_>) = survivors.iter().partition(|it| it.input.is_some());
+    let (killable, sturdy): (Vec<_>, Vec<_>) = survivors.iter().partition(|mutant| mutant.input.is_some());
     if !killable.is_empty() {
         text += &format!(
             "\n{}\n",
@@ -27,7 +28,9 @@ pub fn mutants(strength: &Strength) -> String {
     for survivor in &killable {
         if !shown.contains(&&survivor.input) {
             shown.push(&survivor.input);
-            text.extend(killable.iter().filter(|it| it.input == survivor.input).map(|it| row(it)));
+            text.extend(
+                killable.iter().filter(|mutant| mutant.input == survivor.input).map(|mutant| row(mutant)),
+            );
             text.extend(survivor.input.iter().map(|input| excerpt("input", input, INPUT_LINES)));
             text.extend(
                 survivor
@@ -37,7 +40,7 @@ pub fn mutants(strength: &Strength) -> String {
             );
         }
     }
-    if killable.iter().any(|it| it.saved.is_none()) {
+    if killable.iter().any(|mutant| mutant.saved.is_none()) {
         text += &block("next", "--save adds these inputs to the tests");
     }
     if !sturdy.is_empty() {

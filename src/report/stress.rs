@@ -16,7 +16,8 @@ pub fn stress(search: &Search) -> String {
         let start = paint(Verdict::Ac, "No failure");
         return format!("{start} in {} of sizes 1 to {largest_size} (seed {seed})\n", count(*runs, "input"));
     };
-    let (before, after) = (found.generated_bytes, found.input.len());
+    let before = found.generated_bytes;
+    let after = found.input.len();
     let shrunk =
         if after < before { format!("shrunk from {before} to {after} bytes") } else { count(after, "byte") };
     let remark = match found.shrinking {
@@ -37,7 +38,8 @@ fn opened(found: &Counterexample, name: String) -> String {
     let evidence = found.result.evidence.clone().unwrap_or_default();
     let mut text = failure(&TestResult { name, evidence: None, ..found.result.clone() });
     text += &excerpt("input", &found.input, INPUT_LINES);
-    let is_short = |text: &str| text.lines().count() <= OUTPUT_LINES && text.lines().all(|it| it.len() < 70);
+    let is_short =
+        |text: &str| text.lines().count() <= OUTPUT_LINES && text.lines().all(|line| line.len() < 70);
     let is_whole = evidence.diff.is_empty()
         || (is_short(&found.output) && found.expected.as_deref().is_some_and(is_short));
     if is_whole {

@@ -48,7 +48,7 @@ pub fn strip(tests: &[TestResult], room: usize) -> String {
     let shown = |few: &[TestResult]| {
         let verdicts = || few.iter().map(|test| test.verdict);
         verdicts()
-            .find(|&it| it != Verdict::Ac && it != Verdict::Skip)
+            .find(|&verdict| verdict != Verdict::Ac && verdict != Verdict::Skip)
             .or(verdicts().max())
             .unwrap_or(Verdict::Skip)
     };
@@ -62,7 +62,7 @@ pub fn strip(tests: &[TestResult], room: usize) -> String {
 }
 
 fn rows(all: &[Judgement]) -> String {
-    let differ = |name: fn(&Judgement) -> &String| all.iter().any(|it| name(it) != name(&all[0]));
+    let differ = |name: fn(&Judgement) -> &String| all.iter().any(|result| name(result) != name(&all[0]));
     let ran = |it: &Judgement, text: String| if it.tests.is_empty() { "-".into() } else { text };
     let column = |title: &str, alignment, cell: &dyn Fn(&Judgement) -> String| {
         (
@@ -71,27 +71,29 @@ fn rows(all: &[Judgement]) -> String {
         )
     };
     // Of the two names, one that is the same in every row goes in the heading of a failure only.
-    let (problems, solutions) = (differ(|it| &it.problem), differ(|it| &it.submission));
+    let (problems, solutions) = (differ(|result| &result.problem), differ(|result| &result.submission));
     let width = if problems == solutions { NAME_WIDTH * 2 / 3 } else { NAME_WIDTH };
     let mut columns = Vec::new();
     if problems || !solutions {
-        columns.push(column("Problem", Alignment::Left, &|it| shortened(&it.problem, width)));
+        columns.push(column("Problem", Alignment::Left, &|result| shortened(&result.problem, width)));
     }
     if solutions || !problems {
-        columns.push(column("Solution", Alignment::Left, &|it| shortened(&it.submission, width)));
+        columns.push(column("Solution", Alignment::Left, &|result| shortened(&result.submission, width)));
     }
     let memory = |it: &Judgement| Size::kib(it.tests.iter().map(|test| test.memory_kib).max().unwrap_or(0));
     let passed = |it: &Judgement| it.tests.iter().filter(|test| test.verdict == Verdict::Ac).count();
     columns.extend([
-        column("", Alignment::Left, &|it| paint(it.verdict, it.verdict.code())),
-        column("Score", Alignment::Right, &|it| it.score.map_or("-".into(), show_points)),
-        column("Time", Alignment::Right, &|it| ran(it, show_time(it.slowest()))),
-        column("Memory", Alignment::Right, &|it| ran(it, memory(it).to_string())),
-        column("Tests", Alignment::Right, &|it| ran(it, format!("{}/{}", passed(it), it.tests.len()))),
+        column("", Alignment::Left, &|result| paint(result.verdict, result.verdict.code())),
+        column("Score", Alignment::Right, &|result| result.score.map_or("-".into(), show_points)),
+        column("Time", Alignment::Right, &|result| ran(result, show_time(result.slowest()))),
+        column("Memory", Alignment::Right, &|result| ran(result, memory(result).to_string())),
+        column("Tests", Alignment::Right, &|result| {
+            ran(result, format!("{}/{}", passed(result), result.tests.len()))
+        }),
     ]);
     let widths: Vec<usize> = columns
         .iter()
-        .map(|(_, cells)| cells.iter().map(|it| measure_text_width(it)).max().unwrap_or(0))
+        .map(|(_, cells)| cells.iter().map(|cell| measure_text_width(cell)).max().unwrap_or(0))
         .collect();
     let room = WIDTH.saturating_sub(widths.iter().map(|width| width + 2).sum());
     let line = |row: usize| {
@@ -196,15 +198,16 @@ fn compiler_message(message: &str, verbose: bool) -> String {
 }
 
 fn summary(results: &Results) -> String {
-    let count = |wanted: fn(Verdict) -> bool| results.results.iter().filter(|it| wanted(it.verdict)).count();
+    let count =
+        |wanted: fn(Verdict) -> bool| results.results.iter().filter(|result| wanted(result.verdict)).count();
     let parts = [
-        (count(|it| it == Verdict::Ac), "accepted", Verdict::Ac),
+        (count(|verdict| verdict == Verdict::Ac), "accepted", Verdict::Ac),
         (count(Verdict::is_failure), "failed", Verdict::Wa),
-        (count(|it| it != Verdict::Ac && !it.is_failure()), "not judged", Verdict::Je),
+        (count(|verdict| verdict != Verdict::Ac && !verdict.is_failure()), "not judged", Verdict::Je),
     ];
     let parts: Vec<_> = parts
         .iter()
-        .filter(|it| it.0 > 0)
+        .filter(|part| part.0 > 0)
         .map(|(count, what, verdict)| paint(*verdict, &format!("{count} {what}")))
         .collect();
     let tests = || results.results.iter().flat_map(|judgement| &judgement.tests);

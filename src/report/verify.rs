@@ -12,33 +12,40 @@ use crate::support::units::{show_points, show_time};
 
 const NAME_WIDTH: usize = 32;
 
-pub fn matrix(it: &Verification, verbose: bool) -> String {
-    let mut text = format!("{}\n", style(escape_line(&it.problem)).bold());
-    if !it.solutions.is_empty() {
-        text += &rows(it);
-        text.extend(verbose.then(|| by_test(it)));
+pub fn matrix(verification: &Verification, verbose: bool) -> String {
+    let mut text = format!("{}\n", style(escape_line(&verification.problem)).bold());
+    if !verification.solutions.is_empty() {
+        text += &rows(verification);
+        text.extend(verbose.then(|| by_test(verification)));
     }
-    text.extend(it.solutions.iter().filter(|it| it.as_expected == Some(false)).filter_map(surprise));
-    text.extend(it.timing.map(|timing| wrapped("Time limit: ", &margins(timing), 2)));
+    text.extend(
+        verification
+            .solutions
+            .iter()
+            .filter(|solution| solution.as_expected == Some(false))
+            .filter_map(surprise),
+    );
+    text.extend(verification.timing.map(|timing| wrapped("Time limit: ", &margins(timing), 2)));
     text
 }
 
 /// The last word on a problem, to follow its findings.
-pub fn summary(it: &Verification) -> String {
-    let word = match it.worst() {
+pub fn summary(verification: &Verification) -> String {
+    let word = match verification.worst() {
         Some(Severity::Unchecked) => paint(Verdict::Je, "not fully checked"),
         Some(Severity::Unsound) => paint(Verdict::Wa, "unsound"),
         _ => paint(Verdict::Ac, "sound"),
     };
-    let kept = it.solutions.iter().filter(|it| it.as_expected == Some(true)).count();
-    let warnings = it.findings.iter().filter(|it| it.severity == Severity::Warning).count();
+    let kept = verification.solutions.iter().filter(|solution| solution.as_expected == Some(true)).count();
+    let warnings =
+        verification.findings.iter().filter(|finding| finding.severity == Severity::Warning).count();
     let parts = [
-        Some(format!("{kept}/{} solutions as labelled", it.solutions.len())),
-        it.valid_inputs.map(|valid| format!("{valid}/{} inputs valid", it.tests.len())),
+        Some(format!("{kept}/{} solutions as labelled", verification.solutions.len())),
+        verification.valid_inputs.map(|valid| format!("{valid}/{} inputs valid", verification.tests.len())),
         (warnings > 0).then(|| format!("{warnings} warning{}", if warnings == 1 { "" } else { "s" })),
     ];
     let parts: Vec<String> = parts.into_iter().flatten().collect();
-    wrapped(&format!("{} is {word}: ", escape_line(&it.problem)), &parts.join(", "), 2)
+    wrapped(&format!("{} is {word}: ", escape_line(&verification.problem)), &parts.join(", "), 2)
 }
 
 fn fitted(name: &str, width: usize) -> String {
@@ -64,16 +71,16 @@ fn width_of<'a>(names: impl Iterator<Item = &'a String>) -> usize {
     names.map(|name| measure_text_width(&escape_line(name))).max().unwrap_or(0).clamp(8, NAME_WIDTH)
 }
 
-fn rows(it: &Verification) -> String {
-    let width = width_of(it.solutions.iter().map(|it| &it.judgement.submission));
-    let is_scored = it.solutions.iter().any(|it| !it.judgement.groups.is_empty());
+fn rows(verification: &Verification) -> String {
+    let width = width_of(verification.solutions.iter().map(|solution| &solution.judgement.submission));
+    let is_scored = verification.solutions.iter().any(|solution| !solution.judgement.groups.is_empty());
     let start = |name: &str, verdict: String, score: String, time: String| {
         let score = if is_scored { format!(" {score:>5}") } else { String::new() };
         format!("{} {verdict}{score} {time:>7}  ", squeezed(name, width))
     };
     let heading = start("Solution", " ".repeat(4), "Score".into(), "Time".into());
     let room = WIDTH.saturating_sub(heading.len()).max(1);
-    let folded = match it.tests.len().div_ceil(room) {
+    let folded = match verification.tests.len().div_ceil(room) {
         0 | 1 => String::new(),
         each => format!(", {each} to a mark"),
     };
@@ -89,25 +96,26 @@ fn rows(it: &Verification) -> String {
             start(&judgement.submission, verdict, judgement.score.map_or("-".into(), show_points), time);
         (start + &strip(&judgement.tests, room)).trim_end().to_owned() + "\n"
     };
-    let heading = style(format!("{heading}Tests: {}{folded}", it.tests.len())).dim();
-    format!("{heading}\n{}", it.solutions.iter().map(row).collect::<String>())
+    let heading = style(format!("{heading}Tests: {}{folded}", verification.tests.len())).dim();
+    format!("{heading}\n{}", verification.solutions.iter().map(row).collect::<String>())
 }
 
 /// The matrix unfolded: a row for each test, and a column for each solution.
-fn by_test(it: &Verification) -> String {
-    let width = width_of(it.tests.iter());
-    let numbered: Vec<_> = (1..).zip(&it.solutions).collect();
+fn by_test(verification: &Verification) -> String {
+    let width = width_of(verification.tests.iter());
+    let numbered: Vec<_> = (1..).zip(&verification.solutions).collect();
     let mut text = String::new();
     for columns in numbered.chunks((WIDTH - width) / 4) {
         text += "\n";
-        text.extend(columns.iter().map(|(number, it)| {
-            format!("{number:3} {}\n", squeezed(&it.judgement.submission, WIDTH - 4).trim_end())
+        text.extend(columns.iter().map(|(number, solution)| {
+            format!("{number:3} {}\n", squeezed(&solution.judgement.submission, WIDTH - 4).trim_end())
         }));
         let numbers: String = columns.iter().map(|(number, _)| format!("{number:4}")).collect();
         text += &format!("{}\n", style(fitted("Test", width) + &numbers).dim());
-        for (position, name) in it.tests.iter().enumerate() {
-            let cell = |(_, it): &(usize, &Labelled)| {
-                let verdict = it.judgement.tests.get(position).map_or(Verdict::Skip, |test| test.verdict);
+        for (position, name) in verification.tests.iter().enumerate() {
+            let cell = |(_, solution): &(usize, &Labelled)| {
+                let verdict =
+                    solution.judgement.tests.get(position).map_or(Verdict::Skip, |test| test.verdict);
                 paint(verdict, &format!("{:>4}", if verdict == Verdict::Skip { "-" } else { verdict.code() }))
             };
             text += &format!("{}{}\n", squeezed(name, width), columns.iter().map(cell).collect::<String>());

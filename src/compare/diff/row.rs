@@ -164,16 +164,19 @@ fn mark(comparison: &Comparison, [mut expected, mut got]: [Vec<&mut Run>; 2]) {
         // Word against word: an alignment would pair up repeated values by chance, and knows no tolerance.
         for (index, (old, new)) in old.iter().zip(&new).enumerate() {
             let differs = old != new && !tolerance.is_some_and(|tolerance| tolerance.allows(old, new));
-            (expected[index].is_marked, got[index].is_marked) = (differs, differs);
+            expected[index].is_marked = differs;
+            got[index].is_marked = differs;
         }
         let paired = old.len().min(new.len());
-        expected[paired..].iter_mut().for_each(|run| run.is_marked = true);
-        got[paired..].iter_mut().for_each(|run| run.is_marked = true);
+        for run in expected[paired..].iter_mut().chain(&mut got[paired..]) {
+            run.is_marked = true;
+        }
         return;
     }
     for change in similar::capture_diff_slices(Algorithm::Myers, &old, &new) {
         let (tag, old, new) = change.as_tag_tuple();
-        expected[old].iter_mut().for_each(|run| run.is_marked = tag != DiffTag::Equal);
-        got[new].iter_mut().for_each(|run| run.is_marked = tag != DiffTag::Equal);
+        for run in expected[old].iter_mut().chain(&mut got[new]) {
+            run.is_marked = tag != DiffTag::Equal;
+        }
     }
 }

@@ -2,7 +2,7 @@
 
 use std::io;
 
-use crate::compare::Place;
+use crate::compare::Position;
 use crate::compare::cursor::Source;
 use crate::compare::letters::{is_line_end, is_space, whole_lines};
 
@@ -20,7 +20,7 @@ pub struct Window {
 }
 
 impl Window {
-    pub fn read(source: &dyn Source, place: Place) -> io::Result<Self> {
+    pub fn read(source: &dyn Source, place: Position) -> io::Result<Self> {
         let start = place.offset.saturating_sub(RADIUS as u64);
         let focus = (place.offset - start) as usize;
         let bytes = source.read_range(start, focus + RADIUS)?;

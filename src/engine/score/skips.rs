@@ -59,7 +59,8 @@ impl<'a> Skips<'a> {
 
     /// Why the test is to be skipped, if it is.
     pub fn reason(&self, test: usize) -> Option<String> {
-        let Problem { scoring, tests, .. } = self.problem;
+        let scoring = &self.problem.scoring;
+        let tests = &self.problem.tests;
         let mut required: Vec<usize> = Vec::new();
         for group in scoring.lineage(tests[test].group) {
             match self.states[group].stop {

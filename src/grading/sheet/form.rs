@@ -309,7 +309,8 @@ fn members(records: &[Record], platform: Platform, points_row: Option<usize>) ->
         (_, Some(at)) => vec![at],
         (_, None) => ["firstname", "lastname"].into_iter().filter_map(find).collect(),
     };
-    let (mut members, mut lines) = (Vec::new(), BTreeMap::new());
+    let mut members = Vec::new();
+    let mut lines = BTreeMap::new();
     for (at, record) in records.iter().enumerate().skip(1).filter(|&(at, _)| Some(at) != points_row) {
         let name =
             name_columns.iter().map(|&at| record.cell(at)).collect::<Vec<_>>().join(" ").trim().to_owned();

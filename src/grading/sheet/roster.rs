@@ -39,7 +39,8 @@ pub fn enrol(
     let by_own_id = platform == form.platform && matches!(platform, Platform::Canvas | Platform::Moodle);
     let owners = owners(&form, platform, by_own_id, &people);
     if owners.iter().all(Option::is_none) {
-        let (author, member) = (&people[0].student, &form.members[0]);
+        let author = &people[0].student;
+        let member = &form.members[0];
         return Err(Diagnostic::new(format!(
             "no submission matches anybody in the sheet: the first is by {:?} ({:?}), and the first row is {:?} ({:?})",
             author.name, author.id, member.name, member.key

@@ -40,8 +40,10 @@ pub fn parse(text: &str, separator: u8) -> Vec<Record> {
         .has_headers(false)
         .flexible(true)
         .from_reader(text.as_bytes());
-    let (mut records, mut record) = (Vec::new(), csv::StringRecord::new());
-    let (mut start, mut line) = (0, 1);
+    let mut records = Vec::new();
+    let mut record = csv::StringRecord::new();
+    let mut start = 0;
+    let mut line = 1;
     let line_end = if text.contains('\n') { '\n' } else { '\r' };
     while reader.read_record(&mut record).unwrap_or(false) {
         let end = text.floor_char_boundary(reader.position().byte() as usize);
@@ -63,7 +65,8 @@ pub fn rewrite<'a>(
     separator: u8,
     changes: impl Iterator<Item = (&'a Record, Vec<String>)>,
 ) -> String {
-    let (mut written, mut done) = (String::new(), 0);
+    let mut written = String::new();
+    let mut done = 0;
     for (record, cells) in changes {
         written += &text[done..record.span.start];
         written += &row(&cells, separator);
@@ -77,9 +80,8 @@ pub fn row(cells: &[impl AsRef<str>], separator: u8) -> String {
     // A spreadsheet may split at any of the separators, and find a formula after one.
     let needs_quotes =
         |cell: &str| cell.bytes().any(|byte| byte == separator || b"\"\r\n;\t".contains(&byte));
-    let quoted = cells.iter().map(AsRef::as_ref).map(|cell| match needs_quotes(cell) {
-        true => format!("\"{}\"", cell.replace('"', "\"\"")),
-        false => cell.to_owned(),
+    let quoted = cells.iter().map(AsRef::as_ref).map(|cell| {
+        if needs_quotes(cell) { format!("\"{}\"", cell.replace('"', "\"\"")) } else { cell.to_owned() }
     });
     quoted.collect::<Vec<_>>().join(&char::from(separator).to_string())
 }

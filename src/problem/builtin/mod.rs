@@ -25,7 +25,7 @@ struct Programs {
 
 static BUNDLED: [Programs; 2] = [fox_and_fencing::PROGRAMS, xyzzy::PROGRAMS];
 
-enum Role {
+enum Tool {
     Reference,
     Validator,
     Generator,
@@ -59,12 +59,12 @@ pub fn run(program: &str, args: &[String]) -> ExitCode {
     }
 }
 
-fn find(program: &str) -> Option<(&'static Programs, Role)> {
+fn find(program: &str) -> Option<(&'static Programs, Tool)> {
     let (name, role) = program.split_once('/')?;
     let role = match role {
-        "reference" => Role::Reference,
-        "validator" => Role::Validator,
-        "generator" => Role::Generator,
+        "reference" => Tool::Reference,
+        "validator" => Tool::Validator,
+        "generator" => Tool::Generator,
         _ => return None,
     };
     Some((BUNDLED.iter().find(|programs| programs.name == name)?, role))
@@ -75,9 +75,9 @@ fn output_of(program: &str, args: &[String], input: impl Read) -> Result<String,
         find(program).ok_or_else(|| format!("there is no built-in program `{program}`"))?;
     let read = || io::read_to_string(input).map_err(|error| format!("cannot read the input: {error}"));
     match role {
-        Role::Reference => (programs.solve)(&read()?),
-        Role::Validator => (programs.validate)(&read()?).map(|()| String::new()),
-        Role::Generator => {
+        Tool::Reference => (programs.solve)(&read()?),
+        Tool::Validator => (programs.validate)(&read()?).map(|()| String::new()),
+        Tool::Generator => {
             let (seed, size) = seed_and_size(args)
                 .ok_or("the generator takes two whole numbers: SEED (0 or more) and SIZE (1 to 100)")?;
             Ok((programs.generate)(&mut Rng::with_seed(seed), size))

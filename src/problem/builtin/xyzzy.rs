@@ -130,7 +130,9 @@ fn random_maze(rng: &mut Rng, n: usize) -> Vec<Room> {
         let at = rng.usize(1..inner.len()).max(inner.len().saturating_sub(4));
         maze[corridor[at]].value = rng.i32(-1..=60);
         maze[corridor[at]].doors.push(corridor[at - rng.usize(..=1)]);
-        inner[at..].iter().for_each(|&room| maze[room].value = -100);
+        for &room in &inner[at..] {
+            maze[room].value = -100;
+        }
     }
     let more_doors = if has_toll || rng.u8(..4) == 0 { 0 } else { rng.usize(..=n / 2) };
     for _ in 0..more_doors {
@@ -143,6 +145,8 @@ fn random_maze(rng: &mut Rng, n: usize) -> Vec<Room> {
     if let Some(&entrance) = wing.first() {
         maze[corridor[rng.usize(..corridor.len().min(2))]].doors.push(entrance);
     }
-    maze.iter_mut().for_each(|room| rng.shuffle(&mut room.doors));
+    for room in &mut maze {
+        rng.shuffle(&mut room.doors);
+    }
     maze
 }

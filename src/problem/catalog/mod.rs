@@ -5,14 +5,14 @@ mod search;
 #[cfg(test)]
 mod tests;
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use search::Search;
 
 use super::format::{self, Layers};
-use super::{Problem, folder};
+use super::{Group, Parts, Problem, Scoring, folder};
 use crate::problem::builtin;
 use crate::problem::config::{self, Settings, Workspace};
 use crate::support::archive::{self, is_archive};
@@ -37,16 +37,25 @@ pub struct Selection {
     pub bundled_fallback: bool,
 }
 
+/// When the current folder becomes a problem, for a solution that has none.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Fallback {
+    Never,
+    /// For a command that writes tests, which must not land beside the problems that they may be meant for.
+    IfNoneAround,
+    Always,
+}
+
 /// Where a problem is, before it is loaded.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-enum Place {
+enum Location {
     Folder(PathBuf),
     /// An archive, and the folder in it that is wanted: empty for all that it holds.
     Archive(PathBuf, PathBuf),
     Bundled(String),
 }
 
-impl Place {
+impl Location {
     fn at(path: PathBuf) -> Self {
         if path.is_dir() { Self::Folder(path) } else { Self::Archive(path, PathBuf::new()) }
     }
@@ -87,29 +96,24 @@ impl Catalog {
         }
         let mut seen = HashSet::new();
         places.retain(|place| seen.insert(place.clone()));
-        let mut problems: Vec<_> = places.iter().flat_map(|place| self.load(place)).collect();
-        // Results are told apart by name.
-        let names: Vec<String> = problems.iter().flatten().map(|problem| problem.name.clone()).collect();
-        for problem in problems.iter_mut().flatten() {
-            if names.iter().filter(|name| **name == problem.name).count() > 1 {
-                problem.name = problem.address.trim_start_matches("./").to_owned();
-            }
-        }
+        let mut loaded: Vec<_> = places.iter().flat_map(|place| self.load(place)).collect();
+        tell_apart(&mut loaded);
+        let problems = loaded.into_iter().map(|parts| parts.map(Parts::build)).collect();
         Ok(Selection { problems, bundled_fallback })
     }
 
     /// The problem for a solution that came with no `-p`. A command has no path.
-    pub fn for_solution(&self, solution: Option<&Path>) -> Result<Problem> {
+    pub fn for_solution(&self, solution: Option<&Path>, fallback: Fallback) -> Result<Problem> {
         self.flags.check()?;
         let solution = solution.map(|path| self.absolute(path));
         let folder = solution.as_deref().and_then(Path::parent);
         let stem =
             solution.as_ref().map(|path| if path.is_dir() { path.clone() } else { path.with_extension("") });
         let names: Vec<String> = stem.as_deref().into_iter().chain(folder).map(folder::name_of).collect();
-        let by_name = |places: &[Place]| {
+        let by_name = |places: &[Location]| {
             names
                 .iter()
-                .find_map(|name| <[Place; 1]>::try_from(named(places, name)).ok())
+                .find_map(|name| <[Location; 1]>::try_from(named(places, name)).ok())
                 .map(|[place]| place)
         };
         let around = self.around()?;
@@ -122,13 +126,23 @@ impl Catalog {
             .or_else(|| around.first().filter(|_| around.len() == 1).cloned());
         let mut problems = place.map(|place| self.load(&place)).unwrap_or_default();
         let choices: Vec<String> = match problems.len() {
-            1 => return problems.remove(0),
-            0 if around.is_empty() => bundled_places().iter().map(Place::name).collect(),
+            1 => return problems.remove(0).map(Parts::build),
+            _ if fallback == Fallback::Always => return Ok(self.current_folder()),
+            0 if around.is_empty() && fallback == Fallback::IfNoneAround => return Ok(self.current_folder()),
+            0 if around.is_empty() => bundled_places().iter().map(Location::name).collect(),
             0 => around.iter().map(|place| self.address(place)).collect(),
             _ => problems.into_iter().flatten().map(|problem| problem.address).collect(),
         };
         let error = Diagnostic::new("cannot tell which problem this solution is for");
         Err(error.help(format!("name one with -p: {}", choices.join(", "))))
+    }
+
+    /// The current folder as a problem that has no tests yet.
+    fn current_folder(&self) -> Problem {
+        let mut parts = Parts::new(&self.here, &self.flags.over(&self.workspace.defaults));
+        parts.new_tests = Some(self.here.join("tests"));
+        parts.scoring = Scoring::new(Group::default());
+        parts.build()
     }
 
     /// The workspace's folder of problems, if it has one.
@@ -137,7 +151,7 @@ impl Catalog {
         root.as_ref().filter(|root| *root != problems && problems.is_dir()).map(|_| problems.as_path())
     }
 
-    fn around(&self) -> Result<Vec<Place>> {
+    fn around(&self) -> Result<Vec<Location>> {
         let paths = match (self.collection(), &self.workspace.root) {
             (Some(collection), _) if format::is_marked(collection) => vec![collection.to_owned()],
             (Some(collection), _) => search::members(collection)?,
@@ -147,10 +161,10 @@ impl Catalog {
                 paths => paths,
             },
         };
-        Ok(paths.into_iter().map(Place::at).collect())
+        Ok(paths.into_iter().map(Location::at).collect())
     }
 
-    fn enclosing(&self, folder: &Path) -> Option<Place> {
+    fn enclosing(&self, folder: &Path) -> Option<Location> {
         let root = self.workspace.root.as_deref().filter(|root| folder.starts_with(root));
         let found = match self.collection().map(|collection| (collection, folder.strip_prefix(collection))) {
             Some((collection, Ok(inner))) => {
@@ -161,16 +175,16 @@ impl Catalog {
             Some(_) => Search::brief().enclosing(folder, root).filter(|found| Some(&**found) != root),
             None => Search::brief().enclosing(folder, root),
         };
-        found.map(Place::Folder)
+        found.map(Location::Folder)
     }
 
-    fn resolve(&self, value: &str) -> Result<Vec<Place>> {
+    fn resolve(&self, value: &str) -> Result<Vec<Location>> {
         let is_name = !value.contains('/') && !matches!(value, "" | "." | "..");
         if let Some(member) = self.collection().map(|collection| collection.join(value))
             && is_name
             && member.is_dir()
         {
-            return Ok(search::member(&member).into_iter().map(Place::Folder).collect());
+            return Ok(search::member(&member).into_iter().map(Location::Folder).collect());
         }
         let path = self.absolute(Path::new(value));
         let at_path = if value.is_empty() { Vec::new() } else { self.at_path(&path)? };
@@ -181,39 +195,40 @@ impl Catalog {
         // Naming a bundled problem should not cost a look around a home folder.
         let is_shadowed = self.workspace.root.is_some() || self.here.join("problems").join(value).exists();
         if !is_shadowed && bundled.iter().any(|place| place.name() == value) {
-            return Ok(vec![Place::Bundled(value.to_owned())]);
+            return Ok(vec![Location::Bundled(value.to_owned())]);
         }
         let around = self.around()?;
         if let Some(places) =
-            [named(&around, value), named(&bundled, value)].into_iter().find(|it| !it.is_empty())
+            [named(&around, value), named(&bundled, value)].into_iter().find(|places| !places.is_empty())
             && is_name
         {
             return Ok(places);
         }
         if path.is_dir() && !value.is_empty() {
-            return Ok(vec![Place::Folder(path)]);
+            return Ok(vec![Location::Folder(path)]);
         } else if path.is_file() {
             let error = Diagnostic::new("this file is not a problem").at(&path);
             return Err(error.help("give -p a problem's name, its folder or a zip of it"));
         }
-        let mut names: Vec<String> = around.iter().chain(&bundled).map(Place::name).collect();
+        let mut names: Vec<String> = around.iter().chain(&bundled).map(Location::name).collect();
         names.sort();
         names.dedup();
         let error = Diagnostic::new(format!("there is no problem `{}`", escape_line(value)));
         Err(error.suggest(value, names.iter().map(String::as_str)))
     }
 
-    fn at_path(&self, path: &Path) -> Result<Vec<Place>> {
+    fn at_path(&self, path: &Path) -> Result<Vec<Location>> {
         if !path.is_dir() {
             let archive = path.ancestors().find(|above| above.is_file()).filter(|file| is_archive(file));
-            let place =
-                |file: &Path| Some(Place::Archive(file.to_owned(), path.strip_prefix(file).ok()?.to_owned()));
+            let place = |file: &Path| {
+                Some(Location::Archive(file.to_owned(), path.strip_prefix(file).ok()?.to_owned()))
+            };
             return Ok(archive.and_then(place).into_iter().collect());
         }
         // Apart from their problem, its tests would be judged without its limits and its checker.
         let is_tests = matches!(&*folder::name_of(path), "tests" | "data") && !format::is_marked(path);
         if let Some(problem) = path.parent().filter(|above| is_tests && format::is_marked(above)) {
-            return Ok(vec![Place::Folder(problem.to_owned())]);
+            return Ok(vec![Location::Folder(problem.to_owned())]);
         }
         let other = path.join(config::FILE_NAME).is_file().then(|| Workspace::find(path)).transpose()?;
         let collection =
@@ -228,28 +243,28 @@ impl Catalog {
             let files = folder::list(path)?.into_iter().filter(|entry| !entry.is_folder);
             paths.extend(files.map(|entry| entry.path).filter(|file| search::is_lone_archive(file)));
         }
-        Ok(paths.into_iter().map(Place::at).collect())
+        Ok(paths.into_iter().map(Location::at).collect())
     }
 
-    fn load(&self, place: &Place) -> Vec<Result<Problem>> {
+    fn load(&self, place: &Location) -> Vec<Result<Parts>> {
         let layers = Layers { flags: &self.flags, defaults: &self.workspace.defaults, cache: &self.cache };
         let loaded = match place {
-            Place::Folder(path) => self.load_folder(path, layers),
-            Place::Bundled(name) => bundled::unpack(&self.cache).and_then(|all| {
+            Location::Folder(path) => self.load_folder(path, layers),
+            Location::Bundled(name) => bundled::unpack(&self.cache).and_then(|all| {
                 // A workspace's defaults are for its own problems.
                 let problem =
                     format::load(&all.join(name), Layers { defaults: &Settings::default(), ..layers })?;
                 Ok(read_only(problem, &self.cache.join("problems")))
             }),
-            Place::Archive(path, inner) => {
+            Location::Archive(path, inner) => {
                 return self.load_archive(path, inner, layers).unwrap_or_else(|error| vec![Err(error)]);
             }
         };
-        vec![loaded.map(|problem| Problem { name: place.name(), address: self.address(place), ..problem })]
+        vec![loaded.map(|problem| Parts { name: place.name(), address: self.address(place), ..problem })]
     }
 
     /// A problem has the defaults of its own workspace from wherever it is named.
-    fn load_folder(&self, path: &Path, layers: Layers<'_>) -> Result<Problem> {
+    fn load_folder(&self, path: &Path, layers: Layers<'_>) -> Result<Parts> {
         if self.collection().is_some_and(|collection| path.starts_with(collection)) {
             return format::load(path, layers);
         }
@@ -260,8 +275,8 @@ impl Catalog {
         )
     }
 
-    fn load_archive(&self, path: &Path, inner: &Path, layers: Layers<'_>) -> Result<Vec<Result<Problem>>> {
-        let whole = Place::Archive(path.to_owned(), PathBuf::new());
+    fn load_archive(&self, path: &Path, inner: &Path, layers: Layers<'_>) -> Result<Vec<Result<Parts>>> {
+        let whole = Location::Archive(path.to_owned(), PathBuf::new());
         let scratch = Arc::new(layers.scratch()?);
         let top = scratch.path().join("package");
         let warnings = archive::unpack(path, &top)?;
@@ -270,15 +285,19 @@ impl Catalog {
             roots.push(top.join(inner));
         }
         // Messages name the archive, not a copy that is gone when they are read.
-        let relocate = |mut diagnostic: Diagnostic| {
-            let within = diagnostic.path.as_ref().and_then(|copy| copy.strip_prefix(&top).ok());
-            diagnostic.path =
-                within.map(|within| path.join(within).components().collect()).or(diagnostic.path);
-            diagnostic
+        let in_archive = |copy: &Path| match copy.strip_prefix(&top) {
+            Ok(within) => path.join(within).components().collect(),
+            Err(_) => copy.to_owned(),
+        };
+        let relocate = |diagnostic: Diagnostic| Diagnostic {
+            path: diagnostic.path.as_deref().map(in_archive),
+            ..diagnostic
         };
         let load = |root: &PathBuf| {
             let mut problem = read_only(format::load(root, layers).map_err(relocate)?, path);
-            (problem.name, problem.address) = (whole.name(), self.address(&whole));
+            problem.name = whole.name();
+            problem.address = self.address(&whole);
+            problem.shown_root = in_archive(&problem.root);
             if roots.len() > 1 || !inner.as_os_str().is_empty() {
                 problem.name = folder::name_of(root);
                 problem.address += &format!("/{}", root.strip_prefix(&top).unwrap_or(root).display());
@@ -295,10 +314,10 @@ impl Catalog {
         Ok(roots.iter().map(load).collect())
     }
 
-    fn address(&self, place: &Place) -> String {
+    fn address(&self, place: &Location) -> String {
         let path = match place {
-            Place::Folder(path) | Place::Archive(path, _) => path,
-            Place::Bundled(name) => return name.clone(),
+            Location::Folder(path) | Location::Archive(path, _) => path,
+            Location::Bundled(name) => return name.clone(),
         };
         match path.strip_prefix(&self.here) {
             _ if path.parent() == self.collection() && !place.name().starts_with('-') => place.name(),
@@ -319,24 +338,36 @@ impl Catalog {
     }
 }
 
+/// Results are told apart by their problem's name, so problems that share one go by their addresses.
+fn tell_apart(loaded: &mut [Result<Parts>]) {
+    let mut uses = HashMap::<String, usize>::new();
+    for problem in loaded.iter().flatten() {
+        *uses.entry(problem.name.clone()).or_default() += 1;
+    }
+    for problem in loaded.iter_mut().flatten().filter(|problem| uses[&problem.name] > 1) {
+        problem.name = problem.address.trim_start_matches("./").to_owned();
+    }
+}
+
 /// A problem that is a copy of `origin`, so that nothing added to it would last.
-fn read_only(mut problem: Problem, origin: &Path) -> Problem {
+fn read_only(mut problem: Parts, origin: &Path) -> Parts {
     if let Ok(origin) = origin.canonicalize() {
         problem.secrets.retain(|secret| !secret.starts_with(&origin));
         problem.secrets.push(origin);
     }
-    Problem { new_tests: None, ..problem }
+    Parts { new_tests: None, ..problem }
 }
 
-fn bundled_places() -> Vec<Place> {
-    builtin::names().map(|name| Place::Bundled(name.to_owned())).collect()
+fn bundled_places() -> Vec<Location> {
+    builtin::names().map(|name| Location::Bundled(name.to_owned())).collect()
 }
 
 /// The places with this very name or, failing that, with this name but for case, `-` and `_`.
-fn named(places: &[Place], name: &str) -> Vec<Place> {
+fn named(places: &[Location], name: &str) -> Vec<Location> {
     let plain = |name: &str| name.to_lowercase().replace(['-', '_'], "");
     let has_exact = places.iter().any(|place| place.name() == name);
-    let fits =
-        |place: &&Place| if has_exact { place.name() == name } else { plain(&place.name()) == plain(name) };
+    let fits = |place: &&Location| {
+        if has_exact { place.name() == name } else { plain(&place.name()) == plain(name) }
+    };
     places.iter().filter(fits).cloned().collect()
 }

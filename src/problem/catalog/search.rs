@@ -3,9 +3,9 @@
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
-use crate::problem::folder::{self, Entry};
+use crate::problem::folder::{self, FolderItem};
 use crate::problem::format::is_marked;
-use crate::problem::layout::{self, Role, Sign};
+use crate::problem::layout::{self, FileRole, Sign};
 use crate::support::archive::is_archive;
 use crate::support::diagnostic::Result;
 
@@ -29,7 +29,7 @@ impl Search {
         Self { budget: 2_000_000 }
     }
 
-    fn glance(&mut self, folder: &Path) -> Vec<Entry> {
+    fn glance(&mut self, folder: &Path) -> Vec<FolderItem> {
         let entries = match self.budget {
             0 => Vec::new(),
             budget => folder::list_some(folder, GLANCE.min(budget)).unwrap_or_default(),
@@ -51,7 +51,7 @@ impl Search {
         }
         has_pair(&entries)
             || inner.any(|entry| match layout::role_of_folder(&entry.name) {
-                Some(role) => role == Role::Input && entries.iter().any(is_answer_folder),
+                Some(role) => role == FileRole::Input && entries.iter().any(is_answer_folder),
                 None if is_for_tests(&entry.name) => self.holds_tests(&entry.path, 3),
                 None => is_one_test(&self.glance(&entry.path)),
             })
@@ -100,7 +100,7 @@ impl Search {
             .take(3)
             .filter(leads_up)
             .filter_map(Path::parent)
-            .filter(|above| line().any(|it| it == *above));
+            .filter(|above| line().any(|ancestor| ancestor == *above));
         let mut candidates: Vec<&Path> = above.collect();
         candidates.reverse();
         candidates.insert(if leads_up(&folder) { candidates.len() } else { 0 }, folder);
@@ -113,9 +113,12 @@ impl Search {
 pub fn members(collection: &Path) -> Result<Vec<PathBuf>> {
     let entries = folder::list(collection)?;
     let wanted = entries.iter().filter(|entry| !entry.name.starts_with('_'));
-    let places = wanted.flat_map(|entry| match entry.is_folder {
-        true => member(&entry.path),
-        false => Vec::from_iter(is_lone_archive(&entry.path).then(|| entry.path.clone())),
+    let places = wanted.flat_map(|entry| {
+        if entry.is_folder {
+            member(&entry.path)
+        } else {
+            Vec::from_iter(is_lone_archive(&entry.path).then(|| entry.path.clone()))
+        }
     });
     Ok(places.collect())
 }
@@ -141,34 +144,34 @@ fn is_for_tests(folder: &str) -> bool {
     .contains(&name)
 }
 
-fn is_input_folder(entry: &Entry) -> bool {
-    entry.is_folder && layout::role_of_folder(&entry.name) == Some(Role::Input)
+fn is_input_folder(entry: &FolderItem) -> bool {
+    entry.is_folder && layout::role_of_folder(&entry.name) == Some(FileRole::Input)
 }
 
-fn is_answer_folder(entry: &Entry) -> bool {
-    entry.is_folder && layout::role_of_folder(&entry.name) == Some(Role::Answer)
+fn is_answer_folder(entry: &FolderItem) -> bool {
+    entry.is_folder && layout::role_of_folder(&entry.name) == Some(FileRole::Answer)
 }
 
 /// `1.in` is a test even before it has an answer, which cannot be said of `setup.in`.
 fn is_numbered_input(file: &str) -> bool {
     layout::classify(file, false).is_some_and(|part| {
-        (part.role, part.sign) == (Role::Input, Sign::Extension)
+        (part.role, part.sign) == (FileRole::Input, Sign::Extension)
             && part.test.ends_with(|c: char| c.is_ascii_digit())
     })
 }
 
-fn has_pair(entries: &[Entry]) -> bool {
+fn has_pair(entries: &[FolderItem]) -> bool {
     let mut seen = HashMap::new();
     let files = entries.iter().filter(|entry| entry.is_file);
     files.filter_map(|entry| layout::classify(&entry.name, false)).any(|part| {
         let is_guess = part.sign == Sign::Bare && !part.test.contains(|c: char| c.is_ascii_digit());
-        !is_guess && part.role != Role::Args && *seen.entry(part.test).or_insert(part.role) != part.role
+        !is_guess && part.role != FileRole::Args && *seen.entry(part.test).or_insert(part.role) != part.role
     })
 }
 
 /// A folder such as `test1/`, with an `input.txt`, its answer and nothing else.
-fn is_one_test(entries: &[Entry]) -> bool {
+fn is_one_test(entries: &[FolderItem]) -> bool {
     let is_nameless =
-        |entry: &Entry| layout::classify(&entry.name, false).is_some_and(|part| part.test.is_empty());
+        |entry: &FolderItem| layout::classify(&entry.name, false).is_some_and(|part| part.test.is_empty());
     entries.iter().all(is_nameless) && has_pair(entries)
 }

@@ -14,14 +14,16 @@ fn select(tree: &Tree, here: &str, wanted: &str) -> String {
         let Ok(problem) = problem else { return "broken".to_owned() };
         let again = catalog.select(std::slice::from_ref(&problem.address)).unwrap().problems;
         assert_eq!((again.len(), again[0].as_ref().unwrap().tests.len()), (1, problem.tests.len()));
-        problem.name
+        problem.name.clone()
     });
     names.collect::<Vec<_>>().join(" ")
 }
 
 fn for_solution(tree: &Tree, here: &str, solution: &str) -> String {
-    let found = tree.catalog(here, Settings::default()).for_solution(Some(Path::new(solution)));
-    found.map_or_else(|error| error.help.unwrap(), |problem| problem.name)
+    let found = tree
+        .catalog(here, Settings::default())
+        .for_solution(Some(Path::new(solution)), super::Fallback::Never);
+    found.map_or_else(|error| error.help.unwrap(), |problem| problem.name.clone())
 }
 
 fn workspace() -> Tree {
@@ -66,7 +68,7 @@ fn without_a_workspace_the_folders_around_decide() {
     assert!(selection.bundled_fallback);
     for problem in selection.problems.into_iter().map(Result::unwrap) {
         assert!(problem.tests[0].sample && problem.reference.is_some() && problem.new_tests.is_none());
-        assert_eq!((problem.faults, problem.warnings, problem.remarks), (vec![], vec![], vec![]));
+        assert_eq!([&problem.faults, &problem.warnings, &problem.remarks], [&Vec::new(); 3]);
     }
 }
 

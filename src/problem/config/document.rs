@@ -34,8 +34,10 @@ impl Document {
 
     /// Reads a file whose top-level keys belong to two structs. Serde's `flatten` would lose the lines of errors.
     pub fn parse_both<A: DeserializeOwned, B: DeserializeOwned>(&self) -> Result<(A, B)> {
-        let (first_keys, second_keys) = (keys_of::<A>(), keys_of::<B>());
-        let (mut first, mut second) = (DeTable::new(), DeTable::new());
+        let first_keys = keys_of::<A>();
+        let second_keys = keys_of::<B>();
+        let mut first = DeTable::new();
+        let mut second = DeTable::new();
         for (key, value) in self.table()? {
             let name: &str = key.get_ref();
             if first_keys.contains(&name) {
@@ -43,22 +45,35 @@ impl Document {
             } else if second_keys.contains(&name) {
                 second.insert(key, value);
             } else {
-                let error = Diagnostic::new(format!("unknown key `{}`", text::escape_line(name)));
-                let error = error.suggest(name, first_keys.iter().chain(second_keys).copied());
-                return Err(error.at_offset(&self.path, &self.text, key.span().start));
+                let error = self.unknown_key(name, key.span().start);
+                return Err(error.suggest(name, first_keys.iter().chain(second_keys).copied()));
             }
         }
         Ok((self.convert(first)?, self.convert(second)?))
     }
 
+    /// The error for a key at the top of the file that does not belong there, if the file has that key.
+    pub fn refuse_key(&self, name: &str) -> Option<Diagnostic> {
+        let table = self.table().ok()?;
+        let key = table.keys().find(|key| key.get_ref() == name)?;
+        Some(self.unknown_key(name, key.span().start))
+    }
+
+    fn unknown_key(&self, name: &str, offset: usize) -> Diagnostic {
+        Diagnostic::new(format!("unknown key `{}`", text::escape_line(name)))
+            .at_offset(&self.path, &self.text, offset)
+    }
+
     /// Points `diagnostic` at the value under `keys`, or as near to it as there is one. A number indexes an array.
     pub fn locate(&self, diagnostic: Diagnostic, keys: &[&str]) -> Diagnostic {
         let root = DeValue::Table(self.table().unwrap_or_default());
-        let (mut value, mut offset) = (&root, None);
+        let mut value = &root;
+        let mut offset = None;
         for key in keys {
             let by_index = || value.get(key.parse::<usize>().ok()?);
             let Some(inner) = value.get(*key).or_else(by_index) else { break };
-            (value, offset) = (inner.get_ref(), Some(inner.span().start));
+            value = inner.get_ref();
+            offset = Some(inner.span().start);
         }
         match offset {
             Some(offset) => diagnostic.at_offset(&self.path, &self.text, offset),

@@ -64,13 +64,10 @@ impl Workspace {
             ));
         };
         let document = Document::read(&root.join(FILE_NAME))?;
-        let manifest: Manifest = document.parse().map_err(|error| {
-            let misplaced = |key| error.message == format!("unknown key `{key}`");
-            match super::keys_of::<Settings>().iter().any(misplaced) {
-                true => error.help("put it under the heading [defaults]"),
-                false => error,
-            }
-        })?;
+        if let Some(error) = super::keys_of::<Settings>().iter().find_map(|key| document.refuse_key(key)) {
+            return Err(error.help("put it under the heading [defaults]"));
+        }
+        let manifest: Manifest = document.parse()?;
         manifest.defaults.check().map_err(|error| document.locate(error, &["defaults", "tolerance"]))?;
         Ok(Self::new(Some(root.to_owned()), root, manifest))
     }

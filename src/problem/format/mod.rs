@@ -1,21 +1,20 @@
-//! Reads a folder in whichever format it has, and makes the checks that all formats share.
+//! Reads a folder in whichever format it has, into the parts of a problem.
 
 mod icpc;
 mod native;
 mod polygon;
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 pub use native::schema;
 pub use polygon::short_name;
 
-use super::folder::{self, Entry};
-use super::{Awards, JurySolution, MAX_GROUPS, Problem};
+use super::folder::{self, FolderItem};
+use super::{JurySolution, Parts};
 use crate::build::language::Source;
 use crate::problem::config::Settings;
 use crate::support::diagnostic::{Context, Diagnostic, Result};
-use crate::support::{Data, file};
 
 /// The settings above and below a problem's own.
 #[derive(Clone, Copy)]
@@ -45,7 +44,7 @@ impl Layers<'_> {
     }
 }
 
-type Loader = fn(&Path, Layers<'_>) -> Result<Problem>;
+type Loader = fn(&Path, Layers<'_>) -> Result<Parts>;
 
 /// The format that a file in the folder declares.
 fn declared(folder: &Path) -> Option<Loader> {
@@ -63,13 +62,9 @@ pub fn is_marked(folder: &Path) -> bool {
     declared(folder).is_some()
 }
 
-pub fn load(folder: &Path, layers: Layers<'_>) -> Result<Problem> {
+pub fn load(folder: &Path, layers: Layers<'_>) -> Result<Parts> {
     let root = folder.canonicalize().context("open the problem", folder)?;
     let mut problem = declared(&root).unwrap_or(native::load)(&root, layers)?;
-    if problem.tests.is_empty() && problem.faults.is_empty() {
-        let fault = Diagnostic::new("this problem has no tests").at(&root);
-        problem.faults.push(fault.help("a test is a pair of files such as 1.in and 1.out"));
-    }
     if layers.flags.chooses_comparison() && problem.judges_by_program() {
         let warning =
             "--compare and --tolerance have no effect here: the problem's own program judges the output";
@@ -79,35 +74,13 @@ pub fn load(folder: &Path, layers: Layers<'_>) -> Result<Problem> {
         let accepted = problem.solutions.iter().find(|solution| solution.is_accepted());
         problem.reference = accepted.map(|solution| solution.source.clone());
     }
-    problem.task = problem.derive_task();
     problem.secrets = secrets(&problem);
-    find_links(&mut problem);
     Ok(problem)
 }
 
-/// Subtasks often share their tests through links.
-fn find_links(problem: &mut Problem) {
-    if problem.scoring.groups.len() < 3 {
-        return;
-    }
-    let identity = |data: &Data| file::identity(data.path());
-    let mut alike = HashMap::<_, Vec<usize>>::new();
-    for (index, test) in problem.tests.iter().enumerate().filter(|(_, test)| test.files.is_none()) {
-        let awards = problem.scoring.groups[test.group].awards;
-        let scale = (awards == Awards::Points).then_some(test.points);
-        let rules = format!("{:?}", (&test.args, &test.checker_args, test.comparison, awards, scale));
-        if let Some(input) = identity(&test.input) {
-            alike.entry((input, test.answer.as_ref().map(identity), rules)).or_default().push(index);
-        }
-    }
-    for tests in alike.values().filter(|tests| tests.len() <= MAX_GROUPS) {
-        (0..tests.len()).for_each(|at| problem.tests[tests[at]].links = tests[at + 1..].to_vec());
-    }
-}
-
 /// The real places of what the reader noted and of the author's programs, less those inside another.
-fn secrets(problem: &Problem) -> Vec<PathBuf> {
-    let judges = problem.checkers.iter().chain(&problem.interactor).map(|checker| &checker.source);
+fn secrets(problem: &Parts) -> Vec<PathBuf> {
+    let judges = problem.judges().map(|checker| &checker.source);
     let filed = problem.solutions.iter().map(|solution| &solution.source);
     let programs = judges.chain(filed).chain(&problem.reference).chain(&problem.generator);
     let paths = programs.chain(&problem.validators).filter_map(Source::path);
@@ -119,12 +92,12 @@ fn secrets(problem: &Problem) -> Vec<PathBuf> {
 }
 
 /// The programs in a folder, each a file or a folder, without what compilers, runs and writers leave among them.
-fn programs(folder: &Path) -> Result<Vec<Entry>> {
+fn programs(folder: &Path) -> Result<Vec<FolderItem>> {
     const OTHER: [&str; 17] = [
         "exe", "bin", "o", "hi", "class", "pyc", "in", "out", "ans", "txt", "md", "pdf", "log", "yaml",
         "desc", "orig", "disabled",
     ];
-    let is_program = |entry: &Entry| match entry.name.rsplit_once('.') {
+    let is_program = |entry: &FolderItem| match entry.name.rsplit_once('.') {
         Some((_, extension)) => !OTHER.contains(&extension) && extension != "dSYM",
         None if entry.is_folder => folder::list_some(&entry.path, 100).is_ok_and(|inner| !inner.is_empty()),
         None => crate::support::text::read(&entry.path, crate::problem::config::SIZE_LIMIT)

@@ -11,7 +11,7 @@ use std::path::{Path, PathBuf};
 
 use walkdir::WalkDir;
 
-pub use name::{Part, Role, Sign, classify, role_of_folder};
+pub use name::{FileRole, Part, Sign, classify, role_of_folder};
 
 use super::Test;
 use super::folder::{self, MAX_DEPTH, MAX_ENTRIES, MAX_TESTS};
@@ -30,17 +30,19 @@ pub struct Found {
 }
 
 /// The files that share a test's name.
-type Parts = Vec<(Role, Sign, PathBuf)>;
+type Parts = Vec<(FileRole, Sign, PathBuf)>;
 
 /// The tests under `base`, leaving out its folders named in `except`.
 pub fn find(base: &Path, except: &[&str]) -> Result<Found> {
     let mut found = Found::default();
     let mut named: Vec<(String, Parts)> = found.walk(base, except)?.into_iter().collect();
     named.sort_unstable_by(|(a, _), (b, _)| alphanumeric_sort::compare_str(a, b).then_with(|| a.cmp(b)));
-    named.iter_mut().for_each(|(name, parts)| weed(name, parts));
-    let paired = named.iter().filter(|(_, parts)| with_role(parts, Role::Answer).next().is_some());
+    for (name, parts) in &mut named {
+        weed(name, parts);
+    }
+    let paired = named.iter().filter(|(_, parts)| with_role(parts, FileRole::Answer).next().is_some());
     let signs_in_use =
-        paired.filter_map(|(_, parts)| Some(with_role(parts, Role::Input).next()?.0)).collect();
+        paired.filter_map(|(_, parts)| Some(with_role(parts, FileRole::Input).next()?.0)).collect();
     for (name, parts) in &named {
         found.pair(name, parts, &signs_in_use)?;
     }
@@ -51,27 +53,27 @@ pub fn find(base: &Path, except: &[&str]) -> Result<Found> {
     Ok(found)
 }
 
-fn with_role(parts: &Parts, wanted: Role) -> impl Iterator<Item = (Sign, &PathBuf)> {
+fn with_role(parts: &Parts, wanted: FileRole) -> impl Iterator<Item = (Sign, &PathBuf)> {
     parts.iter().filter(move |(role, ..)| *role == wanted).map(|(_, sign, path)| (*sign, path))
 }
 
 /// Drops the files that only look like parts of a test: programs, libraries and notes.
 fn weed(name: &str, parts: &mut Parts) {
     parts.sort_unstable_by(|a, b| (a.1, &a.2).cmp(&(b.1, &b.2)));
-    let inputs: Vec<Sign> = with_role(parts, Role::Input).map(|(sign, _)| sign).collect();
+    let inputs: Vec<Sign> = with_role(parts, FileRole::Input).map(|(sign, _)| sign).collect();
     let has_sure_input = inputs.first().is_some_and(|&sign| sign != Sign::Bare);
     let is_plain_pair = has_sure_input && parts.len() == 2;
-    let has_bare_answer = with_role(parts, Role::Answer).any(|(sign, _)| sign == Sign::Bare);
+    let has_bare_answer = with_role(parts, FileRole::Answer).any(|(sign, _)| sign == Sign::Bare);
     let file = name.rsplit('/').next().unwrap_or(name);
     let numbered = file.contains(|c: char| c.is_ascii_digit());
     parts.retain(|(role, sign, path)| match (role, sign) {
-        (Role::Input, Sign::Bare) => {
+        (FileRole::Input, Sign::Bare) => {
             !has_sure_input
                 && (numbered || has_bare_answer)
                 && (is_number(file) || !folder::is_compiled(path))
         }
-        (Role::Answer, Sign::Bare) => !inputs.is_empty() || is_number(file),
-        (Role::Answer, _) => (is_plain_pair && file != "a") || !folder::is_compiled(path),
+        (FileRole::Answer, Sign::Bare) => !inputs.is_empty() || is_number(file),
+        (FileRole::Answer, _) => (is_plain_pair && file != "a") || !folder::is_compiled(path),
         _ => true,
     });
 }
@@ -99,7 +101,8 @@ impl Found {
                     continue;
                 }
             };
-            let (kind, inner) = (entry.file_type(), relative(entry.path()));
+            let kind = entry.file_type();
+            let inner = relative(entry.path());
             let ignored =
                 folder::is_ignored(entry.file_name()) || (kind.is_dir() && except.contains(&&*inner));
             let part = if ignored { None } else { classify(&inner, kind.is_dir()) };
@@ -147,15 +150,15 @@ impl Found {
     }
 
     fn pair(&mut self, name: &str, parts: &Parts, signs_in_use: &BTreeSet<Sign>) -> Result<()> {
-        let Some((sign, input)) = the_one(parts, Role::Input, "inputs")? else {
-            let stray = |(role, _, path): &(Role, Sign, PathBuf)| {
-                let what = if *role == Role::Answer { "answer" } else { "part of a test" };
+        let Some((sign, input)) = the_one(parts, FileRole::Input, "inputs")? else {
+            let stray = |(role, _, path): &(FileRole, Sign, PathBuf)| {
+                let what = if *role == FileRole::Answer { "answer" } else { "part of a test" };
                 Diagnostic::new(format!("this {what} has no input, and is ignored")).at(path)
             };
             self.warnings.extend(parts.iter().map(stray));
             return Ok(());
         };
-        let answer = the_one(parts, Role::Answer, "answers")?.map(|(_, path)| path.clone());
+        let answer = the_one(parts, FileRole::Answer, "answers")?.map(|(_, path)| path.clone());
         if answer.is_none() && sign > Sign::Folder && !signs_in_use.contains(&sign) {
             if sign == Sign::Bare && !(signs_in_use.is_empty() && is_number(&folder::name_of(input))) {
                 return Ok(());
@@ -171,8 +174,10 @@ impl Found {
             sample: name::is_sample(name),
             input: input.clone().into(),
             answer: answer.map(Into::into),
-            args: with_role(parts, Role::Args).next().map_or(Ok(Vec::new()), |(_, path)| read_args(path))?,
-            files: with_role(parts, Role::Files).next().map(|(_, path)| path.clone()),
+            args: with_role(parts, FileRole::Args)
+                .next()
+                .map_or(Ok(Vec::new()), |(_, path)| read_args(path))?,
+            files: with_role(parts, FileRole::Files).next().map(|(_, path)| path.clone()),
             ..Test::default()
         });
         Ok(())
@@ -180,7 +185,7 @@ impl Found {
 }
 
 /// The file in this role. There may be several, if they agree.
-fn the_one<'a>(parts: &'a Parts, role: Role, plural: &str) -> Result<Option<(Sign, &'a PathBuf)>> {
+fn the_one<'a>(parts: &'a Parts, role: FileRole, plural: &str) -> Result<Option<(Sign, &'a PathBuf)>> {
     let mut files = with_role(parts, role);
     let Some((sign, first)) = files.next() else { return Ok(None) };
     let digest = |path: &Path| {
@@ -217,7 +222,7 @@ pub fn answer_path(base: &Path, test: &Test, model: Option<&Test>) -> PathBuf {
     let part_of = |path: &Path| classify(path.strip_prefix(base).ok()?.to_str()?, false);
     let name = part_of(test.input.path()).map(|part| part.test);
     let pairs_up = |path: &PathBuf| {
-        part_of(path).is_some_and(|part| part.role == Role::Answer && Some(&part.test) == name.as_ref())
+        part_of(path).is_some_and(|part| part.role == FileRole::Answer && Some(&part.test) == name.as_ref())
     };
     let imitation = model.and_then(|model| {
         let answer = model.answer.as_ref()?.path().strip_prefix(base).ok()?.to_str()?;

@@ -1,7 +1,7 @@
 //! What a file's name and folders say about its part in a test.
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Role {
+pub enum FileRole {
     Input,
     Answer,
     Args,
@@ -26,20 +26,20 @@ pub enum Sign {
 pub struct Part {
     /// The same for all the parts of a test. Empty for a lone `input.txt`.
     pub test: String,
-    pub role: Role,
+    pub role: FileRole,
     pub sign: Sign,
 }
 
 /// Templates of build systems, which end in `.in` too.
 const TEMPLATES: [&str; 5] = ["Makefile.in", "MANIFEST.in", "requirements.in", "configure.in", "config.h.in"];
 
-pub fn role_of_word(word: &str) -> Option<Role> {
+pub fn role_of_word(word: &str) -> Option<FileRole> {
     let among = |words: &[&str]| words.iter().any(|known| known.eq_ignore_ascii_case(word));
     if among(&["in", "inp", "input", "inputs", "stdin"]) {
-        Some(Role::Input)
+        Some(FileRole::Input)
     } else {
         among(&["out", "ans", "expected", "output", "outputs", "answer", "answers", "stdout"])
-            .then_some(Role::Answer)
+            .then_some(FileRole::Answer)
     }
 }
 
@@ -47,7 +47,7 @@ pub fn role_of_word(word: &str) -> Option<Role> {
 pub fn classify(path: &str, is_folder: bool) -> Option<Part> {
     let (folders, file) = path.rsplit_once('/').unwrap_or(("", path));
     let (stem, named) = if is_folder {
-        (without_extension(file, "files")?.to_owned(), Some((Role::Files, Sign::Extension)))
+        (without_extension(file, "files")?.to_owned(), Some((FileRole::Files, Sign::Extension)))
     } else {
         read_name(file)?
     };
@@ -56,26 +56,26 @@ pub fn classify(path: &str, is_folder: bool) -> Option<Part> {
         Some((_, Sign::Extension | Sign::Bare)) => named,
         _ => by_folder.or(named),
     }
-    .unwrap_or((Role::Input, Sign::Bare));
+    .unwrap_or((FileRole::Input, Sign::Bare));
     let parts = folders.split('/').filter(|folder| role_of_folder(folder).is_none()).chain([stem.as_str()]);
     Some(Part { test: parts.filter(|part| !part.is_empty()).collect::<Vec<_>>().join("/"), role, sign })
 }
 
 /// `in`, `outputs`, `expected_output`.
-pub fn role_of_folder(name: &str) -> Option<Role> {
+pub fn role_of_folder(name: &str) -> Option<FileRole> {
     name.split(['_', '-', ' ']).map(role_of_word).reduce(|a, b| a.filter(|_| a == b))?
 }
 
 /// The name without what marks its role, and that role. Nothing for a file that cannot be test data.
-fn read_name(file: &str) -> Option<(String, Option<(Role, Sign)>)> {
+fn read_name(file: &str) -> Option<(String, Option<(FileRole, Sign)>)> {
     let name = without_extension(file, "txt").or(without_extension(file, "dat")).unwrap_or(file);
     if TEMPLATES.contains(&file) || name.eq_ignore_ascii_case("readme") {
         return None;
     }
     if let Some((stem, extension)) = name.rsplit_once('.') {
         let named = match extension.to_ascii_lowercase().as_str() {
-            "args" => Some((Role::Args, Sign::Extension)),
-            "a" | "sol" | "ok" => Some((Role::Answer, Sign::Bare)),
+            "args" => Some((FileRole::Args, Sign::Extension)),
+            "a" | "sol" | "ok" => Some((FileRole::Answer, Sign::Bare)),
             word => role_of_word(word).map(|role| (role, Sign::Extension)),
         };
         if named.is_some() {
@@ -85,7 +85,8 @@ fn read_name(file: &str) -> Option<(String, Option<(Role, Sign)>)> {
             return None;
         }
     }
-    let (mut stem, mut role) = (String::new(), None);
+    let mut stem = String::new();
+    let mut role = None;
     let mut rest = name;
     while let Some(first) = rest.chars().next() {
         let end = rest.find(|c: char| c.is_alphabetic() != first.is_alphabetic()).unwrap_or(rest.len());
@@ -116,7 +117,7 @@ fn without_extension<'a>(name: &'a str, extension: &str) -> Option<&'a str> {
 /// Whether students may see a test: it or a folder of it is named `sample*`, outside any secret folder.
 pub fn is_sample(test: &str) -> bool {
     let starts =
-        |part: &str, word: &str| part.get(..word.len()).is_some_and(|it| it.eq_ignore_ascii_case(word));
+        |part: &str, word: &str| part.get(..word.len()).is_some_and(|start| start.eq_ignore_ascii_case(word));
     test.split('/')
         .take_while(|part| !["secret", "hidden", "private"].iter().any(|word| starts(part, word)))
         .any(|part| starts(part, "sample"))

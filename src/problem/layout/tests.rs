@@ -30,7 +30,7 @@ fn every_layout_pairs_up_and_a_missing_answer_is_a_fault() {
             assert_eq!(names(&problem), ["2", "10"].map(|n| name.replace('#', n)).join(" "));
             assert_eq!(problem.tests[1].input.path(), tree.root.join(&files[2]));
             assert_eq!(problem.tests[1].answer, Some(tree.root.join(&files[3]).into()));
-            assert_eq!((problem.faults, problem.warnings), (vec![], vec![]), "{input}");
+            assert_eq!([&problem.faults, &problem.warnings], [&Vec::new(); 2], "{input}");
 
             let tree = tree.with(file(input, "3"), "");
             let problem = tree.load().unwrap();
@@ -38,7 +38,7 @@ fn every_layout_pairs_up_and_a_missing_answer_is_a_fault() {
             assert_eq!(problem.faults[0].path, Some(tree.root.join(file(input, "3"))));
             assert_eq!(problem.unanswered[0].answer, Some(tree.root.join(file(answer, "3")).into()));
 
-            let added = problem.new_tests.unwrap();
+            let added = problem.new_tests.clone().unwrap();
             let tree = tree.with(added.join("new.in"), "").with(added.join("new.out"), "");
             assert_eq!(tree.load().unwrap().tests.len(), 3, "{input}");
         }

@@ -176,6 +176,8 @@ mod tests {
             ("from /usr/include/c++/12/map:3,\n/usr/bin/ld: /tmp/c.o: in".into(), "from map:3,\nld: c.o: in"),
             ("x = a / b / c; /* d/e/ */ y = a/b/c".into(), "x = a / b / c; /* d/e/ */ y = a/b/c"),
         ];
-        cases.iter().for_each(|(trace, told)| assert_eq!(without_folders(trace), *told));
+        for (trace, told) in &cases {
+            assert_eq!(without_folders(trace), *told);
+        }
     }
 }

@@ -229,7 +229,8 @@ fn summary(grades: &Grades) -> String {
 
 /// Escapes the text and breaks it into lines, at spaces where it can.
 fn wrap(text: &str, first_indent: usize, indent: usize) -> Vec<String> {
-    let (mut lines, mut line) = (Vec::new(), " ".repeat(first_indent));
+    let mut lines = Vec::new();
+    let mut line = " ".repeat(first_indent);
     for word in escape_line(text).split_inclusive(' ') {
         let is_long = indent + measure_text_width(word) > WIDTH;
         let parts: Vec<&str> = if is_long { word.split_inclusive(|_| true).collect() } else { vec![word] };

@@ -1,13 +1,13 @@
 //! The scoring of 2025-09: `secret`, and at most one level of groups in it.
 
-use super::data::{Aggregation, Child, Folder};
-use crate::problem::{Awards, Group, Problem, Rule, Scoring, tidy};
+use super::data::{Aggregation, Child, DataFolder};
+use crate::problem::{Awards, Group, Parts, Rule, Scoring, tidy};
 use crate::support::diagnostic::{Diagnostic, Result};
 use crate::support::text::escape_line;
 use crate::support::units::parse_points;
 
 /// A problem that is only passed or failed is worth `points`.
-pub fn arrange(problem: &mut Problem, data: &Folder, is_scoring: bool, points: f64) -> Result<()> {
+pub fn arrange(problem: &mut Parts, data: &DataFolder, is_scoring: bool, points: f64) -> Result<()> {
     if !is_scoring {
         problem.scoring =
             Scoring::new(Group { points, rule: Rule::All, awards: Awards::Nothing, ..Group::default() });
@@ -29,7 +29,7 @@ pub fn arrange(problem: &mut Problem, data: &Folder, is_scoring: bool, points: f
 }
 
 /// Folders that are not groups merely organise files.
-fn add_tests(problem: &mut Problem, group: usize, folder: &Folder) {
+fn add_tests(problem: &mut Parts, group: usize, folder: &DataFolder) {
     for child in &folder.children {
         match child {
             Child::Test(test) => problem.scoring.add_test(group, *test.clone(), &mut problem.tests),
@@ -38,7 +38,7 @@ fn add_tests(problem: &mut Problem, group: usize, folder: &Folder) {
     }
 }
 
-fn add_group(problem: &mut Problem, parent: usize, folder: &Folder) -> Result<usize> {
+fn add_group(problem: &mut Parts, parent: usize, folder: &DataFolder) -> Result<usize> {
     let (settings, is_secret) = (&folder.settings, parent == 0);
     let refuse = |message: String, key| folder.file.locate(Diagnostic::new(message), key);
     let points = match settings.max_score.as_deref() {

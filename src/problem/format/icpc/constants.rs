@@ -11,7 +11,7 @@ use walkdir::WalkDir;
 
 use crate::build::language::Source;
 use crate::problem::format::Layers;
-use crate::problem::{Grader, Problem, Rule};
+use crate::problem::{Grader, Parts, Rule};
 use crate::support::diagnostic::{Context, Result};
 use crate::support::units::Size;
 
@@ -34,11 +34,9 @@ impl Constants {
             let plain = value.get("value").unwrap_or(value);
             add(name, plain);
             add(&format!("{name}.value"), plain);
-            value
-                .as_object()
-                .into_iter()
-                .flatten()
-                .for_each(|(variant, it)| add(&format!("{name}.{variant}"), it));
+            for (variant, text) in value.as_object().into_iter().flatten() {
+                add(&format!("{name}.{variant}"), text);
+            }
         }
         Self(all)
     }
@@ -48,12 +46,13 @@ impl Constants {
     }
 
     /// Points the problem at filled-in copies of those of its programs that use a constant.
-    pub fn apply(&self, problem: &mut Problem, layers: Layers<'_>) -> Result<()> {
+    pub fn apply(&self, problem: &mut Parts, layers: Layers<'_>) -> Result<()> {
         if self.0.is_empty() {
             return Ok(());
         }
         let scratch = layers.scratch()?;
-        let judges = problem.checkers.iter_mut().chain(&mut problem.interactor).map(|it| &mut it.source);
+        let judges =
+            problem.checkers.iter_mut().chain(problem.task.interactor_mut()).map(|judge| &mut judge.source);
         let graders = problem.scoring.groups.iter_mut().filter_map(|group| match &mut group.rule {
             Rule::Graded { grader: Grader::Custom { source, .. }, .. } => Some(source),
             _ => None,
@@ -81,7 +80,7 @@ impl Constants {
         for entry in WalkDir::new(from).follow_links(true) {
             let entry = entry.context("read the program", from)?;
             if entry.file_type().is_file() {
-                let is_source = entry.metadata().is_ok_and(|it| it.len() <= LARGEST_SOURCE.0);
+                let is_source = entry.metadata().is_ok_and(|meta| meta.len() <= LARGEST_SOURCE.0);
                 let text =
                     is_source.then(|| fs::read(entry.path())).transpose().context("read", entry.path())?;
                 let filled = text.and_then(|text| Some(self.fill(&text)).filter(|filled| *filled != text));

@@ -9,9 +9,9 @@ use super::constants::Constants;
 use super::yaml::{Words, Yaml};
 use crate::compare::{Comparison, icpc_flags};
 use crate::problem::config::written;
-use crate::problem::folder::{self, Entry, MAX_DEPTH, MAX_ENTRIES, MAX_TESTS};
+use crate::problem::folder::{self, FolderItem, MAX_DEPTH, MAX_ENTRIES, MAX_TESTS};
 use crate::problem::format::{no_answer, unsupported};
-use crate::problem::{Problem, Test};
+use crate::problem::{Parts, Test};
 use crate::support::diagnostic::{Diagnostic, Result};
 
 /// `testdata.yaml`, `test_group.yaml` or a test's own YAML. Packages mix the keys of the two versions.
@@ -99,7 +99,7 @@ impl GroupFile {
 }
 
 /// A folder under `data/`, or `data/` itself.
-pub struct Folder {
+pub struct DataFolder {
     /// Such as `secret/group1`.
     pub name: String,
     pub file: Yaml,
@@ -111,11 +111,11 @@ pub struct Folder {
 
 pub enum Child {
     Test(Box<Test>),
-    Folder(Box<Folder>),
+    Folder(Box<DataFolder>),
 }
 
-impl Folder {
-    pub fn folders(&self) -> impl Iterator<Item = &Folder> {
+impl DataFolder {
+    pub fn folders(&self) -> impl Iterator<Item = &DataFolder> {
         self.children.iter().filter_map(|child| match child {
             Child::Folder(folder) => Some(&**folder),
             Child::Test(_) => None,
@@ -137,7 +137,7 @@ impl Folder {
 }
 
 pub struct Reader<'a> {
-    pub problem: &'a mut Problem,
+    pub problem: &'a mut Parts,
     pub constants: &'a Constants,
     /// The output validator's flags for every test, before those of its group.
     pub flags: &'a [String],
@@ -149,7 +149,7 @@ pub struct Reader<'a> {
 }
 
 impl Reader<'_> {
-    pub fn folder(&mut self, path: &Path, name: &str, parent: &GroupFile) -> Result<Folder> {
+    pub fn folder(&mut self, path: &Path, name: &str, parent: &GroupFile) -> Result<DataFolder> {
         let entries = folder::list(path)?;
         self.entries_seen += entries.len();
         if self.entries_seen > MAX_ENTRIES || self.tests_seen > MAX_TESTS {
@@ -157,7 +157,7 @@ impl Reader<'_> {
         } else if name.matches('/').count() >= MAX_DEPTH {
             return Err(folder::too_deep(path));
         }
-        let by_name: HashMap<&str, &Entry> =
+        let by_name: HashMap<&str, &FolderItem> =
             entries.iter().map(|entry| (entry.name.as_str(), entry)).collect();
         let own = by_name.get("test_group.yaml").or(by_name.get("testdata.yaml"));
         let (file, settings) =
@@ -177,7 +177,7 @@ impl Reader<'_> {
                         entry.name.starts_with("invalid_") || entry.name.starts_with("valid_");
                     let holds_tests = || {
                         folder::list(&entry.path)
-                            .is_ok_and(|all| all.iter().any(|it| it.name.ends_with(".ans")))
+                            .is_ok_and(|all| all.iter().any(|item| item.name.ends_with(".ans")))
                     };
                     (extension == "ans" || (entry.is_folder && !is_for_validators && holds_tests()))
                         .then_some("this is not judged, as it lies outside data/sample and data/secret")
@@ -198,7 +198,7 @@ impl Reader<'_> {
                     let own = own.transpose()?;
                     let (file, settings) = own.as_ref().map_or((&file, &settings), |(file, own)| (file, own));
                     if self.is_complete(entry, part("ans")) {
-                        let path = |part: Option<&Entry>| part.map(|entry| entry.path.clone());
+                        let path = |part: Option<&FolderItem>| part.map(|entry| entry.path.clone());
                         let paths = (entry.path.clone(), path(part("ans")), path(part("files")));
                         children.push((
                             stem,
@@ -216,7 +216,7 @@ impl Reader<'_> {
         }
         children.sort_by_key(|(name, _)| *name);
         let children = children.into_iter().map(|(_, child)| child).collect();
-        Ok(Folder { name: name.to_owned(), file, has_file: own.is_some(), settings, children })
+        Ok(DataFolder { name: name.to_owned(), file, has_file: own.is_some(), settings, children })
     }
 
     fn settings(&mut self, path: &Path, parent: &GroupFile) -> Result<(Yaml, GroupFile)> {
@@ -231,11 +231,11 @@ impl Reader<'_> {
     }
 
     /// The format wants an answer even where a validator judges; only interactors commonly do without.
-    fn is_complete(&mut self, input: &Entry, answer: Option<&Entry>) -> bool {
-        let is_broken = |entry: &&Entry| !entry.is_file;
+    fn is_complete(&mut self, input: &FolderItem, answer: Option<&FolderItem>) -> bool {
+        let is_broken = |entry: &&FolderItem| !entry.is_file;
         let fault = match [input].into_iter().chain(answer).find(is_broken) {
             Some(broken) => Diagnostic::new("this part of a test leads to no file").at(&broken.path),
-            None if answer.is_none() && self.problem.interactor.is_none() => no_answer(&input.path),
+            None if answer.is_none() && self.problem.task.interactor().is_none() => no_answer(&input.path),
             None => return true,
         };
         self.problem.faults.push(fault.help("a test is a pair of files such as 1.in and 1.ans"));
@@ -268,11 +268,15 @@ impl Reader<'_> {
         let for_validator = |given: &Words, path: &Path| {
             let own = [path, &path.with_extension("")]
                 .iter()
-                .find_map(|it| given.by_name.get(&folder::name_of(it)));
+                .find_map(|place| given.by_name.get(&folder::name_of(place)));
             own.unwrap_or(given).all.clone()
         };
         let validator_args = settings.input_validator_args.iter().flat_map(|given| {
-            self.problem.validators.iter().filter_map(|it| it.path()).map(|path| for_validator(given, path))
+            self.problem
+                .validators
+                .iter()
+                .filter_map(|validator| validator.path())
+                .map(|path| for_validator(given, path))
         });
         Ok(Test {
             sample: name.starts_with("sample/"),
@@ -289,15 +293,16 @@ impl Reader<'_> {
     }
 }
 
-fn leads_up(link: &Entry, folder: &Path) -> bool {
+fn leads_up(link: &FolderItem, folder: &Path) -> bool {
     link.path
         .canonicalize()
-        .is_ok_and(|target| folder.ancestors().flat_map(Path::canonicalize).any(|it| it == target))
+        .is_ok_and(|target| folder.ancestors().flat_map(Path::canonicalize).any(|above| above == target))
 }
 
 /// In legacy packages a group may override the problem's tolerance, which 2025-09 forbids.
 fn with_last_tolerances(flags: &[String]) -> Vec<String> {
-    let (mut kept, mut tolerances) = (Vec::new(), std::collections::BTreeMap::new());
+    let mut kept = Vec::new();
+    let mut tolerances = std::collections::BTreeMap::new();
     let mut flags = flags.iter().cloned();
     while let Some(flag) = flags.next() {
         let kinds: &[&str] = match flag.as_str() {

@@ -1,22 +1,24 @@
 //! Legacy scoring: every folder is a group, with a grader.
 
-use super::data::{Child, Folder, Grading, OnReject};
+use super::data::{Child, DataFolder, Grading, OnReject};
 use super::manifest::Manifest;
 use crate::build::language::Source;
 use crate::problem::format::programs;
 use crate::problem::{
-    Awards, Grader, GraderFlags, Group, Problem, Rule, ScoreMode, Scoring, Test, VerdictMode, tidy,
+    Awards, Grader, GraderFlags, Group, Parts, Rule, ScoreMode, Scoring, Test, VerdictMode, tidy,
 };
 use crate::support::diagnostic::{Diagnostic, Result};
 use crate::support::text::escape_line;
 
 /// A problem that is only passed or failed is worth `points`.
-pub fn arrange(problem: &mut Problem, data: &Folder, manifest: &Manifest, points: f64) -> Result<()> {
+pub fn arrange(problem: &mut Parts, data: &DataFolder, manifest: &Manifest, points: f64) -> Result<()> {
     let is_scoring = manifest.says("scoring");
-    let awards = match manifest.says("score") {
-        true => Awards::Unbounded { required: true },
-        false if is_scoring && !manifest.is_legacy() => Awards::Unbounded { required: false },
-        false => Awards::Nothing,
+    let awards = if manifest.says("score") {
+        Awards::Unbounded { required: true }
+    } else if is_scoring && !manifest.is_legacy() {
+        Awards::Unbounded { required: false }
+    } else {
+        Awards::Nothing
     };
     let graders = programs(&problem.root.join("graders"))?;
     if let Some(second) = graders.get(1) {
@@ -52,7 +54,7 @@ struct Builder<'a> {
 
 impl Builder<'_> {
     /// Makes `folder` the group at `index`, and tells whether its points are known to be its best score.
-    fn fill(&mut self, index: usize, folder: &Folder) -> Result<bool> {
+    fn fill(&mut self, index: usize, folder: &DataFolder) -> Result<bool> {
         let settings = &folder.settings;
         // Before the subgroups, so that a bad value is blamed on the file that they inherit it from.
         let (grader, top) = (self.grader(folder)?, top_of_range(folder)?);
@@ -77,11 +79,13 @@ impl Builder<'_> {
         let rule =
             Rule::Graded { grader: grader.clone(), reject_score: settings.reject_score.unwrap_or(0.0) };
         let group = &mut self.scoring.groups[index];
-        (group.rule, group.awards) = (rule, self.awards);
+        group.rule = rule;
+        group.awards = self.awards;
         group.stops = settings.on_reject != Some(OnReject::Continue);
 
         let members = self.scoring.groups[index].counted();
-        let points: Vec<f64> = members.iter().map(|&it| self.scoring.points_of(it, self.tests)).collect();
+        let points: Vec<f64> =
+            members.iter().map(|&member| self.scoring.points_of(member, self.tests)).collect();
         let reachable = tidy(match grader {
             Grader::Default(flags) => flags.score.combine(&points),
             Grader::Custom { .. } => {
@@ -94,7 +98,7 @@ impl Builder<'_> {
         Ok(is_best || stated.is_some())
     }
 
-    fn grader(&self, folder: &Folder) -> Result<Grader> {
+    fn grader(&self, folder: &DataFolder) -> Result<Grader> {
         let args = folder.settings.grader_flags.clone().unwrap_or_default().all;
         if folder.settings.grading == Some(Grading::Custom) {
             let error = Diagnostic::new("`grading: custom` needs a program in graders/, and there is none");
@@ -124,7 +128,7 @@ impl Builder<'_> {
     }
 }
 
-fn top_of_range(folder: &Folder) -> Result<Option<f64>> {
+fn top_of_range(folder: &DataFolder) -> Result<Option<f64>> {
     let Some(range) = &folder.settings.range else { return Ok(None) };
     match range.all.iter().map(|end| end.parse::<f64>()).collect::<Result<Vec<_>, _>>().as_deref() {
         Ok(&[low, high]) if low <= high => Ok(high.is_finite().then_some(high)),

@@ -19,7 +19,7 @@ use yaml::Yaml;
 use super::{Layers, programs, unsupported};
 use crate::build::language::Source;
 use crate::problem::config::{SIZE_LIMIT, Settings};
-use crate::problem::{Checker, Problem, Protocol, TimeLimit, folder};
+use crate::problem::{Checker, Parts, Protocol, Task, TimeLimit, folder};
 use crate::support::diagnostic::{Diagnostic, Result};
 use crate::support::text;
 
@@ -31,7 +31,7 @@ pub fn is_package(folder: &Path) -> bool {
         || (has(&"data/secret") && [".timelimit", "submissions", "problem_statement"].iter().any(has))
 }
 
-pub fn load(root: &Path, layers: Layers<'_>) -> Result<Problem> {
+pub fn load(root: &Path, layers: Layers<'_>) -> Result<Parts> {
     let mut warnings = Vec::new();
     let file = Yaml::read(&root.join(FILE_NAME))?;
     let manifest = Manifest::read(&file, &mut warnings)?;
@@ -43,13 +43,12 @@ pub fn load(root: &Path, layers: Layers<'_>) -> Result<Problem> {
     }
     let settings = layers.around_package(&domjudge.settings.over(&own));
     let (margins, derived) = manifest.timing(&file)?;
-    let mut problem = Problem {
+    let mut problem = Parts {
         title: manifest.title().or(domjudge.title),
-        passes: manifest.passes(),
         margins,
         prefers_pypy: true,
         warnings,
-        ..Problem::new(root, &settings)
+        ..Parts::new(root, &settings)
     };
     read_programs(&mut problem, &manifest, &file)?;
     if let Some(error) = domjudge.special.filter(|_| !problem.judges_by_program()) {
@@ -75,7 +74,7 @@ pub fn load(root: &Path, layers: Layers<'_>) -> Result<Problem> {
 }
 
 fn read_tests(
-    problem: &mut Problem,
+    problem: &mut Parts,
     manifest: &Manifest,
     constants: &Constants,
     settings: &Settings,
@@ -111,7 +110,7 @@ fn read_tests(
     Ok(())
 }
 
-fn read_programs(problem: &mut Problem, manifest: &Manifest, file: &Yaml) -> Result<()> {
+fn read_programs(problem: &mut Parts, manifest: &Manifest, file: &Yaml) -> Result<()> {
     let root = problem.root.clone();
     if root.join("static_validator").exists() {
         return Err(unsupported("static validation").at(root.join("static_validator")));
@@ -138,9 +137,11 @@ fn read_programs(problem: &mut Problem, manifest: &Manifest, file: &Yaml) -> Res
         );
     }
     problem.checkers.extend(
-        validators.into_iter().map(|it| Checker { source: Source::at(it), protocol: Protocol::Icpc }),
+        validators.into_iter().map(|path| Checker { source: Source::at(path), protocol: Protocol::Icpc }),
     );
-    problem.interactor = problem.checkers.pop_if(|_| manifest.says("interactive"));
+    let interactor = problem.checkers.pop_if(|_| manifest.says("interactive"));
+    problem.task =
+        interactor.map_or_else(|| problem.task.clone(), Task::Interactive).in_passes(manifest.passes());
 
     for name in ["input_validators", "input_format_validators"] {
         for entry in programs(&root.join(name))? {

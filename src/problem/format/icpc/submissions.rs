@@ -9,7 +9,7 @@ use super::yaml::Yaml;
 use crate::build::language::Source;
 use crate::problem::config::SIZE_LIMIT;
 use crate::problem::format::{filed_solutions, unknown_label};
-use crate::problem::{ExpectedVerdict, JurySolution, Problem, folder};
+use crate::problem::{ExpectedVerdict, JurySolution, Parts, folder};
 use crate::results::Verdict::{self, Ac, Mle, Ole, Re, Tle, Wa};
 use crate::support::diagnostic::{Diagnostic, Result};
 use crate::support::glob::Glob;
@@ -18,7 +18,7 @@ use crate::support::text::{self, escape_line};
 /// An entry of `submissions.yaml`, or the part of one that concerns some tests.
 #[derive(Clone, Default, Deserialize)]
 #[serde(default)]
-struct Entry {
+struct Expectations {
     language: Option<String>,
     entrypoint: Option<String>,
     model_solution: bool,
@@ -48,10 +48,10 @@ enum Score {
     Between(f64, f64),
 }
 
-pub fn read(problem: &mut Problem, is_legacy: bool) -> Result<()> {
+pub fn read(problem: &mut Parts, is_legacy: bool) -> Result<()> {
     let folder = problem.root.join("submissions");
     let file = Yaml::read(&folder.join("submissions.yaml"))?;
-    let entries: BTreeMap<String, Option<Entry>> = file.parse()?;
+    let entries: BTreeMap<String, Option<Expectations>> = file.parse()?;
     let mut rules = Vec::new();
     for (pattern, entry) in entries {
         rules.push((glob(&pattern, &file)?, pattern, entry.unwrap_or_default()));
@@ -61,7 +61,7 @@ pub fn read(problem: &mut Problem, is_legacy: bool) -> Result<()> {
         let own = rules.iter().find(|(_, pattern, _)| pattern == label).map(|(.., entry)| entry.clone());
         let by_folder = default_entry(label).filter(|_| !is_legacy).map(|(permitted, required)| {
             let own = own.unwrap_or_default();
-            Entry {
+            Expectations {
                 permitted: own.permitted.clone().or(permitted),
                 required: own.required.clone().or(required),
                 ..own
@@ -70,7 +70,7 @@ pub fn read(problem: &mut Problem, is_legacy: bool) -> Result<()> {
         let others = rules.iter().filter(|(glob, pattern, _)| {
             covers(glob, &solution.name) && (by_folder.is_none() || pattern != label)
         });
-        let entries: Vec<&Entry> = by_folder.iter().chain(others.map(|(.., entry)| entry)).collect();
+        let entries: Vec<&Expectations> = by_folder.iter().chain(others.map(|(.., entry)| entry)).collect();
 
         let mut promises = Vec::new();
         for entry in &entries {
@@ -95,7 +95,8 @@ pub fn read(problem: &mut Problem, is_legacy: bool) -> Result<()> {
         for entry in &entries {
             match (&entry.use_for_time_limit, entry.use_for_time_limit.as_str()) {
                 (Value::Bool(false), _) => {
-                    (solution.sets_time_limit, solution.must_time_out) = (false, false)
+                    solution.sets_time_limit = false;
+                    solution.must_time_out = false;
                 }
                 (_, Some("lower")) => solution.sets_time_limit = true,
                 (_, Some("upper")) => solution.must_time_out = true,
@@ -125,12 +126,13 @@ fn default_entry(label: &str) -> Option<(Codes, Codes)> {
     Some((Some([&[Ac], &required[..]].concat()), Some(required)))
 }
 
-impl Entry {
+impl Expectations {
     /// `scope` is the glob over tests that this is the entry for.
-    fn promises(&self, problem: &Problem, scope: Option<&str>, file: &Yaml) -> Result<Vec<ExpectedVerdict>> {
+    fn promises(&self, problem: &Parts, scope: Option<&str>, file: &Yaml) -> Result<Vec<ExpectedVerdict>> {
         let matcher = scope.map(|pattern| glob(pattern, file)).transpose()?;
-        let covered =
-            |glob| (0..problem.tests.len()).filter(|&it| covers(glob, &problem.tests[it].name)).collect();
+        let covered = |glob| {
+            (0..problem.tests.len()).filter(|&index| covers(glob, &problem.tests[index].name)).collect()
+        };
         let tests: Option<Vec<usize>> = matcher.as_ref().map(covered);
         let verdicts = |codes: &Vec<Code>| {
             with_limits(codes.iter().map(|&code| [Ac, Wa, Tle, Re][code as usize]).collect())
@@ -139,12 +141,12 @@ impl Entry {
         promises.extend(
             self.permitted
                 .iter()
-                .map(|it| ExpectedVerdict::Permitted { verdicts: verdicts(it), tests: tests.clone() }),
+                .map(|codes| ExpectedVerdict::Permitted { verdicts: verdicts(codes), tests: tests.clone() }),
         );
         promises.extend(
             self.required
                 .iter()
-                .map(|it| ExpectedVerdict::Required { verdicts: verdicts(it), tests: tests.clone() }),
+                .map(|codes| ExpectedVerdict::Required { verdicts: verdicts(codes), tests: tests.clone() }),
         );
         promises
             .extend(self.message.clone().map(|text| ExpectedVerdict::Message { text, tests: tests.clone() }));
@@ -152,12 +154,15 @@ impl Entry {
             match matcher.filter(|_| scope != Some("secret")) {
                 None => promises.push(ExpectedVerdict::Score { low, high, group: None }),
                 Some(glob) => {
-                    let groups =
-                        problem.scoring.groups.iter().filter(|it| it.listed && glob.is_match(&it.name));
-                    promises.extend(groups.map(|it| ExpectedVerdict::Score {
+                    let groups = problem
+                        .scoring
+                        .groups
+                        .iter()
+                        .filter(|group| group.listed && glob.is_match(&group.name));
+                    promises.extend(groups.map(|group| ExpectedVerdict::Score {
                         low,
                         high,
-                        group: Some(it.name.clone()),
+                        group: Some(group.name.clone()),
                     }));
                 }
             }
@@ -166,7 +171,11 @@ impl Entry {
             let bad = |error: serde_json::Error| {
                 file.locate(Diagnostic::new(escape_line(error.to_string())), pattern)
             };
-            promises.extend(Entry::deserialize(part).map_err(bad)?.promises(problem, Some(pattern), file)?);
+            promises.extend(Expectations::deserialize(part).map_err(bad)?.promises(
+                problem,
+                Some(pattern),
+                file,
+            )?);
         }
         Ok(promises)
     }

@@ -27,7 +27,7 @@ fn a_legacy_package_has_its_own_order_flags_and_limits() {
     assert_eq!((problem.tests[1].comparison.mode, problem.tests[1].comparison.ignore_case), (mode, true));
     assert_eq!(problem.time_limit, TimeLimit::Derived { factor: 3.0, step: Duration::from_secs(1) });
     assert_eq!((problem.memory_limit, problem.title.as_deref()), (Size::mib(2048), Some("Sum")));
-    assert_eq!((problem.solutions.len(), problem.remarks.len(), problem.new_tests), (1, 1, None));
+    assert_eq!((problem.solutions.len(), problem.remarks.len(), problem.new_tests.as_ref()), (1, 1, None));
     let [warning] = &problem.warnings[..] else { panic!("{:?}", problem.warnings) };
     assert_eq!((warning.position, warning.help.as_deref()), (Some((5, 1)), Some("did you mean `memory`?")));
 }
@@ -39,7 +39,7 @@ fn domjudge_sets_the_time_limit_and_tags_submissions() {
         .with("submissions/mixed/a.c", "/* @EXPECTED_RESULTS@: CORRECT, RUN-ERROR */")
         .with("submissions/wrong_answer/b.c", "// @expected_results@: TIMELIMIT,WRONG-ANSWER");
     let problem = tree.load().unwrap();
-    assert_eq!((problem.time_limit, problem.passes), (TimeLimit::Fixed(Duration::from_secs(3)), 2));
+    assert_eq!((problem.time_limit, problem.task.passes()), (TimeLimit::Fixed(Duration::from_secs(3)), 2));
     assert_eq!(problem.solutions[0].promises, [ExpectedVerdict::Verdict(vec![Ac, Re, Mle, Ole])]);
     assert_eq!(problem.solutions[1].promises, [ExpectedVerdict::Verdict(vec![Wa])]);
     let problem = tree.with("domjudge-problem.ini", "timelimit='1.5'\n").load().unwrap();
@@ -66,7 +66,7 @@ fn a_modern_package_has_arguments_includes_and_constants() {
     assert_eq!(test.validator_args, [vec![], vec!["--small"]]);
     assert!(test.files.is_some() && problem.checkers.is_empty() && problem.warnings.is_empty());
     assert!(problem.includes.iter().any(|(language, _)| language == "python"));
-    let copy = problem.interactor.as_ref().unwrap().source.path().unwrap();
+    let copy = problem.task.interactor().unwrap().source.path().unwrap();
     assert_eq!(std::fs::read_to_string(copy.join("v.py")).unwrap(), "100 0.5 half {{other}}");
     assert!(!copy.starts_with(&tree.root) && problem.secrets.iter().any(|secret| copy.starts_with(secret)));
 }

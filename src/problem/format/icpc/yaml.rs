@@ -67,7 +67,7 @@ pub struct Words {
 
 impl Words {
     pub fn has(&self, word: &str) -> bool {
-        self.all.iter().any(|it| it == word)
+        self.all.iter().any(|said| said == word)
     }
 }
 

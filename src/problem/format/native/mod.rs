@@ -13,10 +13,10 @@ use manifest::{Function, Judge, Manifest};
 use super::Layers;
 use crate::build::language::Source;
 use crate::problem::config::{CompareMode, Document, Settings};
-use crate::problem::folder::{self, Entry};
-use crate::problem::layout::{self, Role, Sign};
+use crate::problem::folder::{self, FolderItem};
+use crate::problem::layout::{self, FileRole, Sign};
 use crate::problem::{
-    Checker, ExpectedVerdict, JurySolution, Problem, Protocol, Scalar, Signature, Test, builtin,
+    Checker, ExpectedVerdict, JurySolution, Parts, Protocol, Scalar, Signature, Streams, Task, Test, builtin,
 };
 use crate::support::diagnostic::{Diagnostic, Result};
 
@@ -26,12 +26,13 @@ const FUNCTION_TOLERANCE: f64 = 1e-9;
 /// Where there is no `tests/`, the tests may lie anywhere but here.
 const NOT_TESTS: [&str; 6] = ["solutions", "submissions", "include", "target", "node_modules", "venv"];
 
-pub fn load(root: &Path, layers: Layers<'_>) -> Result<Problem> {
+pub fn load(root: &Path, layers: Layers<'_>) -> Result<Parts> {
     let path = root.join(FILE_NAME);
     let file = if path.symlink_metadata().is_ok() { Document::read(&path)? } else { Document::empty(&path) };
     let (own, manifest): (Settings, Manifest) = file.parse_both()?;
     own.check().map_err(|error| file.locate(error, &["tolerance"]))?;
-    let returns_doubles = manifest.function.as_ref().is_some_and(|it| it.returns.scalar == Scalar::Double);
+    let returns_doubles =
+        manifest.function.as_ref().is_some_and(|function| function.returns.scalar == Scalar::Double);
     let mut settings = layers.around(&own);
     // No two languages print a double alike.
     if returns_doubles
@@ -40,7 +41,7 @@ pub fn load(root: &Path, layers: Layers<'_>) -> Result<Problem> {
     {
         settings.tolerance = Some(FUNCTION_TOLERANCE);
     }
-    let mut problem = Problem::new(root, &settings);
+    let mut problem = Parts::new(root, &settings);
     Reader { root, file: &file }.programs(&mut problem, &manifest)?;
     if own.chooses_comparison() && problem.judges_by_program() {
         let warning = Diagnostic::new("this has no effect: the problem's own program judges the output");
@@ -77,7 +78,7 @@ pub fn load(root: &Path, layers: Layers<'_>) -> Result<Problem> {
 }
 
 /// Files that look meant to take part, and that would be passed over without a word.
-fn look_for_strays(problem: &mut Problem, entries: &[Entry]) -> Result<()> {
+fn look_for_strays(problem: &mut Parts, entries: &[FolderItem]) -> Result<()> {
     let has_manifest = entries.iter().any(|entry| entry.name == FILE_NAME);
     for entry in entries.iter().filter(|entry| entry.is_file) {
         let name = entry.name.to_lowercase();
@@ -95,7 +96,7 @@ fn look_for_strays(problem: &mut Problem, entries: &[Entry]) -> Result<()> {
     Ok(())
 }
 
-fn read_tests(problem: &mut Problem, entries: &[Entry], settings: &Settings) -> Result<Vec<Test>> {
+fn read_tests(problem: &mut Parts, entries: &[FolderItem], settings: &Settings) -> Result<Vec<Test>> {
     let own_folder = entries.iter().find(|entry| entry.is_folder && entry.name.eq_ignore_ascii_case("tests"));
     let mut base = own_folder.map_or(problem.root.clone(), |entry| entry.path.clone());
     let mut found = layout::find(&base, if own_folder.is_some() { &[] } else { &NOT_TESTS })?;
@@ -103,21 +104,25 @@ fn read_tests(problem: &mut Problem, entries: &[Entry], settings: &Settings) -> 
         // That folder may be a project's unit tests, with the pairs beside it.
         let beside = layout::find(&problem.root, &NOT_TESTS)?;
         if !beside.tests.is_empty() {
-            (base, found) = (problem.root.clone(), beside);
+            base.clone_from(&problem.root);
+            found = beside;
         }
     } else if own_folder.is_some() {
-        let is_test = |entry: &&Entry| match layout::classify(&entry.name, false) {
+        let is_test = |entry: &&FolderItem| match layout::classify(&entry.name, false) {
             _ if entry.is_folder => ["sample", "samples", "secret"].contains(&entry.name.as_str()),
-            part => part.is_some_and(|part| (part.role, part.sign) == (Role::Input, Sign::Extension)),
+            part => part.is_some_and(|part| (part.role, part.sign) == (FileRole::Input, Sign::Extension)),
         };
         let warning = Diagnostic::new("this is not judged, as it lies outside tests/").help("move it there");
         problem.warnings.extend(entries.iter().find(is_test).map(|entry| warning.at(&entry.path)));
     }
 
     let comparison = settings.comparison();
-    found.tests.iter_mut().for_each(|test| test.comparison = comparison);
+    for test in &mut found.tests {
+        test.comparison = comparison;
+    }
     let model = found.tests.iter().rfind(|test| test.answer.is_some());
-    for test in found.tests.iter().filter(|test| test.answer.is_none() && problem.interactor.is_none()) {
+    let needs_answers = problem.task.interactor().is_none();
+    for test in found.tests.iter().filter(|test| needs_answers && test.answer.is_none()) {
         let answer = layout::answer_path(&base, test, model);
         if !problem.judges_by_program() {
             let help = format!("write {}, or run `judge generate`", folder::name_of(&answer));
@@ -127,7 +132,8 @@ fn read_tests(problem: &mut Problem, entries: &[Entry], settings: &Settings) -> 
     }
     let is_bare = own_folder.is_none() && found.tests.is_empty();
     let place = if is_bare { base.join("tests") } else { base.clone() };
-    problem.new_tests = Some(Some(place.join("secret")).filter(|secret| secret.is_dir()).unwrap_or(place));
+    let secret = place.join("secret");
+    problem.new_tests = Some(if secret.is_dir() { secret } else { place });
     problem.faults.extend(found.faults);
     problem.warnings.extend(found.warnings);
     problem.secrets.extend(found.links.into_iter().chain([base]));
@@ -141,7 +147,7 @@ struct Reader<'a> {
 }
 
 impl Reader<'_> {
-    fn programs(&self, problem: &mut Problem, manifest: &Manifest) -> Result<()> {
+    fn programs(&self, problem: &mut Parts, manifest: &Manifest) -> Result<()> {
         let program =
             |text: &Option<String>, key| text.as_ref().map(|text| self.source(text, &[key])).transpose();
         problem.reference = program(&manifest.reference, "reference")?;
@@ -150,41 +156,59 @@ impl Reader<'_> {
         let judge = |judge: &Judge, key| -> Result<Checker> {
             Ok(Checker { source: self.source(&judge.source, &[key, "source"])?, protocol: judge.protocol })
         };
-        problem.checkers.extend(manifest.checker.as_ref().map(|it| judge(it, "checker")).transpose()?);
-        problem.interactor = manifest.interactor.as_ref().map(|it| judge(it, "interactor")).transpose()?;
-        problem.function = manifest.function.as_ref().map(|function| self.signature(function)).transpose()?;
-        problem.passes = manifest.passes.unwrap_or(1);
+        problem
+            .checkers
+            .extend(manifest.checker.as_ref().map(|checker| judge(checker, "checker")).transpose()?);
+        let interactor =
+            manifest.interactor.as_ref().map(|interactor| judge(interactor, "interactor")).transpose()?;
+        let function = manifest.function.as_ref().map(|function| self.signature(function)).transpose()?;
+        let passes = manifest.passes.unwrap_or(1);
+        self.check_passes(passes, problem.checkers.iter().chain(&interactor))?;
+        problem.task = self.task(problem.task.streams(), interactor, function)?.in_passes(passes);
+        Ok(())
+    }
 
-        let refuse = |key, message: &str, help: &str| {
-            Err(self.file.locate(Diagnostic::new(message).help(help), &[key]))
-        };
-        let can_pass_on =
-            problem.checkers.iter().chain(&problem.interactor).any(|it| it.protocol == Protocol::Icpc);
-        let uses_files = problem.input_file.is_some() || problem.output_file.is_some();
-        if !(1..=MAX_PASSES).contains(&problem.passes) {
-            refuse(
-                "passes",
-                &format!("a test has from 1 to {MAX_PASSES} passes"),
-                "leave this key out for one",
-            )
-        } else if problem.passes > 1 && !can_pass_on {
-            refuse(
-                "passes",
-                "nothing here can ask for another pass",
-                r#"add a checker with protocol = "icpc""#,
-            )
-        } else if problem.interactor.is_some() && (uses_files || problem.function.is_some()) {
-            let message = "an interactive solution is a program that talks on standard input and output";
-            refuse("interactor", message, "leave out `input_file`, `output_file` and [function]")
-        } else if problem.function.is_some() && uses_files {
-            refuse(
-                "function",
-                "a function reads and writes no files",
-                "leave out `input_file` and `output_file`",
-            )
-        } else {
-            Ok(())
+    fn check_passes<'c>(&self, passes: u32, mut judges: impl Iterator<Item = &'c Checker>) -> Result<()> {
+        if !(1..=MAX_PASSES).contains(&passes) {
+            let message = format!("a test has from 1 to {MAX_PASSES} passes");
+            return Err(self.refusal("passes", &message, "leave this key out for one"));
         }
+        if passes > 1 && !judges.any(|judge| judge.protocol == Protocol::Icpc) {
+            let help = r#"add a checker with protocol = "icpc""#;
+            return Err(self.refusal("passes", "nothing here can ask for another pass", help));
+        }
+        Ok(())
+    }
+
+    /// The kind of task that the keys ask for, unless they ask for two.
+    fn task(
+        &self,
+        streams: &Streams,
+        interactor: Option<Checker>,
+        function: Option<Signature>,
+    ) -> Result<Task> {
+        let uses_files = *streams != Streams::default();
+        match (interactor, function) {
+            (None, None) => Ok(Task::Batch(streams.clone())),
+            (Some(interactor), None) if !uses_files => Ok(Task::Interactive(interactor)),
+            (None, Some(signature)) if !uses_files => Ok(Task::Function(signature)),
+            (Some(_), _) => {
+                let message = "an interactive solution is a program that talks on standard input and output";
+                Err(self.refusal(
+                    "interactor",
+                    message,
+                    "leave out `input_file`, `output_file` and [function]",
+                ))
+            }
+            (None, Some(_)) => {
+                let help = "leave out `input_file` and `output_file`";
+                Err(self.refusal("function", "a function reads and writes no files", help))
+            }
+        }
+    }
+
+    fn refusal(&self, key: &str, message: &str, help: &str) -> Diagnostic {
+        self.file.locate(Diagnostic::new(message).help(help), &[key])
     }
 
     /// `keys` lead to `text` in the file. The first of them is the program's role.

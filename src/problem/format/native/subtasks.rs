@@ -3,19 +3,21 @@
 use super::manifest::{Subtask, SubtaskRule};
 use crate::problem::config::Document;
 use crate::problem::scoring::{MAX_GROUPS, requirement_order};
-use crate::problem::{Group, Problem, Rule, Scoring, Test, tidy};
+use crate::problem::{Group, Parts, Rule, Scoring, Test, tidy};
 use crate::support::diagnostic::{Diagnostic, Result};
 
 /// Without groups the tests share the points. Samples get none, unless there are no other tests.
-pub fn share_equally(problem: &mut Problem, tests: Vec<Test>, points: f64) {
+pub fn share_equally(problem: &mut Parts, tests: Vec<Test>, points: f64) {
     let only_samples = tests.iter().all(|test| test.sample);
     problem.scoring = Scoring::new(Group { points, ..Group::default() });
-    tests.into_iter().for_each(|test| problem.scoring.add_test(0, test, &mut problem.tests));
+    for test in tests {
+        problem.scoring.add_test(0, test, &mut problem.tests);
+    }
     problem.scoring.share_points(0, &mut problem.tests, |test| only_samples || !test.sample);
 }
 
 /// Tests run group by group: samples first, then as the file lists the groups, each after those it requires.
-pub fn arrange(problem: &mut Problem, tests: Vec<Test>, subtasks: &[Subtask], file: &Document) -> Result<()> {
+pub fn arrange(problem: &mut Parts, tests: Vec<Test>, subtasks: &[Subtask], file: &Document) -> Result<()> {
     let locate = |error, index: usize, key| file.locate(error, &["group", &index.to_string(), key]);
     if subtasks.len() > MAX_GROUPS {
         let error = Diagnostic::new(format!("a problem may have at most {MAX_GROUPS} groups"));
@@ -41,7 +43,9 @@ pub fn arrange(problem: &mut Problem, tests: Vec<Test>, subtasks: &[Subtask], fi
         locate(error.help("remove one of the requirements"), index, "requires")
     })?;
     let mut place = vec![0; subtasks.len()];
-    order.iter().enumerate().for_each(|(rank, &index)| place[index] = rank + 1);
+    for (rank, &index) in order.iter().enumerate() {
+        place[index] = rank + 1;
+    }
 
     let points = tidy(subtasks.iter().flat_map(|subtask| subtask.points).sum());
     let mut scoring = Scoring::new(Group { points, ..Group::default() });
@@ -60,7 +64,9 @@ pub fn arrange(problem: &mut Problem, tests: Vec<Test>, subtasks: &[Subtask], fi
         .map(|test| (group_of(&test, subtasks).map_or(0, |index| place[index]), test))
         .collect();
     placed.sort_by_key(|(group, test)| (!test.sample, *group == 0 && !test.sample, *group));
-    placed.into_iter().for_each(|(group, test)| scoring.add_test(group, test, &mut problem.tests));
+    for (group, test) in placed {
+        scoring.add_test(group, test, &mut problem.tests);
+    }
 
     for (index, subtask) in subtasks.iter().enumerate() {
         scoring.share_points(place[index], &mut problem.tests, |_| true);

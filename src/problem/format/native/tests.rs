@@ -32,12 +32,17 @@ fn every_key_is_read() {
     "#;
     let function =
         r#"function = { class = "A", method = "b", parameters = ["int[]", "String"], returns = "double" }"#;
-    let signature =
-        Tree::of("tests/1.in tests/1.out").with("problem.toml", function).load().unwrap().function;
+    let signature = Tree::of("tests/1.in tests/1.out")
+        .with("problem.toml", function)
+        .load()
+        .unwrap()
+        .task
+        .signature()
+        .cloned();
     assert!(signature.is_some_and(|it| it.parameters[0].array && it.method == "b"));
     let tree = Tree::of("v.py c.py tests/1.in statement.md include/cpp/a.h").with("problem.toml", toml);
     let problem = tree.load().unwrap();
-    assert_eq!((problem.tests.len(), problem.faults.len(), problem.passes), (1, 0, 2));
+    assert_eq!((problem.tests.len(), problem.faults.len(), problem.task.passes()), (1, 0, 2));
     assert_eq!(problem.tests[0].comparison.mode, Mode::Tokens { tolerance: Some(1e-6) });
     assert_eq!(problem.reference, Some(Source::Builtin("xyzzy/reference".into())));
     assert_eq!(problem.validators, [Source::at(tree.root.join("v.py"))]);
@@ -59,7 +64,7 @@ fn flags_beat_the_problem_which_beats_the_workspace() {
         .with("judge.toml", "[defaults]\ntime_limit = 9\nmemory_limit = 9\npoints = 9")
         .with("problems/a/problem.toml", "time_limit = 8\nmemory_limit = 8");
     let flags = Settings { time_limit: Some(Duration::from_secs(7)), ..Settings::default() };
-    let problem = tree.catalog("", flags).for_solution(None).unwrap();
+    let problem = tree.catalog("", flags).for_solution(None, crate::problem::Fallback::Never).unwrap();
     assert_eq!(problem.time_limit, TimeLimit::Fixed(Duration::from_secs(7)));
     assert_eq!((problem.memory_limit, problem.scoring.root().points), (Size::mib(8), 9.0));
     let limits = problem.limits(Duration::from_secs(7), Size::mib(50));

@@ -12,7 +12,7 @@ use xml::Element;
 use super::{Layers, unknown_label, unsupported};
 use crate::build::language::{Files, Source};
 use crate::problem::config::{Settings, written};
-use crate::problem::{Awards, Checker, ExpectedVerdict, JurySolution, Problem, Protocol, folder};
+use crate::problem::{Awards, Checker, ExpectedVerdict, JurySolution, Parts, Protocol, Task, folder};
 use crate::support::diagnostic::{Diagnostic, Result};
 use crate::support::text::{self, escape_line};
 use crate::support::units::{self, Size};
@@ -31,7 +31,7 @@ pub fn short_name(download: &str) -> &str {
     revised.and_then(|name| name.rsplit_once('-')).map_or(download, |(name, _)| name)
 }
 
-pub fn load(root: &Path, layers: Layers<'_>) -> Result<Problem> {
+pub fn load(root: &Path, layers: Layers<'_>) -> Result<Parts> {
     let file = root.join(FILE_NAME);
     let text = text::read(&file, SIZE_LIMIT)?;
     let document = roxmltree::Document::parse(&text).map_err(|error| Diagnostic {
@@ -46,7 +46,7 @@ pub fn load(root: &Path, layers: Layers<'_>) -> Result<Problem> {
     let main = judging.all("testset").into_iter().find(|testset| testset.get("name") == Some("tests"));
     let testset = main.map_or_else(|| judging.need("testset"), Ok)?;
     let settings = layers.around_package(&settings(judging, testset)?);
-    let mut problem = Problem::new(root, &settings);
+    let mut problem = Parts::new(root, &settings);
     read_programs(&mut problem, xml)?;
 
     let flag = "treat-points-from-checker-as-percent";
@@ -57,11 +57,15 @@ pub fn load(root: &Path, layers: Layers<'_>) -> Result<Problem> {
         compare: settings.compare.or(Some(crate::problem::config::CompareMode::Tokens)),
         ..settings
     };
-    problem.tests.iter_mut().for_each(|test| test.comparison = comparison.comparison());
+    for test in &mut problem.tests {
+        test.comparison = comparison.comparison();
+    }
 
-    let in_english = |path| xml.all(path).into_iter().min_by_key(|it| it.get("language") != Some("english"));
+    let in_english =
+        |path| xml.all(path).into_iter().min_by_key(|element| element.get("language") != Some("english"));
     problem.title = in_english("names/name").and_then(|name| name.get("value")).map(String::from);
-    let statement = in_english("statements/statement").and_then(|it| it.path(it.get("path")?).ok());
+    let statement =
+        in_english("statements/statement").and_then(|element| element.path(element.get("path")?).ok());
     problem.statement = statement.filter(|path| path.exists());
     Ok(problem)
 }
@@ -71,10 +75,10 @@ fn settings(judging: Element<'_>, testset: Element<'_>) -> Result<Settings> {
     let file = |key| judging.parse(key, written::parse_file_name);
     Ok(Settings {
         time_limit: Some(
-            units::parse_time_limit(&format!("{}ms", time.text())).map_err(|it| time.error(it))?,
+            units::parse_time_limit(&format!("{}ms", time.text())).map_err(|why| time.error(why))?,
         ),
         memory_limit: Some(
-            units::parse_memory_limit(&format!("{}B", memory.text())).map_err(|it| memory.error(it))?,
+            units::parse_memory_limit(&format!("{}B", memory.text())).map_err(|why| memory.error(why))?,
         ),
         input_file: file("input-file")?.filter(|name| name != "stdin"),
         output_file: file("output-file")?.filter(|name| name != "stdout"),
@@ -82,7 +86,7 @@ fn settings(judging: Element<'_>, testset: Element<'_>) -> Result<Settings> {
     })
 }
 
-fn read_programs(problem: &mut Problem, xml: Element<'_>) -> Result<()> {
+fn read_programs(problem: &mut Parts, xml: Element<'_>) -> Result<()> {
     let mut libraries = Vec::new();
     for resource in xml.all("files/resources/file") {
         if resource.all("assets/asset").iter().any(|asset| asset.get("name") == Some("solution")) {
@@ -91,7 +95,8 @@ fn read_programs(problem: &mut Problem, xml: Element<'_>) -> Result<()> {
             );
         }
         let path = resource.path(resource.get("path").unwrap_or_default())?;
-        if path.extension().is_some_and(|it| it == "h" || it == "hpp") && path.is_file() {
+        if path.extension().is_some_and(|extension| extension == "h" || extension == "hpp") && path.is_file()
+        {
             libraries.push(path);
         }
     }
@@ -109,16 +114,27 @@ fn read_programs(problem: &mut Problem, xml: Element<'_>) -> Result<()> {
         }
     };
     problem.checkers.extend(xml.first("assets/checker").map(judge).transpose()?);
-    problem.interactor = xml.first("assets/interactor").map(judge).transpose()?;
+    if let Some(interactor) = xml.first("assets/interactor") {
+        problem.task = Task::Interactive(judge(interactor)?);
+    }
     // Judging needs neither validators nor solutions, so one that is missing only concerns the author.
     for validator in [xml.all("assets/validators/validator"), xml.all("assets/validator")].concat() {
-        tool(validator).map_or_else(|error| problem.remarks.push(error), |it| problem.validators.push(it));
+        match tool(validator) {
+            Ok(source) => problem.validators.push(source),
+            Err(error) => problem.remarks.push(error),
+        }
     }
     let mut solutions = xml.all("assets/solutions/solution");
     solutions.retain(|solution| !matches!(solution.get("tag"), Some("failed" | "do-not-run")));
     solutions.sort_by_key(|solution| solution.get("tag") != Some("main"));
     for solution in solutions {
-        let Ok(files) = source(solution).map_err(|error| problem.remarks.push(error)) else { continue };
+        let files = match source(solution) {
+            Ok(files) => files,
+            Err(error) => {
+                problem.remarks.push(error);
+                continue;
+            }
+        };
         let tag = escape_line(solution.get("tag").unwrap_or_default());
         let name = format!("{tag}/{}", folder::name_of(&files.path));
         let filed = JurySolution::new(

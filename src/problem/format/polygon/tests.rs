@@ -41,7 +41,10 @@ fn a_package_is_read_whole() {
     let problem = package(XML).load().unwrap();
     assert_eq!((names(&problem).as_str(), problem.tests[0].sample), ("01 02 03", true));
     assert_eq!(problem.time_limit, TimeLimit::Fixed(Duration::from_millis(1500)));
-    assert_eq!((problem.memory_limit, problem.input_file.as_deref()), (Size::mib(64), Some("sum.in")));
+    assert_eq!(
+        (problem.memory_limit, problem.task.streams().input_file.as_deref()),
+        (Size::mib(64), Some("sum.in"))
+    );
     let groups: Vec<_> =
         problem.scoring.groups.iter().map(|it| (it.points, &it.rule, &it.requires[..])).collect();
     assert_eq!(groups, [(100.0, &Rule::Each, &[][..]), (30.0, &Rule::All, &[]), (70.0, &Rule::Each, &[1])]);

@@ -5,13 +5,13 @@ use std::path::PathBuf;
 use super::xml::Element;
 use crate::problem::folder::{self, MAX_TESTS};
 use crate::problem::scoring::{MAX_GROUPS, requirement_order};
-use crate::problem::{Awards, Group, Problem, Rule, Scoring, Test, tidy};
+use crate::problem::{Awards, Group, Parts, Rule, Scoring, Test, tidy};
 use crate::support::diagnostic::{Diagnostic, Result};
 use crate::support::text::escape_line;
 use crate::support::units::parse_points;
 
 /// A problem whose tests carry no points is passed or failed, and worth `points`.
-pub fn read(problem: &mut Problem, testset: Element<'_>, awards: Awards, points: f64) -> Result<()> {
+pub fn read(problem: &mut Parts, testset: Element<'_>, awards: Awards, points: f64) -> Result<()> {
     let tests = tests(problem, testset)?;
     let declared = testset.all("groups/group");
     let stated =
@@ -20,7 +20,9 @@ pub fn read(problem: &mut Problem, testset: Element<'_>, awards: Awards, points:
         && stated.iter().flatten().all(|&points| points == 0.0)
     {
         problem.scoring = Scoring::new(Group { points, rule: Rule::All, ..Group::default() });
-        tests.into_iter().for_each(|(test, _)| problem.scoring.add_test(0, test, &mut problem.tests));
+        for (test, _) in tests {
+            problem.scoring.add_test(0, test, &mut problem.tests);
+        }
         problem.scoring.share_points(0, &mut problem.tests, |test| !test.sample);
         return Ok(());
     } else if declared.len() > MAX_GROUPS {
@@ -34,7 +36,7 @@ pub fn read(problem: &mut Problem, testset: Element<'_>, awards: Awards, points:
         declared.iter().map(|group| group.all("dependencies/dependency").into_iter().map(find).collect());
     let requires: Vec<Vec<usize>> = requires.collect::<Result<_>>()?;
     let order = requirement_order(&requires)
-        .map_err(|it| declared[it].error("the groups depend on each other in a circle"))?;
+        .map_err(|group| declared[group].error("the groups depend on each other in a circle"))?;
     let mut scoring = Scoring::new(Group { awards, ..Group::default() });
     let mut place = vec![0; declared.len()];
     for index in order {
@@ -44,7 +46,7 @@ pub fn read(problem: &mut Problem, testset: Element<'_>, awards: Awards, points:
             tidy(tests.iter().filter(|(_, group)| *group == Some(name)).map(|(test, _)| test.points).sum());
         let group = match element.get("points-policy") {
             Some("complete-group") => {
-                Group::subtask(name, stated[index].filter(|&it| it > 0.0).unwrap_or(sum), Rule::All)
+                Group::subtask(name, stated[index].filter(|&points| points > 0.0).unwrap_or(sum), Rule::All)
             }
             Some("each-test") | None => Group::subtask(name, sum, Rule::Each),
             Some(other) => {
@@ -69,35 +71,37 @@ pub fn read(problem: &mut Problem, testset: Element<'_>, awards: Awards, points:
 }
 
 /// The complete tests, each with the name of its group.
-fn tests<'a>(problem: &mut Problem, testset: Element<'a>) -> Result<Vec<(Test, Option<&'a str>)>> {
+fn tests<'a>(problem: &mut Parts, testset: Element<'a>) -> Result<Vec<(Test, Option<&'a str>)>> {
     let listed = testset.all("tests/test");
     let count = testset.first("test-count").map_or(Ok(listed.len()), Element::number)?;
     if count > MAX_TESTS {
         return Err(folder::too_many(testset.file));
     }
     let patterns = (testset.need("input-path-pattern")?, testset.need("answer-path-pattern")?);
-    let (mut tests, mut missing) = (Vec::new(), Vec::new());
+    let mut tests = Vec::new();
+    let mut missing = Vec::new();
     for number in 1..=count {
-        let (input, answer) = (numbered(patterns.0, number)?, numbered(patterns.1, number)?);
+        let input = numbered(patterns.0, number)?;
+        let answer = numbered(patterns.1, number)?;
         let has_answer = answer.is_file();
         if !input.is_file() {
             missing.push(input);
             continue;
-        } else if !has_answer && problem.interactor.is_none() {
+        } else if !has_answer && problem.task.interactor().is_none() {
             missing.push(answer);
             continue;
         }
         problem.secrets.extend([&input, &answer].into_iter().filter(|path| path.is_symlink()).cloned());
         let element = listed.get(number - 1).copied();
-        let group = element.and_then(|it| it.get("group"));
+        let group = element.and_then(|test| test.get("group"));
         let args = group.map(|group| ["--testset", "tests", "--group", group].map(String::from).to_vec());
         let test = Test {
             name: folder::name_of(&input),
-            sample: element.is_some_and(|it| it.get("sample") == Some("true")),
+            sample: element.is_some_and(|test| test.get("sample") == Some("true")),
             input: input.into(),
             answer: has_answer.then(|| answer.into()),
             validator_args: args.map_or(Vec::new(), |args| vec![args; problem.validators.len()]),
-            points: element.map_or(Ok(None), |it| it.parse("points", parse_points))?.unwrap_or(0.0),
+            points: element.map_or(Ok(None), |test| test.parse("points", parse_points))?.unwrap_or(0.0),
             ..Test::default()
         };
         tests.push((test, group));
