@@ -42,7 +42,7 @@ fn language_of<'a>(engine: &Engine, source: &'a Source) -> Option<(usize, &'a Fi
     Some((LANGUAGES.iter().position(|name| *name == language.name)?, files))
 }
 
-/// Inputs that kill survivors are kept on the shelf, if there is one.
+/// Inputs that kill survivors become tests, if there is a writer.
 pub fn measure(
     tools: &Tools,
     (name, source): (&str, &Source),
@@ -198,7 +198,7 @@ fn is_rejection(result: &TestResult) -> bool {
 }
 
 /// Fills in an input that kills each survivor, as far as the budget goes, and tells how many were generated.
-/// `original` is the hunt for the solution itself.
+/// `original` is the stress run of the solution itself.
 fn kill(original: &StressRun, survivors: &[Program], killers: &mut [Option<Example>]) -> Result<usize> {
     let StressRun { tools, budget, observe, .. } = *original;
     let (engine, mut deadline, mut runs) = (tools.prepared.engine, Instant::now() + budget.searching, 0);

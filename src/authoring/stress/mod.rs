@@ -77,7 +77,7 @@ impl StressRun<'_> {
     }
 }
 
-/// `program` is built from `source`. What is found is kept on the shelf, if there is one.
+/// `program` is built from `source`. What is found becomes a test, if there is a writer.
 pub fn search(
     tools: &Tools,
     (source, program): (&Source, &Program),

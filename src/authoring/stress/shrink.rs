@@ -47,7 +47,7 @@ struct Shrinker<'a> {
 }
 
 impl Shrinker<'_> {
-    /// Gives the recipe of the best input so far.
+    /// Gives the generator call of the best input so far.
     fn by_size(&mut self, call: GeneratorCall, round: usize) -> GeneratorCall {
         let sizes = std::iter::successors(Some(1_u8), |size| size.checked_add(1 + size / 4));
         let sizes = sizes.take_while(|&size| size < call.size).chain([call.size]);
