@@ -15,16 +15,25 @@ use crate::build::language::{Language, Source};
 use crate::build::{Program, Signature};
 use crate::compare::Comparison;
 use crate::problem::{Awards, Grader, Protocol, Rule, Scoring, Streams, TimeLimit};
-use crate::support::diagnostic::Result;
+use crate::support::diagnostic::{Diagnostic, Result};
 use crate::support::digest;
 use crate::support::file::{change_time, own_identity};
 use crate::support::units::Size;
 
 /// The digests that are worked out once for a problem.
 pub struct Digests {
-    tests: Vec<OnceLock<Result<String>>>,
+    tests: Vec<OnceLock<Result<TestDigest>>>,
     /// By language.
     installed: Mutex<HashMap<String, String>>,
+}
+
+#[derive(Clone)]
+struct TestDigest {
+    /// Of its data and its settings.
+    whole: String,
+    data: String,
+    /// Of its files, from just before they were read.
+    stamp: String,
 }
 
 impl Digests {
@@ -77,7 +86,7 @@ struct Additions<'a> {
 
 #[derive(Serialize)]
 struct TestKey<'a> {
-    data: String,
+    data: &'a str,
     name: &'a str,
     sample: bool,
     args: &'a [String],
@@ -121,7 +130,7 @@ impl PreparedProblem<'_> {
         let pass = digest::of(&ResultKey {
             judge: self.judge_key(),
             program: &program.key,
-            test: self.test_digest(index).ok()?,
+            test: &self.test_digest(index).ok()?.whole,
             time_limit: self.time_limit.mul_f64(program.time_factor()),
             checkers: checkers.map(|checker| (checker.program.key.as_str(), checker.protocol)).collect(),
         });
@@ -155,7 +164,7 @@ impl PreparedProblem<'_> {
         let problem = self.problem;
         let mut tests = Vec::new();
         for (index, test) in problem.tests.iter().enumerate() {
-            tests.push((self.test_digest(index)?, test.group, test.points));
+            tests.push((self.test_digest(index)?.whole.as_str(), test.group, test.points));
         }
         let mut checkers = Vec::new();
         for checker in problem.judges() {
@@ -180,17 +189,32 @@ impl PreparedProblem<'_> {
         }))
     }
 
+    /// Fails unless a run that has just ended saw the test that its key names. `before` is the stamp from its start.
+    pub(super) fn ensure_unchanged(&self, index: usize, before: &str) -> Result<()> {
+        let test = &self.problem.tests[index];
+        let known = self.test_digest(index)?;
+        let now = test_data::stamp(test);
+        // A file that was only touched, or copied back, has a new stamp and the old content.
+        if now == before && (now == known.stamp || test_data::digest(test)? == known.data) {
+            return Ok(());
+        }
+        let error = Diagnostic::new("the test was changed while it was in use").at(test.input.path());
+        Err(error.help("grade again, now that it is as it should be"))
+    }
+
     fn judge_key(&self) -> JudgeKey {
         JudgeKey { binary: own_identity(), isolation: self.engine.runner.isolation().level.name() }
     }
 
-    fn test_digest(&self, index: usize) -> Result<&str> {
+    fn test_digest(&self, index: usize) -> Result<&TestDigest> {
         let problem = self.problem;
         let test = &problem.tests[index];
         let digest = self.digests.tests[index].get_or_init(|| {
             let awards = problem.scoring.groups[test.group].awards;
-            Ok(digest::of(&TestKey {
-                data: test_data::digest(test)?,
+            let stamp = test_data::stamp(test);
+            let data = test_data::digest(test)?;
+            let whole = digest::of(&TestKey {
+                data: &data,
                 name: &test.name,
                 sample: test.sample,
                 args: &test.args,
@@ -203,9 +227,10 @@ impl PreparedProblem<'_> {
                 passes: problem.task.passes(),
                 binary: problem.binary,
                 streams: problem.task.streams(),
-            }))
+            });
+            Ok(TestDigest { whole, data, stamp })
         });
-        digest.as_deref().map_err(Clone::clone)
+        digest.as_ref().map_err(Clone::clone)
     }
 
     fn additions(&self) -> Result<Additions<'_>> {

@@ -2,7 +2,7 @@
 
 use std::sync::OnceLock;
 
-use super::{PreparedProblem, TestRun};
+use super::{PreparedProblem, TestRun, test_data, verdict};
 use crate::build::language::Source;
 use crate::build::{BuildError, Program};
 use crate::results::{Hint, TestResult, Verdict};
@@ -62,8 +62,16 @@ impl ResultCache<'_> {
             return saved;
         }
         log::debug!("result cache miss: {} on {}", run.program.key, run.test.name);
+        let stamp = test_data::stamp(run.test);
         let result = self.prepared.judge(run);
-        self.save(if result.verdict == Verdict::Ac { &keys.pass } else { &keys.failure }, &result);
+        if let Err(error) = self.prepared.ensure_unchanged(run.index, &stamp) {
+            return verdict::of_error(&error).on(run.test);
+        }
+        if result.verdict == Verdict::Ac {
+            self.save(&keys.pass, &result);
+        } else if !lacks_library(&result) {
+            self.save(&keys.failure, &result);
+        }
         result
     }
 
@@ -97,4 +105,9 @@ impl ResultCache<'_> {
             self.cancel.cancel();
         }
     }
+}
+
+/// Such a crash is never saved, since the library may be installed or exposed in a way that no key shows.
+fn lacks_library(result: &TestResult) -> bool {
+    result.missing_library().is_some()
 }

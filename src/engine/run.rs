@@ -11,7 +11,7 @@ use crate::build::language::Source;
 use crate::problem::Test;
 use crate::results::{Evidence, Hint, TestResult, Verdict};
 use crate::support::Cancel;
-use crate::support::diagnostic::{Diagnostic, Result};
+use crate::support::diagnostic::{Diagnostic, Result, catch_panic};
 use crate::support::file::rewound;
 use crate::support::units::{Limits, Size};
 
@@ -53,13 +53,18 @@ impl<'a> PreparedProblem<'a> {
     /// Whatever goes wrong on our side or the author's is JE.
     pub fn judge(&self, run: TestRun) -> TestResult {
         let attempt = || {
-            let attempt = self.attempt(run)?;
+            let attempt = catch_panic(|| self.attempt(run))??;
             self.rule_out_our_fault(run, attempt.result.verdict)?;
             Ok::<_, Diagnostic>(attempt)
         };
         let mut last = self.engine.machine.shared(attempt);
-        if last.as_ref().is_ok_and(|attempt| attempt.may_be_load) {
-            log::debug!("{} may have failed from the machine's load, and is run again alone", run.test.name);
+        // An error may pass too: the machine was short of processes or of room, or a checker was starved.
+        let is_in_doubt = last.as_ref().map_or(true, |attempt| attempt.may_be_load);
+        if is_in_doubt && !run.cancel.is_cancelled() {
+            log::debug!(
+                "the result of {} may be the machine's fault, so it is run again alone",
+                run.test.name
+            );
             last = self.engine.machine.alone(attempt);
         }
         match last {

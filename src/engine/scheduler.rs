@@ -14,7 +14,7 @@ use crate::build::{BuildError, Program};
 use crate::problem::Problem;
 use crate::results::{Judgement, Verdict};
 use crate::support::Cancel;
-use crate::support::diagnostic::{Diagnostic, Result};
+use crate::support::diagnostic::{Diagnostic, Result, catch_panic};
 
 /// `time_limits` has one for each submission, or the reason why there is none.
 pub fn run(
@@ -64,7 +64,7 @@ struct Scheduler<'a, 'l> {
     queue: Mutex<Queue<'a>>,
     built: Condvar,
     listen: Mutex<Listener<'l>>,
-    /// Why the result cache failed, which ends the judging.
+    /// What ended the judging early, such as a result that could not be saved.
     error: OnceLock<Diagnostic>,
 }
 
@@ -109,7 +109,17 @@ impl Queue<'_> {
 }
 
 impl<'a> Scheduler<'a, '_> {
+    /// A worker that fails ends the judging. Otherwise the others would wait for its build for ever.
     fn work(&self) {
+        if let Err(error) = catch_panic(|| self.work_to_the_end()) {
+            let _ = self.error.set(error);
+            let _queue = self.queue();
+            self.cancel.cancel();
+            self.built.notify_all();
+        }
+    }
+
+    fn work_to_the_end(&self) {
         while let Some(work) = self.next_work() {
             match work {
                 Work::Build { submission } => self.open(submission),
@@ -173,7 +183,7 @@ impl<'a> Scheduler<'a, '_> {
         if submission.tests.is_empty() {
             return Err(Diagnostic::new("there are no tests to run").into());
         }
-        self.cache(self.prepared(index)?).build(&submission.source)
+        catch_panic(|| self.cache(self.prepared(index)?).build(&submission.source))?
     }
 
     fn test(&self, index: usize, position: usize, program: &Program, is_needed: bool) {

@@ -13,10 +13,13 @@ use crate::runner::{Content, Invocation};
 use crate::support::diagnostic::{Context, Diagnostic, Result};
 use crate::support::file::{memory_file, seal};
 use crate::support::units::Size;
-use crate::support::{Data, digest, text};
+use crate::support::{Data, digest, file, text};
+
+/// A larger file is copied to disk, so that memory stays bounded however many jobs run.
+const IN_MEMORY: Size = Size::mib(64);
 
 pub struct TestData {
-    /// A read-only copy in memory. Given the file itself, a program could learn where the answers lie.
+    /// A copy. Given the file itself, a program could learn where the answers lie, or open it for writing.
     pub input: File,
     /// Never handed to a submission. Empty when there is none.
     pub answer: File,
@@ -42,6 +45,18 @@ impl PreparedProblem<'_> {
         Ok(TestData { input, answer, answer_size })
     }
 
+    /// An input that a submission may have for its own while a checker is yet to read `input`, if `input` will not
+    /// do. Only a copy in memory can be made read-only.
+    pub(super) fn spare_copy(&self, input: &File) -> Result<Option<File>> {
+        if !self.problem.judges_by_program() || file::is_sealed(input) {
+            return Ok(None);
+        }
+        let mut spare = self.engine.cache.scratch_file()?;
+        io::copy(&mut file::rewound(input)?, &mut spare)
+            .context("copy the test", self.engine.cache.root())?;
+        Ok(Some(spare))
+    }
+
     /// An input as programs get it.
     pub fn input(&self, data: &Data) -> Result<File> {
         self.copy(data, "read the test", !self.problem.binary)
@@ -49,7 +64,8 @@ impl PreparedProblem<'_> {
 
     fn copy(&self, data: &Data, action: &str, normalises: bool) -> Result<File> {
         let mut file = data.open(action)?;
-        let mut copy = memory_file()?;
+        let is_large = file.metadata().context(action, data.path())?.len() > IN_MEMORY.0;
+        let mut copy = if is_large { self.engine.cache.scratch_file()? } else { memory_file()? };
         if normalises {
             let done = text::copy_normalised(&file, &mut copy).context(action, data.path())?;
             if let Some(warning) = done.warning() {
@@ -58,7 +74,9 @@ impl PreparedProblem<'_> {
         } else {
             io::copy(&mut file, &mut copy).context(action, data.path())?;
         }
-        seal(&copy).context(action, data.path())?;
+        if !is_large {
+            seal(&copy).context(action, data.path())?;
+        }
         Ok(copy)
     }
 }
@@ -69,6 +87,14 @@ pub fn place_files(test: &Test, program: &mut Invocation) -> Result<()> {
         program.place(name, if path.is_dir() { Content::Folder } else { Content::Copy(path) });
     }
     Ok(())
+}
+
+/// Changes when any of the test's files does, and costs no reading of them.
+pub fn stamp(test: &Test) -> String {
+    let mut stamp = file::stamp(test.input.path());
+    stamp.extend(test.answer.iter().map(|answer| file::stamp(answer.path())));
+    stamp.extend(files(test).unwrap_or_default().iter().map(|(_, path)| file::stamp(path)));
+    stamp
 }
 
 /// A digest of all of the test's data.

@@ -147,6 +147,87 @@ fn a_fault_of_the_runner_gives_no_score_and_is_not_saved() {
 }
 
 #[test]
+fn a_fault_that_passes_costs_nothing() {
+    let runs = AtomicUsize::new(0);
+    let bench = Bench::new(2, move |name, input| match runs.fetch_add(1, SeqCst) {
+        2 => Err(Diagnostic::new("too many open files")),
+        _ => by_name(name, input),
+    });
+    let judged = bench.judge(&echo().load().unwrap(), &["right"], &Options::default()).unwrap();
+    assert_eq!((judged[0].score, bench.runs()), (Some(100.0), 9));
+}
+
+#[test]
+fn a_panic_in_a_run_or_a_build_costs_one_score_and_leaves_nobody_waiting() {
+    struct Buggy;
+    impl Store for Buggy {
+        fn get(&self, _: &str) -> Option<TestResult> {
+            static CALLS: AtomicUsize = AtomicUsize::new(0);
+            assert!(CALLS.fetch_add(1, SeqCst) > 0, "a bug in a build");
+            None
+        }
+        fn put(&self, _: &str, _: &TestResult) -> Result<()> {
+            Ok(())
+        }
+    }
+    let problem = echo().load().unwrap();
+    let bench = Bench::new(
+        3,
+        |name, input| if name == "bug" { panic!("a bug in a run") } else { by_name(name, input) },
+    );
+    let judged = bench.judge(&problem, &["bug", "right"], &Options::default()).unwrap();
+    assert!(judged[0].message.as_ref().unwrap().contains("a bug in a run"));
+    assert_eq!((judged[0].score, judged[1].score), (None, Some(100.0)));
+
+    let hand_in = Tree::of("a.c");
+    let submissions = [Submission::new(&problem, "a", Source::at(&hand_in.root))];
+    let judged =
+        bench.engine.judge(&submissions, &Options { store: Some(&Buggy), ..Options::default() }, &mut |_| {});
+    assert!(judged.unwrap()[0].message.as_ref().unwrap().contains("a bug in a build"));
+
+    let failed =
+        bench.engine.stream(&submissions[..1], &Options::default(), &mut |_| panic!("a bug in a listener"));
+    assert!(failed.unwrap_err().message.contains("a bug in a listener"));
+}
+
+#[test]
+fn a_test_that_is_edited_during_a_grading_gives_no_score_and_nothing_is_saved() {
+    let tree = echo();
+    let problem = tree.load().unwrap();
+    let answer = tree.root.join("tests/a/2.out");
+    let saved = Saved::default();
+    let options = Options { store: Some(&saved), ..Options::default() };
+    let edited = answer.clone();
+    let bench = Bench::new(1, move |name, input| {
+        if (name, input) == ("second", "1\n") {
+            std::fs::write(&edited, "a slip\n").unwrap();
+        }
+        by_name(name, input)
+    });
+    let judged = bench.judge(&problem, &["first", "second"], &options).unwrap();
+    assert_eq!(judged.iter().map(summary).collect::<Vec<_>>(), ["AAAAAAAA Some(100.0)", "AJAAAAAA None"]);
+
+    std::fs::write(answer, "2\n").unwrap();
+    let bench = Bench::new(1, by_name);
+    let judged = bench.judge(&problem, &["first", "second"], &options).unwrap();
+    assert_eq!((judged[1].score, bench.runs()), (Some(100.0), 1));
+}
+
+#[test]
+fn a_crash_for_want_of_a_library_stands_but_is_not_saved() {
+    let problem = echo().load().unwrap();
+    let saved = Saved::default();
+    let options = Options { store: Some(&saved), ..Options::default() };
+    let bench =
+        Bench::new(1, |name, _| Ok((String::new(), RunOutcome { stderr: name.into(), ..exited(1, 1) })));
+    let crashes = ["ModuleNotFoundError: No module named 'courselib'", "ZeroDivisionError: division by zero"];
+    for runs in [4, 2] {
+        let judged = bench.judge(&problem, &crashes, &options).unwrap();
+        assert_eq!((judged[0].score, bench.runs()), (Some(0.0), runs));
+    }
+}
+
+#[test]
 fn a_store_that_fails_ends_the_judging_with_its_error() {
     struct Full;
     impl Store for Full {

@@ -9,7 +9,7 @@ use serde::Serialize;
 
 use super::{Engine, Listener, Options, PreparedProblem, Submission, scheduler};
 use crate::problem::{JurySolution, Problem, Test, TimeLimit};
-use crate::results::{Judgement, Verdict};
+use crate::results::{Judgement, TestResult, Verdict};
 use crate::support::diagnostic::{Diagnostic, Result};
 use crate::support::digest;
 use crate::support::file::stamp;
@@ -25,7 +25,10 @@ pub fn of(engine: &Engine, problem: &Problem) -> Result<Duration> {
             let derivation = Derivation::new(engine, problem, factor, step)?;
             match engine.cache.recall(&derivation.key) {
                 Some(limit) => Ok(limit),
-                None => Ok(derivation.run(&mut |_| {})?.0),
+                None => {
+                    let derived = derivation.run(&mut |_| {})?;
+                    derived.doubt.map_or(Ok(derived.limit), Err)
+                }
             }
         }
     }
@@ -51,12 +54,12 @@ impl<'a> PreparedProblem<'a> {
         problem: &'a Problem,
         listen: Listener,
     ) -> Result<(Self, Vec<Judgement>)> {
-        let (limit, judgements) = match problem.time_limit {
-            TimeLimit::Fixed(limit) => (limit, Vec::new()),
-            TimeLimit::Derived { factor, step } => {
-                Derivation::new(engine, problem, factor, step)?.run(listen)?
-            }
+        let TimeLimit::Derived { factor, step } = problem.time_limit else {
+            return Ok((Self::new(engine, problem)?, Vec::new()));
         };
+        // A limit in doubt serves here, where the author is about to be told of the failure itself.
+        let Derived { limit, judgements, .. } =
+            Derivation::new(engine, problem, factor, step)?.run(listen)?;
         Ok((Self::with_time_limit(engine, problem, limit)?, judgements))
     }
 }
@@ -70,6 +73,13 @@ struct Derivation<'a> {
     /// Of each submission's language.
     time_factors: Vec<f64>,
     key: String,
+}
+
+struct Derived {
+    limit: Duration,
+    judgements: Vec<Judgement>,
+    /// Why the limit may be too low. Such a limit judges nobody, and is not remembered.
+    doubt: Option<Diagnostic>,
 }
 
 #[derive(Serialize)]
@@ -104,16 +114,13 @@ impl<'a> Derivation<'a> {
         Ok(Self { engine, problem, factor, step, submissions, time_factors, key })
     }
 
-    fn run(self, listen: Listener) -> Result<(Duration, Vec<Judgement>)> {
+    fn run(self, listen: Listener) -> Result<Derived> {
         let options = Options { exhaustive: true, ..Options::default() };
         let judgements = self.engine.judge(&self.submissions, &options, listen)?;
         let mut seconds = Vec::new();
         for (judgement, time_factor) in judgements.iter().zip(&self.time_factors) {
-            for test in &judgement.tests {
-                if !matches!(test.verdict, Verdict::Tle | Verdict::Je | Verdict::Skip) {
-                    seconds.push(test.cpu().as_secs_f64() / time_factor);
-                }
-            }
+            let accepted = judgement.tests.iter().filter(|test| is_accepted(test));
+            seconds.extend(accepted.map(|test| test.cpu().as_secs_f64() / time_factor));
         }
         let slowest = seconds.into_iter().reduce(f64::max).ok_or_else(|| self.nothing_ran(&judgements))?;
         let steps = (slowest * self.factor / self.step.as_secs_f64()).ceil().max(1.0);
@@ -123,18 +130,41 @@ impl<'a> Derivation<'a> {
             "the slowest accepted run of {} took {slowest} s, which gives {limit:?}",
             self.problem.name
         );
-        self.engine.cache.remember(&self.key, &limit);
-        Ok((limit, judgements))
+        let doubt = self.unmeasured_test(&judgements);
+        if doubt.is_none() {
+            self.engine.cache.remember(&self.key, &limit);
+        }
+        Ok(Derived { limit, judgements, doubt })
+    }
+
+    /// A test on which every solution failed may be the slowest of all.
+    fn unmeasured_test(&self, judgements: &[Judgement]) -> Option<Diagnostic> {
+        let ran: Vec<_> = judgements.iter().filter(|judgement| !judgement.tests.is_empty()).collect();
+        let is_measured = |&index: &usize| ran.iter().any(|judgement| is_accepted(&judgement.tests[index]));
+        let index = (0..self.problem.tests.len()).find(|index| !is_measured(index))?;
+        let first = ran.first()?;
+        let test = &first.tests[index];
+        Some(self.underivable(format!("passes {}: {} gets {}", test.name, first.submission, test.verdict)))
     }
 
     fn nothing_ran(&self, judgements: &[Judgement]) -> Diagnostic {
-        let mut message =
-            "there is no time limit, and no accepted solution ran to derive one from".to_owned();
-        if let Some(cause) = judgements.iter().find_map(|judgement| judgement.message.as_ref()) {
-            message += &format!(": {cause}");
+        let cause = judgements.iter().find_map(|judgement| judgement.message.as_ref());
+        match (cause, self.unmeasured_test(judgements)) {
+            (Some(cause), _) => self.underivable(format!("ran to derive one from: {cause}")),
+            (None, Some(failure)) => failure,
+            (None, None) => self.underivable("ran to derive one from".into()),
         }
-        Diagnostic::new(message).at(&self.problem.root).help("give one with --time-limit")
     }
+
+    fn underivable(&self, cause: String) -> Diagnostic {
+        let error = Diagnostic::new(format!("there is no time limit, and no accepted solution {cause}"));
+        error.at(&self.problem.root).help("give one with --time-limit")
+    }
+}
+
+/// A package accepts an output that earns anything, though to us only full marks are AC.
+fn is_accepted(test: &TestResult) -> bool {
+    test.verdict == Verdict::Ac || test.score > 0.0 || test.points.is_some()
 }
 
 /// An unpacked zip has new files each time, so only their sizes can tell.

@@ -73,6 +73,15 @@ impl Cache {
         &self.root
     }
 
+    /// A file on disk with no name, for what is too large to hold in memory.
+    pub fn scratch_file(&self) -> Result<File> {
+        let file =
+            tempfile::tempfile_in(self.root.join("tmp")).context("make a temporary file", &self.root)?;
+        // A program that runs as another user may open it again, as `/dev/stdin`.
+        file.set_permissions(Permissions::from_mode(0o444)).context("make a temporary file", &self.root)?;
+        Ok(file)
+    }
+
     /// The folder of a whole build.
     pub fn find(&self, key: &str) -> Option<PathBuf> {
         let found = self.whole_build(key);

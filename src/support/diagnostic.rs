@@ -65,6 +65,16 @@ impl fmt::Display for Diagnostic {
 
 impl std::error::Error for Diagnostic {}
 
+/// Turns a bug of ours into an error, so that it costs one result and leaves no other thread waiting.
+pub fn catch_panic<T>(work: impl FnOnce() -> T) -> Result<T> {
+    std::panic::catch_unwind(std::panic::AssertUnwindSafe(work)).map_err(|panic| {
+        let cause =
+            panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
+        Diagnostic::new(format!("`judge` itself failed: {}", cause.unwrap_or("for no reason given")))
+            .help("this is a bug; report it with what the same command prints under JUDGE_LOG=debug")
+    })
+}
+
 /// `path` as the user would type it: relative, when it lies under the current folder.
 pub fn shorten(path: &Path) -> &Path {
     match std::env::current_dir().ok().and_then(|here| path.strip_prefix(here).ok()) {

@@ -41,6 +41,10 @@ pub fn seal(mut file: &File) -> io::Result<()> {
     file.rewind()
 }
 
+pub fn is_sealed(file: &File) -> bool {
+    rustix::fs::fcntl_get_seals(file).is_ok_and(|seals| seals.contains(SealFlags::WRITE))
+}
+
 /// The same file, with its offset at the start.
 pub fn rewound(mut file: &File) -> Result<&File> {
     file.rewind().map_err(|error| Diagnostic::new(format!("cannot reread a file: {error}")))?;

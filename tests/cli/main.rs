@@ -3,6 +3,7 @@
 mod support;
 
 mod authoring;
+mod blame;
 mod builds;
 mod files;
 mod functions;

@@ -32,12 +32,13 @@ pub fn execute(pass: &Pass) -> Result<(RunOutcome, Option<File>)> {
     let streams = pass.prepared.problem.task.streams();
     let mut program = pass.invocation()?;
     program.keeps_folder = streams.output_file.is_some();
+    let spare = pass.prepared.spare_copy(pass.input)?;
     let stdin = match &streams.input_file {
         Some(name) => {
             program.place(name, Content::File(pass.input));
             &empty_input()?
         }
-        None => pass.input,
+        None => spare.as_ref().unwrap_or(pass.input),
     };
     let stdout = spool(pass.data.answer_size, pass.limits.output)?;
     let mut finished = pass.prepared.engine.runner.run(&program, stdin, Some(&stdout), pass.run.cancel)?;

@@ -36,6 +36,13 @@ pub struct NextPass {
     pub feedback: Vec<(PathBuf, File)>,
 }
 
+/// The output that a checker judged, and its own. An interactor has a dialogue in their place.
+#[derive(Clone, Copy)]
+pub struct Outputs<'a> {
+    judged: &'a File,
+    printed: &'a File,
+}
+
 impl Checked {
     /// The later checker decides. If it accepts and gives no score, the earlier one's stands.
     pub fn then(self, later: Self) -> Self {
@@ -71,7 +78,7 @@ impl BuiltChecker {
         };
         let stdout = memory_file()?;
         let finished = pass.prepared.engine.runner.run(&program, stdin, Some(&stdout), pass.run.cancel)?;
-        self.read(&finished, &head(&stdout, REPLY_BYTES), &program.spec.limits)
+        self.read(&finished, Some(Outputs { judged: output, printed: &stdout }), &program.spec.limits)
     }
 
     /// With the files and the arguments that its protocol promises it, but for the output.
@@ -94,7 +101,7 @@ impl BuiltChecker {
     }
 
     /// An error is the checker's own failure, with its standard error.
-    pub fn read(&self, finished: &Finished, stdout: &[u8], limits: &Limits) -> Result<Checked> {
+    pub fn read(&self, finished: &Finished, outputs: Option<Outputs>, limits: &Limits) -> Result<Checked> {
         let outcome = &finished.outcome;
         let blame = |cause: String| {
             Diagnostic::new(evidence::with_stderr(
@@ -111,7 +118,13 @@ impl BuiltChecker {
                 feedback.push((name, head(&file, REPLY_BYTES)));
             }
         }
-        let reply = Reply { ending: outcome.ending, stdout, stderr: &outcome.stderr, feedback: &feedback };
+        let reply = Reply {
+            ending: outcome.ending,
+            stdout: &outputs.map(|outputs| head(outputs.printed, REPLY_BYTES)).unwrap_or_default(),
+            stderr: &outcome.stderr,
+            feedback: &feedback,
+            output: &|| outputs.map(|outputs| head(outputs.judged, usize::MAX)).unwrap_or_default(),
+        };
         let result = protocol::read(self.protocol, self.role, &reply).map_err(blame)?;
         Ok(Checked { result, next_pass: next_pass(finished)? })
     }

@@ -22,7 +22,7 @@ pub fn run(pass: &Pass, interactor: &BuiltChecker) -> Result<PassOutcome> {
         records: pass.run.dialogue,
         has_failed: &|outcome| pass.failure(outcome).is_some(),
         accepts: &|finished| {
-            interactor.read(finished, &[], &limits).is_ok_and(|checked| checked.result.accepted)
+            interactor.read(finished, None, &limits).is_ok_and(|checked| checked.result.accepted)
         },
     };
     let ended = pass.prepared.engine.runner.run_pair(&pair, pass.run.cancel)?;
@@ -32,7 +32,7 @@ pub fn run(pass: &Pass, interactor: &BuiltChecker) -> Result<PassOutcome> {
             Finding::Failed(after_waiting(failure, &ended, interactor, &limits)?)
         }
         failure => {
-            let checked = interactor.read(&ended.interactor, &[], &limits)?;
+            let checked = interactor.read(&ended.interactor, None, &limits)?;
             // A rejection comes first: the submission may have failed only because the interactor had gone.
             match failure {
                 Some(failure) if checked.result.accepted => Finding::Failed(failure),
@@ -67,7 +67,7 @@ fn after_waiting(
         return Ok(failure);
     }
     if ended.interactor.outcome.stop.is_some() {
-        interactor.read(&ended.interactor, &[], limits)?;
+        interactor.read(&ended.interactor, None, limits)?;
     }
     if ended.interactor.outcome.cpu > solution.wall / 2 {
         return Err(Diagnostic::new("the interactor took most of the submission's wall-clock time"));

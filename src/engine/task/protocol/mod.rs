@@ -1,5 +1,6 @@
 //! The protocols of checkers and interactors: how each is called, and what its reply means.
 
+mod testlib;
 #[cfg(test)]
 mod tests;
 
@@ -16,16 +17,6 @@ pub const ANSWER: &str = "answer";
 pub const FEEDBACK: &str = "feedback/";
 /// In the feedback folder: the input of another pass.
 pub const NEXT_PASS: &str = "nextpass.in";
-
-/// How runtimes report an uncaught exception, with an exit code that testlib would read as a rejection.
-const CRASHES: [&str; 6] = [
-    "Traceback (most recent call last):",
-    "Exception in thread \"",
-    "goroutine 1 [running]:",
-    "Node.js v",
-    "Unhandled Exception:",
-    "Fatal error: exception",
-];
 
 const MAX_MESSAGE: usize = 400;
 
@@ -68,6 +59,8 @@ pub struct Reply<'a> {
     pub stderr: &'a [u8],
     /// Those of its [`feedback_files`] that it wrote, by name.
     pub feedback: &'a [(&'a str, Vec<u8>)],
+    /// Reads the output that it judged. An interactor has none.
+    pub output: &'a dyn Fn() -> Vec<u8>,
 }
 
 impl Reply<'_> {
@@ -87,36 +80,12 @@ pub struct CheckerResult {
 pub fn read(protocol: Protocol, role: CheckerRole, reply: &Reply) -> Result<CheckerResult, String> {
     let Ending::Exited(code) = reply.ending else { return Err(reply.ending.to_string()) };
     match protocol {
-        Protocol::Testlib => testlib(code, reply.stderr),
+        Protocol::Testlib => testlib::read(code, reply),
         Protocol::Icpc => icpc(code, reply),
         Protocol::Cms if code != 0 => Err(reply.ending.to_string()),
         Protocol::Cms if role == CheckerRole::Checker => cms(reply.stdout, reply.stderr),
         // An interactor's standard output is the dialogue.
         Protocol::Cms => cms(reply.stderr, reply.stderr.split_once_str("\n").unwrap_or_default().1),
-    }
-}
-
-fn testlib(code: i32, stderr: &[u8]) -> Result<CheckerResult, String> {
-    let checked = |accepted, credit| Ok(CheckerResult { accepted, credit, message: message(stderr) });
-    let crashed =
-        || stderr.lines().any(|line| CRASHES.iter().any(|start| line.starts_with(start.as_bytes())));
-    if let Some(rest) = stderr.strip_prefix(b"partially correct (") {
-        let percent = number(rest.split_str(")").next().unwrap_or_default())?;
-        return checked(true, Some(Credit::Share(percent / 100.0)));
-    }
-    match code {
-        0 => checked(true, None),
-        1 | 2 if crashed() => Err("crashed".into()),
-        1 | 2 | 4 | 8 => checked(false, None),
-        3 => Err("reported a failure of its own (exit code 3)".into()),
-        7 => {
-            let rest = stderr
-                .trim_ascii()
-                .strip_prefix(b"points ")
-                .ok_or("exited with code 7 but gave no points")?;
-            checked(true, Some(Credit::Points(number(first_word(rest))?)))
-        }
-        _ => Err(format!("exited with code {code}, which means nothing under the testlib protocol")),
     }
 }
 
@@ -144,10 +113,6 @@ fn cms(score: &[u8], said: &[u8]) -> Result<CheckerResult, String> {
         line => message(line),
     };
     Ok(CheckerResult { accepted: share > 0.0, credit: Some(Credit::Share(share)), message })
-}
-
-fn first_word(text: &[u8]) -> &[u8] {
-    text.trim_ascii().split(u8::is_ascii_whitespace).next().unwrap_or_default()
 }
 
 fn number(text: &[u8]) -> Result<f64, String> {
