@@ -161,7 +161,7 @@ impl Builder {
         limit: Size,
         class: Option<String>,
     ) -> Result<PathBuf, BuildError> {
-        let mut names = compiled.files();
+        let mut names = compiled.files()?;
         names.retain(|name| !name.starts_with(".cache") && !name.starts_with("__pycache__"));
         let sizes = names.iter().filter_map(|name| Some(compiled.open(name).ok()??.metadata().ok()?.len()));
         let size = Size(sizes.sum());

@@ -30,7 +30,7 @@ pub fn public_class(source: &str) -> Option<String> {
 /// The class to run, of those that the compiler made.
 pub fn main_class(project: &Project, compiled: &Finished) -> Result<String, BuildError> {
     let (mut fresh, mut stale) = (Vec::new(), Vec::new());
-    for file in compiled.files().iter().filter(|file| file.extension() == Some("class".as_ref())) {
+    for file in compiled.files()?.iter().filter(|file| file.extension() == Some("class".as_ref())) {
         let Some(bytes) = compiled.open(file)?.map(|class| head(&class, MAX_CLASS)) else { continue };
         if has_main(&bytes) == Some(true) {
             // A class that came with the sources is the program only if the compiler made no other.

@@ -70,9 +70,6 @@ impl Job {
         let trouble = |cause: &str| JobError::Trouble(Diagnostic::new(format!("the compiler {cause}")));
         Err(match outcome.stop {
             None if outcome.succeeded() => return Ok(finished),
-            None if runner.works_on_disk() && outcome.stderr.contains_str("No space left on device") => {
-                trouble("ran out of disk space in $TMPDIR")
-            }
             None if outcome.stderr.contains_str("Killed signal terminated program") => {
                 trouble("was killed: the machine may be out of memory")
             }

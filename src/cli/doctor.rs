@@ -66,10 +66,10 @@ impl Doctor {
         let named =
             self.languages.iter().map(|name| engine.languages.named(name)).collect::<Result<Vec<_>>>()?;
         let languages = if named.is_empty() { engine.languages.all().iter().collect() } else { named };
-        let unavailable = sandbox.refusals.iter().map(|it| Unavailable {
-            isolation: it.level.name(),
-            cause: it.cause.clone(),
-            remedy: it.remedy(),
+        let unavailable = sandbox.refusals.iter().map(|refusal| Unavailable {
+            isolation: refusal.level.name(),
+            cause: refusal.cause.clone(),
+            remedy: refusal.remedy(),
         });
         let findings = Findings {
             schema: SCHEMA,
@@ -86,7 +86,7 @@ impl Doctor {
         } else {
             table(&findings)
         })?;
-        Ok(if findings.languages.iter().any(|it| it.status == "broken") {
+        Ok(if findings.languages.iter().any(|language| language.status == "broken") {
             Status::Failed
         } else {
             Status::Passed

@@ -5,7 +5,7 @@ use std::fs::File;
 use bstr::ByteSlice;
 
 use crate::results::{Hint, HintKind};
-use crate::runner::RunOutcome;
+use crate::runner::{Forbidden, RunOutcome};
 use crate::support::file::head;
 use crate::support::text::escape_text;
 
@@ -72,4 +72,10 @@ pub fn deep_stack(outcome: &RunOutcome) -> Option<Hint> {
         text: "the stack took most of the memory: the recursion is too deep, or never ends".into(),
         line: None,
     })
+}
+
+/// What the sandbox refused a program that then failed.
+pub fn refusal(forbidden: Forbidden) -> Hint {
+    let text = format!("the sandbox does not let a program {forbidden}, and this one tried to");
+    Hint { kind: HintKind::Sandbox, text, line: None }
 }

@@ -110,11 +110,8 @@ impl<'a> PreparedProblem<'a> {
         rerun.hint.filter(|_| rerun.verdict == Verdict::Re)
     }
 
-    /// A failure stands only if the disk has room, and a crash only if the toolchain runs a right program.
+    /// A crash stands only if the toolchain runs a right program.
     fn rule_out_our_fault(&self, run: TestRun, verdict: Verdict) -> Result<()> {
-        if verdict.is_failure() {
-            self.engine.runner.ensure_room()?;
-        }
         if let (Verdict::Re, Some(language)) = (verdict, &run.program.language) {
             self.engine.builder.self_test(language, false)?;
         }
@@ -135,15 +132,17 @@ impl<'a> PreparedProblem<'a> {
         let data = self.open(run.test)?;
         let pass = self.first_pass(run, &data);
         let ended = task::run(pass)?;
+        let paused = ended.outcome.paused;
         let may_be_load =
             matches!(ended.finding, Finding::Failed(_)) && verdict::may_be_load(&ended.outcome, &pass.limits);
-        Ok(Attempt { result: self.conclude(run, &data, ended)?, may_be_load })
+        let result = self.conclude(run, &data, ended)?;
+        Ok(Attempt { may_be_load: may_be_load || (paused && result.verdict.is_failure()), result })
     }
 
     fn conclude(&self, run: TestRun, data: &TestData, ended: PassOutcome) -> Result<TestResult> {
         let output = ended.output.as_ref();
         let mut evidence = Evidence { dialogue: ended.dialogue, ..Evidence::default() };
-        let decision = match ended.finding {
+        let mut decision = match ended.finding {
             Finding::Failed(decision) => decision,
             Finding::Compared(difference) => {
                 let mut decision = verdict::of_comparison(difference.as_ref());
@@ -165,6 +164,7 @@ impl<'a> PreparedProblem<'a> {
             }
         };
         if decision.verdict() != Verdict::Ac {
+            decision.hint = ended.outcome.refused.map(evidence::refusal).or(decision.hint);
             evidence.input = evidence::whole_if_short(&data.input);
             evidence.stderr = evidence::stderr(&run.program.without_build_path(&ended.outcome.stderr));
         }

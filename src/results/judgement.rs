@@ -182,4 +182,5 @@ pub enum HintKind {
     OutOfBounds,
     DivisionByZero,
     Exception,
+    Sandbox,
 }

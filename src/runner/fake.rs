@@ -39,6 +39,8 @@ pub fn exited(code: i32, cpu_ms: u64) -> RunOutcome {
         stack: Size(0),
         idle: false,
         reading: false,
+        paused: false,
+        refused: None,
         stderr: Vec::new(),
     }
 }

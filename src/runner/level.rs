@@ -91,9 +91,9 @@ impl Refusal {
             Level::Namespaces if is("user/max_user_namespaces", "0") => {
                 "`sudo sysctl user.max_user_namespaces=10000` allows user namespaces"
             }
-            Level::Namespaces if self.cause.contains("/proc") => {
-                "in a container, unmask /proc: `--security-opt systempaths=unconfined` for Docker, \
-                 `--security-opt unmask=ALL` for Podman"
+            Level::Namespaces if is_proc_masked() => {
+                "in a container, allow user namespaces in its seccomp profile, and unmask /proc: \
+                 `--security-opt systempaths=unconfined` for Docker, `--security-opt unmask=ALL` for Podman"
             }
             Level::Namespaces => {
                 "it needs Linux 5.14 or later (WSL 2, not WSL 1) and user namespaces, allowed by AppArmor \
@@ -103,4 +103,11 @@ impl Refusal {
             Level::Limits => "it needs Linux 5.3 or later, /proc, /bin/sh and a writable $TMPDIR",
         }
     }
+}
+
+/// Containers cover parts of `/proc` with other mounts. The kernel then refuses to mount a new one.
+fn is_proc_masked() -> bool {
+    let mounts = std::fs::read_to_string("/proc/self/mounts").unwrap_or_default();
+    let mut places = mounts.lines().filter_map(|line| line.split(' ').nth(1));
+    places.any(|place| place.starts_with("/proc/") && place != "/proc/sys/fs/binfmt_misc")
 }

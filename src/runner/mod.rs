@@ -16,7 +16,7 @@ use std::sync::Arc;
 
 pub use level::{Isolation, Level, Refusal};
 pub use linux::{LAUNCHER_COMMAND, MAX_TASKS, physical_cores, serve, spool, stack_ceiling};
-pub use outcome::{Ending, Finished, RunOutcome, Stop, WorkingFolder};
+pub use outcome::{Ending, Finished, Forbidden, RunOutcome, Stop, WorkingFolder};
 pub use pair::{Pair, PairOutcome, Speaker};
 pub use spec::{Content, Invocation, RunSpec};
 pub use view::View;
@@ -24,7 +24,7 @@ pub use view::View;
 use crate::support::Cancel;
 use crate::support::diagnostic::Result;
 
-/// An error from a runner is never the program's fault.
+/// An error from a runner is never the program's fault: it is ours, or a shortage on the machine.
 pub trait Runner: Send + Sync {
     /// Runs a program to its end. With no `stdout`, standard output joins standard error.
     fn run(
@@ -39,16 +39,6 @@ pub trait Runner: Send + Sync {
     fn run_pair(&self, pair: &Pair, cancel: &Cancel) -> Result<PairOutcome<'_>>;
 
     fn isolation(&self) -> &Isolation;
-
-    /// Whether working folders lie on a disk, which others can fill.
-    fn works_on_disk(&self) -> bool {
-        false
-    }
-
-    /// Fails when the disk of the working folders is full: a program that failed just now may not be at fault.
-    fn ensure_room(&self) -> Result<()> {
-        Ok(())
-    }
 
     /// Whether a program that sees `view` keeps root's right to read, having no other way to its toolchain.
     fn lends_reading(&self, _view: &View) -> bool {

@@ -22,7 +22,7 @@ pub trait WorkingFolder {
     fn open(&self, name: &Path) -> Result<Option<File>>;
 
     /// The names of the regular files in it, at any depth.
-    fn files(&self) -> Vec<PathBuf>;
+    fn files(&self) -> Result<Vec<PathBuf>>;
 }
 
 impl Finished<'_> {
@@ -30,8 +30,8 @@ impl Finished<'_> {
         self.folder.as_ref().map_or(Ok(None), |folder| folder.open(name.as_ref()))
     }
 
-    pub fn files(&self) -> Vec<PathBuf> {
-        self.folder.as_ref().map(|folder| folder.files()).unwrap_or_default()
+    pub fn files(&self) -> Result<Vec<PathBuf>> {
+        self.folder.as_ref().map_or(Ok(Vec::new()), |folder| folder.files())
     }
 }
 
@@ -49,6 +49,10 @@ pub struct RunOutcome {
     pub idle: bool,
     /// Whether it was waiting for standard input, if it was stopped at the wall-clock limit.
     pub reading: bool,
+    /// Whether the machine stood still for a while. That is left out of `wall`, but may have done other harm.
+    pub paused: bool,
+    /// What the sandbox last refused it. Any program can provoke this, so it explains a failure and excuses none.
+    pub refused: Option<Forbidden>,
     /// Its start and its end, when it is long.
     pub stderr: Vec<u8>,
 }
@@ -110,4 +114,24 @@ pub enum Stop {
     Hiding,
     /// The judge asked.
     Cancelled,
+}
+
+/// What an honest program may try, but a sandbox cannot allow.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Forbidden {
+    Network,
+    SystemV,
+    /// Where a run has no `/tmp` of its own.
+    Tmp,
+}
+
+/// Completes "the sandbox does not let a program ...".
+impl std::fmt::Display for Forbidden {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str(match self {
+            Self::Network => "open a network socket, even to this machine",
+            Self::SystemV => "use System V IPC or message queues",
+            Self::Tmp => "write to /tmp, only to the folder in $TMPDIR",
+        })
+    }
 }

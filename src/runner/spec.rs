@@ -25,9 +25,17 @@ pub struct RunSpec {
 }
 
 impl RunSpec {
+    /// How much every program may write.
+    pub const LEAST_FOLDER: Size = Size::mib(64);
+
     pub fn new(argv: Vec<OsString>, limits: Limits) -> Self {
-        let folder = limits.output.max(Size::mib(64));
+        let folder = limits.output.max(Self::LEAST_FOLDER);
         Self { argv, env: Vec::new(), limits, stack: limits.memory, folder, free_files: Size(0) }
+    }
+
+    /// The size that any one file may reach, standard output included.
+    pub fn largest_file(&self) -> Size {
+        self.limits.output.max(self.folder)
     }
 }
 

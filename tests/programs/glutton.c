@@ -48,6 +48,36 @@ static void write_files(int unnamed) {
     rest();
 }
 
+static const char *long_name(int number) {
+    static char name[251];
+    sprintf(name, "%0250d", number);
+    return name;
+}
+
+// Each mapping adds 4 KiB to the list that the launcher reads.
+static void map_often(int times) {
+    for (int depth = 0; depth < 14; depth++) if (mkdir(long_name(0), 0700) || chdir(long_name(0))) exit(1);
+    int file = open(long_name(0), O_RDWR | O_CREAT, 0600);
+    for (int index = 0; index < times; index++) mmap(0, 4096, PROT_NONE, MAP_PRIVATE, file, 0);
+}
+
+static void fill_behind_mappings(void) {
+    int start[2];
+    char byte;
+    pipe(start);
+    for (int index = 0; index < 4; index++) {
+        if (fork()) continue;
+        read(start[0], &byte, 1);
+        fill(amount / 4, MAP_PRIVATE);
+        rest();
+        rest();
+        _exit(0);
+    }
+    map_often(6000);
+    usleep(50000);
+    write(start[1], "1234", 4);
+}
+
 int main(int count, char **words) {
     const char *what = words[1];
     pthread_t threads[4];
@@ -65,6 +95,9 @@ int main(int count, char **words) {
     ON("brief-unreaped") { signal(SIGCHLD, SIG_IGN); TIMES(amount / 2) { CHILD(spin((void *)2)); wait_for_all(); } }
     ON("heap") fill(amount, MAP_PRIVATE);
     ON("heaps") TIMES(4) CHILD(fill(amount / 4, MAP_PRIVATE); rest(); rest());
+    ON("heaps-behind-mappings") fill_behind_mappings();
+    ON("mappings") { map_often(amount); for (int i = 0; i < amount / 2000; i++) rest(); }
+    ON("long-names") TIMES(amount) close(open(long_name(i), O_WRONLY | O_CREAT, 0600));
     ON("forked-heap") { fill(amount, MAP_PRIVATE); TIMES(4) CHILD(rest()); }
     ON("shared") { TIMES(amount / 8) madvise(fill(8, MAP_SHARED), 8 * MIB, MADV_DONTNEED); rest(); }
     ON("headless") { pthread_create(threads, 0, fill_and_end, 0); pthread_exit(0); }

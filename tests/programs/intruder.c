@@ -78,10 +78,16 @@ static int connects(int kind, void *address, socklen_t size) {
     return connect(socket(((struct sockaddr *)address)->sa_family, kind, 0), address, size) == 0;
 }
 
+static int listens(void *address, socklen_t size) {
+    int server = socket(((struct sockaddr *)address)->sa_family, SOCK_STREAM, 0);
+    return bind(server, address, size) == 0 && listen(server, 1) == 0;
+}
+
 static int attempt(const char *what, const char *target) {
     int number = atoi(target), pair[2];
     struct sockaddr_in port = loopback(number);
-    struct sockaddr_un path = local(target, 0), abstract = local(target, 1);
+    struct sockaddr_un path = local(target, 0), abstract = local(target, 1), link_path = local("way", 0);
+    struct sockaddr_un linked_folder = local("folder/by-link", 0);
     struct { struct file_handle head; char room[128]; } handle = {{128}};
     struct rlimit files = {64, 64};
     cpu_set_t cores;
@@ -103,6 +109,7 @@ static int attempt(const char *what, const char *target) {
     ON("chmod-by-link", symlink(target, "mode") == 0 && chmod("mode", 0600) == 0);
     ON("fchmod", fchmod(open(target, O_RDONLY), 0600) == 0);
     ON("chown", chown(target, -1, getgid()) == 0);
+    ON("chmod-by-proc", dup2(open(target, O_PATH), 9) == 9 && chmod("/proc/self/fd/9", 0600) == 0);
     ON("utime", utime(target, NULL) == 0);
     ON("xattr", setxattr(target, "user.note", "!", 1, 0) == 0 || errno == EOPNOTSUPP);
     ON("unlink", unlink(target) == 0);
@@ -110,6 +117,13 @@ static int attempt(const char *what, const char *target) {
     ON("udp", connects(SOCK_DGRAM, &port, sizeof port));
     ON("unix", connects(SOCK_STREAM, &path, sizeof path));
     ON("abstract", connects(SOCK_STREAM, &abstract, sizeof abstract));
+    ON("unix-by-link", symlink(target, "way") == 0 && connects(SOCK_STREAM, &link_path, sizeof path));
+    ON("listen-tcp", listens(&port, sizeof port));
+    ON("listen-unix", listens(&path, sizeof path));
+    ON("listen-abstract", listens(&abstract, sizeof abstract));
+    ON("listen-by-link", symlink(target, "folder") == 0 && listens(&linked_folder, sizeof path));
+    ON("shm-by-link", symlink(target, ".shm.x") == 0 && (shm_open("x", O_RDONLY, 0) >= 0 || reads(".shm.x")));
+    ON("reserve", fallocate(1, FALLOC_FL_KEEP_SIZE, 0, number) == 0 || errno == ESPIPE);
     ON("pair", socketpair(AF_UNIX, SOCK_DGRAM, 0, pair) == 0 && sendto(pair[0], "!", 1, 0, (void *)&path, sizeof path) == 1);
     ON("terminal", open(target, O_WRONLY | O_NOCTTY) >= 0);
     ON("shm", shmat(number, 0, 0) != (void *)-1);

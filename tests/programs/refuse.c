@@ -32,6 +32,8 @@ int main(int count, char **words) {
     if (strstr(words[1], "proc")) fail(SYS_mount, 3, MS_NOEXEC, EPERM);
     if (strstr(words[1], "user")) fail(SYS_clone, 0, CLONE_NEWUSER, EINVAL);
     if (strstr(words[1], "landlock")) fail(SYS_landlock_create_ruleset, 0, 0, ENOSYS);
+    // Linux before 6.4 lacks `PR_GET_AUXV`, which has this bit.
+    if (strstr(words[1], "auxv")) fail(SYS_prctl, 0, 1 << 30, EINVAL);
     execv(words[2], words + 2);
     return 99;
 }

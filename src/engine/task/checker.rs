@@ -136,7 +136,7 @@ fn next_pass(finished: &Finished) -> Result<Option<NextPass>> {
     std::io::copy(&mut written, &mut input).context("read the next input", NEXT_PASS)?;
     seal(&input).context("read the next input", NEXT_PASS)?;
     let mut feedback = Vec::new();
-    for name in finished.files() {
+    for name in finished.files()? {
         if name.starts_with(FEEDBACK)
             && !name.ends_with(NEXT_PASS)
             && let Some(file) = finished.open(&name)?

@@ -1,9 +1,10 @@
 //! The judge's end of one launcher process.
 
 use std::fs::File;
+use std::io::{self, ErrorKind};
 use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
 use std::os::unix::net::UnixStream;
-use std::os::unix::process::CommandExt;
+use std::os::unix::process::{CommandExt, ExitStatusExt};
 use std::process::{Child, Command, Stdio};
 use std::sync::Arc;
 use std::time::Duration;
@@ -13,8 +14,9 @@ use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use super::files::FolderHandle;
 use super::launcher::{FORCED_ABI, VERBOSE};
 use super::launcher_log::LauncherLog;
+use super::shortage::EndedRun;
 use super::wire::{self, Reply, Request};
-use crate::runner::{Level, RunOutcome, RunSpec, View};
+use crate::runner::{Ending, Level, RunOutcome, RunSpec, View};
 use crate::support::Cancel;
 use crate::support::diagnostic::{Diagnostic, Result};
 use crate::support::file::memory_file;
@@ -39,6 +41,8 @@ pub struct Launcher {
     view: Arc<View>,
     /// Whether it owes a reply, or has failed. Either way it cannot be lent again.
     busy: bool,
+    /// What it was last told to run.
+    running: Option<RunSpec>,
 }
 
 impl Launcher {
@@ -57,7 +61,7 @@ impl Launcher {
             .stderr(log.writer().map_err(broken)?)
             .spawn()
             .map_err(broken)?;
-        Ok(Self { process, socket, log, scratch, view: Arc::default(), busy: false })
+        Ok(Self { process, socket, log, scratch, view: Arc::default(), busy: false, running: None })
     }
 
     /// Proves that programs run in it.
@@ -65,7 +69,9 @@ impl Launcher {
         let time = Duration::from_secs(30);
         let size = Size::mib(256);
         let limits = Limits { cpu: time, wall: time, memory: size, output: size };
-        let spec = RunSpec::new(["/bin/sh", "-c", ":"].map(Into::into).into(), limits);
+        let mut spec = RunSpec::new(["/bin/sh", "-c", ":"].map(Into::into).into(), limits);
+        // It writes nothing, so a full disk is no reason to give up the level.
+        spec.folder = Size(0);
         self.show(&Arc::new(View::new([], &[])));
         let outcome = self.run(&spec, &memory_file()?, None, &Cancel::default())?;
         if !outcome.succeeded() {
@@ -120,6 +126,7 @@ impl Launcher {
     pub fn begin(&mut self, spec: &RunSpec, stdin: BorrowedFd, stdout: Option<BorrowedFd>) {
         log::debug!("launcher {} runs {:?}, limited to {:?}", self.process.id(), spec.argv, spec.limits);
         self.busy = true;
+        self.running = Some(spec.clone());
         let files: Vec<_> = [stdin].into_iter().chain(stdout).collect();
         self.tell(&Request::Run(spec.clone()), &files);
     }
@@ -162,7 +169,7 @@ impl Launcher {
 
     fn next(&mut self, cancel: &Cancel) -> Result<Option<RunOutcome>> {
         Self::first([self], cancel)?;
-        let Reply::Ended(outcome) = self.reply()?.0 else { return Ok(None) };
+        let Reply::Ended(outcome, disk) = self.reply()?.0 else { return Ok(None) };
         log::debug!(
             "launcher {}: the program {} after {:?} ({:?} of CPU time), in {}; limit broken: {:?}",
             self.process.id(),
@@ -173,6 +180,10 @@ impl Launcher {
             outcome.stop
         );
         self.busy = false;
+        if let Some(spec) = &self.running {
+            let answers_by_exit_code = self.view.trusted;
+            EndedRun { spec, outcome: &outcome, disk: &disk, answers_by_exit_code }.rule_out_shortage()?;
+        }
         Ok(Some(outcome))
     }
 
@@ -184,12 +195,28 @@ impl Launcher {
     }
 
     fn reply(&mut self) -> Result<(Reply, Vec<OwnedFd>)> {
-        let received = wire::receive(&self.socket);
+        let (reply, files) = wire::receive(&self.socket).map_err(|error| self.last_words(error))?;
         self.log.pass_on(self.process.id());
-        match received.map_err(broken)? {
-            (Reply::Failed(cause), _) => Err(Diagnostic::new(cause)),
-            reply => Ok(reply),
+        match reply {
+            Reply::Failed(cause) => Err(Diagnostic::new(cause)),
+            reply => Ok((reply, files)),
         }
+    }
+
+    /// Explains why no reply came. If the launcher has died, `error` only says that its socket is closed.
+    fn last_words(&mut self, error: io::Error) -> Diagnostic {
+        if !matches!(error.kind(), ErrorKind::UnexpectedEof | ErrorKind::ConnectionReset) {
+            return broken(error);
+        }
+        let ending = match self.process.wait() {
+            Ok(status) => {
+                status.signal().map_or(Ending::Exited(status.code().unwrap_or(0)), Ending::Signalled)
+            }
+            Err(error) => return broken(error),
+        };
+        let words = self.log.unread().split_whitespace().collect::<Vec<_>>().join(" ");
+        let said = if words.is_empty() { words } else { format!(", saying: {}", escape_text(words)) };
+        Diagnostic::new(format!("the sandbox's launcher {ending}{said}"))
     }
 }
 
@@ -202,6 +229,26 @@ impl Drop for Launcher {
     }
 }
 
-fn broken(error: std::io::Error) -> Diagnostic {
+fn broken(error: io::Error) -> Diagnostic {
     Diagnostic::new(format!("the sandbox's launcher failed: {error}"))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_launcher_that_crashes_is_quoted() {
+        let (socket, theirs) = UnixStream::pair().unwrap();
+        let log = LauncherLog::new().unwrap();
+        let mut crashing = Command::new("sh");
+        crashing.args(["-c", "printf 'it panicked\\nbadly\\n' >&2; exit 101"]);
+        let process = crashing.stdin(OwnedFd::from(theirs)).stderr(log.writer().unwrap()).spawn().unwrap();
+        drop(crashing);
+        let scratch = "judge-none".into();
+        let mut launcher =
+            Launcher { process, socket, log, scratch, view: Arc::default(), busy: false, running: None };
+        let message = launcher.folder().err().unwrap().message;
+        assert_eq!(message, "the sandbox's launcher exited with code 101, saying: it panicked badly");
+    }
 }

@@ -1,43 +1,18 @@
-//! The files that pass between the judge and a program.
+//! The working folder as the judge sees it: filled before a run, and read after it.
 
 use std::fs::{self, File, Permissions};
 use std::io::{self, Read};
 use std::os::fd::{AsRawFd, OwnedFd};
-use std::os::unix::fs::PermissionsExt;
+use std::os::unix::fs::{MetadataExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 
 use rustix::fs::{Mode, OFlags};
+use rustix::io::Errno;
 use walkdir::WalkDir;
 
 use crate::runner::Content;
 use crate::support::diagnostic::{Context, Result};
-use crate::support::file::{memory_file, rewound};
-use crate::support::units::Size;
-
-/// A file for a program's output: on disk when much is `expected` and there is ample room for `limit`.
-pub fn spool(expected: Size, limit: Size) -> Result<File> {
-    let on_disk = expected > Size::mib(4) && room().is_some_and(|room| room.0 / 64 > limit.0);
-    match on_disk.then(tempfile::tempfile) {
-        // The mode lets a program that runs as another user open `/dev/stdout`.
-        Some(Ok(file)) if file.set_permissions(Permissions::from_mode(0o666)).is_ok() => Ok(file),
-        _ => memory_file(),
-    }
-}
-
-/// Fails when the disk of the working folders is full: a program that failed just now may not be at fault.
-pub fn ensure_room() -> Result<()> {
-    match room() {
-        Some(room) if room < Size::mib(1) => {
-            Err(io::Error::from(io::ErrorKind::StorageFull)).context("run programs", std::env::temp_dir())
-        }
-        _ => Ok(()),
-    }
-}
-
-fn room() -> Option<Size> {
-    let disk = rustix::fs::statvfs(std::env::temp_dir()).ok().filter(|disk| disk.f_blocks > 0)?;
-    Some(Size(disk.f_bavail.saturating_mul(disk.f_frsize)))
-}
+use crate::support::file::rewound;
 
 /// The working folder of one run. What a program leaves there is untrusted: links are never followed.
 pub struct FolderHandle(OwnedFd);
@@ -61,13 +36,12 @@ impl FolderHandle {
         }
     }
 
-    /// Open to all, since the program may run as another user.
     fn make_folder(&self, name: &Path) -> io::Result<()> {
         let mut missing: Vec<_> =
             name.ancestors().map(|above| self.at(above)).filter(|path| !path.exists()).collect();
         while let Some(folder) = missing.pop() {
             fs::create_dir(&folder)?;
-            fs::set_permissions(&folder, Permissions::from_mode(0o777))?;
+            self.hand_over(&File::open(&folder)?)?;
         }
         Ok(())
     }
@@ -79,10 +53,18 @@ impl FolderHandle {
             // What is there may be a link that we placed.
             let _ = fs::remove_file(self.at(name));
             let mut file = File::create_new(self.at(name))?;
-            file.set_permissions(Permissions::from_mode(0o777))?;
+            self.hand_over(&file)?;
             io::copy(&mut content, &mut file).map(drop)
         };
         put().context("place a file in the working folder", name)
+    }
+
+    /// The program may run as another user, and only a file's owner can change its mode and its times.
+    fn hand_over(&self, file: &File) -> io::Result<()> {
+        file.set_permissions(Permissions::from_mode(0o777))?;
+        // Where root lacks the right to do this, the mode still lets the program read and write.
+        let _ = std::os::unix::fs::fchown(file, Some(self.at("").metadata()?.uid()), None);
+        Ok(())
     }
 
     fn link(&self, name: &Path, target: &Path) -> Result<()> {
@@ -92,17 +74,67 @@ impl FolderHandle {
     }
 
     /// The regular file of that name, if the program left one.
-    pub fn open(&self, name: impl AsRef<Path>) -> Option<File> {
+    pub fn open(&self, name: &Path) -> Result<Option<File>> {
         let flags = OFlags::RDONLY | OFlags::NOFOLLOW | OFlags::NONBLOCK | OFlags::CLOEXEC;
-        let step = |from: OwnedFd, part| rustix::fs::openat(from, part, flags, Mode::empty()).ok();
-        let file = File::from(name.as_ref().iter().try_fold(self.0.try_clone().ok()?, step)?);
-        file.metadata().ok()?.is_file().then_some(file)
+        let open = || -> io::Result<Option<File>> {
+            let mut file = File::from(self.0.try_clone()?);
+            for part in name {
+                file = rustix::fs::openat(file, part, flags, Mode::empty())?.into();
+            }
+            Ok(file.metadata()?.is_file().then_some(file))
+        };
+        match open() {
+            Err(error) if is_programs_doing(&error) => Ok(None),
+            opened => opened.context("open a file in the working folder", name),
+        }
     }
 
     /// The names of the regular files in it, at any depth.
-    pub fn files(&self) -> Vec<PathBuf> {
+    pub fn files(&self) -> Result<Vec<PathBuf>> {
         let root = self.at("");
-        let files = WalkDir::new(&root).into_iter().flatten().filter(|entry| entry.file_type().is_file());
-        files.filter_map(|entry| Some(entry.path().strip_prefix(&root).ok()?.to_owned())).collect()
+        let mut names = Vec::new();
+        for entry in WalkDir::new(&root) {
+            match entry {
+                Ok(entry) if entry.file_type().is_file() => {
+                    names.extend(entry.path().strip_prefix(&root).map(Path::to_owned));
+                }
+                Err(error) if !error.io_error().is_some_and(is_programs_doing) => {
+                    return Err(error).context("list the working folder", ".");
+                }
+                _ => {}
+            }
+        }
+        Ok(names)
+    }
+}
+
+/// Whether the error comes from what a program left: nothing, a link, a socket, or something closed or too deep.
+/// Any other, such as too many open files, says nothing about the program.
+fn is_programs_doing(error: &io::Error) -> bool {
+    let causes = [Errno::NOENT, Errno::NOTDIR, Errno::LOOP, Errno::NXIO, Errno::ACCESS, Errno::NAMETOOLONG];
+    Errno::from_io_error(error).is_some_and(|errno| causes.contains(&errno))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_what_a_program_can_cause_means_that_there_is_no_file() {
+        let place = tempfile::tempdir().unwrap();
+        let at = |name| place.path().join(name);
+        fs::write(at("file"), "").unwrap();
+        fs::create_dir(at("folder")).unwrap();
+        std::os::unix::fs::symlink("file", at("link")).unwrap();
+        std::os::unix::net::UnixListener::bind(at("socket")).unwrap();
+        let folder = FolderHandle::new(File::open(place.path()).unwrap().into());
+        for name in ["absent", "folder", "link", "socket", "file/below", &"long".repeat(99)] {
+            assert!(folder.open(name.as_ref()).unwrap().is_none(), "{name}");
+        }
+        assert!(folder.open("file".as_ref()).unwrap().is_some());
+        assert_eq!(folder.files().unwrap(), [Path::new("file")]);
+        // The kernel is never asked about such a name, so this error is not one that a program can arrange.
+        assert!(folder.open("a\0b".as_ref()).is_err());
+        assert!(!is_programs_doing(&Errno::MFILE.into()));
     }
 }

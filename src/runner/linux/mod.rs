@@ -4,11 +4,13 @@
 //! and then start one program after another.
 
 mod connection;
+mod disk;
 mod files;
 mod launcher;
 mod launcher_log;
 mod machine;
 mod pair;
+mod shortage;
 mod wire;
 
 use std::fs::File;
@@ -17,7 +19,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 
 pub use connection::LAUNCHER_COMMAND;
-pub use files::spool;
+pub use disk::spool;
 pub use launcher::{MAX_TASKS, serve};
 pub use machine::{physical_cores, stack_ceiling};
 
@@ -110,14 +112,6 @@ impl Runner for Sandbox {
         &self.isolation
     }
 
-    fn works_on_disk(&self) -> bool {
-        self.isolation.level != Level::Namespaces
-    }
-
-    fn ensure_room(&self) -> Result<()> {
-        if self.works_on_disk() { files::ensure_room() } else { Ok(()) }
-    }
-
     fn lends_reading(&self, view: &View) -> bool {
         launcher::is_root() && view.needs_privilege(self.isolation.level)
     }
@@ -145,10 +139,10 @@ struct KeptFolder<'a> {
 
 impl WorkingFolder for KeptFolder<'_> {
     fn open(&self, name: &Path) -> Result<Option<File>> {
-        Ok(self.folder.open(name))
+        self.folder.open(name)
     }
 
-    fn files(&self) -> Vec<PathBuf> {
+    fn files(&self) -> Result<Vec<PathBuf>> {
         self.folder.files()
     }
 }

@@ -7,12 +7,13 @@ use std::os::unix::net::UnixStream;
 
 use rustix::io::retry_on_intr;
 use rustix::net::{
-    RecvAncillaryBuffer, RecvAncillaryMessage, RecvFlags, SendAncillaryBuffer, SendAncillaryMessage,
-    SendFlags, recvmsg, sendmsg,
+    RecvAncillaryBuffer, RecvAncillaryMessage, RecvFlags, ReturnFlags, SendAncillaryBuffer,
+    SendAncillaryMessage, SendFlags, recvmsg, sendmsg,
 };
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
+use super::disk::DiskUse;
 use crate::runner::{RunOutcome, RunSpec, View};
 
 #[derive(Serialize, Deserialize)]
@@ -32,7 +33,7 @@ pub enum Request {
 pub enum Reply {
     Prepared,
     Settled,
-    Ended(RunOutcome),
+    Ended(RunOutcome, DiskUse),
     Failed(String),
 }
 
@@ -55,6 +56,10 @@ pub fn receive<T: DeserializeOwned>(mut socket: &UnixStream) -> io::Result<(T, V
     let mut control = RecvAncillaryBuffer::new(&mut space);
     let flags = RecvFlags::CMSG_CLOEXEC;
     let got = retry_on_intr(|| recvmsg(socket, &mut [IoSliceMut::new(&mut length)], &mut control, flags))?;
+    if got.flags.contains(ReturnFlags::CTRUNC) {
+        // The kernel drops the files that we have no room for. A run without its output would seem wrong.
+        return Err(rustix::io::Errno::MFILE.into());
+    }
     socket.read_exact(&mut length[got.bytes..])?;
     let mut files = Vec::new();
     for message in control.drain() {

@@ -48,19 +48,23 @@ fn nothing_outside_can_be_read_changed_or_signalled() {
             attempts.extend(kinds.split(' ').map(|kind| (kind, target.to_owned())))
         };
         add("read", judge.to_str().unwrap());
-        add("symlink hardlink handle", &at("p/00.out"));
+        add("symlink hardlink handle shm-by-link", &at("p/00.out"));
         add("environment memfd parent-exe parent-environ", "SECRET");
         add("tcp", tcp);
         add("udp", udp);
         add("terminal", terminal);
         add("shm", segment);
-        add("unix abstract", &at("../socket"));
+        add("unix unix-by-link abstract", &at("../socket"));
+        add("listen-tcp", "0");
+        add("listen-unix listen-abstract", &at("../new-socket"));
+        add("listen-by-link", &at(".."));
+        add("reserve", "4096");
         add("pair", &at("../socket.datagrams"));
         add("kill kill-group tgkill sigqueue pidfd setown ptrace cmdline exe fd", &victim.id().to_string());
         add("prlimit priority affinity", &victim.id().to_string());
         add("create", &at("../new"));
         add("write truncate open-truncating open-for-nothing chmod chmod-by-link fchmod", &at("../library"));
-        add("chown utime xattr unlink", &at("../library"));
+        add("chmod-by-proc chown utime xattr unlink", &at("../library"));
         for (index, (kind, target)) in attempts.iter().enumerate() {
             add_test(&place, &format!("p/{index:02}"), &format!("{kind} {target}"), "contained\n");
         }
@@ -173,5 +177,28 @@ fn a_script_cannot_name_the_judge_as_its_interpreter() {
         let mut command =
             setting.command(&place, "run -p xyzzy -t sample by-name by-path --expose .. --format json");
         assert_eq!(Ran::of(command.env("PATH", judge.parent().unwrap())).verdicts(), ["JE", "JE"]);
+    }
+}
+
+#[test]
+fn shared_memory_belongs_to_one_run() {
+    let place = Place::new();
+    let path = format!("/dev/shm/judge-test-{}", fastrand::u64(..));
+    for name in ["1", "2"] {
+        add_test(&place, name, "", "");
+    }
+    place.file("a.sh", format!("dd of={path} conv=excl status=none"));
+    for setting in main_settings() {
+        setting.judge(&place, "run -j 1 a.sh").exits(0);
+        assert!(!std::path::Path::new(&path).exists());
+    }
+}
+
+#[test]
+fn no_thread_of_the_launcher_can_be_reached_in_its_namespace() {
+    let place = Place::with_test("", "");
+    place.file("a.sh", "kill -0 $$ && ! kill -0 1 && ! kill -0 2");
+    for setting in main_settings().filter(|setting| setting.level == "namespaces") {
+        setting.judge(&place, "run a.sh").exits(0);
     }
 }

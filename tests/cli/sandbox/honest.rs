@@ -89,3 +89,81 @@ fn an_exposed_path_can_be_read() {
     }
     place.file("judge.toml", "problems = '.'\nexpose = ['../data']").judge("run -p . a.sh").exits(0);
 }
+
+#[test]
+fn the_bundled_problems_are_judged() {
+    needs!("python");
+    let place = Place::new();
+    place.copy("problems/xyzzy/solutions", ".");
+    let arguments = "run -p xyzzy -t sample accepted/bellman_ford.py";
+    for setting in settings_with_limits() {
+        setting.judge(&place, arguments).exits(0);
+    }
+}
+
+#[test]
+fn what_coursework_does_in_python_works() {
+    needs!("python");
+    let place = Place::with_test("", "done\n");
+    place.file("a.py", std::fs::read(repository("tests/programs/honest.py")).unwrap());
+    place.file("1.files/given", "").file("problem.toml", "time_limit = 30");
+    for setting in settings().into_iter().filter(|setting| setting.abi != Some(4)) {
+        setting.judge(&place, "run a.py").exits(0);
+    }
+}
+
+#[test]
+fn other_languages_start_processes_and_threads_and_copy_files() {
+    let java = r#"import java.nio.file.*;
+        class A { public static void main(String[] a) throws Exception {
+            Path copy = Files.copy(Files.createTempFile("a", ""), Path.of("b"), StandardCopyOption.COPY_ATTRIBUTES);
+            copy.toFile().setExecutable(true);
+            java.nio.channels.Selector.open().close();
+            System.exit(new ProcessBuilder("echo", "done").inheritIO().start().waitFor()); } }"#;
+    let node = r#"const fs = require("fs"), net = require("net"), { Worker } = require("worker_threads");
+        fs.copyFileSync(__filename, fs.mkdtempSync(require("os").tmpdir() + "/a") + "/b");
+        const said = require("child_process").execSync("echo done");
+        const server = net.createServer(client => { client.end(said); server.close(); });
+        new Worker("1", { eval: true })
+            .on("exit", () => server.listen("s", () => net.connect("s").pipe(process.stdout)));"#;
+    let shell = r#"ulimit -s "$(ulimit -Hs)" && cat <(echo done) >"$(mktemp)" && echo no >a && sed -i s/no/done/ a && cat a"#;
+    let sources = [("java", "A.java", java), ("javascript", "a.js", node), ("shell", "a.sh", shell)];
+    for (_, name, source) in sources.into_iter().filter(|(language, ..)| has(language)) {
+        let place = Place::with_test("", "done\n");
+        place.file(name, source);
+        for setting in main_settings().filter(|setting| setting.user.is_none()) {
+            setting.judge(&place, &format!("run {name} --time-limit 10")).exits(0);
+        }
+    }
+}
+
+#[test]
+fn in_a_namespace_a_program_learns_of_one_user() {
+    let place = Place::with_test("", "nobody\n1\n");
+    place.file("a.sh", "whoami; wc -l </etc/passwd");
+    for setting in main_settings().filter(|setting| setting.level == "namespaces") {
+        setting.judge(&place, "run a.sh").exits(0);
+    }
+}
+
+#[test]
+fn a_refusal_is_named_and_the_verdict_stands() {
+    needs!("python");
+    let place = Place::new();
+    let attempts = [
+        "__import__('socket').socket()",
+        "print(__import__('ctypes').CDLL(None).shmget(0, 0, 0) + 2)",
+        "open('/tmp/absent/file', 'w')",
+        "1 / 0",
+    ];
+    for (name, attempt) in attempts.iter().enumerate() {
+        place.file(&format!("{name}.in"), attempt).file(&format!("{name}.out"), "");
+    }
+    place.file("a.py", "eval(input())");
+    for setting in main_settings() {
+        let result = setting.judge(&place, "run -j 1 a.py --format json").first();
+        assert_eq!(verdicts(&result["tests"]), ["RE", "WA", "RE", "RE"]);
+        let names_sandbox = [0, 1, 2, 3].map(|index| result["tests"][index]["hint"]["kind"] == "sandbox");
+        assert_eq!(names_sandbox, [true, true, setting.level == "landlock", false], "{result:#}");
+    }
+}

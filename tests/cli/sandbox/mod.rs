@@ -2,6 +2,7 @@
 
 mod escapes;
 mod honest;
+mod machine;
 mod resources;
 mod startup;
 
@@ -9,6 +10,7 @@ use std::os::unix::process::CommandExt;
 use std::path::PathBuf;
 use std::process::Command;
 use std::sync::OnceLock;
+use std::time::Duration;
 
 use crate::support::*;
 
@@ -54,6 +56,12 @@ fn main_settings() -> impl Iterator<Item = Setting> {
     settings().into_iter().filter(|setting| setting.abi.is_none())
 }
 
+/// These with `limits`, for what holds without a sandbox too.
+fn settings_with_limits() -> impl Iterator<Item = Setting> {
+    let users = [None].into_iter().chain(is_root().then_some(Some(SOMEBODY)));
+    main_settings().chain(users.map(|user| Setting { level: "limits", abi: None, user }))
+}
+
 impl Setting {
     /// Whom submissions run as, when the tests are root.
     fn runner(self) -> Option<u32> {
@@ -78,7 +86,14 @@ impl Setting {
     }
 
     fn command(self, place: &Place, arguments: &str) -> Command {
-        let mut command = place.program(self.binary(place));
+        self.command_under(place, &[], arguments)
+    }
+
+    /// `wrapper` is a command that changes something, and then runs the rest of its arguments.
+    fn command_under(self, place: &Place, wrapper: &[&str], arguments: &str) -> Command {
+        let mut words = wrapper.iter().map(PathBuf::from).chain([self.binary(place)]);
+        let mut command = place.program(words.next().unwrap());
+        command.args(words);
         command.args(shlex::split(arguments).unwrap()).args(["--isolation", self.level]);
         command.envs(self.abi.map(|abi| ("JUDGE_LANDLOCK_ABI", abi.to_string())));
         if let Some(user) = self.user {
@@ -112,4 +127,23 @@ fn add_test(place: &Place, name: &str, arguments: &str, answer: &str) {
         .file(&format!("{name}.in"), "1\n")
         .file(&format!("{name}.out"), answer)
         .file(&format!("{name}.args"), arguments);
+}
+
+/// Whether a process has `mark` among its arguments.
+fn is_running(mark: &str) -> bool {
+    let has_mark = |entry: std::fs::DirEntry| {
+        std::fs::read(entry.path().join("cmdline"))
+            .is_ok_and(|line| String::from_utf8_lossy(&line).contains(mark))
+    };
+    std::fs::read_dir("/proc").unwrap().flatten().any(has_mark)
+}
+
+fn comes_true(condition: impl Fn() -> bool) -> bool {
+    for _ in 0..1000 {
+        if condition() {
+            return true;
+        }
+        std::thread::sleep(Duration::from_millis(10));
+    }
+    false
 }

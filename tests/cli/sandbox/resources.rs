@@ -1,7 +1,6 @@
 //! Limits hold for the whole process tree, and the tree ends with its test.
 
 use std::process::Stdio;
-use std::time::Duration;
 
 use rustix::process::{Pid, Signal, kill_process};
 
@@ -36,7 +35,8 @@ fn time_counts_in_every_thread_and_child() {
 #[test]
 fn memory_counts_wherever_it_is_kept_but_only_once() {
     needs!("c");
-    let ways = ["heap", "heaps", "shared", "headless"].map(|way| (way, 16, 160, "MLE"));
+    let ways =
+        ["heap", "heaps", "heaps-behind-mappings", "shared", "headless"].map(|way| (way, 16, 160, "MLE"));
     let files = ["files", "unnamed-files"].map(|way| (way, 8, 60, "MLE"));
     check("memory_limit = 48", &[&ways[..], &files, &[("forked-heap", 24, 96, "MLE")]].concat());
 }
@@ -48,22 +48,23 @@ fn the_folder_and_the_processes_are_capped() {
     check("time_limit = 5", &[&ways[..], &[("deep-folders", 100, 12_000, "OLE")]].concat());
 }
 
-/// Whether a process has `mark` among its arguments.
-fn is_running(mark: &str) -> bool {
-    let has_mark = |entry: std::fs::DirEntry| {
-        std::fs::read(entry.path().join("cmdline"))
-            .is_ok_and(|line| String::from_utf8_lossy(&line).contains(mark))
-    };
-    std::fs::read_dir("/proc").unwrap().flatten().any(has_mark)
-}
-
-fn comes_true(condition: impl Fn() -> bool) -> bool {
-    (0..1000).any(|_| {
-        condition() || {
-            std::thread::sleep(Duration::from_millis(10));
-            false
-        }
-    })
+#[test]
+fn a_program_that_is_costly_to_measure_changes_no_later_figure() {
+    needs!("c");
+    let place = Place::new();
+    build(&place, "glutton");
+    place.file("problem.toml", "time_limit = 10");
+    for (name, arguments) in
+        ["heap 0", "mappings 24000", "heap 0", "long-names 9000", "heap 0"].iter().enumerate()
+    {
+        add_test(&place, &name.to_string(), arguments, "done\n");
+    }
+    for setting in main_settings() {
+        let result = setting.judge(&place, "run ../glutton -j 1 --format json").first();
+        assert_eq!(verdicts(&result["tests"]), ["AC", "RE", "AC", "AC", "AC"], "{result:#}");
+        let memory = |index: usize| result["tests"][index]["memory_kib"].as_u64().unwrap();
+        assert!(memory(2).max(memory(4)) < memory(0) + 2048, "{result:#}");
+    }
 }
 
 /// A script that leaves a process behind in a session of its own, and the mark of that process.
@@ -77,7 +78,7 @@ fn leaver(then: &str) -> (Place, String) {
 
 #[test]
 fn nothing_outlives_its_test() {
-    for setting in main_settings().chain([Setting { level: "limits", abi: None, user: None }]) {
+    for setting in settings_with_limits() {
         let (place, mark) = leaver("");
         setting.judge(&place, "run a.sh").exits(0);
         assert!(!is_running(&mark));

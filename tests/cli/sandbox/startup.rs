@@ -37,7 +37,7 @@ fn a_refused_step_is_one_warning_and_no_verdict() {
 #[test]
 fn a_launcher_that_dies_is_a_judge_error() {
     let result = Place::with_test("", "").solve("a.sh", "kill -9 $PPID", "--isolation limits");
-    assert_fails(&result, "JE", "launcher");
+    assert_fails(&result, "JE", "launcher was killed by SIGKILL");
     assert!(result["score"].is_null());
 }
 
@@ -52,5 +52,17 @@ fn the_log_tells_each_step_of_the_start_and_each_command() {
         let ran = ran.says(own_step).says("gave up privileges").says("installed a seccomp filter");
         ran.says("\"exit 7\"], limited to").says("the program exited with code 7 after");
         assert!(!setting.judge(&place, "run -c true").stderr.contains("launcher"));
+    }
+}
+
+#[test]
+fn a_kernel_that_hides_the_auxiliary_vector_will_do() {
+    needs!("c");
+    let place = Place::with_test("", "");
+    build(&place, "refuse");
+    for setting in settings_with_limits() {
+        let wrapper = place.path("../refuse");
+        let wrapper = [wrapper.to_str().unwrap(), "auxv"];
+        Ran::of(&mut setting.command_under(&place, &wrapper, "run -c 'sleep 0.05'")).exits(0);
     }
 }

@@ -1,7 +1,9 @@
 //! The working folder as the launcher sees it: emptied before each run, and measured during it.
 
+use std::convert::Infallible;
 use std::fs::{self, File, Permissions};
 use std::io;
+use std::ops::ControlFlow::{self, Continue};
 use std::os::fd::{AsFd, BorrowedFd};
 use std::os::unix::fs::{MetadataExt, PermissionsExt};
 use std::path::{Path, PathBuf};
@@ -17,10 +19,14 @@ use crate::support::units::Size;
 /// Files and folders that one run may make.
 pub const MAX_ENTRIES: u64 = 10_000;
 
+/// The times of modification and of change, the mode and the size. A program can set the first back, and the
+/// second may be too coarse, but in memory a folder's size counts its entries.
+type Stamp = (i64, (i64, i64), u32, u64);
+
 /// A folder that tells at the cost of one call whether anything was done to it.
 pub struct Stamped {
     folder: File,
-    stamp: (i64, i64, i64, u32),
+    stamp: Stamp,
 }
 
 impl Stamped {
@@ -33,8 +39,10 @@ impl Stamped {
         Ok(Self { stamp: Self::read(&folder)?, folder })
     }
 
-    fn read(folder: &File) -> io::Result<(i64, i64, i64, u32)> {
-        folder.metadata().map(|meta| (meta.mtime(), meta.ctime(), meta.ctime_nsec(), meta.mode()))
+    fn read(folder: &File) -> io::Result<Stamp> {
+        folder
+            .metadata()
+            .map(|meta| (meta.mtime(), (meta.ctime(), meta.ctime_nsec()), meta.mode(), meta.len()))
     }
 
     pub fn is_untouched(&self) -> bool {
@@ -55,8 +63,14 @@ pub struct WorkFolder {
     inside: PathBuf,
     stamped: Stamped,
     backing: Backing,
-    /// What the judge put there, which is not charged to the program: bytes and entries.
-    placed: (u64, u64),
+    /// What the judge put there, which is not charged to the program.
+    placed: Usage,
+}
+
+#[derive(Default)]
+struct Usage {
+    bytes: u64,
+    entries: u64,
 }
 
 impl WorkFolder {
@@ -73,7 +87,13 @@ impl WorkFolder {
             }
             let stamped = Stamped::new(&path)?;
             log::debug!("made the working folder {}", path.display());
-            Ok(Self { inside: path.clone(), path, stamped, backing: Backing::Disk(base), placed: (0, 0) })
+            Ok(Self {
+                inside: path.clone(),
+                path,
+                stamped,
+                backing: Backing::Disk(base),
+                placed: Usage::default(),
+            })
         };
         make().step("make a working folder in $TMPDIR")
     }
@@ -81,7 +101,7 @@ impl WorkFolder {
     pub fn mounted(path: PathBuf, inside: &str) -> io::Result<Self> {
         let stamped = Stamped::new(&path)?;
         let backing = Backing::Memory { mount: path.clone(), size: 0 };
-        Ok(Self { path, inside: inside.into(), stamped, backing, placed: (0, 0) })
+        Ok(Self { path, inside: inside.into(), stamped, backing, placed: Usage::default() })
     }
 
     pub fn path(&self) -> &Path {
@@ -111,8 +131,9 @@ impl WorkFolder {
 
     /// Lets the program write `limit`, and somewhat more, so that going over it can be seen.
     pub fn limit(&mut self, limit: Size) -> Result<()> {
-        self.placed = self.measure().unwrap_or_default();
-        self.resize(self.placed.0.saturating_add(limit.0).saturating_add(Size::mib(32).0))
+        let Continue(placed) = self.measure(&mut uninterrupted);
+        self.placed = placed.unwrap_or_default();
+        self.resize(self.placed.bytes.saturating_add(limit.0).saturating_add(Size::mib(32).0))
     }
 
     fn resize(&mut self, wanted: u64) -> Result<()> {
@@ -127,33 +148,43 @@ impl WorkFolder {
     }
 
     /// What the program has written. A folder that is too full to count, or closed to us, is over any limit.
-    pub fn written(&self) -> Size {
-        match self.measure() {
-            Some((bytes, entries)) if entries <= self.placed.1 + MAX_ENTRIES => {
-                Size(bytes.saturating_sub(self.placed.0))
+    /// On a disk this takes a while, so `meanwhile` is called often, and can break it off.
+    pub fn written<B>(&self, meanwhile: &mut impl FnMut() -> ControlFlow<B>) -> ControlFlow<B, Size> {
+        Continue(match self.measure(meanwhile)? {
+            Some(usage) if usage.entries <= self.placed.entries + MAX_ENTRIES => {
+                Size(usage.bytes.saturating_sub(self.placed.bytes))
             }
             _ => Size(u64::MAX),
-        }
+        })
     }
 
-    fn measure(&self) -> Option<(u64, u64)> {
+    fn measure<B>(&self, meanwhile: &mut impl FnMut() -> ControlFlow<B>) -> ControlFlow<B, Option<Usage>> {
         if !self.is_on_disk() {
-            let usage = rustix::fs::fstatvfs(self).ok()?;
-            return Some(((usage.f_blocks - usage.f_bfree) * usage.f_frsize, usage.f_files - usage.f_ffree));
+            return Continue(rustix::fs::fstatvfs(self).ok().map(|system| Usage {
+                bytes: (system.f_blocks - system.f_bfree) * system.f_frsize,
+                entries: system.f_files - system.f_ffree,
+            }));
         }
-        let (mut bytes, mut entries) = (0, 0);
-        if !self.stamped.is_untouched() {
-            for entry in WalkDir::new(&self.path).min_depth(1).into_iter().take(4 * MAX_ENTRIES as usize) {
-                match entry.and_then(|entry| entry.metadata()) {
-                    Ok(meta) if meta.is_file() => bytes += meta.len(),
-                    Err(error) if error.io_error()?.kind() != io::ErrorKind::NotFound => return None,
-                    _ => {}
-                }
-                entries += 1;
+        let mut usage = Usage::default();
+        if self.stamped.is_untouched() {
+            return Continue(Some(usage));
+        }
+        for entry in WalkDir::new(&self.path).min_depth(1).into_iter().take(4 * MAX_ENTRIES as usize) {
+            meanwhile()?;
+            match entry.and_then(|entry| entry.metadata()).map_err(io::Error::from) {
+                Ok(meta) if meta.is_file() => usage.bytes = usage.bytes.saturating_add(meta.len()),
+                Err(error) if error.kind() != io::ErrorKind::NotFound => return Continue(None),
+                _ => {}
             }
+            usage.entries += 1;
         }
-        Some((bytes, entries))
+        Continue(Some(usage))
     }
+}
+
+/// For measuring when no program runs, and there is nothing to do meanwhile.
+pub fn uninterrupted() -> ControlFlow<Infallible> {
+    Continue(())
 }
 
 impl AsFd for WorkFolder {

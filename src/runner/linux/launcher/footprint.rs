@@ -11,19 +11,32 @@ const PIECE: usize = if cfg!(debug_assertions) { 16 << 10 } else { 64 << 10 };
 /// Written to `/proc/self/clear_refs`, this sets the peak resident size to the present one.
 const RESET_PEAK: &[u8] = b"5";
 
-pub struct Footprint(Option<File>);
+pub struct Footprint {
+    clear_refs: Option<File>,
+    /// Whether the code that starting up has touched is still resident.
+    holds_startup_code: bool,
+}
 
 impl Footprint {
     /// While the launcher may still open its own part of `/proc`.
     pub fn new() -> Self {
-        Self(File::options().write(true).open("/proc/self/clear_refs").ok())
+        let clear_refs = File::options().write(true).open("/proc/self/clear_refs").ok();
+        Self { clear_refs, holds_startup_code: true }
     }
 
-    /// Lets go of the code that starting up has touched, and forgets the peak so far.
-    pub fn shrink(self) {
-        // SAFETY: the callback has the signature that the C library expects, and uses no data pointer.
-        unsafe { libc::dl_iterate_phdr(Some(release), std::ptr::null_mut()) };
-        if let Some(mut clear_refs) = self.0 {
+    /// Gives back what earlier work has needed, and forgets the peak so far. Otherwise a program that is costly
+    /// to measure or to clean up after would raise the figure of every later one.
+    pub fn shrink(&mut self) {
+        #[cfg(target_env = "gnu")]
+        // SAFETY: the call only releases memory that is free.
+        unsafe {
+            libc::malloc_trim(0)
+        };
+        if std::mem::take(&mut self.holds_startup_code) {
+            // SAFETY: the callback has the signature that the C library expects, and uses no data pointer.
+            unsafe { libc::dl_iterate_phdr(Some(release), std::ptr::null_mut()) };
+        }
+        if let Some(clear_refs) = &mut self.clear_refs {
             let _ = clear_refs.write_all(RESET_PEAK);
         }
     }

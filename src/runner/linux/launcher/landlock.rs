@@ -1,11 +1,13 @@
 //! Expresses a view as Landlock rules. Landlock can only allow, so a hidden path is carved out of its folder.
 
+use std::fs::File;
+use std::io;
 use std::os::fd::{AsRawFd, BorrowedFd, OwnedFd};
 use std::path::{Path, PathBuf};
 
 use landlock::{
-    ABI, Access, AccessFs, BitFlags, PathBeneath, Ruleset, RulesetAttr, RulesetCreatedAttr, Scope,
-    make_bitflags,
+    ABI, Access, AccessFs, BitFlags, CompatLevel, Compatible, PathBeneath, Ruleset, RulesetAttr,
+    RulesetCreatedAttr, Scope, make_bitflags,
 };
 use rustix::fs::{Mode, OFlags};
 use rustix::io::Errno;
@@ -37,7 +39,7 @@ impl Rules {
         // SAFETY: with this flag the call takes no structure, and returns the version.
         let abi = unsafe { libc::syscall(libc::SYS_landlock_create_ruleset, 0usize, 0usize, 1u32) } as i32;
         if abi < 1 {
-            return Err(std::io::Error::last_os_error()).step("use Landlock");
+            return Err(io::Error::last_os_error()).step("use Landlock");
         }
         let forced = std::env::var(FORCED_ABI).ok().and_then(|text| text.parse().ok());
         let used = forced.unwrap_or(abi).clamp(1, abi.min(SCOPED_ABI));
@@ -124,6 +126,24 @@ pub fn restrict_self(ruleset: BorrowedFd) -> rustix::io::Result<()> {
     // SAFETY: the call takes only numbers.
     super::spawn::checked(unsafe {
         libc::syscall(libc::SYS_landlock_restrict_self, ruleset.as_raw_fd(), 0u32)
+    })
+}
+
+/// Does `work` on a thread of its own, which cannot make a socket outside `folder` whatever links it follows.
+pub fn making_sockets_only_in(folder: &Path, work: impl FnOnce() -> io::Result<()> + Send) -> io::Result<()> {
+    let folder = File::open(folder)?;
+    let restrict = || {
+        let ruleset = Ruleset::default().set_compatibility(CompatLevel::HardRequirement);
+        let ruleset = ruleset.handle_access(AccessFs::MakeSock)?.create()?;
+        ruleset.add_rule(PathBeneath::new(&folder, AccessFs::MakeSock))?.restrict_self()
+    };
+    let confined = || {
+        restrict().map_err(io::Error::other)?;
+        work()
+    };
+    std::thread::scope(|scope| {
+        let thread = std::thread::Builder::new().spawn_scoped(scope, confined)?;
+        thread.join().unwrap_or_else(|_| Err(Errno::IO.into()))
     })
 }
 

@@ -1,6 +1,7 @@
 //! The launcher process, which confines itself once and then starts one program after another.
 
 mod capture;
+mod clock;
 mod folder;
 mod footprint;
 mod landlock;
@@ -12,21 +13,25 @@ mod privileges;
 mod seccomp;
 mod spawn;
 mod supervisor;
+mod survey;
 mod tree;
 mod watch;
 
+use std::io::ErrorKind;
 use std::os::fd::{AsFd, OwnedFd};
 use std::os::unix::net::UnixStream;
 use std::process::ExitCode;
 
 pub use self::landlock::FORCED_ABI;
 pub use logger::VERBOSE;
-pub use privileges::is_root;
+pub use privileges::{NOBODY, is_root};
+pub use spawn::MAX_OPEN_FILES;
 
 use self::folder::WorkFolder;
 use self::footprint::Footprint;
 use self::landlock::Rules;
 use self::mounts::Mounts;
+use self::supervisor::{Guard, Supervisor};
 use super::wire::{self, Reply, Request};
 use crate::runner::{Level, RunSpec, View};
 
@@ -51,6 +56,8 @@ impl<T, E: std::fmt::Display> Step<T> for std::result::Result<T, E> {
 pub fn serve(level: &str, scratch: &str) -> ExitCode {
     spawn::forget_parent();
     logger::start();
+    // rustix reads the auxiliary vector on first use. Before Linux 6.4 that takes a file which is soon closed to us.
+    let _ = rustix::param::page_size();
     let Some(level) = Level::ALL.into_iter().find(|known| known.name() == level) else {
         return ExitCode::from(2);
     };
@@ -87,8 +94,8 @@ struct Launcher {
     /// Whether programs keep root's right to read, having no other way to their toolchain.
     lend_reading: bool,
     max_tasks: u64,
-    /// Used up before the first run, when starting up is over.
-    footprint: Option<Footprint>,
+    footprint: Footprint,
+    supervisor: Option<Supervisor>,
 }
 
 impl Launcher {
@@ -102,23 +109,27 @@ impl Launcher {
         } else {
             folder = Some(WorkFolder::temporary(scratch, root)?);
         }
-        let footprint = Some(Footprint::new());
+        let footprint = Footprint::new();
         spawn::leave_terminal()?;
         tree::adopt_orphans()?;
         let user = privileges::give_up(root, level)?;
-        let confinement = match (level, &folder) {
+        let (confinement, supervisor) = match (level, &folder) {
             (Level::Namespaces, _) => {
-                seccomp::allow_ordinary_calls(level)?;
-                Confinement::Namespaces(None)
+                // A process can have only one supervisor, and some containers bring their own.
+                let supervisor = Supervisor::start(Guard::Namespaces)
+                    .inspect_err(|cause| log::debug!("programs will have no Unix sockets: {cause}"));
+                (Confinement::Namespaces(None), supervisor.ok())
             }
             (Level::Landlock, Some(folder)) => {
                 let rules = Rules::new()?;
-                supervisor::start(rules.abi, folder.path())?;
-                seccomp::allow_ordinary_calls(level)?;
-                Confinement::Landlock(rules)
+                let guard = Guard::Landlock { abi: rules.abi, folder: folder.path().to_owned() };
+                (Confinement::Landlock(rules), Some(Supervisor::start(guard)?))
             }
-            _ => Confinement::None,
+            _ => (Confinement::None, None),
         };
+        if level != Level::Limits {
+            seccomp::allow_ordinary_calls(level, supervisor.as_ref())?;
+        }
         Ok(Self {
             level,
             confinement,
@@ -129,11 +140,16 @@ impl Launcher {
             lend_reading: false,
             max_tasks: 0,
             footprint,
+            supervisor,
         })
     }
 
     fn serve(&mut self, socket: &UnixStream) -> Result<()> {
-        while let Ok((request, files)) = wire::receive(socket) {
+        loop {
+            let (request, files) = match wire::receive(socket) {
+                Err(error) if error.kind() == ErrorKind::UnexpectedEof => return Ok(()),
+                received => received.step("hear the judge")?,
+            };
             match request {
                 Request::Show(view) => self.show(view)?,
                 Request::Prepare => {
@@ -147,7 +163,6 @@ impl Launcher {
                 Request::Settle | Request::Stop => {}
             }
         }
-        Ok(())
     }
 
     fn show(&mut self, view: View) -> Result<()> {
@@ -191,9 +206,7 @@ impl Launcher {
             Confinement::Landlock(rules) => Some(rules.for_run(folder.as_fd(), stdout)?),
             Confinement::Namespaces(_) | Confinement::None => None,
         };
-        if let Some(footprint) = self.footprint.take() {
-            footprint.shrink();
-        }
+        self.footprint.shrink();
         let child = spawn::spawn(&spawn::Plan {
             spec,
             stdio: [stdin, stdout.unwrap_or(stderr.inlet()), stderr.inlet()],
@@ -204,9 +217,10 @@ impl Launcher {
             lend_reading: self.lend_reading,
             max_tasks: self.max_tasks,
         })?;
-        let outcome = watch::watch(child, spec, stdout, stderr, folder, socket);
+        let (mut outcome, disk) = watch::watch(watch::Run { child, spec, stdout, stderr, folder, socket });
+        outcome.refused = self.supervisor.as_ref().and_then(Supervisor::end_run);
         // A pipe's other end must not wait for us to let go of it.
         drop(files);
-        wire::send(socket, &Reply::Ended(outcome), &[]).step("reply")
+        wire::send(socket, &Reply::Ended(outcome, disk), &[]).step("reply")
     }
 }

@@ -4,7 +4,7 @@ use std::ffi::{CStr, CString, OsStr};
 use std::fs::{self, File};
 use std::io;
 use std::os::unix::ffi::OsStrExt;
-use std::os::unix::fs::{chown, symlink};
+use std::os::unix::fs::{MetadataExt, chown, symlink};
 use std::path::{Path, PathBuf};
 
 use rustix::mount::{MountFlags, UnmountFlags, mount, mount_bind, mount_bind_recursive, unmount};
@@ -46,6 +46,7 @@ impl Mounts {
         let mut mounts = Self { temporary: Vec::new() };
         mount_writable().step("mount the working folder")?;
         mount_devices().step("mount the devices")?;
+        describe_user().step("describe the user")?;
         let mut masks = vec![inside("/")];
         let boundaries = view.boundaries();
         log::debug!("mounting a view in which these are visible or not: {boundaries:?}");
@@ -79,6 +80,11 @@ impl Drop for Mounts {
     fn drop(&mut self) {
         let _ = unmount(ROOT, UnmountFlags::DETACH);
     }
+}
+
+/// The file system that holds all that programs can write, and nothing else.
+pub fn writable_device() -> io::Result<u64> {
+    Ok(inside(WORK).metadata()?.dev())
 }
 
 fn inside(path: impl AsRef<Path>) -> PathBuf {
@@ -116,6 +122,13 @@ fn mount_devices() -> io::Result<()> {
     fs::create_dir(inside("/proc"))?;
     mount_bind("/proc", inside("/proc"))?;
     make_read_only(&inside("/proc"), false)
+}
+
+/// A program may ask who runs it. The machine's own lists would tell it about everyone else too.
+fn describe_user() -> io::Result<()> {
+    fs::create_dir(inside("/etc"))?;
+    fs::write(inside("/etc/passwd"), format!("nobody:x:{NOBODY}:{NOBODY}:nobody:{WORK}:/bin/sh\n"))?;
+    fs::write(inside("/etc/group"), format!("nogroup:x:{NOBODY}:\n"))
 }
 
 fn expose(path: &Path) -> io::Result<()> {

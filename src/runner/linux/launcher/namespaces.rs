@@ -28,8 +28,7 @@ pub fn enter(root: bool, socket: &UnixStream) -> Result<()> {
         announce.write_all(b"!").step("start the launcher")?;
         // SAFETY: neither is used again. Were they kept, the judge would not see the launcher die.
         unsafe { (libc::close(0), libc::close(socket.as_raw_fd())) };
-        let _ = rustix::process::waitpid(Some(inner), WaitOptions::empty());
-        std::process::exit(0);
+        std::process::exit(exit_code_of(inner).unwrap_or(2));
     }
     drop(announce);
     // When PID 1 dies, the kernel kills the whole namespace.
@@ -50,6 +49,12 @@ pub fn enter(root: bool, socket: &UnixStream) -> Result<()> {
     mount("proc", "/proc", "proc", flags, c"hidepid=ptraceable").step("mount /proc")?;
     log::debug!("mounted a private /proc");
     rustix::system::sethostname(b"judge").step("set the host name")
+}
+
+/// Waits for a child. As in a shell, a signal gives 128 plus its number.
+fn exit_code_of(child: Pid) -> Option<i32> {
+    let (_, status) = rustix::process::waitpid(Some(child), WaitOptions::empty()).ok()??;
+    status.exit_status().or(status.terminating_signal().map(|signal| 128 + signal))
 }
 
 fn unshare(flags: UnshareFlags) -> rustix::io::Result<()> {

@@ -1,31 +1,34 @@
 //! The system calls that a program may make. Any other fails with `ENOSYS`, as on a kernel that lacks it.
 //!
 //! The filter is installed once, on the launcher, and inherited: compiling it for each run would cost more
-//! than a tiny test does. Left out on purpose: sockets, System V and message-queue IPC, `memfd_create`,
-//! tracing, `pidfd_*`, `io_uring`, keys, owners, extended attributes, file handles, `inotify`, new namespaces,
-//! and `clone3` and `openat2`, whose arguments a filter cannot read.
+//! than a tiny test does. Left out on purpose: datagram sockets, `memfd_create`, tracing, `pidfd_*`, `io_uring`,
+//! keys, extended attributes, file handles, `inotify`, new namespaces, and `clone3` and `openat2`, whose arguments
+//! a filter cannot read.
 
 use std::collections::BTreeMap;
 
 use libc::*;
+use rustix::process::Resource;
 use seccompiler::{
     BpfProgram, SeccompAction, SeccompCmpArgLen, SeccompCmpOp, SeccompCondition, SeccompFilter, SeccompRule,
 };
 
+use super::supervisor::Supervisor;
 use super::{Result, Step};
-use crate::runner::Level;
+use crate::runner::{Level, stack_ceiling};
 
 #[rustfmt::skip]
 const ORDINARY: &[c_long] = &[
     SYS_read, SYS_write, SYS_readv, SYS_writev, SYS_pread64, SYS_pwrite64, SYS_preadv, SYS_pwritev, SYS_preadv2,
     SYS_pwritev2, SYS_lseek, SYS_openat, SYS_close, SYS_close_range, SYS_dup, SYS_dup3, SYS_pipe2, SYS_splice,
-    SYS_tee, SYS_copy_file_range, SYS_fsync, SYS_fdatasync, SYS_flock, SYS_truncate, SYS_ftruncate, SYS_fallocate,
+    SYS_tee, SYS_copy_file_range, SYS_fsync, SYS_fdatasync, SYS_flock, SYS_truncate, SYS_ftruncate, SYS_readahead,
     SYS_fstat, SYS_newfstatat, SYS_statx, SYS_statfs, SYS_fstatfs, SYS_faccessat, SYS_faccessat2, SYS_readlinkat,
     SYS_getdents64, SYS_getcwd, SYS_chdir, SYS_fchdir, SYS_mkdirat, SYS_mknodat, SYS_unlinkat, SYS_renameat2,
-    SYS_linkat, SYS_symlinkat, SYS_umask, SYS_fchmod, SYS_fchmodat, SYS_utimensat,
+    SYS_linkat, SYS_symlinkat, SYS_umask, SYS_fchmod, SYS_fchmodat, SYS_fchown, SYS_fchownat, SYS_utimensat,
 
     SYS_brk, SYS_mmap, SYS_munmap, SYS_mremap, SYS_mprotect, SYS_madvise, SYS_msync, SYS_mincore, SYS_mlock,
     SYS_munlock, SYS_membarrier, SYS_get_mempolicy, SYS_pkey_alloc, SYS_pkey_free, SYS_pkey_mprotect,
+    SYS_mlock2, SYS_mlockall, SYS_munlockall,
 
     SYS_execve, SYS_execveat, SYS_exit, SYS_exit_group, SYS_wait4, SYS_waitid, SYS_futex, SYS_set_tid_address,
     SYS_set_robust_list, SYS_rseq, SYS_personality, SYS_setsid, SYS_getsid, SYS_getpgid, SYS_getpid, SYS_getppid,
@@ -34,6 +37,7 @@ const ORDINARY: &[c_long] = &[
     SYS_sched_yield, SYS_sched_getaffinity, SYS_sched_getparam, SYS_sched_getscheduler, SYS_sched_getattr,
     SYS_sched_get_priority_min, SYS_sched_get_priority_max, SYS_getcpu, SYS_uname, SYS_sysinfo, SYS_getrandom,
     SYS_landlock_create_ruleset, SYS_landlock_add_rule, SYS_landlock_restrict_self,
+    SYS_setreuid, SYS_setregid, SYS_sched_rr_get_interval,
 
     SYS_rt_sigaction, SYS_rt_sigprocmask, SYS_rt_sigreturn, SYS_rt_sigsuspend, SYS_rt_sigpending,
     SYS_rt_sigtimedwait, SYS_sigaltstack, SYS_signalfd4, SYS_restart_syscall,
@@ -44,7 +48,7 @@ const ORDINARY: &[c_long] = &[
 
     SYS_ppoll, SYS_pselect6, SYS_epoll_create1, SYS_epoll_ctl, SYS_epoll_pwait, SYS_epoll_pwait2, SYS_eventfd2,
     SYS_sendmsg, SYS_recvmsg, SYS_sendto, SYS_recvfrom, SYS_shutdown, SYS_getsockname, SYS_getpeername,
-    SYS_getsockopt,
+    SYS_getsockopt, SYS_listen, SYS_accept, SYS_accept4,
 ];
 
 /// Older spellings of the calls above, which newer architectures never had.
@@ -55,6 +59,7 @@ const OLDER: &[c_long] = &[
     SYS_mknod, SYS_unlink, SYS_rename, SYS_renameat, SYS_link, SYS_symlink, SYS_chmod, SYS_dup2, SYS_pipe,
     SYS_sendfile, SYS_fadvise64, SYS_fork, SYS_vfork, SYS_arch_prctl, SYS_getpgrp, SYS_getrlimit, SYS_setrlimit,
     SYS_poll, SYS_select, SYS_epoll_create, SYS_epoll_wait, SYS_eventfd, SYS_signalfd, SYS_alarm, SYS_pause, SYS_time,
+    SYS_chown, SYS_lchown,
 ];
 #[cfg(not(target_arch = "x86_64"))]
 const OLDER: &[c_long] = &[];
@@ -68,11 +73,17 @@ pub const TUNING: [c_long; 5] =
     [SYS_prlimit64, SYS_sched_setaffinity, SYS_sched_setparam, SYS_sched_setscheduler, SYS_sched_setattr];
 
 /// For the launcher. A program lacks the capabilities that these need.
-const MOUNTING: [c_long; 6] = [SYS_mount, SYS_umount2, SYS_mount_setattr, SYS_chroot, SYS_fchownat, CHOWN];
-#[cfg(target_arch = "x86_64")]
-const CHOWN: c_long = SYS_chown;
-#[cfg(not(target_arch = "x86_64"))]
-const CHOWN: c_long = SYS_fchownat;
+const MOUNTING: [c_long; 4] = [SYS_mount, SYS_umount2, SYS_mount_setattr, SYS_chroot];
+
+/// The ways into System V IPC and message queues, whose objects would outlive a run and escape its memory limit.
+pub const SYSTEM_V: [c_long; 4] = [SYS_shmget, SYS_semget, SYS_msgget, SYS_mq_open];
+
+/// These fail as on a file system that lacks them, which their callers expect, unlike `ENOSYS`. `fallocate` could
+/// take any amount of disk for standard output, or fill one between two looks; the C library writes instead.
+#[rustfmt::skip]
+const UNSUPPORTED: [c_long; 7] = [
+    SYS_fallocate, SYS_getxattr, SYS_lgetxattr, SYS_fgetxattr, SYS_listxattr, SYS_llistxattr, SYS_flistxattr,
+];
 
 /// Not `F_SETOWN` or `F_SETLEASE`, which signal and stall other processes.
 #[rustfmt::skip]
@@ -86,18 +97,27 @@ const IOCTLS: [Ioctl; 7] = [TCGETS, TCGETS2, TIOCGWINSZ, FIONREAD, FIONBIO, FIOC
 const NEW_NAMESPACES: c_int =
     CLONE_NEWUSER | CLONE_NEWNS | CLONE_NEWPID | CLONE_NEWNET | CLONE_NEWIPC | CLONE_NEWUTS | CLONE_NEWCGROUP;
 
-pub fn allow_ordinary_calls(level: Level) -> Result<()> {
+pub fn allow_ordinary_calls(level: Level, supervisor: Option<&Supervisor>) -> Result<()> {
     use SeccompCmpOp::{Eq, MaskedEq, Ne};
     let launcher = std::process::id();
     let mut calls = Calls::default();
-    calls.always(ORDINARY.iter().chain(OLDER).chain(&SIGNALS));
+    calls.always(ORDINARY.iter().chain(OLDER));
     if level == Level::Namespaces {
         calls.always(&MOUNTING);
     }
-    for call in TUNING {
-        calls.when(call, &[(0, Ne, launcher)]);
+    // Either of the launcher's threads would lead to its limits and its signal handlers.
+    let second_thread = supervisor.map_or(launcher, |supervisor| supervisor.thread_id);
+    for call in TUNING.into_iter().chain(SIGNALS) {
+        calls.when(call, &[(0, Ne, launcher), (0, Ne, second_thread)]);
     }
-    calls.when(SYS_setpriority, &[(0, Eq, PRIO_PROCESS), (1, Ne, launcher)]);
+    calls.when(SYS_setpriority, &[(0, Eq, PRIO_PROCESS), (1, Ne, launcher), (1, Ne, second_thread)]);
+    if supervisor.is_some() {
+        calls.when(SYS_socket, &[(0, Eq, AF_UNIX as u32), (1, MaskedEq(0xf), SOCK_STREAM as u32)]);
+        calls.when(SYS_setsockopt, &[(1, Eq, SOL_SOCKET as u32), (2, Eq, SO_REUSEADDR as u32)]);
+        // A refusal here would come before the supervisor's word on these.
+        calls.when(SYS_socket, &[(0, Ne, AF_UNIX as u32)]);
+        calls.always([SYS_bind, SYS_connect].iter().chain(&SYSTEM_V));
+    }
     calls.when(SYS_setpgid, &[(1, Ne, launcher)]);
     calls.when(SYS_clone, &[(0, MaskedEq(NEW_NAMESPACES as u64), 0)]);
     calls.when(SYS_prctl, &[(0, Ne, PR_SET_DUMPABLE as u32)]);
@@ -111,8 +131,29 @@ pub fn allow_ordinary_calls(level: Level) -> Result<()> {
     for request in IOCTLS {
         calls.when(SYS_ioctl, &[(1, Eq, request as u32)]);
     }
-    let filter = calls.compile(SeccompAction::Allow, SeccompAction::Errno(ENOSYS as u32))?;
-    seccompiler::apply_filter(&filter).step("install the seccomp filter")?;
+    let mut unsupported = Calls::default();
+    unsupported.always(&UNSUPPORTED);
+    // Where two filters refuse a call the later one gives the error, so the first must let the second be added.
+    calls.when(SYS_seccomp, &[(0, Eq, SECCOMP_SET_MODE_FILTER), (1, Eq, 0)]);
+    install(&calls.compile(SeccompAction::Allow, SeccompAction::Errno(ENOSYS as u32))?)?;
+    install(&unsupported.compile(SeccompAction::Errno(EOPNOTSUPP as u32), SeccompAction::Allow)?)?;
+    if stack_ceiling().is_some() {
+        ignore_changes_to_the_stack_limit()?;
+    }
+    Ok(())
+}
+
+/// Programs ask for an unlimited stack as a precaution, and must not fail just because we inherited a limit.
+fn ignore_changes_to_the_stack_limit() -> Result<()> {
+    use SeccompCmpOp::{Eq, Ne};
+    let mut changes = Calls::default();
+    // A call that also wants the old limit is let through. That is how the launcher sets it.
+    changes.when(SYS_prlimit64, &[(1, Eq, Resource::Stack as u32), (2, Ne, 0), (3, Eq, 0)]);
+    install(&changes.compile(SeccompAction::Errno(0), SeccompAction::Allow)?)
+}
+
+fn install(filter: &BpfProgram) -> Result<()> {
+    seccompiler::apply_filter(filter).step("install the seccomp filter")?;
     log::debug!("installed a seccomp filter of {} instructions", filter.len());
     Ok(())
 }

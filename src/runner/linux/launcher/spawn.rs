@@ -7,14 +7,14 @@ use std::os::unix::ffi::OsStrExt;
 use std::time::Instant;
 
 use rustix::io::Errno;
-use rustix::process::{Resource, Rlimit, Signal, getrlimit, setrlimit};
+use rustix::process::{Resource, Rlimit, Signal, getrlimit, prlimit, setrlimit};
 
 use super::folder::WorkFolder;
 use super::privileges::User;
 use super::{Result, Step, landlock};
 use crate::runner::RunSpec;
 
-const MAX_OPEN_FILES: u64 = 1024;
+pub const MAX_OPEN_FILES: u64 = 1024;
 
 pub struct Plan<'a> {
     pub spec: &'a RunSpec,
@@ -51,20 +51,24 @@ fn confine(plan: &Plan) -> std::result::Result<(), (&'static str, Errno)> {
 
 /// Time and memory are enforced by watching. These are what watching cannot do, and backstops.
 fn set_limits(plan: &Plan) -> rustix::io::Result<()> {
-    let limits = plan.spec.limits;
+    // The stack is watched as memory, so its hard limit stays: raising it is a common idiom for deep recursion.
+    let maximum = getrlimit(Resource::Stack).maximum;
+    let stack = plan.spec.stack.0.min(maximum.unwrap_or(u64::MAX));
+    prlimit(None, Resource::Stack, Rlimit { current: Some(stack), maximum })?;
     let values = [
-        (Resource::Stack, plan.spec.stack.0),
-        (Resource::Fsize, limits.output.max(plan.spec.folder).0.saturating_add(1)),
-        (Resource::Cpu, limits.cpu.as_secs().saturating_add(3)),
+        (Resource::Fsize, plan.spec.largest_file().0.saturating_add(1)),
+        (Resource::Cpu, plan.spec.limits.cpu.as_secs().saturating_add(3)),
         (Resource::Nproc, plan.max_tasks),
         (Resource::Nofile, MAX_OPEN_FILES),
         // With a limit of 0 the kernel would still pipe a core dump to a crash reporter. With 1 it does not.
         (Resource::Core, 1),
     ];
-    values.into_iter().try_for_each(|(resource, value)| {
+    for (resource, value) in values {
         let set = |value| setrlimit(resource, Rlimit { current: value, maximum: value });
-        set(Some(value)).or_else(|_| set(getrlimit(resource).maximum))
-    })
+        // If the inherited hard limit is lower, the judge finds out whether that mattered.
+        set(Some(value)).or_else(|_| set(getrlimit(resource).maximum))?;
+    }
+    Ok(())
 }
 
 /// What the launcher gives its child, and where the child leaves the step that failed.
@@ -72,17 +76,19 @@ struct Handover<'a> {
     plan: &'a Plan<'a>,
     argv: &'a [*const c_char],
     env: &'a [*const c_char],
-    failure: Option<(&'static str, Errno)>,
+    confined: std::result::Result<(), (&'static str, Errno)>,
+    started: rustix::io::Result<()>,
 }
 
 extern "C" fn child_main(handover: *mut c_void) -> c_int {
     // SAFETY: `spawn` passes its own `Handover`, and is suspended until this process execs or ends.
     let handover = unsafe { &mut *handover.cast::<Handover>() };
-    handover.failure = confine(handover.plan).err().or_else(|| {
+    handover.confined = confine(handover.plan);
+    if handover.confined.is_ok() {
         // SAFETY: both lists end in null, and point at strings that `spawn` keeps alive.
         let result = unsafe { libc::execve(handover.argv[0], handover.argv.as_ptr(), handover.env.as_ptr()) };
-        checked(result.into()).err().map(|errno| ("start", errno))
-    });
+        handover.started = checked(result.into());
+    }
     127
 }
 
@@ -92,7 +98,7 @@ pub fn spawn(plan: &Plan) -> Result<Child> {
     let env = environment(plan)?;
     let argv_list = pointers(&argv);
     let env_list = pointers(&env);
-    let mut handover = Handover { plan, argv: &argv_list, env: &env_list, failure: None };
+    let mut handover = Handover { plan, argv: &argv_list, env: &env_list, confined: Ok(()), started: Ok(()) };
 
     let mut stack = [MaybeUninit::<u128>::uninit(); 2048];
     let flags = libc::CLONE_VM | libc::CLONE_VFORK | libc::CLONE_PIDFD | libc::SIGCHLD;
@@ -106,13 +112,13 @@ pub fn spawn(plan: &Plan) -> Result<Child> {
     checked(pid.into()).step("start a process")?;
     // SAFETY: the kernel has just made this descriptor for us.
     let child = Child { pid, pidfd: unsafe { OwnedFd::from_raw_fd(pidfd) }, started };
-    match handover.failure {
-        Some(("start", errno)) => {
-            Err(errno).step(&format!("start {:?}", argv.first().cloned().unwrap_or_default()))
-        }
-        Some((name, errno)) => Err(errno).step(name),
-        None => Ok(child),
+    if let Err((step, errno)) = handover.confined {
+        return Err(errno).step(step);
     }
+    if let Err(errno) = handover.started {
+        return Err(errno).step(&format!("start {:?}", argv.first().cloned().unwrap_or_default()));
+    }
+    Ok(child)
 }
 
 /// The list that `execve` takes, which ends in null.
@@ -122,10 +128,12 @@ fn pointers(words: &[CString]) -> Vec<*const c_char> {
 
 /// The same for every run: nothing of the user's, and UTF-8.
 fn environment(plan: &Plan) -> Result<Vec<CString>> {
-    const FIXED: [(&str, &str); 5] = [
+    const FIXED: [(&str, &str); 7] = [
         ("PATH", "/usr/local/bin:/usr/bin:/bin"),
         ("HOME", "{folder}"),
         ("TMPDIR", "{folder}"),
+        ("USER", "nobody"),
+        ("LOGNAME", "nobody"),
         ("LANG", "C.UTF-8"),
         ("TZ", "UTC0"),
     ];
@@ -137,7 +145,8 @@ fn environment(plan: &Plan) -> Result<Vec<CString>> {
     fixed.chain(given).map(|pair| entry(pair).step("pass the environment")).collect()
 }
 
-/// Drops what the launcher inherited, and would hand on to every program: open files and signal settings.
+/// Drops what the launcher inherited, and would hand on to every program: open files, signal settings and
+/// soft limits.
 pub fn forget_parent() {
     // SAFETY: nothing in this process owns a descriptor above 2 yet, or relies on a signal handler.
     unsafe {
@@ -154,8 +163,12 @@ pub fn forget_parent() {
         libc::personality(libc::ADDR_NO_RANDOMIZE as _);
     }
     rustix::process::umask(0o022.into());
-    let maximum = getrlimit(Resource::Nofile).maximum;
-    let _ = setrlimit(Resource::Nofile, Rlimit { current: maximum, maximum });
+    for resource in
+        [Resource::As, Resource::Cpu, Resource::Data, Resource::Fsize, Resource::Nofile, Resource::Nproc]
+    {
+        let maximum = getrlimit(resource).maximum;
+        let _ = setrlimit(resource, Rlimit { current: maximum, maximum });
+    }
 }
 
 /// A session of its own has no terminal, and does not get the terminal's Ctrl-C.

@@ -31,6 +31,17 @@ pub struct Process {
     pub threads: Vec<i32>,
 }
 
+impl Process {
+    /// A file in its part of `/proc`, through its newest thread: the first shows no memory once it has exited.
+    pub fn file(&self, name: &str) -> String {
+        format!("/proc/{}/{name}", self.threads.last().unwrap_or(&self.pid))
+    }
+
+    pub fn resident(&self) -> Size {
+        Stat::read(&self.file("stat")).map_or(Size(0), |stat| stat.resident)
+    }
+}
+
 /// Parents come before their children.
 pub fn descendants() -> Vec<Process> {
     let own = std::process::id() as i32;
@@ -57,6 +68,25 @@ fn children(pid: i32, thread: i32) -> Vec<i32> {
 pub fn contains(task: i32) -> bool {
     let parent = |&task: &i32| Stat::read(&format!("/proc/{task}/stat")).map(|stat| stat.parent);
     std::iter::successors(parent(&task), parent).take(4096).any(|above| above == std::process::id() as i32)
+}
+
+/// Whether a thread of the run is waiting to read standard input.
+pub fn is_reading_input() -> bool {
+    let reads = |thread: &i32| {
+        let call = fs::read_to_string(format!("/proc/{thread}/syscall")).unwrap_or_default();
+        call.starts_with(&format!("{} 0x0 ", libc::SYS_read))
+    };
+    descendants().iter().any(|process| process.threads.iter().any(reads))
+}
+
+pub fn stack_size(pid: i32) -> Size {
+    let status = fs::read_to_string(format!("/proc/{pid}/status")).unwrap_or_default();
+    Size::kib(field_kib(&status, "\nVmStk:").unwrap_or(0))
+}
+
+/// The number after `key` in a file like `/proc/PID/status`.
+pub fn field_kib(text: &str, key: &str) -> Option<u64> {
+    text.split_once(key)?.1.split_whitespace().next()?.parse().ok()
 }
 
 /// The fields of `/proc/PID/stat` that matter here.

@@ -1,5 +1,12 @@
 //! Follows a run to its end. Exit is an event; looking at the program only serves to enforce its limits.
+//!
+//! There are three depths. A glance is cheap and checks every limit. A look adds what may take long, the folder and
+//! the pages that processes share. A survey searches for what hides. Each keeps the shallower ones going while it
+//! lasts, so a program gains nothing by being slow to measure.
 
+use std::convert::Infallible;
+use std::fs::File;
+use std::ops::ControlFlow::{self, Break, Continue};
 use std::os::fd::{AsFd, BorrowedFd};
 use std::os::unix::net::UnixStream;
 use std::time::{Duration, Instant};
@@ -8,155 +15,218 @@ use rustix::event::{PollFd, PollFlags, poll};
 
 use super::MAX_TASKS;
 use super::capture::Capture;
-use super::folder::WorkFolder;
-use super::meter::{self, Meter};
+use super::clock::Clock;
+use super::folder::{WorkFolder, uninterrupted};
+use super::meter::Meter;
 use super::spawn::Child;
+use super::survey::{self, Survey};
+use super::tree::{self, Process};
+use crate::runner::linux::disk::{self, DiskUse};
 use crate::runner::linux::wire::{self, Reply, Request};
 use crate::runner::{Ending, RunOutcome, RunSpec, Stop};
 use crate::support::units::Size;
 
-/// A tiny test is over before the first look.
+/// Between two glances. A tiny test is over before the first.
 const INTERVAL: Duration = Duration::from_millis(5);
 
-/// One look in so many is a close one.
-const CLOSE_EVERY: u32 = 4;
+const SURVEY_INTERVAL: Duration = Duration::from_millis(20);
 
 /// After a short write to standard error, more may gather for this long: waking for each would slow the program.
 const GATHER: Duration = Duration::from_millis(1);
 
-pub fn watch(
-    child: Child,
-    spec: &RunSpec,
-    stdout: Option<BorrowedFd>,
-    stderr: Capture,
-    folder: &WorkFolder,
-    socket: &UnixStream,
-) -> RunOutcome {
-    let (meter, peak) = (Meter::default(), Size(0));
+/// Breaks when the run is over, with the reason if it is we who end it.
+type Watching<T = ()> = ControlFlow<Option<Stop>, T>;
+
+pub struct Run<'a> {
+    pub child: Child,
+    pub spec: &'a RunSpec,
+    pub stdout: Option<BorrowedFd<'a>>,
+    pub stderr: Capture,
+    pub folder: &'a WorkFolder,
+    pub socket: &'a UnixStream,
+}
+
+pub fn watch(run: Run) -> (RunOutcome, DiskUse) {
+    let started = run.child.started;
     let mut watch = Watch {
-        child,
-        spec,
-        stdout,
-        stderr,
-        folder,
-        meter,
-        peak,
-        looks: 0,
+        run,
+        clock: Clock::new(started),
+        meter: Meter::default(),
+        written: Size(0),
+        peak: Size(0),
+        disk: DiskUse::default(),
+        next_glance: started + INTERVAL,
+        next_look: started + INTERVAL,
+        next_survey: started + SURVEY_INTERVAL,
+        wall_at_glance: Duration::ZERO,
+        cpu_at_survey: Duration::ZERO,
         busy: 0,
-        last_cpu: Duration::ZERO,
+        gathering: false,
         settling: None,
+        own_proc: None,
     };
-    let stop = watch.until_over(socket);
+    let Break(stop) = watch.until_over();
     watch.outcome(stop)
 }
 
 struct Watch<'a> {
-    child: Child,
-    spec: &'a RunSpec,
-    stdout: Option<BorrowedFd<'a>>,
-    stderr: Capture,
-    folder: &'a WorkFolder,
+    run: Run<'a>,
+    clock: Clock,
     meter: Meter,
+    /// What the working folder held at the last look.
+    written: Size,
     peak: Size,
-    looks: u32,
-    /// A bit for each of the last close looks, set if the program was busy.
+    disk: DiskUse,
+    next_glance: Instant,
+    next_look: Instant,
+    next_survey: Instant,
+    wall_at_glance: Duration,
+    cpu_at_survey: Duration,
+    /// A bit for each of the last surveys, set if the program was busy.
     busy: u16,
-    last_cpu: Duration,
-    /// Once the judge has asked: how many looks in a row have found the program at rest.
+    gathering: bool,
+    /// Once the judge has asked: how many surveys in a row have found the program at rest.
     settling: Option<u32>,
+    /// Landlock's rule for the program's own part of `/proc` holds only while that is kept in use.
+    own_proc: Option<File>,
 }
 
 impl Watch<'_> {
-    fn until_over(&mut self, socket: &UnixStream) -> Option<Stop> {
-        let mut last_look = self.child.started;
-        let mut gathering = false;
-        // Landlock's rule for the program's own part of /proc holds only while that is kept in use.
-        let mut _own_proc = None;
+    fn until_over(&mut self) -> Watching<Infallible> {
         loop {
-            let wait =
-                INTERVAL.saturating_sub(last_look.elapsed()).min(if gathering { GATHER } else { INTERVAL });
-            let files = [self.child.pidfd.as_fd(), socket.as_fd(), self.stderr.outlet()];
-            let mut events = files.each_ref().map(|file| PollFd::new(file, PollFlags::IN));
-            let _ = poll(&mut events[..if gathering { 2 } else { 3 }], wait.try_into().ok().as_ref());
-            let [ended, told, wrote] = events.map(|event| !event.revents().is_empty());
-            if ended {
-                return None;
-            }
-            if wrote || gathering {
-                gathering = (1..16 << 10).contains(&self.stderr.drain());
-            }
-            if told {
-                match wire::receive(socket) {
-                    Ok((Request::Settle, _)) => self.settling = Some(0),
-                    _ => return Some(Stop::Cancelled),
-                }
-            }
-            if last_look.elapsed() >= INTERVAL {
-                _own_proc =
-                    _own_proc.or_else(|| std::fs::File::open(format!("/proc/{}", self.child.pid)).ok());
-                if let Some(stop) = self.look(last_look.elapsed()) {
-                    return Some(stop);
-                }
-                last_look = Instant::now();
-            }
-            if self.settling.take_if(|resting| *resting >= 3).is_some() {
-                let _ = wire::send(socket, &Reply::Settled, &[]);
+            self.wait(self.next_glance.saturating_duration_since(Instant::now()))?;
+            if let Some(processes) = self.look()?
+                && (Instant::now() >= self.next_survey || self.settling.is_some())
+            {
+                self.survey(&processes)?;
             }
         }
     }
 
-    fn look(&mut self, since_last: Duration) -> Option<Stop> {
-        self.looks += 1;
-        let close = self.looks.is_multiple_of(CLOSE_EVERY) || self.settling.is_some();
-        self.meter.reaped.collect(self.child.pid);
-        let memory = self.meter.look(since_last, self.spec.limits.memory, close.then_some(self.folder));
-        if close {
-            let used =
-                self.meter.cpu().saturating_sub(std::mem::replace(&mut self.last_cpu, self.meter.cpu()));
-            self.busy = self.busy << 1 | u16::from(self.meter.busy || used > INTERVAL / 10);
-            self.settling = self.settling.map(|resting| if self.meter.busy { 0 } else { resting + 1 });
+    /// Waits for the program to end or to write to standard error, or for the judge to speak.
+    fn wait(&mut self, longest: Duration) -> Watching {
+        let timeout = if self.gathering { longest.min(GATHER) } else { longest };
+        let files = [self.run.child.pidfd.as_fd(), self.run.socket.as_fd(), self.run.stderr.outlet()];
+        let mut events = files.each_ref().map(|file| PollFd::new(file, PollFlags::IN));
+        let polled = if self.gathering { 2 } else { 3 };
+        let _ = poll(&mut events[..polled], timeout.try_into().ok().as_ref());
+        let [ended, told, wrote] = events.map(|event| !event.revents().is_empty());
+        if ended {
+            return Break(None);
         }
-        self.broken_limit(memory, self.child.started.elapsed())
+        if wrote || self.gathering {
+            self.gathering = (1..16 << 10).contains(&self.run.stderr.drain());
+        }
+        if told {
+            match wire::receive(self.run.socket) {
+                Ok((Request::Settle, _)) => self.settling = Some(0),
+                _ => return Break(Some(Stop::Cancelled)),
+            }
+        }
+        Continue(())
     }
 
-    fn broken_limit(&mut self, memory: Size, wall: Duration) -> Option<Stop> {
-        let limits = self.spec.limits;
+    /// Does nothing until it is due. Then it gives the processes that it found.
+    fn glance(&mut self) -> Watching<Option<Vec<Process>>> {
+        if Instant::now() < self.next_glance {
+            return Continue(None);
+        }
+        self.wait(Duration::ZERO)?;
+        let pid = self.run.child.pid;
+        if self.own_proc.is_none() {
+            self.own_proc = File::open(format!("/proc/{pid}")).ok();
+        }
+        let wall = self.clock.read();
+        let since_last = wall - std::mem::replace(&mut self.wall_at_glance, wall);
+        self.meter.reaped.collect(pid);
+        let processes = tree::descendants();
+        self.meter.look(&processes, since_last, self.run.spec.limits.memory);
+        self.check()?;
+        self.next_glance = Instant::now() + INTERVAL;
+        Continue(Some(processes))
+    }
+
+    /// Like `glance`, it does nothing until it is due.
+    fn look(&mut self) -> Watching<Option<Vec<Process>>> {
+        let Some(processes) = self.glance()? else { return Continue(None) };
+        let started = Instant::now();
+        if started >= self.next_look {
+            let folder = self.run.folder;
+            self.written = folder.written(&mut || self.glance().map_continue(drop))?;
+            if self.meter.needs_proportional_size(self.run.spec.limits.memory) {
+                let size = survey::proportional_size(&processes, &mut || self.glance().map_continue(drop))?;
+                self.meter.add_proportional_size(size);
+            }
+            self.check()?;
+            self.next_look = after_rest(started);
+        }
+        Continue(Some(processes))
+    }
+
+    fn survey(&mut self, processes: &[Process]) -> Watching {
+        let started = Instant::now();
+        let survey = Survey::take(processes, self.run.folder, &mut || self.look().map_continue(drop))?;
+        let cpu = self.meter.cpu();
+        let used = cpu.saturating_sub(std::mem::replace(&mut self.cpu_at_survey, cpu));
+        self.busy = self.busy << 1 | u16::from(survey.busy || used > INTERVAL / 10);
+        self.settling = self.settling.map(|resting| if survey.busy { 0 } else { resting + 1 });
+        if self.settling.take_if(|resting| *resting >= 3).is_some() {
+            let _ = wire::send(self.run.socket, &Reply::Settled, &[]);
+        }
+        self.meter.add_survey(survey);
+        self.next_survey = after_rest(started).max(started + SURVEY_INTERVAL);
+        // The next look checks what was found. Now a file just unlinked would count with and without its name.
+        self.written = Size(0);
+        Continue(())
+    }
+
+    fn check(&mut self) -> Watching {
+        let wall = self.clock.read();
+        self.broken_limit(wall).map_or(Continue(()), |stop| Break(Some(stop)))
+    }
+
+    fn broken_limit(&mut self, wall: Duration) -> Option<Stop> {
+        let Run { spec, stdout, folder, .. } = self.run;
+        let limits = spec.limits;
         let output =
-            self.stdout.and_then(|file| rustix::fs::fstat(file).ok()).map_or(0, |stat| stat.st_size as u64);
-        let files = self.folder.written().0.saturating_add(self.meter.unnamed_files.0);
-        let too_many_files = files > self.spec.folder.0;
+            stdout.and_then(|file| rustix::fs::fstat(file).ok()).map_or(0, |stat| stat.st_size as u64);
+        let files = self.written.0.saturating_add(self.meter.unnamed_files().0);
+        let on_disk = folder.is_on_disk().then(|| folder.as_fd());
+        self.disk.note(Size(output.max(files)), on_disk.or(stdout).and_then(disk::room));
+        let too_many_files = files > spec.folder.0;
         // Files are charged as memory at every level, so that a verdict does not depend on where they lie.
-        let charged = if too_many_files { 0 } else { files.saturating_sub(self.spec.free_files.0) };
-        self.peak = self.peak.max(self.meter.reaped.peak).max(Size(memory.0 + charged));
+        let charged = if too_many_files { 0 } else { files.saturating_sub(spec.free_files.0) };
+        let memory = Size(self.meter.memory(limits.memory).0.saturating_add(charged));
+        self.peak = self.peak.max(self.meter.reaped.peak).max(memory);
         // Time spent queueing behind other programs is not the program's own.
-        let excused =
-            self.meter.queued.min(wall.saturating_sub(self.meter.cpu())).min(limits.wall.saturating_mul(9));
+        let cpu = self.meter.cpu();
+        let excused = self.meter.queued.min(wall.saturating_sub(cpu)).min(limits.wall.saturating_mul(9));
         let checks = [
             (output > limits.output.0, Stop::Output),
             (too_many_files, Stop::Folder),
             (self.peak > limits.memory, Stop::Memory),
             (self.meter.tasks > MAX_TASKS, Stop::Tasks),
-            (self.meter.blind_looks > 2, Stop::Hiding),
-            (self.meter.cpu() > limits.cpu, Stop::Cpu),
+            (self.meter.is_hiding(), Stop::Hiding),
+            (cpu > limits.cpu, Stop::Cpu),
             (wall - excused > limits.wall, Stop::Wall),
         ];
         checks.into_iter().find_map(|(broken, stop)| broken.then_some(stop))
     }
 
     /// The limits are checked once more, since a program can break one and end between two looks.
-    fn outcome(mut self, stop: Option<Stop>) -> RunOutcome {
-        let wall = self.child.started.elapsed();
-        let stack = if stop == Some(Stop::Memory) { meter::stack_size(self.child.pid) } else { Size(0) };
-        let reading = stop == Some(Stop::Wall) && meter::is_reading_input();
-        self.meter.reaped.kill_the_rest(self.child.pid);
+    fn outcome(mut self, stop: Option<Stop>) -> (RunOutcome, DiskUse) {
+        let wall = self.clock.read();
+        let pid = self.run.child.pid;
+        let stack = if stop == Some(Stop::Memory) { tree::stack_size(pid) } else { Size(0) };
+        let reading = stop == Some(Stop::Wall) && tree::is_reading_input();
+        self.meter.reaped.kill_the_rest(pid);
         self.meter.close();
-        let late = self.broken_limit(Size(0), wall);
+        let Continue(written) = self.run.folder.written(&mut uninterrupted);
+        self.written = written;
+        let late = self.broken_limit(wall);
         let ending = self.meter.reaped.ending.unwrap_or(Ending::Signalled(libc::SIGKILL));
-        let by_kernel = match ending {
-            Ending::Signalled(libc::SIGXFSZ) => Some(Stop::Folder),
-            _ => None,
-        };
-        RunOutcome {
+        let by_kernel = (ending == Ending::Signalled(libc::SIGXFSZ)).then_some(Stop::Folder);
+        let outcome = RunOutcome {
             ending,
             stop: stop.or(late).or(by_kernel),
             cpu: self.meter.cpu(),
@@ -165,7 +235,15 @@ impl Watch<'_> {
             stack,
             reading,
             idle: self.busy.count_ones() <= 2,
-            stderr: self.stderr.finish(),
-        }
+            paused: self.clock.was_paused,
+            refused: None,
+            stderr: self.run.stderr.finish(),
+        };
+        (outcome, self.disk)
     }
+}
+
+/// When work that began at `started` may be done again, so that it takes at most half of a core.
+fn after_rest(started: Instant) -> Instant {
+    Instant::now() + started.elapsed()
 }
