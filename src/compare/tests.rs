@@ -173,6 +173,20 @@ fn messages_name_the_line_and_the_words() {
 }
 
 #[test]
+fn unordered_names_a_line_that_differs_among_more_than_it_counts() {
+    let text = |numbers: &mut dyn Iterator<Item = u32>| {
+        numbers.map(|number| format!("{number}\r\n")).collect::<String>()
+    };
+    let answer = text(&mut (0..100_000));
+    let reversed = text(&mut (0..100_000).rev());
+    let message =
+        |output: String| difference(UNORDERED, &answer, output.as_bytes()).map(|found| found.message);
+    assert_eq!(message(reversed.clone() + " \n\n"), None);
+    assert_eq!(message(reversed.replace("\n7\r", "\n8\r")).unwrap(), "line 99993: got 8, while 7 is missing");
+    assert_eq!(message(text(&mut (100_000..200_000))).unwrap(), "line 1: got 100000, while 0 is missing");
+}
+
+#[test]
 fn diffs_mark_what_differs() {
     assert_eq!(
         drawn(LINES, "a\nb\nc\n1 2 3\nd\ne\nf\n", "a\nb\nc\n1 5 3 \nd\nE\nf\n"),
