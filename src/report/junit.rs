@@ -1,7 +1,7 @@
 //! JUnit XML, for CI systems: a suite for each submission, and a case for each test.
 
 use crate::results::{Judgement, Results, Verdict};
-use crate::support::text::escape_line;
+use crate::support::text::{escape_line, escape_text};
 
 struct Case<'a> {
     name: &'a str,
@@ -91,18 +91,19 @@ fn suite(judgement: &Judgement) -> String {
     xml + "    </testsuite>\n"
 }
 
-/// The text as the value of an attribute.
+/// The text as the value of an attribute, with what XML cannot hold spelled out.
 fn attribute(text: &str) -> String {
     let mut value = String::new();
-    for character in console::strip_ansi_codes(text).chars() {
+    for character in escape_text(&*console::strip_ansi_codes(text)).chars() {
         match character {
             '<' => value += "&lt;",
             '>' => value += "&gt;",
             '&' => value += "&amp;",
             '"' => value += "&quot;",
             '\'' => value += "&apos;",
-            '\n' => value.push('\n'),
-            '\0'..='\x1f' => {}
+            // A parser would read these as plain spaces.
+            '\n' => value += "&#10;",
+            '\t' => value += "&#9;",
             _ => value.push(character),
         }
     }

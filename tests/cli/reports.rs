@@ -90,3 +90,18 @@ fn a_closed_pipe_ends_quietly_and_a_full_disk_does_not() {
     let full = Stdio::from(std::fs::File::create("/dev/full").unwrap());
     Ran::of(place.command("run right.sh").stdout(full)).exits(2).says("No space left");
 }
+
+#[test]
+fn no_format_passes_on_a_character_that_xml_cannot_hold() {
+    let place = sums();
+    let odd = "\u{fffe}\u{ffff}\u{fdd0}\u{10ffff}\u{1}";
+    place.file("odd\u{ffff}.sh", format!("echo '<{odd}&'")).file("broken.sh", format!("if {odd})"));
+    let report = |format: &str| {
+        place.judge(&format!("run -p sum odd\u{ffff}.sh broken.sh --format {format}")).exits(1).stdout
+    };
+    for format in ["junit", "csv", "table"] {
+        let text = report(format);
+        assert!(text.contains(r"\u{FFFE}\u{FFFF}") && !text.contains(|c| odd.contains(c)), "{text}");
+    }
+    roxmltree::Document::parse(&report("junit")).unwrap();
+}

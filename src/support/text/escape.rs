@@ -24,8 +24,14 @@ pub fn escape_csv(text: &str) -> String {
 pub fn is_invisible(c: char) -> bool {
     matches!(c, '\u{ad}' | '\u{61c}' | '\u{180e}' | '\u{200b}'..='\u{200f}' | '\u{202a}'..='\u{202e}')
         || matches!(c, '\u{2060}'..='\u{206f}' | '\u{feff}')
+        || is_noncharacter(c)
         || c.is_control()
         || (c.is_whitespace() && c != ' ')
+}
+
+/// Unicode keeps these out of texts that are passed on, and XML cannot hold some of them at all.
+fn is_noncharacter(c: char) -> bool {
+    matches!(c, '\u{fdd0}'..='\u{fdef}') || u32::from(c) & 0xFFFE == 0xFFFE
 }
 
 fn escape(bytes: &[u8], keep_layout: bool) -> String {
