@@ -10,7 +10,7 @@ use std::path::{Path, PathBuf};
 use crate::support::diagnostic::{Context, Result};
 
 pub fn write_file(path: &Path, fill: impl FnOnce(&mut BufWriter<File>) -> io::Result<()>) -> Result<()> {
-    let draft = draft_of(path);
+    let draft = beside(path, "part");
     let written = File::create(&draft).and_then(|file| {
         let mut writer = BufWriter::new(file);
         fill(&mut writer)?;
@@ -23,13 +23,33 @@ pub fn write_file(path: &Path, fill: impl FnOnce(&mut BufWriter<File>) -> io::Re
     written.context("write the file", path)
 }
 
-/// The old folder stays until `fill` has succeeded.
+/// The old folder is removed only once the new one is in its place.
 pub fn write_folder<T>(path: &Path, fill: impl FnOnce(&Path) -> Result<T>) -> Result<T> {
-    let draft = draft_of(path);
+    let draft = beside(path, "part");
+    let backup = beside(path, "old");
+    settle(path, &backup).context("replace the folder", path)?;
     empty_folder(&draft)?;
-    let value = fill(&draft).inspect_err(|_| drop(fs::remove_dir_all(&draft)))?;
-    remove_folder(path).and_then(|()| fs::rename(&draft, path)).context("replace the folder", path)?;
-    Ok(value)
+    let written = fill(&draft).and_then(|value| {
+        swap(&draft, path, &backup).context("replace the folder", path)?;
+        Ok(value)
+    });
+    if written.is_err() {
+        let _ = fs::remove_dir_all(&draft);
+    }
+    written
+}
+
+/// No rename can replace a folder that holds files, so the old one is first moved aside.
+fn swap(draft: &Path, path: &Path, backup: &Path) -> io::Result<()> {
+    fs::rename(path, backup).or_else(unless_absent)?;
+    let renamed = fs::rename(draft, path);
+    let settled = settle(path, backup);
+    renamed.and(settled)
+}
+
+/// Ends a swap, however far it came: the backup is put back if nothing took its place, and removed otherwise.
+fn settle(path: &Path, backup: &Path) -> io::Result<()> {
+    if path.try_exists()? { remove_folder(backup) } else { fs::rename(backup, path).or_else(unless_absent) }
 }
 
 /// Makes the folder, without whatever it held.
@@ -56,8 +76,8 @@ fn unless_absent(error: io::Error) -> io::Result<()> {
     if error.kind() == ErrorKind::NotFound { Ok(()) } else { Err(error) }
 }
 
-fn draft_of(path: &Path) -> PathBuf {
-    path.with_file_name(format!(".{}.part", path.file_name().unwrap_or_default().display()))
+fn beside(path: &Path, extension: &str) -> PathBuf {
+    path.with_file_name(format!(".{}.{extension}", path.file_name().unwrap_or_default().display()))
 }
 
 #[cfg(test)]
@@ -81,5 +101,23 @@ mod tests {
         .unwrap_err();
         assert_eq!([file, folder.join("a/b")].map(|path| fs::read_to_string(path).unwrap()), ["old", "old"]);
         assert_eq!(out.path().read_dir().unwrap().count(), 2);
+    }
+
+    #[test]
+    fn a_folder_outlives_a_rename_that_fails_or_is_cut_short() {
+        let out = tempfile::tempdir().unwrap();
+        let folder = out.path().join("folder");
+        let content = || fs::read_to_string(folder.join("a")).unwrap();
+        put(&folder.join("a"), "old").unwrap();
+        write_folder(&folder, |draft| fs::remove_dir(draft).context("remove", draft)).unwrap_err();
+        assert_eq!(content(), "old");
+
+        fs::rename(&folder, beside(&folder, "old")).unwrap();
+        write_folder(&folder, |_| Err::<(), _>(Diagnostic::new("no"))).unwrap_err();
+        assert_eq!(content(), "old");
+
+        write_folder(&folder, |draft| put(&draft.join("a"), "new")).unwrap();
+        assert_eq!(content(), "new");
+        assert_eq!(out.path().read_dir().unwrap().count(), 1);
     }
 }
