@@ -39,7 +39,8 @@ pub struct Add {
 impl Add {
     pub fn execute(&self, interrupt: &Cancel) -> Result<Status> {
         let session = open_session(interrupt)?;
-        let fallback = if session.workspace.root.is_some() { Fallback::Never } else { Fallback::Always };
+        let fallback =
+            if session.workspace.root.is_some() { Fallback::Never } else { Fallback::IfNoneAround };
         let problem = self.problems.one_or_here(&session, None, fallback)?;
         let mut writer = TestWriter::of(&problem)?;
         let name = match self.name.as_deref() {

@@ -141,8 +141,13 @@ impl Stress {
         };
         let generator = source(&self.generator, "generator")?;
         let against = source(&self.against, "reference")?;
-        let fallback =
-            if generator.is_some() && against.is_some() { Fallback::Always } else { Fallback::Never };
+        let fallback = if generator.is_none() || against.is_none() {
+            Fallback::Never
+        } else if self.save {
+            Fallback::IfNoneAround
+        } else {
+            Fallback::Always
+        };
         let problem = self.problems.one_or_here(session, solution.file_named(), fallback)?;
         problem.warnings.iter().for_each(output::warn);
         let own = problem.test_makers();

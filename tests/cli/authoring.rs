@@ -111,3 +111,18 @@ fn a_test_that_even_the_reference_fails_is_not_added() {
     add(place.copy("docs/examples/multi-pass", ""), "encode 9\n", "x").exits(2).says("--answer");
     assert!(!place.path("tests/secret/x.in").exists());
 }
+
+#[test]
+fn a_test_is_not_added_beside_several_problems() {
+    let place = Place::new();
+    for name in ["a/1.in", "a/1.out", "b/1.in", "b/1.out", "text"] {
+        place.file(name, "1\n");
+    }
+    place.file("same.sh", "echo 1").file("other.sh", "echo 2");
+    let stress = "stress other.sh --generator same.sh --against same.sh";
+    for command in ["add --input text --answer text", &format!("{stress} --save")] {
+        place.judge(command).exits(2).says("name one with -p: ./a, ./b");
+    }
+    place.judge(stress).exits(1);
+    assert!(!place.path("tests").exists());
+}

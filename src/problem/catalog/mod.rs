@@ -133,7 +133,10 @@ impl Catalog {
             0 => around.iter().map(|place| self.address(place)).collect(),
             _ => problems.into_iter().flatten().map(|problem| problem.address).collect(),
         };
-        let error = Diagnostic::new("cannot tell which problem this solution is for");
+        let error = Diagnostic::new(format!(
+            "cannot tell which problem this {} is for",
+            if solution.is_some() { "solution" } else { "command" }
+        ));
         Err(error.help(format!("name one with -p: {}", choices.join(", "))))
     }
 

@@ -16,23 +16,29 @@ const GLANCE: usize = 2000;
 pub struct Search {
     /// The entries that may still be read.
     budget: usize,
+    /// How many entries of one folder are tried as problems.
+    widest: usize,
 }
 
 impl Search {
     /// For a folder that we merely happen to be in, such as a home.
     pub fn brief() -> Self {
-        Self { budget: 30_000 }
+        Self { budget: 30_000, widest: GLANCE }
     }
 
     /// For a folder that the user named.
     pub fn thorough() -> Self {
-        Self { budget: 2_000_000 }
+        Self { budget: 2_000_000, widest: folder::MAX_ENTRIES }
     }
 
     fn glance(&mut self, folder: &Path) -> Vec<FolderItem> {
+        self.list(folder, GLANCE)
+    }
+
+    fn list(&mut self, folder: &Path, limit: usize) -> Vec<FolderItem> {
         let entries = match self.budget {
             0 => Vec::new(),
-            budget => folder::list_some(folder, GLANCE.min(budget)).unwrap_or_default(),
+            budget => folder::list_some(folder, limit.min(budget)).unwrap_or_default(),
         };
         // Looking into a folder costs about as much as reading ten entries.
         let folders = 1 + entries.iter().filter(|entry| entry.is_folder).count();
@@ -74,7 +80,7 @@ impl Search {
         } else if depth == 0 {
             return Vec::new();
         }
-        let mut entries = self.glance(folder);
+        let mut entries = self.list(folder, self.widest);
         entries.sort_by(|a, b| alphanumeric_sort::compare_str(&a.name, &b.name));
         let inner = entries.iter().filter(|entry| entry.is_folder);
         let mut found: Vec<_> = inner.flat_map(|entry| self.problems(&entry.path, depth - 1)).collect();

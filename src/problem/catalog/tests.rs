@@ -98,3 +98,10 @@ fn a_zip_holds_one_problem_or_several() {
     assert!(problem.tests[0].input.path().is_file() && problem.secrets.contains(&tree.root.join("one.zip")));
     assert_eq!(problem.faults[0].path, Some(tree.root.join("one.zip/x/in/2.txt")));
 }
+
+#[test]
+fn a_wide_folder_loses_none_of_its_problems() {
+    let tree = (0..2100).fold(Tree::of(""), |tree, number| tree.pairs(&format!("all/p{number}"), "1"));
+    let selection = tree.catalog("", Settings::default()).select(&["all".into()]).unwrap();
+    assert_eq!(selection.problems.iter().flatten().count(), 2100);
+}
