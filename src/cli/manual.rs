@@ -4,8 +4,8 @@ use clap::ValueEnum;
 use clap_mangen::Man;
 
 use super::{Status, command, output};
+use crate::grading::gradebook;
 use crate::problem::config;
-use crate::results::Results;
 use crate::support::diagnostic::{Context, Result};
 use crate::{problem, report};
 
@@ -63,7 +63,7 @@ pub fn schema(file: Schema) -> Result<Status> {
     let schema = match file {
         Schema::Workspace => config::schema(),
         Schema::Problem => problem::schema(),
-        Schema::Results => schemars::schema_for!(Results),
+        Schema::Results => gradebook::schema(),
     };
     output::print(report::json(&schema)).map(|()| Status::Passed)
 }

@@ -1,5 +1,6 @@
 //! From a download to a class whose hand-ins lie ready under `sources/`.
 
+use std::fmt;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
@@ -48,6 +49,12 @@ impl FromStr for Pick {
         let at = text.match_indices('=').map(|(at, _)| at).find(|&at| at > 0 && at + 1 < text.len());
         let at = at.ok_or("write STUDENT=FILE, such as 1234=main.py")?;
         Ok(Self { student: text[..at].to_owned(), file: text[at + 1..].to_owned() })
+    }
+}
+
+impl fmt::Display for Pick {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "{}={}", self.student, self.file)
     }
 }
 

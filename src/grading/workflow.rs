@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use jiff::Timestamp;
 
-use super::gradebook::{Gradebook, OutFolder, Shard, Shards};
+use super::gradebook::{Gradebook, GradingSettings, OutFolder, Shard, Shards};
 use super::journal::{self, Journal, Reuse};
 use super::preflight::CheckedProblem;
 use super::{Change, Grades, Intake, PendingClass, Pick, sheet_settings};
@@ -38,6 +38,15 @@ impl Request<'_> {
         let mut inputs = self.teachers_files();
         inputs.push(self.download.to_owned());
         inputs
+    }
+
+    fn settings(&self) -> GradingSettings {
+        let exposed = self.exposed.iter().filter_map(|path| path.file_name());
+        GradingSettings {
+            due: self.due,
+            picks: self.picks.iter().map(Pick::to_string).collect(),
+            exposed: exposed.map(|name| name.to_string_lossy().into_owned()).collect(),
+        }
     }
 
     fn teachers_files(&self) -> Vec<PathBuf> {
@@ -88,11 +97,12 @@ impl<'a> Grading<'a> {
             sheet,
             due: request.due,
             ignored: request.teachers_files(),
-            picks: request.picks,
+            picks: request.picks.clone(),
             shard: request.shard,
         };
         let (mut class, warnings) = intake.read(request.download, folder.path())?;
         warnings.iter().for_each(warn);
+        class.book.settings = request.settings();
         class.book.isolation = engine.runner.isolation().level.to_string();
 
         let environment = journal::stamp_of_exposed(&request.exposed);

@@ -58,6 +58,10 @@ fn shards_that_are_not_one_class_are_refused() {
     shard("--shard 1/2 --out first");
     shard("--shard 2/3 --out third");
     shard("--shard 2/2 --out slower --time-limit 3s");
+    shard("--shard 2/2 --out later --due 2027-03-01");
+    shard("--shard 2/2 --out picked --pick al=al.py");
+    place.file("library/a.py", "");
+    shard("--shard 2/2 --out exposed --expose library");
     place.file("double/tests/secret/2.out", "5");
     shard("--shard 2/2 --out changed");
     let cases = [
@@ -65,6 +69,9 @@ fn shards_that_are_not_one_class_are_refused() {
         ("first", "shard 1/2 is repeated"),
         ("third", "different number"),
         ("slower", "different tests"),
+        ("later", "different --due"),
+        ("picked", "different --pick"),
+        ("exposed", "different --expose"),
         ("changed", "different tests"),
         ("absent", "cannot read the results"),
     ];

@@ -84,6 +84,6 @@ impl OutFolder {
 }
 
 /// Whether a grading into `folder` is under way, or was cut short.
-pub fn is_unfinished(folder: &Path) -> bool {
-    folder.join(STATE).join(UNFINISHED).exists()
+pub fn is_unfinished(folder: &Path) -> Result<bool> {
+    folder.join(STATE).join(UNFINISHED).try_exists().context("read the results", folder)
 }

@@ -4,17 +4,19 @@ mod folder;
 mod shard;
 
 use std::cmp::Ordering;
+use std::collections::BTreeSet;
 use std::fs::File;
 use std::io::{BufReader, Write};
 use std::path::{Path, PathBuf};
 
+use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use crate::build::language::{Files, Source};
 use crate::problem::Feedback;
-use crate::results::{Judgement, SCHEMA};
+use crate::results::{Judgement, Results, SCHEMA};
 use crate::support::atomic;
 use crate::support::diagnostic::{Context, Diagnostic, Result};
 pub use folder::OutFolder;
@@ -37,10 +39,12 @@ pub struct Gradebook {
     pub class: String,
     pub problems: Vec<Assignment>,
     pub sheet: SheetSettings,
+    #[serde(default)]
+    pub settings: GradingSettings,
     pub students: Vec<Student>,
     /// Files that are no student's.
     pub unmatched: Vec<Unused>,
-    /// One for each student and problem, in the order of `students`, then of `problems`.
+    /// For a class, one for each student and problem, in the order of `students`, then of `problems`.
     pub results: Vec<Judgement>,
 }
 
@@ -81,6 +85,18 @@ pub struct Assignment {
     pub feedback: Feedback,
     /// Changes with the tests, the limits or the scoring.
     pub digest: String,
+}
+
+/// The flags that bear on grades and are recorded nowhere else. The shards of a class must agree on them.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+pub struct GradingSettings {
+    #[schemars(with = "Option<String>")]
+    pub due: Option<Timestamp>,
+    /// Each as `STUDENT=FILE`.
+    pub picks: BTreeSet<String>,
+    /// The last names of the exposed paths, since the folders above them differ between machines.
+    pub exposed: BTreeSet<String>,
 }
 
 /// How the platform's grade sheet is made.
@@ -234,6 +250,16 @@ impl Gradebook {
         }
         Ok(book)
     }
+}
+
+/// The JSON Schema of all results. Those of a class have every key, and others only the required ones.
+pub fn schema() -> schemars::Schema {
+    let mut schema = schemars::schema_for!(Gradebook);
+    let plain = schemars::schema_for!(Results);
+    for key in ["title", "description", "required"] {
+        schema.insert(key.to_owned(), plain.get(key).cloned().unwrap_or_default());
+    }
+    schema
 }
 
 fn parse<T: DeserializeOwned>(path: &Path) -> Result<T> {

@@ -47,13 +47,14 @@ pub struct Shards<'a>(Vec<(&'a Path, Gradebook)>);
 
 impl<'a> Shards<'a> {
     pub fn load(folders: &'a [PathBuf]) -> Result<Self> {
-        if let Some(folder) = folders.iter().find(|folder| is_unfinished(folder)) {
-            return Err(Diagnostic::new("this shard is not finished")
-                .at(folder)
-                .help("wait for it, or run its command again"));
+        let mut shards = Vec::new();
+        for folder in folders {
+            if is_unfinished(folder)? {
+                let error = Diagnostic::new("this shard is not finished").at(folder);
+                return Err(error.help("wait for it, or run its command again"));
+            }
+            shards.push((folder.as_path(), Gradebook::load(folder)?));
         }
-        let loaded = folders.iter().map(|folder| Ok((folder.as_path(), Gradebook::load(folder)?)));
-        let mut shards = loaded.collect::<Result<Vec<_>>>()?;
         shards.sort_by_key(|(_, book)| book.shard.map(|shard| shard.number));
         check(&shards)?;
         Ok(Self(shards))
@@ -103,6 +104,9 @@ fn check(shards: &[(&Path, Gradebook)]) -> Result<()> {
             (shard(book).count != count, "as part of a different number of shards"),
             (book.problems != first.problems, "against different tests or settings"),
             (book.sheet != first.sheet, "with a different --sheet, --column or --points"),
+            (book.settings.due != first.settings.due, "with a different --due"),
+            (book.settings.picks != first.settings.picks, "with a different --pick"),
+            (book.settings.exposed != first.settings.exposed, "with a different --expose"),
             (book.class != first.class, "from different submissions"),
         ];
         if let Some((_, how)) = differences.into_iter().find(|&(differs, _)| differs) {

@@ -4,7 +4,7 @@ use std::fs;
 
 use super::*;
 use crate::compare::{DiffLine, Side};
-use crate::results::{Evidence, Hint, HintKind, Results, TestResult, Verdict};
+use crate::results::{Evidence, Hint, HintKind, TestResult, Verdict};
 
 /// A class with one problem, whose first test is a sample. Each student has a letter for each test: `.` for a pass,
 /// or else the wrong output. Every text about a failure holds `<KIND of TEST>`.
@@ -99,4 +99,15 @@ fn shards_that_do_not_make_one_class_are_refused() {
         assert!(Shards::load(&folders).err().unwrap().message.contains(why), "{why}");
     }
     assert!(["0/2", "3/2", "1/0", "1", "a/b"].iter().all(|text| text.parse::<Shard>().is_err()));
+}
+
+#[test]
+fn the_schema_has_every_key_of_a_class_and_requires_none_of_them() {
+    let schema = schema().to_value();
+    let saved = serde_json::to_value(class(&[("Ann", ".")])).unwrap();
+    let keys =
+        |object: &serde_json::Value| object.as_object().unwrap().keys().cloned().collect::<BTreeSet<_>>();
+    assert_eq!(keys(&schema["properties"]), keys(&saved));
+    assert_eq!(keys(&schema["$defs"]["Student"]["properties"]), keys(&saved["students"][0]));
+    assert_eq!(schema["required"], serde_json::json!(["schema", "isolation", "results"]));
 }
