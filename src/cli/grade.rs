@@ -129,8 +129,10 @@ impl OutputFlags {
             PlainFormat::Table => output::print(report::class::table(&grades) + &changes)?,
             PlainFormat::Json => {
                 print_file(&self.out.join(RESULTS))?;
-                if !changes.is_empty() {
-                    output::note(console::strip_ansi_codes(&changes).trim());
+                for remark in [report::class::set_up_warning(&grades), changes] {
+                    if !remark.is_empty() {
+                        output::note(console::strip_ansi_codes(&remark).trim());
+                    }
                 }
             }
         }

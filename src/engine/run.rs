@@ -88,12 +88,14 @@ impl<'a> PreparedProblem<'a> {
         Ok(output)
     }
 
-    /// Whether the checkers give full marks to an output that no submission wrote. An error is a judge error.
-    pub fn accepts(&self, run: TestRun, output: &File) -> Result<bool> {
+    /// What the checkers say against an output that no submission wrote, unless they give it full marks. An error
+    /// is a judge error.
+    pub fn rejection(&self, run: TestRun, output: &File) -> Result<Option<String>> {
         let data = self.open(run.test)?;
         let checked = task::checker::check(&self.first_pass(run, &data), output)?.result;
         let earned = score::credit(self.problem, run.index, checked.accepted, checked.credit);
-        Ok(earned.map_err(Diagnostic::new)?.is_whole())
+        let result = verdict::of_checker(earned.map_err(Diagnostic::new)?, checked.message).on(run.test);
+        Ok((result.verdict != Verdict::Ac).then(|| result.message.unwrap_or_default()))
     }
 
     /// Finds the cause and the line of a crash in C or C++, by running the test again with sanitizers.

@@ -6,6 +6,7 @@
 use std::collections::HashMap;
 
 use super::gradebook::{Assignment, Gradebook, Row, Student};
+use super::review::{self, Concern, ConcernKind, SharedFailure};
 use super::sheet::Sheet;
 use crate::results::{Judgement, Verdict};
 use crate::support::diagnostic::Result;
@@ -44,6 +45,7 @@ pub struct Grades<'a> {
     pub students: Vec<Grade<'a>>,
     /// What a student with full marks gets.
     pub full: Total,
+    pub shared_failures: Vec<SharedFailure<'a>>,
 }
 
 /// One student's grade, and what it is made of.
@@ -53,6 +55,8 @@ pub struct Grade<'a> {
     pub problems: Vec<ProblemGrade<'a>>,
     pub total: Total,
     pub is_late: bool,
+    /// The most urgent comes first.
+    pub concerns: Vec<Concern>,
 }
 
 pub struct ProblemGrade<'a> {
@@ -100,14 +104,22 @@ impl<'a> Grades<'a> {
             scaled: unscaled.scaled_to(book.sheet.points),
             in_sheet: unscaled.scaled_to(sheet_max),
         };
+        let shared_failures = review::shared_failures(book);
         let mut students = Vec::new();
-        for Row { student, results } in book.rows() {
+        for (Row { student, results }, concerns) in book.rows().zip(review::concerns(book, &shared_failures))
+        {
             let problems: Vec<_> = book.problems.iter().zip(results).map(ProblemGrade::of).collect();
             let total = on_each_scale(Score::sum(problems.iter().map(|problem| problem.score)));
-            students.push(Grade { student, problems, total, is_late: student.late });
+            students.push(Grade { student, problems, total, is_late: student.late, concerns });
         }
         let max = book.problems.iter().map(|problem| problem.max_score).sum();
-        Ok(Self { book, sheet, students, full: on_each_scale(Score { points: Some(max), max }) })
+        Ok(Self {
+            book,
+            sheet,
+            students,
+            shared_failures,
+            full: on_each_scale(Score { points: Some(max), max }),
+        })
     }
 
     /// How many students' grades are like this.
@@ -155,24 +167,10 @@ impl Grade<'_> {
         self.problems.iter().all(|problem| problem.result.verdict == Verdict::Missing)
     }
 
-    /// The student's notes, and why each problem that has no score has none.
-    pub fn flags(&self) -> Vec<String> {
-        let mut flags = self.student.notes.clone();
-        for ProblemGrade { result, score, .. } in &self.problems {
-            if score.points.is_none() {
-                flags.push(format!("no score for {}: {}", result.problem, why_unscored(result)));
-            }
-        }
-        flags
+    /// Whether there is more to look into than repairs, which most classes are full of.
+    pub fn is_in_doubt(&self) -> bool {
+        self.concerns.iter().any(|concern| concern.kind != ConcernKind::Repair)
     }
-}
-
-fn why_unscored(result: &Judgement) -> &str {
-    let message = match result.deciding_test() {
-        Some(test) if result.verdict == Verdict::Je => &test.message,
-        _ => &result.message,
-    };
-    message.as_deref().and_then(|message| message.lines().next()).unwrap_or(result.verdict.meaning())
 }
 
 impl<'a> ProblemGrade<'a> {

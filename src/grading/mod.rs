@@ -22,12 +22,14 @@ mod mend;
 mod name;
 mod pending;
 mod preflight;
+mod review;
 mod sheet;
 mod workflow;
 
 pub use grades::{Change, Grade, Grades, ProblemGrade, Score, Statistics};
 pub use intake::{Intake, Pick, parse_due};
 pub use pending::PendingClass;
+pub use review::{Concern, ConcernKind, first_error};
 pub use sheet::{Sheet, csv_row, sheet_settings};
 pub use workflow::{Graded, Grading, Request};
 

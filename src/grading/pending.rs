@@ -52,6 +52,11 @@ impl PendingClass {
         });
     }
 
+    /// Tells the teacher something about the student whose job this is.
+    pub fn note(&mut self, slot: usize, note: String) {
+        self.book.students[slot / self.book.problems.len()].notes.push(note);
+    }
+
     /// Fails if a hand-in still waits.
     pub fn into_gradebook(self) -> Result<Gradebook> {
         let results: Option<Vec<_>> = self.results.into_iter().collect();

@@ -7,6 +7,7 @@ use jiff::Timestamp;
 
 use super::gradebook::{Gradebook, GradingSettings, OutFolder, Shard, Shards};
 use super::journal::{self, Journal, Reuse};
+use super::pending::Job;
 use super::preflight::CheckedProblem;
 use super::{Change, Grades, Intake, PendingClass, Pick, sheet_settings};
 use crate::engine::{Engine, Event, Listener, Options, Submission};
@@ -60,9 +61,10 @@ pub struct Grading<'a> {
     class: PendingClass,
     folder: OutFolder,
     journal: Journal,
+    problems: Vec<CheckedProblem<'a>>,
     submissions: Vec<Submission<'a>>,
-    /// For each submission, where its result belongs in the class.
-    slots: Vec<usize>,
+    /// One for each submission.
+    jobs: Vec<Job>,
 }
 
 /// A class with all its results, of which the reports have yet to be written.
@@ -77,7 +79,7 @@ impl<'a> Grading<'a> {
     pub fn prepare(request: Request<'a>, engine: &mut Engine, warn: &dyn Fn(&Diagnostic)) -> Result<Self> {
         let mut problems = Vec::new();
         for problem in request.problems {
-            let checked = CheckedProblem::new(engine, problem)?;
+            let checked = CheckedProblem::new(engine, problem, warn)?;
             if request.shard.is_some() && matches!(problem.time_limit, TimeLimit::Derived { .. }) {
                 warn(&limit_may_differ(&checked));
             }
@@ -107,10 +109,10 @@ impl<'a> Grading<'a> {
 
         let environment = journal::stamp_of_exposed(&request.exposed);
         let journal = Journal::open(&folder.journal(), environment, request.fresh)?;
-        let jobs = class.jobs(folder.path()).into_iter();
-        let (slots, submissions) =
-            jobs.map(|job| (job.slot, problems[job.problem].submission(job.source))).unzip();
-        Ok(Self { class, folder, journal, submissions, slots })
+        let jobs = class.jobs(folder.path());
+        let submissions =
+            jobs.iter().map(|job| problems[job.problem].submission(job.source.clone())).collect();
+        Ok(Self { class, folder, journal, problems, submissions, jobs })
     }
 
     pub fn submissions(&self) -> &[Submission<'a>] {
@@ -128,7 +130,11 @@ impl<'a> Grading<'a> {
                 {
                     listen(Event::Warning(&Diagnostic::new(cause)));
                 }
-                self.class.record(self.slots[index], *judgement);
+                let Job { slot, problem, .. } = self.jobs[index];
+                if let Some(doubt) = self.problems[problem].doubt_about(&judgement) {
+                    self.class.note(slot, doubt);
+                }
+                self.class.record(slot, *judgement);
             }
             other => listen(other),
         })?;

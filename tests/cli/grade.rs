@@ -24,9 +24,15 @@ pub fn class(last: usize, files: &[(&str, &str)]) -> Place {
     place
 }
 
-/// The rows of `grades.csv`.
+/// The rows of `grades.csv`, up to the column `note`.
 pub fn grades(place: &Place) -> Vec<String> {
-    place.read("out/grades.csv").lines().skip(1).map(String::from).collect()
+    let columns = place.read("out/grades.csv").split(',').position(|title| title == "note").unwrap() + 1;
+    first_columns(place, "out/grades.csv", columns).split_off(1)
+}
+
+pub fn first_columns(place: &Place, sheet: &str, count: usize) -> Vec<String> {
+    let reader = csv::ReaderBuilder::new().has_headers(false).from_path(place.path(sheet)).unwrap();
+    reader.into_records().map(|row| row.unwrap().iter().take(count).collect::<Vec<_>>().join(",")).collect()
 }
 
 fn zipped(files: &[(&str, &[u8])]) -> Vec<u8> {
@@ -103,7 +109,11 @@ fn each_platforms_download_is_graded() {
         place.file("all.zip", zipped(&files.map(|(name, text)| (name, text.as_bytes())).collect::<Vec<_>>()));
         let flag = sheet.map_or("", |sheet| (place.file("sheet.csv", sheet), "--sheet sheet.csv").1);
         place.judge(&format!("grade all.zip -p double --out out {flag}")).exits(0);
-        let written = place.read(&format!("out/{file}"));
+        let written = if file == "grades.csv" {
+            grades(&place).join("\n") + "\n"
+        } else {
+            place.read(&format!("out/{file}"))
+        };
         assert!(written.ends_with(ending), "{right}:\n{written}");
     }
 }

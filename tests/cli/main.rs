@@ -17,6 +17,7 @@ mod manual;
 mod mutants;
 mod packages;
 mod reports;
+mod review;
 mod run;
 mod sandbox;
 mod shards;

@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use rustix::process::{Pid, Signal, kill_process_group};
 
-use crate::grade::{GRADE, RIGHT, WRONG, class, grades};
+use crate::grade::{GRADE, RIGHT, WRONG, class, first_columns, grades};
 use crate::needs;
 use crate::support::*;
 
@@ -185,8 +185,14 @@ fn the_files_of_every_release_still_open() {
     for release in repository("tests/fixtures").read_dir().unwrap() {
         let place = Place::new();
         place.copy(&format!("tests/fixtures/{}", release.unwrap().file_name().display()), "");
-        let sheets =
-            |out: &str| ["grades.csv", "canvas.csv"].map(|name| place.read(&format!("{out}/{name}")));
+        // Later releases add columns to grades.csv, at its end.
+        let columns = place.read("graded/grades.csv").lines().next().unwrap().split(',').count();
+        let sheets = |out: &str| {
+            (
+                first_columns(&place, &format!("{out}/grades.csv"), columns),
+                place.read(&format!("{out}/canvas.csv")),
+            )
+        };
         let stored = sheets("graded");
         place.judge("merge graded --out merged").exits(0);
         assert_eq!(sheets("merged"), stored);

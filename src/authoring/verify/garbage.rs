@@ -52,7 +52,7 @@ fn is_accepted(prepared: &PreparedProblem, index: usize, text: &str) -> Result<b
     let cancel = &prepared.engine.interrupt;
     if prepared.problem.task.has_plain_output() {
         let output = memory_file_with(text.as_bytes())?;
-        return prepared.accepts(prepared.run(&Default::default(), index, cancel), &output);
+        return Ok(prepared.rejection(prepared.run(&Default::default(), index, cancel), &output)?.is_none());
     }
     // It takes a program to hold up one end of a dialogue, or to be run again.
     let printer = Source::Command(["printf", "%s", text].map(String::from).to_vec());

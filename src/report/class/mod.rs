@@ -11,12 +11,12 @@ use std::path::Path;
 
 use super::count;
 use crate::compare::{DiffLine, Side};
-use crate::grading::Grades;
+use crate::grading::{Concern, ConcernKind, Grades};
 use crate::results::{Judgement, TestResult, Verdict};
 use crate::support::diagnostic::Result;
 use crate::support::units::show_points;
 pub(super) use feedback::{FailedTest, ResultSummary, out_of, redact_paths};
-pub use table::{changes, table};
+pub use table::{changes, set_up_warning, table};
 
 /// Writes the sheets, `feedback/` and `report.html` into the class's folder. Gives the names of the sheets.
 pub fn write(grades: &Grades, out: &Path) -> Result<Vec<&'static str>> {
@@ -84,15 +84,16 @@ fn diff(test: &TestResult) -> &[DiffLine] {
 }
 
 /// What the teacher should look into, each with the students whom it concerns: one cause may be a whole class's.
-fn concerns(grades: &Grades) -> Vec<(String, Vec<usize>)> {
-    let mut students: HashMap<String, Vec<usize>> = HashMap::new();
+/// Repairs are left out, and listed by student.
+fn concerns<'a>(grades: &'a Grades) -> Vec<(&'a Concern, Vec<usize>)> {
+    let mut students: HashMap<&Concern, Vec<usize>> = HashMap::new();
     for (index, grade) in grades.students.iter().enumerate() {
-        for flag in grade.flags() {
-            students.entry(flag).or_default().push(index);
+        for concern in grade.concerns.iter().filter(|concern| concern.kind != ConcernKind::Repair) {
+            students.entry(concern).or_default().push(index);
         }
     }
     let mut concerns: Vec<_> = students.into_iter().collect();
-    concerns.sort_by_cached_key(|(text, students)| (students[0], text.clone()));
+    concerns.sort_by_key(|(concern, students)| (concern.kind, students[0], *concern));
     concerns
 }
 

@@ -9,7 +9,7 @@ use askama::Template;
 use super::triage::{TriageGroup, triage};
 use super::{concerns, count, diff, exhibits, hint, passed, points, side};
 use crate::grading::gradebook::{Gradebook, Student};
-use crate::grading::{Grade, Grades, Statistics};
+use crate::grading::{Concern, Grade, Grades, Statistics};
 use crate::results::{Judgement, TestResult, Verdict};
 use crate::support::atomic;
 use crate::support::diagnostic::Result;
@@ -45,7 +45,7 @@ struct Page<'a> {
     book: &'a Gradebook,
     out: &'a Path,
     statistics: Statistics,
-    concerns: Vec<(String, Vec<usize>)>,
+    concerns: Vec<(&'a Concern, Vec<usize>)>,
     groups: Vec<TriageGroup<'a>>,
     /// For each problem, its tests.
     columns: Vec<Vec<Column<'a>>>,
@@ -104,6 +104,11 @@ impl Page<'_> {
             (grades.count(Grade::is_missing).to_string(), "missing"),
             (grades.count(Grade::is_unscored).to_string(), "without a score"),
         ]
+    }
+
+    /// The students whose hand-ins were repaired, each with their index.
+    fn repaired(&self) -> Vec<(usize, &Student)> {
+        self.book.students.iter().enumerate().filter(|(_, student)| !student.repairs.is_empty()).collect()
     }
 
     fn bins(&self) -> Vec<Bin> {

@@ -18,12 +18,22 @@ const MOST_NAMES: usize = 10;
 
 pub fn table(grades: &Grades) -> String {
     let book = grades.book;
-    let mut text = grid(grades).join("\n") + "\n";
+    let mut text = set_up_warning(grades) + &grid(grades).join("\n") + "\n";
     text += &section("Repairs", &repairs(book));
     text += &section("No student's files", &strays(book));
     text += &section("Triage", &groups(book));
     text += &section("To look into", &concern_lines(grades));
     format!("{text}\n{}\n", wrap(&summary(grades), 0, 0).join("\n"))
+}
+
+/// The failures that most of the class shares. Empty when there are none.
+pub fn set_up_warning(grades: &Grades) -> String {
+    let lines: Vec<_> =
+        grades.shared_failures.iter().flat_map(|failure| item(&failure.to_string())).collect();
+    if lines.is_empty() {
+        return String::new();
+    }
+    format!("{}\n{}\n\n", style("Probably the set-up's fault").yellow().bold(), lines.join("\n"))
 }
 
 /// Whose grade differs from the last grading's. Empty when nobody's does.
@@ -59,7 +69,7 @@ fn concern_lines(grades: &Grades) -> Vec<String> {
     let mut lines = Vec::new();
     for (concern, students) in concerns(grades) {
         let names = listed(students.iter().map(|&index| who(grades.students[index].student)));
-        lines.extend(item(&format!("{names}: {concern}")));
+        lines.extend(item(&format!("{names}: {}", concern.text)));
     }
     lines
 }
@@ -136,7 +146,7 @@ fn score_columns(grades: &Grades) -> Vec<Column> {
 }
 
 fn marks(grade: &Grade) -> String {
-    let text = match (grade.is_late, !grade.flags().is_empty()) {
+    let text = match (grade.is_late, grade.is_in_doubt()) {
         (true, true) => "late look",
         (true, false) => "late",
         (false, true) => "look",

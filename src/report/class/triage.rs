@@ -4,6 +4,7 @@ use std::cmp::Reverse;
 use std::collections::{BTreeMap, BinaryHeap};
 
 use super::count;
+use crate::grading::first_error;
 use crate::grading::gradebook::Gradebook;
 use crate::results::{HintKind, Judgement, TestResult, Verdict};
 
@@ -144,16 +145,4 @@ fn by_compile_error<'a>(results: &[&'a Judgement]) -> Vec<(Vec<usize>, Cause<'a>
     }
     let shared = alike.into_iter().filter(|(_, students)| students.len() > 1);
     shared.map(|(error, students)| (students, Cause::Compile(error))).collect()
-}
-
-/// A compiler's first error, without the file and line that differ between students.
-fn first_error(message: &str) -> Option<&str> {
-    let marked = message.lines().find_map(|line| {
-        let at =
-            ["undefined reference", "error:", "error[", "Error:"].iter().find_map(|mark| line.find(mark))?;
-        Some(&line[line[..at].trim_end_matches(char::is_alphabetic).len()..])
-    });
-    marked
-        .or_else(|| message.lines().find_map(|line| Some(line.split_once(": ")?.1)))
-        .or(message.lines().next())
 }

@@ -61,7 +61,7 @@ fn cell(points: Option<f64>) -> String {
 fn grades_csv(grades: &Grades) -> String {
     let mut header = vec!["student", "name"];
     header.extend(grades.book.problems.iter().map(|problem| problem.name.as_str()));
-    header.extend(["total", "max", "late", "note"]);
+    header.extend(["total", "max", "late", "note", "judged", "days_late", "review"]);
     let mut text = line(&header.into_iter().map(escape_csv).collect::<Vec<_>>());
     for grade in &grades.students {
         let mut cells = vec![escape_csv(&grade.student.id), escape_csv(&grade.student.name)];
@@ -70,6 +70,10 @@ fn grades_csv(grades: &Grades) -> String {
         cells.push(show_points(grade.total.scaled.max));
         cells.push(if grade.is_late { "yes" } else { "" }.to_owned());
         cells.push(escape_csv(&notes(grade).join(" | ")));
+        // The total is what the tests gave, and no day is charged for.
+        cells.extend([cell(grade.total.scaled.points), String::new()]);
+        let concerns: Vec<&str> = grade.concerns.iter().map(|concern| concern.text.as_str()).collect();
+        cells.push(escape_csv(&concerns.join(" | ")));
         text += &line(&cells);
     }
     text

@@ -1,0 +1,229 @@
+//! Looks over a graded class for what a teacher should see before giving out the grades. It changes no score.
+
+use std::collections::{BTreeMap, HashMap};
+use std::fmt;
+
+use super::gradebook::{Gradebook, Row};
+use crate::results::{HintKind, Judgement, TestResult, Verdict};
+
+/// Fewer students who fail alike say little about the set-up, unless they are most of the whole class.
+const QUORUM: usize = 3;
+
+/// A reason to look at a student's grade.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Concern {
+    pub kind: ConcernKind,
+    pub text: String,
+}
+
+/// The most urgent comes first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum ConcernKind {
+    SetUp,
+    NoScore,
+    Doubt,
+    Repair,
+}
+
+/// A failure that so many students share that the problem or the machine is probably at fault.
+pub struct SharedFailure<'a> {
+    problem: &'a str,
+    cause: Cause<'a>,
+    /// Indices into the gradebook's students, in order.
+    students: Vec<usize>,
+    /// How many hand-ins have a score.
+    out_of: usize,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Cause<'a> {
+    MissingLibrary(&'a str),
+    Crash(&'a str),
+    CompileError(&'a str),
+    /// The students fail in different ways, but none passes a test.
+    NothingPasses,
+}
+
+impl fmt::Display for SharedFailure<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "{}: {} of {} hand-ins ", self.problem, self.students.len(), self.out_of)?;
+        match self.cause {
+            Cause::MissingLibrary(name) => write!(f, "need the library `{name}`, which was not found"),
+            Cause::Crash(how) => write!(f, "crash alike: {how}"),
+            Cause::CompileError(error) => write!(f, "get the same compile error: {error}"),
+            Cause::NothingPasses => write!(f, "pass no test"),
+        }
+    }
+}
+
+/// In the order of the problems.
+pub fn shared_failures(book: &Gradebook) -> Vec<SharedFailure<'_>> {
+    let mut failures = Vec::new();
+    for (index, problem) in book.problems.iter().enumerate() {
+        let results = book.rows().map(|row| &row.results[index]).enumerate();
+        let judged: Vec<_> = results
+            .filter(|(_, result)| result.score.is_some() && result.verdict != Verdict::Missing)
+            .collect();
+        for (cause, students) in shared_causes(&judged) {
+            failures.push(SharedFailure { problem: &problem.name, cause, students, out_of: judged.len() });
+        }
+    }
+    failures
+}
+
+/// `judged` holds one problem's results, each with its student.
+fn shared_causes<'a>(judged: &[(usize, &'a Judgement)]) -> BTreeMap<Cause<'a>, Vec<usize>> {
+    let mut users = HashMap::<_, usize>::new();
+    let mut alike = BTreeMap::<Cause, Vec<(usize, &Judgement)>>::new();
+    for &(student, result) in judged {
+        *users.entry(&result.language).or_default() += 1;
+        if let Some(cause) = cause_of(result) {
+            alike.entry(cause).or_default().push((student, result));
+        }
+    }
+    let mut shared = BTreeMap::new();
+    for (cause, failed) in alike {
+        let language = &failed[0].1.language;
+        let in_language = failed.iter().filter(|(_, result)| result.language == *language).count();
+        let is_most_of_class = failed.len() > 1 && failed.len() * 2 > judged.len();
+        // What one toolchain lacks can only show among those who use it.
+        let is_most_of_language = in_language >= QUORUM && in_language * 2 > users[language];
+        if is_most_of_class || is_most_of_language {
+            shared.insert(cause, failed.into_iter().map(|(student, _)| student).collect());
+        }
+    }
+    let mut tests = judged.iter().flat_map(|(_, result)| &result.tests);
+    if shared.is_empty() && judged.len() >= QUORUM && tests.all(|test| test.score == 0.0) {
+        shared.insert(Cause::NothingPasses, judged.iter().map(|&(student, _)| student).collect());
+    }
+    shared
+}
+
+fn cause_of(result: &Judgement) -> Option<Cause<'_>> {
+    if let Some(name) = missing_library(result) {
+        return Some(Cause::MissingLibrary(name));
+    }
+    if result.verdict == Verdict::Ce {
+        return first_error(result.message.as_deref()?).map(Cause::CompileError);
+    }
+    let crash = result.tests.iter().find(|test| test.verdict == Verdict::Re)?;
+    exception(crash).or(crash.message.as_deref()).map(Cause::Crash)
+}
+
+fn missing_library(result: &Judgement) -> Option<&str> {
+    result.tests.iter().find_map(TestResult::missing_library)
+}
+
+/// The last exception that a trace names, with its message. Indented lines only quote the source or list frames.
+fn exception(crash: &TestResult) -> Option<&str> {
+    let trace = crash.evidence.as_ref()?.stderr.as_deref()?;
+    let mut lines = trace.lines().rev().filter(|line| !line.starts_with([' ', '\t']));
+    lines.find_map(|line| Some(pattern!(r"\w*(Error|Exception)(:.*|$)").find(line)?.as_str()))
+}
+
+/// A compiler's first error, without the file and line that differ between students.
+pub fn first_error(message: &str) -> Option<&str> {
+    let marked = pattern!(r"(undefined reference|[A-Za-z]*(error:|error\[|Error:)).*").find(message);
+    marked
+        .map(|error| error.as_str())
+        .or_else(|| message.lines().find_map(|line| Some(line.split_once(": ")?.1)))
+        .or(message.lines().next())
+}
+
+/// For each student, the most urgent first.
+pub fn concerns(book: &Gradebook, shared: &[SharedFailure]) -> Vec<Vec<Concern>> {
+    let mut concerns: Vec<_> = book.rows().map(own_concerns).collect();
+    for failure in shared {
+        let concern =
+            Concern { kind: ConcernKind::SetUp, text: format!("probably the set-up's fault, in {failure}") };
+        for &student in &failure.students {
+            concerns[student].push(concern.clone());
+        }
+    }
+    for own in &mut concerns {
+        own.sort_by_key(|concern| concern.kind);
+    }
+    concerns
+}
+
+fn own_concerns(Row { student, results }: Row) -> Vec<Concern> {
+    let mut concerns = Vec::new();
+    let mut add = |kind, text| concerns.push(Concern { kind, text });
+    for note in &student.notes {
+        add(ConcernKind::Doubt, note.clone());
+    }
+    for result in results {
+        if result.score.is_none() {
+            add(ConcernKind::NoScore, format!("no score for {}: {}", result.problem, why_unscored(result)));
+        }
+        if let Some(name) = missing_library(result) {
+            add(
+                ConcernKind::Doubt,
+                format!("{} needs the library `{name}`, which was not found", result.problem),
+            );
+        }
+        let mut hints = result.tests.iter().filter_map(|test| test.hint.as_ref());
+        if let Some(refusal) = hints.find(|hint| hint.kind == HintKind::Sandbox) {
+            add(ConcernKind::Doubt, format!("{}: {}", result.problem, refusal.text));
+        }
+    }
+    for repair in &student.repairs {
+        add(ConcernKind::Repair, repair.clone());
+    }
+    concerns
+}
+
+fn why_unscored(result: &Judgement) -> &str {
+    let message = match result.deciding_test() {
+        Some(test) if result.verdict == Verdict::Je => &test.message,
+        _ => &result.message,
+    };
+    message.as_deref().and_then(|message| message.lines().next()).unwrap_or(result.verdict.meaning())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::grading::gradebook::tests::class;
+
+    /// Each student has a language, and what they printed on crashing. With nothing printed, they pass.
+    fn shared(students: &[(&str, &str)]) -> Vec<String> {
+        let outputs: Vec<_> =
+            students.iter().map(|(_, stderr)| ("Ann", if stderr.is_empty() { "." } else { "x" })).collect();
+        let mut book = class(&outputs);
+        for (result, (language, stderr)) in book.results.iter_mut().zip(students) {
+            result.language = Some((*language).into());
+            if let Some(evidence) = &mut result.tests[0].evidence {
+                evidence.stderr = Some((*stderr).into());
+                result.tests[0].verdict = Verdict::Re;
+            }
+        }
+        shared_failures(&book).iter().map(SharedFailure::to_string).collect()
+    }
+
+    #[test]
+    fn only_what_most_of_the_class_or_of_a_language_share_is_blamed_on_the_set_up() {
+        let passes = ("python", "");
+        let imports = ("python", "ModuleNotFoundError: No module named 'course'");
+        let opens = (
+            "java",
+            "Exception in thread \"main\" java.io.FileNotFoundException: a.txt\n\tat A.main(A.java:3)",
+        );
+        let divides =
+            ("python", "  File \"a.py\", line 1\n    raise ValueError\nZeroDivisionError: division by zero");
+        let library = "sum: 2 of 3 hand-ins need the library `course`, which was not found";
+        assert_eq!(shared(&[imports, passes, imports]), [library]);
+        assert_eq!(
+            shared(&[divides, divides]),
+            ["sum: 2 of 2 hand-ins crash alike: ZeroDivisionError: division by zero"]
+        );
+        assert_eq!(
+            shared(&[opens, opens, opens, passes, passes, passes, passes]),
+            ["sum: 3 of 7 hand-ins crash alike: FileNotFoundException: a.txt"]
+        );
+        assert_eq!(shared(&[imports, opens, divides]), ["sum: 3 of 3 hand-ins pass no test"]);
+        for class in [&[imports][..], &[imports, imports, passes, passes], &[opens, opens, passes, passes]] {
+            assert!(shared(class).is_empty(), "{class:?}");
+        }
+    }
+}

@@ -1,0 +1,89 @@
+//! What `judge grade` looks at before it judges a class, and what it points out afterwards.
+
+use crate::grade::{GRADE, class, grades};
+use crate::needs;
+use crate::support::*;
+
+const RIGHT: &str = "read n; echo $((2 * n))";
+const CHECKER: &str = "[checker]\nsource = 'check.sh'";
+const REFERENCE: &str = "double/solutions/accepted/reference.sh";
+
+/// The `review` cell of each student.
+fn reviews(place: &Place) -> Vec<String> {
+    let mut reader = csv::Reader::from_path(place.path("out/grades.csv")).unwrap();
+    let titles: Vec<_> = reader.headers().unwrap().iter().skip(6).collect();
+    assert_eq!(titles[..4], ["note", "judged", "days_late", "review"]);
+    reader.records().map(|row| row.unwrap()[9].to_owned()).collect()
+}
+
+#[test]
+fn a_checker_that_fails_any_answer_stops_the_grading() {
+    let place = class(3, &[("al.sh", RIGHT)]);
+    place.file("double/problem.toml", CHECKER);
+    for (checker, cause) in [
+        ("set -u; echo $misspelt", "misspelt"),
+        (
+            "read n <$1; [ $n != 3 ] || { echo too large >&2; exit 1; }",
+            "secret/3, the checker rejects it: too large",
+        ),
+        ("read n <$1; [ $n != 2 ] || exit 99", "the answer of test secret/2"),
+    ] {
+        place.file("double/check.sh", checker).judge(GRADE).exits(2).says(cause).says("check.sh");
+        assert!(!place.path("out").exists());
+    }
+}
+
+#[test]
+fn answers_need_not_be_outputs_if_they_are_empty_or_the_reference_passes() {
+    let place = class(1, &[("al.sh", RIGHT)]);
+    place.file("double/problem.toml", CHECKER).file("double/check.sh", "read got <$2; [ \"$got\" = 2 ]");
+    place.file("double/tests/sample/1.out", "").judge(GRADE).exits(0);
+    place.file("double/tests/sample/1.out", "even\n").judge(GRADE).exits(2).says("add a reference");
+    place.file(REFERENCE, RIGHT).judge(GRADE).exits(0);
+    assert_eq!(grades(&place), ["al,al,100,100,100,,"]);
+}
+
+#[test]
+fn a_reference_that_fails_stops_the_grading_unless_it_only_goes_over_a_limit() {
+    let place = class(2, &[("al.sh", RIGHT), ("bo.sh", "yes")]);
+    place.file("double/problem.toml", "output_limit = '1MiB'");
+    for (reference, cause) in
+        [("echo 2", "gets WA on secret/2"), ("exit 3", "gets RE on sample/1"), ("if", "gets CE")]
+    {
+        place.file(REFERENCE, reference).judge(GRADE).exits(2).says(cause).says("reference.sh");
+        assert!(!place.path("out").exists());
+    }
+    place.file(REFERENCE, "yes").judge(GRADE).exits(0).says("warning: the reference of `double` gets OLE");
+    assert_eq!(reviews(&place), ["", "the reference of double gets OLE too, so that limit may be too low"]);
+}
+
+#[test]
+fn a_library_that_most_lack_is_named_first_and_changes_no_score() {
+    needs!("python");
+    let imports = "import courselib";
+    let place = class(2, &[("al.py", imports), ("bo.py", imports), ("cy.sh", RIGHT)]);
+    let named = "double: 2 of 3 hand-ins need the library `courselib`";
+    let table = place.judge(GRADE).exits(0).stdout;
+    assert!(table.starts_with(&format!("Probably the set-up's fault\n  {named}")), "{table}");
+    assert_eq!(grades(&place), ["al,al,0,0,100,,", "bo,bo,0,0,100,,", "cy,cy,100,100,100,,"]);
+    assert_eq!(
+        reviews(&place).iter().map(|review| review.contains(named)).collect::<Vec<_>>(),
+        [true, true, false]
+    );
+    let page = place.read("out/report.html");
+    assert!(page.find(named).unwrap() < page.find("Score distribution").unwrap());
+    assert!(place.judge(&format!("{GRADE} --format json")).stderr.contains(named));
+}
+
+#[test]
+fn the_review_column_tells_of_repairs_doubts_and_missing_scores() {
+    needs!("python");
+    let files = [("al.sh", RIGHT), ("bo.sh.txt", RIGHT), ("cy.zip", "PK\x03\x04"), ("di.py", "import mine")];
+    let place = class(1, &files);
+    assert!(!place.judge(GRADE).exits(2).stdout.contains("set-up"));
+    let reviews = reviews(&place);
+    assert_eq!(reviews[0], "");
+    for (review, words) in reviews[1..].iter().zip(["renamed", "no score for double", "the library `mine`"]) {
+        assert!(review.contains(words), "{review}");
+    }
+}
