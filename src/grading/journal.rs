@@ -13,7 +13,7 @@ use crate::engine::Store;
 use crate::results::{TestResult, Verdict};
 use crate::support::atomic;
 use crate::support::diagnostic::{Context, Result};
-use crate::support::file::{AtOffset, stamp};
+use crate::support::file::AtOffset;
 
 const KEY_BYTES: usize = 32;
 type Key = [u8; KEY_BYTES];
@@ -25,7 +25,6 @@ const PROBATION: Duration = Duration::from_secs(2);
 pub struct Journal {
     path: PathBuf,
     file: File,
-    environment: String,
     /// Where the lines of earlier gradings end.
     earlier: u64,
     index: Mutex<Index>,
@@ -55,8 +54,8 @@ pub struct Reuse {
 }
 
 impl Journal {
-    /// Results that were saved in another `environment` are not found. With `fresh`, none are.
-    pub fn open(path: &Path, environment: String, fresh: bool) -> Result<Self> {
+    /// With `fresh`, the results that were saved before are dropped.
+    pub fn open(path: &Path, fresh: bool) -> Result<Self> {
         let open = || {
             let file = File::options().read(true).write(true).create(true).truncate(fresh).open(path)?;
             let mut reader = BufReader::new(&file);
@@ -72,7 +71,6 @@ impl Journal {
             Ok::<_, io::Error>(Self {
                 path: path.to_owned(),
                 file,
-                environment,
                 earlier: index.end,
                 index: Mutex::new(index),
             })
@@ -98,10 +96,8 @@ impl Journal {
         self.index.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    fn key(&self, name: &str) -> Key {
-        let digest =
-            blake3::Hasher::new().update(self.environment.as_bytes()).update(name.as_bytes()).finalize();
-        let hex = digest.to_hex();
+    fn key(name: &str) -> Key {
+        let hex = blake3::hash(name.as_bytes()).to_hex();
         std::array::from_fn(|at| hex.as_bytes()[at])
     }
 
@@ -132,7 +128,7 @@ impl Journal {
 impl Store for Journal {
     /// Only from an earlier grading, or two students with one program would share a run or not by chance.
     fn get(&self, name: &str) -> Option<TestResult> {
-        let key = self.key(name);
+        let key = Self::key(name);
         let mut index = self.index();
         let line = index.lines.get_mut(&key).filter(|line| line.start < self.earlier)?;
         let result = serde_json::from_slice(self.read(*line).ok()?.get(KEY_BYTES..)?).ok()?;
@@ -142,7 +138,7 @@ impl Store for Journal {
     }
 
     fn put(&self, name: &str, result: &TestResult) -> Result<()> {
-        let key = self.key(name);
+        let key = Self::key(name);
         let json = serde_json::to_vec(result).context("save the results", &self.path)?;
         let mut index = self.index();
         index.reuse.new += 1;
@@ -154,18 +150,6 @@ impl Store for Journal {
     }
 }
 
-/// Changes when any of the exposed files does, since a program may read one while it runs.
-pub fn stamp_of_exposed(exposed: &[PathBuf]) -> String {
-    let mut digest = blake3::Hasher::new();
-    for path in exposed {
-        let entries = walkdir::WalkDir::new(path).sort_by_file_name().into_iter().flatten();
-        for file in entries.filter(|entry| !entry.file_type().is_dir()) {
-            digest.update(stamp(file.path()).as_bytes());
-        }
-    }
-    digest.finalize().to_string()
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -174,7 +158,7 @@ mod tests {
     fn a_journal_cut_anywhere_keeps_its_whole_lines_and_takes_more() {
         let folder = tempfile::tempdir().unwrap();
         let path = folder.path().join("journal");
-        let open = || Journal::open(&path, String::new(), false).unwrap();
+        let open = || Journal::open(&path, false).unwrap();
         let pass = |name| TestResult::new(name, false, Verdict::Ac);
         let journal = open();
         for name in ["a", "b"] {
@@ -194,7 +178,7 @@ mod tests {
     #[test]
     fn a_failure_just_before_an_interruption_is_not_trusted() {
         let folder = tempfile::tempdir().unwrap();
-        let open = || Journal::open(&folder.path().join("journal"), String::new(), false).unwrap();
+        let open = || Journal::open(&folder.path().join("journal"), false).unwrap();
         let crash = TestResult::new("1", false, Verdict::Re);
         open().put("interrupted", &crash).unwrap();
         let journal = open();

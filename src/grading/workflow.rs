@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use jiff::Timestamp;
 
 use super::gradebook::{Gradebook, GradingSettings, OutFolder, Shard, Shards};
-use super::journal::{self, Journal, Reuse};
+use super::journal::{Journal, Reuse};
 use super::pending::Job;
 use super::preflight::CheckedProblem;
 use super::{Change, Grades, Intake, PendingClass, Pick, sheet_settings};
@@ -107,8 +107,7 @@ impl<'a> Grading<'a> {
         class.book.settings = request.settings();
         class.book.isolation = engine.runner.isolation().level.to_string();
 
-        let environment = journal::stamp_of_exposed(&request.exposed);
-        let journal = Journal::open(&folder.journal(), environment, request.fresh)?;
+        let journal = Journal::open(&folder.journal(), request.fresh)?;
         let jobs = class.jobs(folder.path());
         let submissions =
             jobs.iter().map(|job| problems[job.problem].submission(job.source.clone())).collect();
