@@ -1,6 +1,6 @@
 //! What one command works with: the workspace and the cache, and from them the languages, the runner and the engine.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use crate::build::language::Languages;
@@ -58,7 +58,7 @@ impl Session {
         short_stack(problems).iter().for_each(self.warn);
         let workspace = self.workspace.root.as_ref().map(|_| &self.workspace.problems);
         let secrets = problems.iter().flat_map(|problem| &problem.secrets).chain(workspace).chain(hidden);
-        engine.hidden = secrets.filter_map(|path| Path::canonicalize(path).ok()).collect();
+        engine.hidden = engine.hidden.and(secrets);
         Ok(engine)
     }
 

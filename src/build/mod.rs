@@ -26,7 +26,7 @@ use self::header::Headers;
 use self::project::Project;
 use self::toolchain::Toolchains;
 use crate::build::language::{Files, Languages, Source};
-use crate::runner::{Runner, View};
+use crate::runner::{Hidden, Runner, View};
 use crate::support::diagnostic::Diagnostic;
 use crate::support::file::own_path;
 use crate::support::{Cache, Cancel};
@@ -59,7 +59,7 @@ pub struct Purpose<'a> {
     /// With none it is no submission, but an author's tool such as a checker.
     pub assignment: Option<Assignment<'a>>,
     /// Kept out of sight of the compiler and the program.
-    pub hidden: &'a [PathBuf],
+    pub hidden: &'a Hidden,
     /// Which files beside the source must not be copied with it. None for a source of the author's.
     pub secrecy: Option<Secrecy<'a>>,
     /// With the address and undefined-behaviour sanitizers.
@@ -157,8 +157,7 @@ impl Builder {
         // This binary holds the bundled answers. Only a built-in program names it.
         let own = own_path().ok().filter(|own| !exposed.contains(own));
         let always = [std::env::home_dir(), Some(self.cache.root().to_owned()), own];
-        let hidden: Vec<PathBuf> =
-            always.into_iter().flatten().chain(purpose.hidden.iter().cloned()).collect();
+        let hidden = purpose.hidden.and(always.into_iter().flatten());
         let mut view = View::new(exposed, &hidden);
         view.trusted = purpose.assignment.is_none();
         Arc::new(view)

@@ -10,6 +10,7 @@ use super::compiler::Reuse;
 use super::project::Project;
 use super::{BuildError, Builder, Purpose};
 use crate::build::language::{Language, Tool};
+use crate::runner::Hidden;
 use crate::support::Cancel;
 use crate::support::diagnostic::{Diagnostic, Result};
 use crate::support::file::stamp;
@@ -123,5 +124,5 @@ impl Builder {
 }
 
 fn plain(cancel: &Cancel) -> Purpose<'_> {
-    Purpose { assignment: None, hidden: &[], secrecy: None, sanitize: false, cancel }
+    Purpose { assignment: None, hidden: Hidden::NOTHING, secrecy: None, sanitize: false, cancel }
 }

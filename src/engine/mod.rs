@@ -33,7 +33,7 @@ use crate::build::Builder;
 use crate::build::language::{Languages, Source};
 use crate::problem::Problem;
 use crate::results::Judgement;
-use crate::runner::Runner;
+use crate::runner::{Hidden, Runner};
 use crate::support::diagnostic::{Diagnostic, Result};
 use crate::support::{Cache, Cancel};
 
@@ -45,8 +45,8 @@ pub struct Engine {
     pub jobs: usize,
     /// Set by Ctrl-C.
     pub interrupt: Cancel,
-    /// Kept from every submission, beyond its problem's secrets: other problems and other submissions. Real paths.
-    pub hidden: Vec<PathBuf>,
+    /// Kept from every submission, beyond its problem's secrets: other problems and other submissions.
+    pub hidden: Hidden,
     machine: Machine,
 }
 
@@ -116,7 +116,7 @@ impl Engine {
             builder,
             jobs,
             interrupt,
-            hidden: Vec::new(),
+            hidden: Hidden::NOTHING.clone(),
             machine: Machine::default(),
         }
     }

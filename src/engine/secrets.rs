@@ -7,23 +7,24 @@ use std::sync::OnceLock;
 use super::Engine;
 use crate::build::language::{Languages, Source};
 use crate::problem::Problem;
+use crate::runner::Hidden;
 
 pub struct Secrets<'a> {
     problem: &'a Problem,
     languages: &'a Languages,
-    folders: Vec<PathBuf>,
+    folders: Hidden,
     /// The real paths of the tests' files and of the author's programs.
     authors_files: OnceLock<HashSet<PathBuf>>,
 }
 
 impl<'a> Secrets<'a> {
     pub fn new(engine: &'a Engine, problem: &'a Problem) -> Self {
-        let folders = [&problem.secrets[..], &engine.hidden].concat();
+        let folders = engine.hidden.and(&problem.secrets);
         Self { problem, languages: &engine.languages, folders, authors_files: OnceLock::new() }
     }
 
     /// What no program sees, as real paths.
-    pub fn folders(&self) -> &[PathBuf] {
+    pub fn folders(&self) -> &Hidden {
         &self.folders
     }
 
@@ -34,7 +35,7 @@ impl<'a> Secrets<'a> {
         let home = source.path().unwrap_or(Path::new(".")).canonicalize().unwrap_or_default();
         let is_command = matches!(source, Source::Command(_));
         move |path| {
-            let holders: Vec<_> = self.folders.iter().filter(|folder| path.starts_with(folder)).collect();
+            let holders: Vec<_> = self.folders.around(path).collect();
             if holders.is_empty() {
                 return false;
             }

@@ -13,7 +13,7 @@ use super::{Change, Grades, Intake, PendingClass, Pick, sheet_settings};
 use crate::engine::{Engine, Event, Listener, Options, Submission};
 use crate::problem::{Problem, TimeLimit};
 use crate::results::{Judgement, Verdict};
-use crate::support::diagnostic::{Context, Diagnostic, Result};
+use crate::support::diagnostic::{Diagnostic, Result};
 use crate::support::units::show_time;
 
 /// What the teacher asks for.
@@ -91,7 +91,7 @@ impl<'a> Grading<'a> {
         warnings.iter().for_each(warn);
 
         let folder = OutFolder::claim(request.out, &request.inputs())?;
-        engine.hidden.push(folder.path().canonicalize().context("use the --out folder", folder.path())?);
+        engine.hidden = engine.hidden.and([folder.path()]);
         folder.begin()?;
         let intake = Intake {
             problems: assignments,

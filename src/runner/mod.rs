@@ -4,6 +4,7 @@
 
 #[cfg(test)]
 pub mod fake;
+mod hidden;
 mod level;
 mod linux;
 mod outcome;
@@ -14,6 +15,7 @@ mod view;
 use std::fs::File;
 use std::sync::Arc;
 
+pub use hidden::Hidden;
 pub use level::{Isolation, Level, Refusal};
 pub use linux::{LAUNCHER_COMMAND, MAX_TASKS, physical_cores, serve, spool, stack_ceiling};
 pub use outcome::{Ending, Finished, Forbidden, RunOutcome, Stop, WorkingFolder};

@@ -1,13 +1,13 @@
 //! What a program may read. Where an exposed path and a hidden one both hold a file, the deeper one decides.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ffi::OsString;
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use super::Level;
+use super::{Hidden, Level};
 
 /// Programs and libraries. Homes, `/opt`, `/srv`, `/var` and the rest of `/etc` are not here.
 const SYSTEM: &[&str] = &[
@@ -37,26 +37,32 @@ pub struct View {
 
 impl View {
     /// The system's programs and libraries, and `exposed`, without `hidden`.
-    pub fn new(exposed: impl IntoIterator<Item = PathBuf>, hidden: &[PathBuf]) -> Self {
+    pub fn new(exposed: impl IntoIterator<Item = PathBuf>, hidden: &Hidden) -> Self {
         let real = |path: &Path| path.canonicalize().ok();
         let exposed: Vec<PathBuf> = exposed.into_iter().collect();
         // Some system accounts have `/bin` for a home, and a problem's folder may hold a link to an interpreter.
         let programs = exposed.iter().map(PathBuf::as_path).filter(|path| path.is_file());
         let needed: Vec<PathBuf> = SYSTEM.iter().map(Path::new).chain(programs).filter_map(real).collect();
-        let hidden: Vec<_> =
-            hidden.iter().filter_map(|path| real(path)).filter(|path| !needed.contains(path)).collect();
+        let is_needed = |path: &Path| needed.iter().any(|needed| needed == path);
         let narrow = |path: PathBuf| match real(&path) {
             // A prefix that is also a problem's folder, a home or like `~/.local` holds more than a toolchain.
-            Some(real) if hidden.contains(&real) || is_dotted(&real) => {
+            Some(real) if (hidden.contains(&real) && !is_needed(&real)) || is_dotted(&real) => {
                 PREFIX_PARTS.iter().map(|part| path.join(part)).collect()
             }
             Some(_) => vec![path],
             None => Vec::new(),
         };
-        let exposed = SYSTEM.iter().map(PathBuf::from).chain(exposed).flat_map(narrow);
+        let exposed: Vec<PathBuf> =
+            SYSTEM.iter().map(PathBuf::from).chain(exposed).flat_map(narrow).collect();
+        // What lies apart from all that is exposed cannot be seen anyway.
+        let mut nearby = BTreeSet::new();
+        for path in exposed.iter().filter_map(|path| real(path)) {
+            let related = hidden.around(&path).chain(hidden.within(&path));
+            nearby.extend(related.filter(|path| !is_needed(path)).map(OsString::from));
+        }
         Self {
-            exposed: exposed.map(Into::into).collect(),
-            hidden: hidden.iter().map(Into::into).collect(),
+            exposed: exposed.into_iter().map(Into::into).collect(),
+            hidden: nearby.into_iter().collect(),
             trusted: false,
         }
     }
@@ -104,9 +110,21 @@ mod tests {
         let at = |path: &str| home.path().canonicalize().unwrap().join(path);
         std::fs::create_dir_all(at("python/problem/venv/lib")).unwrap();
         let exposed = [at("python"), at("python/problem/venv"), at("python/problem/venv/lib")];
-        let mut found = View::new(exposed, &[at(""), at("python/problem")]).boundaries();
+        let mut found = View::new(exposed, &Hidden::NOTHING.and([at(""), at("python/problem")])).boundaries();
         found.retain(|(path, _)| path.starts_with(at("python")));
         let wanted = [(at("python"), true), (at("python/problem"), false), (at("python/problem/venv"), true)];
         assert_eq!(found, wanted);
+    }
+
+    #[test]
+    fn a_view_holds_only_the_hidden_paths_that_bear_on_it() {
+        let home = tempfile::tempdir().unwrap();
+        let at = |path: &str| home.path().canonicalize().unwrap().join(path);
+        let secrets = ["a", "a/lib-old", "a/lib/x", "a/lib/y/z", "b"].map(at);
+        for secret in &secrets {
+            std::fs::create_dir_all(secret).unwrap();
+        }
+        let view = View::new([at("a/lib")], &Hidden::NOTHING.and(&secrets));
+        assert_eq!(view.hidden, ["a", "a/lib/x", "a/lib/y/z"].map(|path| at(path).into_os_string()));
     }
 }

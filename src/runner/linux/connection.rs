@@ -16,7 +16,7 @@ use super::launcher::{FORCED_ABI, VERBOSE};
 use super::launcher_log::LauncherLog;
 use super::shortage::EndedRun;
 use super::wire::{self, Reply, Request};
-use crate::runner::{Ending, Level, RunOutcome, RunSpec, View};
+use crate::runner::{Ending, Hidden, Level, RunOutcome, RunSpec, View};
 use crate::support::Cancel;
 use crate::support::diagnostic::{Diagnostic, Result};
 use crate::support::file::memory_file;
@@ -72,7 +72,7 @@ impl Launcher {
         let mut spec = RunSpec::new(["/bin/sh", "-c", ":"].map(Into::into).into(), limits);
         // It writes nothing, so a full disk is no reason to give up the level.
         spec.folder = Size(0);
-        self.show(&Arc::new(View::new([], &[])));
+        self.show(&Arc::new(View::new([], Hidden::NOTHING)));
         let outcome = self.run(&spec, &memory_file()?, None, &Cancel::default())?;
         if !outcome.succeeded() {
             let ending = outcome.ending;
