@@ -65,7 +65,11 @@ pub fn safe(name: &str) -> String {
 
 /// The problem that a file's stem or a folder is named after.
 pub fn problem_named(name: &str, problems: &[&str]) -> Option<usize> {
-    let find = |name: &str| problems.iter().position(|problem| squash(file_name(problem)) == squash(name));
+    // This runs for every file and problem, so it builds no strings.
+    fn letters(name: &str) -> impl Iterator<Item = char> {
+        name.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase)
+    }
+    let find = |name: &str| problems.iter().position(|problem| letters(file_name(problem)).eq(letters(name)));
     find(name).or_else(|| find(without_copy_mark(name)))
 }
 

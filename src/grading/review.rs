@@ -137,6 +137,9 @@ pub fn concerns(book: &Gradebook, shared: &[SharedFailure]) -> Vec<Vec<Concern>>
         let concern =
             Concern { kind: ConcernKind::SetUp, text: format!("probably the set-up's fault, in {failure}") };
         for &student in &failure.students {
+            if let Cause::MissingLibrary(name) = failure.cause {
+                concerns[student].retain(|own| *own != library_concern(failure.problem, name));
+            }
             concerns[student].push(concern.clone());
         }
     }
@@ -147,30 +150,32 @@ pub fn concerns(book: &Gradebook, shared: &[SharedFailure]) -> Vec<Vec<Concern>>
 }
 
 fn own_concerns(Row { student, results }: Row) -> Vec<Concern> {
-    let mut concerns = Vec::new();
-    let mut add = |kind, text| concerns.push(Concern { kind, text });
-    for note in &student.notes {
-        add(ConcernKind::Doubt, note.clone());
-    }
+    let mut concerns: Vec<_> = student.notes.iter().cloned().map(doubt).collect();
     for result in results {
         if result.score.is_none() {
-            add(ConcernKind::NoScore, format!("no score for {}: {}", result.problem, why_unscored(result)));
+            let text = format!("no score for {}: {}", result.problem, why_unscored(result));
+            concerns.push(Concern { kind: ConcernKind::NoScore, text });
         }
         if let Some(name) = missing_library(result) {
-            add(
-                ConcernKind::Doubt,
-                format!("{} needs the library `{name}`, which was not found", result.problem),
-            );
+            concerns.push(library_concern(&result.problem, name));
         }
         let mut hints = result.tests.iter().filter_map(|test| test.hint.as_ref());
         if let Some(refusal) = hints.find(|hint| hint.kind == HintKind::Sandbox) {
-            add(ConcernKind::Doubt, format!("{}: {}", result.problem, refusal.text));
+            concerns.push(doubt(format!("{}: {}", result.problem, refusal.text)));
         }
     }
     for repair in &student.repairs {
-        add(ConcernKind::Repair, repair.clone());
+        concerns.push(Concern { kind: ConcernKind::Repair, text: repair.clone() });
     }
     concerns
+}
+
+fn doubt(text: String) -> Concern {
+    Concern { kind: ConcernKind::Doubt, text }
+}
+
+fn library_concern(problem: &str, name: &str) -> Concern {
+    doubt(format!("{problem}: the library `{name}` was not found"))
 }
 
 fn why_unscored(result: &Judgement) -> &str {
@@ -225,5 +230,12 @@ mod tests {
         for class in [&[imports][..], &[imports, imports, passes, passes], &[opens, opens, passes, passes]] {
             assert!(shared(class).is_empty(), "{class:?}");
         }
+    }
+
+    #[test]
+    fn a_refusal_of_the_sandbox_concerns_that_student_alone() {
+        let mut book = class(&[("Ann", "x"), ("Bo", "y")]);
+        book.results[0].tests[0].hint.as_mut().unwrap().kind = HintKind::Sandbox;
+        assert_eq!(concerns(&book, &[]), [vec![doubt("sum: <hint of sample/0>".into())], vec![]]);
     }
 }

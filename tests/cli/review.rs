@@ -67,7 +67,10 @@ fn a_library_that_most_lack_is_named_first_and_changes_no_score() {
     assert!(table.starts_with(&format!("Probably the set-up's fault\n  {named}")), "{table}");
     assert_eq!(grades(&place), ["al,al,0,0,100,,", "bo,bo,0,0,100,,", "cy,cy,100,100,100,,"]);
     assert_eq!(
-        reviews(&place).iter().map(|review| review.contains(named)).collect::<Vec<_>>(),
+        reviews(&place)
+            .iter()
+            .map(|review| review.ends_with(&format!("{named}, which was not found")))
+            .collect::<Vec<_>>(),
         [true, true, false]
     );
     let page = place.read("out/report.html");
