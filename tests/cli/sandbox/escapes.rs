@@ -104,7 +104,8 @@ fn nothing_outside_can_be_read_changed_or_signalled() {
 
 #[test]
 fn a_compiler_cannot_read_the_answer() {
-    needs!("c", "rust");
+    needs!("c");
+    let has_rust = has("rust");
     let place = Place::with_test("", "4242\n");
     let answer = place.path("1.out").to_str().unwrap().to_owned();
     let in_c = |path: &str| {
@@ -117,7 +118,7 @@ fn a_compiler_cannot_read_the_answer() {
     std::os::unix::fs::symlink("1.out", place.path("answer.h")).unwrap();
     place.file("text.rs", format!("fn main() {{ print!(\"{{}}\", include_str!({answer:?})); }}"));
     for setting in settings() {
-        let rust = if setting.user.is_none() && setting.abi.is_none() { "text.rs" } else { "" };
+        let rust = if has_rust && setting.user.is_none() && setting.abi.is_none() { "text.rs" } else { "" };
         let ran =
             setting.judge(&place, &format!("run absolute.c beside.c linked.c {rust} --format json")).exits(1);
         assert!(ran.verdicts().iter().all(|it| it == "CE") && !ran.stdout.contains("4242"), "{ran:?}");

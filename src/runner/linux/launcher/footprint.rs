@@ -11,6 +11,10 @@ const PIECE: usize = if cfg!(debug_assertions) { 16 << 10 } else { 64 << 10 };
 /// Written to `/proc/self/clear_refs`, this sets the peak resident size to the present one.
 const RESET_PEAK: &[u8] = b"5";
 
+/// Every run needs this much of the heap, so giving it back would only cost time.
+#[cfg(target_env = "gnu")]
+const KEPT_HEAP: usize = 256 << 10;
+
 pub struct Footprint {
     clear_refs: Option<File>,
     /// Whether the code that starting up has touched is still resident.
@@ -30,7 +34,7 @@ impl Footprint {
         #[cfg(target_env = "gnu")]
         // SAFETY: the call only releases memory that is free.
         unsafe {
-            libc::malloc_trim(0)
+            libc::malloc_trim(KEPT_HEAP)
         };
         if std::mem::take(&mut self.holds_startup_code) {
             // SAFETY: the callback has the signature that the C library expects, and uses no data pointer.
