@@ -54,7 +54,7 @@ impl<'a> Tools<'a> {
         let validators = problem.validators.iter().map(|it| prepared.tool(it, "validator"));
         let reference = |source: &Source| {
             prepared.build(source, false, &prepared.engine.interrupt).map_err(|failure| match failure {
-                BuildError::Trouble(error) => error,
+                BuildError::Unclear(error) | BuildError::Trouble(error) => error,
                 BuildError::Rejected { message, .. } => {
                     Diagnostic::new(format!("the reference does not compile:\n{}", message.trim_end()))
                         .at(source.path().unwrap_or(&problem.root))

@@ -1,23 +1,24 @@
 //! A copy of a program's files. Programs are built and run from copies, so nothing beside the originals is in reach.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 use std::fs::{self, File};
 use std::io::Read;
 use std::path::{Component, Path, PathBuf};
 
 use bstr::ByteSlice;
+use encoding_rs::{UTF_8, UTF_16BE, UTF_16LE};
 use walkdir::WalkDir;
 
-use super::Builder;
-use crate::build::language::Language;
+use super::language::{Language, Linking};
+use super::{Builder, java};
 use crate::support::archive::is_ignored;
 use crate::support::diagnostic::{Context, Diagnostic, Result};
-use crate::support::text;
+use crate::support::text::{self, pattern};
 use crate::support::units::Size;
 
 const MAX_FILES: usize = 10_000;
 const MAX_SIZE: Size = Size::mib(256);
-const MAX_SOURCE: Size = Size::mib(16);
+pub const MAX_SOURCE: Size = Size::mib(16);
 
 /// Whether a file, by its real path, must not come along.
 pub type Secrecy<'a> = &'a (dyn Fn(&Path) -> bool + Sync);
@@ -86,9 +87,7 @@ impl Bundle {
         language: &Language,
         secrecy: Option<Secrecy>,
     ) -> Result<()> {
-        let (Some(imports), Ok(real_folder)) = (&language.imports, folder.canonicalize()) else {
-            return Ok(());
-        };
+        let Ok(real_folder) = folder.canonicalize() else { return Ok(()) };
         let is_allowed = |name: &Path| {
             let inside = |real: PathBuf| {
                 secrecy.is_none_or(|is_secret| real.starts_with(&real_folder) && !is_secret(&real))
@@ -97,55 +96,65 @@ impl Bundle {
                 && folder.join(name).is_file()
                 && folder.join(name).canonicalize().is_ok_and(inside)
         };
-        let extension = &language.extensions[0];
         let mut pending: Vec<PathBuf> = self.files.keys().cloned().collect();
+        let mut tried = HashSet::new();
         while let Some(importer) = pending.pop() {
             let text = text::decode(&self.files[&importer]).text.into_owned();
-            for name in imports.captures_iter(&text).filter_map(|found| found.get(1)).map(|it| it.as_str()) {
-                // Only a header is taken under the very name given. Anything else could be a test's answer.
-                let exact = language.is_c_family() || name.ends_with(&format!(".{extension}"));
-                let names = match exact {
-                    true => vec![name.to_owned()],
-                    false => vec![format!("{name}.{extension}"), format!("{name}/mod.{extension}")],
+            let is_class = language.links == Some(Linking::Classes);
+            let declared = if is_class { java::declared_types(&text) } else { HashSet::new() };
+            for import in language.imports(&text) {
+                if declared.contains(&text[import.span.clone()]) {
+                    continue;
+                }
+                let places =
+                    import.paths.iter().flat_map(|path| [importer.with_file_name(path), path.clone()]);
+                let places: Vec<PathBuf> = places.map(|path| tidy(&path)).collect();
+                if !tried.insert(places.clone()) {
+                    continue;
+                }
+                let exact = places.iter().find(|path| is_allowed(path)).cloned();
+                let in_other_case = || {
+                    places
+                        .iter()
+                        .filter_map(|path| find_ignoring_case(folder, path))
+                        .find(|path| is_allowed(path))
                 };
-                let places = names.iter().flat_map(|name| [importer.with_file_name(name), name.into()]);
-                let found = places.map(|path| tidy(&path)).find(|path| is_allowed(path));
-                if let Some(name) = found.filter(|name| !self.files.contains_key(name)) {
-                    self.add_file(&name, &folder.join(&name))?;
-                    pending.push(name);
+                let found = exact.or_else(|| import.is_quoted.then(in_other_case).flatten());
+                let Some(name) = found.filter(|name| !self.files.contains_key(name)) else { continue };
+                self.add_file(&name, &folder.join(&name))?;
+                pending.push(name.clone());
+                // Importing a module runs the own file of each package around it.
+                for package in name.ancestors().skip(1).filter(|package| !package.as_os_str().is_empty()) {
+                    for file in language.package_files.iter().map(|file| package.join(file)) {
+                        if !self.files.contains_key(&file) && is_allowed(&file) {
+                            self.add_file(&file, &folder.join(&file))?;
+                            pending.push(file);
+                        }
+                    }
                 }
             }
         }
         Ok(())
     }
 
-    /// Makes a source UTF-8 with plain line ends, however it was saved.
-    pub fn normalise(&mut self, name: &Path) -> Result<()> {
-        let Some(bytes) = self.files.get_mut(name) else { return Ok(()) };
-        if bytes.len() as u64 > MAX_SOURCE.0 {
-            let error = Diagnostic::new(format!("a source file may be {MAX_SOURCE} at most"));
-            return Err(error.at(name).help("check that this is the file you meant"));
+    /// Whether a file or a folder has this name.
+    pub fn holds(&self, name: &Path) -> bool {
+        self.files.range(name.to_owned()..).next().is_some_and(|(next, _)| next.starts_with(name))
+    }
+
+    /// Adds a file in place of whatever is in its way: a file or folder of its name, or a file named as its folder.
+    pub fn insert(&mut self, name: PathBuf, bytes: Vec<u8>) {
+        if self.holds(&name) {
+            self.files.retain(|other, _| !other.starts_with(&name));
         }
-        // Python reads a file that declares its encoding in that encoding.
-        let declares = |line: &[u8]| {
-            line.starts_with(b"#")
-                && line.contains_str("coding")
-                && !line.to_ascii_lowercase().contains_str("utf")
-        };
-        if !bytes.lines().take(2).any(declares) {
-            *bytes = text::decode(bytes).text.replace("\r\n", "\n").replace('\r', "\n").into_bytes();
+        for above in name.ancestors() {
+            self.files.remove(above);
         }
-        Ok(())
+        self.files.insert(name, bytes);
     }
 
     pub fn text(&self, name: &Path) -> std::borrow::Cow<'_, str> {
         String::from_utf8_lossy(self.files.get(name).map_or(&[], Vec::as_slice))
-    }
-
-    pub fn rename(&mut self, from: &Path, to: PathBuf) {
-        if let Some(bytes) = self.files.remove(from) {
-            self.files.insert(to, bytes);
-        }
     }
 
     /// Of the files' names and content.
@@ -177,6 +186,37 @@ impl Builder {
         }
         bundle.files.into_keys().filter(|file| file != name).collect()
     }
+}
+
+/// Makes a source UTF-8 with plain line ends, however it was saved, and tells of the repair to the file `name`.
+pub fn normalise(bytes: &mut Vec<u8>, name: &str) -> Option<String> {
+    let decoded = text::decode(bytes);
+    let is_wide = decoded.encoding == UTF_16LE || decoded.encoding == UTF_16BE;
+    // Python and Ruby obey such a line, and would misread the file once it is converted.
+    let declares_encoding = pattern!(r"\A(.*\n)?[ \t]*#.*coding[:=]\s*(?i:[a-tv-z])")
+        .is_match(&decoded.text[..decoded.text.floor_char_boundary(1000)]);
+    let is_converted = is_wide || !declares_encoding || decoded.has_bom;
+    let repair = if decoded.encoding != UTF_8 && is_converted {
+        Some(format!("converted {name} from {} to UTF-8", decoded.encoding.name()))
+    } else if decoded.has_bom {
+        Some(format!("removed the byte-order mark of {name}"))
+    } else {
+        let has_old_line_ends = bytes.contains(&b'\r') && !bytes.contains(&b'\n');
+        has_old_line_ends.then(|| format!("converted the line ends of {name}"))
+    };
+    let text = if is_converted { decoded.text.as_bytes() } else { &bytes[..] };
+    *bytes = text.replace("\r\n", "\n").replace("\r", "\n");
+    repair
+}
+
+/// The file under `folder` that Windows and macOS would take this path for.
+fn find_ignoring_case(folder: &Path, path: &Path) -> Option<PathBuf> {
+    let mut found = PathBuf::new();
+    for part in path {
+        let names = folder.join(&found).read_dir().ok()?.flatten().map(|entry| entry.file_name());
+        found.push(names.filter(|name| name.eq_ignore_ascii_case(part)).min()?);
+    }
+    Some(found)
 }
 
 /// Whether a path stays inside whatever it is joined to.

@@ -1,5 +1,6 @@
 //! Runs a language's compiler on a project, or finds that it has been run before.
 
+use std::ffi::OsStr;
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 
@@ -10,7 +11,7 @@ use super::key::BuildKey;
 use super::language::Tool;
 use super::program::environment;
 use super::project::Project;
-use super::{BuildError, Builder, Program, Purpose, java};
+use super::{Builder, Program, Purpose, java, message};
 use crate::runner::Finished;
 use crate::support::diagnostic::Context;
 use crate::support::units::Size;
@@ -36,31 +37,20 @@ pub enum Reuse {
 }
 
 impl Builder {
-    /// A compiler that rejects a program is believed only if it accepts one that is right.
-    pub(super) fn compile(&self, project: Project, purpose: Purpose) -> Result<Program, BuildError> {
-        match self.compile_unchecked(&project, purpose, Reuse::Allowed) {
-            Err(BuildError::Rejected { message, .. }) => {
-                self.self_test(&project.language, true)?;
-                Err(BuildError::Rejected { language: Some(project.language.name.clone()), message })
-            }
-            other => other,
-        }
-    }
-
-    pub(super) fn compile_unchecked(
+    pub(super) fn compile(
         &self,
         project: &Project,
         purpose: Purpose,
         reuse: Reuse,
-    ) -> Result<Program, BuildError> {
+    ) -> Result<Program, JobError> {
         let language = &project.language;
         let tools = self.tools(language)?;
-        let main = language.uses("{main}").then(|| project.main_file()).transpose()?;
-        let env = environment(Some(language), &tools);
+        let base_env = environment(Some(language), &tools);
+        let env = project.with_search_path(&base_env, Path::new("."));
         let needs: Vec<PathBuf> =
             tools.iter().flat_map(|tool| tool.needs.clone()).chain(language.exposed()).collect();
 
-        let mut compile = expand(&language.compile, tools.first(), project, main, Path::new(""));
+        let mut compile = expand(&language.compile, tools.first(), project, Path::new(""));
         if purpose.sanitize {
             compile.retain(|word| word != "-static");
             compile.extend(SANITIZE.map(String::from));
@@ -71,7 +61,9 @@ impl Builder {
             env: &env,
             limits: Some(limits),
             exposed: self.exposed_stamps(project),
-            entry: language.uses("{class}").then(|| project.entry.clone().unwrap_or_default()),
+            entry: language
+                .uses("{class}")
+                .then(|| (project.entry.to_string_lossy().into(), project.class.clone())),
             links_statically: links_statically(project, purpose),
             ..BuildKey::new(&project.bundle, &tools)
         };
@@ -88,7 +80,7 @@ impl Builder {
             }
         };
 
-        let mut command = expand(&language.run, tools.last(), project, main, &folder);
+        let mut command = expand(&language.run, tools.last(), project, &folder);
         if language.uses("{class}") {
             let class = fs::read_to_string(folder.join(CLASS_FILE)).context("read the build", &folder)?;
             for word in &mut command {
@@ -97,26 +89,25 @@ impl Builder {
         }
         let file_name = |source: &PathBuf| source.file_name().unwrap_or_default().to_string_lossy().into();
         Ok(Program {
-            key: key.program(&expand(&language.run, tools.last(), project, main, Path::new(""))),
+            key: key.program(&expand(&language.run, tools.last(), project, Path::new(""))),
             language: Some(language.clone()),
             form: project.form,
-            sources: project.sources.iter().map(file_name).collect(),
+            sources: project.files.iter().map(file_name).collect(),
+            repairs: project.repairs.clone(),
+            warnings: project.warnings.clone(),
             view: self.view(needs.into_iter().chain([folder.clone()]), purpose),
             command,
-            env,
+            env: project.with_search_path(&base_env, &folder),
             folder,
-            copies: project.data_files(),
-            links: Vec::new(),
+            working_files: project.working_files(),
         })
     }
 
     /// The stamps of the exposed files that can change this program.
     fn exposed_stamps(&self, project: &Project) -> Vec<String> {
         // A script depends only on the libraries that it names. Installing another must not run it again.
-        let is_named = |part: &std::ffi::OsStr| {
-            let word = Path::new(part).file_stem().unwrap_or_default().to_string_lossy();
-            project.bundle.files.values().any(|bytes| bytes.contains_str(&*word))
-        };
+        let is_named =
+            |part: &OsStr| project.mentions(&Path::new(part).file_stem().unwrap_or(part).to_string_lossy());
         let matters = |path: &Path| !project.language.is_interpreted() || path.iter().any(is_named);
         [self.stamps(&self.exposed, |_| true), self.stamps(&project.language.exposed(), matters)].concat()
     }
@@ -130,9 +121,20 @@ impl Builder {
         purpose: Purpose,
     ) -> Result<Finished<'_>, JobError> {
         let run = |job: &Job| job.run(&*self.runner, &project.bundle, purpose.cancel);
-        match self.shortcut(plain, project, needs, purpose).map(|job| run(&job)) {
+        let compiled = match self.shortcut(plain, project, needs, purpose).map(|job| run(&job)) {
             None | Some(Err(JobError::Refused(_))) => run(plain),
             Some(done) => done,
+        };
+        match compiled {
+            Err(JobError::Refused(said))
+                if project.language.is_c_family() && message::may_hide_error(&said) =>
+            {
+                let mut quiet = plain.clone();
+                quiet.command.push("-w".into());
+                // Where warnings are errors, the quiet compiler accepts what the real one must not.
+                Err(run(&quiet).err().unwrap_or(JobError::Refused(said)))
+            }
+            other => other,
         }
     }
 
@@ -160,13 +162,13 @@ impl Builder {
         compiled: &Finished,
         limit: Size,
         class: Option<String>,
-    ) -> Result<PathBuf, BuildError> {
+    ) -> Result<PathBuf, JobError> {
         let mut names = compiled.files()?;
         names.retain(|name| !name.starts_with(".cache") && !name.starts_with("__pycache__"));
         let sizes = names.iter().filter_map(|name| Some(compiled.open(name).ok()??.metadata().ok()?.len()));
         let size = Size(sizes.sum());
         if size > limit {
-            return Err(BuildError::rejected(format!(
+            return Err(JobError::Refused(format!(
                 "the compiled program takes {size}, over the limit of {limit} (`compile_size_mib`)"
             )));
         }
@@ -193,25 +195,19 @@ fn links_statically(project: &Project, purpose: Purpose) -> bool {
 }
 
 /// Fills in a command's files, for a build that lies in `folder`.
-fn expand(
-    command: &[String],
-    tool: Option<&Tool>,
-    project: &Project,
-    main: Option<&PathBuf>,
-    folder: &Path,
-) -> Vec<String> {
+fn expand(command: &[String], tool: Option<&Tool>, project: &Project, folder: &Path) -> Vec<String> {
     // A name must not look like an option.
     let path = |name: &Path| match folder.join(name).to_string_lossy() {
         text if text.starts_with(|c: char| c.is_alphanumeric() || c == '/') => text.into_owned(),
         text => format!("./{text}"),
     };
     let build = path(Path::new("")).trim_end_matches('/').to_owned();
-    let main = main.map(|main| path(main)).unwrap_or_default();
+    let main = path(&project.entry);
 
     let mut words = Vec::new();
     for (index, word) in command.iter().enumerate() {
         match tool {
-            _ if word == "{sources}" => words.extend(project.units().into_iter().map(|unit| path(unit))),
+            _ if word == "{sources}" => words.extend(project.sources.iter().map(|source| path(source))),
             Some(tool) if index == 0 && !word.starts_with('{') => {
                 words.push(tool.program.to_string_lossy().into());
             }

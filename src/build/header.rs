@@ -15,6 +15,7 @@ use super::key::BuildKey;
 use super::language::{Tool, code_only};
 use super::project::Project;
 use crate::support::Cancel;
+use crate::support::file::is_system_header;
 use crate::support::units::Size;
 
 const HEADER: &str = "bits/stdc++.h";
@@ -45,8 +46,9 @@ struct Maker {
 impl Headers {
     /// The folder to search first, if `project` can use the header and it is ready.
     pub(super) fn find(&self, builder: &Builder, plain: &Job, project: &Project) -> Option<PathBuf> {
-        let &[unit] = project.units().as_slice() else { return None };
-        let is_shadowed = project.bundle.files.len() > 1 && shadows(&project.bundle);
+        let [unit] = project.sources.as_slice() else { return None };
+        let is_shadowed =
+            !project.search_path.is_empty() || (project.bundle.files.len() > 1 && shadows(&project.bundle));
         if is_shadowed || !starts_with_header(&project.bundle.text(unit)) {
             return None;
         }
@@ -131,11 +133,8 @@ fn starts_with_header(source: &str) -> bool {
 
 /// Whether one of the files could stand in for a system header, the source's folder being searched first.
 fn shadows(bundle: &Bundle) -> bool {
-    let is_system = |name: &PathBuf| {
-        name.extension().is_none()
-            || name.starts_with("bits")
-            || Path::new("/usr/include").join(name).exists()
-    };
+    let is_system =
+        |name: &PathBuf| name.extension().is_none() || name.starts_with("bits") || is_system_header(name);
     bundle.files.keys().any(is_system)
 }
 

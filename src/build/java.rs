@@ -1,64 +1,82 @@
 //! Java's naming rules, so that a file, a class or a package may be called anything.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use super::BuildError;
+use super::job::JobError;
 use super::language::code_only;
-use super::project::{Project, only};
+use super::project::Project;
+use super::submission::Code;
 use crate::runner::Finished;
-use crate::support::diagnostic::Diagnostic;
 use crate::support::file::head;
+use crate::support::text::pattern;
 
 /// How much of a class file is read, in bytes.
 const MAX_CLASS: usize = 1 << 24;
 
-/// The public top-level type, after which `javac` wants the file named.
-pub fn public_class(source: &str) -> Option<String> {
+/// Where `javac` wants a source to be, if it is Java and its name matters.
+pub fn required_path(code: &Code) -> Option<PathBuf> {
+    code.language.as_ref().filter(|language| language.name == "java")?;
+    let name = required_name(&code.text(), &code.path.file_stem()?.to_string_lossy())?;
+    Some(code.path.with_file_name(format!("{name}.java")))
+}
+
+/// A file is named after its public class. A compact file is itself a class, so its name must be an identifier.
+pub fn required_name(source: &str, stem: &str) -> Option<String> {
+    let is_letter = |c: char| c.is_alphanumeric() || c == '_' || c == '$';
     let mut depth = 0;
     let top_level = code_only(source, "java").replace(
         |c: char| {
             depth += i32::from(c == '{') - i32::from(c == '}');
-            depth > 0 || !(c.is_alphanumeric() || c == '_' || c == '$')
+            depth > 0 || !is_letter(c)
         },
         " ",
     );
+    if pattern!(r"\bvoid\s+main\b").is_match(&top_level) {
+        // No keyword has a capital letter.
+        let is_usable = stem.starts_with(char::is_uppercase) && stem.chars().all(is_letter);
+        return (!is_usable).then(|| format!("Main_{}", stem.replace(|c| !is_letter(c), "_")));
+    }
     let mut words = top_level.split_whitespace().skip_while(|&word| word != "public");
     words.find(|word| ["class", "interface", "enum", "record"].contains(word))?;
-    words.next().map(str::to_owned)
+    words.next().filter(|name| name.len() < 200).map(str::to_owned)
 }
 
-/// The class to run, of those that the compiler made.
-pub fn main_class(project: &Project, compiled: &Finished) -> Result<String, BuildError> {
-    let (mut fresh, mut stale) = (Vec::new(), Vec::new());
-    for file in compiled.files()?.iter().filter(|file| file.extension() == Some("class".as_ref())) {
-        let Some(bytes) = compiled.open(file)?.map(|class| head(&class, MAX_CLASS)) else { continue };
-        if has_main(&bytes) == Some(true) {
-            // A class that came with the sources is the program only if the compiler made no other.
-            let list = if project.bundle.files.get(file) == Some(&bytes) { &mut stale } else { &mut fresh };
-            list.push(file.with_extension("").to_string_lossy().replace('/', "."));
-        }
-    }
-    let mains = if fresh.is_empty() { stale } else { fresh };
+/// The names of the types that some code declares, in order.
+fn declared(code: &str) -> impl Iterator<Item = &str> {
+    let declarations = pattern!(r"\b(?:class|interface|enum|record)\s+([^\s<({]+)").captures_iter(code);
+    declarations.filter_map(|found| Some(found.get(1)?.as_str()))
+}
 
-    let stem = |path: &Path| path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
-    let entry = project.entry.as_ref().map(|entry| match entry.ends_with(".java") {
-        true => stem(entry.as_ref()),
-        false => entry.clone(),
-    });
-    let preferred = [entry, only(project.sources.iter()).map(|source| stem(source)), Some("Main".into())];
-    let named = |name: &String| {
-        only(mains.iter().filter(|class| *class == name || class.ends_with(&format!(".{name}"))))
-    };
-    match only(mains.iter()).or_else(|| preferred.iter().flatten().find_map(named)) {
-        Some(class) => Ok(class.clone()),
-        None if mains.is_empty() => {
-            Err(BuildError::rejected("no class has a `public static void main(String[] args)`"))
+pub fn declared_types(code: &str) -> std::collections::HashSet<&str> {
+    declared(code).collect()
+}
+
+/// The top-level class that a class file is a part of. None for any other file.
+pub fn class_of(file: &Path) -> Option<&str> {
+    file.file_name()?.to_str()?.strip_suffix(".class")?.split('$').next()
+}
+
+/// The class to run: the one that is asked for, or else the main file's own, or else the first with a `main`.
+pub fn main_class(project: &Project, compiled: &Finished) -> Result<String, JobError> {
+    let mut mains = Vec::new();
+    for file in compiled.files()?.iter().filter(|file| class_of(file).is_some()) {
+        let Some(bytes) = compiled.open(file)?.map(|class| head(&class, MAX_CLASS)) else { continue };
+        // A class that came with the sources is a library, and never the program.
+        if has_main(&bytes) == Some(true) && project.bundle.files.get(file) != Some(&bytes) {
+            mains.push(file.with_extension("").to_string_lossy().replace('/', "."));
         }
-        None => Err(BuildError::Trouble(Diagnostic::new(format!(
-            "several classes have a `main`: {}; call the one to run `Main`",
-            mains.join(", ")
-        )))),
     }
+    mains.sort();
+
+    let code = code_only(&project.bundle.text(&project.entry), "java");
+    let package = pattern!(r"\bpackage\s+([^;\s]+)").captures(&code).map(|found| format!("{}.", &found[1]));
+    let package = package.unwrap_or_default();
+    let stem = project.entry.file_stem().unwrap_or_default().to_string_lossy();
+    let own = [&*stem, "Main"].into_iter().chain(declared(&code)).map(|class| format!("{package}{class}"));
+    let mut wishes =
+        project.class.iter().flat_map(|class| [class.clone(), format!("{package}{class}")]).chain(own);
+    let class = wishes.find(|wish| mains.contains(wish)).or(mains.first().cloned());
+    class.ok_or_else(|| JobError::Refused("no class has a `public static void main(String[] args)`".into()))
 }
 
 /// Reads a class file as far as its methods. The layout is in chapter 4 of the JVM's specification.
@@ -123,7 +141,17 @@ mod tests {
     #[test]
     fn only_a_public_type_at_the_top_names_the_file() {
         let source = "// public class No\nclass A { public class Inner {} }\n@Deprecated public final class Größe<T> {}";
-        assert_eq!(public_class(source).as_deref(), Some("Größe"));
-        assert_eq!(public_class("class A { public static class B {} }"), None);
+        assert_eq!(required_name(source, "a").as_deref(), Some("Größe"));
+        assert_eq!(required_name("class A { public static class B {} void main() {} }", "a-b"), None);
+    }
+
+    #[test]
+    fn a_compact_file_is_named_as_a_class_can_be() {
+        let name = |stem| required_name("public class Helper {}\nvoid main() {}", stem);
+        assert_eq!(
+            ["ida-ash", "1", "int"].map(|stem| name(stem).unwrap()),
+            ["Main_ida_ash", "Main_1", "Main_int"]
+        );
+        assert_eq!(name("Sum"), None);
     }
 }

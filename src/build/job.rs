@@ -4,10 +4,10 @@ use std::sync::Arc;
 
 use bstr::ByteSlice;
 
-use super::BuildError;
 use super::bundle::Bundle;
 use super::language::with_memory;
-use crate::runner::{Content, Finished, Invocation, RunSpec, Runner, Stop, View};
+use super::{BuildError, message};
+use crate::runner::{Content, Finished, Invocation, RunOutcome, RunSpec, Runner, Stop, View};
 use crate::support::Cancel;
 use crate::support::diagnostic::Diagnostic;
 use crate::support::file::memory_file;
@@ -42,7 +42,7 @@ impl From<Diagnostic> for JobError {
 impl From<JobError> for BuildError {
     fn from(error: JobError) -> Self {
         match error {
-            JobError::Refused(message) => Self::rejected(message),
+            JobError::Refused(said) => Self::rejected(message::tidy(&said)),
             JobError::OverLimit(limit) => {
                 Self::rejected(format!("compiling was stopped at its limit of {limit}"))
             }
@@ -64,15 +64,18 @@ impl Job {
         for (name, bytes) in &bundle.files {
             invocation.place(name, Content::Bytes(bytes));
         }
-        let finished = runner.run(&invocation, &memory_file()?, None, cancel)?;
+        let mut finished = runner.run(&invocation, &memory_file()?, None, cancel)?;
+        if may_be_accident(&finished.outcome) {
+            log::debug!("the compiler is run again, since the machine may have made it fail");
+            drop(finished);
+            finished = runner.run(&invocation, &memory_file()?, None, cancel)?;
+        }
         let outcome = &finished.outcome;
 
         let trouble = |cause: &str| JobError::Trouble(Diagnostic::new(format!("the compiler {cause}")));
         Err(match outcome.stop {
             None if outcome.succeeded() => return Ok(finished),
-            None if outcome.stderr.contains_str("Killed signal terminated program") => {
-                trouble("was killed: the machine may be out of memory")
-            }
+            None if outcome.ending.is_kill() => trouble("was killed: the machine may be out of memory"),
             None if outcome.stderr.is_empty() => {
                 JobError::Refused(format!("the compiler {}", outcome.ending))
             }
@@ -100,4 +103,12 @@ impl Job {
         spec.stack = Size::mib(64);
         spec
     }
+}
+
+/// GCC tells only in words that the machine killed one of its passes. A source can make it print the same words, so
+/// they earn a second try and nothing more.
+fn may_be_accident(outcome: &RunOutcome) -> bool {
+    let was_killed =
+        outcome.ending.is_kill() || outcome.stderr.contains_str("Killed signal terminated program");
+    !outcome.succeeded() && (outcome.paused || (outcome.stop.is_none() && was_killed))
 }

@@ -26,8 +26,8 @@ pub struct BuildKey<'a> {
     pub tools: Vec<&'a str>,
     /// The stamps of the exposed files, among which may be a header or a library.
     pub exposed: Vec<String>,
-    /// The main file, where the build must find the class to run in it.
-    pub entry: Option<String>,
+    /// The main file and any class that is asked for, where the build must find the class to run.
+    pub entry: Option<(String, Option<String>)>,
     pub links_statically: bool,
 }
 
@@ -99,7 +99,7 @@ mod tests {
             BuildKey { limits: Some(limits), ..base() },
             BuildKey { tools: vec!["gcc"], ..base() },
             BuildKey { exposed: words.to_vec(), ..base() },
-            BuildKey { entry: Some("a.c".into()), ..base() },
+            BuildKey { entry: Some(("a.c".into(), None)), ..base() },
         ];
         let names: HashSet<_> = keys.iter().map(BuildKey::name).collect();
         let programs: HashSet<_> = keys.iter().map(|key| key.program(&[])).collect();

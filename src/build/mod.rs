@@ -8,9 +8,12 @@ mod java;
 mod job;
 mod key;
 pub mod language;
+mod message;
 mod prebuilt;
 mod program;
 mod project;
+mod self_test;
+pub mod submission;
 mod toolchain;
 
 use std::path::PathBuf;
@@ -23,9 +26,11 @@ pub use program::Program;
 
 use self::compiler::Reuse;
 use self::header::Headers;
+use self::job::JobError;
 use self::project::Project;
+use self::submission::{Assembly, Includes, Resolver};
 use self::toolchain::Toolchains;
-use crate::build::language::{Files, Languages, Source};
+use crate::build::language::{Files, Language, Languages, Source};
 use crate::runner::{Hidden, Runner, View};
 use crate::support::diagnostic::Diagnostic;
 use crate::support::file::own_path;
@@ -36,6 +41,8 @@ use crate::support::{Cache, Cancel};
 pub enum BuildError {
     /// The source's own fault, in the compiler's words.
     Rejected { language: Option<String>, message: String },
+    /// The files are no program, or could be several. A person must look, so it gets no score.
+    Unclear(Diagnostic),
     /// Anything else, which is never a student's zero.
     Trouble(Diagnostic),
 }
@@ -67,11 +74,17 @@ pub struct Purpose<'a> {
     pub cancel: &'a Cancel,
 }
 
+impl<'a> Purpose<'a> {
+    /// For a program of our own, from which nothing needs to be hidden.
+    fn of_tool(cancel: &'a Cancel) -> Self {
+        Self { assignment: None, hidden: Hidden::NOTHING, secrecy: None, sanitize: false, cancel }
+    }
+}
+
 /// What a problem asks of the build of a submission.
 #[derive(Clone, Copy)]
 pub struct Assignment<'a> {
-    /// Folders laid over a submission, by language name. `default` serves any language that has none.
-    pub includes: &'a [(String, PathBuf)],
+    pub includes: Includes<'a>,
     pub prefers_pypy: bool,
     pub function: Option<Function<'a>>,
     /// How many tests the program will run on.
@@ -108,47 +121,90 @@ impl Builder {
             Source::Command(words) => Ok(self.command(words, purpose)?),
             Source::Files(files) => match self.prebuilt(files, purpose)? {
                 Some(program) => Ok(program),
-                None => {
-                    let mut program = self.compile(self.project(files, purpose)?, purpose)?;
-                    program.sources.retain(|name| !name.starts_with(function::DRIVER));
-                    Ok(program)
-                }
+                None => self.build_sources(files, purpose),
             },
         }
     }
 
-    fn project(&self, files: &Files, purpose: Purpose) -> Result<Project, BuildError> {
-        let mut project = Project::read(files, &self.languages, purpose.secrecy)?;
-        let Some(assignment) = purpose.assignment else { return Ok(project) };
-        if assignment.prefers_pypy {
-            project = self.under_pypy(&project, purpose).unwrap_or(project);
+    fn build_sources(&self, files: &Files, purpose: Purpose) -> Result<Program, BuildError> {
+        let includes = purpose.assignment.map_or(&[][..], |assignment| assignment.includes);
+        let resolver = Resolver { languages: &self.languages, includes, secrecy: purpose.secrecy };
+        let mut assembly = resolver.resolve(files)?;
+        if self.suits_pypy(&assembly.project, purpose) {
+            assembly = resolver.resolve(&Files { language: Some("pypy".into()), ..files.clone() })?;
         }
-        let (bare, language) = (project.clone(), project.language.clone());
-        let own = language.name.as_str();
-        let names = [own, if own == "pypy" { "python" } else { own }, "default"];
-        let include = |name| assignment.includes.iter().find(|(language, _)| language == name);
-        if let Some((_, folder)) = names.into_iter().find_map(include) {
-            project.lay_over(folder, &self.languages)?;
-        }
-        // The author's own driver comes before ours.
-        if let (Some(function), true) = (assignment.function, project.entry == bare.entry) {
-            function::adapt(&mut project, function)?;
-        }
-        // An interpreter checks the syntax of the main file alone, which is now a driver.
-        if language.is_interpreted() && project.entry != bare.entry && bare.main_file().is_ok() {
-            self.compile(bare, purpose)?;
-        }
-        Ok(project)
+        let language = &assembly.project.language;
+        let error = match self.compile_any(&assembly, purpose) {
+            Ok(program) => return Ok(program),
+            Err(JobError::Refused(said)) => {
+                self.ensure_compiler_works(language, &said)?;
+                JobError::Refused(said)
+            }
+            Err(JobError::OverLimit(limit)) => {
+                self.ensure_compiler_works(language, "")?;
+                JobError::OverLimit(limit)
+            }
+            Err(trouble) => trouble,
+        };
+        Err(match error.into() {
+            BuildError::Rejected { message, .. } => {
+                BuildError::Rejected { language: Some(language.name.clone()), message }
+            }
+            other => other,
+        })
     }
 
-    /// Unless PyPy is absent, is too old for the syntax, or lacks a library.
-    fn under_pypy(&self, project: &Project, purpose: Purpose) -> Option<Project> {
-        let needs_cpython = |it: &PathBuf| ["numpy", "scipy"].iter().any(|word| project.mentions(it, word));
-        if project.language.name != "python" || project.sources.iter().any(needs_cpython) {
-            return None;
+    /// The project, or else the first of its fallbacks that compiles. A refusal is the project's own.
+    fn compile_any(&self, assembly: &Assembly, purpose: Purpose) -> Result<Program, JobError> {
+        let compile = |project| self.compile_with_driver(project, assembly.driven.as_ref(), purpose);
+        let refusal = match compile(assembly.project.clone()) {
+            Err(refusal @ JobError::Refused(_)) => refusal,
+            done => return done,
+        };
+        for project in assembly.fallbacks() {
+            log::debug!("it did not compile, and is tried again: {:?}", project.repairs.last());
+            match compile(project) {
+                Err(JobError::Refused(_)) => {}
+                Err(JobError::OverLimit(_)) => break,
+                done => return done,
+            }
         }
-        let project = Project { language: self.languages.named("pypy").ok()?.clone(), ..project.clone() };
-        self.compile_unchecked(&project, purpose, Reuse::Allowed).ok().map(|_| project)
+        Err(refusal)
+    }
+
+    /// `driven` is the student's main file, where the problem's driver has taken its place.
+    fn compile_with_driver(
+        &self,
+        mut project: Project,
+        driven: Option<&PathBuf>,
+        purpose: Purpose,
+    ) -> Result<Program, JobError> {
+        let own = driven.unwrap_or(&project.entry).clone();
+        // The author's own driver comes before ours.
+        if let Some(function) = purpose.assignment.and_then(|assignment| assignment.function)
+            && !project.is_driven
+        {
+            function::adapt(&mut project, function)?;
+        }
+        // An interpreter checks the syntax of the main file alone, and a driver's is not in doubt.
+        if project.language.is_interpreted() && project.entry != own {
+            self.compile(&Project { entry: own, ..project.clone() }, purpose, Reuse::Allowed)?;
+        }
+        self.compile(&project, purpose, Reuse::Allowed)
+    }
+
+    /// Where the problem prefers it, unless PyPy is absent, is too old for the syntax, or lacks a library.
+    fn suits_pypy(&self, project: &Project, purpose: Purpose) -> bool {
+        let is_preferred = purpose.assignment.is_some_and(|assignment| assignment.prefers_pypy);
+        let needs_cpython = || ["numpy", "scipy"].iter().any(|library| project.mentions(library));
+        let compiles = |pypy: &Arc<Language>| {
+            self.compile(&Project { language: pypy.clone(), ..project.clone() }, purpose, Reuse::Allowed)
+                .is_ok()
+        };
+        is_preferred
+            && project.language.name == "python"
+            && !needs_cpython()
+            && self.languages.named("pypy").is_ok_and(compiles)
     }
 
     /// `needs` and what the user exposed, without the secrets, the home, the cache and this binary.

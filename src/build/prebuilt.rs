@@ -4,11 +4,11 @@ use std::fs::File;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
-use super::bundle::{Bundle, is_plain, tidy};
+use super::bundle::{Bundle, is_plain, normalise, tidy};
 use super::job::Job;
 use super::key::BuildKey;
 use super::language::{Files, Tool};
-use super::program::environment;
+use super::program::{WorkingFile, environment};
 use super::{BuildError, Builder, Program, Purpose};
 use crate::support::diagnostic::{Context, Diagnostic, Result};
 use crate::support::file::{is_system_path, own_path};
@@ -40,15 +40,14 @@ impl Builder {
         File::open(path)
             .and_then(|file| file.take(256).read_to_end(&mut head))
             .context("read the program", path)?;
-        let is_script = || {
-            files.language.is_none()
-                && self.languages.for_file(path).is_none()
-                && decode(&head).text.starts_with("#!")
-        };
-        if !head.starts_with(b"\x7fELF") && !is_script() {
+        // A file that is named as a source is built as one, whatever it holds.
+        let name = path.file_name().unwrap_or_default().to_string_lossy();
+        let is_source = self.languages.source_name(&name).is_some();
+        let is_script = files.language.is_none() && decode(&head).text.starts_with("#!");
+        if is_source || !(is_script || head.starts_with(b"\x7fELF")) {
             return Ok(None);
         }
-        let name = PathBuf::from(path.file_name().unwrap_or_default().to_string_lossy().as_ref());
+        let name = PathBuf::from(&*name);
         let mut bundle = Bundle::default();
         bundle.add_file(&name, path)?;
         let (tools, mut command) = self.interpreter(&mut bundle, &name)?;
@@ -63,10 +62,10 @@ impl Builder {
 
     /// The words that a script's `#!` line puts before it. None for an executable.
     fn interpreter(&self, bundle: &mut Bundle, name: &Path) -> Result<(Vec<Tool>, Vec<String>)> {
-        if bundle.files.get(name).is_none_or(|bytes| bytes.starts_with(b"\x7fELF")) {
+        let Some(script) = bundle.files.get_mut(name).filter(|bytes| !bytes.starts_with(b"\x7fELF")) else {
             return Ok(Default::default());
-        }
-        bundle.normalise(name)?;
+        };
+        normalise(script, "");
         let text = bundle.text(name);
         let line = text.lines().next().and_then(|line| line.strip_prefix("#!")).unwrap_or("/bin/sh");
         let mut words = line.split_whitespace().skip_while(|word| word.ends_with("/env") || *word == "-S");
@@ -89,15 +88,26 @@ impl Builder {
         self.locate(&Tool::on_path(name).ok_or_else(missing)?)
     }
 
+    /// None for a program that is copied and judged. Only what `PATH` leads to is ever run outside the sandbox.
+    fn tool_of_command(&self, word: &str) -> Result<Option<Tool>> {
+        let path = Path::new(word);
+        let name = path.file_name().unwrap_or_default().to_string_lossy();
+        if !word.contains('/') || Tool::on_path(&name).is_some_and(|found| found == path) {
+            return self.named_tool(&name).map(Some);
+        }
+        let is_installed =
+            Tool::can_locate(path) && path.parent().is_some_and(|folder| folder.ends_with("bin"));
+        (is_installed || is_system_path(path)).then(|| Tool::at(path)).transpose()
+    }
+
     /// Words that name files or folders bring a copy of them along.
     pub(super) fn command(&self, words: &[String], purpose: Purpose) -> Result<Program> {
         let first = words.first().ok_or_else(|| Diagnostic::new("the command is empty"))?;
-        let is_tool =
-            !first.contains('/') || is_system_path(first.as_ref()) || Tool::can_locate(first.as_ref());
+        let tool = self.tool_of_command(first)?;
+        let is_tool = tool.is_some();
         let mut tools = Vec::new();
         let mut command = words.to_vec();
-        if is_tool {
-            let tool = self.named_tool(first)?;
+        if let Some(tool) = tool {
             command[0] = tool.program.to_string_lossy().into();
             tools.push(tool);
         } else {
@@ -125,12 +135,14 @@ impl Builder {
 
         // A lone executable needs no link in its working folder, and starts sooner without one.
         let is_linked = |name: &&PathBuf| words.len() > 1 && !name.to_string_lossy().starts_with('.');
-        let links = bundle.files.keys().filter(is_linked).cloned().collect();
+        let link =
+            |name: &PathBuf| WorkingFile { name: name.clone(), original: name.clone(), is_copy: false };
+        let working_files = bundle.files.keys().filter(is_linked).map(link).collect();
         let sources =
             bundle.files.keys().filter_map(|name| Some(name.file_name()?.to_str()?.to_owned())).collect();
         let key = self.program_key(&bundle, &tools, words);
         let program = self.assemble(key, folder, [interpreter, command].concat(), &tools, purpose);
-        Ok(Program { links, sources, ..program })
+        Ok(Program { working_files, sources, ..program })
     }
 
     /// Adds the file or folder that a command's word names, if it names one, and gives its name in the bundle.

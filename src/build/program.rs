@@ -17,14 +17,26 @@ pub struct Program {
     pub form: Option<Form>,
     /// The names that its own files have in a stack trace.
     pub sources: Vec<String>,
+    /// What was changed or guessed to make it build.
+    pub repairs: Vec<String>,
+    /// What the teacher should look into.
+    pub warnings: Vec<String>,
     pub view: Arc<View>,
     pub(super) command: Vec<String>,
     pub(super) env: Vec<(String, String)>,
     /// Its build, in the cache.
     pub(super) folder: PathBuf,
-    /// Files of the build that each working folder gets a copy of, and those that it gets a link to.
-    pub(super) copies: Vec<PathBuf>,
-    pub(super) links: Vec<PathBuf>,
+    pub(super) working_files: Vec<WorkingFile>,
+}
+
+/// A file of the build that each working folder gets.
+#[derive(Clone, Debug)]
+pub(super) struct WorkingFile {
+    pub name: PathBuf,
+    /// Its path in the build.
+    pub original: PathBuf,
+    /// If not, it is a link, and cannot be written.
+    pub is_copy: bool,
 }
 
 impl Program {
@@ -40,11 +52,12 @@ impl Program {
             self.env.iter().map(|(name, value)| (name.clone(), with_memory(value, limits.memory))).collect();
         let spec = RunSpec { env, ..RunSpec::new(argv.map(OsString::from).collect(), limits) };
         let mut invocation = Invocation::new(spec, &self.view);
-        for name in &self.copies {
-            invocation.place(name, Content::Copy(self.folder.join(name)));
-        }
-        for name in &self.links {
-            invocation.place(name, Content::Link(self.folder.join(name)));
+        for file in &self.working_files {
+            let original = self.folder.join(&file.original);
+            invocation.place(
+                &file.name,
+                if file.is_copy { Content::Copy(original) } else { Content::Link(original) },
+            );
         }
         invocation
     }

@@ -97,7 +97,7 @@ impl Doctor {
 fn examine(builder: &Builder, language: &Arc<Language>) -> Health {
     let is_installed = language.tools().all(|name| crate::build::language::Tool::on_path(name).is_some());
     let version = builder.tools(language).ok().and_then(|tools| tools.first()?.version());
-    let (status, message) = match builder.self_test(language, true) {
+    let (status, message) = match builder.self_test(language) {
         Ok(()) => ("ok", None),
         Err(error) if is_installed => ("broken", Some(error.to_string())),
         Err(error) => ("missing", error.help),

@@ -123,7 +123,12 @@ impl Run {
     }
 
     pub fn engine(&self, session: &Session, plan: &Plan) -> Result<Engine> {
-        session.engine(self.machine.settings(), &plan.problems, &self.solutions)
+        // Solutions are hidden from one another, but a folder keeps its own files even if they are judged too.
+        let paths: Vec<PathBuf> = self.solutions.iter().filter_map(|path| path.canonicalize().ok()).collect();
+        let all: BTreeSet<&Path> = paths.iter().map(PathBuf::as_path).collect();
+        let is_outermost = |path: &&PathBuf| !path.ancestors().skip(1).any(|above| all.contains(above));
+        let hidden: Vec<PathBuf> = paths.iter().filter(is_outermost).cloned().collect();
+        session.engine(self.machine.settings(), &plan.problems, &hidden)
     }
 
     pub fn plan(&self, session: &Session) -> Result<Plan> {

@@ -105,7 +105,7 @@ impl Stress {
         let spinner = Spinner::new("compiling");
         let program =
             prepared.build(&solution.source, false, interrupt).map_err(|failure| match failure {
-                BuildError::Trouble(error) => error,
+                BuildError::Unclear(error) | BuildError::Trouble(error) => error,
                 BuildError::Rejected { message, .. } => {
                     Diagnostic::new(format!("the solution does not compile:\n{}", message.trim_end()))
                 }

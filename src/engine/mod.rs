@@ -2,6 +2,7 @@
 
 mod cache_key;
 mod evidence;
+mod guesses;
 mod hint;
 mod jobs;
 mod prepared;
@@ -124,7 +125,23 @@ impl Engine {
     /// Judges the submissions in parallel. The verdicts do not depend on how many jobs there are.
     pub fn stream(&self, submissions: &[Submission], options: &Options, listen: Listener) -> Result<()> {
         let time_limits = time_limit::of_each(self, submissions);
-        scheduler::run(self, submissions, &time_limits, options, listen)
+        let mut in_doubt = Vec::new();
+        scheduler::run(self, submissions, &time_limits, options, &mut |event| match event {
+            Event::Judged(index, judgement) => {
+                let choices = guesses::other_choices(self, &submissions[index], &judgement);
+                if choices.is_empty() {
+                    listen(Event::Judged(index, judgement));
+                } else {
+                    in_doubt.push((index, judgement, choices));
+                }
+            }
+            other => listen(other),
+        })?;
+        for (index, zero, choices) in in_doubt {
+            let others = self.judge(&choices, options, &mut |_| ())?;
+            listen(Event::Judged(index, Box::new(guesses::settle(*zero, &others))));
+        }
+        Ok(())
     }
 
     /// Like [`Engine::stream`], with the judgements kept and put in the submissions' order.

@@ -115,7 +115,7 @@ impl<'a> PreparedProblem<'a> {
     /// A crash stands only if the toolchain runs a right program.
     fn rule_out_our_fault(&self, run: TestRun, verdict: Verdict) -> Result<()> {
         if let (Verdict::Re, Some(language)) = (verdict, &run.program.language) {
-            self.engine.builder.self_test(language, false)?;
+            self.engine.builder.ensure_runtime_works(language)?;
         }
         Ok(())
     }

@@ -118,6 +118,8 @@ impl Settled {
         let mut judgement = Judgement {
             language: program.language.as_ref().map(|language| language.name.clone()),
             form: program.form,
+            repairs: program.repairs.clone(),
+            warnings: program.warnings.clone(),
             tests: self.results.into_iter().map(|(_, result)| result).collect(),
             ..blank(submission, Verdict::Ac)
         };
@@ -155,7 +157,9 @@ pub fn unbuilt(submission: &Submission, failure: BuildError) -> Judgement {
         BuildError::Rejected { language, message } => {
             Judgement { score: Some(0.0), message: Some(message), language, ..judgement }
         }
-        BuildError::Trouble(error) => Judgement { message: Some(error.to_string()), ..judgement },
+        BuildError::Unclear(error) | BuildError::Trouble(error) => {
+            Judgement { message: Some(error.to_string()), ..judgement }
+        }
     }
 }
 

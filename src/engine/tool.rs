@@ -30,7 +30,7 @@ impl PreparedProblem<'_> {
             cancel: &self.engine.interrupt,
         };
         self.engine.builder.build(source, purpose).map_err(|failure| match failure {
-            BuildError::Trouble(error) => {
+            BuildError::Unclear(error) | BuildError::Trouble(error) => {
                 Diagnostic { message: format!("the {role}: {}", error.message), ..error }
             }
             BuildError::Rejected { message, .. } => {

@@ -126,6 +126,7 @@ pub fn of_skipping(reason: Option<String>) -> Decision {
 pub fn of_build(failure: &BuildError) -> Verdict {
     match failure {
         BuildError::Rejected { .. } => Verdict::Ce,
+        BuildError::Unclear(_) => Verdict::Skip,
         BuildError::Trouble(_) => Verdict::Je,
     }
 }

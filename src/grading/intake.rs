@@ -9,12 +9,14 @@ use jiff::civil::{Date, DateTime, Time};
 use jiff::{Timestamp, tz::TimeZone};
 
 use super::hand_in;
-use super::item::{self, Content, Item};
+use super::item::{Content, Item};
 use super::layout::{Author, Layout};
 use super::lms;
-use super::name::{self, split_extension};
+use super::name;
 use super::pending::PendingClass;
 use super::sheet::{self, Standing};
+use crate::build::language::Languages;
+use crate::build::submission::{self, Includes, Links};
 use crate::grading::gradebook::{Assignment, Gradebook, Platform, SOURCES, Shard, SheetSettings, Student};
 use crate::results::{SCHEMA, Verdict};
 use crate::support::archive::{self, Budget};
@@ -23,8 +25,9 @@ use crate::support::diagnostic::{Context, Diagnostic, Result};
 
 pub struct Intake<'a> {
     pub problems: Vec<Assignment>,
-    /// The language of an extension, which is given without its dot.
-    pub language_of: &'a dyn Fn(&str) -> Option<String>,
+    pub languages: &'a Languages,
+    /// For each problem, what it lays over a submission.
+    pub includes: Vec<Includes<'a>>,
     /// From [`sheet_settings`](super::sheet_settings).
     pub sheet: SheetSettings,
     pub due: Option<Timestamp>,
@@ -148,12 +151,13 @@ impl Intake<'_> {
         let is_archive = !root.is_dir();
         let items = if !is_archive {
             let ignored = self.ignored.iter().map(PathBuf::as_path).chain([out]);
-            item::list(&root, &ignored.filter_map(|path| path.canonicalize().ok()).collect::<Vec<_>>())?
-        } else if self.source_name(&title).is_some() {
+            let ignored: Vec<PathBuf> = ignored.filter_map(|path| path.canonicalize().ok()).collect();
+            submission::list(&root, Links::Refuse, &|path| ignored.iter().any(|ignored| ignored == path))?
+        } else if self.languages.source_name(&title).is_some() {
             let error = Diagnostic::new("this is one source file, not a class").at(download);
             return Err(error.help("name the folder or the archive of submissions, or use `judge run`"));
         } else {
-            item::unpack(download, &scratch.join("class"), &mut Budget::default())?
+            submission::unpack(download, &scratch.join("class"), &mut Budget::default())?
         };
         let layout = lms::recognise(items, archive::stem(&title).unwrap_or(&title), is_archive, self);
         if layout.authors.is_empty() {
@@ -166,19 +170,6 @@ impl Intake<'_> {
 
     pub(super) fn problem_names(&self) -> Vec<&str> {
         self.problems.iter().map(|problem| problem.name.as_str()).collect()
-    }
-
-    /// A source file's name with its extension mended: `sol.py` for `sol.PY` and for `sol.py.txt`.
-    pub(super) fn source_name(&self, file: &str) -> Option<String> {
-        let (stem, extension) = split_extension(file.trim_end());
-        let (stem, extension) =
-            if extension.eq_ignore_ascii_case("txt") { split_extension(stem) } else { (stem, extension) };
-        let lower = extension.to_lowercase();
-        let language = (self.language_of)(extension);
-        let lower_language = (self.language_of)(&lower);
-        // `.C` stays where it names another language than `.c`.
-        let extension = if language.is_some() && language != lower_language { extension } else { &lower };
-        language.or(lower_language).map(|_| format!("{stem}.{extension}"))
     }
 }
 
@@ -209,7 +200,7 @@ fn digest<'a>(authors: impl Iterator<Item = &'a Author>) -> String {
     let mut digest = blake3::Hasher::new();
     for author in authors {
         digest.update(author.id.as_bytes()).update(b"\0");
-        for item in author.attempts.values().flatten().filter(|item| item.content != Content::Litter) {
+        for item in author.attempts.values().flatten().filter(|item| item.content != Content::Ignored) {
             let size = item.file().and_then(|file| file.metadata().ok()).map_or(0, |file| file.len());
             digest.update(format!("{}\0{size}\0", item.path).as_bytes());
         }

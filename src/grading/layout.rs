@@ -45,7 +45,7 @@ impl Author {
 
 /// The outermost names, without those of ignored files.
 pub fn top_names(items: &[Item]) -> BTreeSet<&str> {
-    let tops = items.iter().filter(|item| item.content != Content::Litter || item.path.contains('/'));
+    let tops = items.iter().filter(|item| item.content != Content::Ignored || item.path.contains('/'));
     tops.map(|item| split_top(&item.path).0).collect()
 }
 

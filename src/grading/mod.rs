@@ -1,14 +1,5 @@
 //! Grades a class: from the platform's download to the gradebook, and from there to the grades.
 
-/// A regular expression, compiled once.
-macro_rules! pattern {
-    ($text:literal) => {{
-        static PATTERN: std::sync::LazyLock<regex_lite::Regex> =
-            std::sync::LazyLock::new(|| regex_lite::Regex::new($text).expect("the pattern is valid"));
-        &*PATTERN
-    }};
-}
-
 mod choose;
 pub mod gradebook;
 mod grades;
@@ -18,7 +9,6 @@ mod item;
 mod journal;
 mod layout;
 mod lms;
-mod mend;
 mod name;
 mod pending;
 mod preflight;

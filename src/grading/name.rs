@@ -1,5 +1,7 @@
 //! Paths in a download are text, with `/` between folders.
 
+use crate::build::submission::without_copy_mark;
+
 pub fn file_name(path: &str) -> &str {
     path.rsplit_once('/').map_or(path, |(_, name)| name)
 }
@@ -11,10 +13,6 @@ pub fn folder(path: &str) -> &str {
 
 pub fn join(folder: &str, name: &str) -> String {
     if folder.is_empty() || name.is_empty() { format!("{folder}{name}") } else { format!("{folder}/{name}") }
-}
-
-pub fn is_under(path: &str, folder: &str) -> bool {
-    folder.is_empty() || path.strip_prefix(folder).is_some_and(|rest| rest.starts_with('/'))
 }
 
 /// The outermost name, and the rest.
@@ -43,13 +41,6 @@ pub fn words(name: &str) -> Vec<String> {
 /// What is left when case and punctuation are ignored.
 pub fn squash(name: &str) -> String {
     words(name).concat()
-}
-
-/// A stem without what platforms and file managers add to tell copies apart: `-1`, ` (2)`, ` copy`.
-pub fn without_copy_mark(stem: &str) -> &str {
-    let mark =
-        pattern!(r"(?i)(-\d{1,2}|-[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}| ?\(\d+\)|( -)? copy( \d+)?)$");
-    mark.find(stem).filter(|found| found.start() > 0).map_or(stem, |found| &stem[..found.start()])
 }
 
 /// A name that any file system takes. Different names stay different.

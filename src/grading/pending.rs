@@ -42,7 +42,14 @@ impl PendingClass {
     }
 
     /// Files a job's result under the gradebook's own names, which do not depend on where `out` is.
-    pub fn record(&mut self, slot: usize, judgement: Judgement) {
+    pub fn record(&mut self, slot: usize, mut judgement: Judgement) {
+        let student = &mut self.book.students[slot / self.book.problems.len()];
+        for (list, new) in
+            [(&mut student.repairs, &mut judgement.repairs), (&mut student.notes, &mut judgement.warnings)]
+        {
+            new.retain(|line| !list.contains(line));
+            list.append(new);
+        }
         let (student, assignment) = self.owner(slot);
         self.results[slot] = Some(Judgement {
             problem: assignment.name.clone(),

@@ -5,6 +5,7 @@ use std::fmt;
 
 use super::gradebook::{Gradebook, Row};
 use crate::results::{HintKind, Judgement, TestResult, Verdict};
+use crate::support::text::pattern;
 
 /// Fewer students who fail alike say little about the set-up, unless they are most of the whole class.
 const QUORUM: usize = 3;

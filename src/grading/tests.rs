@@ -1,11 +1,14 @@
 //! Each layout and each repair, from files on disk to the gradebook.
 
+use std::collections::HashSet;
 use std::fs;
 use std::path::PathBuf;
+use std::sync::LazyLock;
 
 use tempfile::TempDir;
 
 use super::*;
+use crate::build::language::Languages;
 use crate::grading::gradebook::{Assignment, Gradebook, Platform, Shards, SheetSettings};
 use crate::results::{Judgement, Verdict};
 use crate::support::archive::tests::{tarred, zipped};
@@ -14,16 +17,15 @@ use crate::support::diagnostic::Result;
 
 const C_MAIN: &str = "int main() { return 0; }";
 
-fn language_of(extension: &str) -> Option<String> {
-    ["py", "c", "cpp", "java"].contains(&extension).then(|| extension.to_owned())
-}
+static LANGUAGES: LazyLock<Languages> = LazyLock::new(|| Languages::new(&Default::default()).unwrap());
 
 pub fn intake(problems: &[&str]) -> Intake<'static> {
     let problems =
         problems.iter().map(|&name| Assignment { name: name.into(), max_score: 100.0, ..Default::default() });
     Intake {
         problems: problems.collect(),
-        language_of: &language_of,
+        languages: &LANGUAGES,
+        includes: Vec::new(),
         sheet: SheetSettings::default(),
         due: None,
         picks: Vec::new(),
@@ -92,8 +94,9 @@ fn chosen(files: &[(&str, &str)], picks: &[&str]) -> String {
     files.push(("b.py", ""));
     let book = Class::new(&files).read(&picking(&["sum"], picks)).unwrap();
     let student = &book.students[0];
-    let used: usize = student.hand_ins.iter().map(|hand_in| hand_in.files.len()).sum();
-    assert_eq!(used + student.unused.len(), names.len(), "every file is used or listed");
+    let kept = student.hand_ins.iter().flat_map(|hand_in| hand_in.all_files()).map(|kept| &kept.file);
+    let told: HashSet<_> = kept.chain(student.unused.iter().map(|unused| &unused.file)).collect();
+    assert_eq!(told, names.iter().collect(), "every file is kept or listed");
     outline(&book)[0].replace("a=a: ", "")
 }
 
@@ -328,7 +331,7 @@ fn doubt_is_flagged_and_a_pick_settles_it() {
     let other = "int\nmain(void) {}";
     let cases: [(&[_], _, _); 9] = [
         (&[("a.py", "# use b, we import it"), ("b.py", "2")], "b.py", "b.py"),
-        (&[("a.cpp", C_MAIN), ("u.c", "int u;")], "a.cpp", "a.cpp"),
+        (&[("a.cpp", C_MAIN), ("b.c", other)], "a.cpp", "a.cpp"),
         (&[("sum.py", "1"), ("final.py", "2")], "final.py", "final.py"),
         (&[("a.py", "1"), ("a.c", C_MAIN)], "a.c", "a.c"),
         (&[("a.c", C_MAIN), ("b.c", other), ("u.c", "int u;")], "b.c", "b.c+u.c"),
@@ -392,7 +395,7 @@ fn what_cannot_be_read_stops_nobody_else_and_is_no_zero() {
         ("b.rar", b"Rar!\x1a\x07".to_vec()),
         ("c.zip", deep),
         ("d.zip", zipped(&[("../../e.py", b"1")])),
-        ("e.py", vec![b'#'; 5 << 20]),
+        ("e.py", vec![b'#'; 17 << 20]),
         ("z.py", b"1".to_vec()),
     ]);
     fs::create_dir(class.path("in/f")).unwrap();

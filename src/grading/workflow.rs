@@ -95,7 +95,8 @@ impl<'a> Grading<'a> {
         folder.begin()?;
         let intake = Intake {
             problems: assignments,
-            language_of: &|extension| Some(engine.languages.for_extension(extension)?.name.clone()),
+            languages: &engine.languages,
+            includes: request.problems.iter().map(|problem| &problem.includes[..]).collect(),
             sheet,
             due: request.due,
             ignored: request.teachers_files(),

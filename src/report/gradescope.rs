@@ -48,6 +48,7 @@ pub fn gradescope(results: &Results, problems: &[Problem], is_whole: bool) -> Re
             out_of(score),
             ResultSummary(result, problem.feedback)
         ));
+        letters.extend(about_files(result, problem.feedback));
         tests.extend(tests_of(result, problem.feedback));
         scores.push(score);
     }
@@ -63,6 +64,17 @@ pub fn gradescope(results: &Results, problems: &[Problem], is_whole: bool) -> Re
         stdout_visibility: "hidden",
         tests,
     }))
+}
+
+/// A student can hand in again at once, and so is told what to put right, and what we did.
+fn about_files(result: &Judgement, policy: Feedback) -> Option<String> {
+    if result.verdict == Verdict::Skip {
+        // The line with the place names a folder of the autograder's.
+        let lines = result.message.as_ref()?.lines().filter(|line| !line.starts_with(" -->"));
+        return Some(lines.map(|line| format!("{}\n", line.trim_start())).collect());
+    }
+    let repairs: String = result.repairs.iter().map(|repair| format!("  - {repair}\n")).collect();
+    (policy != Feedback::Score && !repairs.is_empty()).then(|| format!("Before grading, we:\n{repairs}"))
 }
 
 fn tests_of(result: &Judgement, policy: Feedback) -> impl Iterator<Item = Test> {

@@ -126,6 +126,12 @@ fn details(judgement: &Judgement, verbose: bool, rerun: &dyn Fn(&str) -> String)
         }
         _ => String::new(),
     };
+    for repair in &judgement.repairs {
+        text += &wrapped("Repair: ", &escape_line(repair), 2);
+    }
+    for warning in &judgement.warnings {
+        text += &wrapped("Warning: ", &escape_line(warning), 2);
+    }
     let deciding = judgement.deciding_test();
     if let Some(message) =
         judgement.message.as_ref().filter(|_| deciding.is_none_or(|test| test.verdict != Verdict::Je))

@@ -36,6 +36,12 @@ pub struct Judgement {
     /// Only for a problem that takes both programs and functions.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub form: Option<Form>,
+    /// What was changed or guessed to make it build. In a class's results these are the student's.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub repairs: Vec<String>,
+    /// What a teacher should look into. In a class's results these are the student's notes.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub warnings: Vec<String>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub groups: Vec<GroupResult>,
     pub tests: Vec<TestResult>,
@@ -54,6 +60,8 @@ impl Judgement {
             message: None,
             language: None,
             form: None,
+            repairs: Vec::new(),
+            warnings: Vec::new(),
             groups: Vec::new(),
             tests: Vec::new(),
         }

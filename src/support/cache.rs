@@ -12,6 +12,7 @@ use serde::de::DeserializeOwned;
 use tempfile::TempDir;
 
 use crate::support::diagnostic::{Context, Diagnostic, Result};
+use crate::support::digest;
 use crate::support::units::Size;
 
 /// Only these are ever deleted, so `$JUDGE_CACHE_DIR` may name a folder that holds other things too.
@@ -20,8 +21,15 @@ const PARTS: [&str; 4] = ["builds", "memos", "problems", "tmp"];
 /// Marks a folder whose parts are ours. Every `judge` that uses the cache holds it with a shared lock.
 const LOCK: &str = "judge.lock";
 
-/// Lists an entry's files and their sizes, so that a damaged entry is rebuilt and not blamed on a submission.
+/// Lists an entry's files with their digests, so that a damaged entry is rebuilt and not blamed on a submission.
 const MANIFEST: &str = ".manifest";
+
+/// A larger file is known by its size and its time of modification. Only the precompiled header is likely to be
+/// one, and reading it whole would cost much of what it saves.
+const MAX_DIGESTED: Size = Size::mib(32);
+
+/// Whatever the umask: a program may run as another user.
+const BUILD_MODE: u32 = 0o755;
 
 pub struct Cache {
     root: PathBuf,
@@ -92,9 +100,11 @@ impl Cache {
     fn whole_build(&self, key: &str) -> Option<PathBuf> {
         let entry = self.root.join("builds").join(key);
         let manifest = File::open(entry.join(MANIFEST)).ok()?;
-        let listed: Vec<(String, u64)> = serde_json::from_reader(std::io::BufReader::new(&manifest)).ok()?;
-        let is_whole =
-            |(name, size): &(String, u64)| entry.join(name).metadata().is_ok_and(|it| it.len() == *size);
+        let listed: Vec<(String, String)> =
+            serde_json::from_reader(std::io::BufReader::new(&manifest)).ok()?;
+        let is_whole = |(name, expected): &(String, String)| {
+            fingerprint(&entry.join(name)).is_ok_and(|found| found == *expected)
+        };
         // The oldest go first when the cache is trimmed.
         let _ = manifest.set_modified(SystemTime::now());
         listed.iter().all(is_whole).then_some(entry)
@@ -109,12 +119,11 @@ impl Cache {
             let mut listed = Vec::new();
             for item in walkdir::WalkDir::new(draft.path()) {
                 let path = item?.into_path();
-                // Whatever the umask: the program may run as another user.
-                fs::set_permissions(&path, Permissions::from_mode(0o755))?;
+                fs::set_permissions(&path, Permissions::from_mode(BUILD_MODE))?;
                 if let Some(name) =
                     path.strip_prefix(draft.path()).ok().and_then(Path::to_str).filter(|_| path.is_file())
                 {
-                    listed.push((name.to_owned(), path.metadata()?.len()));
+                    listed.push((name.to_owned(), fingerprint(&path)?));
                 }
             }
             fs::write(draft.path().join(MANIFEST), serde_json::to_vec(&listed)?)?;
@@ -187,6 +196,18 @@ impl Drop for Cache {
             self.trim();
         }
     }
+}
+
+/// Changes when a file of a build is damaged.
+fn fingerprint(path: &Path) -> std::io::Result<String> {
+    let file = File::open(path)?;
+    let meta = file.metadata()?;
+    let content = if meta.len() > MAX_DIGESTED.0 {
+        format!("{} {:?}", meta.len(), meta.modified()?)
+    } else {
+        digest::of_file(file)?.to_string()
+    };
+    Ok(format!("{:o} {content}", meta.permissions().mode() & BUILD_MODE))
 }
 
 /// Other users may pass through to a build whose name they were given, but list nothing.

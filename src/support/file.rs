@@ -88,6 +88,11 @@ pub fn is_system_path(path: &Path) -> bool {
     SYSTEM.iter().any(|folder| path.starts_with(folder))
 }
 
+/// Whether the system's C library has a header of this name.
+pub fn is_system_header(name: &Path) -> bool {
+    Path::new("/usr/include").join(name).exists()
+}
+
 /// Where this binary is.
 pub fn own_path() -> Result<PathBuf> {
     std::env::current_exe().context("find this program", "/proc/self/exe")

@@ -224,3 +224,106 @@ fn static_linking_changes_nothing() {
         void free(void *p) {}\nint main() { puts(\"1\"); }";
     assert_verdict(&Place::with_test("", "1\n").solve("a.c", source, ""), "AC");
 }
+
+#[test]
+fn a_build_that_is_damaged_but_keeps_its_size_is_made_again() {
+    let place = Place::with_test("", "1\n");
+    assert_verdict(&place.solve("a.sh", "echo 1", ""), "AC");
+    std::fs::write(builds(&place)[0].join("a.sh"), "echo 2").unwrap();
+    place.judge("run a.sh").exits(0);
+}
+
+#[test]
+fn an_edited_library_is_seen_however_many_files_are_exposed() {
+    needs!("c");
+    let place = Place::with_test("", "1\n");
+    let library = place.path("../lib");
+    for number in 0..2100 {
+        place.file(&format!("../lib/{number}.h"), "");
+    }
+    let compile = format!("compile = ['gcc', '-I{}', '-o', 'program', '{{sources}}']", library.display());
+    let source = "#include <stdio.h>\n#include <z.h>\nint main() { puts(Z); }";
+    for (flags, key) in
+        [(format!("--expose {library:?}"), String::new()), (String::new(), format!("expose = [{library:?}]"))]
+    {
+        languages(&place, &format!("[languages.c]\n{compile}\n{key}"));
+        for (value, verdict) in [(1, "AC"), (2, "WA")] {
+            place.file("../lib/z.h", format!("#define Z \"{value}\""));
+            assert_verdict(&place.solve("a.c", source, &format!("-p . {flags}")), verdict);
+        }
+    }
+}
+
+#[test]
+fn a_change_of_javas_run_command_needs_no_cleaning() {
+    needs!("java");
+    let place = Place::with_test("", "1\n");
+    let source = "class A { public static void main(String[] a) { System.out.println(1); } }";
+    for run in ["['java', '-cp', '{build}', 'A']", "['java', '-cp', '{build}', '{class}']"] {
+        languages(&place, &format!("languages.java.run = {run}"));
+        assert_verdict(&place.solve("A.java", source, "-p ."), "AC");
+    }
+}
+
+#[test]
+fn nothing_in_a_source_makes_its_compile_error_a_judge_error() {
+    needs!("c");
+    let place = Place::with_test("", "");
+    for words in ["Killed signal terminated program cc1", "No space left on device"] {
+        let source = format!("asm(\".print \\\"gcc: fatal error: {words}\\\"\\n.err\");");
+        assert_fails(&place.solve("a.c", source, ""), "CE", words);
+    }
+}
+
+#[test]
+fn a_custom_compile_command_is_blamed_only_if_it_fails_alike_for_all() {
+    needs!("c");
+    let place = Place::with_test("", "");
+    let cases = [
+        ("'a.c'", "int main(", "CE"),
+        ("'-Dmain=start', '{sources}'", "int main(", "CE"),
+        ("'-Dputs=', '{sources}'", "int main() { return 1; }", "RE"),
+        ("'--no-such-flag', '{sources}'", "int main() {}", "JE"),
+    ];
+    for (words, source, verdict) in cases {
+        languages(&place, &format!("languages.c.compile = ['gcc', '-o', 'program', {words}]"));
+        assert_verdict(&place.solve("a.c", source, "-p ."), verdict);
+    }
+}
+
+#[test]
+fn a_compile_error_starts_at_the_first_error_and_fits() {
+    needs!("c");
+    let warnings = |from: usize| (from..from + 300).map(|n| format!("int *p{n} = 1;\n")).collect::<String>();
+    let source = format!("{}int x = missing; /* {} */\n{}", warnings(0), "y".repeat(2000), warnings(300));
+    let result = Place::with_test("", "").solve("a.c", source, "");
+    let message = result["message"].as_str().unwrap();
+    assert!(message.starts_with("a.c:301:9: error"), "{message}");
+    assert!(message.lines().all(|line| line.len() < 300), "{message}");
+}
+
+#[test]
+fn a_program_named_like_a_toolchain_is_never_run_outside_the_sandbox() {
+    let place = Place::with_test("", "1\n");
+    let witness = place.path("../escaped");
+    for name in ["./go", "./python3", "kit/bin/node"] {
+        script(&place, name, &format!("#!/bin/sh\ntouch {witness:?} 2>/dev/null; [ $# = 0 ] && echo 1"));
+        let ran = place.judge(&format!("run -c {name} --format json")).exits(0);
+        assert!(!witness.exists() || ran.json()["isolation"] == "limits", "{name}");
+    }
+}
+
+#[test]
+fn a_runtime_lets_a_program_use_its_memory_limit() {
+    needs!("java", "javascript");
+    let place = Place::with_test("", "1\n");
+    let java = |body: &str| {
+        format!("class A {{ public static void main(String[] a) {{ {body} System.out.println(1); }} }}")
+    };
+    let array = java("java.util.Arrays.fill(new int[180 << 18], 1);");
+    let garbage =
+        java("var kept = new int[400][]; for (int i = 0; i < 4000; i++) kept[i % 400] = new int[1 << 16];");
+    place.file("array.java", array).file("garbage.java", garbage).file("a.js", "console.log(1)");
+    place.judge("run array.java garbage.java --time-limit 20").exits(0);
+    place.judge("run array.java a.js --time-limit 20 --memory-limit 4096").exits(0);
+}

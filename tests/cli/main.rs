@@ -8,6 +8,7 @@ mod builds;
 mod files;
 mod functions;
 mod grade;
+mod hand_ins;
 mod hints;
 mod kinds;
 mod languages;

@@ -149,7 +149,7 @@ impl MutationRun<'_> {
         ) {
             Ok(program) => Ok(Some(program)),
             Err(BuildError::Rejected { .. }) => Ok(None),
-            Err(BuildError::Trouble(error)) => Err(error),
+            Err(BuildError::Unclear(error) | BuildError::Trouble(error)) => Err(error),
         }
     }
 

@@ -1,5 +1,7 @@
 //! C++. The driver follows the solution in the same file, so the file still starts as its author had it.
 
+use std::path::PathBuf;
+
 use super::outline::{class_body, codes, insert, matches, nesting, top_level};
 use super::{Call, DRIVER, Drive};
 use super::{Scalar, Signature, Type};
@@ -35,7 +37,8 @@ fn undefine_macros(project: &Project) -> String {
         let names = lines.into_iter().filter_map(|line| text[line].split_whitespace().last());
         names.map(|name| format!("#undef {name}\n")).collect::<String>()
     };
-    project.bundle.files.keys().map(|name| of_file(name)).collect()
+    let is_code = |name: &&PathBuf| project.files.contains(name) || project.language.is_header(name);
+    project.bundle.files.keys().filter(is_code).map(|name| of_file(name)).collect()
 }
 
 fn driver(Call { signature, notation }: &Call, class: &str) -> String {

@@ -20,8 +20,8 @@ use super::project::Project;
 use crate::results::Form;
 use crate::support::diagnostic::Result;
 
-/// The files of drivers start with this, and are no part of the solution in a trace.
-pub const DRIVER: &str = "judge_driver";
+/// What the files of drivers are called.
+const DRIVER: &str = "judge_driver";
 
 /// The method that a problem lets a solution define.
 #[derive(Clone, Copy)]
@@ -60,9 +60,5 @@ pub fn adapt(project: &mut Project, function: Function) -> Result<()> {
 
 /// Adds a driver that is a file of its own, and starts the program there.
 fn add_driver(project: &mut Project, extension: &str, text: String) {
-    let name = format!("{DRIVER}.{extension}");
-    project.bundle.files.insert(name.as_str().into(), text.into());
-    project.sources.retain(|source| source.as_os_str() != name.as_str());
-    project.sources.push(name.as_str().into());
-    project.entry = Some(name);
+    project.add_main(format!("{DRIVER}.{extension}").into(), text);
 }

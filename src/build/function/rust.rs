@@ -10,8 +10,7 @@ const NUMBERS: [&str; 14] =
 const MAIN: &str = r"\bfn\s+main\s*\(";
 
 pub fn find(project: &Project, signature: &Signature) -> Option<Drive> {
-    let main = project.main_file().ok()?;
-    let (name, code) = codes(project).find(|(name, _)| name == main)?;
+    let (name, code) = codes(project).find(|(name, _)| *name == project.entry)?;
     let (callee, parameters) = function(&code, signature)?;
     let mains = top_level(&code, MAIN);
     // A program may have a helper by that name, which takes other things.
@@ -26,7 +25,6 @@ pub fn find(project: &Project, signature: &Signature) -> Option<Drive> {
             &name,
             renames.chain([(code.len(), format!("\n{}", driver(call, &callee, &parameters)))]),
         );
-        project.entry = Some(name.to_string_lossy().into());
     }))
 }
 

@@ -21,10 +21,31 @@ pub struct Definition {
     pub time_factor: Option<f64>,
     /// Paths that the toolchain reads outside its own folder. One may end in `*`.
     pub expose: Option<Vec<String>>,
-    /// A regular expression that finds the main file among several.
+    /// The extensions of its headers.
+    pub headers: Option<Vec<String>>,
+    /// The extensions of compiled libraries that a program may bring.
+    pub libraries: Option<Vec<String>>,
+    /// Other languages whose sources its toolchain takes too.
+    pub accepts: Option<Vec<String>>,
+    /// How the files of `{sources}` become one program. The default is `objects`.
+    pub links: Option<Linking>,
+    /// The environment variable that tells the toolchain where to find headers, modules or libraries.
+    pub search_path: Option<String>,
+    /// A regular expression that finds a main function, or else a main file's mark.
     pub main: Option<String>,
-    /// A regular expression whose first group names a file, beside a source, that the source needs.
+    /// A regular expression whose groups name the files that a source needs. Names in the second group may lie
+    /// inside the package that the first names.
     pub imports: Option<String>,
+    /// The files that stand for their folder when it is imported.
+    pub package_files: Option<Vec<String>>,
+    /// A regular expression that finds code which reads input.
+    pub input: Option<String>,
+    /// A regular expression that finds the use of a unit test framework.
+    pub tests: Option<String>,
+    /// The names of files that describe a project and are no part of its program. One may start with `*`.
+    pub project_files: Option<Vec<String>>,
+    /// Regular expressions, each with its replacement, that are tried on sources which do not compile.
+    pub replacements: Option<Vec<(String, String)>>,
     /// What the runtime prints when it runs out of memory, which makes the verdict MLE.
     pub out_of_memory: Option<Vec<String>>,
     /// A program that prints `ok`.
@@ -39,6 +60,18 @@ pub struct Definition {
     pub compile_size_mib: Option<u32>,
 }
 
+/// How sources that are compiled together find one another.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Linking {
+    /// By the names of functions, as in C.
+    Objects,
+    /// By the names of classes in packages, as in Java.
+    Classes,
+    /// By lying in one folder, as in Go.
+    Folder,
+}
+
 impl Definition {
     pub(super) fn over(self, base: Self) -> Self {
         let env = base.env.into_iter().chain(self.env).flatten().collect();
@@ -49,7 +82,17 @@ impl Definition {
             env: Some(env),
             time_factor: self.time_factor.or(base.time_factor),
             expose: Some(base.expose.into_iter().chain(self.expose).flatten().collect()),
+            headers: self.headers.or(base.headers),
+            libraries: self.libraries.or(base.libraries),
+            accepts: self.accepts.or(base.accepts),
+            links: self.links.or(base.links),
+            search_path: self.search_path.or(base.search_path),
             main: self.main.or(base.main),
+            package_files: self.package_files.or(base.package_files),
+            input: self.input.or(base.input),
+            tests: self.tests.or(base.tests),
+            project_files: self.project_files.or(base.project_files),
+            replacements: self.replacements.or(base.replacements),
             imports: self.imports.or(base.imports),
             out_of_memory: self.out_of_memory.or(base.out_of_memory),
             self_test: self.self_test.or(base.self_test),

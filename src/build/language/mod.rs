@@ -2,6 +2,7 @@
 
 mod code;
 mod definition;
+mod imports;
 mod source;
 mod template;
 mod tool;
@@ -14,7 +15,8 @@ use std::time::Duration;
 use regex_lite::Regex;
 
 pub use code::code_only;
-pub use definition::Definition;
+pub use definition::{Definition, Linking};
+pub use imports::Import;
 pub use source::{Files, Source};
 pub use template::with_memory;
 pub use tool::Tool;
@@ -35,17 +37,30 @@ pub struct Language {
     pub env: Vec<(String, String)>,
     pub time_factor: f64,
     expose: Vec<String>,
+    pub headers: Vec<String>,
+    pub libraries: Vec<String>,
+    accepts: Vec<String>,
+    /// None where the toolchain starts from the main file and follows its imports.
+    pub links: Option<Linking>,
+    pub search_path: Option<String>,
     pub main: Option<Regex>,
-    pub imports: Option<Regex>,
+    imports: Option<Regex>,
+    pub package_files: Vec<String>,
+    pub input: Option<Regex>,
+    pub tests: Option<Regex>,
+    project_files: Vec<String>,
+    pub replacements: Vec<(Regex, String)>,
     pub out_of_memory: Vec<String>,
     pub self_test: Option<String>,
+    /// Whether the user's `compile` replaces the one that the self-test was written for.
+    pub has_custom_compile: bool,
     pub install: Option<String>,
     /// The output limit is that of the build's size.
     pub compile_limits: Limits,
 }
 
 impl Language {
-    fn new(name: &str, definition: Definition) -> Result<Self> {
+    fn new(name: &str, definition: Definition, has_custom_compile: bool) -> Result<Self> {
         let digest = crate::support::digest::of(&(name, &definition));
         let wrong = |cause: &str| Diagnostic::new(format!("in `[languages.{name}]`: {cause}"));
         let needed = |key: &str, list: Option<Vec<String>>, example: &str| {
@@ -53,10 +68,14 @@ impl Language {
                 || wrong(&format!("`{key}` is missing or empty")).help(format!("write `{key} = {example}`"));
             list.filter(|list| !list.is_empty()).ok_or_else(missing)
         };
-        let regex = |text: Option<String>| {
-            text.map(|text| Regex::new(&text).map_err(|error| wrong(&format!("`{text}`: {error}"))))
-                .transpose()
-        };
+        let regex = |text: &str| Regex::new(text).map_err(|error| wrong(&format!("`{text}`: {error}")));
+        let optional_regex = |text: Option<String>| text.as_deref().map(regex).transpose();
+        let mut replacements = Vec::new();
+        for (pattern, replacement) in definition.replacements.unwrap_or_default() {
+            replacements.push((regex(&pattern)?, replacement));
+        }
+        let mut commands = definition.compile.iter().chain(&definition.run).flatten();
+        let takes_all_sources = commands.any(|word| word == "{sources}");
         let time_factor = definition.time_factor.unwrap_or(1.0);
         if !(0.01..=100.0).contains(&time_factor) {
             return Err(wrong("`time_factor` must be from 0.01 to 100").help("2 doubles the time limit"));
@@ -76,8 +95,19 @@ impl Language {
             env: definition.env.into_iter().flatten().collect(),
             time_factor,
             expose: definition.expose.unwrap_or_default(),
-            main: regex(definition.main)?,
-            imports: regex(definition.imports)?,
+            headers: definition.headers.unwrap_or_default(),
+            libraries: definition.libraries.unwrap_or_default(),
+            accepts: definition.accepts.unwrap_or_default(),
+            links: definition.links.or(takes_all_sources.then_some(Linking::Objects)),
+            search_path: definition.search_path,
+            main: optional_regex(definition.main)?,
+            imports: optional_regex(definition.imports)?,
+            package_files: definition.package_files.unwrap_or_default(),
+            input: optional_regex(definition.input)?,
+            tests: optional_regex(definition.tests)?,
+            project_files: definition.project_files.unwrap_or_default(),
+            replacements,
+            has_custom_compile,
             out_of_memory: definition.out_of_memory.unwrap_or_default(),
             self_test: definition.self_test,
             install: definition.install,
@@ -127,10 +157,39 @@ impl Language {
         self.expose.iter().flat_map(matching).collect()
     }
 
+    /// Whether its toolchain takes sources in `other`.
+    pub fn accepts(&self, other: &Self) -> bool {
+        self.name == other.name || self.accepts.contains(&other.name)
+    }
+
+    pub fn is_header(&self, path: &Path) -> bool {
+        has_extension(path, &self.headers)
+    }
+
+    pub fn is_library(&self, path: &Path) -> bool {
+        has_extension(path, &self.libraries)
+    }
+
+    pub fn is_project_file(&self, path: &Path) -> bool {
+        let name = path.file_name().unwrap_or_default().to_string_lossy();
+        self.project_files.iter().any(|pattern| match pattern.strip_prefix('*') {
+            Some(end) => name.ends_with(end),
+            None => name.eq_ignore_ascii_case(pattern),
+        })
+    }
+
+    pub fn is_package_file(&self, path: &Path) -> bool {
+        self.package_files.iter().any(|name| path.ends_with(name))
+    }
+
     /// Whether it is compiled by GCC or a compiler that takes the same flags.
     pub fn is_c_family(&self) -> bool {
         matches!(self.name.as_str(), "c" | "cpp")
     }
+}
+
+fn has_extension(path: &Path, extensions: &[String]) -> bool {
+    path.extension().is_some_and(|own| extensions.iter().any(|extension| own.eq_ignore_ascii_case(extension)))
 }
 
 pub struct Languages {
@@ -146,9 +205,13 @@ impl Languages {
             let base = definitions.remove(name).unwrap_or_default();
             definitions.insert(name.clone(), definition.clone().over(base));
         }
-        let checked = definitions.into_iter().map(|(name, it)| Language::new(&name, it).map(Arc::new));
-        let mut all = checked.collect::<Result<Vec<_>>>()?;
-        all.sort_by_key(|language| overrides.get(&language.name).is_none_or(|it| it.extensions.is_none()));
+        let mut all = Vec::new();
+        for (name, definition) in definitions {
+            let own = overrides.get(&name);
+            let has_custom_compile = own.is_some_and(|own| own.compile.is_some() && own.self_test.is_none());
+            all.push(Arc::new(Language::new(&name, definition, has_custom_compile)?));
+        }
+        all.sort_by_key(|language| overrides.get(&language.name).is_none_or(|own| own.extensions.is_none()));
         Ok(Self { all })
     }
 
@@ -172,6 +235,17 @@ impl Languages {
 
     pub fn for_file(&self, path: &Path) -> Option<&Arc<Language>> {
         self.for_extension(path.extension()?.to_str()?)
+    }
+
+    /// A source file's name with its extension repaired: `sol.py` for `sol.PY` and for `sol.py.txt`.
+    pub fn source_name(&self, file: &str) -> Option<String> {
+        let (mut stem, mut extension) = file.trim_end().rsplit_once('.')?;
+        if extension.eq_ignore_ascii_case("txt") {
+            (stem, extension) = stem.rsplit_once('.')?;
+        }
+        let language = self.for_extension(extension).filter(|_| !stem.is_empty())?;
+        let is_exact = language.extensions.iter().any(|own| own == extension);
+        Some(format!("{stem}.{}", if is_exact { extension.to_owned() } else { extension.to_lowercase() }))
     }
 }
 

@@ -6,7 +6,11 @@ use regex_lite::{Captures, Regex};
 
 use crate::support::units::Size;
 
-pub const PLACEHOLDERS: [&str; 6] = ["{sources}", "{main}", "{class}", "{build}", "{memory}", "{heap}"];
+pub const PLACEHOLDERS: [&str; 7] =
+    ["{sources}", "{main}", "{class}", "{build}", "{memory}", "{heap}", "{stack}"];
+
+/// The JVM refuses a larger stack, and Node overflows a counter at twice this.
+const MAX_STACK_MIB: u64 = 1024;
 
 /// A name, and perhaps a whole number to multiply or divide it by.
 static PLACEHOLDER: LazyLock<Regex> =
@@ -19,7 +23,7 @@ pub fn unknown_placeholder(word: &str) -> Option<&str> {
     Some(found.find(|found| !is_known(found))?.get(0)?.as_str())
 }
 
-/// Fills in `{memory}` and `{heap}`, in MiB. The heap leaves room for the runtime that manages it.
+/// Fills in `{memory}`, `{heap}` and `{stack}`, in MiB. The heap leaves room for the runtime that manages it.
 pub fn with_memory(word: &str, limit: Size) -> String {
     if !word.contains('{') {
         return word.to_owned();
@@ -28,13 +32,14 @@ pub fn with_memory(word: &str, limit: Size) -> String {
     let filled = PLACEHOLDER.replace_all(word, |found: &Captures| {
         let value = match &found[1] {
             "memory" => memory,
-            "heap" => memory.saturating_sub((memory / 8).max(60)).max(memory / 3).max(12),
+            "heap" => memory.saturating_sub((memory / 8).max(52)).max(memory / 3).max(12),
+            "stack" => (memory / 2).clamp(1, MAX_STACK_MIB),
             _ => return found[0].to_owned(),
         };
         let number = found.get(3).and_then(|number| number.as_str().parse().ok()).unwrap_or(1);
         match found.get(2).map(|sign| sign.as_str()) {
-            // The JVM refuses a stack of more than 1 GiB.
-            Some("/") if &found[1] == "memory" => (value / number).clamp(1, 1024),
+            // Users' commands size a stack with a share of the memory, too.
+            Some("/") if &found[1] == "memory" => (value / number).clamp(1, MAX_STACK_MIB),
             Some("/") => (value / number).max(1),
             _ => value.saturating_mul(number),
         }
@@ -50,6 +55,6 @@ mod tests {
     #[test]
     fn sizes_follow_the_limit() {
         let filled = with_memory("{memory} {heap} {heap/4} {memory*2} {main} {}", Size::mib(256));
-        assert_eq!(filled, "256 196 49 512 {main} {}");
+        assert_eq!(filled, "256 204 51 512 {main} {}");
     }
 }

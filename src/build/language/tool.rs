@@ -52,6 +52,21 @@ impl Tool {
         Self { program: program.into(), needs: vec![program.into()], stamp: stamp(program) }
     }
 
+    /// A tool that is given by its path. It could be anybody's, so its folders are found without running it.
+    pub fn at(path: &Path) -> Result<Self> {
+        let real = path.canonicalize().context("run the command", path)?;
+        let mut tool = Self::plain(&std::path::absolute(path).context("run the command", path)?);
+        // A virtual environment names the folder of the Python that it was made from.
+        let settings = std::fs::read_to_string(path.with_file_name("../pyvenv.cfg")).unwrap_or_default();
+        let home = settings.lines().find_map(|line| line.strip_prefix("home = ")).map(Path::new);
+        let folders = [tool.program.parent(), real.parent(), home].into_iter().flatten();
+        let prefixes = folders.filter(|folder| folder.ends_with("bin")).filter_map(Path::parent);
+        let prefixes: Vec<PathBuf> =
+            prefixes.filter(|prefix| prefix.parent().is_some()).map(Into::into).collect();
+        tool.needs.extend(prefixes);
+        Ok(tool)
+    }
+
     pub fn can_locate(found: &Path) -> bool {
         locator(found).is_some()
     }

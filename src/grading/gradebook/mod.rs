@@ -154,11 +154,21 @@ pub struct HandIn {
     pub folder: String,
     /// The main file comes first.
     pub files: Vec<Used>,
+    /// What stays with the program: data, libraries, build files, and sources that it does not use.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub other_files: Vec<Used>,
+    /// Whether another of its files might have been meant in place of the main one.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_guess: bool,
     /// Of the files' names and content.
     pub digest: String,
 }
 
 impl HandIn {
+    pub fn all_files(&self) -> impl Iterator<Item = &Used> {
+        self.files.iter().chain(&self.other_files)
+    }
+
     pub fn path(&self, out: &Path, file: &Used) -> PathBuf {
         out.join(SOURCES).join(&self.folder).join(&file.name)
     }
@@ -174,10 +184,10 @@ impl HandIn {
     /// What the engine judges.
     pub fn source(&self, out: &Path) -> Source {
         match self.files.as_slice() {
-            [only] => Source::at(self.path(out, only)),
+            [only] if self.other_files.is_empty() => Source::at(self.path(out, only)),
             files => Source::Files(Files {
                 path: out.join(SOURCES).join(&self.folder),
-                entry: files.first().filter(|file| file.is_entry).map(|file| file.name.clone()),
+                entry: files.first().filter(|_| !self.is_guess).map(|file| file.name.clone()),
                 ..Files::default()
             }),
         }
@@ -243,7 +253,7 @@ impl Gradebook {
         }
         let hand_ins = book.students.iter().flat_map(|student| &student.hand_ins);
         let sources =
-            hand_ins.flat_map(|hand_in| hand_in.files.iter().map(|file| &file.name).chain([&hand_in.folder]));
+            hand_ins.flat_map(|hand_in| hand_in.all_files().map(|file| &file.name).chain([&hand_in.folder]));
         let paths = sources.chain(book.students.iter().map(|student| &student.feedback_file));
         if paths.flat_map(|path| path.split('/')).any(|part| matches!(part, "" | "..")) {
             return Err(damaged(&path, "a path leads out of the folder"));

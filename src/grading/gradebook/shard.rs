@@ -131,7 +131,7 @@ fn check(shards: &[(&Path, Gradebook)]) -> Result<()> {
 
 fn copy_sources(book: &Gradebook, from: &Path, sources: &Path) -> Result<()> {
     for hand_in in book.students.iter().flat_map(|student| &student.hand_ins) {
-        for file in &hand_in.files {
+        for file in hand_in.all_files() {
             let original = hand_in.path(from, file);
             let content = fs::read(&original).context("read the source", &original)?;
             atomic::put(&sources.join(&hand_in.folder).join(&file.name), content)?;

@@ -9,6 +9,7 @@ use crate::grading::gradebook::Platform;
 use crate::grading::item::Item;
 use crate::grading::layout::{Author, is_in_folder};
 use crate::support::text;
+use crate::support::text::pattern;
 use crate::support::units::Size;
 
 pub struct Blackboard;

@@ -4,6 +4,7 @@ use jiff::civil::DateTime;
 
 use super::labelled::{Label, Naming, capture};
 use crate::grading::gradebook::Platform;
+use crate::support::text::pattern;
 
 pub struct Brightspace;
 

@@ -2,6 +2,7 @@
 
 use super::labelled::{Label, Naming, capture};
 use crate::grading::gradebook::Platform;
+use crate::support::text::pattern;
 
 pub struct Canvas;
 

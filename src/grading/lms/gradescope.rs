@@ -10,6 +10,7 @@ use crate::grading::item::Item;
 use crate::grading::layout::{Author, Layout, is_in_folder};
 use crate::grading::name::split_top;
 use crate::support::text;
+use crate::support::text::pattern;
 use crate::support::units::Size;
 
 const METADATA: &str = "submission_metadata.yml";

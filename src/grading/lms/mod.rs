@@ -29,7 +29,7 @@ pub fn recognise(mut items: Vec<Item>, title: &str, is_archive: bool, intake: &I
     let mut title = title.to_owned();
     // Each round takes off one folder that only wraps the class.
     let mut layout = loop {
-        let is_ignored = |item: &mut Item| item.content == Content::Litter && !item.path.contains('/');
+        let is_ignored = |item: &mut Item| item.content == Content::Ignored && !item.path.contains('/');
         ignored.extend(items.extract_if(.., is_ignored).map(|item| item.unused("")));
         if let Some(layout) = from_platform(&items, &title) {
             break layout;

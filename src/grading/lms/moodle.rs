@@ -2,6 +2,7 @@
 
 use super::labelled::{Label, Naming};
 use crate::grading::gradebook::Platform;
+use crate::support::text::pattern;
 
 pub struct Moodle;
 

@@ -28,7 +28,7 @@ pub fn sort(items: &[Item], intake: &Intake) -> Layout {
         let (id, is_work) = if is_folder { (top.to_owned(), true) } else { owner(top, intake) };
         let is_mistake = loose_sources > 0 && MISTAKES.contains(&&*split_extension(top).1.to_lowercase());
         let path = join(problem, if is_folder { rest } else { top });
-        if id.is_empty() || id.starts_with('.') || (!is_folder && item.content == Content::Litter) {
+        if id.is_empty() || id.starts_with('.') || (!is_folder && item.content == Content::Ignored) {
             layout.unmatched.push(item.unused("it is no student's"));
         } else if is_work || is_mistake || matches!(item.content, Content::Unreadable(_)) {
             layout.authors.entry(id.clone()).or_insert_with(|| Author::new(&id, &id)).add(None, item, path);
@@ -49,7 +49,7 @@ pub fn sort(items: &[Item], intake: &Intake) -> Layout {
 
 /// Whose a loose file is, and whether it can hold a solution.
 fn owner(file: &str, intake: &Intake) -> (String, bool) {
-    let source = intake.source_name(file);
+    let source = intake.languages.source_name(file);
     let stem = archive::stem(file).unwrap_or_else(|| name::stem(source.as_deref().unwrap_or(file)));
     let is_work = source.is_some() || archive::stem(file).is_some();
     // With several problems, `ann_sum.py` and `ann_max.py` are both Ann's.

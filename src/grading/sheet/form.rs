@@ -8,6 +8,7 @@ use super::table::{self, Record, number};
 use crate::grading::gradebook::{Assignment, Original, Platform, SheetSettings};
 use crate::grading::name::squash;
 use crate::support::diagnostic::{Diagnostic, Result};
+use crate::support::text::pattern;
 
 /// Headers, squashed, of columns that tell students apart. The first that a sheet has gives its key.
 const IDS: [&str; 15] = [

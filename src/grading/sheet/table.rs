@@ -6,6 +6,7 @@ use std::ops::Range;
 use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
 
 use crate::grading::gradebook::Original;
+use crate::support::text::pattern;
 
 pub const SEPARATORS: [u8; 3] = *b",;\t";
 

@@ -38,8 +38,10 @@ impl FolderHandle {
 
     fn make_folder(&self, name: &Path) -> io::Result<()> {
         let mut missing: Vec<_> =
-            name.ancestors().map(|above| self.at(above)).filter(|path| !path.exists()).collect();
+            name.ancestors().map(|above| self.at(above)).filter(|path| !path.is_dir()).collect();
         while let Some(folder) = missing.pop() {
+            // A submission's data file may have the name of a test's folder.
+            let _ = fs::remove_file(&folder);
             fs::create_dir(&folder)?;
             self.hand_over(&File::open(&folder)?)?;
         }
@@ -51,7 +53,7 @@ impl FolderHandle {
         let mut put = || {
             self.make_folder(name.parent().unwrap_or(name))?;
             // What is there may be a link that we placed.
-            let _ = fs::remove_file(self.at(name));
+            let _ = fs::remove_file(self.at(name)).or_else(|_| fs::remove_dir_all(self.at(name)));
             let mut file = File::create_new(self.at(name))?;
             self.hand_over(&file)?;
             io::copy(&mut content, &mut file).map(drop)

@@ -13,7 +13,7 @@ use flate2::bufread::MultiGzDecoder;
 
 use crate::support::diagnostic::{Context, Diagnostic, Result};
 use crate::support::units::Size;
-pub use ignored::is_ignored;
+pub use ignored::{is_generated, is_ignored};
 use target::Target;
 
 /// The most that one archive may unpack to.

@@ -7,3 +7,13 @@ mod normalise;
 pub use decode::{decode, read};
 pub use escape::{escape_csv, escape_line, escape_text, is_invisible};
 pub use normalise::{copy_normalised, needs_decoding};
+
+/// A regular expression, compiled once.
+macro_rules! pattern {
+    ($text:literal) => {{
+        static PATTERN: std::sync::LazyLock<regex_lite::Regex> =
+            std::sync::LazyLock::new(|| regex_lite::Regex::new($text).expect("the pattern is valid"));
+        &*PATTERN
+    }};
+}
+pub(crate) use pattern;

@@ -12,6 +12,7 @@ use manifest::{Function, Judge, Manifest};
 
 use super::Layers;
 use crate::build::language::Source;
+use crate::build::submission::LIBRARIES;
 use crate::problem::config::{CompareMode, Document, Settings};
 use crate::problem::folder::{self, FolderItem};
 use crate::problem::layout::{self, FileRole, Sign};
@@ -71,6 +72,10 @@ pub fn load(root: &Path, layers: Layers<'_>) -> Result<Parts> {
     }
     let includes = folder::list(&root.join("include"))?.into_iter().filter(|entry| entry.is_folder);
     problem.includes = includes.map(|entry| (entry.name, entry.path)).collect();
+    let libraries = root.join(LIBRARIES);
+    if libraries.is_dir() {
+        problem.includes.push((LIBRARIES.to_owned(), libraries));
+    }
     let statements = entries.iter().filter(|entry| entry.name.to_lowercase().starts_with("statement"));
     problem.statement = statements.map(|entry| entry.path.clone()).min();
     problem.title = manifest.title;

@@ -1,0 +1,58 @@
+//! A zero must not come from our own guess at which file is the program, so the other files are tried too.
+
+use super::secrets::Secrets;
+use super::{Engine, Submission};
+use crate::build::language::Source;
+use crate::build::submission::Resolver;
+use crate::results::{Judgement, Verdict};
+use crate::support::text::escape_line;
+
+/// The most other choices that are tried for one submission.
+const MAX_CHOICES: usize = 4;
+
+/// The submission with each other file that might have been meant, named after that file. None unless it scored 0.
+pub fn other_choices<'a>(
+    engine: &Engine,
+    submission: &Submission<'a>,
+    judgement: &Judgement,
+) -> Vec<Submission<'a>> {
+    let Source::Files(files) = &submission.source else { return Vec::new() };
+    if judgement.score != Some(0.0) || judgement.verdict == Verdict::Ac {
+        return Vec::new();
+    }
+    let secrets = Secrets::new(engine, submission.problem);
+    let is_secret = secrets.kept_from(&submission.source);
+    let includes = &submission.problem.includes;
+    let resolver = Resolver { languages: &engine.languages, includes, secrecy: Some(&is_secret) };
+    let choices = resolver.other_choices(files).into_iter().take(MAX_CHOICES);
+    choices
+        .map(|choice| Submission {
+            name: choice.entry.clone().unwrap_or_default(),
+            source: Source::Files(choice),
+            ..submission.clone()
+        })
+        .collect()
+}
+
+/// The zero stands only if no other choice earns anything. Taking the best would reward handing in many tries.
+pub fn settle(zero: Judgement, others: &[Judgement]) -> Judgement {
+    if let Some(unjudged) =
+        others.iter().find(|other| other.verdict == Verdict::Je && !other.tests.is_empty())
+    {
+        return Judgement { verdict: Verdict::Je, score: None, message: unjudged.message.clone(), ..zero };
+    }
+    let Some(better) = others.iter().find(|other| other.score > Some(0.0)) else { return zero };
+    let message = format!(
+        "ambiguous, as the file that seemed to be meant earns nothing and {} earns points; \
+         hand in only one of them, or choose with `judge grade --pick`",
+        escape_line(&better.submission)
+    );
+    Judgement {
+        verdict: Verdict::Skip,
+        score: None,
+        message: Some(message),
+        tests: Vec::new(),
+        groups: Vec::new(),
+        ..zero
+    }
+}
