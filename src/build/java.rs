@@ -1,5 +1,6 @@
 //! Java's naming rules, so that a file, a class or a package may be called anything.
 
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use super::job::JobError;
@@ -47,7 +48,7 @@ fn declared(code: &str) -> impl Iterator<Item = &str> {
     declarations.filter_map(|found| Some(found.get(1)?.as_str()))
 }
 
-pub fn declared_types(code: &str) -> std::collections::HashSet<&str> {
+pub fn declared_types(code: &str) -> HashSet<&str> {
     declared(code).collect()
 }
 

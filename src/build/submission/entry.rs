@@ -1,5 +1,6 @@
 //! Chooses the file where a program starts.
 
+use std::collections::HashSet;
 use std::path::Path;
 
 use super::graph::{Graph, prefer};
@@ -19,8 +20,7 @@ impl Evidence<'_> {
     pub fn candidates(&self, sources: &[usize]) -> Vec<usize> {
         let nodes = &self.graph.nodes;
         let users = sources.iter().filter(|&&user| !self.is_aside(user));
-        let used: std::collections::HashSet<usize> =
-            users.flat_map(|&user| nodes[user].uses.clone()).collect();
+        let used: HashSet<usize> = users.flat_map(|&user| nodes[user].uses.clone()).collect();
         let can_start = |&node: &usize| {
             let Some(language) = nodes[node].language() else { return false };
             let path = nodes[node].path();
@@ -90,10 +90,6 @@ impl Evidence<'_> {
     }
 
     fn reads_input(&self, node: usize) -> bool {
-        let nodes = &self.graph.nodes;
-        let Some(input) = nodes[node].language().and_then(|language| language.input.as_ref()) else {
-            return false;
-        };
-        self.graph.reach(&[node]).into_iter().any(|part| input.is_match(&nodes[part].bare))
+        self.graph.reach(&[node]).into_iter().any(|part| self.graph.nodes[part].reads_input())
     }
 }

@@ -1,5 +1,6 @@
 //! Which of a hand-in's sources and headers uses which.
 
+use std::cell::OnceCell;
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
@@ -26,6 +27,10 @@ pub struct Node<'a> {
     pub imports: Vec<(Import, Vec<usize>)>,
     /// What it imports or mentions, and for a header the sources of the same name.
     pub uses: Vec<usize>,
+    // These are found only when asked for, and then once: a large project asks for each pair of its files.
+    package: OnceCell<String>,
+    functions: OnceCell<HashSet<String>>,
+    reads_input: OnceCell<bool>,
 }
 
 impl Node<'_> {
@@ -43,8 +48,23 @@ impl Node<'_> {
 
     /// The package or namespace that it declares.
     pub fn package(&self) -> &str {
-        let found = pattern!(r"(?m)^\s*(?:package|namespace)\s+([\w.]+)").captures(&self.bare);
-        found.and_then(|found| found.get(1)).map_or("", |name| name.as_str())
+        self.package.get_or_init(|| {
+            let found = pattern!(r"(?m)^\s*(?:package|namespace)\s+([\w.]+)").captures(&self.bare);
+            found.map(|found| found[1].to_owned()).unwrap_or_default()
+        })
+    }
+
+    /// The names of the functions that it defines, if it is C or C++.
+    fn functions(&self) -> &HashSet<String> {
+        self.functions.get_or_init(|| {
+            let definitions = pattern!(r"(?m)^\w[^;(){}#]*?([\w:]+)\s*\([^;{]*\{").captures_iter(&self.bare);
+            definitions.map(|found| found[1].to_owned()).collect()
+        })
+    }
+
+    pub fn reads_input(&self) -> bool {
+        let input = self.language().and_then(|language| language.input.as_ref());
+        *self.reads_input.get_or_init(|| input.is_some_and(|input| input.is_match(&self.bare)))
     }
 }
 
@@ -89,8 +109,8 @@ impl<'a> Graph<'a> {
         match one.links() {
             Some(Linking::Classes) => one.package() == other.package(),
             Some(Linking::Objects) => {
-                let (own, others) = (functions(&one.bare), functions(&other.bare));
-                own.is_empty() || others.is_empty() || !own.is_disjoint(&others)
+                let (own, others) = (one.functions(), other.functions());
+                own.is_empty() || others.is_empty() || !own.is_disjoint(others)
             }
             Some(Linking::Folder) | None => folder(one.path()) == folder(other.path()),
         }
@@ -103,13 +123,17 @@ fn node(code: &Code) -> Node<'_> {
     let has_main =
         language.and_then(|language| language.main.as_ref()).is_some_and(|main| main.is_match(&bare));
     let family = names::family(&java::required_path(code).unwrap_or_else(|| code.path.clone()));
-    Node { code, bare, family, has_main, imports: Vec::new(), uses: Vec::new() }
-}
-
-/// The names of the functions that C or C++ code defines.
-fn functions(bare: &str) -> HashSet<&str> {
-    let definitions = pattern!(r"(?m)^\w[^;(){}#]*?([\w:]+)\s*\([^;{]*\{").captures_iter(bare);
-    definitions.filter_map(|found| Some(found.get(1)?.as_str())).collect()
+    Node {
+        code,
+        bare,
+        family,
+        has_main,
+        imports: Vec::new(),
+        uses: Vec::new(),
+        package: OnceCell::new(),
+        functions: OnceCell::new(),
+        reads_input: OnceCell::new(),
+    }
 }
 
 /// Finds the files that names stand for.

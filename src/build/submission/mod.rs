@@ -6,8 +6,8 @@
 //! 4. `arrange` gives each file its name in the program's folder.
 //! 5. `assemble` lays the problem's `overlay` on top, and makes what the sources name findable: see `references`.
 //!
-//! `judge grade` saves the outcome of step 4, which the build then takes through all the steps again. Nothing here
-//! knows a language by its name: what differs is in `languages.toml`.
+//! `judge grade` saves the outcome of step 4, which the build then takes through all the steps again. What differs
+//! between languages is in `languages.toml`, but for Java's rules on the names of files.
 
 mod arrange;
 mod assemble;
