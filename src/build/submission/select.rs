@@ -206,6 +206,10 @@ impl<'a> Selector<'a> {
         let likeliest = if picked.is_empty() { evidence.likeliest(&candidates) } else { picked };
         let &[entry] = likeliest.as_slice() else { return Err(likeliest) };
         candidates.retain(|&rival| rival != entry);
+        // The files around a version that a pick has set aside are that version's.
+        let is_set_aside =
+            |&node: &usize| self.is_picked_over(graph, node) && graph.are_versions(entry, node);
+        candidates.extend((0..self.codes.len()).filter(is_set_aside));
 
         let Some(mut language) = self.request.language.or(self.codes[entry].language.as_ref()) else {
             return Err(likeliest);
