@@ -7,7 +7,7 @@ use std::time::Duration;
 use crate::build::language::Source;
 use crate::build::{BuildError, Program};
 use crate::engine::{PreparedProblem, TestRun};
-use crate::problem::Test;
+use crate::problem::{Expectations, Test};
 use crate::results::{TestResult, Verdict};
 use crate::support::Data;
 use crate::support::diagnostic::{Context, Diagnostic, Result};
@@ -181,7 +181,9 @@ impl<'a> Tools<'a> {
             sample: false,
             input: Data::in_memory("the new input", &example.input),
             answer: example.answer.as_ref().map(|answer| Data::in_memory("the new answer", answer)),
+            expects: Expectations { exit_code: self.prepared.problem.exit_code, ..Expectations::default() },
             args: Vec::new(),
+            command: None,
             files: None,
             ..self.prepared.problem.tests.last().cloned().unwrap_or_default()
         }

@@ -71,7 +71,8 @@ impl Watch {
         let mut paths = Vec::new();
         for test in tests() {
             let input = test.input.path();
-            paths.extend([input.to_owned(), input.with_extension("args")]);
+            paths.push(input.to_owned());
+            paths.extend(["args", "run", "rc", "err", "after"].map(|part| input.with_extension(part)));
             paths.extend(test.answer.as_ref().map(|answer| answer.path().to_owned()));
             paths.extend(test.files.clone());
         }

@@ -26,7 +26,7 @@ impl TestWriter {
             .help("`judge init` writes the bundled problems where they can be changed")
         })?;
         let names = problem.tests.iter().chain(&problem.unanswered).map(|test| test.name.clone()).collect();
-        let plain = problem.tests.iter().filter(|test| test.args.is_empty() && test.files.is_none());
+        let plain = problem.tests.iter().filter(|test| test.is_input_only());
         Ok(Self { folder, names, inputs: plain.map(|test| test.input.path().to_owned()).collect() })
     }
 

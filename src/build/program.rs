@@ -1,7 +1,7 @@
 //! Something that can be run: a submission, a checker, an interactor, a generator or a validator.
 
 use std::ffi::OsString;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use crate::build::language::{Language, Tool, with_memory};
@@ -59,6 +59,30 @@ impl Program {
                 if file.is_copy { Content::Copy(original) } else { Content::Link(original) },
             );
         }
+        invocation
+    }
+
+    /// A run of a shell line that knows it as `./NAME`.
+    pub fn invoke_by_shell<'a>(
+        &self,
+        line: &str,
+        name: &str,
+        arguments: &[String],
+        limits: Limits,
+    ) -> Invocation<'a> {
+        let mut invocation = self.invoke(arguments, limits);
+        let shell = ["/bin/sh", "-c", line].map(OsString::from).to_vec();
+        let own = std::mem::replace(&mut invocation.spec.argv, shell);
+        // Through a link, the program finds `./NAME` in `argv[0]`, as a usage message may need.
+        let content = match own.as_slice() {
+            [program] if Path::new(program).is_absolute() => Content::Link(program.into()),
+            words => {
+                let quote = |word: &OsString| format!("'{}'", word.to_string_lossy().replace('\'', r"'\''"));
+                let words: Vec<String> = words.iter().map(quote).collect();
+                Content::Script(format!("#!/bin/sh\nexec {} \"$@\"\n", words.join(" ")))
+            }
+        };
+        invocation.place(name, content);
         invocation
     }
 

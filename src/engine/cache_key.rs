@@ -14,7 +14,7 @@ use super::{PreparedProblem, test_data};
 use crate::build::language::{Language, Source};
 use crate::build::{Program, Signature};
 use crate::compare::Comparison;
-use crate::problem::{Awards, Grader, Protocol, Rule, Scoring, Streams, TimeLimit};
+use crate::problem::{Awards, ExitCode, Grader, Protocol, Rule, Scoring, Streams, TimeLimit};
 use crate::support::diagnostic::{Diagnostic, Result};
 use crate::support::digest;
 use crate::support::file::{change_time, own_identity};
@@ -90,6 +90,9 @@ struct TestKey<'a> {
     name: &'a str,
     sample: bool,
     args: &'a [String],
+    /// With what it calls the program.
+    command: Option<(&'a str, &'a str)>,
+    exit_code: ExitCode,
     comparison: Comparison,
     checker_args: &'a [String],
     /// The test's points matter only where a checker can award some of them.
@@ -218,6 +221,8 @@ impl PreparedProblem<'_> {
                 name: &test.name,
                 sample: test.sample,
                 args: &test.args,
+                command: test.command.as_ref().map(|command| (command.line.as_str(), problem.program_name())),
+                exit_code: test.expects.exit_code,
                 comparison: test.comparison,
                 checker_args: &test.checker_args,
                 scale: problem.judges_by_program().then_some((test.points, awards)),

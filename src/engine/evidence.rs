@@ -4,6 +4,7 @@ use std::fs::File;
 
 use bstr::ByteSlice;
 
+use crate::problem::Test;
 use crate::results::{Hint, HintKind};
 use crate::runner::{Forbidden, RunOutcome};
 use crate::support::file::head;
@@ -16,6 +17,16 @@ const LINE_BYTES: usize = 200;
 pub fn whole_if_short(file: &File) -> Option<String> {
     let bytes = head(file, SHORT_BYTES + 1);
     (bytes.len() <= SHORT_BYTES && bytes.lines().count() <= SHORT_LINES).then(|| escape_text(bytes))
+}
+
+/// How the test starts the program, if there is more to that than its name.
+pub fn command(test: &Test) -> Option<String> {
+    let line = match &test.command {
+        Some(command) => command.line.clone(),
+        None if test.args.is_empty() => return None,
+        None => format!("PROGRAM {}", shlex::try_join(test.args.iter().map(String::as_str)).ok()?),
+    };
+    Some(escape_text(&line[..line.floor_char_boundary(SHORT_BYTES)]))
 }
 
 pub fn start(file: &File) -> Option<String> {

@@ -3,6 +3,7 @@
 use std::fs::File;
 use std::time::Duration;
 
+use super::task::batch::Execution;
 use super::task::{self, Finding, Pass, PassOutcome};
 use super::test_data::TestData;
 use super::{PreparedProblem, evidence, hint, score, verdict};
@@ -27,6 +28,14 @@ pub struct TestRun<'a> {
     pub cancel: &'a Cancel,
     /// Sanitizers need several times the time and memory.
     pub(super) sanitized: bool,
+}
+
+impl TestRun<'_> {
+    /// What the program's runtime said of a crash, with the line of the program's own source.
+    pub(super) fn cause_of_crash(&self, stderr: &[u8]) -> Option<Hint> {
+        let sources: Vec<&str> = self.program.sources.iter().map(String::as_str).collect();
+        hint::from_trace(stderr, &sources)
+    }
 }
 
 /// One try at a test.
@@ -79,7 +88,7 @@ impl<'a> PreparedProblem<'a> {
         let mut pass = self.first_pass(run, &data);
         // With no answer to go by, the usual output limit would be a guess.
         pass.limits.output = self.problem.output_limit.unwrap_or(Size::mib(512));
-        let (outcome, output) = task::batch::execute(&pass)?;
+        let Execution { outcome, output, .. } = task::batch::execute(&pass)?;
         if let Some(failure) = pass.failure(&outcome) {
             return Err(Diagnostic::new(evidence::with_stderr(failure.reason().into(), &outcome.stderr)));
         }
@@ -145,16 +154,7 @@ impl<'a> PreparedProblem<'a> {
         let output = ended.output.as_ref();
         let mut evidence = Evidence { dialogue: ended.dialogue, ..Evidence::default() };
         let mut decision = match ended.finding {
-            Finding::Failed(decision) => decision,
-            Finding::Compared(difference) => {
-                let mut decision = verdict::of_comparison(difference.as_ref());
-                if let (Some(difference), Some(output)) = (difference, output) {
-                    decision.hint =
-                        hint::from_output(&run.test.comparison, &data.answer, output, &difference);
-                    evidence.diff = difference.diff;
-                }
-                decision
-            }
+            Finding::Failed(decision) | Finding::Compared(decision) => decision,
             Finding::Checked(checked) => {
                 let said = checked.result;
                 let earned = score::credit(self.problem, run.index, said.accepted, said.credit);
@@ -167,10 +167,13 @@ impl<'a> PreparedProblem<'a> {
         };
         if decision.verdict() != Verdict::Ac {
             decision.hint = ended.outcome.refused.map(evidence::refusal).or(decision.hint);
+            evidence.command = evidence::command(run.test);
             evidence.input = evidence::whole_if_short(&data.input);
+            evidence.input.take_if(|input| input.is_empty() && !run.test.is_input_only());
             evidence.stderr = evidence::stderr(&run.program.without_build_path(&ended.outcome.stderr));
         }
         if decision.verdict() == Verdict::Wa {
+            evidence.diff = std::mem::take(&mut decision.diff);
             evidence.output_digest = output.map(evidence::digest);
         }
         let milliseconds = |time: Duration| time.as_micros() as f64 / 1e3;

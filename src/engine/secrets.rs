@@ -57,7 +57,8 @@ fn authors_files(problem: &Problem) -> HashSet<PathBuf> {
     for test in problem.tests.iter().chain(&problem.unanswered) {
         paths.push(test.input.path());
         paths.extend(test.answer.as_ref().map(|answer| answer.path()));
-        paths.extend(test.files.as_deref());
+        paths.extend(test.expects.stderr.as_ref().map(|stderr| stderr.path()));
+        paths.extend([&test.files, &test.expects.files].into_iter().flatten().map(PathBuf::as_path));
     }
     let checkers = problem.judges().map(|checker| &checker.source);
     let solutions = problem.solutions.iter().map(|solution| &solution.source).chain(&problem.reference);

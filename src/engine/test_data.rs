@@ -2,7 +2,7 @@
 
 use std::fs::File;
 use std::io;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use walkdir::WalkDir;
 
@@ -13,7 +13,7 @@ use crate::runner::{Content, Invocation};
 use crate::support::diagnostic::{Context, Diagnostic, Result};
 use crate::support::file::{memory_file, seal};
 use crate::support::units::Size;
-use crate::support::{Data, digest, file, text};
+use crate::support::{Data, archive, digest, file, text};
 
 /// A larger file is copied to disk, so that memory stays bounded however many jobs run.
 const IN_MEMORY: Size = Size::mib(64);
@@ -28,21 +28,27 @@ pub struct TestData {
 
 impl PreparedProblem<'_> {
     pub(super) fn open(&self, test: &Test) -> Result<TestData> {
-        let normalises = !self.problem.binary && test.comparison.mode != Mode::Exact;
-        let input = self.copy(&test.input, "read the test", normalises)?;
+        let input = self.copy(&test.input, "read the test", self.normalises(test))?;
         let Some(data) = &test.answer else {
             return Ok(TestData { input, answer: memory_file()?, answer_size: Size(0) });
         };
-        let mut answer = data.open("read the answer")?;
-        // The comparer takes any line ends, but an author's checker may not.
-        if normalises
-            && (self.problem.judges_by_program()
-                || text::needs_decoding(&answer).context("read the answer", data.path())?)
-        {
-            answer = self.copy(data, "read the answer", true)?;
-        }
+        let answer = self.answer(test, data)?;
         let answer_size = Size(answer.metadata().context("read the answer", data.path())?.len());
         Ok(TestData { input, answer, answer_size })
+    }
+
+    /// A text that is expected of a run on `test`, fit to be compared or checked.
+    pub(super) fn answer(&self, test: &Test, data: &Data) -> Result<File> {
+        let answer = data.open("read the answer")?;
+        // The comparer takes any line ends, but an author's checker may not.
+        let needs_copy = self.normalises(test)
+            && (self.problem.judges_by_program()
+                || text::needs_decoding(&answer).context("read the answer", data.path())?);
+        if needs_copy { self.copy(data, "read the answer", true) } else { Ok(answer) }
+    }
+
+    fn normalises(&self, test: &Test) -> bool {
+        !self.problem.binary && test.comparison.mode != Mode::Exact
     }
 
     /// An input that a submission may have for its own while a checker is yet to read `input`, if `input` will not
@@ -83,43 +89,55 @@ impl PreparedProblem<'_> {
 
 /// Has the test's own files copied into a program's working folder.
 pub fn place_files(test: &Test, program: &mut Invocation) -> Result<()> {
-    for (name, path) in files(test)? {
+    for (name, path) in given_files(test)? {
         program.place(name, if path.is_dir() { Content::Folder } else { Content::Copy(path) });
     }
     Ok(())
 }
 
+/// The files that a run must have written, each with its name in the working folder.
+pub fn expected_files(test: &Test) -> Result<Vec<(PathBuf, PathBuf)>> {
+    let mut files = files_under(test.expects.files.as_deref())?;
+    files.retain(|(name, path)| path.is_file() && !name.iter().any(archive::is_ignored));
+    Ok(files)
+}
+
 /// Changes when any of the test's files does, and costs no reading of them.
 pub fn stamp(test: &Test) -> String {
-    let mut stamp = file::stamp(test.input.path());
-    stamp.extend(test.answer.iter().map(|answer| file::stamp(answer.path())));
-    stamp.extend(files(test).unwrap_or_default().iter().map(|(_, path)| file::stamp(path)));
-    stamp
+    all_data(test).unwrap_or_default().iter().map(|(_, data)| file::stamp(data.path())).collect()
 }
 
 /// A digest of all of the test's data.
 pub fn digest(test: &Test) -> Result<String> {
-    let mut all = blake3::Hasher::new();
-    let mut add = |name: &[u8], data: &Data| {
+    let mut parts = Vec::new();
+    for (role, data) in all_data(test)? {
         let content = digest::of_file(data.open("read the test")?).context("read the test", data.path())?;
-        all.update(name).update(content.as_bytes());
-        Ok::<_, Diagnostic>(())
-    };
-    add(b"", &test.input)?;
-    if let Some(answer) = &test.answer {
-        add(b"", answer)?;
+        parts.push((role, content.to_hex().to_string()));
     }
-    for (name, path) in files(test)? {
-        if !path.is_dir() {
-            add(name.as_os_str().as_encoded_bytes(), &path.into())?;
-        }
+    Ok(digest::of(&parts))
+}
+
+/// Each with its part in the test.
+fn all_data(test: &Test) -> Result<Vec<(String, Data)>> {
+    let mut all = vec![("input".to_owned(), test.input.clone())];
+    all.extend(test.answer.clone().map(|answer| ("answer".to_owned(), answer)));
+    all.extend(test.expects.stderr.clone().map(|stderr| ("stderr".to_owned(), stderr)));
+    for (role, files) in [("given", given_files(test)?), ("expected", expected_files(test)?)] {
+        let files = files.into_iter().filter(|(_, path)| !path.is_dir());
+        all.extend(files.map(|(name, path)| (format!("{role} {}", name.display()), path.into())));
     }
-    Ok(all.finalize().to_hex().to_string())
+    Ok(all)
 }
 
 /// Each with its name in the working folder.
-fn files(test: &Test) -> Result<Vec<(PathBuf, PathBuf)>> {
-    let Some(root) = &test.files else { return Ok(Vec::new()) };
+fn given_files(test: &Test) -> Result<Vec<(PathBuf, PathBuf)>> {
+    let mut files = test.command.as_ref().map(|command| command.files.clone()).unwrap_or_default();
+    files.extend(files_under(test.files.as_deref())?);
+    Ok(files)
+}
+
+fn files_under(root: Option<&Path>) -> Result<Vec<(PathBuf, PathBuf)>> {
+    let Some(root) = root else { return Ok(Vec::new()) };
     let mut found = Vec::new();
     for entry in WalkDir::new(root).min_depth(1).follow_links(true).sort_by_file_name() {
         let path = entry.context("read the test's files", root)?.into_path();

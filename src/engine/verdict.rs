@@ -4,8 +4,8 @@ use bstr::ByteSlice;
 
 use super::score::Earned;
 use crate::build::BuildError;
-use crate::compare::Difference;
-use crate::problem::Test;
+use crate::compare::{DiffLine, Difference};
+use crate::problem::{ExitCode, Test};
 use crate::results::{Hint, TestResult, Verdict};
 use crate::runner::{Ending, MAX_TASKS, RunOutcome, Stop};
 use crate::support::diagnostic::Diagnostic;
@@ -13,6 +13,8 @@ use crate::support::units::{Limits, show_time};
 
 /// A run may go on this much past its time limit, so that a narrow miss can be told from a wide one.
 pub const GRACE: f64 = 1.25;
+
+const SHELL_SIGNALS: std::ops::RangeInclusive<i32> = 129..=159;
 
 /// A verdict on one test, with its reason.
 #[derive(Clone, Debug)]
@@ -23,12 +25,14 @@ pub struct Decision {
     points: Option<f64>,
     message: Option<String>,
     pub hint: Option<Hint>,
+    /// The lines around the first difference.
+    pub diff: Vec<DiffLine>,
 }
 
 impl Decision {
     fn new(verdict: Verdict, message: Option<String>) -> Self {
         let score = if verdict == Verdict::Ac { 1.0 } else { 0.0 };
-        Self { verdict, score, points: None, message, hint: None }
+        Self { verdict, score, points: None, message, hint: None, diff: Vec::new() }
     }
 
     fn because(verdict: Verdict, reason: impl Into<String>) -> Self {
@@ -45,7 +49,7 @@ impl Decision {
 
     /// With no measurements and no evidence.
     pub fn on(self, test: &Test) -> TestResult {
-        let Self { verdict, score, points, message, hint } = self;
+        let Self { verdict, score, points, message, hint, .. } = self;
         TestResult { score, points, message, hint, ..TestResult::new(&test.name, test.sample, verdict) }
     }
 }
@@ -53,18 +57,32 @@ impl Decision {
 /// Of a run that failed whatever its output, with the figure that decided it.
 ///
 /// Limits come before the exit status: a program that we killed also died of a signal.
-pub fn of_run(outcome: &RunOutcome, limits: &Limits, out_of_memory: &[String]) -> Option<Decision> {
+pub fn of_run(
+    outcome: &RunOutcome,
+    limits: &Limits,
+    test: &Test,
+    out_of_memory: &[String],
+) -> Option<Decision> {
     if let Some(broken) = of_limits(outcome, limits) {
         return Some(broken);
     }
-    if outcome.ending == Ending::Exited(0) {
-        return None;
-    }
-    if out_of_memory.iter().any(|sign| outcome.stderr.contains_str(sign)) {
+    let ending = outcome.ending;
+    if ending != Ending::Exited(0) && out_of_memory.iter().any(|sign| outcome.stderr.contains_str(sign)) {
         let reason = format!("ran out of memory, under a limit of {}", limits.memory);
         return Some(Decision::because(Verdict::Mle, reason));
     }
-    Some(Decision::because(Verdict::Re, outcome.ending.to_string()))
+    let crash = || Some(Decision::because(Verdict::Re, ending.to_string()));
+    let Ending::Exited(code) = ending else { return crash() };
+    match test.expects.exit_code {
+        ExitCode::Exactly(expected) if code == i32::from(expected) => None,
+        // This is how a shell reports that a signal killed its program.
+        _ if test.command.is_some() && SHELL_SIGNALS.contains(&code) => crash(),
+        ExitCode::Exactly(expected) => {
+            Some(Decision::because(Verdict::Wa, format!("{ending}, where {expected} was expected")))
+        }
+        ExitCode::Success if code != 0 => crash(),
+        ExitCode::Success | ExitCode::Any => None,
+    }
 }
 
 /// Of a run that broke a limit.
@@ -101,11 +119,18 @@ pub fn of_missing_file(name: &str) -> Decision {
     Decision::because(Verdict::Wa, format!("wrote no file named {name}"))
 }
 
-pub fn of_comparison(difference: Option<&Difference>) -> Decision {
-    match difference {
-        None => Decision::new(Verdict::Ac, None),
-        Some(difference) => Decision::because(Verdict::Wa, &difference.message),
-    }
+/// Of a run that did all that was expected of it.
+pub fn of_agreement() -> Decision {
+    Decision::new(Verdict::Ac, None)
+}
+
+/// `place` names what differs, unless that is the output.
+pub fn of_difference(place: Option<&str>, difference: Difference) -> Decision {
+    let reason = match place {
+        Some(place) => format!("{place}, {}", difference.message),
+        None => difference.message,
+    };
+    Decision { diff: difference.diff, ..Decision::because(Verdict::Wa, reason) }
 }
 
 /// Only the whole of a test is AC.
@@ -169,7 +194,9 @@ mod tests {
 
     #[test]
     fn limits_come_before_the_exit_status() {
-        let verdict = |outcome, signs: &[String]| of_run(&outcome, &LIMITS, signs).map(|made| made.verdict);
+        let verdict = |outcome, signs: &[String]| {
+            of_run(&outcome, &LIMITS, &Test::default(), signs).map(|made| made.verdict)
+        };
         let (killed, signs) = (Ending::Signalled(9), ["MemoryError".to_owned()]);
         assert_eq!(verdict(outcome(Ending::Exited(0), None, 1000, false), &signs), None);
         assert_eq!(verdict(outcome(Ending::Exited(0), None, 1001, false), &[]), Some(Verdict::Tle));

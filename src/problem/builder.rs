@@ -64,10 +64,31 @@ impl Parts {
             let fault = Diagnostic::new("this problem has no tests").at(&self.shown_root);
             return Some(fault.help("a test is a pair of files such as 1.in and 1.out"));
         }
-        let unanswered = self.tests.iter().find(|test| test.answer.is_none() && !self.judges_by_program())?;
-        let fault =
-            Diagnostic::new(format!("the test {} has no answer", unanswered.name)).at(&self.shown_root);
-        Some(fault.help("write one, or add a checker"))
+        self.tests.iter().find_map(|test| self.fault_of(test))
+    }
+
+    fn fault_of(&self, test: &Test) -> Option<Diagnostic> {
+        let fault = |what: &str, help: &str| {
+            Some(Diagnostic::new(format!("the test {} {what}", test.name)).at(test.input.path()).help(help))
+        };
+        let call = format!("./{}", self.program_name());
+        if !test.is_answered() && !self.judges_by_program() {
+            fault("has no answer", "write one, or add a checker")
+        } else if test.command.as_ref().is_some_and(|command| !command.line.contains(&call)) {
+            fault(
+                "does not start the program",
+                &format!("its command line must call it `{call}`, after the problem"),
+            )
+        } else if !self.task.has_plain_output()
+            && (test.expects.stderr.is_some() || test.expects.files.is_some())
+        {
+            fault(
+                "expects standard error or files of a dialogue",
+                "only the interactor or the checker judges here",
+            )
+        } else {
+            None
+        }
     }
 
     /// Subtasks often share their tests through links, and then one run serves for all the copies.
@@ -82,7 +103,18 @@ impl Parts {
         for (index, test) in self.tests.iter().enumerate().filter(|(_, test)| test.files.is_none()) {
             let awards = self.scoring.groups[test.group].awards;
             let scale = (awards == Awards::Points).then_some(test.points);
-            let rules = format!("{:?}", (&test.args, &test.checker_args, test.comparison, awards, scale));
+            let rules = format!(
+                "{:?}",
+                (
+                    &test.args,
+                    &test.command,
+                    &test.expects,
+                    &test.checker_args,
+                    test.comparison,
+                    awards,
+                    scale
+                )
+            );
             if let Some(input) = identity(&test.input) {
                 equal.entry((input, test.answer.as_ref().map(identity), rules)).or_default().push(index);
             }

@@ -13,6 +13,7 @@ mod layout;
 mod model;
 mod scoring;
 mod task;
+mod test;
 
 pub use crate::build::{Scalar, Signature, Type};
 pub use crate::problem::config::Feedback;
@@ -23,3 +24,4 @@ pub use jury::{ExpectedVerdict, JurySolution};
 pub use model::*;
 pub use scoring::*;
 pub use task::{Streams, Task};
+pub use test::{CommandLine, ExitCode, Expectations, Test};

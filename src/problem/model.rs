@@ -7,11 +7,10 @@ use std::time::Duration;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{JurySolution, Scoring, Streams, Task};
+use super::{ExitCode, JurySolution, Scoring, Streams, Task, Test};
 use crate::build::language::Source;
 use crate::compare::Comparison;
 use crate::problem::config::{Feedback, Settings};
-use crate::support::Data;
 use crate::support::diagnostic::Diagnostic;
 use crate::support::units::{Limits, Size};
 
@@ -56,6 +55,8 @@ pub struct Parts {
     pub task: Task,
     /// For a test that is yet to be added. Each test has its own.
     pub comparison: Comparison,
+    /// Likewise.
+    pub exit_code: ExitCode,
     /// All must accept. With none and no interactor, each test's comparison decides.
     pub checkers: Vec<Checker>,
     /// Test files are used byte for byte.
@@ -103,6 +104,7 @@ impl Parts {
                 output_file: settings.output_file.clone(),
             }),
             comparison: settings.comparison(),
+            exit_code: settings.exit_code.unwrap_or_default(),
             checkers: Vec::new(),
             binary: settings.binary.unwrap_or(false),
             includes: Vec::new(),
@@ -133,6 +135,11 @@ impl Parts {
         }
     }
 
+    /// What a test's command line calls the submission.
+    pub fn program_name(&self) -> &str {
+        self.name.rsplit('/').next().unwrap_or(&self.name)
+    }
+
     /// The checkers, and then the interactor.
     pub fn judges(&self) -> impl Iterator<Item = &Checker> {
         self.checkers.iter().chain(self.task.interactor())
@@ -161,32 +168,6 @@ pub enum TimeLimit {
         factor: f64,
         step: Duration,
     },
-}
-
-#[derive(Clone, Debug, Default)]
-pub struct Test {
-    /// Such as `sample/1`.
-    pub name: String,
-    /// Whether students may see its data.
-    pub sample: bool,
-    pub input: Data,
-    /// Absent only where a checker or an interactor judges.
-    pub answer: Option<Data>,
-    /// The submission's arguments.
-    pub args: Vec<String>,
-    /// A folder whose content is placed in the working folder.
-    pub files: Option<PathBuf>,
-    pub comparison: Comparison,
-    /// Further arguments for the checkers and the interactor.
-    pub checker_args: Vec<String>,
-    /// Arguments for each of the problem's validators, in their order. Validators past its end get none.
-    pub validator_args: Vec<Vec<String>>,
-    /// The innermost group that holds it, as an index into the scoring's groups.
-    pub group: usize,
-    /// The most that it can bring to its group's rule.
-    pub points: f64,
-    /// The later tests that are links to this one's files and are judged alike, so that one run serves them all.
-    pub links: Vec<usize>,
 }
 
 /// A checker or an interactor.

@@ -26,7 +26,12 @@ pub fn failure(test: &TestResult) -> String {
         text += &wrapped(&format!("  {} ", style("hint    ").cyan().bold()), &hint.text, MARGIN);
     }
     let Some(evidence) = &test.evidence else { return text };
-    let blocks = [("input", &evidence.input), ("output", &evidence.output), ("dialogue", &evidence.dialogue)];
+    let blocks = [
+        ("command", &evidence.command),
+        ("input", &evidence.input),
+        ("output", &evidence.output),
+        ("dialogue", &evidence.dialogue),
+    ];
     text.extend(blocks.iter().filter_map(|(label, content)| Some(block(label, content.as_ref()?))));
     let width = evidence.diff.iter().map(|line| line.number.to_string().len()).max().unwrap_or(0);
     text.extend(evidence.diff.iter().map(|line| diff_line(line, width)));

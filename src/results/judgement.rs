@@ -144,6 +144,9 @@ impl TestResult {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct Evidence {
+    /// The test's command line, or its arguments.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub command: Option<String>,
     /// The input, when it is short.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub input: Option<String>,
@@ -191,4 +194,6 @@ pub enum HintKind {
     DivisionByZero,
     Exception,
     Sandbox,
+    ExitCode,
+    EndOfInput,
 }

@@ -18,7 +18,7 @@ use std::sync::Arc;
 pub use hidden::Hidden;
 pub use level::{Isolation, Level, Refusal};
 pub use linux::{LAUNCHER_COMMAND, MAX_TASKS, physical_cores, serve, spool, stack_ceiling};
-pub use outcome::{Ending, Finished, Forbidden, RunOutcome, Stop, WorkingFolder};
+pub use outcome::{Ending, Finished, Forbidden, RunOutcome, STDERR_KEPT, Stop, WorkingFolder};
 pub use pair::{Pair, PairOutcome, Speaker};
 pub use spec::{Content, Invocation, RunSpec};
 pub use view::View;

@@ -52,6 +52,8 @@ pub struct Invocation<'a> {
 pub enum Content<'a> {
     Folder,
     Bytes(&'a [u8]),
+    /// A file that can be run.
+    Script(String),
     /// A copy of an open file, from its start.
     File(&'a File),
     Copy(PathBuf),

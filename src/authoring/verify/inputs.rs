@@ -6,7 +6,7 @@ use super::{Verifier, some_of};
 use crate::authoring::verify::record::{Severity, Verification};
 use crate::build::Program;
 use crate::engine::PreparedProblem;
-use crate::problem::Test;
+use crate::problem::{Expectations, Test};
 use crate::support::diagnostic::{Diagnostic, Result};
 use crate::support::{Data, digest};
 
@@ -51,10 +51,13 @@ impl Verifier<'_> {
         let is_empty = |data: &Data| data.path().metadata().is_ok_and(|meta| meta.len() == 0);
         let (mut seen, mut twins, mut no_input, mut no_answer) = (HashMap::new(), vec![], vec![], vec![]);
         for test in self.used() {
-            if !self.problem.judges_by_program() && test.answer.as_ref().is_some_and(is_empty) {
+            if !self.problem.judges_by_program()
+                && test.expects == Expectations::default()
+                && test.answer.as_ref().is_some_and(is_empty)
+            {
                 no_answer.push(test.name.clone());
             }
-            if test.files.is_some() {
+            if test.files.is_some() || test.command.is_some() {
                 continue;
             } else if test.args.is_empty() && is_empty(&test.input) {
                 no_input.push(test.name.clone());

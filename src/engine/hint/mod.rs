@@ -12,7 +12,18 @@ mod trace;
 pub use output::from_output;
 pub use trace::from_trace;
 
+use crate::problem::{ExitCode, Test};
 use crate::results::{Hint, HintKind};
+
+/// For a run whose exit code is a wrong answer.
+pub fn wrong_exit_code(test: &Test) -> Option<Hint> {
+    let ExitCode::Exactly(code) = test.expects.exit_code else { return None };
+    let text = match code {
+        0 => "nothing goes wrong in this test, so the program must end with exit code 0".to_owned(),
+        _ => format!("the program must report this case with exit code {code}, as by `exit({code})`"),
+    };
+    Some(hint(HintKind::ExitCode, text))
+}
 
 fn hint(kind: HintKind, text: impl Into<String>) -> Hint {
     Hint { kind, text: text.into(), line: None }

@@ -1,37 +1,45 @@
 //! A batch task: the program reads an input and writes an output, which is then compared or checked.
 
 use std::fs::File;
+use std::path::Path;
 
 use super::{Finding, Pass, PassOutcome, checker};
 use crate::compare;
-use crate::engine::verdict;
-use crate::runner::{Content, RunOutcome, Stop, spool};
+use crate::engine::verdict::{self, Decision};
+use crate::engine::{hint, test_data};
+use crate::runner::{Content, Ending, Finished, RunOutcome, Stop, spool};
+use crate::support::Data;
 use crate::support::diagnostic::{Context, Result};
-use crate::support::file::empty_input;
+use crate::support::file::{empty_input, memory_file_with};
+use crate::support::text::escape_line;
 
-pub fn run(pass: &Pass) -> Result<PassOutcome> {
-    let (outcome, output) = execute(pass)?;
-    let test = pass.run.test;
-    let finding = match (pass.failure(&outcome), &output) {
-        (Some(failure), _) => Finding::Failed(failure),
-        (None, None) => {
-            let name = pass.prepared.problem.task.streams().output_file.as_deref();
-            Finding::Failed(verdict::of_missing_file(name.unwrap_or_default()))
-        }
-        (None, Some(output)) if pass.prepared.checkers.is_empty() => {
-            let difference = compare::compare(&test.comparison, &pass.data.answer, output);
-            Finding::Compared(difference.context("compare the output", test.input.path())?)
-        }
-        (None, Some(output)) => Finding::Checked(checker::check(pass, output)?),
-    };
-    Ok(PassOutcome { output, ..PassOutcome::new(outcome, finding) })
+/// What a run left behind.
+pub struct Execution {
+    pub outcome: RunOutcome,
+    /// Absent if it was to be a file, and the program wrote none.
+    pub output: Option<File>,
+    written: Vec<WrittenFile>,
 }
 
-/// Runs the submission, and gives its output: none if it was to write a file and did not.
-pub fn execute(pass: &Pass) -> Result<(RunOutcome, Option<File>)> {
+/// A file that the program was to write.
+struct WrittenFile {
+    name: String,
+    expected: Data,
+    found: Option<File>,
+}
+
+pub fn run(pass: &Pass) -> Result<PassOutcome> {
+    let execution = execute(pass)?;
+    let finding = match pass.failure(&execution.outcome) {
+        Some(failure) => Finding::Failed(failure),
+        None => examine(pass, &execution)?,
+    };
+    Ok(PassOutcome { output: execution.output, ..PassOutcome::new(execution.outcome, finding) })
+}
+
+pub fn execute(pass: &Pass) -> Result<Execution> {
     let streams = pass.prepared.problem.task.streams();
     let mut program = pass.invocation()?;
-    program.keeps_folder = streams.output_file.is_some();
     let spare = pass.prepared.spare_copy(pass.input)?;
     let stdin = match &streams.input_file {
         Some(name) => {
@@ -42,13 +50,78 @@ pub fn execute(pass: &Pass) -> Result<(RunOutcome, Option<File>)> {
     };
     let stdout = spool(pass.data.answer_size, pass.limits.output)?;
     let mut finished = pass.prepared.engine.runner.run(&program, stdin, Some(&stdout), pass.run.cancel)?;
-    let Some(name) = &streams.output_file else { return Ok((finished.outcome, Some(stdout))) };
+    let output = match &streams.output_file {
+        Some(name) => open_output(&mut finished, name.as_ref(), pass)?,
+        None => Some(stdout),
+    };
+    let mut written = Vec::new();
+    for (name, expected) in test_data::expected_files(pass.run.test)? {
+        let found = open_output(&mut finished, &name, pass)?;
+        let name = escape_line(name.as_os_str().as_encoded_bytes());
+        written.push(WrittenFile { name, expected: expected.into(), found });
+    }
+    Ok(Execution { outcome: finished.outcome, output, written })
+}
 
-    let output = finished.open(name)?;
-    if let Some(file) = &output
-        && file.metadata().context("read the output", name)?.len() > pass.limits.output.0
-    {
+/// The output limit holds for a file as it does for standard output.
+fn open_output(finished: &mut Finished, name: &Path, pass: &Pass) -> Result<Option<File>> {
+    let Some(file) = finished.open(name)? else { return Ok(None) };
+    if file.metadata().context("read the output", name)?.len() > pass.limits.output.0 {
         finished.outcome.stop = Some(Stop::Output);
     }
-    Ok((finished.outcome, output))
+    Ok(Some(file))
+}
+
+/// The first thing that is amiss decides: the output, then the files, then standard error.
+fn examine(pass: &Pass, execution: &Execution) -> Result<Finding> {
+    let Some(output) = &execution.output else {
+        let name = pass.prepared.problem.task.streams().output_file.as_deref();
+        return Ok(Finding::Failed(verdict::of_missing_file(name.unwrap_or_default())));
+    };
+    let has_checker = !pass.prepared.checkers.is_empty();
+    let mut amiss = None;
+    if !has_checker && pass.run.test.answer.is_some() {
+        amiss = difference(pass, None, &pass.data.answer, output)?;
+    }
+    if amiss.is_none() {
+        amiss = side_effects(pass, execution)?;
+    }
+    Ok(match amiss {
+        Some(mut wrong) => {
+            // Where any exit code will do, a crash shows only in what it left undone.
+            if execution.outcome.ending != Ending::Exited(0) {
+                wrong.hint = pass.run.cause_of_crash(&execution.outcome.stderr).or(wrong.hint);
+            }
+            Finding::Compared(wrong)
+        }
+        None if has_checker => Finding::Checked(checker::check(pass, output)?),
+        None => Finding::Compared(verdict::of_agreement()),
+    })
+}
+
+fn side_effects(pass: &Pass, execution: &Execution) -> Result<Option<Decision>> {
+    let test = pass.run.test;
+    for WrittenFile { name, expected, found } in &execution.written {
+        let Some(found) = found else { return Ok(Some(verdict::of_missing_file(name))) };
+        if let Some(wrong) = difference(pass, Some(name), &pass.prepared.answer(test, expected)?, found)? {
+            return Ok(Some(wrong));
+        }
+    }
+    let Some(expected) = &test.expects.stderr else { return Ok(None) };
+    let stderr = memory_file_with(&execution.outcome.stderr)?;
+    difference(pass, Some("standard error"), &pass.prepared.answer(test, expected)?, &stderr)
+}
+
+/// `place` names what is compared, unless that is the output.
+fn difference(pass: &Pass, place: Option<&str>, expected: &File, found: &File) -> Result<Option<Decision>> {
+    let test = pass.run.test;
+    let compared = compare::compare(&test.comparison, expected, found);
+    let Some(difference) = compared.context("compare the output", test.input.path())? else {
+        return Ok(None);
+    };
+    // The hints speak of what the program prints.
+    let hint = place.is_none().then(|| hint::from_output(&test.comparison, expected, found, &difference));
+    let mut wrong = verdict::of_difference(place, difference);
+    wrong.hint = hint.flatten();
+    Ok(Some(wrong))
 }

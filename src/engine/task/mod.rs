@@ -1,4 +1,4 @@
-//! How a submission is run on a test, with a file for each kind of task. Each finds facts, and makes no verdict.
+//! How a submission is run on a test, with a file for each kind of task. Each leaves the verdict to `verdict`.
 
 pub mod batch;
 pub mod checker;
@@ -18,7 +18,6 @@ use self::checker::Checked;
 use super::test_data::{self, TestData};
 use super::verdict::{self, Decision};
 use super::{PreparedProblem, TestRun, evidence, hint};
-use crate::compare::Difference;
 use crate::results::Verdict;
 use crate::runner::{Invocation, RunOutcome};
 use crate::support::diagnostic::Result;
@@ -49,7 +48,8 @@ pub struct PassOutcome {
 pub enum Finding {
     /// The run failed, whatever its output.
     Failed(Decision),
-    Compared(Option<Difference>),
+    /// What it printed and wrote has been held against what was expected.
+    Compared(Decision),
     Checked(Checked),
 }
 
@@ -78,11 +78,22 @@ impl PassOutcome {
 impl<'a> Pass<'a> {
     /// The submission, with its own files and the test's in its working folder.
     fn invocation(&self) -> Result<Invocation<'a>> {
-        let mut program = self.run.program.invoke(&self.run.test.args, self.limits);
-        if let Some(output) = &self.prepared.problem.task.streams().output_file {
+        let TestRun { program, test, .. } = self.run;
+        let problem = self.prepared.problem;
+        let mut program = match &test.command {
+            Some(command) => {
+                program.invoke_by_shell(&command.line, problem.program_name(), &test.args, self.limits)
+            }
+            None => program.invoke(&test.args, self.limits),
+        };
+        let mut outputs: Vec<PathBuf> =
+            test_data::expected_files(test)?.into_iter().map(|(name, _)| name).collect();
+        outputs.extend(problem.task.streams().output_file.iter().map(PathBuf::from));
+        if !outputs.is_empty() {
             // An output that was handed in must not pass for one that the program wrote.
-            program.files.retain(|(name, _)| name.as_os_str() != output.as_str());
+            program.files.retain(|(name, _)| !outputs.contains(name));
             program.spec.free_files = self.limits.output;
+            program.keeps_folder = true;
         }
         test_data::place_files(self.run.test, &mut program)?;
         program.spec.limits.cpu = self.limits.cpu.mul_f64(verdict::GRACE);
@@ -97,10 +108,12 @@ impl<'a> Pass<'a> {
     pub fn failure(&self, outcome: &RunOutcome) -> Option<Decision> {
         let program = self.run.program;
         let signs = program.language.as_ref().map_or(&[][..], |language| &language.out_of_memory);
-        let mut failure = verdict::of_run(outcome, &self.limits, signs)?;
-        let sources: Vec<&str> = program.sources.iter().map(String::as_str).collect();
+        let mut failure = verdict::of_run(outcome, &self.limits, self.run.test, signs)?;
         failure.hint = match failure.verdict() {
-            Verdict::Re => hint::from_trace(&outcome.stderr, &sources),
+            Verdict::Re => self.run.cause_of_crash(&outcome.stderr),
+            Verdict::Wa => {
+                self.run.cause_of_crash(&outcome.stderr).or_else(|| hint::wrong_exit_code(self.run.test))
+            }
             Verdict::Mle => evidence::deep_stack(outcome),
             _ => None,
         };

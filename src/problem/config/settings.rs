@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::written::{self, Quantity};
 use crate::compare::{Comparison, Mode};
+use crate::problem::ExitCode;
 use crate::support::diagnostic::{Diagnostic, Result};
 use crate::support::units::Size;
 
@@ -46,6 +47,12 @@ pub struct Settings {
     /// The file that the program writes instead of standard output.
     #[serde(deserialize_with = "written::file_name")]
     pub output_file: Option<String>,
+    /// The exit code that is expected, or "any". By default 0, and any other is a crash.
+    #[serde(deserialize_with = "written::exit_code")]
+    #[schemars(with = "Option<Quantity>")]
+    pub exit_code: Option<ExitCode>,
+    /// Whether standard error is compared with a test's X.err. It always is for a test that has an X.rc.
+    pub check_stderr: Option<bool>,
     /// Shared equally by the tests, unless there are groups. By default 100.
     #[serde(deserialize_with = "written::points")]
     pub points: Option<f64>,
@@ -102,6 +109,8 @@ impl Settings {
             binary: self.binary.or(lower.binary),
             input_file: self.input_file.clone().or_else(|| lower.input_file.clone()),
             output_file: self.output_file.clone().or_else(|| lower.output_file.clone()),
+            exit_code: self.exit_code.or(lower.exit_code),
+            check_stderr: self.check_stderr.or(lower.check_stderr),
             points: self.points.or(lower.points),
             feedback: self.feedback.or(lower.feedback),
         }

@@ -7,6 +7,7 @@ use schemars::JsonSchema;
 use serde::Deserializer;
 use serde::de::{Error, Visitor};
 
+use crate::problem::ExitCode;
 use crate::support::units::{self, Size};
 
 /// A number, or a text such as "2s" or "256MiB".
@@ -99,4 +100,13 @@ pub fn parse_file_name(name: &str) -> Result<String, String> {
         return Err(r#"this must name a file with no folder; write a name such as "data.txt""#.into());
     }
     Ok(name.to_owned())
+}
+
+pub fn exit_code<'de, D: Deserializer<'de>>(from: D) -> Result<Option<ExitCode>, D::Error> {
+    from.deserialize_any(Parser(|text| match text.parse() {
+        Ok(0) => Ok(ExitCode::Success),
+        Ok(code) => Ok(ExitCode::Exactly(code)),
+        Err(_) if text == "any" => Ok(ExitCode::Any),
+        Err(_) => Err(format!("`{text}` is not an exit code; write a number from 0 to 255, or \"any\"")),
+    }))
 }

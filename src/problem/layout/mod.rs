@@ -1,10 +1,11 @@
 //! Finds the tests in a folder, in whichever of the usual layouts they lie.
 
+mod command;
 mod name;
 #[cfg(test)]
 mod tests;
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::fs::File;
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
@@ -13,11 +14,11 @@ use walkdir::WalkDir;
 
 pub use name::{FileRole, Part, Sign, classify, role_of_folder};
 
-use super::Test;
 use super::folder::{self, MAX_DEPTH, MAX_ENTRIES, MAX_TESTS};
+use super::{CommandLine, ExitCode, Expectations, Test};
 use crate::problem::config::SIZE_LIMIT;
 use crate::support::diagnostic::{Context, Diagnostic, Result};
-use crate::support::text;
+use crate::support::{Data, text};
 
 #[derive(Default)]
 pub struct Found {
@@ -32,19 +33,30 @@ pub struct Found {
 /// The files that share a test's name.
 type Parts = Vec<(FileRole, Sign, PathBuf)>;
 
-/// The tests under `base`, leaving out its folders named in `except`.
-pub fn find(base: &Path, except: &[&str]) -> Result<Found> {
+/// The tests under `base`, leaving out its folders named in `except`. Command lines name files from `root`.
+pub fn find(root: &Path, base: &Path, except: &[&str]) -> Result<Found> {
     let mut found = Found::default();
     let mut named: Vec<(String, Parts)> = found.walk(base, except)?.into_iter().collect();
     named.sort_unstable_by(|(a, _), (b, _)| alphanumeric_sort::compare_str(a, b).then_with(|| a.cmp(b)));
+    let mut commands = HashMap::new();
     for (name, parts) in &mut named {
         weed(name, parts);
+        if let Some((_, path)) = with_role(parts, FileRole::Command).next() {
+            commands.insert(name.clone(), command::read(path, root)?);
+        }
+    }
+    // A file that a command line names is data for the program to open, and nobody's standard input by that alone.
+    let data: HashSet<&PathBuf> =
+        commands.values().flat_map(|command| &command.files).map(|(_, path)| path).collect();
+    for (name, parts) in &mut named {
+        let is_test = !commands.contains_key(name) && has_outcome(parts);
+        parts.retain(|(role, _, path)| is_test || *role != FileRole::Input || !data.contains(path));
     }
     let paired = named.iter().filter(|(_, parts)| with_role(parts, FileRole::Answer).next().is_some());
     let signs_in_use =
         paired.filter_map(|(_, parts)| Some(with_role(parts, FileRole::Input).next()?.0)).collect();
     for (name, parts) in &named {
-        found.pair(name, parts, &signs_in_use)?;
+        found.pair(name, parts, commands.remove(name), &signs_in_use)?;
     }
     if found.tests.len() > MAX_TESTS {
         return Err(folder::too_many(base));
@@ -57,12 +69,21 @@ fn with_role(parts: &Parts, wanted: FileRole) -> impl Iterator<Item = (Sign, &Pa
     parts.iter().filter(move |(role, ..)| *role == wanted).map(|(_, sign, path)| (*sign, path))
 }
 
+/// Whether the parts say what a run should print or write.
+fn has_outcome(parts: &Parts) -> bool {
+    parts.iter().any(|(role, ..)| matches!(role, FileRole::Answer | FileRole::After))
+}
+
 /// Drops the files that only look like parts of a test: programs, libraries and notes.
 fn weed(name: &str, parts: &mut Parts) {
     parts.sort_unstable_by(|a, b| (a.1, &a.2).cmp(&(b.1, &b.2)));
     let inputs: Vec<Sign> = with_role(parts, FileRole::Input).map(|(sign, _)| sign).collect();
     let has_sure_input = inputs.first().is_some_and(|&sign| sign != Sign::Bare);
     let is_plain_pair = has_sure_input && parts.len() == 2;
+    // Installers end in `.run` too, logs in `.err`, and Windows resources in `.rc`.
+    let is_test = has_sure_input || has_outcome(parts);
+    let has_exit_code = with_role(parts, FileRole::ExitCode).next().is_some();
+    let has_command = with_role(parts, FileRole::Command).next().is_some();
     let has_bare_answer = with_role(parts, FileRole::Answer).any(|(sign, _)| sign == Sign::Bare);
     let file = name.rsplit('/').next().unwrap_or(name);
     let numbered = file.contains(|c: char| c.is_ascii_digit());
@@ -73,7 +94,9 @@ fn weed(name: &str, parts: &mut Parts) {
                 && (is_number(file) || !folder::is_compiled(path))
         }
         (FileRole::Answer, Sign::Bare) => !inputs.is_empty() || is_number(file),
-        (FileRole::Answer, _) => (is_plain_pair && file != "a") || !folder::is_compiled(path),
+        (FileRole::Answer, _) => has_command || (is_plain_pair && file != "a") || !folder::is_compiled(path),
+        (FileRole::Command, _) => is_test || has_exit_code,
+        (FileRole::ExitCode | FileRole::Stderr, _) => is_test || has_command,
         _ => true,
     });
 }
@@ -149,39 +172,73 @@ impl Found {
         }
     }
 
-    fn pair(&mut self, name: &str, parts: &Parts, signs_in_use: &BTreeSet<Sign>) -> Result<()> {
-        let Some((sign, input)) = the_one(parts, FileRole::Input, "inputs")? else {
-            let stray = |(role, _, path): &(FileRole, Sign, PathBuf)| {
-                let what = if *role == FileRole::Answer { "answer" } else { "part of a test" };
-                Diagnostic::new(format!("this {what} has no input, and is ignored")).at(path)
-            };
-            self.warnings.extend(parts.iter().map(stray));
-            return Ok(());
-        };
+    fn pair(
+        &mut self,
+        name: &str,
+        parts: &Parts,
+        command: Option<CommandLine>,
+        signs_in_use: &BTreeSet<Sign>,
+    ) -> Result<()> {
+        let part = |role| with_role(parts, role).next().map(|(_, path)| path);
         let answer = the_one(parts, FileRole::Answer, "answers")?.map(|(_, path)| path.clone());
-        if answer.is_none() && sign > Sign::Folder && !signs_in_use.contains(&sign) {
-            if sign == Sign::Bare && !(signs_in_use.is_empty() && is_number(&folder::name_of(input))) {
-                return Ok(());
-            } else if !signs_in_use.is_empty() {
-                let warning =
-                    Diagnostic::new("this file has no answer and is not named like the tests, so is ignored");
-                self.warnings.push(warning.at(input));
+        let start = part(FileRole::Command).or(part(FileRole::Args).filter(|_| has_outcome(parts)));
+        let input = match (the_one(parts, FileRole::Input, "inputs")?, start) {
+            (Some((sign, input)), _) if !has_outcome(parts) && self.is_no_test(sign, input, signs_in_use) => {
                 return Ok(());
             }
-        }
+            (Some((_, input)), _) => Data::from(input.clone()),
+            (None, Some(start)) => Data::in_memory(start, b""),
+            (None, None) => {
+                self.warnings.extend(parts.iter().map(|(role, _, path)| stray(*role, path)));
+                return Ok(());
+            }
+        };
+        let exit_code = part(FileRole::ExitCode).map(|path| read_exit_code(path)).transpose()?;
         self.tests.push(Test {
-            name: if name.is_empty() { folder::name_of(input) } else { name.to_owned() },
+            name: if name.is_empty() { folder::name_of(input.path()) } else { name.to_owned() },
             sample: name::is_sample(name),
-            input: input.clone().into(),
+            input,
             answer: answer.map(Into::into),
-            args: with_role(parts, FileRole::Args)
-                .next()
-                .map_or(Ok(Vec::new()), |(_, path)| read_args(path))?,
-            files: with_role(parts, FileRole::Files).next().map(|(_, path)| path.clone()),
+            expects: Expectations {
+                exit_code: exit_code.unwrap_or_default(),
+                stderr: part(FileRole::Stderr).cloned().map(Data::from),
+                files: part(FileRole::After).cloned(),
+            },
+            args: part(FileRole::Args).map_or(Ok(Vec::new()), |path| read_args(path))?,
+            command,
+            files: part(FileRole::Files).cloned(),
             ..Test::default()
         });
         Ok(())
     }
+
+    /// Whether a file with no answer only happens to look like an input.
+    fn is_no_test(&mut self, sign: Sign, input: &Path, signs_in_use: &BTreeSet<Sign>) -> bool {
+        if sign <= Sign::Folder || signs_in_use.contains(&sign) {
+            return false;
+        }
+        if sign == Sign::Bare {
+            return !(signs_in_use.is_empty() && is_number(&folder::name_of(input)));
+        }
+        if !signs_in_use.is_empty() {
+            let warning =
+                Diagnostic::new("this file has no answer and is not named like the tests, so is ignored");
+            self.warnings.push(warning.at(input));
+        }
+        !signs_in_use.is_empty()
+    }
+}
+
+fn stray(role: FileRole, path: &Path) -> Diagnostic {
+    let what = if role == FileRole::Answer { "answer" } else { "part of a test" };
+    Diagnostic::new(format!("this {what} has no input, and is ignored")).at(path)
+}
+
+fn read_exit_code(path: &Path) -> Result<ExitCode> {
+    let code = text::read(path, SIZE_LIMIT)?.trim().parse().map_err(|_| {
+        Diagnostic::new("this is not an exit code").at(path).help("write one number, from 0 to 255")
+    })?;
+    Ok(ExitCode::Exactly(code))
 }
 
 /// The file in this role. There may be several, if they agree.

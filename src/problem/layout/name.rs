@@ -7,6 +7,19 @@ pub enum FileRole {
     Args,
     /// A folder of files for the working folder.
     Files,
+    /// A line for the shell, which starts the program.
+    Command,
+    ExitCode,
+    Stderr,
+    /// A folder of the files that must have been written.
+    After,
+}
+
+impl FileRole {
+    /// Whether a submission must not see it.
+    pub fn is_expectation(self) -> bool {
+        matches!(self, Self::Answer | Self::ExitCode | Self::Stderr | Self::After)
+    }
 }
 
 /// What gave the role away, from the surest sign to the weakest.
@@ -47,7 +60,10 @@ pub fn role_of_word(word: &str) -> Option<FileRole> {
 pub fn classify(path: &str, is_folder: bool) -> Option<Part> {
     let (folders, file) = path.rsplit_once('/').unwrap_or(("", path));
     let (stem, named) = if is_folder {
-        (without_extension(file, "files")?.to_owned(), Some((FileRole::Files, Sign::Extension)))
+        let with = |extension, role| {
+            Some((without_extension(file, extension)?.to_owned(), Some((role, Sign::Extension))))
+        };
+        with("files", FileRole::Files).or_else(|| with("after", FileRole::After))?
     } else {
         read_name(file)?
     };
@@ -75,6 +91,9 @@ fn read_name(file: &str) -> Option<(String, Option<(FileRole, Sign)>)> {
     if let Some((stem, extension)) = name.rsplit_once('.') {
         let named = match extension.to_ascii_lowercase().as_str() {
             "args" => Some((FileRole::Args, Sign::Extension)),
+            "run" => Some((FileRole::Command, Sign::Extension)),
+            "rc" => Some((FileRole::ExitCode, Sign::Extension)),
+            "err" => Some((FileRole::Stderr, Sign::Extension)),
             "a" | "sol" | "ok" => Some((FileRole::Answer, Sign::Bare)),
             word => role_of_word(word).map(|role| (role, Sign::Extension)),
         };

@@ -136,7 +136,7 @@ impl Display for FailedTest<'_> {
     fn fmt(&self, f: &mut Formatter) -> fmt::Result {
         let Self(test) = self;
         // Where the problem's own data has slashes, what looks like a path is no place on this machine.
-        let input = test.evidence.iter().flat_map(|evidence| &evidence.input);
+        let input = test.evidence.iter().flat_map(|evidence| [&evidence.command, &evidence.input]).flatten();
         let answer = diff(test).iter().filter(|line| line.side != Side::Output).flat_map(|line| &line.pieces);
         let is_data = test.verdict == Verdict::Wa && input.chain(answer).any(|text| text.contains('/'));
         let told = |text: &str| if is_data { text.to_owned() } else { without_folders(text) };

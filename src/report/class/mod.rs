@@ -51,6 +51,7 @@ fn hint(test: &TestResult) -> Option<String> {
 /// A text of a test's evidence, beside the diff.
 #[derive(Clone, Copy, PartialEq)]
 enum Exhibit {
+    Command,
     Input,
     Output,
     Dialogue,
@@ -60,6 +61,7 @@ enum Exhibit {
 impl Exhibit {
     fn title(self) -> &'static str {
         match self {
+            Self::Command => "Command",
             Self::Input => "Input",
             Self::Output => "Output",
             Self::Dialogue => "Dialogue",
@@ -71,6 +73,7 @@ impl Exhibit {
 fn exhibits(test: &TestResult) -> Vec<(Exhibit, &str)> {
     let Some(evidence) = &test.evidence else { return Vec::new() };
     let texts = [
+        (Exhibit::Command, &evidence.command),
         (Exhibit::Input, &evidence.input),
         (Exhibit::Output, &evidence.output),
         (Exhibit::Dialogue, &evidence.dialogue),

@@ -30,6 +30,11 @@ impl FolderHandle {
         match content {
             Content::Folder => self.make_folder(name).context("make a folder in the working folder", name),
             Content::Bytes(bytes) => self.put(name, *bytes),
+            Content::Script(text) => {
+                self.put(name, text.as_bytes())?;
+                fs::set_permissions(self.at(name), Permissions::from_mode(0o755))
+                    .context("place a script", name)
+            }
             Content::File(file) => self.put(name, rewound(file)?),
             Content::Copy(path) => self.put(name, File::open(path).context("read the file", path)?),
             Content::Link(target) => self.link(name, target),

@@ -1,5 +1,6 @@
 //! Our own format: a folder of pairs, to which everything else is optional.
 
+mod expectations;
 mod manifest;
 mod subtasks;
 #[cfg(test)]
@@ -104,10 +105,10 @@ fn look_for_strays(problem: &mut Parts, entries: &[FolderItem]) -> Result<()> {
 fn read_tests(problem: &mut Parts, entries: &[FolderItem], settings: &Settings) -> Result<Vec<Test>> {
     let own_folder = entries.iter().find(|entry| entry.is_folder && entry.name.eq_ignore_ascii_case("tests"));
     let mut base = own_folder.map_or(problem.root.clone(), |entry| entry.path.clone());
-    let mut found = layout::find(&base, if own_folder.is_some() { &[] } else { &NOT_TESTS })?;
+    let mut found = layout::find(&problem.root, &base, if own_folder.is_some() { &[] } else { &NOT_TESTS })?;
     if own_folder.is_some() && found.tests.is_empty() && found.faults.is_empty() {
         // That folder may be a project's unit tests, with the pairs beside it.
-        let beside = layout::find(&problem.root, &NOT_TESTS)?;
+        let beside = layout::find(&problem.root, &problem.root, &NOT_TESTS)?;
         if !beside.tests.is_empty() {
             base.clone_from(&problem.root);
             found = beside;
@@ -121,13 +122,10 @@ fn read_tests(problem: &mut Parts, entries: &[FolderItem], settings: &Settings) 
         problem.warnings.extend(entries.iter().find(is_test).map(|entry| warning.at(&entry.path)));
     }
 
-    let comparison = settings.comparison();
-    for test in &mut found.tests {
-        test.comparison = comparison;
-    }
+    problem.warnings.extend(expectations::settle(&mut found.tests, settings)?);
     let model = found.tests.iter().rfind(|test| test.answer.is_some());
     let needs_answers = problem.task.interactor().is_none();
-    for test in found.tests.iter().filter(|test| needs_answers && test.answer.is_none()) {
+    for test in found.tests.iter().filter(|test| needs_answers && !test.is_answered()) {
         let answer = layout::answer_path(&base, test, model);
         if !problem.judges_by_program() {
             let help = format!("write {}, or run `judge generate`", folder::name_of(&answer));
@@ -142,7 +140,7 @@ fn read_tests(problem: &mut Parts, entries: &[FolderItem], settings: &Settings) 
     problem.faults.extend(found.faults);
     problem.warnings.extend(found.warnings);
     problem.secrets.extend(found.links.into_iter().chain([base]));
-    found.tests.retain(|test| test.answer.is_some() || problem.judges_by_program());
+    found.tests.retain(|test| test.is_answered() || problem.judges_by_program());
     Ok(found.tests)
 }
 

@@ -6,9 +6,7 @@ use rustix::fs::{Mode, OFlags};
 use rustix::pipe::PipeFlags;
 
 use super::{Result, Step};
-
-/// A compiler's or a sanitizer's cause is at the start, and an interpreter's is at the end.
-const KEPT: usize = 12 << 10;
+use crate::runner::STDERR_KEPT as KEPT;
 
 pub struct Capture {
     outlet: OwnedFd,
