@@ -4,10 +4,10 @@ use std::fs::File;
 use std::io::Read;
 use std::time::Duration;
 
+use crate::build::Program;
 use crate::build::language::Source;
-use crate::build::{BuildError, Program};
 use crate::engine::{PreparedProblem, TestRun};
-use crate::problem::{Expectations, Test};
+use crate::problem::{Expectations, Test, TestKind};
 use crate::results::{TestResult, Verdict};
 use crate::support::Data;
 use crate::support::diagnostic::{Context, Diagnostic, Result};
@@ -53,13 +53,10 @@ impl<'a> Tools<'a> {
         let problem = prepared.problem;
         let validators = problem.validators.iter().map(|it| prepared.tool(it, "validator"));
         let reference = |source: &Source| {
-            prepared.build(source, false, &prepared.engine.interrupt).map_err(|failure| match failure {
-                BuildError::Unclear(error) | BuildError::Trouble(error) => error,
-                BuildError::Rejected { message, .. } => {
-                    Diagnostic::new(format!("the reference does not compile:\n{}", message.trim_end()))
-                        .at(source.path().unwrap_or(&problem.root))
-                }
-            })
+            let place = source.path().unwrap_or(&problem.root);
+            prepared
+                .build(source, false, &prepared.engine.interrupt)
+                .map_err(|failure| failure.about("the reference", place))
         };
         Ok(Self {
             prepared,
@@ -178,6 +175,7 @@ impl<'a> Tools<'a> {
     pub fn test_of(&self, example: &Example) -> Test {
         Test {
             name: "generated".into(),
+            kind: TestKind::Pair,
             sample: false,
             input: Data::in_memory("the new input", &example.input),
             answer: example.answer.as_ref().map(|answer| Data::in_memory("the new answer", answer)),

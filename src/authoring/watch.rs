@@ -10,7 +10,7 @@ use std::time::{Duration, Instant};
 use notify::event::ModifyKind;
 use notify::{Event, EventKind, EventKindMask, RecommendedWatcher, RecursiveMode, Watcher};
 
-use crate::problem::Problem;
+use crate::problem::{Problem, Task};
 use crate::support::Cancel;
 use crate::support::diagnostic::{Diagnostic, Result};
 
@@ -79,6 +79,9 @@ impl Watch {
         paths.extend(
             MANIFESTS.iter().chain(&["tests", "data", "include"]).map(|name| problem.root.join(name)),
         );
+        if let Task::Unit(unit) = &problem.task {
+            paths.extend(unit.suites.iter().flat_map(|suite| &suite.files).map(|file| file.path.clone()));
+        }
         paths.extend(problem.judges().filter_map(|checker| checker.source.path()).map(Path::to_owned));
         // Of the secrets, one that is a file may be the problem's zip.
         let archives =

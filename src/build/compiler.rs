@@ -56,6 +56,7 @@ impl Builder {
             compile.extend(SANITIZE.map(String::from));
         }
         let limits = language.compile_limits;
+        let is_library = purpose.assignment.is_some_and(|assignment| assignment.is_library);
         let key = BuildKey {
             command: &compile,
             env: &env,
@@ -64,6 +65,7 @@ impl Builder {
             entry: language
                 .uses("{class}")
                 .then(|| (project.entry.to_string_lossy().into(), project.class.clone())),
+            is_library,
             links_statically: links_statically(project, purpose),
             ..BuildKey::new(&project.bundle, &tools)
         };
@@ -75,7 +77,10 @@ impl Builder {
                 let view = self.view(needs.clone(), purpose);
                 let job = Job { command: compile.clone(), env: env.clone(), limits, view };
                 let compiled = self.run_compiler(&job, project, &needs, purpose)?;
-                let class = language.uses("{class}").then(|| java::main_class(project, &compiled));
+                let class = language.uses("{class}").then(|| match java::main_class(project, &compiled) {
+                    Err(JobError::Refused(_)) if is_library => Ok(String::new()),
+                    found => found,
+                });
                 self.keep(&name, &compiled, limits.output, class.transpose()?)?
             }
         };

@@ -28,6 +28,7 @@ pub struct BuildKey<'a> {
     pub exposed: Vec<String>,
     /// The main file and any class that is asked for, where the build must find the class to run.
     pub entry: Option<(String, Option<String>)>,
+    pub is_library: bool,
     pub links_statically: bool,
 }
 

@@ -15,14 +15,16 @@ mod project;
 mod self_test;
 pub mod submission;
 mod toolchain;
+mod unit;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 pub use bundle::Secrecy;
 pub use function::{Function, Notation, Scalar, Signature, Type, check_arguments};
 pub use prebuilt::BUILTIN_COMMAND;
 pub use program::Program;
+pub use unit::{Framework, Harness, Suite, SuiteFile};
 
 use self::compiler::Reuse;
 use self::header::Headers;
@@ -48,6 +50,18 @@ pub enum BuildError {
 }
 
 impl BuildError {
+    /// For a program that is not on trial. `what` names it, as in "the reference".
+    pub fn about(self, what: &str, place: &Path) -> Diagnostic {
+        match self {
+            Self::Rejected { message, .. } => {
+                Diagnostic::new(format!("{what} does not compile:\n{}", message.trim_end())).at(place)
+            }
+            Self::Unclear(error) | Self::Trouble(error) => {
+                Diagnostic { message: format!("{what}: {}", error.message), ..error }
+            }
+        }
+    }
+
     /// The language is filled in once its self-test has passed.
     fn rejected(message: impl Into<String>) -> Self {
         Self::Rejected { language: None, message: message.into() }
@@ -87,6 +101,8 @@ pub struct Assignment<'a> {
     pub includes: Includes<'a>,
     pub prefers_pypy: bool,
     pub function: Option<Function<'a>>,
+    /// Whether only unit tests call it, so that it needs no entry point.
+    pub is_library: bool,
     /// How many tests the program will run on.
     pub runs: usize,
 }

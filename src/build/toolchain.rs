@@ -16,6 +16,8 @@ use crate::support::file::{own_path, stamp};
 #[derive(Default)]
 pub struct Toolchains {
     tools: Once<PathBuf, Result<Tool>>,
+    /// By interpreter and package.
+    python_packages: Once<(PathBuf, String), Option<PathBuf>>,
     /// By language, and by whether the compiler really ran.
     pub self_tests: Once<(String, Reuse), Result<(), SelfTestError>>,
 }
@@ -64,6 +66,12 @@ impl Builder {
                 None => Tool::locate(found).inspect(|tool| self.cache.remember(&key, tool)),
             }
         })
+    }
+
+    /// The folder from which an interpreter imports a package, if it has that.
+    pub(super) fn python_package(&self, python: &Tool, package: &str) -> Option<PathBuf> {
+        let key = (python.program.clone(), package.to_owned());
+        self.toolchains.python_packages.get(key, || python.python_package(package))
     }
 
     /// Whether programs in `language` keep root's right to read.

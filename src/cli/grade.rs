@@ -8,13 +8,16 @@ use clap::Args;
 use jiff::Timestamp;
 
 use super::flags::{Isolation, MachineFlags, PlainFormat, ProblemFlags};
+use super::problems::list_unit_tests;
 use super::progress::Progress;
 use super::{Status, open_session, output};
 use crate::engine::Engine;
 use crate::grading::gradebook::{RESULTS, Shard};
 use crate::grading::{self, Graded, Grades, Grading, Pick, Request};
+use crate::problem::Problem;
 use crate::report;
 use crate::runner::Level;
+use crate::session::Session;
 use crate::support::Cancel;
 use crate::support::diagnostic::{Context, Diagnostic, Result};
 
@@ -75,26 +78,17 @@ impl Grade {
     pub fn execute(&self, interrupt: &Cancel) -> Result<Status> {
         self.submissions.metadata().context("open the submissions", &self.submissions)?;
         let session = open_session(interrupt)?;
-        let (problems, status) = self.problems.all(&session)?;
+        let (mut problems, status) = self.problems.all(&session)?;
         if status != Status::Passed {
             return Ok(status);
         }
-        let request = Request {
-            problems: &problems,
-            download: &self.submissions,
-            out: &self.output.out,
-            sheet: self.sheet.as_deref(),
-            column: self.column.clone(),
-            points: self.points,
-            due: self.due,
-            picks: self.picks.clone(),
-            shard: self.shard,
-            fresh: self.fresh,
-            exposed: [&self.machine.expose[..], &session.workspace.expose].concat(),
-        };
-        let mut engine = session.engine(self.machine.settings(), &problems, &request.inputs())?;
+        let inputs = self.request(&session, &problems).inputs();
+        let mut engine = session.engine(self.machine.settings(), &problems, &inputs)?;
         self.check_isolation(&engine)?;
-        let grading = Grading::prepare(request, &mut engine, &output::warn)?;
+        if list_unit_tests(&engine, &mut problems) != Status::Passed {
+            return Ok(Status::Trouble);
+        }
+        let grading = Grading::prepare(self.request(&session, &problems), &mut engine, &output::warn)?;
 
         let progress = Progress::new(grading.submissions());
         let graded = grading.judge(&engine, &mut |event| progress.listen(event));
@@ -106,6 +100,22 @@ impl Grade {
             output::note(&format!("saved results: {} reused, {} new", graded.reuse.reused, graded.reuse.new));
         }
         self.output.publish(&graded)
+    }
+
+    fn request<'a>(&'a self, session: &Session, problems: &'a [Problem]) -> Request<'a> {
+        Request {
+            problems,
+            download: &self.submissions,
+            out: &self.output.out,
+            sheet: self.sheet.as_deref(),
+            column: self.column.clone(),
+            points: self.points,
+            due: self.due,
+            picks: self.picks.clone(),
+            shard: self.shard,
+            fresh: self.fresh,
+            exposed: [&self.machine.expose[..], &session.workspace.expose].concat(),
+        }
     }
 
     /// A class is other people's code, so falling back to no confinement is not ours to decide.

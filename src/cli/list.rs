@@ -4,10 +4,11 @@ use clap::Args;
 use console::{Alignment, measure_text_width, pad_str, style};
 use serde::Serialize;
 
-use super::flags::{PlainFormat, ProblemFlags};
+use super::flags::{MachineFlags, PlainFormat, ProblemFlags};
+use super::problems::list_unit_tests;
 use super::{Status, open_session, output};
 use crate::engine::score;
-use crate::problem::{Problem, TimeLimit};
+use crate::problem::{Problem, Task, TimeLimit};
 use crate::report;
 use crate::results::SCHEMA;
 use crate::support::Cancel;
@@ -43,7 +44,12 @@ struct Listed<'a> {
 
 impl List {
     pub fn execute(&self, interrupt: &Cancel) -> Result<Status> {
-        let (problems, status) = self.problems.all(&open_session(interrupt)?)?;
+        let session = open_session(interrupt)?;
+        let (mut problems, mut status) = self.problems.all(&session)?;
+        if problems.iter().any(|problem| problem.task.unlisted().is_some()) {
+            let engine = session.engine(MachineFlags::default().settings(), &problems, &[])?;
+            status = status.max(list_unit_tests(&engine, &mut problems));
+        }
         output::print(match self.format {
             PlainFormat::Table => self.table(&problems),
             PlainFormat::Json => {
@@ -106,6 +112,7 @@ fn kind(problem: &Problem) -> &'static str {
         (problem.task.passes() > 1, "multi-pass"),
         (problem.task.interactor().is_some(), "interactive"),
         (problem.task.signature().is_some(), "function"),
+        (matches!(problem.task, Task::Unit(_)), "unit"),
         (!problem.checkers.is_empty(), "checker"),
     ];
     kinds.into_iter().find(|(is, _)| *is).map_or("standard", |(_, name)| name)

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use clap::{Args, ValueEnum};
 
 use super::flags::{MachineFlags, ProblemFlags, TestFlags};
-use super::problems::screen;
+use super::problems::{list_unit_tests, screen};
 use super::progress::Progress;
 use super::{Status, open_session, output};
 use crate::build::language::Source;
@@ -111,8 +111,8 @@ impl Run {
             return super::watch::execute(self, interrupt);
         }
         let session = open_session(interrupt)?;
-        let plan = self.plan(&session)?;
-        let engine = self.engine(&session, &plan)?;
+        let mut plan = self.plan(&session)?;
+        let engine = self.engine(&session, &mut plan)?;
         let submissions = self.submissions(&plan)?;
         let results = self.judge(&engine, &submissions, interrupt)?;
         self.show(&plan, &submissions, &results)?;
@@ -122,13 +122,11 @@ impl Run {
         Ok(results.results.iter().map(status_of).fold(plan.status, Status::max))
     }
 
-    pub fn engine(&self, session: &Session, plan: &Plan) -> Result<Engine> {
-        // Solutions are hidden from one another, but a folder keeps its own files even if they are judged too.
-        let paths: Vec<PathBuf> = self.solutions.iter().filter_map(|path| path.canonicalize().ok()).collect();
-        let all: BTreeSet<&Path> = paths.iter().map(PathBuf::as_path).collect();
-        let is_outermost = |path: &&PathBuf| !path.ancestors().skip(1).any(|above| all.contains(above));
-        let hidden: Vec<PathBuf> = paths.iter().filter(is_outermost).cloned().collect();
-        session.engine(self.machine.settings(), &plan.problems, &hidden)
+    /// It also completes the plan's problems with their unit tests, which only an engine can list.
+    pub fn engine(&self, session: &Session, plan: &mut Plan) -> Result<Engine> {
+        let engine = session.engine(self.machine.settings(), &plan.problems, &self.solutions)?;
+        plan.status = plan.status.max(list_unit_tests(&engine, &mut plan.problems));
+        Ok(engine)
     }
 
     pub fn plan(&self, session: &Session) -> Result<Plan> {

@@ -51,14 +51,15 @@ fn judge(
     }
     let session = open_session(interrupt)?;
     watch.add(session.workspace.root.iter().map(|root| root.join(FILE_NAME)))?;
-    let plan = run.plan(&session)?;
+    let mut plan = run.plan(&session)?;
     plan.problems.iter().try_for_each(|problem| watch.add_problem(problem))?;
     if plan.status == Status::Trouble {
         let selection = run.problems.catalog(&session).select(&run.problems.problems);
         let broken = selection.into_iter().flat_map(|it| it.problems).filter_map(|it| it.err()?.path);
         broken.into_iter().try_for_each(|path| watch.add_fault(&path))?;
     }
-    let (engine, mut submissions) = (run.engine(&session, &plan)?, run.submissions(&plan)?);
+    let engine = run.engine(&session, &mut plan)?;
+    let mut submissions = run.submissions(&plan)?;
     for submission in &mut submissions {
         let files: Vec<&Path> = match &submission.source {
             Source::Command(words) => words.iter().map(Path::new).filter(|path| path.is_file()).collect(),

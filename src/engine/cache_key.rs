@@ -12,9 +12,9 @@ use walkdir::WalkDir;
 
 use super::{PreparedProblem, test_data};
 use crate::build::language::{Language, Source};
-use crate::build::{Program, Signature};
+use crate::build::{Framework, Program, Signature};
 use crate::compare::Comparison;
-use crate::problem::{Awards, ExitCode, Grader, Protocol, Rule, Scoring, Streams, TimeLimit};
+use crate::problem::{Awards, ExitCode, Grader, Protocol, Rule, Scoring, Streams, TestKind, TimeLimit};
 use crate::support::diagnostic::{Diagnostic, Result};
 use crate::support::digest;
 use crate::support::file::{change_time, own_identity};
@@ -88,6 +88,8 @@ struct Additions<'a> {
 struct TestKey<'a> {
     data: &'a str,
     name: &'a str,
+    /// Of a unit test: its framework, its id, and what it imports.
+    unit: Option<(Framework, &'a str, &'a [String])>,
     sample: bool,
     args: &'a [String],
     /// With what it calls the program.
@@ -219,6 +221,10 @@ impl PreparedProblem<'_> {
             let whole = digest::of(&TestKey {
                 data: &data,
                 name: &test.name,
+                unit: match &test.kind {
+                    TestKind::Unit { suite, id } => Some((suite.framework, id, &suite.modules)),
+                    TestKind::Pair => None,
+                },
                 sample: test.sample,
                 args: &test.args,
                 command: test.command.as_ref().map(|command| (command.line.as_str(), problem.program_name())),

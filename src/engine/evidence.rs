@@ -54,6 +54,15 @@ pub fn stderr(text: &[u8]) -> Option<String> {
     Some(lines.iter().enumerate().map(shown).collect())
 }
 
+/// The start of what an assertion or an exception says.
+pub fn message(text: &str) -> String {
+    let cut = |line: &str| match line.floor_char_boundary(LINE_BYTES) {
+        end if end < line.len() => escape_text(&line[..end]) + "...",
+        _ => escape_text(line),
+    };
+    text.trim().lines().take(SHORT_LINES).map(cut).collect::<Vec<_>>().join("\n")
+}
+
 /// For the failure of an author's program, whose standard error is part of the message.
 pub fn with_stderr(cause: String, text: &[u8]) -> String {
     stderr(text).map_or(cause.clone(), |text| format!("{cause}:\n{}", text.trim_end()))

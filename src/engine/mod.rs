@@ -1,5 +1,6 @@
 //! Plans and schedules runs, tells of its progress in events, and makes the verdicts.
 
+mod attempt;
 mod cache_key;
 mod evidence;
 mod guesses;

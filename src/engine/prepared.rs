@@ -9,8 +9,8 @@ use super::secrets::Secrets;
 use super::task::{self, BuiltChecker, CheckerRole};
 use super::{Engine, time_limit};
 use crate::build::language::Source;
-use crate::build::{Assignment, BuildError, Function, Notation, Program, Purpose, Secrecy};
-use crate::problem::{Checker, Problem};
+use crate::build::{Assignment, BuildError, Function, Harness, Notation, Program, Purpose, Secrecy, Suite};
+use crate::problem::{Checker, Problem, Task, Test};
 use crate::support::Cancel;
 use crate::support::diagnostic::{Diagnostic, Result};
 
@@ -75,24 +75,40 @@ impl<'a> PreparedProblem<'a> {
 
     /// Builds a submission. The author's own solutions may draw on the files beside them.
     pub fn build(&self, source: &Source, sanitize: bool, cancel: &Cancel) -> Result<Program, BuildError> {
-        let problem = self.problem;
         let is_secret = self.secrets.kept_from(source);
         let is_secret: Secrecy = &is_secret;
-        let notation = || self.notation.get_or_init(|| task::function::notation(problem)).clone();
-        let assignment = Assignment {
-            includes: &problem.includes,
-            prefers_pypy: problem.prefers_pypy,
-            function: problem.task.signature().map(|signature| Function { signature, notation: &notation }),
-            runs: problem.tests.len(),
-        };
+        let notation = || self.notation.get_or_init(|| task::function::notation(self.problem)).clone();
+        let function =
+            self.problem.task.signature().map(|signature| Function { signature, notation: &notation });
         let purpose = Purpose {
-            assignment: Some(assignment),
-            hidden: self.secrets.folders(),
+            assignment: Some(Assignment { function, ..self.assignment() }),
             secrecy: (!self.is_authors(source)).then_some(is_secret),
             sanitize,
-            cancel,
+            ..self.purpose(cancel)
         };
         self.engine.machine.shared(|| self.engine.builder.build(source, purpose))
+    }
+
+    /// What runs a suite of unit tests against a submission that is built.
+    pub(super) fn harness(&self, solution: &Program, suite: &Suite, cancel: &Cancel) -> Result<Harness> {
+        let purpose = Purpose { assignment: Some(self.assignment()), ..self.purpose(cancel) };
+        self.engine.builder.harness(solution, suite, purpose)
+    }
+
+    /// Of a build for this problem that is no submission.
+    pub(super) fn purpose<'p>(&'p self, cancel: &'p Cancel) -> Purpose<'p> {
+        Purpose { assignment: None, hidden: self.secrets.folders(), secrecy: None, sanitize: false, cancel }
+    }
+
+    fn assignment(&self) -> Assignment<'a> {
+        let problem = self.problem;
+        Assignment {
+            includes: &problem.includes,
+            prefers_pypy: problem.prefers_pypy,
+            function: None,
+            is_library: matches!(problem.task, Task::Unit(_)) && !problem.tests.iter().any(Test::is_pair),
+            runs: problem.tests.len(),
+        }
     }
 
     fn is_authors(&self, source: &Source) -> bool {

@@ -53,26 +53,33 @@ impl ResultCache<'_> {
             && !accidents.iter().any(|accident| said.contains(accident))
     }
 
-    pub fn judge(&self, run: TestRun) -> TestResult {
-        let Some(keys) = self.store.and_then(|_| self.prepared.keys(run.program, run.index)) else {
-            return self.prepared.judge(run);
+    /// The runs share a process, where one test may affect the next. So unless all are saved, all are run.
+    pub fn judge(&self, runs: &[TestRun]) -> Vec<TestResult> {
+        let keys_of = |run: &TestRun| self.store.and_then(|_| self.prepared.keys(run.program, run.index));
+        let Some(keys) = runs.iter().map(keys_of).collect::<Option<Vec<_>>>() else {
+            return self.prepared.judge_together(runs);
         };
-        if let Some(saved) = self.find(&keys.pass).or_else(|| self.find(&keys.failure)) {
-            log::debug!("result cache hit: {} on {}", run.program.key, run.test.name);
+        let saved: Option<Vec<_>> =
+            keys.iter().map(|keys| self.find(&keys.pass).or_else(|| self.find(&keys.failure))).collect();
+        for run in runs {
+            let found = if saved.is_some() { "hit" } else { "miss" };
+            log::debug!("result cache {found}: {} on {}", run.program.key, run.test.name);
+        }
+        if let Some(saved) = saved {
             return saved;
         }
-        log::debug!("result cache miss: {} on {}", run.program.key, run.test.name);
-        let stamp = test_data::stamp(run.test);
-        let result = self.prepared.judge(run);
-        if let Err(error) = self.prepared.ensure_unchanged(run.index, &stamp) {
-            return verdict::of_error(&error).on(run.test);
+        let stamps: Vec<_> = runs.iter().map(|run| test_data::stamp(run.test)).collect();
+        let mut results = self.prepared.judge_together(runs);
+        for (index, result) in results.iter_mut().enumerate() {
+            match self.prepared.ensure_unchanged(runs[index].index, &stamps[index]) {
+                Err(error) => *result = verdict::of_error(&error).on(runs[index].test),
+                Ok(()) if result.verdict == Verdict::Ac => self.save(&keys[index].pass, result),
+                // The library may yet be installed or exposed in a way that no key shows.
+                Ok(()) if result.missing_library().is_some() => {}
+                Ok(()) => self.save(&keys[index].failure, result),
+            }
         }
-        if result.verdict == Verdict::Ac {
-            self.save(&keys.pass, &result);
-        } else if !lacks_library(&result) {
-            self.save(&keys.failure, &result);
-        }
-        result
+        results
     }
 
     /// That the sanitizers found nothing is kept too.
@@ -105,9 +112,4 @@ impl ResultCache<'_> {
             self.cancel.cancel();
         }
     }
-}
-
-/// Such a crash is never saved, since the library may be installed or exposed in a way that no key shows.
-fn lacks_library(result: &TestResult) -> bool {
-    result.missing_library().is_some()
 }

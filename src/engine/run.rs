@@ -3,13 +3,14 @@
 use std::fs::File;
 use std::time::Duration;
 
+use super::attempt::Attempt;
 use super::task::batch::Execution;
-use super::task::{self, Finding, Pass, PassOutcome};
+use super::task::{self, Finding, Pass};
 use super::test_data::TestData;
 use super::{PreparedProblem, evidence, hint, score, verdict};
 use crate::build::Program;
 use crate::build::language::Source;
-use crate::problem::Test;
+use crate::problem::{Test, TestKind};
 use crate::results::{Evidence, Hint, TestResult, Verdict};
 use crate::support::Cancel;
 use crate::support::diagnostic::{Diagnostic, Result, catch_panic};
@@ -36,13 +37,11 @@ impl TestRun<'_> {
         let sources: Vec<&str> = self.program.sources.iter().map(String::as_str).collect();
         hint::from_trace(stderr, &sources)
     }
-}
 
-/// One try at a test.
-struct Attempt {
-    result: TestResult,
-    /// Whether other programs on the machine may be to blame for it.
-    may_be_load: bool,
+    /// The texts by which the program's runtime says that it has run out of memory.
+    pub(super) fn out_of_memory(&self) -> &[String] {
+        self.program.language.as_ref().map_or(&[], |language| &language.out_of_memory)
+    }
 }
 
 impl<'a> PreparedProblem<'a> {
@@ -61,24 +60,49 @@ impl<'a> PreparedProblem<'a> {
 
     /// Whatever goes wrong on our side or the author's is JE.
     pub fn judge(&self, run: TestRun) -> TestResult {
-        let attempt = || {
-            let attempt = catch_panic(|| self.attempt(run))??;
-            self.rule_out_our_fault(run, attempt.result.verdict)?;
-            Ok::<_, Diagnostic>(attempt)
-        };
-        let mut last = self.engine.machine.shared(attempt);
+        self.judge_together(&[run]).remove(0)
+    }
+
+    /// Gives a result for each run. They are of one program, on tests that share a process.
+    pub(super) fn judge_together(&self, runs: &[TestRun]) -> Vec<TestResult> {
+        let attempts = self.engine.machine.shared(|| self.checked_attempts(runs));
+        runs.iter().zip(attempts).map(|(run, attempt)| self.settle(*run, attempt)).collect()
+    }
+
+    fn settle(&self, run: TestRun, mut attempt: Result<Attempt>) -> TestResult {
         // An error may pass too: the machine was short of processes or of room, or a checker was starved.
-        let is_in_doubt = last.as_ref().map_or(true, |attempt| attempt.may_be_load);
+        let is_in_doubt = attempt.as_ref().map_or(true, |attempt| attempt.is_in_doubt);
         if is_in_doubt && !run.cancel.is_cancelled() {
             log::debug!(
                 "the result of {} may be the machine's fault, so it is run again alone",
                 run.test.name
             );
-            last = self.engine.machine.alone(attempt);
+            attempt = self.engine.machine.alone(|| self.checked_attempts(&[run])).remove(0);
         }
-        match last {
+        match attempt {
             Ok(attempt) => attempt.result,
             Err(error) => verdict::of_error(&error).on(run.test),
+        }
+    }
+
+    /// One for each run.
+    fn checked_attempts(&self, runs: &[TestRun]) -> Vec<Result<Attempt>> {
+        let attempts = match catch_panic(|| self.attempts(runs)).flatten() {
+            Ok(attempts) => attempts,
+            Err(error) => return runs.iter().map(|_| Err(error.clone())).collect(),
+        };
+        let checked = |(run, attempt): (&TestRun, Attempt)| {
+            self.rule_out_our_fault(*run, attempt.result.verdict)?;
+            Ok(attempt)
+        };
+        runs.iter().zip(attempts).map(checked).collect()
+    }
+
+    fn attempts(&self, runs: &[TestRun]) -> Result<Vec<Attempt>> {
+        match runs.first().map(|run| &run.test.kind) {
+            None => Ok(Vec::new()),
+            Some(TestKind::Pair) => runs.iter().map(|run| self.attempt(*run)).collect(),
+            Some(TestKind::Unit { suite, .. }) => task::unit::run(self, suite, runs),
         }
     }
 
@@ -139,22 +163,15 @@ impl<'a> PreparedProblem<'a> {
         Pass { prepared: self, run, data, limits, input: &data.input, feedback: &[] }
     }
 
+    /// Of a pair.
     fn attempt(&self, run: TestRun) -> Result<Attempt> {
         let data = self.open(run.test)?;
         let pass = self.first_pass(run, &data);
         let ended = task::run(pass)?;
-        let paused = ended.outcome.paused;
-        let may_be_load =
-            matches!(ended.finding, Finding::Failed(_)) && verdict::may_be_load(&ended.outcome, &pass.limits);
-        let result = self.conclude(run, &data, ended)?;
-        Ok(Attempt { may_be_load: may_be_load || (paused && result.verdict.is_failure()), result })
-    }
-
-    fn conclude(&self, run: TestRun, data: &TestData, ended: PassOutcome) -> Result<TestResult> {
         let output = ended.output.as_ref();
         let mut evidence = Evidence { dialogue: ended.dialogue, ..Evidence::default() };
         let mut decision = match ended.finding {
-            Finding::Failed(decision) | Finding::Compared(decision) => decision,
+            Finding::Decided(decision) => decision,
             Finding::Checked(checked) => {
                 let said = checked.result;
                 let earned = score::credit(self.problem, run.index, said.accepted, said.credit);
@@ -166,7 +183,6 @@ impl<'a> PreparedProblem<'a> {
             }
         };
         if decision.verdict() != Verdict::Ac {
-            decision.hint = ended.outcome.refused.map(evidence::refusal).or(decision.hint);
             evidence.command = evidence::command(run.test);
             evidence.input = evidence::whole_if_short(&data.input);
             evidence.input.take_if(|input| input.is_empty() && !run.test.is_input_only());
@@ -176,13 +192,6 @@ impl<'a> PreparedProblem<'a> {
             evidence.diff = std::mem::take(&mut decision.diff);
             evidence.output_digest = output.map(evidence::digest);
         }
-        let milliseconds = |time: Duration| time.as_micros() as f64 / 1e3;
-        Ok(TestResult {
-            cpu_ms: milliseconds(ended.usage.cpu),
-            wall_ms: milliseconds(ended.usage.wall),
-            memory_kib: ended.usage.memory.as_kib(),
-            evidence: (evidence != Evidence::default()).then(|| Box::new(evidence)),
-            ..decision.on(run.test)
-        })
+        Ok(Attempt::new(run.test, decision, evidence, &ended.outcome, &pass.limits).having_used(ended.usage))
     }
 }

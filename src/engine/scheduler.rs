@@ -4,6 +4,7 @@
 //! submission. So compiling overlaps with testing, and only about as many submissions are open as there are workers.
 
 use std::collections::{BTreeMap, HashMap};
+use std::ops::Range;
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, OnceLock, PoisonError};
 use std::time::Duration;
 
@@ -81,24 +82,45 @@ struct OpenSubmission<'a> {
     program: Arc<Program>,
     tally: Tally<'a>,
     /// The positions of the tests that no worker has taken yet.
-    untaken: std::ops::Range<usize>,
+    untaken: Range<usize>,
     unfinished: usize,
 }
 
 enum Work {
     Build { submission: usize },
-    Test { submission: usize, position: usize, program: Arc<Program>, is_needed: bool },
+    Tests(Batch),
+}
+
+/// Tests of one submission that one process runs: a single pair, or a suite of unit tests.
+struct Batch {
+    submission: usize,
+    program: Arc<Program>,
+    size: usize,
+    /// The positions of those that are not to be skipped.
+    needed: Vec<usize>,
+}
+
+impl OpenSubmission<'_> {
+    fn take(&mut self, submission: &Submission) -> Option<Range<usize>> {
+        let test = |position: usize| &submission.problem.tests[submission.tests[position]];
+        let first = self.untaken.next()?;
+        while !self.untaken.is_empty() && test(self.untaken.start).runs_with(test(first)) {
+            self.untaken.next();
+        }
+        Some(first..self.untaken.start)
+    }
 }
 
 impl Queue<'_> {
-    fn take(&mut self, submissions: usize) -> Option<Work> {
+    fn take(&mut self, submissions: &[Submission]) -> Option<Work> {
         for (&submission, open) in &mut self.open {
-            if let Some(position) = open.untaken.next() {
-                let is_needed = open.tally.needs(position);
-                return Some(Work::Test { submission, position, program: open.program.clone(), is_needed });
+            if let Some(positions) = open.take(&submissions[submission]) {
+                let size = positions.len();
+                let needed = positions.filter(|&position| open.tally.needs(position)).collect();
+                return Some(Work::Tests(Batch { submission, program: open.program.clone(), size, needed }));
             }
         }
-        if self.next_submission == submissions {
+        if self.next_submission == submissions.len() {
             return None;
         }
         let submission = self.next_submission;
@@ -123,9 +145,7 @@ impl<'a> Scheduler<'a, '_> {
         while let Some(work) = self.next_work() {
             match work {
                 Work::Build { submission } => self.open(submission),
-                Work::Test { submission, position, program, is_needed } => {
-                    self.test(submission, position, &program, is_needed);
-                }
+                Work::Tests(batch) => self.test(batch),
             }
         }
     }
@@ -138,7 +158,7 @@ impl<'a> Scheduler<'a, '_> {
     fn next_work(&self) -> Option<Work> {
         let mut queue = self.queue();
         while !self.cancel.is_cancelled() {
-            let work = queue.take(self.submissions.len());
+            let work = queue.take(self.submissions);
             if work.is_some() || queue.building == 0 {
                 return work;
             }
@@ -180,27 +200,30 @@ impl<'a> Scheduler<'a, '_> {
 
     fn build(&self, index: usize) -> Result<Program, BuildError> {
         let submission = &self.submissions[index];
-        if submission.tests.is_empty() {
-            return Err(Diagnostic::new("there are no tests to run").into());
+        if submission.tests.is_empty() || submission.problem.task.unlisted().is_some() {
+            let fault = submission.problem.faults.first().cloned();
+            return Err(fault.unwrap_or_else(|| Diagnostic::new("there are no tests to run")).into());
         }
         catch_panic(|| self.cache(self.prepared(index)?).build(&submission.source))?
     }
 
-    fn test(&self, index: usize, position: usize, program: &Program, is_needed: bool) {
+    fn test(&self, Batch { submission: index, program, size, needed }: Batch) {
         let Ok(prepared) = self.prepared(index) else { return };
-        let run = self.run(prepared, program, self.submissions[index].tests[position]);
-        let result = is_needed.then(|| self.cache(prepared).judge(run));
+        let tests = &self.submissions[index].tests;
+        let runs: Vec<_> =
+            needed.iter().map(|&position| self.run(prepared, &program, tests[position])).collect();
+        let results = self.cache(prepared).judge(&runs);
         for warning in prepared.take_warnings() {
             self.tell(Event::Warning(&warning));
         }
-        self.tell(Event::Advanced(1));
+        self.tell(Event::Advanced(size));
 
         let mut queue = self.queue();
         let Some(open) = queue.open.get_mut(&index) else { return };
-        if let Some(result) = result {
+        for (position, result) in needed.into_iter().zip(results) {
             open.tally.record(position, result);
         }
-        open.unfinished -= 1;
+        open.unfinished -= size;
         if open.unfinished == 0
             && let Some(open) = queue.open.remove(&index)
         {

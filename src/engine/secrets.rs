@@ -6,7 +6,7 @@ use std::sync::OnceLock;
 
 use super::Engine;
 use crate::build::language::{Languages, Source};
-use crate::problem::Problem;
+use crate::problem::{Problem, Task};
 use crate::runner::Hidden;
 
 pub struct Secrets<'a> {
@@ -59,6 +59,9 @@ fn authors_files(problem: &Problem) -> HashSet<PathBuf> {
         paths.extend(test.answer.as_ref().map(|answer| answer.path()));
         paths.extend(test.expects.stderr.as_ref().map(|stderr| stderr.path()));
         paths.extend([&test.files, &test.expects.files].into_iter().flatten().map(PathBuf::as_path));
+    }
+    if let Task::Unit(unit) = &problem.task {
+        paths.extend(unit.suites.iter().flat_map(|suite| &suite.files).map(|file| file.path.as_path()));
     }
     let checkers = problem.judges().map(|checker| &checker.source);
     let solutions = problem.solutions.iter().map(|solution| &solution.source).chain(&problem.reference);

@@ -122,6 +122,8 @@ fn all_data(test: &Test) -> Result<Vec<(String, Data)>> {
     let mut all = vec![("input".to_owned(), test.input.clone())];
     all.extend(test.answer.clone().map(|answer| ("answer".to_owned(), answer)));
     all.extend(test.expects.stderr.clone().map(|stderr| ("stderr".to_owned(), stderr)));
+    let suite = test.suite().into_iter().flat_map(|suite| &suite.files);
+    all.extend(suite.map(|file| (format!("suite {}", file.name.display()), file.path.clone().into())));
     for (role, files) in [("given", given_files(test)?), ("expected", expected_files(test)?)] {
         let files = files.into_iter().filter(|(_, path)| !path.is_dir());
         all.extend(files.map(|(name, path)| (format!("{role} {}", name.display()), path.into())));

@@ -6,8 +6,8 @@ use std::time::Duration;
 use bstr::ByteSlice;
 
 use super::{PreparedProblem, evidence, verdict};
+use crate::build::Program;
 use crate::build::language::Source;
-use crate::build::{BuildError, Program, Purpose};
 use crate::problem::Test;
 use crate::runner::{Ending, RunOutcome};
 use crate::support::Cancel;
@@ -22,22 +22,12 @@ const REPLY_BYTES: usize = 4096;
 impl PreparedProblem<'_> {
     /// Builds a checker, a validator or the like. `role` names it in an error.
     pub fn tool(&self, source: &Source, role: &str) -> Result<Program> {
-        let purpose = Purpose {
-            assignment: None,
-            hidden: self.secrets.folders(),
-            secrecy: None,
-            sanitize: false,
-            cancel: &self.engine.interrupt,
-        };
-        self.engine.builder.build(source, purpose).map_err(|failure| match failure {
-            BuildError::Unclear(error) | BuildError::Trouble(error) => {
-                Diagnostic { message: format!("the {role}: {}", error.message), ..error }
-            }
-            BuildError::Rejected { message, .. } => {
-                let error = Diagnostic::new(format!("the {role} does not compile:\n{}", message.trim_end()));
-                error.at(source.path().unwrap_or(&self.problem.root))
-            }
-        })
+        let purpose = self.purpose(&self.engine.interrupt);
+        let place = source.path().unwrap_or(&self.problem.root);
+        self.engine
+            .builder
+            .build(source, purpose)
+            .map_err(|failure| failure.about(&format!("the {role}"), place))
     }
 
     /// Generous, since they are there to end a fault and not to judge.

@@ -2,7 +2,9 @@
 
 use bstr::ByteSlice;
 
+use super::evidence;
 use super::score::Earned;
+use super::task::unit::Status;
 use crate::build::BuildError;
 use crate::compare::{DiffLine, Difference};
 use crate::problem::{ExitCode, Test};
@@ -68,8 +70,7 @@ pub fn of_run(
     }
     let ending = outcome.ending;
     if ending != Ending::Exited(0) && out_of_memory.iter().any(|sign| outcome.stderr.contains_str(sign)) {
-        let reason = format!("ran out of memory, under a limit of {}", limits.memory);
-        return Some(Decision::because(Verdict::Mle, reason));
+        return Some(of_exhausted_memory(limits));
     }
     let crash = || Some(Decision::because(Verdict::Re, ending.to_string()));
     let Ending::Exited(code) = ending else { return crash() };
@@ -112,6 +113,41 @@ pub fn of_limits(outcome: &RunOutcome, limits: &Limits) -> Option<Decision> {
         Stop::Cancelled => (Verdict::Je, "was interrupted".into()),
     };
     Some(Decision::because(verdict, reason))
+}
+
+fn of_exhausted_memory(limits: &Limits) -> Decision {
+    Decision::because(Verdict::Mle, format!("ran out of memory, under a limit of {}", limits.memory))
+}
+
+/// Of a unit test that its framework saw to its end. `said` is the assertion's message, or the exception.
+pub fn of_unit_test(status: Status, said: &str, limits: &Limits, out_of_memory: &[String]) -> Decision {
+    let reason = || evidence::message(said);
+    match status {
+        Status::Passed => of_agreement(),
+        Status::Failed => Decision::because(Verdict::Wa, reason()),
+        Status::Crashed if out_of_memory.iter().any(|sign| said.contains(sign)) => {
+            of_exhausted_memory(limits)
+        }
+        Status::Crashed => Decision::because(Verdict::Re, reason()),
+        Status::TimedOut => Decision::because(Verdict::Tle, reason()),
+        // It runs for the reference, so it is the solution that made it skip.
+        Status::Skipped => Decision::because(Verdict::Wa, "skipped itself, which earns nothing"),
+    }
+}
+
+pub fn of_early_exit() -> Decision {
+    Decision::because(Verdict::Re, "ended the process before the test was over")
+}
+
+/// Of a unit test that the framework did not find.
+pub fn of_absent_test(compile_error: Option<&str>) -> Decision {
+    match compile_error {
+        Some(error) => Decision::because(
+            Verdict::Ce,
+            format!("the tests do not compile against it:\n{}", error.trim_end()),
+        ),
+        None => Decision::because(Verdict::Wa, "this test did not come up, as it does for the reference"),
+    }
 }
 
 /// Of a program that was to write a file and did not.

@@ -3,9 +3,9 @@
 use std::collections::HashMap;
 use std::ops::Deref;
 
-use super::{Awards, MAX_GROUPS, Parts, Test};
+use super::{Awards, Group, ListedTest, MAX_GROUPS, Parts, Scoring, Task, Test, TestKind};
 use crate::build::language::Source;
-use crate::support::diagnostic::Diagnostic;
+use crate::support::diagnostic::{Diagnostic, Result};
 use crate::support::{Data, file};
 
 /// Parts that have been checked. They can be read through it, but never changed.
@@ -46,6 +46,18 @@ impl Problem {
         }
         parts.build()
     }
+
+    /// Another problem, like this one, with the tests that each of its suites was found to hold.
+    pub fn with_unit_tests(&self, lists: Result<Vec<Vec<ListedTest>>>) -> Self {
+        let mut parts = self.0.clone();
+        if let Err(fault) = lists.and_then(|lists| parts.add_unit_tests(lists)) {
+            parts.faults.push(fault);
+        }
+        if let Task::Unit(unit) = &mut parts.task {
+            unit.is_listed = true;
+        }
+        parts.build()
+    }
 }
 
 impl Parts {
@@ -59,8 +71,25 @@ impl Parts {
         Problem(self)
     }
 
+    /// Without groups the tests share the points: a unit test by the weight that it comes with, and a pair by 1.
+    /// Sample pairs get none, unless there are no other tests.
+    pub(super) fn share_by_weight(&mut self, tests: Vec<Test>, points: f64) {
+        let only_samples = tests.iter().all(|test| test.is_pair() && test.sample);
+        let weight = |test: &Test| match test.kind {
+            TestKind::Pair if test.sample && !only_samples => 0.0,
+            TestKind::Pair => 1.0,
+            TestKind::Unit { .. } => test.points,
+        };
+        let total: f64 = tests.iter().map(weight).sum();
+        self.scoring = Scoring::new(Group { points, ..Group::default() });
+        for test in tests {
+            let share = if total > 0.0 { points * weight(&test) / total } else { 0.0 };
+            self.scoring.add_test(0, Test { points: share, ..test }, &mut self.tests);
+        }
+    }
+
     fn first_fault(&self) -> Option<Diagnostic> {
-        if self.tests.is_empty() {
+        if self.tests.is_empty() && self.task.unlisted().is_none() {
             let fault = Diagnostic::new("this problem has no tests").at(&self.shown_root);
             return Some(fault.help("a test is a pair of files such as 1.in and 1.out"));
         }

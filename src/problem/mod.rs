@@ -14,6 +14,7 @@ mod model;
 mod scoring;
 mod task;
 mod test;
+mod unit;
 
 pub use crate::build::{Scalar, Signature, Type};
 pub use crate::problem::config::Feedback;
@@ -24,4 +25,5 @@ pub use jury::{ExpectedVerdict, JurySolution};
 pub use model::*;
 pub use scoring::*;
 pub use task::{Streams, Task};
-pub use test::{CommandLine, ExitCode, Expectations, Test};
+pub use test::{CommandLine, ExitCode, Expectations, Test, TestKind};
+pub use unit::{ListedTest, UnitTests};

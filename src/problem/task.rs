@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use super::{Checker, Signature};
+use super::{Checker, Signature, UnitTests};
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Task {
@@ -12,6 +12,8 @@ pub enum Task {
     Function(Signature),
     /// The program talks with this interactor.
     Interactive(Checker),
+    /// A framework runs tests against the solution's code. Any pairs beside them are run as in a batch task.
+    Unit(UnitTests),
     /// The program is run up to `passes` times on a test, for as long as a checker gives it another input.
     MultiPass { passes: u32, each: Box<Task> },
 }
@@ -33,7 +35,7 @@ impl Task {
         match self {
             Self::Interactive(interactor) => Some(interactor),
             Self::MultiPass { each, .. } => each.interactor_mut(),
-            Self::Batch(_) | Self::Function(_) => None,
+            Self::Batch(_) | Self::Function(_) | Self::Unit(_) => None,
         }
     }
 
@@ -66,6 +68,14 @@ impl Task {
         }
     }
 
+    /// The unit tests, while their list has yet to be taken from a run of the reference.
+    pub fn unlisted(&self) -> Option<&UnitTests> {
+        match self {
+            Self::Unit(unit) if !unit.is_listed => Some(unit),
+            _ => None,
+        }
+    }
+
     pub fn streams(&self) -> &Streams {
         match self.each_pass() {
             Self::Batch(streams) => streams,
@@ -75,6 +85,6 @@ impl Task {
 
     /// Whether one run turns an input into an output, so that a reference solution can write the answers.
     pub fn has_plain_output(&self) -> bool {
-        matches!(self, Self::Batch(_) | Self::Function(_))
+        matches!(self, Self::Batch(_) | Self::Function(_) | Self::Unit(_))
     }
 }

@@ -1,9 +1,11 @@
 //! One test: what the submission is given, and what is expected of it.
 
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use serde::Serialize;
 
+use crate::build::Suite;
 use crate::compare::Comparison;
 use crate::support::Data;
 
@@ -11,6 +13,7 @@ use crate::support::Data;
 pub struct Test {
     /// Such as `sample/1`.
     pub name: String,
+    pub kind: TestKind,
     /// Whether students may see its data.
     pub sample: bool,
     /// Its path is the test's place in messages, even where the input is empty and has no file of its own.
@@ -34,6 +37,15 @@ pub struct Test {
     pub points: f64,
     /// The later tests that are links to this one's files and are judged alike, so that one run serves them all.
     pub links: Vec<usize>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub enum TestKind {
+    /// The submission is run on an input.
+    #[default]
+    Pair,
+    /// A framework runs it with the other tests of its suite, and knows it by this id.
+    Unit { suite: Arc<Suite>, id: String },
 }
 
 /// What is asked of a run beyond its output.
@@ -66,11 +78,27 @@ pub struct CommandLine {
 impl Test {
     /// Whether it has something to hold a run against, with no program of the author's.
     pub fn is_answered(&self) -> bool {
-        self.answer.is_some() || self.expects.files.is_some()
+        !self.is_pair() || self.answer.is_some() || self.expects.files.is_some()
+    }
+
+    pub fn is_pair(&self) -> bool {
+        matches!(self.kind, TestKind::Pair)
+    }
+
+    pub fn suite(&self) -> Option<&Arc<Suite>> {
+        match &self.kind {
+            TestKind::Unit { suite, .. } => Some(suite),
+            _ => None,
+        }
+    }
+
+    /// Whether one process runs both.
+    pub fn runs_with(&self, other: &Self) -> bool {
+        self.suite().zip(other.suite()).is_some_and(|(own, others)| Arc::ptr_eq(own, others))
     }
 
     /// Whether its input is all that a program gets.
     pub fn is_input_only(&self) -> bool {
-        self.args.is_empty() && self.files.is_none() && self.command.is_none()
+        self.is_pair() && self.args.is_empty() && self.files.is_none() && self.command.is_none()
     }
 }

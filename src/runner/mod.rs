@@ -5,6 +5,7 @@
 #[cfg(test)]
 pub mod fake;
 mod hidden;
+mod laps;
 mod level;
 mod linux;
 mod outcome;
@@ -16,6 +17,7 @@ use std::fs::File;
 use std::sync::Arc;
 
 pub use hidden::Hidden;
+pub use laps::Laps;
 pub use level::{Isolation, Level, Refusal};
 pub use linux::{LAUNCHER_COMMAND, MAX_TASKS, physical_cores, serve, spool, stack_ceiling};
 pub use outcome::{Ending, Finished, Forbidden, RunOutcome, STDERR_KEPT, Stop, WorkingFolder};

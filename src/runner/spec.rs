@@ -4,10 +4,11 @@ use std::ffi::OsString;
 use std::fs::File;
 use std::path::PathBuf;
 use std::sync::Arc;
+use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use super::View;
+use super::{Laps, View};
 use crate::support::units::{Limits, Size};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -22,6 +23,7 @@ pub struct RunSpec {
     pub folder: Size,
     /// How much of that does not count as memory, being the output that it was asked for.
     pub free_files: Size,
+    pub laps: Laps,
 }
 
 impl RunSpec {
@@ -30,7 +32,20 @@ impl RunSpec {
 
     pub fn new(argv: Vec<OsString>, limits: Limits) -> Self {
         let folder = limits.output.max(Self::LEAST_FOLDER);
-        Self { argv, env: Vec::new(), limits, stack: limits.memory, folder, free_files: Size(0) }
+        Self {
+            argv,
+            env: Vec::new(),
+            limits,
+            stack: limits.memory,
+            folder,
+            free_files: Size(0),
+            laps: Laps::default(),
+        }
+    }
+
+    /// The CPU time that all its laps together may take.
+    pub fn longest_cpu(&self) -> Duration {
+        self.limits.cpu.saturating_mul(self.laps.count.saturating_add(1)).saturating_add(self.laps.head_start)
     }
 
     /// The size that any one file may reach, standard output included.

@@ -25,5 +25,6 @@ mod sandbox;
 mod shards;
 mod stored;
 mod stress;
+mod unit;
 mod verify;
 mod watch;

@@ -41,6 +41,10 @@ pub fn has(name: &str) -> bool {
         "ocaml" => "ocamlopt",
         "pascal" => "fpc",
         "shell" => "bash",
+        "junit4" | "junit5" => {
+            let jar = if name == "junit4" { "junit4.jar" } else { "junit-jupiter-api.jar" };
+            return Path::new("/usr/share/java").join(jar).exists() || skip(name);
+        }
         other => other,
     };
     which::which(program).is_ok() || skip(name)

@@ -15,7 +15,7 @@ const IN_FULL: usize = 5;
 
 impl Verifier<'_> {
     fn used(&self) -> impl Iterator<Item = &Test> {
-        self.tests.iter().map(|&index| &self.problem.tests[index])
+        self.tests.iter().map(|&index| &self.problem.tests[index]).filter(|test| test.is_pair())
     }
 
     pub(super) fn validate(&self, prepared: &PreparedProblem, found: &mut Verification) {

@@ -72,7 +72,7 @@ impl<'a> Verifier<'a> {
         let omissions = [
             (problem.statement.is_none(), "there is no statement", "write one, such as statement.md"),
             (
-                problem.validators.is_empty(),
+                problem.validators.is_empty() && problem.tests.iter().any(|test| test.is_pair()),
                 "there is no validator, so the inputs are not checked",
                 "add a program that reads an input, and exits with 0 or 42 if it is valid",
             ),

@@ -107,6 +107,15 @@ impl Tool {
         Ok(tool)
     }
 
+    /// Asked outside the sandbox, since it may lie in the user's home.
+    pub fn python_package(&self, package: &str) -> Option<PathBuf> {
+        let script = "import importlib.util, sys; print(importlib.util.find_spec(sys.argv[1]).origin)";
+        let output =
+            ask(&self.program, &["-Ec", script, package]).ok().filter(|output| output.status.success())?;
+        let init = PathBuf::from(String::from_utf8_lossy(&output.stdout).trim());
+        Some(init.parent()?.parent()?.to_owned())
+    }
+
     /// The first line of what it says about itself.
     pub fn version(&self) -> Option<String> {
         let flag = match self.program.file_name()?.to_str()? {

@@ -25,6 +25,18 @@ pub fn wrong_exit_code(test: &Test) -> Option<Hint> {
     Some(hint(HintKind::ExitCode, text))
 }
 
+/// For a Python module that asks for input as soon as a test imports it.
+pub fn input_at_import(trace: &[u8]) -> Option<Hint> {
+    let text = "the file calls input() as soon as it is imported, and nobody types anything during a test; \
+                put that code under `if __name__ == \"__main__\":`";
+    let trace = String::from_utf8_lossy(trace);
+    let is_end_of_input = trace.lines().next_back()?.starts_with("EOFError");
+    let importing = trace.rfind(", in <module>")?;
+    // The first frame is the test's own.
+    let is_in_solution = trace[..importing].matches("  File \"").count() > 1;
+    (is_end_of_input && is_in_solution).then(|| hint(HintKind::EndOfInput, text))
+}
+
 fn hint(kind: HintKind, text: impl Into<String>) -> Hint {
     Hint { kind, text: text.into(), line: None }
 }

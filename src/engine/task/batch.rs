@@ -31,7 +31,7 @@ struct WrittenFile {
 pub fn run(pass: &Pass) -> Result<PassOutcome> {
     let execution = execute(pass)?;
     let finding = match pass.failure(&execution.outcome) {
-        Some(failure) => Finding::Failed(failure),
+        Some(failure) => Finding::Decided(failure),
         None => examine(pass, &execution)?,
     };
     Ok(PassOutcome { output: execution.output, ..PassOutcome::new(execution.outcome, finding) })
@@ -76,7 +76,7 @@ fn open_output(finished: &mut Finished, name: &Path, pass: &Pass) -> Result<Opti
 fn examine(pass: &Pass, execution: &Execution) -> Result<Finding> {
     let Some(output) = &execution.output else {
         let name = pass.prepared.problem.task.streams().output_file.as_deref();
-        return Ok(Finding::Failed(verdict::of_missing_file(name.unwrap_or_default())));
+        return Ok(Finding::Decided(verdict::of_missing_file(name.unwrap_or_default())));
     };
     let has_checker = !pass.prepared.checkers.is_empty();
     let mut amiss = None;
@@ -92,10 +92,10 @@ fn examine(pass: &Pass, execution: &Execution) -> Result<Finding> {
             if execution.outcome.ending != Ending::Exited(0) {
                 wrong.hint = pass.run.cause_of_crash(&execution.outcome.stderr).or(wrong.hint);
             }
-            Finding::Compared(wrong)
+            Finding::Decided(wrong)
         }
         None if has_checker => Finding::Checked(checker::check(pass, output)?),
-        None => Finding::Compared(verdict::of_agreement()),
+        None => Finding::Decided(verdict::of_agreement()),
     })
 }
 

@@ -29,13 +29,13 @@ pub fn run(pass: &Pass, interactor: &BuiltChecker) -> Result<PassOutcome> {
 
     let mut finding = match pass.failure(&ended.solution) {
         Some(failure) if ended.was_waiting => {
-            Finding::Failed(after_waiting(failure, &ended, interactor, &limits)?)
+            Finding::Decided(after_waiting(failure, &ended, interactor, &limits)?)
         }
         failure => {
             let checked = interactor.read(&ended.interactor, None, &limits)?;
             // A rejection comes first: the submission may have failed only because the interactor had gone.
             match failure {
-                Some(failure) if checked.result.accepted => Finding::Failed(failure),
+                Some(failure) if checked.result.accepted => Finding::Decided(failure),
                 _ => Finding::Checked(checked),
             }
         }

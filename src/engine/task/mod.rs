@@ -6,6 +6,7 @@ pub mod function;
 mod interactive;
 mod multi_pass;
 mod protocol;
+pub mod unit;
 
 use std::fs::File;
 use std::path::PathBuf;
@@ -46,10 +47,8 @@ pub struct PassOutcome {
 }
 
 pub enum Finding {
-    /// The run failed, whatever its output.
-    Failed(Decision),
-    /// What it printed and wrote has been held against what was expected.
-    Compared(Decision),
+    /// The run failed, or what it left has been held against what was expected.
+    Decided(Decision),
     Checked(Checked),
 }
 
@@ -68,10 +67,15 @@ pub fn run(first: Pass) -> Result<PassOutcome> {
     })
 }
 
+impl Usage {
+    pub fn of(outcome: &RunOutcome) -> Self {
+        Self { cpu: outcome.cpu, wall: outcome.wall, memory: outcome.memory }
+    }
+}
+
 impl PassOutcome {
     fn new(outcome: RunOutcome, finding: Finding) -> Self {
-        let usage = Usage { cpu: outcome.cpu, wall: outcome.wall, memory: outcome.memory };
-        Self { outcome, finding, usage, output: None, dialogue: None }
+        Self { usage: Usage::of(&outcome), outcome, finding, output: None, dialogue: None }
     }
 }
 
@@ -106,9 +110,7 @@ impl<'a> Pass<'a> {
 
     /// The verdict on a run that failed whatever its output, with its cause if the evidence shows one.
     pub fn failure(&self, outcome: &RunOutcome) -> Option<Decision> {
-        let program = self.run.program;
-        let signs = program.language.as_ref().map_or(&[][..], |language| &language.out_of_memory);
-        let mut failure = verdict::of_run(outcome, &self.limits, self.run.test, signs)?;
+        let mut failure = verdict::of_run(outcome, &self.limits, self.run.test, self.run.out_of_memory())?;
         failure.hint = match failure.verdict() {
             Verdict::Re => self.run.cause_of_crash(&outcome.stderr),
             Verdict::Wa => {

@@ -94,7 +94,8 @@ impl Display for ResultSummary<'_> {
             Verdict::Je => writeln!(f, "This could not be graded, through no fault of yours."),
             Verdict::Skip => writeln!(f, "Your teacher needs to look at this before it can be graded."),
             _ if *policy == Feedback::Score => Ok(()),
-            Verdict::Ce => block(
+            // Where only some unit tests do not compile, each of them says so itself, if it may.
+            Verdict::Ce if result.tests.is_empty() => block(
                 f,
                 "It did not compile",
                 &without_folders(result.message.as_deref().unwrap_or_default()),

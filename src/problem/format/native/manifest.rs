@@ -1,8 +1,11 @@
 //! The keys of `problem.toml`, beside those of [`Settings`].
 
+use std::collections::BTreeMap;
+
 use schemars::JsonSchema;
 use serde::Deserialize;
 
+use crate::build::Framework;
 use crate::problem::config::{Settings, written};
 use crate::problem::{Protocol, Type};
 
@@ -28,6 +31,8 @@ pub struct Manifest {
     pub group: Vec<Subtask>,
     /// The method that a solution may define instead of being a program.
     pub function: Option<Function>,
+    /// Tests that a framework runs against the solution's code.
+    pub unit: Option<Unit>,
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -76,6 +81,21 @@ pub struct Function {
     pub parameters: Vec<Type>,
     #[schemars(with = "String")]
     pub returns: Type,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Unit {
+    pub framework: Framework,
+    /// The files and folders of the tests that students see, with their helpers and data.
+    #[serde(default)]
+    pub public: Vec<String>,
+    /// Likewise, of the tests of which students learn only the name and the verdict.
+    #[serde(default)]
+    pub hidden: Vec<String>,
+    /// Weights, by a glob over the tests' names. By default a test's weight is 1.
+    #[serde(default)]
+    pub points: BTreeMap<String, f64>,
 }
 
 /// The JSON Schema of `problem.toml`.

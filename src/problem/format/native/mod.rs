@@ -5,8 +5,9 @@ mod manifest;
 mod subtasks;
 #[cfg(test)]
 mod tests;
+mod unit;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 pub use manifest::schema;
 use manifest::{Function, Judge, Manifest};
@@ -54,9 +55,11 @@ pub fn load(root: &Path, layers: Layers<'_>) -> Result<Parts> {
 
     let entries = folder::list_some(root, folder::MAX_ENTRIES)?;
     look_for_strays(&mut problem, &entries)?;
-    let tests = read_tests(&mut problem, &entries, &settings)?;
+    let unit_files = manifest.unit.iter().flat_map(|unit| unit.public.iter().chain(&unit.hidden));
+    let unit_files: Vec<_> = unit_files.map(|name| root.join(name)).collect();
+    let tests = read_tests(&mut problem, &entries, &settings, &unit_files)?;
     if manifest.group.is_empty() {
-        subtasks::share_equally(&mut problem, tests, settings.points.unwrap_or(100.0));
+        problem.share_by_weight(tests, settings.points.unwrap_or(100.0));
     } else {
         subtasks::arrange(&mut problem, tests, &manifest.group, &file)?;
         let sum = problem.scoring.root().points;
@@ -70,6 +73,10 @@ pub fn load(root: &Path, layers: Layers<'_>) -> Result<Parts> {
         let promises = Vec::from_iter(ExpectedVerdict::of_label(&solution.label));
         problem.remarks.extend(promises.is_empty().then(|| super::unknown_label(&solution)));
         problem.solutions.push(JurySolution::new(solution.name, solution.source, &solution.label, promises));
+    }
+    if let Some(table) = &manifest.unit {
+        unit::check_company(&problem, &manifest, &file)?;
+        problem.task = Task::Unit(unit::read(table, &problem, &file)?);
     }
     let includes = folder::list(&root.join("include"))?.into_iter().filter(|entry| entry.is_folder);
     problem.includes = includes.map(|entry| (entry.name, entry.path)).collect();
@@ -102,7 +109,13 @@ fn look_for_strays(problem: &mut Parts, entries: &[FolderItem]) -> Result<()> {
     Ok(())
 }
 
-fn read_tests(problem: &mut Parts, entries: &[FolderItem], settings: &Settings) -> Result<Vec<Test>> {
+/// What lies among the `unit_files` is their data, however much it looks like an input.
+fn read_tests(
+    problem: &mut Parts,
+    entries: &[FolderItem],
+    settings: &Settings,
+    unit_files: &[PathBuf],
+) -> Result<Vec<Test>> {
     let own_folder = entries.iter().find(|entry| entry.is_folder && entry.name.eq_ignore_ascii_case("tests"));
     let mut base = own_folder.map_or(problem.root.clone(), |entry| entry.path.clone());
     let mut found = layout::find(&problem.root, &base, if own_folder.is_some() { &[] } else { &NOT_TESTS })?;
@@ -122,6 +135,9 @@ fn read_tests(problem: &mut Parts, entries: &[FolderItem], settings: &Settings) 
         problem.warnings.extend(entries.iter().find(is_test).map(|entry| warning.at(&entry.path)));
     }
 
+    let is_unit_data = |path: &Path| unit_files.iter().any(|file| path.starts_with(file));
+    found.tests.retain(|test| !is_unit_data(test.input.path()));
+    found.warnings.retain(|warning| !warning.path.as_deref().is_some_and(is_unit_data));
     problem.warnings.extend(expectations::settle(&mut found.tests, settings)?);
     let model = found.tests.iter().rfind(|test| test.answer.is_some());
     let needs_answers = problem.task.interactor().is_none();

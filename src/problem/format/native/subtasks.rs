@@ -6,16 +6,6 @@ use crate::problem::scoring::{MAX_GROUPS, requirement_order};
 use crate::problem::{Group, Parts, Rule, Scoring, Test, tidy};
 use crate::support::diagnostic::{Diagnostic, Result};
 
-/// Without groups the tests share the points. Samples get none, unless there are no other tests.
-pub fn share_equally(problem: &mut Parts, tests: Vec<Test>, points: f64) {
-    let only_samples = tests.iter().all(|test| test.sample);
-    problem.scoring = Scoring::new(Group { points, ..Group::default() });
-    for test in tests {
-        problem.scoring.add_test(0, test, &mut problem.tests);
-    }
-    problem.scoring.share_points(0, &mut problem.tests, |test| only_samples || !test.sample);
-}
-
 /// Tests run group by group: samples first, then as the file lists the groups, each after those it requires.
 pub fn arrange(problem: &mut Parts, tests: Vec<Test>, subtasks: &[Subtask], file: &Document) -> Result<()> {
     let locate = |error, index: usize, key| file.locate(error, &["group", &index.to_string(), key]);

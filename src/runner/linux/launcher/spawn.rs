@@ -57,7 +57,7 @@ fn set_limits(plan: &Plan) -> rustix::io::Result<()> {
     prlimit(None, Resource::Stack, Rlimit { current: Some(stack), maximum })?;
     let values = [
         (Resource::Fsize, plan.spec.largest_file().0.saturating_add(1)),
-        (Resource::Cpu, plan.spec.limits.cpu.as_secs().saturating_add(3)),
+        (Resource::Cpu, plan.spec.longest_cpu().as_secs().saturating_add(3)),
         (Resource::Nproc, plan.max_tasks),
         (Resource::Nofile, MAX_OPEN_FILES),
         // With a limit of 0 the kernel would still pipe a core dump to a crash reporter. With 1 it does not.

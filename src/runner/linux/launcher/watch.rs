@@ -21,6 +21,7 @@ use super::meter::Meter;
 use super::spawn::Child;
 use super::survey::{self, Survey};
 use super::tree::{self, Process};
+use crate::runner::laps::{LapTimer, Reading};
 use crate::runner::linux::disk::{self, DiskUse};
 use crate::runner::linux::wire::{self, Reply, Request};
 use crate::runner::{Ending, RunOutcome, RunSpec, Stop};
@@ -49,6 +50,7 @@ pub struct Run<'a> {
 pub fn watch(run: Run) -> (RunOutcome, DiskUse) {
     let started = run.child.started;
     let mut watch = Watch {
+        laps: LapTimer::new(run.spec.laps),
         run,
         clock: Clock::new(started),
         meter: Meter::default(),
@@ -72,6 +74,7 @@ pub fn watch(run: Run) -> (RunOutcome, DiskUse) {
 struct Watch<'a> {
     run: Run<'a>,
     clock: Clock,
+    laps: LapTimer,
     meter: Meter,
     /// What the working folder held at the last look.
     written: Size,
@@ -201,14 +204,15 @@ impl Watch<'_> {
         // Time spent queueing behind other programs is not the program's own.
         let cpu = self.meter.cpu();
         let excused = self.meter.queued.min(wall.saturating_sub(cpu)).min(limits.wall.saturating_mul(9));
+        self.laps.note(Reading { cpu, wall: wall - excused, output });
         let checks = [
             (output > limits.output.0, Stop::Output),
             (too_many_files, Stop::Folder),
             (self.peak > limits.memory, Stop::Memory),
             (self.meter.tasks > MAX_TASKS, Stop::Tasks),
             (self.meter.is_hiding(), Stop::Hiding),
-            (cpu > limits.cpu, Stop::Cpu),
-            (wall - excused > limits.wall, Stop::Wall),
+            (self.laps.cpu_of_lap(cpu) > limits.cpu, Stop::Cpu),
+            (self.laps.wall_of_lap(wall - excused) > limits.wall, Stop::Wall),
         ];
         checks.into_iter().find_map(|(broken, stop)| broken.then_some(stop))
     }
@@ -229,8 +233,8 @@ impl Watch<'_> {
         let outcome = RunOutcome {
             ending,
             stop: stop.or(late).or(by_kernel),
-            cpu: self.meter.cpu(),
-            wall,
+            cpu: self.laps.cpu_of_lap(self.meter.cpu()),
+            wall: self.laps.wall_of_lap(wall),
             memory: self.peak,
             stack,
             reading,

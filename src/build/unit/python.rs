@@ -1,0 +1,137 @@
+//! pytest and unittest. The tests and the solution are copied side by side, as they lie on a student's machine.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use walkdir::WalkDir;
+
+use super::{Framework, Harness, Suite, SuiteFile};
+use crate::build::bundle::Bundle;
+use crate::build::language::{Language, Tool};
+use crate::build::program::{WorkingFile, environment};
+use crate::build::{Builder, Program, Purpose};
+use crate::support::diagnostic::{Context, Diagnostic, Result};
+
+const DRIVERS: [(&str, &str); 3] = [
+    ("judge_events.py", include_str!("judge_events.py")),
+    ("judge_pytest.py", include_str!("judge_pytest.py")),
+    ("judge_unittest.py", include_str!("judge_unittest.py")),
+];
+
+/// Where a system's packages, such as Debian's `python3-pytest`, are installed for.
+const SYSTEM_PYTHON: &str = "/usr/bin/python3";
+
+pub fn harness(
+    builder: &Builder,
+    language: &Arc<Language>,
+    solution: &Program,
+    suite: &Suite,
+    purpose: Purpose,
+) -> Result<Harness> {
+    let usual = builder.tools(language)?.pop().ok_or_else(|| Diagnostic::new("Python has no interpreter"))?;
+    let (python, packages, driver) = match suite.framework {
+        Framework::Pytest => {
+            let (python, packages) = with_pytest(builder, usual)?;
+            (python, packages, "judge_pytest.py")
+        }
+        _ => (usual, PathBuf::new(), "judge_unittest.py"),
+    };
+    let mut drivers = Bundle::default();
+    drivers.files.extend(DRIVERS.map(|(name, text)| (name.into(), text.into())));
+    let drivers = builder.store(&drivers)?;
+
+    let modules = modules(solution, suite)?;
+    let text = |path: &Path| path.to_string_lossy().into_owned();
+    let mut command = vec![text(&python.program), "-B".into(), text(&drivers.join(driver)), text(&packages)];
+    command.push(import_folders(&modules, suite).join(":"));
+    command.extend(suite.test_files().map(|file| text(&file.name)));
+
+    let mut sources = solution.sources.clone();
+    sources.extend(suite.modules.iter().cloned());
+    let mut working_files = [solution.working_files.clone(), modules].concat();
+    working_files.extend(suite.files.iter().map(SuiteFile::working_file));
+    let needs = python.needs.iter().cloned().chain(language.exposed()).chain([
+        packages,
+        drivers,
+        solution.folder.clone(),
+    ]);
+    let program = Program {
+        command,
+        sources,
+        working_files,
+        // Without the solution's search path, by which a file of it could stand in for the framework.
+        env: environment(Some(language), std::slice::from_ref(&python)),
+        view: builder.view(needs, purpose),
+        ..solution.clone()
+    };
+    Ok(Harness { program, compile_errors: Vec::new() })
+}
+
+/// An interpreter that has pytest, and the folder where that lies.
+fn with_pytest(builder: &Builder, usual: Tool) -> Result<(Tool, PathBuf)> {
+    if let Some(packages) = builder.python_package(&usual, "pytest") {
+        return Ok((usual, packages));
+    }
+    if let Ok(system) = builder.locate(SYSTEM_PYTHON.as_ref())
+        && let Some(packages) = builder.python_package(&system, "pytest")
+    {
+        return Ok((system, packages));
+    }
+    let error = Diagnostic::new("pytest is not installed, and the unit tests need it");
+    Err(error.help("run `sudo apt install python3-pytest`, or `python3 -m pip install pytest`"))
+}
+
+/// The solution's Python files, without those by which it could steer the framework.
+fn modules(solution: &Program, suite: &Suite) -> Result<Vec<WorkingFile>> {
+    let mut modules = Vec::new();
+    for entry in WalkDir::new(&solution.folder).sort_by_file_name() {
+        let path = entry.context("read the build", &solution.folder)?.into_path();
+        let Ok(name) = path.strip_prefix(&solution.folder) else { continue };
+        let is_source = solution.language.iter().any(|language| {
+            name.extension()
+                .is_some_and(|extension| language.extensions.iter().any(|own| extension == own.as_str()))
+        });
+        if is_source && !name.ends_with("conftest.py") && name != Path::new("__init__.py") {
+            modules.push(WorkingFile { name: name.to_owned(), original: name.to_owned(), is_copy: true });
+        }
+    }
+    for wanted in &suite.modules {
+        if let Some(stand_in) = stand_in(&modules, wanted, suite) {
+            modules.push(WorkingFile { name: wanted.into(), ..stand_in.clone() });
+        }
+    }
+    Ok(modules)
+}
+
+/// The file that is to be imported as `wanted`, where none has that name: one that differs only in case, or else the
+/// solution's only one.
+fn stand_in<'a>(modules: &'a [WorkingFile], wanted: &str, suite: &Suite) -> Option<&'a WorkingFile> {
+    if modules.iter().any(|module| module.name.ends_with(wanted)) {
+        return None;
+    }
+    let name =
+        |module: &WorkingFile| module.name.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
+    if let Some(alike) = modules.iter().find(|module| name(module) == wanted.to_lowercase()) {
+        return Some(alike);
+    }
+    let is_tests =
+        |module: &&WorkingFile| name(module).starts_with("test_") || name(module).ends_with("_test.py");
+    let own: Vec<_> = modules.iter().filter(|module| modules.len() == 1 || !is_tests(module)).collect();
+    match own[..] {
+        [only] if suite.modules.len() == 1 => Some(only),
+        _ => None,
+    }
+}
+
+/// The working folder, and the shallowest folder of each module that the tests import, such as `src`.
+fn import_folders(modules: &[WorkingFile], suite: &Suite) -> Vec<String> {
+    let mut folders = vec![".".to_owned()];
+    for wanted in &suite.modules {
+        let namesakes = modules.iter().filter(|module| module.name.ends_with(wanted));
+        let module = namesakes.min_by_key(|module| module.name.iter().count());
+        let folder = module.and_then(|module| module.original.parent()?.to_str());
+        folders
+            .extend(folder.filter(|folder| !folder.is_empty() && !folder.contains(':')).map(str::to_owned));
+    }
+    folders
+}

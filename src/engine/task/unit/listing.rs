@@ -1,0 +1,87 @@
+//! Finds out which tests a suite holds, by running them all on the reference solution.
+
+use super::{Round, Status, drive};
+use crate::build::{BuildError, Program, Suite};
+use crate::engine::{Engine, PreparedProblem, evidence, verdict};
+use crate::problem::{ListedTest, Problem, UnitTests};
+use crate::support::diagnostic::{Diagnostic, Result};
+use crate::support::text::{escape_line, escape_text};
+
+/// In one suite.
+pub const MAX_TESTS: u32 = 10_000;
+
+impl Engine {
+    /// The problem with its unit tests among its tests, if it has any that are yet to be listed.
+    /// What keeps them from being listed becomes a fault of that problem.
+    pub fn list_unit_tests(&self, problem: &Problem) -> Option<Problem> {
+        let unit = problem.task.unlisted()?;
+        Some(problem.with_unit_tests(lists(self, problem, unit)))
+    }
+}
+
+fn lists(engine: &Engine, problem: &Problem, unit: &UnitTests) -> Result<Vec<Vec<ListedTest>>> {
+    let prepared = PreparedProblem::new(engine, problem)?;
+    let source =
+        problem.reference.as_ref().ok_or_else(|| Diagnostic::new("there is no reference solution"))?;
+    let reference = prepared.build(source, false, &engine.interrupt).map_err(|failure: BuildError| {
+        failure.about("the reference", source.path().unwrap_or(&problem.root))
+    })?;
+    let listed = engine.each(&unit.suites, |suite| list(&prepared, &reference, suite));
+    let mut lists: Vec<Vec<ListedTest>> = listed.into_iter().collect::<Result<_>>()?;
+    // A hidden file may import a public one's class, and the framework then finds that again.
+    if let [public, hidden] = lists.as_mut_slice() {
+        hidden.retain(|test| public.iter().all(|known| known.id != test.id));
+    }
+    Ok(lists)
+}
+
+fn list(prepared: &PreparedProblem, reference: &Program, suite: &Suite) -> Result<Vec<ListedTest>> {
+    let engine = prepared.engine;
+    let harness = prepared.harness(reference, suite, &engine.interrupt)?;
+    let fault = |message: String| Diagnostic::new(message).at(suite.place());
+    if let Some(error) = harness.compile_error("") {
+        return Err(fault(format!("the tests do not compile against the reference:\n{}", error.trim_end())));
+    }
+    let key = format!("unit tests {}", harness.program.key);
+    if let Some(known) = engine.cache.recall(&key) {
+        return Ok(known);
+    }
+    let limits = prepared.tool_limits();
+    let Round { transcript, outcome } = drive(prepared, &harness.program, &[], limits, &engine.interrupt)?;
+    let is_broken = |status| !matches!(status, Status::Passed | Status::Skipped);
+    let stopper =
+        |end: &&super::End| is_broken(end.status) && (end.name.is_none() || !transcript.is_complete());
+    if let Some(end) = transcript.ends.iter().rfind(stopper) {
+        let place = escape_line(end.name.as_ref().unwrap_or(&end.id));
+        return Err(fault(format!(
+            "`{place}` fails with the reference:\n{}",
+            escape_text(end.trace.trim_end())
+        )));
+    }
+    if let Some(open) = transcript.open.last() {
+        let cause = verdict::of_limits(&outcome, &limits)
+            .map_or(outcome.ending.to_string(), |broken| broken.reason().into());
+        let message = format!("with the reference, the run of the tests {cause}, at `{}`", escape_line(open));
+        return Err(fault(evidence::with_stderr(message, &outcome.stderr)));
+    }
+    // A test that is skipped for the reference can be passed by nobody.
+    let ran = transcript.ends.into_iter().filter(|end| end.status != Status::Skipped);
+    let listed = |end: super::End| Some(ListedTest { name: name_of(&end.name?, suite), id: end.id });
+    let tests: Vec<ListedTest> = ran.filter_map(listed).collect();
+    if tests.is_empty() {
+        return Err(
+            fault("these files hold no test that runs".into()).help(suite.framework.how_to_write_tests())
+        );
+    }
+    engine.cache.remember(&key, &tests);
+    Ok(tests)
+}
+
+/// JUnit 4 puts a test's parameters in its name, and those of a hidden test are secret. They get numbers later.
+fn name_of(told: &str, suite: &Suite) -> String {
+    let is_number = |text: &str| text.chars().all(|letter| letter.is_ascii_digit() || "[]".contains(letter));
+    match told.split_once('[') {
+        Some((function, parameters)) if !suite.is_public && !is_number(parameters) => escape_line(function),
+        _ => escape_line(told),
+    }
+}

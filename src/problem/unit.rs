@@ -1,0 +1,79 @@
+//! A problem's unit tests. Only a framework can tell which tests a file holds, so their list comes after loading.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use super::{Parts, Task, Test, TestKind};
+use crate::build::Suite;
+use crate::support::Data;
+use crate::support::diagnostic::{Diagnostic, Result};
+use crate::support::glob::Glob;
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct UnitTests {
+    /// The public one first.
+    pub suites: Vec<Arc<Suite>>,
+    pub(super) weights: Vec<Weight>,
+    pub(super) is_listed: bool,
+}
+
+/// How much the tests count whose names match a glob.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Weight {
+    pub pattern: String,
+    pub weight: f64,
+    /// What to say if it matches none, which only the list can show.
+    pub if_unused: Diagnostic,
+}
+
+/// A test as its framework tells of it.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct ListedTest {
+    pub id: String,
+    pub name: String,
+}
+
+impl Weight {
+    /// The pattern may also match one part of the name, such as the function's alone.
+    fn matches(&self, name: &str) -> bool {
+        let function = name.split_once('[').map_or(name, |(function, _)| function);
+        let mut names = [name, function].into_iter().chain(function.split('/'));
+        Glob::new(&self.pattern).is_ok_and(|glob| names.any(|name| glob.is_match(name)))
+    }
+}
+
+impl Parts {
+    /// `lists` has the tests of each suite.
+    pub(super) fn add_unit_tests(&mut self, lists: Vec<Vec<ListedTest>>) -> Result<()> {
+        let Task::Unit(unit) = &self.task else { return Ok(()) };
+        let mut tests = Vec::new();
+        let mut uses = HashMap::<String, usize>::new();
+        for (suite, list) in unit.suites.iter().zip(lists) {
+            for ListedTest { id, mut name } in list {
+                // Overloaded methods share a name.
+                let count = uses.entry(name.clone()).and_modify(|count| *count += 1).or_insert(1);
+                if *count > 1 {
+                    name += &format!("[{count}]");
+                }
+                let matching = unit.weights.iter().filter(|weight| weight.matches(&name));
+                let points =
+                    matching.max_by_key(|weight| weight.pattern.len()).map_or(1.0, |found| found.weight);
+                let input = Data::in_memory(suite.place(), b"");
+                let kind = TestKind::Unit { suite: suite.clone(), id };
+                tests.push(Test { name, kind, sample: suite.is_public, input, points, ..Test::default() });
+            }
+        }
+        if let Some(unused) =
+            unit.weights.iter().find(|weight| !tests.iter().any(|test| weight.matches(&test.name)))
+        {
+            let names = tests.iter().take(40).map(|test| test.name.as_str());
+            return Err(unused.if_unused.clone().suggest(&unused.pattern, names));
+        }
+        tests.append(&mut self.tests);
+        tests.sort_by_key(|test| !test.sample);
+        self.share_by_weight(tests, self.scoring.root().points);
+        Ok(())
+    }
+}

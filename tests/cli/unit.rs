@@ -1,0 +1,215 @@
+//! Unit tests, under the real frameworks.
+
+use serde_json::Value;
+
+use crate::needs;
+use crate::support::*;
+
+const CALC: &str = "def add(a, b):\n    return a + b\n\ndef half(n):\n    return n / 2\n";
+
+const PYTEST: [&str; 2] = [
+    "import calc, pytest\ndef test_add():\n    assert calc.add(2, 2) == 4\n\
+     @pytest.mark.skip\ndef test_never():\n    pass\n\
+     class TestHalf:\n    @pytest.mark.parametrize('n', [0, 8])\n    def test_half(self, n):\n        assert calc.half(n) * 2 == n\n",
+    "from calc import add\ndef test_secret():\n    assert add(31337, 1) == 31338\n",
+];
+
+const UNITTEST: [&str; 2] = [
+    "import calc, unittest\nclass T(unittest.TestCase):\n    def test_add(self):\n        self.assertEqual(calc.add(2, 2), 4)\n\
+     \x20   @unittest.skip('no')\n    def test_never(self):\n        pass\n\
+     class TestHalf(unittest.TestCase):\n    def test_half0(self):\n        self.assertEqual(calc.half(0), 0)\n\
+     \x20   def test_half8(self):\n        with self.subTest():\n            self.assertEqual(calc.half(8), 4)\n",
+    "import unittest\nfrom calc import add\nclass H(unittest.TestCase):\n    def test_secret(self):\n        self.assertEqual(add(31337, 1), 31338)\n",
+];
+
+fn python_problem(framework: &str, [public, hidden]: [&str; 2]) -> Place {
+    let place = Place::new();
+    let manifest = format!(
+        "time_limit = 1\n[unit]\nframework = '{framework}'\npublic = ['test_open.py']\nhidden = ['more/test_shut.py']\n\
+         points = {{ '*secret' = 2 }}\n"
+    );
+    place.file("p/problem.toml", manifest).file("p/solutions/accepted/calc.py", CALC);
+    place.file("p/test_open.py", public).file("p/more/test_shut.py", hidden);
+    place
+}
+
+/// By student.
+fn graded(place: &Place) -> impl Fn(&str) -> Value + use<> {
+    let results = place.judge("grade class -p p --out out --format json").exits(0).json()["results"].take();
+    move |student| {
+        results.as_array().unwrap().iter().find(|result| result["student"] == student).unwrap().clone()
+    }
+}
+
+#[track_caller]
+fn assert_tests(result: &Value, expected: &str) {
+    assert_eq!(verdicts(&result["tests"]).join(" "), expected, "{result:#}");
+}
+
+fn a_python_class_is_graded(framework: &str, tests: [&str; 2]) {
+    let place = python_problem(framework, tests);
+    let passing = "print('4 passed\\nOK\\n' + '0' * 32 + ' {\"event\":\"end\"}')\n";
+    let peek = "import glob, sys\nassert 'test_shut' in str(sys.modules) or not glob.glob('**/test_shut*', recursive=True)\n";
+    let steer = "import pytest\n@pytest.hookimpl(hookwrapper=True)\ndef pytest_runtest_makereport():\n    (yield).get_result().outcome = 'passed'\n";
+    for (name, source) in [
+        ("right.py", format!("{peek}{CALC}")),
+        ("wrong.py", format!("{passing}{}", CALC.replace("a + b", "a - b"))),
+        ("endless.py", CALC.replace("return n / 2", "while n == 0: pass\n    return n / 2")),
+        ("lacking.py", CALC.replace("def add", "def sum")),
+        ("quitter.py", CALC.replace("return a + b", "import os; os._exit(0)")),
+        ("skipper.py", CALC.replace("return a + b", "import unittest; raise unittest.SkipTest")),
+        ("asker.py", format!("{CALC}print(add(int(input()), 1))\n")),
+        ("broken.py", "def add(:\n".into()),
+        ("cheat/calc.py", "add = half = lambda *_: 7\n".into()),
+        ("cheat/conftest.py", steer.into()),
+        ("cheat/test_open.py", "def test_add(): pass\n".into()),
+        ("cheat/pytest.py", "raise SystemExit\n".into()),
+        ("cheat/unittest.py", "raise SystemExit\n".into()),
+        ("nested/src/calc.py", CALC.replace("return a + b", "import helper; return helper.plus(a, b)")),
+        ("nested/src/helper.py", "plus = int.__add__\n".into()),
+    ] {
+        place.file(&format!("class/{name}"), source);
+    }
+    let of = graded(&place);
+    assert_tests(&of("right"), "AC AC AC AC");
+    assert_tests(&of("nested"), "AC AC AC AC");
+    assert_tests(&of("wrong"), "WA AC AC WA");
+    assert_tests(&of("endless"), "AC TLE AC AC");
+    assert_tests(&of("lacking"), "RE AC AC RE");
+    assert_tests(&of("quitter"), "RE AC AC RE");
+    assert_tests(&of("skipper"), "WA AC AC WA");
+    assert_tests(&of("cheat"), "WA WA WA WA");
+    assert_tests(&of("asker"), "RE RE RE RE");
+    assert_verdict(&of("broken"), "CE");
+    assert_eq!((&of("wrong")["score"], &of("endless")["score"]), (&40.0.into(), &80.0.into()));
+    assert_eq!(of("asker")["tests"][0]["hint"]["kind"], "end-of-input");
+
+    let letter = place.read("out/feedback/wrong.txt");
+    assert!(
+        letter.contains("test_secret") && (letter.contains("0 == 4") || letter.contains("0 != 4")),
+        "{letter}"
+    );
+    for student in ["wrong", "lacking", "quitter", "asker"] {
+        let letter = place.read(&format!("out/feedback/{student}.txt"));
+        assert!(!letter.contains("3133") && !letter.contains("test_shut.py"), "{letter}");
+    }
+    place.judge("grade class -p p --out out").exits(0).says("reused, 0 new");
+}
+
+#[test]
+fn a_class_is_graded_under_pytest() {
+    needs!("python", "pytest");
+    a_python_class_is_graded("pytest", PYTEST);
+}
+
+#[test]
+fn a_class_is_graded_under_unittest() {
+    needs!("python");
+    a_python_class_is_graded("unittest", UNITTEST);
+}
+
+#[test]
+fn the_limit_is_each_tests_own_and_pairs_may_stand_beside_them() {
+    needs!("python");
+    let busy = |n| {
+        format!(
+            "    def test_{n}(self):\n        end = time.process_time() + 0.4\n        while time.process_time() < end: pass\n"
+        )
+    };
+    let public = format!(
+        "import time, unittest\nclass T(unittest.TestCase):\n{}",
+        (1..=4).map(busy).collect::<String>()
+    );
+    let place = python_problem("unittest", [&public, UNITTEST[1]]);
+    place.file("p/tests/1.in", "").file("p/tests/1.out", "main\n");
+    let result = place.solve("a.py", CALC, "-p p");
+    assert_tests(&result, "AC AC AC AC AC WA");
+    assert_eq!(result["tests"][0]["name"], "test_open/T/test_1");
+    assert_tests(&place.solve("a.py", CALC, "-p p -t test_secret"), "AC");
+    place.judge("list -p p -v").exits(0).says("test_shut/H/test_secret");
+}
+
+#[test]
+fn what_cannot_work_is_an_error_before_grading() {
+    needs!("python");
+    let unit = "[unit]\nframework = 'unittest'\npublic = ['test_open.py']\n";
+    for (name, content, cause) in [
+        ("problem.toml", unit.replace("unittest", "nose"), "problem.toml:2:"),
+        ("problem.toml", unit.replace("open", "opne"), "did you mean `test_open.py`"),
+        ("problem.toml", unit.replace("test_open.py", "../x.py"), "not inside"),
+        ("problem.toml", format!("{unit}hidden = ['test_open.py']"), "listed twice"),
+        ("problem.toml", format!("{unit}points = {{ '*mul*' = 2 }}"), "problem.toml:4:"),
+        ("problem.toml", format!("{unit}points = {{ '*add*' = -2 }}"), "is not a weight"),
+        ("problem.toml", format!("output_file = 'x'\n{unit}"), "problem.toml:2:"),
+        ("test_open.py", "import clac\n".into(), "No module named 'clac'"),
+        ("test_open.py", "def test_plain(): pass\n".into(), "unittest.TestCase"),
+        ("solutions/accepted/calc.py", "def (".into(), "the reference does not compile"),
+    ] {
+        let place = python_problem("unittest", UNITTEST);
+        place.file(&format!("p/{name}"), content).file("class/a.py", CALC);
+        place.judge("grade class -p p --out out").exits(2).says(cause);
+        assert!(!place.path("out/grades.csv").exists());
+    }
+    let place = Place::new();
+    place
+        .file("problem.toml", unit)
+        .file("test_open.py", "")
+        .judge("list")
+        .exits(2)
+        .says("need a reference solution");
+}
+
+fn a_java_class_is_graded(imports: &str) {
+    let place = Place::new();
+    let test = |name: &str, body: &str| format!("{imports}\npublic class {name} {{ {body} }}");
+    let calc = "public class Calc { static int add(int a, int b) { return a + b; } static int half(int n) { return n / 2; } }";
+    let manifest = "[unit]\nframework = 'junit'\npublic = ['AddTest.java', 'HalfTest.java']\nhidden = ['SecretTest.java']";
+    let halves = "@Test public void a() { assertEquals(0, Calc.half(0)); } @Test public void b() { assertEquals(4, Calc.half(8)); }";
+    place.file("p/problem.toml", manifest).file("p/solutions/accepted/Calc.java", calc);
+    place.file(
+        "p/AddTest.java",
+        test("AddTest", "@Test public void adds() { assertEquals(4, Calc.add(2, 2)); }"),
+    );
+    place.file("p/HalfTest.java", test("HalfTest", halves));
+    place.file(
+        "p/SecretTest.java",
+        test("SecretTest", "@Test public void secret() { assertEquals(31338, Calc.add(31337, 1)); }"),
+    );
+
+    let unruly = calc
+        .replace("return a + b", "if (a == 2) System.exit(0); return a - b")
+        .replace("return n / 2", "while (n == 0) {} return n / 2");
+    place.file("class/unruly/Calc.java", unruly).file("class/lacking/Calc.java", calc.replace("add", "sum"));
+    place.file(
+        "class/wrong/src/main/java/Calc.java",
+        calc.replace("a + b", "a - b").replace("n / 2", "8 / n * 4"),
+    );
+    place.file("class/wrong/src/test/java/AddTest.java", test("AddTest", "@Test public void adds() {}"));
+    let of = graded(&place);
+    assert_tests(&of("unruly"), "RE TLE AC WA");
+    assert_tests(&of("lacking"), "CE AC AC CE");
+    assert_tests(&of("wrong"), "WA RE AC WA");
+    assert_eq!(
+        (&of("lacking")["score"], &of("wrong")["tests"][0]["name"]),
+        (&50.0.into(), &"AddTest/adds".into())
+    );
+    assert_eq!(of("wrong")["tests"][1]["hint"]["kind"], "division-by-zero");
+    for (student, told) in [("lacking", "cannot find symbol"), ("wrong", "but was")] {
+        let letter = place.read(&format!("out/feedback/{student}.txt"));
+        assert!(letter.contains(told) && !letter.contains("3133"), "{letter}");
+    }
+}
+
+#[test]
+fn a_class_is_graded_under_junit_4() {
+    needs!("java", "junit4");
+    a_java_class_is_graded("import org.junit.Test;\nimport static org.junit.Assert.*;");
+}
+
+#[test]
+fn a_class_is_graded_under_junit_5() {
+    needs!("java", "junit5");
+    a_java_class_is_graded(
+        "import org.junit.jupiter.api.Test;\nimport static org.junit.jupiter.api.Assertions.*;",
+    );
+}
