@@ -2,11 +2,16 @@
 
 use std::path::{Path, PathBuf};
 
+use bstr::ByteSlice;
+use include_dir::{Dir, include_dir};
+
 use super::write_new;
 use crate::problem::builtin;
 use crate::problem::config::{FILE_NAME, Workspace};
 use crate::support::atomic;
 use crate::support::diagnostic::{Context, Diagnostic, Result};
+
+static EXAMPLES: Dir = include_dir!("$CARGO_MANIFEST_DIR/docs/examples");
 
 /// The programs of a problem that adds two numbers: each a file's name and its text.
 pub struct Template {
@@ -45,16 +50,8 @@ pub fn workspace(folder: &Path) -> Result<Vec<(PathBuf, bool)>> {
     let problems = Workspace::find(&folder.canonicalize().context("open the folder", folder)?)?.problems;
     let mut paths = vec![(manifest, is_new)];
     for bundled in builtin::problems().dirs() {
-        let (root, mut folders, mut files) = (problems.join(bundled.path()), vec![bundled], Vec::new());
-        while let Some(folder) = folders.pop() {
-            folders.extend(folder.dirs());
-            files.extend(
-                folder
-                    .files()
-                    .filter_map(|it| Some((it.path().strip_prefix(bundled.path()).ok()?, it.contents()))),
-            );
-        }
-        let is_new = new_folder(&root, &files)?;
+        let root = problems.join(bundled.path());
+        let is_new = new_folder(&root, &files_in(bundled))?;
         paths.push((root, is_new));
     }
     Ok(paths)
@@ -62,11 +59,6 @@ pub fn workspace(folder: &Path) -> Result<Vec<(PathBuf, bool)>> {
 
 /// Writes a problem that is sound as it stands, and gives its folder.
 pub fn problem(home: &Path, name: &str, template: &Template) -> Result<PathBuf> {
-    let is_plain = name.chars().all(|c| c.is_alphanumeric() || "-_.".contains(c));
-    if !is_plain || !name.starts_with(char::is_alphanumeric) {
-        let error = Diagnostic::new(format!("`{name}` cannot be the name of a problem"));
-        return Err(error.help("use letters, digits, `-` and `_`, and start with a letter or a digit"));
-    }
     let Template { solution, validator, generator, .. } = *template;
     let fill = |text: &str| {
         text.replace("{name}", name).replace("{validator}", validator.0).replace("{generator}", generator.0)
@@ -83,13 +75,56 @@ pub fn problem(home: &Path, name: &str, template: &Template) -> Result<PathBuf> 
         ("tests/secret/1.in", "1000000000 1000000000\n".into()),
         ("tests/secret/1.out", "2000000000\n".into()),
     ];
-    let root = home.join(name);
-    match new_folder(&root, &files)? {
-        true => Ok(root),
-        false => {
-            Err(Diagnostic::new(format!("`{name}` is there already")).at(root).help("choose another name"))
+    new_problem(home, name, &files)
+}
+
+/// The kinds of problem that the manual has an example of.
+pub fn kinds() -> impl Iterator<Item = &'static str> {
+    EXAMPLES.dirs().filter_map(|example| example.path().to_str())
+}
+
+/// Writes a copy of the example of this kind, and gives its folder. `KIND-LANGUAGE` is the kind in another language.
+pub fn example(home: &Path, name: &str, kind: &str, language: Option<&str>) -> Result<PathBuf> {
+    let find = |kind: &str| EXAMPLES.dirs().find(|example| example.path() == Path::new(kind));
+    let translated = language.and_then(|language| find(&format!("{kind}-{language}")));
+    let example = translated.or_else(|| find(kind));
+    let example = example
+        .ok_or_else(|| Diagnostic::new(format!("there is no kind `{kind}`")).suggest(kind, kinds()))?;
+    // A command line calls the program after its problem.
+    let call = format!("./{}", example.path().display());
+    let renamed = |(path, content): (&'static Path, &[u8])| match path.extension() {
+        Some(extension) if extension == "run" => (path, content.replace(&call, format!("./{name}"))),
+        _ => (path, content.to_vec()),
+    };
+    new_problem(home, name, &Vec::from_iter(files_in(example).into_iter().map(renamed)))
+}
+
+/// At any depth, each with its path from there.
+fn files_in(top: &'static Dir<'static>) -> Vec<(&'static Path, &'static [u8])> {
+    let mut files = Vec::new();
+    let mut folders = vec![top];
+    while let Some(folder) = folders.pop() {
+        folders.extend(folder.dirs());
+        for file in folder.files() {
+            files.extend(file.path().strip_prefix(top.path()).map(|name| (name, file.contents())));
         }
     }
+    files
+}
+
+fn new_problem(home: &Path, name: &str, files: &[(impl AsRef<Path>, impl AsRef<[u8]>)]) -> Result<PathBuf> {
+    let is_plain = name.chars().all(|c| c.is_alphanumeric() || "-_.".contains(c));
+    if !is_plain || !name.starts_with(char::is_alphanumeric) {
+        let error = Diagnostic::new(format!("`{name}` cannot be the name of a problem"));
+        return Err(error.help("use letters, digits, `-` and `_`, and start with a letter or a digit"));
+    }
+    let root = home.join(name);
+    if !new_folder(&root, files)? {
+        return Err(Diagnostic::new(format!("`{name}` is there already"))
+            .at(root)
+            .help("choose another name"));
+    }
+    Ok(root)
 }
 
 /// Writes the folder whole, unless something has its name. Tells whether it did.

@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use clap::Args;
+use clap::builder::PossibleValuesParser;
 
 use super::add::announce;
 use super::{Status, open_session, output};
@@ -19,17 +20,27 @@ pub struct New {
     /// Of its solutions, validator and generator: python, cpp, c, java or rust [default: the first that is installed]
     #[arg(short, long)]
     language: Option<String>,
+    /// Start from the example of this kind, in place of a problem that adds two numbers
+    #[arg(short, long, value_parser = PossibleValuesParser::new(scaffold::kinds()))]
+    kind: Option<String>,
 }
 
 impl New {
     pub fn execute(&self, interrupt: &Cancel) -> Result<Status> {
         let session = open_session(interrupt)?;
-        let template = self.template(&session.languages()?)?;
-        announce("Wrote", &scaffold::problem(&home_of_problems(&session), &self.name, template)?)?;
-        output::note(&format!(
-            "it adds two numbers; make it yours, then run `judge verify -p {}`",
-            self.name
-        ));
+        let home = home_of_problems(&session);
+        let (root, what) = match &self.kind {
+            Some(kind) => (
+                scaffold::example(&home, &self.name, kind, self.language.as_deref())?,
+                "it is a working example",
+            ),
+            None => (
+                scaffold::problem(&home, &self.name, self.template(&session.languages()?)?)?,
+                "it adds two numbers",
+            ),
+        };
+        announce("Wrote", &root)?;
+        output::note(&format!("{what}; make it yours, then run `judge verify -p {}`", self.name));
         Ok(Status::Passed)
     }
 

@@ -5,6 +5,7 @@ mod support;
 mod authoring;
 mod blame;
 mod builds;
+mod coursework;
 mod effects;
 mod files;
 mod functions;

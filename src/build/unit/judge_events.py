@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import json
 import os
+import re
 import sys
 import time
 import traceback
@@ -61,9 +62,14 @@ class Reporter:
         event["wall"] = time.perf_counter() - self.started[1]
         if error is not None:
             summary = "".join(traceback.format_exception_only(type(error), error)).replace(HOME, "")
-            message = str(error) if status == "failed" else summary
-            event["message"] = printable(message or type(error).__name__)
-            event["trace"] = printable(own_frames(error)) + printable(summary)
+            if status == "failed":
+                # The flag is pytest's, and means something else to the judge.
+                message = re.sub(r"\n *Use -v to get .*", "", str(error))
+                event["message"] = printable(message or type(error).__name__)
+                event["trace"] = printable(own_frames(error))
+            else:
+                event["message"] = printable(summary)
+                event["trace"] = printable(own_frames(error)) + printable(summary)
         self.send(event)
 
     def send(self, event: dict[str, object]) -> None:

@@ -167,12 +167,20 @@ fn is_numbered_input(file: &str) -> bool {
 }
 
 fn has_pair(entries: &[FolderItem]) -> bool {
-    let mut seen = HashMap::new();
-    let files = entries.iter().filter(|entry| entry.is_file);
-    files.filter_map(|entry| layout::classify(&entry.name, false)).any(|part| {
-        let is_guess = part.sign == Sign::Bare && !part.test.contains(|c: char| c.is_ascii_digit());
-        !is_guess && part.role != FileRole::Args && *seen.entry(part.test).or_insert(part.role) != part.role
-    })
+    // For each test's name, whether something starts a run, and whether something says what must come of it.
+    let mut sides = HashMap::<String, (bool, bool)>::new();
+    for part in entries.iter().filter_map(|entry| layout::classify(&entry.name, entry.is_folder)) {
+        if part.sign == Sign::Bare && !part.test.contains(|c: char| c.is_ascii_digit()) {
+            continue;
+        }
+        let (is_started, is_answered) = sides.entry(part.test).or_default();
+        *is_started |= matches!(part.role, FileRole::Input | FileRole::Args | FileRole::Command);
+        *is_answered |= matches!(part.role, FileRole::Answer | FileRole::After);
+        if *is_started && *is_answered {
+            return true;
+        }
+    }
+    false
 }
 
 /// A folder such as `test1/`, with an `input.txt`, its answer and nothing else.
