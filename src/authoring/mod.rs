@@ -1,6 +1,7 @@
 //! Makes problems and tests. Nothing here replaces a file that is already there.
 
 pub mod companion;
+pub mod export;
 pub mod mutants;
 pub mod scaffold;
 pub mod stress;

@@ -3,6 +3,7 @@
 mod add;
 mod clean;
 mod doctor;
+mod export;
 mod flags;
 mod generate;
 mod grade;
@@ -63,6 +64,8 @@ enum Command {
     Grade(grade::Grade),
     /// Join the shards of a class
     Merge(merge::Merge),
+    /// Pack a problem for students, or as a Gradescope autograder
+    Export(export::Export),
     /// Check that problems are sound: inputs, answers, filed solutions and time limits
     Verify(verify::Verify),
     /// Search for an input on which a solution fails, and shrink it
@@ -128,6 +131,7 @@ fn dispatch(command: Command, interrupt: &Cancel) -> Result<Status> {
         Command::Verify(verify) => verify.execute(interrupt),
         Command::Grade(grade) => grade.execute(interrupt),
         Command::Merge(merge) => merge.execute(),
+        Command::Export(export) => export.execute(interrupt),
         Command::Stress(stress) => stress.execute(interrupt),
         Command::Init(init) => init.execute(),
         Command::New(new) => new.execute(interrupt),

@@ -227,7 +227,10 @@ impl PreparedProblem<'_> {
                 },
                 sample: test.sample,
                 args: &test.args,
-                command: test.command.as_ref().map(|command| (command.line.as_str(), problem.program_name())),
+                command: test
+                    .command
+                    .as_ref()
+                    .map(|command| (command.line.as_str(), problem.program_name.as_str())),
                 exit_code: test.expects.exit_code,
                 comparison: test.comparison,
                 checker_args: &test.checker_args,

@@ -100,7 +100,7 @@ impl Parts {
         let fault = |what: &str, help: &str| {
             Some(Diagnostic::new(format!("the test {} {what}", test.name)).at(test.input.path()).help(help))
         };
-        let call = format!("./{}", self.program_name());
+        let call = format!("./{}", self.program_name);
         if !test.is_answered() && !self.judges_by_program() {
             fault("has no answer", "write one, or add a checker")
         } else if test.command.as_ref().is_some_and(|command| !command.line.contains(&call)) {

@@ -18,6 +18,8 @@ use crate::support::units::{Limits, Size};
 #[derive(Clone, Debug)]
 pub struct Parts {
     pub name: String,
+    /// What a test's command line calls the submission: the name of the problem's own folder, even in a zip.
+    pub program_name: String,
     pub title: Option<String>,
     /// What to write after `-p` to get this problem again.
     pub address: String,
@@ -29,6 +31,8 @@ pub struct Parts {
     pub scratch: Vec<Arc<tempfile::TempDir>>,
     /// Everything that a submission must not read, canonical: the root, and whatever lies or links outside it.
     pub secrets: Vec<PathBuf>,
+    /// Whether it is in our own format, and not a contest package.
+    pub is_native: bool,
     pub statement: Option<PathBuf>,
     /// In the order in which they are judged.
     pub tests: Vec<Test>,
@@ -80,12 +84,14 @@ impl Parts {
         let name = root.file_name().unwrap_or(root.as_os_str()).to_string_lossy().into_owned();
         Self {
             address: name.clone(),
+            program_name: name.clone(),
             name,
             title: None,
             root: root.to_owned(),
             shown_root: root.to_owned(),
             scratch: Vec::new(),
             secrets: vec![root.to_owned()],
+            is_native: false,
             statement: None,
             tests: Vec::new(),
             faults: Vec::new(),
@@ -133,11 +139,6 @@ impl Parts {
             memory: self.memory_limit,
             output: self.output_limit.unwrap_or(Size(answer_size.0.saturating_mul(2)).max(Size::mib(64))),
         }
-    }
-
-    /// What a test's command line calls the submission.
-    pub fn program_name(&self) -> &str {
-        self.name.rsplit('/').next().unwrap_or(&self.name)
     }
 
     /// The checkers, and then the interactor.

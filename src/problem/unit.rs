@@ -16,7 +16,19 @@ pub struct UnitTests {
     /// The public one first.
     pub suites: Vec<Arc<Suite>>,
     pub(super) weights: Vec<Weight>,
+    /// The public tests, where a kit for students brings their list in place of a reference.
+    pub given_list: Option<Vec<ListedTest>>,
     pub(super) is_listed: bool,
+}
+
+/// The file in which a kit for students has its [`UnitList`].
+pub const UNIT_LIST: &str = "unit-tests.json";
+
+/// What would otherwise be learnt from the reference solution.
+#[derive(Serialize, Deserialize)]
+pub struct UnitList {
+    pub modules: Vec<String>,
+    pub tests: Vec<ListedTest>,
 }
 
 /// How much the tests count whose names match a glob.
@@ -29,7 +41,7 @@ pub struct Weight {
 }
 
 /// A test as its framework tells of it.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct ListedTest {
     pub id: String,
     pub name: String,

@@ -25,6 +25,11 @@ impl Data {
         &self.path
     }
 
+    /// The file that holds it, unless it lies in memory.
+    pub fn file(&self) -> Option<&Path> {
+        self.bytes.is_none().then_some(&self.path)
+    }
+
     /// A file with an offset of its own. `action` completes "cannot ..." in an error.
     pub fn open(&self, action: &str) -> Result<File> {
         match &self.bytes {

@@ -7,6 +7,7 @@ mod blame;
 mod builds;
 mod coursework;
 mod effects;
+mod export;
 mod files;
 mod functions;
 mod grade;

@@ -86,7 +86,7 @@ impl<'a> Pass<'a> {
         let problem = self.prepared.problem;
         let mut program = match &test.command {
             Some(command) => {
-                program.invoke_by_shell(&command.line, problem.program_name(), &test.args, self.limits)
+                program.invoke_by_shell(&command.line, &problem.program_name, &test.args, self.limits)
             }
             None => program.invoke(&test.args, self.limits),
         };

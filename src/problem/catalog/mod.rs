@@ -299,6 +299,9 @@ impl Catalog {
         let load = |root: &PathBuf| {
             let mut problem = read_only(format::load(root, layers).map_err(relocate)?, path);
             problem.name = whole.name();
+            if *root == top {
+                problem.program_name = whole.name();
+            }
             problem.address = self.address(&whole);
             problem.shown_root = in_archive(&problem.root);
             if roots.len() > 1 || !inner.as_os_str().is_empty() {

@@ -7,7 +7,7 @@ mod polygon;
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-pub use native::schema;
+pub use native::{FILE_NAME as MANIFEST, STARTER, schema};
 pub use polygon::short_name;
 
 use super::folder::{self, FolderItem};

@@ -3,6 +3,7 @@
 mod ignored;
 mod tar;
 mod target;
+mod write;
 mod zip;
 
 use std::fs::{self, File};
@@ -11,6 +12,7 @@ use std::path::Path;
 
 use flate2::bufread::MultiGzDecoder;
 
+pub use self::write::{ZipMember, write_zip};
 use crate::support::diagnostic::{Context, Diagnostic, Result};
 use crate::support::units::Size;
 pub use ignored::{is_generated, is_ignored};

@@ -20,6 +20,9 @@ impl Engine {
 }
 
 fn lists(engine: &Engine, problem: &Problem, unit: &UnitTests) -> Result<Vec<Vec<ListedTest>>> {
+    if let Some(list) = &unit.given_list {
+        return Ok(vec![list.clone()]);
+    }
     let prepared = PreparedProblem::new(engine, problem)?;
     let source =
         problem.reference.as_ref().ok_or_else(|| Diagnostic::new("there is no reference solution"))?;

@@ -24,10 +24,13 @@ use crate::problem::{
 use crate::support::diagnostic::{Diagnostic, Result};
 
 pub const FILE_NAME: &str = "problem.toml";
+/// The folder of the code that students start from.
+pub const STARTER: &str = "starter";
 const MAX_PASSES: u32 = 100;
 const FUNCTION_TOLERANCE: f64 = 1e-9;
 /// Where there is no `tests/`, the tests may lie anywhere but here.
-const NOT_TESTS: [&str; 6] = ["solutions", "submissions", "include", "target", "node_modules", "venv"];
+const NOT_TESTS: [&str; 7] =
+    [STARTER, "solutions", "submissions", "include", "target", "node_modules", "venv"];
 
 pub fn load(root: &Path, layers: Layers<'_>) -> Result<Parts> {
     let path = root.join(FILE_NAME);
@@ -87,6 +90,7 @@ pub fn load(root: &Path, layers: Layers<'_>) -> Result<Parts> {
     let statements = entries.iter().filter(|entry| entry.name.to_lowercase().starts_with("statement"));
     problem.statement = statements.map(|entry| entry.path.clone()).min();
     problem.title = manifest.title;
+    problem.is_native = true;
     Ok(problem)
 }
 

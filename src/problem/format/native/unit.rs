@@ -8,11 +8,12 @@ use walkdir::WalkDir;
 use super::manifest::{Manifest, Unit};
 use crate::build::language::Source;
 use crate::build::{Suite, SuiteFile};
-use crate::problem::config::Document;
+use crate::problem::config::{Document, SIZE_LIMIT};
 use crate::problem::unit::Weight;
-use crate::problem::{Parts, Streams, Task, UnitTests, folder};
+use crate::problem::{Parts, Streams, Task, UNIT_LIST, UnitList, UnitTests, folder};
 use crate::support::diagnostic::{Context, Diagnostic, Result};
 use crate::support::glob::Glob;
+use crate::support::text;
 
 /// Refuses the keys that cannot stand beside it.
 pub fn check_company(problem: &Parts, manifest: &Manifest, file: &Document) -> Result<()> {
@@ -24,7 +25,7 @@ pub fn check_company(problem: &Parts, manifest: &Manifest, file: &Document) -> R
     if !manifest.group.is_empty() {
         return refuse("unit tests cannot be put in groups", "weight them with `points` under [unit]");
     }
-    if reference(problem).is_none() {
+    if reference(problem).is_none() && !problem.root.join(UNIT_LIST).exists() {
         let help = "put one in solutions/accepted/, or set `reference`";
         return refuse("unit tests need a reference solution, from which their list is taken", help);
     }
@@ -35,7 +36,10 @@ pub fn read(table: &Unit, problem: &Parts, file: &Document) -> Result<UnitTests>
     let public = files_of(table, "public", &problem.root, file)?;
     let hidden = files_of(table, "hidden", &problem.root, file)?;
     check_names(&public, &hidden, file)?;
-    let modules = reference(problem).and_then(Source::path).map(modules_of).unwrap_or_default();
+    let (modules, given_list) = match reference(problem) {
+        Some(source) => (source.path().map(modules_of).unwrap_or_default(), None),
+        None => read_list(&problem.root.join(UNIT_LIST)).map(|list| (list.modules, Some(list.tests)))?,
+    };
     let mut libraries = Vec::new();
     for place in ["lib", "include/java"] {
         let entries = folder::list(&problem.root.join(place))?.into_iter();
@@ -60,7 +64,15 @@ pub fn read(table: &Unit, problem: &Parts, file: &Document) -> Result<UnitTests>
         );
     }
     let suites = suites.into_iter().map(Arc::new).collect();
-    Ok(UnitTests { suites, weights: weights(table, file)?, is_listed: false })
+    Ok(UnitTests { suites, weights: weights(table, file)?, given_list, is_listed: false })
+}
+
+fn read_list(path: &Path) -> Result<UnitList> {
+    serde_json::from_str(&text::read(path, SIZE_LIMIT)?).map_err(|error| {
+        Diagnostic::new(format!("this is not a list of unit tests: {error}"))
+            .at(path)
+            .help("get the kit anew")
+    })
 }
 
 fn reference(problem: &Parts) -> Option<&Source> {

@@ -1,0 +1,170 @@
+//! A kit with which students check their own work. It is made from what may be shown, never by leaving secrets out.
+
+use std::path::Path;
+
+use toml::{Table, Value};
+
+use super::{Package, joined, read_table};
+use crate::problem::config::{self, Workspace};
+use crate::problem::{
+    ExitCode, ListedTest, MANIFEST, Problem, STARTER, Task, Test, TestKind, UNIT_LIST, UnitList,
+};
+use crate::support::archive::ZipMember;
+use crate::support::diagnostic::{Diagnostic, Result};
+
+/// The keys that name secrets, or that only make sense with them.
+const SECRET_KEYS: [&str; 7] =
+    ["reference", "validator", "generator", "group", "manual", "feedback", "points"];
+
+pub fn package(problems: &[Problem]) -> Result<Package> {
+    let mut package = Package::default();
+    for problem in problems {
+        Kit { package: &mut package, problem }.fill()?;
+    }
+    Ok(package)
+}
+
+struct Kit<'a> {
+    package: &'a mut Package,
+    problem: &'a Problem,
+}
+
+impl Kit<'_> {
+    fn fill(&mut self) -> Result<()> {
+        let problem = self.problem;
+        if !problem.is_native {
+            let error = Diagnostic::new(format!(
+                "`{}` is a contest package, and has no kit for students",
+                problem.name
+            ));
+            return Err(error.help("hand out its statement and its folder of samples"));
+        }
+        let shown: Vec<&Test> = problem.tests.iter().filter(|test| test.sample).collect();
+        if !shown.iter().any(|test| test.is_pair() || test.suite().is_some()) {
+            let error = Diagnostic::new(format!("`{}` has no test that students may see", problem.name));
+            return Err(error
+                .at(&problem.root)
+                .help("put some under tests/sample/, or list public unit tests"));
+        }
+        for test in shown.iter().filter(|test| test.is_pair()) {
+            self.add_pair(test)?;
+        }
+        self.add_unit_tests(&shown)?;
+        for folder in ["include", "lib", STARTER] {
+            self.add_own(&problem.root.join(folder))?;
+        }
+        problem.statement.iter().try_for_each(|statement| self.add_own(statement))?;
+        for path in problem.judges().filter_map(|judge| judge.source.path()) {
+            self.add_judge(path)?;
+        }
+        let settings = self.settings()?;
+        self.package.add(ZipMember::bytes(self.name(MANIFEST), settings.to_string()));
+        Ok(())
+    }
+
+    fn name(&self, inner: impl AsRef<Path>) -> String {
+        joined(&self.problem.program_name, inner.as_ref())
+    }
+
+    /// A file or a folder of the problem's, under the name that it has there.
+    fn add_own(&mut self, path: &Path) -> Result<()> {
+        let inner = path.strip_prefix(&self.problem.root).ok().filter(|inner| !inner.starts_with(".."));
+        let inner = inner.ok_or_else(|| {
+            Diagnostic::new("this lies outside the problem's folder, and cannot go into a kit")
+                .at(path)
+                .help("move it there")
+        })?;
+        self.package.add_path(&self.name(inner), path)
+    }
+
+    /// No output can be judged without it, but it may give the solution away.
+    fn add_judge(&mut self, path: &Path) -> Result<()> {
+        let warning = Diagnostic::new("the kit holds this source, since it judges the output").at(path);
+        self.package.warnings.push(warning.help("check that it gives nothing away"));
+        self.add_own(path)
+    }
+
+    fn add_pair(&mut self, test: &Test) -> Result<()> {
+        let stem = self.name(format!("tests/{}", test.name));
+        let mut text = |extension: &str, text: String| {
+            self.package.add(ZipMember::bytes(format!("{stem}.{extension}"), text + "\n"))
+        };
+        if !test.args.is_empty() {
+            text("args", shlex::try_join(test.args.iter().map(String::as_str)).unwrap_or_default());
+        }
+        if let Some(command) = &test.command {
+            text("run", command.line.clone());
+        }
+        if let ExitCode::Exactly(code) = test.expects.exit_code {
+            text("rc", code.to_string());
+        }
+        let data =
+            [("in", Some(&test.input)), ("out", test.answer.as_ref()), ("err", test.expects.stderr.as_ref())];
+        for (extension, path) in
+            data.into_iter().filter_map(|(extension, data)| Some((extension, data?.file()?)))
+        {
+            self.package.add(ZipMember::file(format!("{stem}.{extension}"), path));
+        }
+        for (name, path) in test.command.iter().flat_map(|command| &command.files) {
+            self.package.add(ZipMember::file(joined(&format!("{stem}.files"), name), path));
+        }
+        for (extension, folder) in [("files", &test.files), ("after", &test.expects.files)] {
+            folder
+                .iter()
+                .try_for_each(|folder| self.package.add_path(&format!("{stem}.{extension}"), folder))?;
+        }
+        Ok(())
+    }
+
+    /// Their list goes with them, since the reference that it comes from is secret.
+    fn add_unit_tests(&mut self, shown: &[&Test]) -> Result<()> {
+        let Some(suite) = shown.iter().find_map(|test| test.suite()) else { return Ok(()) };
+        for file in &suite.files {
+            self.package.add(ZipMember::file(self.name(&file.name), &file.path));
+        }
+        let listed = |test: &&Test| match &test.kind {
+            TestKind::Unit { id, .. } => Some(ListedTest { id: id.clone(), name: test.name.clone() }),
+            _ => None,
+        };
+        let list =
+            UnitList { modules: suite.modules.clone(), tests: shown.iter().filter_map(listed).collect() };
+        self.package.add(ZipMember::bytes(
+            self.name(UNIT_LIST),
+            serde_json::to_vec_pretty(&list).unwrap_or_default(),
+        ));
+        Ok(())
+    }
+
+    /// The problem's own over its workspace's. They are written anew, since a comment may hold a secret.
+    fn settings(&mut self) -> Result<Table> {
+        let problem = self.problem;
+        let workspace = Workspace::find(&problem.root)?;
+        let mut settings = Table::new();
+        if let Some(root) = &workspace.root {
+            let defaults = read_table(&root.join(config::FILE_NAME))?.remove("defaults");
+            settings = defaults.and_then(|defaults| defaults.try_into().ok()).unwrap_or_default();
+        }
+        if !workspace.languages.is_empty() {
+            let warning = Diagnostic::new("the kit does not hold the `[languages]` of judge.toml");
+            self.package.warnings.push(warning.help("hand that out too, if solutions need it"));
+        }
+        let own = read_table(&problem.root.join(MANIFEST))?;
+        if own.contains_key("compare") || own.contains_key("tolerance") {
+            settings.remove("compare");
+        }
+        settings.extend(own);
+        settings.retain(|key, _| !SECRET_KEYS.contains(&key));
+        // The kit's samples are compared as they are here, whether or not they have an exit code of their own.
+        if problem.tests.iter().any(|test| test.expects.stderr.is_some()) {
+            settings.insert("check_stderr".into(), true.into());
+        }
+        let has_public_unit_tests = matches!(&problem.task, Task::Unit(unit) if unit.suites[0].is_public);
+        match settings.get_mut("unit") {
+            Some(Value::Table(unit)) if has_public_unit_tests => {
+                unit.retain(|key, _| key == "framework" || key == "public")
+            }
+            _ => drop(settings.remove("unit")),
+        }
+        Ok(settings)
+    }
+}

@@ -1,0 +1,84 @@
+//! `judge export`
+
+use std::path::PathBuf;
+
+use clap::{Args, ValueEnum};
+
+use super::add::announce;
+use super::flags::{MachineFlags, ProblemFlags};
+use super::problems::list_unit_tests;
+use super::{Status, open_session, output};
+use crate::authoring::export::{gradescope, students};
+use crate::support::Cancel;
+use crate::support::diagnostic::{Diagnostic, Result};
+
+const EXAMPLES: &str = "\
+Examples:
+  judge export -p homework --to students --out kit.zip
+  judge export -p homework --to gradescope --out autograder.zip";
+
+#[derive(Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Export {
+    /// Whom it is for
+    #[arg(long, value_name = "KIND")]
+    to: Destination,
+    /// The zip to write
+    #[arg(long, value_name = "FILE")]
+    out: PathBuf,
+    #[command(flatten)]
+    problems: ProblemFlags,
+    #[command(flatten)]
+    machine: MachineFlags,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Destination {
+    /// A kit with nothing secret in it, for `judge run -p kit.zip SOLUTION`
+    Students,
+    /// A whole autograder
+    Gradescope,
+}
+
+impl Export {
+    pub fn execute(&self, interrupt: &Cancel) -> Result<Status> {
+        self.check_out()?;
+        let session = open_session(interrupt)?;
+        let (mut problems, mut status) = self.problems.all(&session)?;
+        if problems.iter().any(|problem| problem.task.unlisted().is_some()) {
+            let engine = session.engine(self.machine.settings(), &problems, &[])?;
+            status = status.max(list_unit_tests(&engine, &mut problems));
+        }
+        if status != Status::Passed {
+            return Ok(status);
+        }
+        let overrides = self.problems.repeated();
+        let package = match (self.to, problems.as_slice()) {
+            (Destination::Students, _) if !overrides.is_empty() => {
+                let error = Diagnostic::new(format!("a kit cannot hold {}", overrides.join(" ")));
+                return Err(error.help("write that in problem.toml"));
+            }
+            (Destination::Students, _) => students::package(&problems)?,
+            (Destination::Gradescope, [problem]) => {
+                gradescope::package(problem, &session.languages()?, &overrides)?
+            }
+            (Destination::Gradescope, _) => {
+                return Err(Diagnostic::new("an autograder is for one problem").help("name it with -p"));
+            }
+        };
+        package.warnings.iter().for_each(output::warn);
+        package.write(&self.out)?;
+        announce("Wrote", &self.out)?;
+        Ok(Status::Passed)
+    }
+
+    /// A slip must not replace a file of the user's with a zip.
+    fn check_out(&self) -> Result<()> {
+        if self.out.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("zip")) {
+            return Ok(());
+        }
+        Err(Diagnostic::new("what is exported is a zip")
+            .at(&self.out)
+            .help("give --out a name that ends in .zip"))
+    }
+}
