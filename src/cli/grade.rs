@@ -13,7 +13,7 @@ use super::progress::Progress;
 use super::{Status, open_session, output};
 use crate::engine::Engine;
 use crate::grading::gradebook::{RESULTS, Shard};
-use crate::grading::{self, Graded, Grades, Grading, Pick, Request};
+use crate::grading::{self, Graded, Grades, Grading, LatePenalty, Pick, Request};
 use crate::problem::Problem;
 use crate::report;
 use crate::runner::Level;
@@ -25,6 +25,7 @@ const EXAMPLES: &str = "\
 Examples:
   judge grade submissions.zip -p homework --out graded
   judge grade submissions.zip -p homework --out graded --sheet gradebook.csv --pick 1234=final.py
+  judge grade submissions.zip -p homework --out graded --due 2027-03-01 --late 10%/day --marks marks.csv
 
 The same command carries on after an interruption, and after a change it reruns only what that affects.
 Exit codes: 0 every student was graded, whatever they scored; 2 not every student was; 130 interrupted";
@@ -46,8 +47,17 @@ pub struct Grade {
     #[arg(long, value_name = "N")]
     points: Option<f64>,
     /// Mark later work as late, such as 2027-03-01 or "2027-03-01 17:00"
-    #[arg(long, value_name = "TIME", value_parser = grading::parse_due)]
+    #[arg(long, value_name = "TIME", value_parser = grading::parse_time)]
     due: Option<Timestamp>,
+    /// Take this share of the maximum for each day or hour begun after --due, such as 10%/day
+    #[arg(long, value_name = "PENALTY")]
+    late: Option<LatePenalty>,
+    /// Count work as on time if it comes within this time after --due, such as 15m
+    #[arg(long, value_name = "TIME", value_parser = grading::parse_grace)]
+    grace: Option<u32>,
+    /// Your CSV of extensions, points, comments, corrected copies and teams; it is read, and never written
+    #[arg(long, value_name = "FILE")]
+    marks: Option<PathBuf>,
     /// Which of a student's files to judge, where that is ambiguous [repeatable]
     #[arg(long = "pick", value_name = "STUDENT=FILE")]
     picks: Vec<Pick>,
@@ -111,6 +121,9 @@ impl Grade {
             column: self.column.clone(),
             points: self.points,
             due: self.due,
+            late: self.late,
+            grace_seconds: self.grace.unwrap_or(0),
+            marks: self.marks.as_deref(),
             picks: self.picks.clone(),
             shard: self.shard,
             fresh: self.fresh,
@@ -132,7 +145,7 @@ impl OutputFlags {
     /// Writes the sheets and the reports, and shows the class.
     pub fn publish(&self, graded: &Graded) -> Result<Status> {
         let grades = Grades::of(&graded.book)?;
-        let sheets = report::class::write(&grades, &self.out)?;
+        let written = report::class::write(&grades, &self.out)?;
         graded.folder.finish(&graded.book)?;
         let changes = report::class::changes(&graded.changes(&grades));
         match self.format {
@@ -146,11 +159,15 @@ impl OutputFlags {
                 }
             }
         }
+        written.warnings.iter().for_each(output::warn);
         output::note(&format!(
             "{} holds report.html, {} and feedback/",
             self.out.display(),
-            sheets.join(", ")
+            written.names.join(", ")
         ));
+        if grades.sheet.is_some() {
+            output::note(&format!("{RESULTS} holds a copy of your whole sheet, so keep it as private as that"));
+        }
         match grades.count(|grade| grade.is_unscored()) {
             0 => Ok(Status::Passed),
             unscored => {

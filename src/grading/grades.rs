@@ -4,12 +4,16 @@
 //! its figures, so they cannot disagree.
 
 use std::collections::HashMap;
+use std::fmt;
 
-use super::gradebook::{Assignment, Gradebook, Row, Student};
+use super::breakdown::{Breakdown, Deduction};
+use super::gradebook::{Assignment, Gradebook, GradingSettings, Row, Student};
+use super::late::{Lateness, Period};
 use super::review::{self, Concern, ConcernKind, SharedFailure};
-use super::sheet::Sheet;
+use super::sheet::{Cell, Sheet};
 use crate::results::{Judgement, Verdict};
 use crate::support::diagnostic::Result;
+use crate::support::units::show_points;
 
 /// So many points out of so many.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -29,11 +33,20 @@ impl Score {
         Self { points: parts.clone().map(|part| part.points).sum(), max: parts.map(|part| part.max).sum() }
     }
 
-    /// The same share of another maximum, if one is given.
-    fn scaled_to(self, max: Option<f64>) -> Self {
-        let Some(max) = max else { return self };
+    /// The same share of another maximum.
+    pub fn scaled_to(self, max: f64) -> Self {
         let factor = if self.max > 0.0 { max / self.max } else { 1.0 };
         Self { points: self.points.map(|points| points * factor), max }
+    }
+}
+
+/// Such as `7.5 / 10`.
+impl fmt::Display for Score {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self.points {
+            Some(points) => write!(f, "{} / {}", show_points(points), show_points(self.max)),
+            None => f.write_str("not graded yet"),
+        }
     }
 }
 
@@ -43,8 +56,10 @@ pub struct Grades<'a> {
     pub sheet: Option<Sheet<'a>>,
     /// In the order of the gradebook's students.
     pub students: Vec<Grade<'a>>,
-    /// What a student with full marks gets.
-    pub full: Total,
+    /// What every total is out of: `--points`, or else the sheet's maximum, or else the problems' points.
+    pub max: f64,
+    /// What goes into the sheet, by the keys of its rows. The other rows stay as they are.
+    pub in_sheet: HashMap<&'a str, f64>,
     pub shared_failures: Vec<SharedFailure<'a>>,
 }
 
@@ -53,8 +68,12 @@ pub struct Grade<'a> {
     pub student: &'a Student,
     /// In the order of the gradebook's problems.
     pub problems: Vec<ProblemGrade<'a>>,
-    pub total: Total,
-    pub is_late: bool,
+    /// The final grade.
+    pub total: Breakdown<'a>,
+    /// What the tests alone gave, on the scale of the total.
+    pub judged: Score,
+    /// Of the problem that is latest.
+    pub lateness: Lateness,
     /// The most urgent comes first.
     pub concerns: Vec<Concern>,
 }
@@ -63,19 +82,9 @@ pub struct ProblemGrade<'a> {
     pub assignment: &'a Assignment,
     /// What the tests gave.
     pub result: &'a Judgement,
-    /// What counts towards the total.
-    pub score: Score,
-}
-
-/// One total, on each scale that is shown somewhere.
-#[derive(Clone, Copy)]
-pub struct Total {
-    /// Out of the problems' points.
-    pub unscaled: Score,
-    /// Out of `--points`, if that is given.
-    pub scaled: Score,
-    /// Out of `--points`, or else the maximum that the teacher's sheet states.
-    pub in_sheet: Score,
+    /// What counts towards the total, out of the problem's points.
+    pub points: Breakdown<'a>,
+    pub lateness: Lateness,
 }
 
 /// A total that differs from an earlier grading's.
@@ -88,7 +97,7 @@ pub struct Change {
 
 /// Of those who handed something in and have a score.
 pub struct Statistics {
-    /// Unscaled, from the lowest.
+    /// From the lowest.
     pub totals: Vec<f64>,
     pub mean: Option<f64>,
     pub median: Option<f64>,
@@ -98,28 +107,13 @@ impl<'a> Grades<'a> {
     /// Fails only if the sheet that the gradebook holds cannot be understood.
     pub fn of(book: &'a Gradebook) -> Result<Self> {
         let sheet = Sheet::of(&book.sheet, &book.problems)?;
-        let sheet_max = book.sheet.points.or(sheet.as_ref().and_then(|sheet| sheet.maximum));
-        let on_each_scale = |unscaled: Score| Total {
-            unscaled,
-            scaled: unscaled.scaled_to(book.sheet.points),
-            in_sheet: unscaled.scaled_to(sheet_max),
-        };
+        let stated = book.sheet.points.or(sheet.as_ref().and_then(|sheet| sheet.maximum));
+        let max = stated.unwrap_or(book.points());
         let shared_failures = review::shared_failures(book);
-        let mut students = Vec::new();
-        for (Row { student, results }, concerns) in book.rows().zip(review::concerns(book, &shared_failures))
-        {
-            let problems: Vec<_> = book.problems.iter().zip(results).map(ProblemGrade::of).collect();
-            let total = on_each_scale(Score::sum(problems.iter().map(|problem| problem.score)));
-            students.push(Grade { student, problems, total, is_late: student.late, concerns });
-        }
-        let max = book.problems.iter().map(|problem| problem.max_score).sum();
-        Ok(Self {
-            book,
-            sheet,
-            students,
-            shared_failures,
-            full: on_each_scale(Score { points: Some(max), max }),
-        })
+        let mut students: Vec<_> = book.rows().map(|row| Grade::of(row, book, max)).collect();
+        let in_sheet = sheet.as_ref().map(|sheet| enter(&mut students, sheet)).unwrap_or_default();
+        review::look_over(&mut students, &book.settings, &shared_failures);
+        Ok(Self { book, sheet, students, max, in_sheet, shared_failures })
     }
 
     /// How many students' grades are like this.
@@ -153,10 +147,73 @@ impl<'a> Grades<'a> {
     }
 }
 
-impl Grade<'_> {
-    /// The unscaled total.
+/// Decides which cells of the sheet take a grade, and notes each that holds another one.
+fn enter<'a>(students: &mut [Grade<'a>], sheet: &Sheet) -> HashMap<&'a str, f64> {
+    let cells: HashMap<&str, Cell> = sheet.members.iter().map(|member| (&*member.key, sheet.cell(member))).collect();
+    let mut entered = HashMap::new();
+    for grade in students {
+        let Some(points) = grade.points() else { continue };
+        // A grade for somebody who handed in nothing is for work that reached the teacher by another way.
+        let has_no_say = grade.is_missing() && points == 0.0 && !grade.total.is_set();
+        for key in &grade.student.sheet_rows {
+            let cell = cells.get(&**key).copied().unwrap_or(Cell::Empty);
+            let (is_entered, concern) = match cell {
+                Cell::Excused => (false, None),
+                Cell::Grade(_) if cell.holds(points) => (!has_no_say, None),
+                Cell::Grade(old) if has_no_say => {
+                    (false, Some((ConcernKind::Doubt, format!("nothing was handed in, so the sheet keeps its {old}"))))
+                }
+                Cell::Grade(old) => {
+                    (true, Some((ConcernKind::Replaced, format!("the sheet's {old} is replaced by {}", show_points(points)))))
+                }
+                Cell::Empty => (true, None),
+            };
+            grade.concerns.extend(concern.map(|(kind, text)| Concern { kind, text }));
+            entered.extend(is_entered.then_some((key.as_str(), points)));
+        }
+    }
+    entered
+}
+
+/// Each problem that is late costs its share of the maximum, unless the teacher has set its points.
+fn deduction(problems: &[ProblemGrade], settings: &GradingSettings, scale: f64) -> Option<Deduction> {
+    let penalty = settings.late?;
+    let (set, open): (Vec<_>, Vec<_>) = problems.iter().partition(|problem| problem.points.is_set());
+    let late = open.iter().filter_map(|problem| Some((problem.lateness.overdue()?, problem.assignment.max_score)));
+    let periods = late.clone().map(|(overdue, _)| penalty.per.begun(overdue)).max()?;
+    let points: f64 = late.map(|(overdue, max)| penalty.share(overdue) * max).sum();
+    let spared: f64 = set.iter().filter_map(|problem| problem.points.score.points).sum();
+    Some(Deduction { periods, penalty, points: points * scale, spared: spared * scale })
+}
+
+impl<'a> Grade<'a> {
+    fn of(Row { student, results }: Row<'a>, book: &'a Gradebook, max: f64) -> Self {
+        let mut problems = Vec::new();
+        for (assignment, result) in book.problems.iter().zip(results) {
+            let points = Breakdown::of_problem(student, assignment, result);
+            let lateness = Lateness::of(student, &assignment.name, &book.settings);
+            problems.push(ProblemGrade { assignment, result, points, lateness });
+        }
+        let sum = Score::sum(problems.iter().map(|problem| problem.points.score));
+        let scale = if sum.max > 0.0 { max / sum.max } else { 1.0 };
+        let total = Breakdown::of_total(student, sum, max, deduction(&problems, &book.settings, scale));
+        let judged = Score { points: results.iter().map(|result| result.score).sum(), ..sum }.scaled_to(max);
+        let lateness = problems.iter().map(|problem| problem.lateness).max().unwrap_or(Lateness::OnTime);
+        Self { student, problems, total, judged, lateness, concerns: Vec::new() }
+    }
+
+    /// Of the final grade.
     pub fn points(&self) -> Option<f64> {
-        self.total.unscaled.points
+        self.total.score.points
+    }
+
+    pub fn is_late(&self) -> bool {
+        self.lateness != Lateness::OnTime
+    }
+
+    /// How many days had begun after the deadline, where that is known.
+    pub fn days_late(&self) -> Option<u64> {
+        self.lateness.overdue().map(|overdue| Period::Day.begun(overdue))
     }
 
     pub fn is_unscored(&self) -> bool {
@@ -170,12 +227,6 @@ impl Grade<'_> {
     /// Whether there is more to look into than repairs, which most classes are full of.
     pub fn is_in_doubt(&self) -> bool {
         self.concerns.iter().any(|concern| concern.kind != ConcernKind::Repair)
-    }
-}
-
-impl<'a> ProblemGrade<'a> {
-    fn of((assignment, result): (&'a Assignment, &'a Judgement)) -> Self {
-        Self { assignment, result, score: Score { points: result.score, max: assignment.max_score } }
     }
 }
 
@@ -199,13 +250,10 @@ mod tests {
         book.results[1].score = None;
         let text = "Student,ID,Section,HW (1)\nPoints Possible,,,8\nAnn,1,,\n".to_owned();
         book.sheet.original = Some(Original { text, encoding: "UTF-8".into(), has_bom: false });
-        let totals = |book: &Gradebook, student: usize| {
-            let total = Grades::of(book).unwrap().students[student].total;
-            [total.unscaled, total.scaled, total.in_sheet].map(|score| (score.points, score.max))
-        };
-        assert_eq!(totals(&book, 0), [(Some(50.0), 100.0), (Some(50.0), 100.0), (Some(4.0), 8.0)]);
+        let total = |book: &Gradebook, student: usize| Grades::of(book).unwrap().students[student].total.score;
+        assert_eq!(total(&book, 0), Score { points: Some(4.0), max: 8.0 });
         book.sheet.points = Some(6.0);
-        assert_eq!(totals(&book, 0), [(Some(50.0), 100.0), (Some(3.0), 6.0), (Some(3.0), 6.0)]);
-        assert_eq!(totals(&book, 1), [(None, 100.0), (None, 6.0), (None, 6.0)]);
+        assert_eq!(total(&book, 0), Score { points: Some(3.0), max: 6.0 });
+        assert_eq!(total(&book, 1), Score { points: None, max: 6.0 });
     }
 }

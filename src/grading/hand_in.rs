@@ -6,21 +6,22 @@ use std::path::Path;
 use jiff::Timestamp;
 
 use super::choose::{Choice, PickedFile, choose, problem_of};
-use super::gradebook::{HandIn, Student, Used};
+use super::gradebook::{Assignment, HandIn, Student, Used};
 use super::item::{Content, Item};
 use super::layout::Author;
 use super::name::{self, file_name, join};
-use super::{Intake, Pick};
+use super::{Intake, Pick, correction};
 use crate::build::submission::{self, Part, Selection, SubmittedFile, Unpacker};
 use crate::results::{Judgement, Verdict};
-use crate::support::diagnostic::{Context, Diagnostic, Result};
+use crate::support::diagnostic::{Context, Result};
 use crate::support::text::escape_line;
 use crate::support::{archive, atomic};
 
 /// What a student handed in at one time.
-struct Attempt {
+#[derive(Default)]
+pub struct Attempt {
     time: Option<Timestamp>,
-    files: Vec<SubmittedFile>,
+    pub files: Vec<SubmittedFile>,
     picks: Vec<PickedFile>,
     /// One for each problem.
     choices: Vec<Choice>,
@@ -38,7 +39,7 @@ enum Fate {
 pub fn prepare(
     student: &mut Student,
     author: Author,
-    picks: &[&Pick],
+    picks: &[Pick],
     (sources, scratch): (&Path, &Path),
     intake: &Intake,
 ) -> Result<Vec<Option<Judgement>>> {
@@ -48,15 +49,15 @@ pub fn prepare(
     let mut attempts = Vec::new();
     for (time, items) in author.attempts.into_iter().rev() {
         let files = submission::read(unpacker.open(items)?, intake.languages);
-        attempts.push(Attempt {
-            time,
-            files,
-            picks: Vec::new(),
-            choices: Vec::new(),
-            fates: BTreeMap::new(),
-        });
+        attempts.push(Attempt { time, files, ..Attempt::default() });
     }
+    student.unused = author.unused;
+    // Corrections add and remove files, so they come before any file is known by its index.
+    let mut own_files = Vec::new();
     for pick in picks {
+        own_files.extend(correction::apply(pick, &mut attempts, student, &mut unpacker, intake)?);
+    }
+    for pick in &own_files {
         let (age, picked) = find(pick, &attempts, &problems)?;
         attempts[age].picks.push(picked);
     }
@@ -67,16 +68,16 @@ pub fn prepare(
     let mut results = Vec::new();
     for (index, problem) in intake.problems.iter().enumerate() {
         let Some(age) = counting(&attempts, index) else {
-            results.push(Some(missing(&student.id, &problem.name, problem.max_score)));
+            results.push(Some(missing(&student.id, problem)));
             continue;
         };
         let count = attempts.len();
         let attempt = &mut attempts[age];
-        student.late |= attempt.time.zip(intake.due).is_some_and(|(time, due)| time > due);
+        student.handed_in.extend(attempt.time.map(|time| (problem.name.clone(), time)));
         let choice = &attempt.choices[index];
         if let Choice::Program(selection) = choice {
             if let Some(pick) = attempt.picks.iter().find(|pick| pick.problem == index) {
-                student.repairs.push(format!("took {}, as --pick says", attempt.files[pick.file].item.path));
+                student.repairs.push(format!("took {}, as the teacher chose", attempt.files[pick.file].item.path));
             } else if age > 0 {
                 student
                     .repairs
@@ -95,11 +96,10 @@ pub fn prepare(
             }
         }
         let message = explain(choice, &attempt.files, &student.id, &problem.name);
-        let result = missing(&student.id, &problem.name, problem.max_score);
+        let result = missing(&student.id, problem);
         results.push(Some(Judgement { verdict: Verdict::Skip, score: None, message, ..result }));
     }
 
-    student.unused = author.unused;
     for (age, attempt) in attempts.iter().enumerate() {
         for (index, file) in attempt.files.iter().enumerate() {
             let reason = match attempt.fates.get(&index) {
@@ -119,8 +119,8 @@ pub fn prepare(
     Ok(results)
 }
 
-pub fn missing(student: &str, problem: &str, max_score: f64) -> Judgement {
-    let result = Judgement::new(problem, "", Verdict::Missing, max_score);
+fn missing(student: &str, problem: &Assignment) -> Judgement {
+    let result = Judgement::new(&problem.name, "", Verdict::Missing, problem.tested_points());
     Judgement { student: Some(student.to_owned()), score: Some(0.0), ..result }
 }
 
@@ -137,11 +137,8 @@ fn counting(attempts: &[Attempt], problem: usize) -> Option<usize> {
 
 /// The file that a pick names, with the age of its attempt.
 fn find(pick: &Pick, attempts: &[Attempt], problems: &[&str]) -> Result<(usize, PickedFile)> {
-    let wanted = pick.file.trim_start_matches("./");
-    let prefixed = wanted
-        .split_once(':')
-        .and_then(|(problem, file)| Some((name::problem_named(problem, problems)?, file)));
-    let wanted = prefixed.map_or(wanted, |(_, file)| file);
+    let (problem, wanted) = pick.target(problems);
+    let wanted = wanted.trim_start_matches("./");
 
     let mut sources = Vec::new();
     for (age, attempt) in attempts.iter().enumerate() {
@@ -151,26 +148,23 @@ fn find(pick: &Pick, attempts: &[Attempt], problems: &[&str]) -> Result<(usize, 
     let ends = |path: &str, end: &str| path.strip_suffix(end).is_some_and(|start| start.ends_with('/'));
     let ways: [&dyn Fn(&Item) -> bool; 3] =
         [&|item| item.origin == wanted, &|item| item.path == wanted, &|item| {
-            ends(&item.origin, wanted) || ends(wanted, &item.origin)
+            // In the marks, a longer path is that of a corrected copy, which must not be passed over if it is gone.
+            ends(&item.origin, wanted) || (pick.row.is_none() && ends(wanted, &item.origin))
         }];
     let mut found =
         ways.iter().map(|fits| Vec::from_iter(sources.iter().filter(|(.., file)| fits(&file.item))));
     let found = found.find(|found| !found.is_empty()).unwrap_or_default();
 
-    let error = |what: &str| Diagnostic::new(format!("--pick {}={}: {what}", pick.student, pick.file));
     let Some(&&(age, index, file)) = found.first() else {
         let names = sources.iter().map(|(.., file)| &*file.item.path);
-        return Err(error("the student has no such source file").suggest(wanted, names));
+        return Err(pick.fault("the student has no such source file").suggest(wanted, names));
     };
     if found.get(1).is_some_and(|&&(other_age, ..)| other_age == age) {
         let help = format!("give the whole path, such as `{}`", file.item.origin);
-        return Err(error("several files have this name").help(help));
+        return Err(pick.fault("several files have this name").help(help));
     }
-    match prefixed.map(|(problem, _)| problem).or(problem_of(file, problems)) {
-        Some(problem) => Ok((age, PickedFile { file: index, problem })),
-        None => Err(error("the file is named after no problem")
-            .help(format!("write `{}=PROBLEM:{wanted}`", pick.student))),
-    }
+    let problem = problem.or(problem_of(file, problems)).ok_or_else(|| pick.lacks_problem())?;
+    Ok((age, PickedFile { file: index, problem }))
 }
 
 /// Why a choice cannot be judged, if it cannot.

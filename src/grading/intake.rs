@@ -1,23 +1,19 @@
 //! From a download to a class whose hand-ins lie ready under `sources/`.
 
-use std::fmt;
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::str::FromStr;
 
-use jiff::civil::{Date, DateTime, Time};
-use jiff::{Timestamp, tz::TimeZone};
+use jiff::Timestamp;
 
-use super::hand_in;
 use super::item::{Content, Item};
+use super::late::Lateness;
 use super::layout::{Author, Layout};
-use super::lms;
-use super::name;
 use super::pending::PendingClass;
-use super::sheet::{self, Standing};
+use super::roster::{self, Standing};
+use super::{Marks, Pick, Sheet, hand_in, lms, teams};
 use crate::build::language::Languages;
 use crate::build::submission::{self, Includes, Links};
-use crate::grading::gradebook::{Assignment, Gradebook, Platform, SOURCES, Shard, SheetSettings, Student};
+use crate::grading::gradebook::{Assignment, Gradebook, GradingSettings, Platform, SOURCES, Shard, SheetSettings, Student};
 use crate::results::{SCHEMA, Verdict};
 use crate::support::archive::{self, Budget};
 use crate::support::atomic;
@@ -30,48 +26,12 @@ pub struct Intake<'a> {
     pub includes: Vec<Includes<'a>>,
     /// From [`sheet_settings`](super::sheet_settings).
     pub sheet: SheetSettings,
-    pub due: Option<Timestamp>,
+    pub settings: GradingSettings,
+    pub marks: Marks,
     pub picks: Vec<Pick>,
     pub shard: Option<Shard>,
     /// The teacher's own files and folders, which may lie among the submissions: the problems, the sheet.
     pub ignored: Vec<PathBuf>,
-}
-
-/// Written `STUDENT=FILE`, or `STUDENT=PROBLEM:FILE` for a file that is named after no problem.
-#[derive(Clone, Debug)]
-pub struct Pick {
-    pub(super) student: String,
-    pub(super) file: String,
-}
-
-impl FromStr for Pick {
-    type Err = &'static str;
-
-    fn from_str(text: &str) -> Result<Self, Self::Err> {
-        // A student's name may itself start with `=`.
-        let at = text.match_indices('=').map(|(at, _)| at).find(|&at| at > 0 && at + 1 < text.len());
-        let at = at.ok_or("write STUDENT=FILE, such as 1234=main.py")?;
-        Ok(Self { student: text[..at].to_owned(), file: text[at + 1..].to_owned() })
-    }
-}
-
-impl fmt::Display for Pick {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        write!(f, "{}={}", self.student, self.file)
-    }
-}
-
-/// A time with no offset is local, and a date alone means the end of that day.
-pub fn parse_due(text: &str) -> Result<Timestamp, &'static str> {
-    let local = || {
-        let day_only =
-            text.parse::<Date>().ok().filter(|_| text.len() <= 10).map(|day| day.to_datetime(Time::MAX));
-        TimeZone::system().to_timestamp(day_only.or_else(|| text.parse::<DateTime>().ok())?).ok()
-    };
-    text.parse()
-        .ok()
-        .or_else(local)
-        .ok_or("write it as 2027-03-01, \"2027-03-01 17:00\" or 2027-03-01T17:00+01:00")
 }
 
 /// Goes away with its content, and has a fixed name so that the next run clears what a killed one left.
@@ -89,25 +49,18 @@ impl Intake<'_> {
         let scratch = Scratch(out.join(".unpacked"));
         atomic::empty_folder(&scratch.0)?;
         let mut warnings = Vec::new();
-        let Layout { platform, authors, unmatched } = self.open(download, out, &scratch.0)?;
+        let sheet = Sheet::of(&self.sheet, &self.problems)?;
+        let Layout { platform, authors, unmatched } = self.open(download, out, &scratch.0, sheet.as_ref())?;
         let class = digest(authors.values());
-        let mut people = sheet::enrol(
-            &self.sheet,
-            &self.problems,
-            platform,
-            authors.into_values().collect(),
-            &mut warnings,
-        )?;
-        if let Some(due) = self.due {
-            warnings.extend(mark_late_without_times(
-                &mut people,
-                due,
-                platform == Platform::Plain && download.is_dir(),
-            ));
+        let mut people = roster::enrol(sheet.as_ref(), platform, authors.into_values().collect(), &mut warnings);
+        self.marks.assign(&mut people)?;
+        warnings.extend(self.find_times(&mut people, platform, download.is_dir()));
+        teams::share(&mut people);
+        if let Some(sheet) = &sheet {
+            roster::settle(sheet, platform, &mut people, &mut warnings)?;
         }
         people.sort_by(|a, b| a.student.order(&b.student));
-        let students: Vec<&Student> = people.iter().map(|person| &person.student).collect();
-        let pickers = self.picks.iter().map(|pick| picker(pick, &students)).collect::<Result<Vec<_>>>()?;
+        let picks = self.picks_by_student(&people)?;
 
         let mut book = Gradebook {
             schema: SCHEMA,
@@ -117,18 +70,17 @@ impl Intake<'_> {
             unmatched,
             problems: self.problems.clone(),
             sheet: self.sheet.clone(),
+            settings: self.settings.clone(),
             ..Gradebook::default()
         };
         let mut results = Vec::new();
         atomic::write_folder(&out.join(SOURCES), |sources| {
-            for (place, Standing { mut student, author, doubt }) in people.into_iter().enumerate() {
+            for (place, Standing { mut student, author, doubt, .. }) in people.into_iter().enumerate() {
                 if self.shard.is_some_and(|shard| !shard.holds(place)) {
                     continue;
                 }
-                let own_picks = self.picks.iter().zip(&pickers).filter(|(_, picker)| **picker == place);
-                let picks: Vec<_> = own_picks.map(|(pick, _)| pick).collect();
                 let own = Scratch(scratch.0.join("student"));
-                let prepared = hand_in::prepare(&mut student, author, &picks, (sources, &own.0), self)?;
+                let prepared = hand_in::prepare(&mut student, author, &picks[place], (sources, &own.0), self)?;
                 for mut result in prepared {
                     // Somebody whose work may lie under another name is not known to have handed in nothing.
                     if let (Some(result), Some(doubt)) = (&mut result, &doubt) {
@@ -138,6 +90,8 @@ impl Intake<'_> {
                     }
                     results.push(result);
                 }
+                let lateness = |problem: &Assignment| Lateness::of(&student, &problem.name, &self.settings);
+                student.late = self.problems.iter().any(|problem| lateness(problem) != Lateness::OnTime);
                 book.students.push(student);
             }
             Ok(())
@@ -145,7 +99,7 @@ impl Intake<'_> {
         Ok((PendingClass { book, results }, warnings))
     }
 
-    fn open(&self, download: &Path, out: &Path, scratch: &Path) -> Result<Layout> {
+    fn open(&self, download: &Path, out: &Path, scratch: &Path, sheet: Option<&Sheet>) -> Result<Layout> {
         let root = download.canonicalize().context("open the submissions", download)?;
         let title = root.file_name().unwrap_or_default().to_string_lossy();
         let is_archive = !root.is_dir();
@@ -159,7 +113,7 @@ impl Intake<'_> {
         } else {
             submission::unpack(download, &scratch.join("class"), &mut Budget::default())?
         };
-        let layout = lms::recognise(items, archive::stem(&title).unwrap_or(&title), is_archive, self);
+        let layout = lms::recognise(items, archive::stem(&title).unwrap_or(&title), is_archive, sheet, self);
         if layout.authors.is_empty() {
             let error = Diagnostic::new("there are no submissions here").at(download);
             return Err(error
@@ -168,32 +122,57 @@ impl Intake<'_> {
         Ok(layout)
     }
 
+    /// Where no attempt has a time, plain files on disk go by their own. Warns if late work cannot be told.
+    fn find_times(&self, people: &mut [Standing], platform: Platform, is_on_disk: bool) -> Option<Diagnostic> {
+        let has_times = people.iter().any(|person| person.author.attempts.keys().any(Option::is_some));
+        let has_deadline = self.settings.due.is_some() || self.marks.rows.iter().any(|row| row.due.is_some());
+        let uses_files = !has_times && platform == Platform::Plain && is_on_disk;
+        // A copy of the download has other times, so they are recorded only where they decide something.
+        let is_timed = |person: &&mut Standing| uses_files && (has_deadline || person.student.team.is_some());
+        for Standing { author, .. } in people.iter_mut().filter(is_timed) {
+            if let Some(items) = author.attempts.remove(&None) {
+                author.attempts.insert(last_changed(&items), items);
+            }
+        }
+        let warning = match (has_deadline, has_times) {
+            (true, false) if uses_files => "--due goes by when each file was last changed, which copying can alter",
+            (true, false) => "--due has no effect: this download does not say when work was handed in",
+            (false, _) if self.settings.late.is_some() => "--late takes no points without --due",
+            _ => return None,
+        };
+        Some(Diagnostic::new(warning))
+    }
+
+    /// In the order of `people`. A team shares its hand-in, and so each member's picks.
+    fn picks_by_student(&self, people: &[Standing]) -> Result<Vec<Vec<Pick>>> {
+        let students: Vec<&Student> = people.iter().map(|person| &person.student).collect();
+        let mut all = Vec::new();
+        for pick in &self.picks {
+            all.push((pick.owner(&students)?, pick.clone()));
+        }
+        for (place, student) in students.iter().enumerate() {
+            all.extend(student.own_marks().filter_map(|row| Some((place, self.marks.pick(row)?))));
+        }
+        let mut picks = vec![Vec::<Pick>::new(); people.len()];
+        for (owner, pick) in all {
+            let team = &students[owner].team;
+            for place in (0..people.len()).filter(|&at| at == owner || (team.is_some() && students[at].team == *team)) {
+                if !picks[place].iter().any(|other| other.file == pick.file && other.problem == pick.problem) {
+                    picks[place].push(pick.clone());
+                }
+            }
+        }
+        Ok(picks)
+    }
+
     pub(super) fn problem_names(&self) -> Vec<&str> {
         self.problems.iter().map(|problem| problem.name.as_str()).collect()
     }
 }
 
-/// Where no attempt has a time, files on disk have only their own to go by.
-fn mark_late_without_times(people: &mut [Standing], due: Timestamp, is_on_disk: bool) -> Option<Diagnostic> {
-    if people.iter().any(|person| person.author.attempts.keys().any(Option::is_some)) {
-        return None;
-    }
-    if !is_on_disk {
-        return Some(Diagnostic::new(
-            "--due has no effect: this download does not say when work was handed in",
-        ));
-    }
-    for person in people {
-        person.student.late = was_changed_after(&person.author, due);
-    }
-    Some(Diagnostic::new("--due goes by when each file was last changed, which copying can alter"))
-}
-
-fn was_changed_after(author: &Author, due: Timestamp) -> bool {
-    let files = author.attempts.values().flatten().filter_map(Item::file);
-    files
-        .filter_map(|file| Timestamp::try_from(file.metadata().ok()?.modified().ok()?).ok())
-        .any(|time| time > due)
+fn last_changed(items: &[Item]) -> Option<Timestamp> {
+    let files = items.iter().filter_map(Item::file);
+    files.filter_map(|file| Timestamp::try_from(file.metadata().ok()?.modified().ok()?).ok()).max()
 }
 
 fn digest<'a>(authors: impl Iterator<Item = &'a Author>) -> String {
@@ -206,15 +185,4 @@ fn digest<'a>(authors: impl Iterator<Item = &'a Author>) -> String {
         }
     }
     digest.finalize().to_hex().to_string()
-}
-
-/// The place of the student whom a pick names, by id or else by name.
-fn picker(pick: &Pick, students: &[&Student]) -> Result<usize> {
-    let mut named =
-        (0..students.len()).filter(|&at| name::squash(&students[at].name) == name::squash(&pick.student));
-    let only_named = named.next().filter(|_| named.next().is_none());
-    students.iter().position(|student| student.id == pick.student).or(only_named).ok_or_else(|| {
-        Diagnostic::new(format!("--pick names `{}`, who is not one student of this class", pick.student))
-            .suggest(&pick.student, students.iter().map(|student| student.id.as_str()))
-    })
 }

@@ -21,21 +21,41 @@ pub struct Layout {
 pub struct Author {
     pub id: String,
     pub name: String,
-    /// Names, logins and addresses by which a sheet may know them.
-    pub aliases: Vec<String>,
+    /// Who handed it in, where the download says more than an id and a name.
+    pub submitters: Vec<Person>,
     /// The platform's own mark.
     pub late: bool,
     pub feedback_file: String,
-    /// By the time of handing in. Where that is unknown, all files are one attempt.
-    pub attempts: BTreeMap<Option<Timestamp>, Vec<Item>>,
+    pub attempts: Attempts,
     /// The platform's own files.
     pub unused: Vec<Unused>,
 }
 
+/// By the time of handing in. Where that is unknown, all files are one attempt.
+pub type Attempts = BTreeMap<Option<Timestamp>, Vec<Item>>;
+
+/// One student, as the download or the sheet knows them.
+#[derive(Clone, Debug, Default)]
+pub struct Person {
+    pub name: String,
+    /// Numbers, logins and addresses.
+    pub ids: Vec<String>,
+    /// The key of their row in the sheet, for a member of a team.
+    pub sheet_row: Option<String>,
+}
+
 impl Author {
     pub fn new(id: &str, name: &str) -> Self {
-        let feedback_file = format!("{}.txt", name::safe(id));
+        let feedback_file = name::plain_feedback_file(id);
         Self { id: id.to_owned(), name: name.to_owned(), feedback_file, ..Self::default() }
+    }
+
+    /// The submitters, or else the author alone.
+    pub fn people(&self) -> Vec<Person> {
+        if !self.submitters.is_empty() {
+            return self.submitters.clone();
+        }
+        vec![Person { name: self.name.clone(), ids: vec![self.id.clone()], sheet_row: None }]
     }
 
     pub fn add(&mut self, time: Option<Timestamp>, item: &Item, path: String) {

@@ -54,6 +54,11 @@ pub fn safe(name: &str) -> String {
     format!("{mended}_{}", &blake3::hash(name.as_bytes()).to_hex()[..8])
 }
 
+/// For a student whose feedback no platform takes back.
+pub fn plain_feedback_file(id: &str) -> String {
+    format!("{}.txt", safe(id))
+}
+
 /// The problem that a file's stem or a folder is named after.
 pub fn problem_named(name: &str, problems: &[&str]) -> Option<usize> {
     // This runs for every file and problem, so it builds no strings.
@@ -73,4 +78,23 @@ pub fn problem_mentioned(name: &str, problems: &[&str]) -> Option<usize> {
     let found: Vec<_> = names.enumerate().filter(|(_, name)| runs.contains(name)).collect();
     let (index, longest) = found.iter().max_by_key(|(_, name)| name.len())?;
     found.iter().all(|(_, name)| longest.contains(name)).then_some(*index)
+}
+
+/// A person's name, squashed, with its family name first or last.
+pub fn spellings(name: &str) -> Vec<String> {
+    let words = words(name);
+    (0..words.len()).map(|at| words[at..].concat() + &words[..at].concat()).collect()
+}
+
+/// Whether a download's text is this person's whole name. Some downloads drop the letters beyond ASCII.
+pub fn is_spelling(text: &str, name: &str) -> bool {
+    let text = squash(text);
+    spellings(name).iter().any(|spelling| *spelling == text || spelling.chars().filter(char::is_ascii).eq(text.chars()))
+}
+
+/// Whether a download's text holds a word of this person's name, or is one.
+pub fn is_alike(text: &str, name: &str) -> bool {
+    let squashed = squash(text);
+    let is_in_text = |word: &String| *word == squashed || (word.len() > 2 && squashed.contains(word));
+    words(name).iter().any(is_in_text) || is_spelling(text, name)
 }

@@ -28,6 +28,7 @@ impl<'a> CheckedProblem<'a> {
         let assignment = Assignment {
             name: problem.name.clone(),
             max_score: score::max_score(problem),
+            manual: Vec::new(),
             feedback: problem.feedback,
             digest: prepared.digest()?,
         };

@@ -3,7 +3,10 @@
 use std::collections::{BTreeMap, HashMap};
 use std::fmt;
 
-use super::gradebook::{Gradebook, Row};
+use super::breakdown::Step;
+use super::gradebook::{Gradebook, GradingSettings};
+use super::late::Lateness;
+use super::{Grade, ProblemGrade, Score};
 use crate::results::{HintKind, Judgement, TestResult, Verdict};
 use crate::support::text::pattern;
 
@@ -23,6 +26,8 @@ pub enum ConcernKind {
     SetUp,
     NoScore,
     Doubt,
+    /// The sheet held another grade.
+    Replaced,
     Repair,
 }
 
@@ -131,32 +136,61 @@ pub fn first_error(message: &str) -> Option<&str> {
         .or(message.lines().next())
 }
 
-/// For each student, the most urgent first.
-pub fn concerns(book: &Gradebook, shared: &[SharedFailure]) -> Vec<Vec<Concern>> {
-    let mut concerns: Vec<_> = book.rows().map(own_concerns).collect();
+/// Adds each student's concerns, and puts the most urgent first.
+pub fn look_over(grades: &mut [Grade], settings: &GradingSettings, shared: &[SharedFailure]) {
+    for grade in grades.iter_mut() {
+        let found = [own_concerns(grade), concerns_about_points(grade, settings)].concat();
+        grade.concerns.extend(found);
+    }
     for failure in shared {
         let concern =
             Concern { kind: ConcernKind::SetUp, text: format!("probably the set-up's fault, in {failure}") };
         for &student in &failure.students {
+            let concerns = &mut grades[student].concerns;
             if let Cause::MissingLibrary(name) = failure.cause {
-                concerns[student].retain(|own| *own != library_concern(failure.problem, name));
+                concerns.retain(|own| *own != library_concern(failure.problem, name));
             }
-            concerns[student].push(concern.clone());
+            concerns.push(concern.clone());
         }
     }
-    for own in &mut concerns {
-        own.sort_by_key(|concern| concern.kind);
+    for grade in grades {
+        grade.concerns.sort_by_key(|concern| concern.kind);
+    }
+}
+
+fn concerns_about_points(grade: &Grade, settings: &GradingSettings) -> Vec<Concern> {
+    let mut concerns = Vec::new();
+    let unscored = grade.problems.iter().filter(|problem| grade.is_unscored() && problem.points.score.points.is_none());
+    for ProblemGrade { result, points, .. } in unscored {
+        for step in &points.steps {
+            let why = match step {
+                Step::Tests(Score { points: None, .. }) => why_unscored(result).to_owned(),
+                Step::Manual(name, Score { points: None, .. }) => format!("the marks give no points for `{name}`"),
+                _ => continue,
+            };
+            concerns.push(Concern { kind: ConcernKind::NoScore, text: format!("no score for {}: {why}", result.problem) });
+        }
+    }
+    if grade.lateness == Lateness::Flagged && settings.late.is_some() && !grade.total.is_set() {
+        concerns.push(doubt("late, but the download does not say by how much, so no points are taken".into()));
+    }
+    let problems = grade.problems.iter().map(|problem| (Some(&*problem.assignment.name), &problem.points));
+    for (problem, breakdown) in problems.chain([(None, &grade.total)]) {
+        let name = problem.unwrap_or("the total");
+        let is_marked = breakdown.is_set() || grade.student.marks_for(problem).any(|mark| mark.add.is_some());
+        if is_marked && breakdown.score.points.is_some_and(|points| points > breakdown.score.max + 1e-6) {
+            concerns.push(doubt(format!("the marks put {name} above its maximum: {}", breakdown.score)));
+        }
+        if breakdown.is_set() && grade.student.marks_for(problem).any(|mark| mark.add.is_some()) {
+            concerns.push(doubt(format!("the marks set {name}, so their `add` has no effect")));
+        }
     }
     concerns
 }
 
-fn own_concerns(Row { student, results }: Row) -> Vec<Concern> {
+fn own_concerns(Grade { student, problems, .. }: &Grade) -> Vec<Concern> {
     let mut concerns: Vec<_> = student.notes.iter().cloned().map(doubt).collect();
-    for result in results {
-        if result.score.is_none() {
-            let text = format!("no score for {}: {}", result.problem, why_unscored(result));
-            concerns.push(Concern { kind: ConcernKind::NoScore, text });
-        }
+    for ProblemGrade { result, .. } in problems {
         if let Some(name) = missing_library(result) {
             concerns.push(library_concern(&result.problem, name));
         }
@@ -237,6 +271,7 @@ mod tests {
     fn a_refusal_of_the_sandbox_concerns_that_student_alone() {
         let mut book = class(&[("Ann", "x"), ("Bo", "y")]);
         book.results[0].tests[0].hint.as_mut().unwrap().kind = HintKind::Sandbox;
-        assert_eq!(concerns(&book, &[]), [vec![doubt("sum: <hint of sample/0>".into())], vec![]]);
+        let grades = crate::grading::Grades::of(&book).unwrap();
+        assert_eq!(Vec::from_iter(grades.students.into_iter().map(|grade| grade.concerns)), [vec![doubt("sum: <hint of sample/0>".into())], vec![]]);
     }
 }

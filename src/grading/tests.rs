@@ -9,7 +9,7 @@ use tempfile::TempDir;
 
 use super::*;
 use crate::build::language::Languages;
-use crate::grading::gradebook::{Assignment, Gradebook, Platform, Shards, SheetSettings};
+use crate::grading::gradebook::{Assignment, Gradebook, GradingSettings, Platform, Shards, SheetSettings};
 use crate::results::{Judgement, Verdict};
 use crate::support::archive::tests::{tarred, zipped};
 use crate::support::atomic::put;
@@ -27,11 +27,17 @@ pub fn intake(problems: &[&str]) -> Intake<'static> {
         languages: &LANGUAGES,
         includes: Vec::new(),
         sheet: SheetSettings::default(),
-        due: None,
+        settings: GradingSettings::default(),
+        marks: Marks::default(),
         picks: Vec::new(),
         shard: None,
         ignored: Vec::new(),
     }
+}
+
+pub fn due(time: &str) -> Intake<'static> {
+    let settings = GradingSettings { due: Some(parse_time(time).unwrap()), ..GradingSettings::default() };
+    Intake { settings, ..intake(&["sum"]) }
 }
 
 fn picking(problems: &[&str], picks: &[&str]) -> Intake<'static> {
@@ -203,7 +209,7 @@ fn blackboard() {
         ("HW_1_j_zed_attempt_2027-03-01-09-00-00.txt", ""),
     ]);
     let book =
-        class.read(&Intake { due: Some(parse_due("2027-03-01").unwrap()), ..intake(&["sum"]) }).unwrap();
+        class.read(&due("2027-03-01")).unwrap();
     assert_eq!(outline(&book), ["j_roe=j_roe: a.py", "j_zed=j_zed: MISSING", "j_doe=Jo Doe late: new.py"]);
     assert_eq!(book.students[2].repairs, ["took the latest of 2 attempts"]);
     assert_eq!(book.students[2].unused[1].reason, "a later attempt counts");
@@ -237,9 +243,8 @@ fn gradescope() {
         ("assignment_1_export/submission_6/b.py", ""),
         ("assignment_1_export/submission_7/c.py", ""),
     ]);
-    let due = Some(parse_due("2027-03-01T17:00-08:00").unwrap());
     assert_eq!(
-        outline(&class.read(&Intake { due, ..intake(&["sum"]) }).unwrap()),
+        outline(&class.read(&due("2027-03-01T17:00-08:00")).unwrap()),
         [
             "submission_6=Cy Poe: b.py",
             "submission_5=Jo Doe & Al Roe late: a.py",

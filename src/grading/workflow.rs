@@ -9,7 +9,7 @@ use super::gradebook::{Gradebook, GradingSettings, OutFolder, Shard, Shards};
 use super::journal::{Journal, Reuse};
 use super::pending::Job;
 use super::preflight::CheckedProblem;
-use super::{Change, Grades, Intake, PendingClass, Pick, sheet_settings};
+use super::{Change, Grades, Intake, LatePenalty, Marks, PendingClass, Pick, sheet_settings};
 use crate::engine::{Engine, Event, Listener, Options, Submission};
 use crate::problem::{Problem, TimeLimit};
 use crate::results::{Judgement, Verdict};
@@ -25,6 +25,9 @@ pub struct Request<'a> {
     pub column: Option<String>,
     pub points: Option<f64>,
     pub due: Option<Timestamp>,
+    pub late: Option<LatePenalty>,
+    pub grace_seconds: u32,
+    pub marks: Option<&'a Path>,
     pub picks: Vec<Pick>,
     pub shard: Option<Shard>,
     /// Whether to run every test again, whatever results are saved.
@@ -41,10 +44,13 @@ impl Request<'_> {
         inputs
     }
 
-    fn settings(&self) -> GradingSettings {
+    fn settings(&self, marks: &Marks) -> GradingSettings {
         let exposed = self.exposed.iter().filter_map(|path| path.file_name());
         GradingSettings {
             due: self.due,
+            late: self.late,
+            grace_seconds: self.grace_seconds,
+            marks: self.marks.map(|_| marks.digest()),
             picks: self.picks.iter().map(Pick::to_string).collect(),
             exposed: exposed.map(|name| name.to_string_lossy().into_owned()).collect(),
         }
@@ -52,7 +58,7 @@ impl Request<'_> {
 
     fn teachers_files(&self) -> Vec<PathBuf> {
         let roots = self.problems.iter().map(|problem| problem.root.as_path());
-        roots.chain(self.sheet).map(Path::to_owned).collect()
+        roots.chain(self.sheet).chain(self.marks).map(Path::to_owned).collect()
     }
 }
 
@@ -75,7 +81,7 @@ pub struct Graded {
 }
 
 impl<'a> Grading<'a> {
-    /// Nothing is written until the problems and the sheet are known to be sound.
+    /// Nothing is written until the problems, the sheet and the form of the marks are known to be sound.
     pub fn prepare(request: Request<'a>, engine: &mut Engine, warn: &dyn Fn(&Diagnostic)) -> Result<Self> {
         let mut problems = Vec::new();
         for problem in request.problems {
@@ -89,23 +95,27 @@ impl<'a> Grading<'a> {
         let (sheet, warnings) =
             sheet_settings(request.sheet, request.column.clone(), request.points, &assignments)?;
         warnings.iter().for_each(warn);
+        let read = request.marks.map(|path| Marks::read(path, &assignments));
+        let (marks, warnings) = read.transpose()?.unwrap_or_default();
+        warnings.iter().for_each(warn);
 
-        let folder = OutFolder::claim(request.out, &request.inputs())?;
-        engine.hidden = engine.hidden.and([folder.path()]);
+        let copies = marks.copies();
+        let folder = OutFolder::claim(request.out, request.inputs().iter().chain(&copies))?;
+        engine.hidden = engine.hidden.and(copies.iter().map(PathBuf::as_path).chain([folder.path()]));
         folder.begin()?;
         let intake = Intake {
             problems: assignments,
             languages: &engine.languages,
             includes: request.problems.iter().map(|problem| &problem.includes[..]).collect(),
             sheet,
-            due: request.due,
+            settings: request.settings(&marks),
+            marks,
             ignored: request.teachers_files(),
             picks: request.picks.clone(),
             shard: request.shard,
         };
         let (mut class, warnings) = intake.read(request.download, folder.path())?;
         warnings.iter().for_each(warn);
-        class.book.settings = request.settings();
         class.book.isolation = engine.runner.isolation().level.to_string();
 
         let journal = Journal::open(&folder.journal(), request.fresh)?;

@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use super::class::{FailedTest, ResultSummary, out_of, redact_paths};
+use super::class::{FailedTest, ResultSummary, redact_paths};
 use crate::grading::Score;
 use crate::problem::{Feedback, Problem, tidy};
 use crate::results::{Judgement, Results, Verdict};
@@ -45,7 +45,7 @@ pub fn gradescope(results: &Results, problems: &[Problem], is_whole: bool) -> Re
         letters.push(format!(
             "{}: {}\n{}",
             problem.name,
-            out_of(score),
+            score,
             ResultSummary(result, problem.feedback)
         ));
         letters.extend(about_files(result, problem.feedback));

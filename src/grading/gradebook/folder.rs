@@ -9,7 +9,7 @@ use crate::support::atomic;
 use crate::support::diagnostic::{Context, Diagnostic, Result};
 
 /// Marks the folder as ours, and holds what is of no use to a teacher.
-const STATE: &str = ".grading";
+pub const STATE: &str = ".grading";
 const UNFINISHED: &str = "unfinished";
 
 pub struct OutFolder {

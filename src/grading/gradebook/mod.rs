@@ -4,7 +4,7 @@ mod folder;
 mod shard;
 
 use std::cmp::Ordering;
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs::File;
 use std::io::{BufReader, Write};
 use std::path::{Path, PathBuf};
@@ -14,12 +14,13 @@ use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
+use super::{LatePenalty, Mark};
 use crate::build::language::{Files, Source};
-use crate::problem::Feedback;
+use crate::problem::{Feedback, ManualItem, tidy};
 use crate::results::{Judgement, Results, SCHEMA};
 use crate::support::atomic;
 use crate::support::diagnostic::{Context, Diagnostic, Result};
-pub use folder::OutFolder;
+pub use folder::{OutFolder, STATE};
 pub use shard::{Shard, Shards};
 
 pub const RESULTS: &str = "results.json";
@@ -81,10 +82,20 @@ impl Platform {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Assignment {
     pub name: String,
+    /// With the points that are given by hand.
     pub max_score: f64,
+    #[serde(default)]
+    pub manual: Vec<ManualItem>,
     pub feedback: Feedback,
     /// Changes with the tests, the limits or the scoring.
     pub digest: String,
+}
+
+impl Assignment {
+    /// The most that the tests can give.
+    pub fn tested_points(&self) -> f64 {
+        tidy(self.max_score - self.manual.iter().map(|item| item.points).sum::<f64>())
+    }
 }
 
 /// The flags that bear on grades and are recorded nowhere else. The shards of a class must agree on them.
@@ -93,6 +104,10 @@ pub struct Assignment {
 pub struct GradingSettings {
     #[schemars(with = "Option<String>")]
     pub due: Option<Timestamp>,
+    pub late: Option<LatePenalty>,
+    pub grace_seconds: u32,
+    /// A digest of the marks, whose rows are with the students.
+    pub marks: Option<String>,
     /// Each as `STUDENT=FILE`.
     pub picks: BTreeSet<String>,
     /// The last names of the exposed paths, since the folders above them differ between machines.
@@ -122,6 +137,16 @@ pub struct Student {
     pub id: String,
     pub name: String,
     pub late: bool,
+    /// When the attempt that counts was handed in, by problem, where that is known.
+    #[schemars(with = "BTreeMap<String, String>")]
+    pub handed_in: BTreeMap<String, Timestamp>,
+    /// A later deadline that the platform has granted.
+    #[schemars(with = "Option<String>")]
+    pub extension: Option<Timestamp>,
+    /// Students with the same word share their hand-in.
+    pub team: Option<String>,
+    /// The student's own rows come first, and then those of a team that the download knows.
+    pub marks: Vec<Mark>,
     /// What the teacher should look into.
     pub notes: Vec<String>,
     /// What was mended in the copy under `sources/`.
@@ -137,6 +162,21 @@ pub struct Student {
 impl Student {
     pub fn hand_in(&self, problem: &str) -> Option<&HandIn> {
         self.hand_ins.iter().find(|hand_in| hand_in.problem == problem)
+    }
+
+    /// Whether the platform knows them by their feedback's name, which it does only for those whom its download names.
+    pub fn is_in_download(&self) -> bool {
+        self.feedback_file != super::name::plain_feedback_file(&self.id)
+    }
+
+    /// The rows for one problem, or with None those for the total.
+    pub fn marks_for(&self, problem: Option<&str>) -> impl Iterator<Item = &Mark> {
+        self.marks.iter().filter(move |mark| mark.problem.as_deref() == problem)
+    }
+
+    /// Without the rows of their team.
+    pub fn own_marks(&self) -> impl Iterator<Item = &Mark> {
+        self.marks.iter().filter(|mark| mark.student == self.id)
     }
 
     /// By name, with no ties.
@@ -222,6 +262,11 @@ impl Gradebook {
     pub fn rows(&self) -> impl Iterator<Item = Row<'_>> + Clone {
         let results = self.results.chunks(self.problems.len().max(1));
         self.students.iter().zip(results).map(|(student, results)| Row { student, results })
+    }
+
+    /// Of all problems together.
+    pub fn points(&self) -> f64 {
+        self.problems.iter().map(|problem| problem.max_score).sum()
     }
 
     /// The problems' names, as one.

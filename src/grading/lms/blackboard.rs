@@ -7,7 +7,7 @@ use jiff::civil::DateTime;
 use super::labelled::{Label, Naming, capture};
 use crate::grading::gradebook::Platform;
 use crate::grading::item::Item;
-use crate::grading::layout::{Author, is_in_folder};
+use crate::grading::layout::{Author, Person, is_in_folder};
 use crate::support::text;
 use crate::support::text::pattern;
 use crate::support::units::Size;
@@ -20,8 +20,9 @@ impl Naming for Blackboard {
     }
 
     fn parse<'a>(&self, entry: &'a str) -> Option<Label<'a>> {
+        // The word before the time is translated.
         let form =
-            pattern!(r"(?s)^(?<prefix>(?<id>.+?)_attempt_(?<time>\d{4}(-\d\d){5}))(\.txt|_(?<file>.+))?$");
+            pattern!(r"(?s)^(?<prefix>(?<id>.+?)_[^_\d]+_(?<time>\d{4}(-\d\d){5}))(\.txt|_(?<file>.+))?$");
         let parts = form.captures(entry)?;
         Some(Label {
             time: DateTime::strptime("%Y-%m-%d-%H-%M-%S", capture(&parts, "time")).ok(),
@@ -39,11 +40,11 @@ impl Naming for Blackboard {
             return false;
         }
         let receipt = item.file().and_then(|file| text::read(file, Size::mib(1)).ok()).unwrap_or_default();
-        if let Some(parts) = pattern!(r"^[^:\n]+: *(.+) \((.+)\)").captures(&receipt) {
+        if let Some(parts) = pattern!(r"^[^:：\n]+[:：] *(.+) \((.+)\)").captures(&receipt) {
             let (_, [name, login]) = parts.extract();
             if author.id.ends_with(&format!("_{login}")) {
                 author.name = name.to_owned();
-                author.aliases = vec![login.to_owned()];
+                author.submitters = vec![Person { name: name.into(), ids: vec![login.into()], sheet_row: None }];
             }
         }
         author.unused.push(item.unused("it is Blackboard's receipt"));
@@ -55,7 +56,7 @@ impl Naming for Blackboard {
         let is_shared =
             |title: &&str| authors.keys().all(|id| id.len() > title.len() && id.starts_with(title));
         let from_receipts =
-            authors.iter().filter_map(|(id, author)| id.strip_suffix(author.aliases.first()?));
+            authors.iter().filter_map(|(id, author)| id.strip_suffix(author.submitters.first()?.ids.first()?));
         let first = authors.keys().next().map_or("", String::as_str);
         let by_guess = first.rmatch_indices('_').map(|(at, _)| &first[..=at]);
         let length = from_receipts.chain(by_guess).find(is_shared).map_or(0, str::len);

@@ -15,7 +15,7 @@ impl Naming for Brightspace {
 
     fn parse<'a>(&self, entry: &'a str) -> Option<Label<'a>> {
         let form = pattern!(
-            r"(?s)^(?<prefix>(?<id>\d+)-\d+ - (?<name>.+?) - (?<time>[^-]*\d{4}.*?))( - (?<file>.+))?$"
+            r"(?s)^(?<prefix>(?<id>\d+)-\d+ - (?<name>.+?) ?- (?<time>[^-]*\d{4}.*?))( ?- (?<file>.+))?$"
         );
         let parts = form.captures(entry)?;
         let clock = pattern!(r"^([A-Za-z]{3})[a-z.]* (\d+), (\d{4}) (\d{1,2})[:_]?(\d\d)\D*([AP]M)$");

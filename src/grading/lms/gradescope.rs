@@ -7,7 +7,7 @@ use serde::Deserialize;
 
 use crate::grading::gradebook::{Platform, Unused};
 use crate::grading::item::Item;
-use crate::grading::layout::{Author, Layout, is_in_folder};
+use crate::grading::layout::{Author, Layout, Person, is_in_folder};
 use crate::grading::name::split_top;
 use crate::support::text;
 use crate::support::text::pattern;
@@ -33,6 +33,13 @@ struct Submitter {
     sid: Option<String>,
     #[serde(rename = ":email")]
     email: Option<String>,
+}
+
+impl Submitter {
+    fn person(&self) -> Person {
+        let ids = [&self.sid, &self.email].into_iter().flatten().cloned().collect();
+        Person { name: self.name.clone().unwrap_or_default(), ids, sheet_row: None }
+    }
 }
 
 impl SubmissionRecord {
@@ -68,12 +75,8 @@ pub fn sort(items: &[Item]) -> Option<Layout> {
             .filter(|key| !key.trim().is_empty())
             .unwrap_or(folder.clone());
         let name = if names.is_empty() { folder.clone() } else { names.join(" & ") };
-        let aliases =
-            people.iter().flat_map(|person| [&person.sid, &person.email, &person.name]).flatten().cloned();
-        layout
-            .authors
-            .entry(key.clone())
-            .or_insert(Author { aliases: aliases.collect(), ..Author::new(&folder, &name) });
+        let submitters = people.iter().map(Submitter::person).collect();
+        layout.authors.entry(key.clone()).or_insert(Author { submitters, ..Author::new(&folder, &name) });
         places.insert(folder, (key, submission.time()));
     }
     for item in items.iter().filter(|item| item.path != METADATA) {

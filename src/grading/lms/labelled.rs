@@ -1,6 +1,6 @@
 //! Downloads in which the name of each file or folder says whose it is.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use jiff::civil::DateTime;
 use jiff::tz::TimeZone;
@@ -9,7 +9,8 @@ use regex_lite::Captures;
 use crate::grading::gradebook::Platform;
 use crate::grading::item::Item;
 use crate::grading::layout::{Author, Layout, top_names};
-use crate::grading::name::{join, safe, split_top};
+use crate::grading::name::{is_spelling, join, safe, split_top};
+use crate::grading::sheet::Sheet;
 
 /// How one platform names the files of a download.
 pub trait Naming {
@@ -17,6 +18,16 @@ pub trait Naming {
 
     /// Reads the name of a file or folder at the top of the download.
     fn parse<'a>(&self, entry: &'a str) -> Option<Label<'a>>;
+
+    /// Every way to read the name, from the likeliest.
+    fn readings<'a>(&self, entry: &'a str) -> Vec<Label<'a>> {
+        Vec::from_iter(self.parse(entry))
+    }
+
+    /// What the path of the student's feedback starts with.
+    fn feedback_prefix(&self, label: &Label) -> String {
+        label.prefix.to_owned()
+    }
 
     /// What follows the label's prefix in the path of the student's feedback.
     fn feedback_suffix(&self, label: &Label) -> &'static str;
@@ -70,10 +81,10 @@ pub fn capture<'a>(parts: &Captures<'a>, group: &str) -> &'a str {
 }
 
 /// None unless the items are named in this platform's way.
-pub fn sort(items: &[Item], naming: &dyn Naming) -> Option<Layout> {
+pub fn sort(items: &[Item], naming: &dyn Naming, sheet: Option<&Sheet>) -> Option<Layout> {
     let mut names = top_names(items);
     names.remove("index.html");
-    let labels = labels(&names, naming)?;
+    let labels = labels(&names, naming, sheet)?;
     let platform = naming.platform();
     let mut layout = Layout { platform, ..Layout::default() };
     for item in items {
@@ -92,7 +103,7 @@ pub fn sort(items: &[Item], naming: &dyn Naming) -> Option<Layout> {
         let time = label.time.and_then(|time| TimeZone::system().to_timestamp(time).ok());
         let is_latest = author.attempts.keys().all(|earlier| *earlier <= time);
         if is_latest && (naming.takes_feedback(label) || author.attempts.is_empty()) {
-            author.feedback_file = safe(label.prefix) + naming.feedback_suffix(label);
+            author.feedback_file = safe(&naming.feedback_prefix(label)) + naming.feedback_suffix(label);
         }
         author.add(time, item, join(label.file, rest));
     }
@@ -101,8 +112,21 @@ pub fn sort(items: &[Item], naming: &dyn Naming) -> Option<Layout> {
 }
 
 /// The labels, if most names have one and no id goes with two people: `ann_2027_1_sum.py` only looks like Canvas's.
-fn labels<'a>(names: &BTreeSet<&'a str>, naming: &dyn Naming) -> Option<BTreeMap<&'a str, Label<'a>>> {
-    let labels: BTreeMap<_, _> = names.iter().filter_map(|&name| Some((name, naming.parse(name)?))).collect();
+fn labels<'a>(
+    names: &BTreeSet<&'a str>,
+    naming: &dyn Naming,
+    sheet: Option<&Sheet>,
+) -> Option<BTreeMap<&'a str, Label<'a>>> {
+    let members = sheet.filter(|sheet| sheet.platform == naming.platform()).into_iter().flat_map(|sheet| &sheet.members);
+    let enrolled: HashMap<&str, &str> = members.map(|member| (&*member.key, &*member.name)).collect();
+    // The sheet settles a name that can be read in two ways.
+    let doubt = |label: &Label| match enrolled.get(label.id) {
+        Some(name) if is_spelling(label.name, name) => 0,
+        Some(_) => 1,
+        None => 2,
+    };
+    let read = |&name: &&'a str| Some((name, naming.readings(name).into_iter().min_by_key(doubt)?));
+    let labels: BTreeMap<_, _> = names.iter().filter_map(read).collect();
     let mut owners = BTreeMap::new();
     let agree = labels.values().all(|label| *owners.entry(label.id).or_insert(label.name) == label.name);
     let are_most = !labels.is_empty() && labels.len() * 2 >= names.len();

@@ -17,6 +17,7 @@ use super::Intake;
 use super::item::{Content, Item};
 use super::layout::{Layout, is_in_folder, top_names};
 use super::name::{self, split_top};
+use super::sheet::Sheet;
 use labelled::Naming;
 
 /// The strictest form comes first, since a student's own file name can look like anything.
@@ -24,18 +25,18 @@ const NAMINGS: [&dyn Naming; 4] =
     [&moodle::Moodle, &blackboard::Blackboard, &brightspace::Brightspace, &canvas::Canvas];
 
 /// `title` is the download's own name, without an archive's extension.
-pub fn recognise(mut items: Vec<Item>, title: &str, is_archive: bool, intake: &Intake) -> Layout {
+pub fn recognise(mut items: Vec<Item>, title: &str, is_archive: bool, sheet: Option<&Sheet>, intake: &Intake) -> Layout {
     let mut ignored = Vec::new();
     let mut title = title.to_owned();
     // Each round takes off one folder that only wraps the class.
     let mut layout = loop {
         let is_ignored = |item: &mut Item| item.content == Content::Ignored && !item.path.contains('/');
         ignored.extend(items.extract_if(.., is_ignored).map(|item| item.unused("")));
-        if let Some(layout) = from_platform(&items, &title) {
+        if let Some(layout) = from_platform(&items, &title, sheet) {
             break layout;
         }
         let Some((folder, inner)) = only_folder(&items) else { break plain::sort(&items, intake) };
-        if from_platform(&inner, &folder).is_none()
+        if from_platform(&inner, &folder, sheet).is_none()
             && !is_wrapper(&folder, &inner, &title, is_archive, intake)
         {
             break plain::sort(&items, intake);
@@ -54,9 +55,9 @@ pub fn recognise(mut items: Vec<Item>, title: &str, is_archive: bool, intake: &I
     layout
 }
 
-fn from_platform(items: &[Item], title: &str) -> Option<Layout> {
+fn from_platform(items: &[Item], title: &str, sheet: Option<&Sheet>) -> Option<Layout> {
     gradescope::sort(items)
-        .or_else(|| NAMINGS.iter().find_map(|&naming| labelled::sort(items, naming)))
+        .or_else(|| NAMINGS.iter().find_map(|&naming| labelled::sort(items, naming, sheet)))
         .or_else(|| github::sort(items, title))
 }
 

@@ -4,13 +4,19 @@ use super::NAMINGS;
 
 fn read(entry: &str) -> Option<String> {
     let (platform, label) =
-        NAMINGS.iter().find_map(|naming| Some((naming.platform(), naming.parse(entry)?)))?;
+        NAMINGS.iter().find_map(|naming| Some((naming.platform(), naming.readings(entry).into_iter().next()?)))?;
     let time = label.time.map(|time| time.to_string()).unwrap_or_default();
     let late = if label.late { "late" } else { "" };
     Some(format!("{platform:?}|{}|{}|{}|{late}{time}", label.id, label.name, label.file))
 }
 
-const NAMES: [(&str, &str); 19] = [
+const NAMES: [(&str, &str); 25] = [
+    ("cs101_5_501_9001_a.py", "Canvas|501|cs101_5|a.py|"),
+    ("lab_2_5_501_9001_1_a.py", "Canvas|501|lab_2_5|1_a.py|"),
+    ("作业_jd_尝试_2027-03-01-14-05-59_a.py", "Blackboard|作业_jd||a.py|2027-03-01T14:05:59"),
+    ("HW_j_d_intento_2027-03-01-14-05-59.txt", "Blackboard|HW_j_d|||2027-03-01T14:05:59"),
+    ("1-2 - Jane Doe- Mar 1, 2027 205 PM - a.py", "Brightspace|1|Jane Doe|a.py|2027-03-01T14:05:00"),
+    ("1-2 - Jo Doe-Roe- Mar 1, 2027 205 PM", "Brightspace|1|Jo Doe-Roe||2027-03-01T14:05:00"),
     ("doejane_LATE_1234_98765_Main-1.java", "Canvas|1234|doejane|Main-1.java|late"),
     ("müller_late_12_98_1_2_a.py", "Canvas|12|müller|1_2_a.py|late"),
     ("doe_12_98_hw_LATE_1_2_a.py", "Canvas|12|doe|hw_LATE_1_2_a.py|"),
@@ -54,7 +60,7 @@ fn a_mangled_name_still_gives_an_id_and_parts_of_itself() {
             let end = entry.floor_char_boundary(start + random.usize(..9));
             entry.replace_range(start..end, pieces[random.usize(..pieces.len())]);
         }
-        for label in NAMINGS.iter().filter_map(|naming| naming.parse(&entry)) {
+        for label in NAMINGS.iter().flat_map(|naming| naming.readings(&entry)) {
             assert!(!label.id.is_empty() && label.prefix.contains(label.id), "{entry:?}");
             assert!(entry.starts_with(label.prefix) && entry.ends_with(label.file), "{entry:?}");
         }

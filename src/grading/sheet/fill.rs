@@ -1,35 +1,47 @@
-//! Makes a copy of the teacher's sheet in which only the grades' column differs.
+//! Puts grades into the teacher's sheet: into a whole copy, or into one that holds nothing else.
 
 use std::collections::HashMap;
 
-use super::form::Sheet;
-use super::table;
+use super::members::is_identity;
+use super::{Member, Sheet};
+use crate::grading::name::squash;
+use crate::grading::table::{self, number};
 use crate::support::diagnostic::{Diagnostic, Result};
 use crate::support::units::show_points;
 
+/// Squashed.
+const EXCUSED: [&str; 4] = ["ex", "excused", "exempt", "exempted"];
+
+/// What a student's cell holds before it is filled in.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Cell<'a> {
+    Empty,
+    Excused,
+    Grade(&'a str),
+}
+
+impl Cell<'_> {
+    pub fn holds(self, points: f64) -> bool {
+        matches!(self, Self::Grade(old) if number(old).map(show_points) == Some(show_points(points)))
+    }
+}
+
 impl Sheet<'_> {
-    /// `new_points` is given a student's key and what their cell holds. Where it gives none, the cell stays as it is.
-    /// `maximum` is for a column that has to be added.
-    pub fn filled(&self, maximum: f64, new_points: impl Fn(&str, &str) -> Option<f64>) -> Result<Vec<u8>> {
-        let decimal_mark = if self.has_decimal_comma() { "," } else { "." };
-        let written = |points: f64| show_points(points).replace('.', decimal_mark);
+    pub fn cell(&self, member: &Member) -> Cell<'_> {
         let is_added = self.new_title.is_some();
-
-        // The column's new cells, by record.
-        let mut column: HashMap<usize, String> = HashMap::new();
-        for member in &self.members {
-            let old = if is_added { "" } else { self.records[member.record].cell(self.column) };
-            if let Some(points) = new_points(&member.key, old) {
-                column.insert(member.record, written(points));
-            }
+        match self.records[member.record].cell(self.column) {
+            old if is_added || matches!(old, "" | "-") => Cell::Empty,
+            old if EXCUSED.contains(&&*squash(old)) => Cell::Excused,
+            old => Cell::Grade(old),
         }
-        if let Some(title) = &self.new_title {
-            column.insert(0, title.clone());
-            if let Some(row) = self.points_row {
-                column.insert(row, written(maximum));
-            }
-        }
+    }
 
+    /// A copy in which only the grades' column differs.
+    ///
+    /// `points` are by the members' keys, and other cells stay as they are. `maximum` is for a column that is added.
+    pub fn filled(&self, maximum: f64, points: &HashMap<&str, f64>) -> Result<Vec<u8>> {
+        let is_added = self.new_title.is_some();
+        let mut column = self.new_cells(maximum, points);
         let mut changes = Vec::new();
         for (index, record) in self.records.iter().enumerate() {
             let cell = column.remove(&index);
@@ -42,10 +54,58 @@ impl Sheet<'_> {
             cells.splice(replaced, [cell.unwrap_or_default()]);
             changes.push((record, cells));
         }
-        let text = table::rewrite(&self.original.text, self.separator, changes.into_iter());
-        table::encode(&text, self.original).ok_or_else(|| {
-            Diagnostic::new("the sheet cannot be written in its own encoding")
-                .help("save it as UTF-8, and run again")
+        self.encode(&table::rewrite(&self.original.text, self.separator, changes.into_iter()))
+    }
+
+    /// Only the grades that are new, and whose they are.
+    ///
+    /// Canvas posts every cell that differs from its own, so a whole copy would undo what was graded since the export.
+    pub fn only_changes(&self, maximum: f64, points: &HashMap<&str, f64>) -> Result<Vec<u8>> {
+        let mut column = self.new_cells(maximum, points);
+        column.entry(0).or_insert_with(|| self.header().cell(self.column).to_owned());
+        for member in &self.members {
+            if points.get(&*member.key).is_some_and(|&points| self.cell(member).holds(points)) {
+                column.remove(&member.record);
+            }
+        }
+        let identity = self.identity_columns();
+        let mut text = String::new();
+        for (index, record) in self.records.iter().enumerate() {
+            if let Some(grade) = column.get(&index) {
+                let cells: Vec<&str> = identity.iter().map(|&at| record.cell(at)).chain([&**grade]).collect();
+                text += &(table::row(&cells, self.separator) + "\n");
+            }
+        }
+        self.encode(&text)
+    }
+
+    /// Canvas wants its ids, and the section that follows them under a title that may be translated.
+    fn identity_columns(&self) -> Vec<usize> {
+        let is_id = |title: &str| is_identity(title) || matches!(&*squash(title), "integrationid" | "rootaccount");
+        let section = self.header().texts().take_while(|title| is_id(title)).count();
+        let section = self.header().column("section").unwrap_or(section.max(self.header().column("id").unwrap_or(0) + 1));
+        let graded = self.grade_columns();
+        (0..=section).filter(|at| *at < self.header().cells.len() && *at != self.column && !graded.contains(at)).collect()
+    }
+
+    /// The cells of the grades' column that are written, by record.
+    fn new_cells(&self, maximum: f64, points: &HashMap<&str, f64>) -> HashMap<usize, String> {
+        let decimal_mark = if self.has_decimal_comma() { "," } else { "." };
+        let written = |points: f64| show_points(points).replace('.', decimal_mark);
+        let mut column = HashMap::new();
+        for member in &self.members {
+            column.extend(points.get(&*member.key).map(|&points| (member.record, written(points))));
+        }
+        if let Some(title) = &self.new_title {
+            column.insert(0, title.clone());
+            column.extend(self.points_row.map(|row| (row, written(maximum))));
+        }
+        column
+    }
+
+    fn encode(&self, text: &str) -> Result<Vec<u8>> {
+        table::encode(text, self.original).ok_or_else(|| {
+            Diagnostic::new("the sheet cannot be written in its own encoding").help("save it as UTF-8, and run again")
         })
     }
 }

@@ -1,34 +1,12 @@
 //! Understands the teacher's sheet: whose it is, who is in it, and where the grade goes.
 
-use std::collections::BTreeMap;
-
-use jiff::{Timestamp, civil::DateTime, tz::TimeZone};
-
-use super::table::{self, Record, number};
+use super::members::{Member, is_identity, members, participant};
 use crate::grading::gradebook::{Assignment, Original, Platform, SheetSettings};
 use crate::grading::name::squash;
+use crate::grading::table::{self, Record, number};
 use crate::support::diagnostic::{Diagnostic, Result};
 use crate::support::text::pattern;
 
-/// Headers, squashed, of columns that tell students apart. The first that a sheet has gives its key.
-const IDS: [&str; 15] = [
-    "id",
-    "orgdefinedid",
-    "username",
-    "githubusername",
-    "studentid",
-    "sid",
-    "idnumber",
-    "sisuserid",
-    "sisloginid",
-    "login",
-    "identifier",
-    "studentrepositoryname",
-    "email",
-    "emailaddress",
-    "student",
-];
-const NAMES: [&str; 4] = ["name", "fullname", "studentname", "student"];
 const POINTS_GRADE: &str = " Points Grade";
 
 pub struct Sheet<'a> {
@@ -45,15 +23,6 @@ pub struct Sheet<'a> {
     pub points_row: Option<usize>,
     /// The sheet's own maximum.
     pub maximum: Option<f64>,
-}
-
-/// A student's row.
-pub struct Member {
-    pub record: usize,
-    /// No other row has it.
-    pub key: String,
-    pub name: String,
-    pub ids: Vec<String>,
 }
 
 impl<'a> Sheet<'a> {
@@ -102,13 +71,6 @@ impl<'a> Sheet<'a> {
         self.members.iter().map(move |member| self.records[member.record].cell(column))
     }
 
-    /// When Moodle took the work, where the worksheet is in English.
-    pub fn handed_in(&self, member: &Member) -> Option<Timestamp> {
-        let column = self.header().texts().position(|cell| cell == "Last modified (submission)")?;
-        let time = DateTime::strptime("%A, %d %B %Y, %I:%M %p", self.records[member.record].cell(column));
-        TimeZone::system().to_timestamp(time.ok()?).ok()
-    }
-
     /// Whether numbers are written `7,5`.
     pub fn has_decimal_comma(&self) -> bool {
         let numbers = self.records[1..]
@@ -120,7 +82,7 @@ impl<'a> Sheet<'a> {
     }
 
     /// The columns that the platform takes grades from.
-    fn grade_columns(&self) -> Vec<usize> {
+    pub(super) fn grade_columns(&self) -> Vec<usize> {
         let header = self.header();
         let all = 0..header.cells.len();
         match self.platform {
@@ -128,7 +90,8 @@ impl<'a> Sheet<'a> {
                 all.filter(|&at| pattern!(r"[(（]\d+[)）]$").is_match(header.cell(at))).collect()
             }
             Platform::Brightspace => all.filter(|&at| header.cell(at).contains(POINTS_GRADE)).collect(),
-            Platform::Blackboard => all.filter(|&at| header.cell(at).contains("[Total Pts")).collect(),
+            Platform::Blackboard => all.filter(|&at| has_maximum_in_title(header.cell(at))).collect(),
+            Platform::Github => Vec::from_iter(header.column("pointsawarded")),
             // Its headers are translated, but the grade always stands before the maximum, which all rows share.
             Platform::Moodle => {
                 let is_maximum = |at| {
@@ -141,7 +104,7 @@ impl<'a> Sheet<'a> {
                     .into_iter()
                     .collect()
             }
-            _ => {
+            Platform::Plain | Platform::Gradescope => {
                 all.filter(|&at| ["grade", "score", "points"].contains(&&*squash(header.cell(at)))).collect()
             }
         }
@@ -150,7 +113,7 @@ impl<'a> Sheet<'a> {
     fn choose_column(&mut self, wanted: Option<&str>, problems: &[Assignment]) -> Result<()> {
         let (header, graded) = (self.header(), self.grade_columns());
         let title = |at: usize| {
-            pattern!(r"([(（]\d+[)）]| Points Grade.*| \[Total Pts.*)$").replace(header.cell(at), "")
+            pattern!(r"([(（]\d+[)）]| Points Grade.*| ?\[[^\[]*[:：][^\[]*)$").replace(header.cell(at), "")
         };
         let default = problems.iter().map(|problem| problem.name.as_str()).collect::<Vec<_>>().join(", ");
         let name = wanted.unwrap_or(&default).trim();
@@ -185,7 +148,7 @@ impl<'a> Sheet<'a> {
             [] => {
                 let widest = self.records.iter().map(|record| record.cells.len()).max().unwrap_or(0);
                 let column =
-                    header.texts().position(|cell| squash(cell) == "endoflineindicator").unwrap_or(widest);
+                    header.column("endoflineindicator").unwrap_or(widest);
                 let is_bare = self.platform == Platform::Brightspace && !name.contains(POINTS_GRADE);
                 let suffix = if is_bare { POINTS_GRADE } else { "" };
                 self.column = column;
@@ -208,14 +171,20 @@ impl<'a> Sheet<'a> {
 
     fn find_maximum(&mut self, points: Option<f64>) -> Result<()> {
         let in_title =
-            pattern!(r"(?:MaxPoints:|Total Pts:) *(\d[\d.,]*)").captures(self.header().cell(self.column));
+            pattern!(r"(?:MaxPoints:|\[[^\]]*[:：])[^\d\]>]*(\d[\d.,]*)[^\[]*$").captures(self.header().cell(self.column));
         let (record, stated) = match (self.platform, self.points_row) {
             _ if self.new_title.is_some() => return Ok(()),
             (Platform::Moodle, _) => {
                 let record = &self.records[self.members[0].record];
-                let named = self.header().texts().position(|cell| squash(cell) == "maximumgrade");
+                let named = self.header().column("maximumgrade");
                 let cell = record.cell(named.unwrap_or(self.column + 1));
                 (record, if pattern!(r"^\d[\d.,]*$").is_match(cell) { cell } else { "" })
+            }
+            (Platform::Github, _) => {
+                let record = &self.records[self.members[0].record];
+                // An assignment with no tests of GitHub's own has 0 points.
+                let cell = self.header().column("pointsavailable").map(|at| record.cell(at));
+                (record, cell.filter(|cell| *cell != "0").unwrap_or_default())
             }
             (_, Some(row)) => (&self.records[row], self.records[row].cell(self.column)),
             _ => (self.header(), in_title.and_then(|parts| parts.get(1)).map_or("", |part| part.as_str())),
@@ -238,29 +207,25 @@ impl<'a> Sheet<'a> {
     }
 }
 
-fn fault(record: &Record, what: &str) -> Diagnostic {
+/// Blackboard's titles end like `[Total Pts: 10 Score] |1234`, in the teacher's language.
+pub(super) fn has_maximum_in_title(title: &str) -> bool {
+    pattern!(r"\[Total Pts|\[[^\]]*[:：][^\]]*\d[^\]]*\]\s*\|\s*\d+$").is_match(title)
+}
+
+pub(super) fn fault(record: &Record, what: &str) -> Diagnostic {
     Diagnostic { position: Some((record.line, 1)), ..Diagnostic::new(what) }
 }
 
 /// Its label is translated, but it is the row that has numbers and no id, above the first student's.
 fn points_row(records: &[Record]) -> Option<usize> {
-    let id = records[0].texts().position(|cell| squash(cell) == "id")?;
+    let id = records[0].column("id")?;
     let mut rows = (1..records.len()).take_while(|&at| records[at].cell(id).is_empty());
     let is_such = |cell: &str| squash(cell) == "pointspossible" || number(cell).is_some();
     rows.find(|&at| records[at].texts().any(is_such))
 }
 
-fn is_identity(title: &str) -> bool {
-    IDS.iter().chain(&NAMES).chain(&["firstname", "lastname"]).any(|known| *known == squash(title))
-}
-
-/// Moodle's identifier is a translated word and a number.
-fn participant(cell: &str) -> Option<&str> {
-    Some(pattern!(r"^\D*[^\d\s]\s*(\d+)$").captures(cell)?.get(1)?.as_str())
-}
-
 fn find_header(records: &[Record]) -> Option<(usize, Platform)> {
-    let has = |record: &Record, title: &str| record.texts().any(|cell| squash(cell) == title);
+    let has = |record: &Record, title: &str| record.column(title).is_some();
     let exported = records.iter().enumerate().find_map(|(at, record)| {
         let mut rest =
             records[at + 1..].iter().filter(|row| row.cells.len() * 2 > record.cells.len()).peekable();
@@ -273,15 +238,20 @@ fn find_header(records: &[Record]) -> Option<(usize, Platform)> {
         let is_worksheet =
             (is_full || (has(record, "identifier") && has(record, "grade"))) && word(record) != shared;
         let is_canvas = has(record, "id")
-            && (has(record, "sisloginid") || (has(record, "student") && has(record, "section")));
+            && (has(record, "sisloginid") || ((has(record, "student") || has(record, "sisuserid") || squash(record.cell(0)) == "lastname") && has(record, "section")));
+        // A first column that names the assignment, such as `hw1`, looks like a participant's number.
+        let is_constant = matches!(&records[at + 1..], [first, second, ..] if first.cell(0) == second.cell(0));
         let platform = if is_canvas {
             Platform::Canvas
+        } else if has(record, "githubusername") {
+            Platform::Github
         } else if has(record, "orgdefinedid") || has(record, "endoflineindicator") {
             Platform::Brightspace
-        } else if record.texts().any(|cell| cell.contains("[Total Pts")) {
+        } else if record.texts().any(has_maximum_in_title) {
             Platform::Blackboard
         } else if is_worksheet
             && shared.is_some()
+            && !is_constant
             && rest.all(|row| row.cell(0).is_empty() || word(row) == shared)
         {
             Platform::Moodle
@@ -297,68 +267,3 @@ fn find_header(records: &[Record]) -> Option<(usize, Platform)> {
     })
 }
 
-fn members(records: &[Record], platform: Platform, points_row: Option<usize>) -> Result<Vec<Member>> {
-    let header = &records[0];
-    let find = |title: &str| header.texts().position(|cell| squash(cell) == title);
-    let id_columns: Vec<usize> = IDS.iter().filter_map(|title| find(title)).collect();
-    let whole_name = NAMES.iter().find_map(|title| find(title));
-    let name_columns: Vec<usize> = match (platform, whole_name) {
-        (Platform::Canvas, None) => vec![0],
-        (Platform::Moodle, None) if !is_identity(header.cell(1)) && squash(header.cell(1)) != "status" => {
-            vec![1]
-        }
-        (_, Some(at)) => vec![at],
-        (_, None) => ["firstname", "lastname"].into_iter().filter_map(find).collect(),
-    };
-    let mut members = Vec::new();
-    let mut lines = BTreeMap::new();
-    for (at, record) in records.iter().enumerate().skip(1).filter(|&(at, _)| Some(at) != points_row) {
-        let name =
-            name_columns.iter().map(|&at| record.cell(at)).collect::<Vec<_>>().join(" ").trim().to_owned();
-        let own = match platform {
-            Platform::Moodle => Some(participant(record.cell(0))),
-            Platform::Canvas => Some(find("id").map(|at| record.cell(at)).filter(|id| !id.is_empty())),
-            _ => None,
-        };
-        // Canvas has rows about the columns, and a made-up student for previews.
-        if own == Some(None)
-            || (platform == Platform::Canvas && name == "Student, Test")
-            || record.cells == header.cells
-        {
-            continue;
-        }
-        let listed = id_columns.iter().map(|&at| record.cell(at).trim_start_matches('#'));
-        let addresses = record.texts().filter(|cell| pattern!(r"^[^@\s]+@[^@\s]+$").is_match(cell));
-        let ids: Vec<String> = own
-            .flatten()
-            .into_iter()
-            .chain(listed)
-            .chain(addresses)
-            .filter(|id| !id.is_empty())
-            // A data tool may have saved 101 as 101.0.
-            .map(|id| id.strip_suffix(".0").filter(|id| id.parse::<u64>().is_ok()).unwrap_or(id).to_owned())
-            .collect();
-        let key = ids.first().unwrap_or(&name).clone();
-        if pattern!(r"^\d[.,]\d+E\+\d+$").is_match(&key) {
-            return Err(fault(record, &format!("a spreadsheet has rounded the id to {key}"))
-                .help("export the sheet again"));
-        }
-        if !key.is_empty() {
-            if let Some(line) = lines.insert(key.clone(), record.line) {
-                return Err(fault(record, &format!("`{key}` is also on line {line}"))
-                    .help("keep one row for each student"));
-            }
-            members.push(Member {
-                record: at,
-                name: if name.is_empty() { key.clone() } else { name },
-                key,
-                ids,
-            });
-        }
-    }
-    if members.is_empty() {
-        return Err(fault(header, "there are no students under this header")
-            .help("export the sheet again, with the whole class"));
-    }
-    Ok(members)
-}

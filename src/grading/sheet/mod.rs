@@ -2,21 +2,16 @@
 
 mod fill;
 mod form;
-mod roster;
-mod table;
+mod members;
 
-use std::fs;
 use std::path::Path;
 
-use crate::grading::gradebook::{Assignment, Original, SheetSettings};
-use crate::support::diagnostic::{Context, Diagnostic, Result};
-use crate::support::text::decode;
-use crate::support::units::Size;
+use super::gradebook::{Assignment, SheetSettings};
+use super::table;
+use crate::support::diagnostic::{Diagnostic, Result};
+pub use fill::Cell;
 pub use form::Sheet;
-pub use roster::{Standing, enrol};
-pub use table::row as csv_row;
-
-const MAX_SHEET: Size = Size::mib(32);
+pub use members::Member;
 
 /// Checks `--sheet`, `--column` and `--points`, and gives warnings too.
 pub fn sheet_settings(
@@ -30,7 +25,7 @@ pub fn sheet_settings(
             Diagnostic::new("--points must be above 0").help("give what a full score is worth, such as 10")
         );
     }
-    let settings = SheetSettings { column, points, original: sheet.map(read).transpose()? };
+    let settings = SheetSettings { column, points, original: sheet.map(table::read).transpose()? };
     let place = |diagnostic: Diagnostic| Diagnostic { path: sheet.map(Path::to_owned), ..diagnostic };
     let mut warnings = Vec::new();
     if let Some(form) = Sheet::of(&settings, problems).map_err(place)? {
@@ -52,19 +47,4 @@ pub fn sheet_settings(
         }
     }
     Ok((settings, warnings))
-}
-
-fn read(path: &Path) -> Result<Original> {
-    let file = path.metadata().context("read the sheet", path)?;
-    let refusal = |what: &str| Diagnostic::new(what).at(path).help("save or export the sheet as CSV");
-    if !file.is_file() || file.len() > MAX_SHEET.0 {
-        return Err(refusal(&format!("a sheet must be a regular file of at most {MAX_SHEET}")));
-    }
-    let bytes = fs::read(path).context("read the sheet", path)?;
-    if bytes.starts_with(b"PK\x03\x04") || bytes.starts_with(b"\xd0\xcf\x11\xe0") {
-        return Err(refusal("this is a spreadsheet's own format, not CSV"));
-    }
-    let decoded = decode(&bytes);
-    let text = decoded.text.trim_start_matches('\u{feff}').to_owned();
-    Ok(Original { text, encoding: decoded.encoding.name().to_owned(), has_bom: decoded.has_bom })
 }

@@ -1,29 +1,41 @@
 //! A file for each student. A program can echo its input, so nothing of a secret test is told but its verdict.
 
 use std::fmt::{self, Display, Formatter};
-use std::path::Path;
+use std::io::{Cursor, Write};
 use std::sync::LazyLock;
 
 use regex_lite::Regex;
 
 use super::{Exhibit, diff, exhibits, hint, passed, side};
 use crate::compare::Side;
-use crate::grading::{Grade, Grades, ProblemGrade, Score};
+use crate::grading::gradebook::Platform;
+use crate::grading::{Breakdown, Grade, Grades, ProblemGrade, Score};
 use crate::problem::Feedback;
 use crate::results::{Judgement, TestResult, Verdict};
-use crate::support::atomic;
-use crate::support::diagnostic::Result;
+use crate::support::diagnostic::{Context, Result};
 use crate::support::text::{escape_line, escape_text};
-use crate::support::units::show_points;
 
-pub fn write(grades: &Grades, folder: &Path) -> Result<()> {
-    atomic::write_folder(folder, |draft| {
-        for grade in &grades.students {
-            let letter = redact_paths(&Letter(grade).to_string());
-            atomic::put(&draft.join(&grade.student.feedback_file), letter)?;
+pub const ZIP: &str = "feedback.zip";
+
+/// The letter for one student.
+pub fn letter(grade: &Grade) -> String {
+    redact_paths(&Letter(grade).to_string())
+}
+
+/// The letters that Canvas or Moodle takes back, as the zip to upload there. Other platforms take none.
+pub fn zipped(grades: &Grades) -> Result<Option<Vec<u8>>> {
+    if !matches!(grades.book.platform, Platform::Canvas | Platform::Moodle) {
+        return Ok(None);
+    }
+    let pack = || {
+        let mut zip = zip::ZipWriter::new(Cursor::new(Vec::new()));
+        for grade in grades.students.iter().filter(|grade| grade.student.is_in_download()) {
+            zip.start_file(&*grade.student.feedback_file, zip::write::SimpleFileOptions::default())?;
+            zip.write_all(letter(grade).as_bytes())?;
         }
-        Ok(())
-    })
+        zip.finish()
+    };
+    Ok(Some(pack().context("pack the feedback", ZIP)?.into_inner()))
 }
 
 /// Safe to show, and without the folder that the program ran from, which it may have printed.
@@ -48,18 +60,23 @@ struct Letter<'a>(&'a Grade<'a>);
 
 impl Display for Letter<'_> {
     fn fmt(&self, f: &mut Formatter) -> fmt::Result {
-        let Grade { student, problems, total, is_late, .. } = self.0;
+        let Grade { student, problems, total, .. } = self.0;
         writeln!(f, "Feedback for {}", escape_line(&student.name))?;
-        let late = if *is_late { " (handed in late)" } else { "" };
-        writeln!(f, "Total: {}{late}", out_of(total.unscaled))?;
-        for ProblemGrade { assignment, result, score } in problems {
-            let title = format!("{}: {}", assignment.name, out_of(*score));
+        let late = if self.0.is_late() { " (handed in late)" } else { "" };
+        writeln!(f, "Total: {}{late}", total.score)?;
+        explain(f, total)?;
+        for ProblemGrade { assignment, result, points, .. } in problems {
+            let title = format!("{}: {}", assignment.name, points.score);
             writeln!(f, "\n{title}\n{}", "=".repeat(title.chars().count()))?;
+            explain(f, points)?;
             if let Some(hand_in) = student.hand_in(&assignment.name) {
                 let files: Vec<&str> = hand_in.files.iter().map(|file| file.name.as_str()).collect();
                 writeln!(f, "Files: {}", files.join(", "))?;
             }
-            write!(f, "{}", ResultSummary(result, assignment.feedback))?;
+            // Once the teacher has set the points, a hand-in that could not be judged no longer waits for them.
+            if result.score.is_some() || !(points.is_set() || total.is_set()) {
+                write!(f, "{}", ResultSummary(result, assignment.feedback))?;
+            }
             tests(f, result, assignment.feedback)?;
         }
         let tells_more_than_scores =
@@ -74,12 +91,12 @@ impl Display for Letter<'_> {
     }
 }
 
-/// Such as `7.5 / 10`.
-pub fn out_of(score: Score) -> String {
-    match score.points {
-        Some(points) => format!("{} / {}", show_points(points), show_points(score.max)),
-        None => "not graded yet".to_owned(),
+/// How the points came about, and the teacher's comments.
+fn explain(f: &mut Formatter, breakdown: &Breakdown) -> fmt::Result {
+    for step in breakdown.steps.iter().filter(|_| breakdown.is_worth_showing()) {
+        writeln!(f, "  {step}")?;
     }
+    breakdown.comments.iter().try_for_each(|comment| block(f, "Comment", comment))
 }
 
 /// How a hand-in fared, short of its single tests.
@@ -104,7 +121,7 @@ impl Display for ResultSummary<'_> {
                 writeln!(f, "{}.", passed(result))?;
                 for group in &result.groups {
                     let score = Score { points: Some(group.score), max: group.max_score };
-                    writeln!(f, "Group {}: {}", group.name, out_of(score))?;
+                    writeln!(f, "Group {}: {score}", group.name)?;
                 }
                 Ok(())
             }

@@ -1,6 +1,7 @@
 //! The reports of a class. Each is a function of the grades, and of the sources beside it.
 
 mod feedback;
+mod ledger;
 mod page;
 mod sheets;
 mod table;
@@ -13,17 +14,30 @@ use super::count;
 use crate::compare::{DiffLine, Side};
 use crate::grading::{Concern, ConcernKind, Grades};
 use crate::results::{Judgement, TestResult, Verdict};
-use crate::support::diagnostic::Result;
+use crate::support::diagnostic::{Diagnostic, Result};
 use crate::support::units::show_points;
-pub(super) use feedback::{FailedTest, ResultSummary, out_of, redact_paths};
+pub(super) use feedback::{FailedTest, ResultSummary, redact_paths};
 pub use table::{changes, set_up_warning, table};
 
-/// Writes the sheets, `feedback/` and `report.html` into the class's folder. Gives the names of the sheets.
-pub fn write(grades: &Grades, out: &Path) -> Result<Vec<&'static str>> {
-    let sheets = sheets::write(grades, out)?;
-    feedback::write(grades, &out.join("feedback"))?;
+/// What the teacher is told of the reports.
+pub struct Written {
+    /// The files to import or upload.
+    pub names: Vec<&'static str>,
+    pub warnings: Vec<Diagnostic>,
+}
+
+/// Writes the sheets, the feedback and `report.html` into the class's folder.
+pub fn write(grades: &Grades, out: &Path) -> Result<Written> {
+    let mut uploads = sheets::all(grades)?;
+    uploads.extend(feedback::zipped(grades)?.map(|zip| (feedback::ZIP, zip)));
+    let names = uploads.iter().map(|(name, _)| *name).collect();
+    let mut files: Vec<_> = uploads.into_iter().map(|(name, content)| (name.to_owned(), content)).collect();
+    for grade in &grades.students {
+        files.push((format!("feedback/{}", grade.student.feedback_file), feedback::letter(grade).into()));
+    }
+    let warnings = [ledger::replace(out, &files)?, sheets::warnings(grades)].concat();
     page::write(grades, out)?;
-    Ok(sheets)
+    Ok(Written { names, warnings })
 }
 
 fn points(score: Option<f64>) -> String {

@@ -88,7 +88,7 @@ fn tone(verdict: &Verdict) -> String {
 
 impl Page<'_> {
     fn max_points(&self) -> f64 {
-        self.grades.full.unscaled.max
+        self.grades.max
     }
 
     /// The figures at the top, each with its label.
@@ -100,7 +100,7 @@ impl Page<'_> {
             (points(statistics.mean), "mean"),
             (points(statistics.median), "median"),
             (full.count().to_string(), "with full marks"),
-            (grades.count(|grade| grade.is_late).to_string(), "late"),
+            (grades.count(Grade::is_late).to_string(), "late"),
             (grades.count(Grade::is_missing).to_string(), "missing"),
             (grades.count(Grade::is_unscored).to_string(), "without a score"),
         ]

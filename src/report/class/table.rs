@@ -5,7 +5,7 @@ use console::{Alignment, Style, measure_text_width, pad_str, style, truncate_str
 use super::triage::triage;
 use super::{concerns, count, hint, points};
 use crate::grading::gradebook::{Gradebook, Student};
-use crate::grading::{Change, Grade, Grades, ProblemGrade};
+use crate::grading::{Change, ConcernKind, Grade, Grades, ProblemGrade};
 use crate::report::WIDTH;
 use crate::results::Verdict;
 use crate::support::archive::is_ignored;
@@ -67,7 +67,8 @@ fn strays(book: &Gradebook) -> Vec<String> {
 
 fn concern_lines(grades: &Grades) -> Vec<String> {
     let mut lines = Vec::new();
-    for (concern, students) in concerns(grades) {
+    // A warning has listed the replaced grades.
+    for (concern, students) in concerns(grades).into_iter().filter(|(concern, _)| concern.kind != ConcernKind::Replaced) {
         let names = listed(students.iter().map(|&index| who(grades.students[index].student)));
         lines.extend(item(&format!("{names}: {}", concern.text)));
     }
@@ -134,7 +135,7 @@ fn score_columns(grades: &Grades) -> Vec<Column> {
     let mut columns = Vec::new();
     for (index, assignment) in grades.book.problems.iter().enumerate() {
         let problems = grades.students.iter().map(|grade| &grade.problems[index]);
-        let width = problems.clone().map(|problem| points(problem.score.points).len()).max().unwrap_or(0);
+        let width = problems.clone().map(|problem| points(problem.points.score.points).len()).max().unwrap_or(0);
         let cells = problems.map(|problem| cell(problem, width));
         columns.push(Column::new(&assignment.name, cells, 20, Alignment::Right));
     }
@@ -146,7 +147,7 @@ fn score_columns(grades: &Grades) -> Vec<Column> {
 }
 
 fn marks(grade: &Grade) -> String {
-    let text = match (grade.is_late, grade.is_in_doubt()) {
+    let text = match (grade.is_late(), grade.is_in_doubt()) {
         (true, true) => "late look",
         (true, false) => "late",
         (false, true) => "look",
@@ -182,14 +183,15 @@ fn grid(grades: &Grades) -> Vec<String> {
     lines
 }
 
-fn cell(ProblemGrade { result, score, .. }: &ProblemGrade, width: usize) -> String {
+fn cell(problem: &ProblemGrade, width: usize) -> String {
+    let result = problem.result;
     let colour = match result.verdict {
         Verdict::Ac => Style::new().green(),
         Verdict::Missing => Style::new().dim(),
         Verdict::Je | Verdict::Skip => Style::new().yellow(),
         _ => Style::new().red(),
     };
-    format!("{} {:>width$}", colour.apply_to(result.verdict), points(score.points))
+    format!("{} {:>width$}", colour.apply_to(result.verdict), points(problem.points.score.points))
 }
 
 fn groups(book: &Gradebook) -> Vec<String> {
@@ -223,7 +225,7 @@ fn summary(grades: &Grades) -> String {
         (statistics.totals.len(), "graded"),
         (grades.count(Grade::is_missing), "missing"),
         (grades.count(Grade::is_unscored), "without a score"),
-        (grades.count(|grade| grade.is_late), "late"),
+        (grades.count(Grade::is_late), "late"),
     ];
     let counts: Vec<String> = counts
         .iter()
@@ -232,7 +234,7 @@ fn summary(grades: &Grades) -> String {
         .collect();
     let mean = statistics
         .mean
-        .map(|mean| format!("; mean {} of {}", show_points(mean), show_points(grades.full.unscaled.max)));
+        .map(|mean| format!("; mean {} of {}", show_points(mean), show_points(grades.max)));
     let students = count(book.students.len(), "student");
     format!("{students} from {}: {}{}", book.platform.name(), counts.join(", "), mean.unwrap_or_default())
 }

@@ -1,52 +1,70 @@
-//! Writes `grades.csv` and the platform's sheet. A student with no score never gets a zero.
+//! `grades.csv` and the platform's sheet. A student with no score never gets a zero.
 
 #[cfg(test)]
 mod tests;
 
-use std::collections::HashMap;
-use std::io::Write;
-use std::path::Path;
-
 use crate::grading::gradebook::Platform;
-use crate::grading::{Grade, Grades, ProblemGrade, Sheet, csv_row};
+use crate::grading::{ConcernKind, Grade, Grades, ProblemGrade, Score, csv_row};
 use crate::results::Verdict;
-use crate::support::atomic;
-use crate::support::diagnostic::Result;
-use crate::support::text::escape_csv;
+use crate::support::diagnostic::{Diagnostic, Result};
+use crate::support::text::{escape_csv, escape_line};
 use crate::support::units::show_points;
 
 const GRADES: &str = "grades.csv";
-/// The last is for a sheet of any other kind.
-const SHEETS: [(Platform, &str); 5] = [
-    (Platform::Canvas, "canvas.csv"),
-    (Platform::Moodle, "moodle.csv"),
-    (Platform::Brightspace, "brightspace.csv"),
-    (Platform::Blackboard, "blackboard.csv"),
-    (Platform::Plain, "sheet.csv"),
-];
+const CANVAS: &str = "canvas.csv";
+const CANVAS_CHANGES: &str = "canvas-import.csv";
+const MOODLE: &str = "moodle.csv";
+const BRIGHTSPACE: &str = "brightspace.csv";
+const BLACKBOARD: &str = "blackboard.csv";
+const OTHER: &str = "sheet.csv";
+pub const SHEETS: [&str; 7] = [GRADES, CANVAS, CANVAS_CHANGES, MOODLE, BRIGHTSPACE, BLACKBOARD, OTHER];
 
-/// Gives the names of the files written.
-pub fn write(grades: &Grades, out: &Path) -> Result<Vec<&'static str>> {
-    let sheet = match &grades.sheet {
-        Some(sheet) => Some((sheet.platform, filled(sheet, grades)?)),
-        None if grades.book.platform == Platform::Canvas => {
-            Some((Platform::Canvas, canvas(grades).into_bytes()))
-        }
-        None => None,
+/// Each with its file's name.
+pub fn all(grades: &Grades) -> Result<Vec<(&'static str, Vec<u8>)>> {
+    let mut sheets = vec![(GRADES, grades_csv(grades).into())];
+    let Some(sheet) = &grades.sheet else {
+        sheets.extend((grades.book.platform == Platform::Canvas).then(|| (CANVAS, canvas(grades).into())));
+        return Ok(sheets);
     };
-    atomic::write_file(&out.join(GRADES), |file| file.write_all(grades_csv(grades).as_bytes()))?;
-    let mut written = vec![GRADES];
-    for (platform, name) in SHEETS {
-        match &sheet {
-            Some((kind, bytes)) if *kind == platform => {
-                atomic::write_file(&out.join(name), |file| file.write_all(bytes))?;
-                written.push(name);
-            }
-            // An earlier run's sheet would hold grades that no longer stand.
-            _ => atomic::remove_file(&out.join(name))?,
+    let name = match sheet.platform {
+        Platform::Canvas => CANVAS,
+        Platform::Moodle => MOODLE,
+        Platform::Brightspace => BRIGHTSPACE,
+        Platform::Blackboard => BLACKBOARD,
+        Platform::Plain | Platform::Gradescope | Platform::Github => OTHER,
+    };
+    sheets.push((name, sheet.filled(grades.max, &grades.in_sheet)?));
+    if sheet.platform == Platform::Canvas {
+        sheets.push((CANVAS_CHANGES, sheet.only_changes(grades.max, &grades.in_sheet)?));
+    }
+    Ok(sheets)
+}
+
+/// What the teacher should know before they import a sheet.
+pub fn warnings(grades: &Grades) -> Vec<Diagnostic> {
+    let mut warnings = Vec::new();
+    let mut replaced = String::new();
+    for grade in &grades.students {
+        for concern in grade.concerns.iter().filter(|concern| concern.kind == ConcernKind::Replaced) {
+            replaced += &format!("\n  {}: {}", escape_line(&grade.student.name), escape_line(&concern.text));
         }
     }
-    Ok(written)
+    if !replaced.is_empty() {
+        let warning = Diagnostic::new(format!("the sheet held other grades:{replaced}"));
+        warnings.push(warning.help("to keep one, put it in the column `set` of --marks"));
+    }
+    if grades.sheet.is_some() || grades.book.platform != Platform::Canvas {
+        return warnings;
+    }
+    if grades.students.iter().all(|grade| canvas_row(grade).is_none()) {
+        let warning = Diagnostic::new(format!("{CANVAS} has no rows, as nobody has both a score and a user id"));
+        warnings.push(warning.help("anonymous grading hides the ids: download again once the names are shown"));
+    } else if grades.book.sheet.points.is_none() {
+        let max = show_points(grades.max);
+        let warning = Diagnostic::new(format!("{CANVAS} is out of {max}, and Canvas does not scale what it imports"));
+        warnings.push(warning.help("give what the assignment is worth with --points, or the gradebook with --sheet"));
+    }
+    warnings
 }
 
 fn line(cells: &[impl AsRef<str>]) -> String {
@@ -58,20 +76,30 @@ fn cell(points: Option<f64>) -> String {
     points.map(show_points).unwrap_or_default()
 }
 
+/// What `total` is out of. Scripts rely on its not following the sheet, unless the teacher's marks count in that scale.
+fn max_in_csv(grades: &Grades) -> f64 {
+    let book = grades.book;
+    let has_manual = book.problems.iter().any(|problem| !problem.manual.is_empty());
+    let is_adjusted = book.settings.marks.is_some() || book.settings.late.is_some() || has_manual;
+    if is_adjusted { grades.max } else { book.sheet.points.unwrap_or(book.points()) }
+}
+
 fn grades_csv(grades: &Grades) -> String {
+    let max = max_in_csv(grades);
+    let scaled = |score: Score| cell(score.scaled_to(max).points);
     let mut header = vec!["student", "name"];
     header.extend(grades.book.problems.iter().map(|problem| problem.name.as_str()));
     header.extend(["total", "max", "late", "note", "judged", "days_late", "review"]);
     let mut text = line(&header.into_iter().map(escape_csv).collect::<Vec<_>>());
     for grade in &grades.students {
         let mut cells = vec![escape_csv(&grade.student.id), escape_csv(&grade.student.name)];
-        cells.extend(grade.problems.iter().map(|problem| cell(problem.score.points)));
-        cells.push(cell(grade.total.scaled.points));
-        cells.push(show_points(grade.total.scaled.max));
-        cells.push(if grade.is_late { "yes" } else { "" }.to_owned());
+        cells.extend(grade.problems.iter().map(|problem| cell(problem.points.score.points)));
+        cells.push(scaled(grade.total.score));
+        cells.push(show_points(max));
+        cells.push(if grade.is_late() { "yes" } else { "" }.to_owned());
         cells.push(escape_csv(&notes(grade).join(" | ")));
-        // The total is what the tests gave, and no day is charged for.
-        cells.extend([cell(grade.total.scaled.points), String::new()]);
+        cells.push(scaled(grade.judged));
+        cells.push(grade.days_late().map(|days| days.to_string()).unwrap_or_default());
         let concerns: Vec<&str> = grade.concerns.iter().map(|concern| concern.text.as_str()).collect();
         cells.push(escape_csv(&concerns.join(" | ")));
         text += &line(&cells);
@@ -98,29 +126,15 @@ fn notes(grade: &Grade) -> Vec<String> {
 fn canvas(grades: &Grades) -> String {
     let title = grades.book.sheet.column.clone().unwrap_or_else(|| grades.book.title());
     let mut text = line(&["Student", "ID", "SIS User ID", "SIS Login ID", "Section", &title]);
-    text += &line(&["Points Possible", "", "", "", "", &show_points(grades.full.in_sheet.max)]);
-    for Grade { student, total, .. } in &grades.students {
-        // The ids of anonymous grading are not the users'.
-        let is_anonymous = student.name == format!("anon_{}", student.id);
-        if let Some(points) = total.in_sheet.points
-            && !is_anonymous
-        {
-            text += &line(&[&*escape_csv(&student.name), &student.id, "", "", "", &show_points(points)]);
-        }
-    }
+    text += &line(&["Points Possible", "", "", "", "", &show_points(grades.max)]);
+    text.extend(grades.students.iter().filter_map(canvas_row));
     text
 }
 
-fn filled(sheet: &Sheet, grades: &Grades) -> Result<Vec<u8>> {
-    let mut by_key = HashMap::new();
-    for grade in &grades.students {
-        by_key.extend(grade.student.sheet_rows.iter().map(|key| (key.as_str(), grade)));
-    }
-    sheet.filled(grades.full.in_sheet.max, |key, old| {
-        let grade = by_key.get(key)?;
-        let is_excused = old.eq_ignore_ascii_case("EX");
-        // Such a grade is for work that reached the teacher by another way.
-        let is_graded_by_hand = grade.is_missing() && !matches!(old, "" | "-");
-        if is_excused || is_graded_by_hand { None } else { grade.total.in_sheet.points }
-    })
+fn canvas_row(grade: &Grade) -> Option<String> {
+    let student = grade.student;
+    // The ids of anonymous grading are not the users'.
+    let is_anonymous = student.name == format!("anon_{}", student.id);
+    let points = grade.points().filter(|_| !is_anonymous)?;
+    Some(line(&[&*escape_csv(&student.name), &student.id, "", "", "", &show_points(points)]))
 }

@@ -3,7 +3,7 @@
 use std::fs;
 
 use super::*;
-use crate::grading::tests::{Class, grade, intake};
+use crate::grading::tests::{Class, due, grade, intake};
 use crate::grading::{Intake, sheet_settings};
 use crate::support::text::decode;
 
@@ -18,7 +18,7 @@ struct Flags<'a> {
     points: Option<f64>,
 }
 
-/// `grades.csv`, and the name and content of the last sheet written.
+/// `grades.csv`, and the name and content of the sheet that follows it.
 fn written(files: &[(&str, &str)], flags: Flags) -> Result<(String, &'static str, Vec<u8>)> {
     let (class, intake) = (Class::new(files), intake(&["sum"]));
     let path =
@@ -27,8 +27,10 @@ fn written(files: &[(&str, &str)], flags: Flags) -> Result<(String, &'static str
         sheet_settings(path.as_deref(), flags.column.map(str::to_owned), flags.points, &intake.problems)?;
     let out = class.path("out");
     let book = grade(class.pending(&Intake { sheet, ..intake })?, &out, |text| text.parse().ok());
-    let name = write(&Grades::of(&book)?, &out)?.pop().unwrap();
-    Ok((fs::read_to_string(out.join("grades.csv")).unwrap(), name, fs::read(out.join(name)).unwrap()))
+    let mut sheets = all(&Grades::of(&book)?)?.into_iter();
+    let (_, grades) = sheets.next().unwrap();
+    let (name, sheet) = sheets.next().unwrap();
+    Ok((String::from_utf8(grades).unwrap(), name, sheet))
 }
 
 /// `{old>new}` marks what changes. The sheet is tried in each way of saving it.
@@ -99,7 +101,7 @@ fn a_moodle_worksheet_says_who_is_late() {
     fs::write(class.path("sheet"), text).unwrap();
     let (sheet, _) = sheet_settings(Some(&class.path("sheet")), None, None, &intake.problems).unwrap();
     let book = class
-        .read(&Intake { sheet, due: crate::grading::parse_due("2027-03-01 14:00").ok(), ..intake })
+        .read(&Intake { sheet, ..due("2027-03-01 14:00") })
         .unwrap();
     assert_eq!([book.students[0].late, book.students[1].late], [true, false]);
 }

@@ -1,13 +1,19 @@
 //! A CSV file as somebody saved it, which can be written again with only some cells changed.
 
 use std::borrow::Cow;
+use std::fs;
 use std::ops::Range;
+use std::path::Path;
 
 use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
 
 use crate::grading::gradebook::Original;
-use crate::support::text::pattern;
+use crate::grading::name::squash;
+use crate::support::diagnostic::{Context, Diagnostic, Result};
+use crate::support::text::{decode, pattern};
+use crate::support::units::Size;
 
+const MAX_SIZE: Size = Size::mib(32);
 pub const SEPARATORS: [u8; 3] = *b",;\t";
 
 pub struct Record {
@@ -27,11 +33,31 @@ impl Record {
         self.cells.iter().map(|cell| cell.trim())
     }
 
+    /// Where a header has this title, which is given squashed.
+    pub fn column(&self, title: &str) -> Option<usize> {
+        self.texts().position(|cell| squash(cell) == title)
+    }
+
     /// A quote that is never closed swallows the rows after it.
     pub fn has_open_quote(&self, text: &str) -> bool {
         let raw = &text[self.span.clone()];
         raw.contains(['\n', '\r']) && raw.matches('"').count() % 2 == 1
     }
+}
+
+pub fn read(path: &Path) -> Result<Original> {
+    let file = path.metadata().context("read the file", path)?;
+    let refusal = |what: &str| Diagnostic::new(what).at(path).help("save or export the sheet as CSV");
+    if !file.is_file() || file.len() > MAX_SIZE.0 {
+        return Err(refusal(&format!("a CSV file must be a regular file of at most {MAX_SIZE}")));
+    }
+    let bytes = fs::read(path).context("read the file", path)?;
+    if bytes.starts_with(b"PK\x03\x04") || bytes.starts_with(b"\xd0\xcf\x11\xe0") {
+        return Err(refusal("this is a spreadsheet's own format, not CSV"));
+    }
+    let decoded = decode(&bytes);
+    let text = decoded.text.trim_start_matches('\u{feff}').to_owned();
+    Ok(Original { text, encoding: decoded.encoding.name().to_owned(), has_bom: decoded.has_bom })
 }
 
 /// The rows that are not empty.

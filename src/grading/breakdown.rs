@@ -1,0 +1,114 @@
+//! How points come about, step by step. The steps that are shown are the very ones that were computed.
+
+use std::fmt;
+
+use super::gradebook::{Assignment, Student};
+use super::late::LatePenalty;
+use super::{Mark, Score};
+use crate::problem::tidy;
+use crate::results::Judgement;
+use crate::support::units::show_points;
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Step<'a> {
+    /// What a problem's tests gave.
+    Tests(Score),
+    /// What the teacher gave for a `[[manual]]` item.
+    Manual(&'a str, Score),
+    /// The problems' points together.
+    Problems(Score),
+    /// The same share of the final maximum.
+    Scaled(Score),
+    Added(f64),
+    Late { periods: u64, penalty: LatePenalty, lost: f64 },
+    /// The teacher's last word, which makes the steps before it void.
+    Set(Score),
+}
+
+impl fmt::Display for Step<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::Tests(score) => write!(f, "Tests: {score}"),
+            Self::Manual(name, score) => write!(f, "{name}: {score}"),
+            Self::Problems(score) => write!(f, "Points: {score}"),
+            Self::Scaled(score) => write!(f, "Scaled: {score}"),
+            Self::Added(points @ ..0.0) => write!(f, "Taken off by the teacher: {}", show_points(*points)),
+            Self::Added(points) => write!(f, "Added by the teacher: +{}", show_points(*points)),
+            Self::Late { periods, penalty, lost } => {
+                let plural = if *periods == 1 { "" } else { "s" };
+                write!(f, "{periods} {}{plural} late, at {penalty}: {}", penalty.per, show_points(-lost))
+            }
+            Self::Set(score) => write!(f, "Set by the teacher: {score}"),
+        }
+    }
+}
+
+/// A score with the steps that lead to it, and what the teacher says of it.
+#[derive(Clone, Debug)]
+pub struct Breakdown<'a> {
+    pub score: Score,
+    pub steps: Vec<Step<'a>>,
+    pub comments: Vec<&'a str>,
+}
+
+/// What late work costs, before it is known how much there is to take.
+pub struct Deduction {
+    pub periods: u64,
+    pub penalty: LatePenalty,
+    pub points: f64,
+    /// The points that the teacher has set, which lateness does not touch.
+    pub spared: f64,
+}
+
+impl<'a> Breakdown<'a> {
+    pub fn of_problem(student: &'a Student, assignment: &'a Assignment, result: &Judgement) -> Self {
+        let mut parts = vec![Score { points: result.score, max: assignment.tested_points() }];
+        let mut steps = vec![Step::Tests(parts[0])];
+        let marks: Vec<_> = student.marks_for(Some(&assignment.name)).collect();
+        for item in &assignment.manual {
+            let mut rows = marks.iter().copied().chain(student.marks_for(None));
+            let given = Score { points: rows.find_map(|mark| mark.manual.get(&item.name).copied()), max: item.points };
+            parts.push(given);
+            steps.push(Step::Manual(&item.name, given));
+        }
+        let score = Score { max: assignment.max_score, ..Score::sum(parts.into_iter()) };
+        Self { score, steps, comments: Vec::new() }.marked(&marks, None)
+    }
+
+    /// `sum` is of the problems, and the deduction is on the scale of `max`.
+    pub fn of_total(student: &'a Student, sum: Score, max: f64, late: Option<Deduction>) -> Self {
+        let score = sum.scaled_to(max);
+        let mut steps = vec![Step::Problems(sum)];
+        steps.extend((max != sum.max).then_some(Step::Scaled(score)));
+        Self { score, steps, comments: Vec::new() }.marked(&Vec::from_iter(student.marks_for(None)), late)
+    }
+
+    /// Whether the score is more than its first step.
+    pub fn is_worth_showing(&self) -> bool {
+        self.steps.len() > 1
+    }
+
+    pub fn is_set(&self) -> bool {
+        matches!(self.steps.last(), Some(Step::Set(_)))
+    }
+
+    fn marked(mut self, marks: &[&'a Mark], late: Option<Deduction>) -> Self {
+        self.comments = marks.iter().filter_map(|mark| mark.comment.as_deref()).collect();
+        if let Some(set) = marks.iter().find_map(|mark| mark.set) {
+            self.score.points = Some(set);
+            self.steps.push(Step::Set(self.score));
+            return self;
+        }
+        for added in marks.iter().filter_map(|mark| mark.add) {
+            self.score.points = self.score.points.map(|points| points + added);
+            self.steps.push(Step::Added(added));
+        }
+        if let Some((Deduction { periods, penalty, points, spared }, earned)) = late.zip(self.score.points) {
+            let lost = points.min(earned - spared).max(0.0);
+            self.score.points = Some(earned - lost);
+            self.steps.push(Step::Late { periods, penalty, lost });
+        }
+        self.score.points = self.score.points.map(|points| tidy(points.max(0.0)));
+        self
+    }
+}

@@ -1,0 +1,89 @@
+//! Puts the teacher's corrected copy into a hand-in. The attempt keeps its time, so late work stays late.
+
+use std::collections::HashSet;
+use std::path::Path;
+
+use super::choose::problem_of;
+use super::gradebook::Student;
+use super::hand_in::Attempt;
+use super::item::{Content, Item};
+use super::name::{file_name, join};
+use super::{Intake, Pick};
+use crate::build::submission::{self, Code, Links, SubmittedFile, Unpacker};
+use crate::support::diagnostic::Result;
+
+/// Makes the correction, if the pick names one. Gives the pick of a file in the hand-in that is left to follow.
+pub fn apply(
+    pick: &Pick,
+    attempts: &mut Vec<Attempt>,
+    student: &mut Student,
+    unpacker: &mut Unpacker,
+    intake: &Intake,
+) -> Result<Option<Pick>> {
+    let Some(copy) = pick.copy() else { return Ok(Some(pick.clone())) };
+    let own = attempts.iter().flat_map(|attempt| &attempt.files).map(|file| &file.item);
+    if let Some(item) = own.clone().find(|item| item.file() == Some(&copy)) {
+        return Ok(Some(Pick { file: item.origin.clone(), ..pick.clone() }));
+    }
+    if let Some(item) = own.clone().find(|item| item.path == pick.file) {
+        return Err(pick
+            .fault("a file of the hand-in has this name, and so has one beside the marks")
+            .help(format!("write `./{}` for your copy, or `{}` for the student's", pick.file, item.origin)));
+    }
+
+    let problems = intake.problem_names();
+    let mut files = submission::read(unpacker.open(list(&copy, &pick.file)?)?, intake.languages);
+    let source = files.iter().find(|file| file.code.is_some()).ok_or_else(|| pick.fault("it holds no source"))?;
+    let problem = pick.target(&problems).0.or(problem_of(source, &problems)).ok_or_else(|| pick.lacks_problem())?;
+    let is_meant = |file: &SubmittedFile| problem_of(file, &problems) == Some(problem);
+    if attempts.is_empty() {
+        attempts.push(Attempt::default());
+    }
+    let has_source = |attempt: &Attempt| attempt.files.iter().any(|file| file.code.is_some() && is_meant(file));
+    let age = attempts.iter().position(has_source).unwrap_or(0);
+    let own = &mut attempts[age].files;
+    let replaced = "a corrected copy was judged in its place";
+
+    if let [SubmittedFile { item, code: Some(code) }] = &files[..] {
+        let candidates = own.iter_mut().filter(|file| problem_of(file, &problems).is_none_or(|own| own == problem));
+        let likeness = |file: &SubmittedFile| likeness(code, file.code.as_ref()?);
+        if let Some(original) = candidates.filter(|file| likeness(file).is_some()).max_by_key(|file| likeness(file)) {
+            student.unused.push(original.item.unused(replaced));
+            student.repairs.push(format!("put a corrected copy in place of {}", file_name(&original.item.path)));
+            let path = original.path().to_owned();
+            original.item = Item { path: original.item.path.clone(), ..item.clone() };
+            original.code = Some(Code { path, ..code.clone() });
+            let problem = Some(problems[problem].to_owned());
+            return Ok(Some(Pick { file: item.origin.clone(), problem, ..pick.clone() }));
+        }
+    }
+
+    // A whole project, or a file that is like none of the student's, stands for all their work on the problem.
+    student.unused.extend(own.extract_if(.., |file| is_meant(file)).map(|file| file.item.unused(replaced)));
+    student.repairs.push(format!("took a corrected copy of {}", problems[problem]));
+    for file in &mut files {
+        file.item.path = join(file_name(problems[problem]), &file.item.path);
+    }
+    own.extend(submission::read(files.into_iter().map(|file| file.item).collect(), intake.languages));
+    Ok(None)
+}
+
+/// `written` is the path as the marks have it.
+fn list(copy: &Path, written: &str) -> Result<Vec<Item>> {
+    let origin = written.trim_start_matches("./").trim_end_matches('/');
+    if !copy.is_dir() {
+        let path = file_name(origin).to_owned();
+        return Ok(vec![Item { origin: origin.to_owned(), path, content: Content::File(copy.to_owned()) }]);
+    }
+    let items = submission::list(copy, Links::Refuse, &|_| false)?;
+    Ok(items.into_iter().map(|item| Item { origin: join(origin, &item.origin), ..item }).collect())
+}
+
+/// Whether the names agree, and how many lines do. None for a file of another kind.
+fn likeness(copy: &Code, original: &Code) -> Option<(bool, usize)> {
+    let text = copy.text();
+    let lines: HashSet<&str> = text.lines().map(str::trim).filter(|line| !line.is_empty()).collect();
+    let shared = original.text().lines().filter(|line| lines.contains(line.trim())).count();
+    let has_same_name = copy.path.file_name() == original.path.file_name();
+    (copy.path.extension() == original.path.extension()).then_some((has_same_name, shared))
+}

@@ -1,0 +1,111 @@
+//! How late a student's work is, and what that costs.
+
+use std::fmt;
+use std::str::FromStr;
+
+use jiff::{SignedDuration, Timestamp};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::gradebook::{GradingSettings, Student};
+use crate::support::text::pattern;
+use crate::support::units::show_points;
+
+/// Written `10%/day` or `2%/hour`.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct LatePenalty {
+    /// Of the maximum, for each period begun.
+    pub percent: f64,
+    pub per: Period,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Period {
+    Hour,
+    Day,
+}
+
+impl Period {
+    /// How many of them begin within this time.
+    pub fn begun(self, time: SignedDuration) -> u64 {
+        let hours = if self == Self::Day { 24.0 } else { 1.0 };
+        (time.as_secs_f64() / (hours * 3600.0)).ceil() as u64
+    }
+}
+
+impl fmt::Display for Period {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(if *self == Self::Day { "day" } else { "hour" })
+    }
+}
+
+impl LatePenalty {
+    /// The share of the maximum that is lost.
+    pub fn share(self, overdue: SignedDuration) -> f64 {
+        self.percent * self.per.begun(overdue) as f64 / 100.0
+    }
+}
+
+impl FromStr for LatePenalty {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        let usage = "write a share of up to 100% and a period, such as 10%/day or 2%/hour";
+        let parts = pattern!(r"(?i)^ *([\d.,]+) *% */ *(day|d|hour|h) *$").captures(text).ok_or(usage)?;
+        let percent = parts[1].replace(',', ".").parse().ok().filter(|&percent| percent <= 100.0).ok_or(usage)?;
+        let per = if parts[2].starts_with(['d', 'D']) { Period::Day } else { Period::Hour };
+        Ok(Self { percent, per })
+    }
+}
+
+impl fmt::Display for LatePenalty {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "{}% per {}", show_points(self.percent), self.per)
+    }
+}
+
+/// Gives the seconds in `15m`, `1h 30m` or `2d`.
+pub fn parse_grace(text: &str) -> Result<u32, &'static str> {
+    let days_are_24_hours = jiff::SpanRelativeTo::days_are_24_hours();
+    let time = text.parse::<jiff::Span>().and_then(|span| span.to_duration(days_are_24_hours));
+    let seconds = time.ok().and_then(|time| u32::try_from(time.as_secs()).ok());
+    seconds.or((text == "0").then_some(0)).ok_or("write a time with its unit, such as 15m, 2h or 1d")
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Lateness {
+    OnTime,
+    /// The download calls the work late, but does not say by how much.
+    Flagged,
+    /// So long after the student's deadline.
+    By(SignedDuration),
+}
+
+impl Lateness {
+    /// Of a student's work for one problem. A problem with no time of its own goes by their latest work.
+    pub fn of(student: &Student, problem: &str, settings: &GradingSettings) -> Self {
+        let own = student.handed_in.get_key_value(problem);
+        let timed = own.or_else(|| student.handed_in.iter().max_by_key(|(_, time)| **time));
+        let overdue =
+            timed.and_then(|(problem, time)| Some(time.duration_since(deadline(student, problem, settings)?)));
+        match overdue {
+            Some(overdue) if overdue > SignedDuration::from_secs(settings.grace_seconds.into()) => Self::By(overdue),
+            None if student.late => Self::Flagged,
+            _ => Self::OnTime,
+        }
+    }
+
+    pub fn overdue(self) -> Option<SignedDuration> {
+        match self {
+            Self::By(overdue) => Some(overdue),
+            _ => None,
+        }
+    }
+}
+
+/// The marks outrank an extension that the platform has granted.
+fn deadline(student: &Student, problem: &str, settings: &GradingSettings) -> Option<Timestamp> {
+    let marked = |problem| student.marks_for(problem).find_map(|mark| mark.due);
+    marked(Some(problem)).or(marked(None)).or(student.extension.max(settings.due))
+}

@@ -1,0 +1,1 @@
+//! Marks, from the file to the grades.

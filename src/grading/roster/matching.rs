@@ -1,0 +1,185 @@
+//! Decides whose each row of the sheet is. An id and a name that disagree are never matched in silence.
+
+use std::collections::HashMap;
+
+use super::Standing;
+use crate::grading::gradebook::Platform;
+use crate::grading::layout::Person;
+use crate::grading::name::{is_alike, is_spelling, spellings, squash};
+use crate::grading::sheet::{Member, Sheet};
+
+/// Authors are known by their place among the people.
+#[derive(Clone, Copy)]
+pub enum Ownership {
+    Owned(usize),
+    /// This author may be the one, or may not.
+    Disputed(usize),
+    Unclaimed,
+}
+
+pub struct Matching {
+    /// One for each member of the sheet.
+    pub rows: Vec<Ownership>,
+    /// What the teacher must be told of an author's match.
+    pub notes: Vec<(usize, String)>,
+}
+
+/// Why a row may be somebody's, from the weakest reason.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Ground {
+    /// The row has their number, but another's name.
+    Coincidence,
+    Name,
+    Id,
+}
+
+#[derive(Default)]
+struct Claim {
+    rows: Vec<(usize, Ground)>,
+    note: Option<String>,
+}
+
+impl Matching {
+    pub fn of(sheet: &Sheet, platform: Platform, people: &[Standing]) -> Self {
+        let finder = Finder::new(sheet, platform);
+        let mut claims = vec![Vec::new(); sheet.members.len()];
+        let mut notes = Vec::new();
+        for (place, standing) in people.iter().enumerate() {
+            for person in &standing.members {
+                let claim = finder.claim(person);
+                notes.extend(claim.note.map(|note| (place, note)));
+                for (row, ground) in claim.rows {
+                    claims[row].push((ground, place));
+                }
+            }
+        }
+        Self { rows: claims.into_iter().map(ownership).collect(), notes }
+    }
+}
+
+/// The best ground wins. Where two authors fit alike, the row is nobody's.
+fn ownership(mut claims: Vec<(Ground, usize)>) -> Ownership {
+    claims.sort_unstable();
+    claims.dedup();
+    match claims[..] {
+        [] => Ownership::Unclaimed,
+        [.., (Ground::Coincidence, author)] => Ownership::Disputed(author),
+        [.., (second, _), (best, author)] if second == best => Ownership::Disputed(author),
+        [.., (_, author)] => Ownership::Owned(author),
+    }
+}
+
+/// Finds the sheet's members by their texts.
+struct Index(HashMap<String, Vec<usize>>);
+
+impl Index {
+    fn of(sheet: &Sheet, texts: impl Fn(&Member) -> Vec<String>) -> Self {
+        let mut rows: HashMap<String, Vec<usize>> = HashMap::new();
+        for (at, member) in sheet.members.iter().enumerate() {
+            for text in texts(member).into_iter().filter(|text| !text.is_empty()) {
+                rows.entry(text).or_default().push(at);
+            }
+        }
+        Self(rows)
+    }
+
+    fn rows(&self, texts: impl IntoIterator<Item = String>) -> Vec<usize> {
+        let mut rows: Vec<usize> = texts.into_iter().filter_map(|text| self.0.get(&text)).flatten().copied().collect();
+        rows.sort_unstable();
+        rows.dedup();
+        rows
+    }
+}
+
+struct Finder<'a> {
+    sheet: &'a Sheet<'a>,
+    /// The download's.
+    platform: Platform,
+    /// Whether the download's numbers are the keys of the sheet.
+    is_own_sheet: bool,
+    ids: Index,
+    names: Index,
+    teams: Index,
+}
+
+impl<'a> Finder<'a> {
+    fn new(sheet: &'a Sheet, platform: Platform) -> Self {
+        let is_own_sheet = platform == sheet.platform && matches!(platform, Platform::Canvas | Platform::Moodle);
+        let ids = Index::of(sheet, |member| {
+            let ids = if is_own_sheet { std::slice::from_ref(&member.key) } else { &member.ids };
+            let users = ids.iter().filter_map(|id| Some(id.split_once('@')?.0));
+            ids.iter().map(String::as_str).chain(users).map(str::to_lowercase).collect()
+        });
+        let names = Index::of(sheet, |member| spellings(&member.name));
+        let teams = Index::of(sheet, |member| sheet.teams(member).map(as_folder).collect());
+        Self { sheet, platform, is_own_sheet, ids, names, teams }
+    }
+
+    /// Whether the download knows people by numbers that only its platform uses.
+    fn has_internal_ids(&self) -> bool {
+        matches!(self.platform, Platform::Canvas | Platform::Moodle | Platform::Brightspace)
+    }
+
+    fn by_id(&self, person: &Person) -> Vec<usize> {
+        // Such a number can only be in a list that the teacher made, and `ID number` is always the school's.
+        let may_hold_it = self.sheet.platform == Platform::Plain && self.sheet.header().column("idnumber").is_none();
+        let ids = if self.has_internal_ids() && !self.is_own_sheet && !may_hold_it { &[] } else { &person.ids[..] };
+        let login = Some(&person.name).filter(|_| !self.is_own_sheet);
+        self.ids.rows(ids.iter().chain(login).map(|id| id.to_lowercase()))
+    }
+
+    fn claim(&self, person: &Person) -> Claim {
+        let texts = || person.ids.iter().chain([&person.name]);
+        let by_id = self.by_id(person);
+        let by_name = self.names.rows(texts().map(|text| squash(text)));
+        // A team's number in Moodle is no participant's, and a team may be called 1.
+        let team = match self.has_internal_ids() {
+            true => self.teams.rows([as_folder(&person.name)]),
+            false => self.teams.rows(texts().map(|text| as_folder(text))),
+        };
+        let is_one_student = match by_id[..] {
+            [row] => self.platform != Platform::Moodle || by_name.contains(&row),
+            _ => self.platform != Platform::Moodle && !by_name.is_empty(),
+        };
+        let all = |rows: &[usize], ground| Claim { rows: rows.iter().map(|&row| (row, ground)).collect(), note: None };
+        match (&by_id[..], &by_name[..]) {
+            _ if !team.is_empty() && !is_one_student => all(&team, Ground::Id),
+            (&[row], _) => self.check(person, row, &by_name),
+            (_, [_]) if !self.is_own_sheet => all(&by_name, Ground::Name),
+            ([], _) if self.is_own_sheet && self.platform == Platform::Canvas => Claim::default(),
+            _ => all(&[by_id, by_name].concat(), Ground::Coincidence),
+        }
+    }
+
+    /// Holds the name against the one row that has the person's id.
+    fn check(&self, person: &Person, row: usize, by_name: &[usize]) -> Claim {
+        let member = &self.sheet.members[row];
+        let is_login = matches!(self.platform, Platform::Plain | Platform::Github)
+            || member.ids.iter().chain(&person.ids).any(|id| id.eq_ignore_ascii_case(&person.name));
+        let is_anothers = !by_name.is_empty() && !by_name.contains(&row);
+        // Moodle may put the name of a group before the student's.
+        let ends_with_name = spellings(&member.name).iter().any(|name| squash(&person.name).ends_with(name));
+        let agrees = is_spelling(&person.name, &member.name) || (ends_with_name && !is_anothers);
+        let may_be_team = self.is_own_sheet && self.platform == Platform::Canvas;
+        if is_login || !member.has_name() || agrees || (may_be_team && !is_anothers) {
+            return Claim { rows: vec![(row, Ground::Id)], note: None };
+        }
+
+        let clash = format!("the id of {} is that of {} in the sheet", person.name, member.name);
+        let is_trusted = may_be_team
+            || !self.has_internal_ids()
+            || (!is_anothers && is_alike(&person.name, &member.name));
+        let (rows, outcome) = match by_name {
+            _ if is_trusted => (vec![(row, Ground::Id)], "the id counts"),
+            &[named] => (vec![(row, Ground::Coincidence), (named, Ground::Name)], "the name counts"),
+            _ => (vec![(row, Ground::Coincidence)], "they are not matched"),
+        };
+        Claim { rows, note: Some(format!("{clash}, and {outcome}")) }
+    }
+}
+
+/// A team's name as Moodle puts it into that of a folder, in lower case.
+fn as_folder(team: &str) -> String {
+    let kept = team.replace(|c| "&<>\"`'|:\\/".contains(c), "").replace('_', " ");
+    kept.split_whitespace().collect::<Vec<_>>().join(" ").to_lowercase()
+}

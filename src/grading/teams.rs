@@ -1,0 +1,74 @@
+//! Lets the students of a team share one hand-in.
+
+use std::collections::{BTreeMap, HashMap};
+
+use super::gradebook::Student;
+use super::item::Item;
+use super::layout::{Attempts, Author};
+use super::name::{join, safe};
+use super::roster::{Standing, unused_id};
+
+/// Gives one member of a team that the download knows a standing of their own, and returns its place.
+pub fn set_apart(people: &mut Vec<Standing>, team: usize, member: usize) -> usize {
+    let member = people[team].members[member].clone();
+    let id = unused_id(member.ids.first().unwrap_or(&member.name), |id| {
+        people.iter().any(|person| person.student.id == id)
+    });
+    let team = &mut people[team].student;
+    team.sheet_rows.retain(|key| Some(key) != member.sheet_row.as_ref());
+    let word = team.team.get_or_insert_with(|| team.id.clone()).clone();
+    let absent = Standing::absent(id, member);
+    let student =
+        Student { team: Some(word), extension: team.extension, marks: team.marks.clone(), ..absent.student };
+    people.push(Standing { student, ..absent });
+    people.len() - 1
+}
+
+/// Gives each student of a team all of the team's attempts, of which the latest counts.
+pub fn share(people: &mut [Standing]) {
+    let mut teams = BTreeMap::<String, Vec<usize>>::new();
+    let mut spelt = HashMap::new();
+    for (place, person) in people.iter().enumerate() {
+        if let Some(word) = &person.student.team {
+            teams.entry(word.to_lowercase()).or_default().push(place);
+            spelt.entry(word.to_lowercase()).or_insert(word.clone());
+        }
+    }
+    // Work that was handed in under the team's name needs no row in the marks.
+    for (place, Standing { student, author, .. }) in people.iter().enumerate() {
+        let names = [&author.id, &author.name].map(|name| name.to_lowercase());
+        let word = names.iter().find(|name| student.team.is_none() && teams.contains_key(*name));
+        if let Some(places) = word.and_then(|word| teams.get_mut(word)) {
+            places.push(place);
+        }
+    }
+    for (word, places) in teams {
+        let authors: Vec<&Author> = places.iter().map(|&place| &people[place].author).collect();
+        let is_late = authors.iter().any(|author| author.late);
+        let (attempts, is_mixed) = pool(&authors);
+        for place in places {
+            let Standing { student, author, .. } = &mut people[place];
+            author.attempts = attempts.clone();
+            student.late = is_late;
+            student.team = spelt.get(&word).cloned();
+            if is_mixed {
+                student.notes.push("the download does not say which of the team's hand-ins is the latest".into());
+            }
+        }
+    }
+}
+
+/// Also says whether the latest attempt holds the work of several members, each in a folder of their own.
+fn pool(authors: &[&Author]) -> (Attempts, bool) {
+    let is_shared = |time| authors.iter().filter(|author| author.attempts.contains_key(time)).count() > 1;
+    let mut pooled = Attempts::new();
+    for author in authors {
+        for (time, items) in &author.attempts {
+            let folder = if is_shared(time) { safe(&author.id) } else { String::new() };
+            let moved = items.iter().map(|item| Item { path: join(&folder, &item.path), ..item.clone() });
+            pooled.entry(*time).or_default().extend(moved);
+        }
+    }
+    let latest = authors.iter().filter_map(|author| author.attempts.keys().next_back()).max();
+    (pooled, latest.is_some_and(is_shared))
+}

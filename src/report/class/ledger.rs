@@ -1,0 +1,76 @@
+//! Remembers which sheets and letters we wrote, so that a regrading destroys nothing that the teacher made or edited.
+
+use std::collections::BTreeSet;
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use super::sheets::SHEETS;
+use crate::grading::gradebook::{Gradebook, STATE};
+use crate::support::atomic;
+use crate::support::diagnostic::{Context, Diagnostic, Result};
+
+/// Paths under the class's folder, each with a digest of a content that we gave it.
+type Ledger = BTreeSet<(String, String)>;
+
+/// Puts these files in place of our earlier ones. Gives a warning for each file that had to be moved out of the way.
+pub fn replace(out: &Path, files: &[(String, Vec<u8>)]) -> Result<Vec<Diagnostic>> {
+    let state = out.join(STATE);
+    fs::create_dir_all(&state).context("make the folder", &state)?;
+    let record = state.join("written.json");
+    let save = |ledger: &Ledger| atomic::write_file(&record, |file| Ok(serde_json::to_writer(file, ledger)?));
+    let saved = fs::read(&record).ok().and_then(|json| serde_json::from_slice(&json).ok());
+    let old: Ledger = saved.unwrap_or_else(|| from_results(out));
+    let new: Ledger = files.iter().map(|(name, content)| entry(name, content)).collect();
+    // Wherever the writing is cut short, each file is one of these.
+    let either: Ledger = old.union(&new).cloned().collect();
+    save(&either)?;
+    let is_ours = |name: &str| fs::read(out.join(name)).is_ok_and(|content| either.contains(&entry(name, &content)));
+
+    let mut warnings = Vec::new();
+    for (name, content) in files {
+        let path = out.join(name);
+        if path.exists() && !is_ours(name) {
+            let kept = free_name(&path);
+            fs::rename(&path, &kept).context("keep your file", &path)?;
+            warnings.push(Diagnostic::new(format!("{name} was edited, so your version is kept here")).at(kept));
+        }
+        let draft = state.join("draft");
+        atomic::put(&draft, content)?;
+        let folder = path.parent().unwrap_or(out);
+        fs::create_dir_all(folder).and_then(|()| fs::rename(&draft, &path)).context("write the file", &path)?;
+    }
+    // An earlier sheet or letter would hold grades that no longer stand.
+    let names: BTreeSet<&String> = files.iter().map(|(name, _)| name).collect();
+    for (name, _) in old.iter().filter(|(name, _)| !names.contains(name) && is_ours(name)) {
+        let path = out.join(name);
+        atomic::remove_file(&path)?;
+        // This fails unless the student's folder is empty.
+        let _ = path.parent().map(fs::remove_dir);
+    }
+    save(&new)?;
+    Ok(warnings)
+}
+
+fn entry(name: &str, content: &[u8]) -> (String, String) {
+    (name.to_owned(), blake3::hash(content).to_hex().to_string())
+}
+
+/// For a folder without a ledger: whatever has the name of a sheet, or of a letter that its results list.
+fn from_results(out: &Path) -> Ledger {
+    let Ok(book) = Gradebook::load(out) else { return Ledger::new() };
+    let letters = book.students.iter().map(|student| format!("feedback/{}", student.feedback_file));
+    let names = letters.chain(SHEETS.map(str::to_owned));
+    names.filter_map(|name| Some(entry(&name, &fs::read(out.join(&name)).ok()?))).collect()
+}
+
+/// `a.edited.txt` for `a.txt`, with a number if that is taken.
+fn free_name(path: &Path) -> PathBuf {
+    let extension = path.extension().unwrap_or_default().display();
+    let mut kept = path.with_extension(format!("edited.{extension}"));
+    let mut number = 1;
+    while kept.exists() {
+        number += 1;
+        kept = path.with_extension(format!("edited-{number}.{extension}"));
+    }
+    kept
+}
