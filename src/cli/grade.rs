@@ -166,7 +166,9 @@ impl OutputFlags {
             written.names.join(", ")
         ));
         if grades.sheet.is_some() {
-            output::note(&format!("{RESULTS} holds a copy of your whole sheet, so keep it as private as that"));
+            output::note(&format!(
+                "{RESULTS} holds a copy of your whole sheet, so keep it as private as that"
+            ));
         }
         match grades.count(|grade| grade.is_unscored()) {
             0 => Ok(Status::Passed),

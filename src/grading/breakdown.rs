@@ -20,7 +20,11 @@ pub enum Step<'a> {
     /// The same share of the final maximum.
     Scaled(Score),
     Added(f64),
-    Late { periods: u64, penalty: LatePenalty, lost: f64 },
+    Late {
+        periods: u64,
+        penalty: LatePenalty,
+        lost: f64,
+    },
     /// The teacher's last word, which makes the steps before it void.
     Set(Score),
 }
@@ -67,7 +71,10 @@ impl<'a> Breakdown<'a> {
         let marks: Vec<_> = student.marks_for(Some(&assignment.name)).collect();
         for item in &assignment.manual {
             let mut rows = marks.iter().copied().chain(student.marks_for(None));
-            let given = Score { points: rows.find_map(|mark| mark.manual.get(&item.name).copied()), max: item.points };
+            let given = Score {
+                points: rows.find_map(|mark| mark.manual.get(&item.name).copied()),
+                max: item.points,
+            };
             parts.push(given);
             steps.push(Step::Manual(&item.name, given));
         }

@@ -33,23 +33,31 @@ pub fn apply(
 
     let problems = intake.problem_names();
     let mut files = submission::read(unpacker.open(list(&copy, &pick.file)?)?, intake.languages);
-    let source = files.iter().find(|file| file.code.is_some()).ok_or_else(|| pick.fault("it holds no source"))?;
-    let problem = pick.target(&problems).0.or(problem_of(source, &problems)).ok_or_else(|| pick.lacks_problem())?;
+    let source =
+        files.iter().find(|file| file.code.is_some()).ok_or_else(|| pick.fault("it holds no source"))?;
+    let problem =
+        pick.target(&problems).0.or(problem_of(source, &problems)).ok_or_else(|| pick.lacks_problem())?;
     let is_meant = |file: &SubmittedFile| problem_of(file, &problems) == Some(problem);
     if attempts.is_empty() {
         attempts.push(Attempt::default());
     }
-    let has_source = |attempt: &Attempt| attempt.files.iter().any(|file| file.code.is_some() && is_meant(file));
+    let has_source =
+        |attempt: &Attempt| attempt.files.iter().any(|file| file.code.is_some() && is_meant(file));
     let age = attempts.iter().position(has_source).unwrap_or(0);
     let own = &mut attempts[age].files;
     let replaced = "a corrected copy was judged in its place";
 
     if let [SubmittedFile { item, code: Some(code) }] = &files[..] {
-        let candidates = own.iter_mut().filter(|file| problem_of(file, &problems).is_none_or(|own| own == problem));
+        let candidates =
+            own.iter_mut().filter(|file| problem_of(file, &problems).is_none_or(|own| own == problem));
         let likeness = |file: &SubmittedFile| likeness(code, file.code.as_ref()?);
-        if let Some(original) = candidates.filter(|file| likeness(file).is_some()).max_by_key(|file| likeness(file)) {
+        if let Some(original) =
+            candidates.filter(|file| likeness(file).is_some()).max_by_key(|file| likeness(file))
+        {
             student.unused.push(original.item.unused(replaced));
-            student.repairs.push(format!("put a corrected copy in place of {}", file_name(&original.item.path)));
+            student
+                .repairs
+                .push(format!("put a corrected copy in place of {}", file_name(&original.item.path)));
             let path = original.path().to_owned();
             original.item = Item { path: original.item.path.clone(), ..item.clone() };
             original.code = Some(Code { path, ..code.clone() });

@@ -149,7 +149,8 @@ impl<'a> Grades<'a> {
 
 /// Decides which cells of the sheet take a grade, and notes each that holds another one.
 fn enter<'a>(students: &mut [Grade<'a>], sheet: &Sheet) -> HashMap<&'a str, f64> {
-    let cells: HashMap<&str, Cell> = sheet.members.iter().map(|member| (&*member.key, sheet.cell(member))).collect();
+    let cells: HashMap<&str, Cell> =
+        sheet.members.iter().map(|member| (&*member.key, sheet.cell(member))).collect();
     let mut entered = HashMap::new();
     for grade in students {
         let Some(points) = grade.points() else { continue };
@@ -160,12 +161,20 @@ fn enter<'a>(students: &mut [Grade<'a>], sheet: &Sheet) -> HashMap<&'a str, f64>
             let (is_entered, concern) = match cell {
                 Cell::Excused => (false, None),
                 Cell::Grade(_) if cell.holds(points) => (!has_no_say, None),
-                Cell::Grade(old) if has_no_say => {
-                    (false, Some((ConcernKind::Doubt, format!("nothing was handed in, so the sheet keeps its {old}"))))
-                }
-                Cell::Grade(old) => {
-                    (true, Some((ConcernKind::Replaced, format!("the sheet's {old} is replaced by {}", show_points(points)))))
-                }
+                Cell::Grade(old) if has_no_say => (
+                    false,
+                    Some((
+                        ConcernKind::Doubt,
+                        format!("nothing was handed in, so the sheet keeps its {old}"),
+                    )),
+                ),
+                Cell::Grade(old) => (
+                    true,
+                    Some((
+                        ConcernKind::Replaced,
+                        format!("the sheet's {old} is replaced by {}", show_points(points)),
+                    )),
+                ),
                 Cell::Empty => (true, None),
             };
             grade.concerns.extend(concern.map(|(kind, text)| Concern { kind, text }));
@@ -179,7 +188,8 @@ fn enter<'a>(students: &mut [Grade<'a>], sheet: &Sheet) -> HashMap<&'a str, f64>
 fn deduction(problems: &[ProblemGrade], settings: &GradingSettings, scale: f64) -> Option<Deduction> {
     let penalty = settings.late?;
     let (set, open): (Vec<_>, Vec<_>) = problems.iter().partition(|problem| problem.points.is_set());
-    let late = open.iter().filter_map(|problem| Some((problem.lateness.overdue()?, problem.assignment.max_score)));
+    let late =
+        open.iter().filter_map(|problem| Some((problem.lateness.overdue()?, problem.assignment.max_score)));
     let periods = late.clone().map(|(overdue, _)| penalty.per.begun(overdue)).max()?;
     let points: f64 = late.map(|(overdue, max)| penalty.share(overdue) * max).sum();
     let spared: f64 = set.iter().filter_map(|problem| problem.points.score.points).sum();
@@ -250,7 +260,8 @@ mod tests {
         book.results[1].score = None;
         let text = "Student,ID,Section,HW (1)\nPoints Possible,,,8\nAnn,1,,\n".to_owned();
         book.sheet.original = Some(Original { text, encoding: "UTF-8".into(), has_bom: false });
-        let total = |book: &Gradebook, student: usize| Grades::of(book).unwrap().students[student].total.score;
+        let total =
+            |book: &Gradebook, student: usize| Grades::of(book).unwrap().students[student].total.score;
         assert_eq!(total(&book, 0), Score { points: Some(4.0), max: 8.0 });
         book.sheet.points = Some(6.0);
         assert_eq!(total(&book, 0), Score { points: Some(3.0), max: 6.0 });

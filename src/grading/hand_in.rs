@@ -77,7 +77,9 @@ pub fn prepare(
         let choice = &attempt.choices[index];
         if let Choice::Program(selection) = choice {
             if let Some(pick) = attempt.picks.iter().find(|pick| pick.problem == index) {
-                student.repairs.push(format!("took {}, as the teacher chose", attempt.files[pick.file].item.path));
+                student
+                    .repairs
+                    .push(format!("took {}, as the teacher chose", attempt.files[pick.file].item.path));
             } else if age > 0 {
                 student
                     .repairs

@@ -13,7 +13,9 @@ use super::roster::{self, Standing};
 use super::{Marks, Pick, Sheet, hand_in, lms, teams};
 use crate::build::language::Languages;
 use crate::build::submission::{self, Includes, Links};
-use crate::grading::gradebook::{Assignment, Gradebook, GradingSettings, Platform, SOURCES, Shard, SheetSettings, Student};
+use crate::grading::gradebook::{
+    Assignment, Gradebook, GradingSettings, Platform, SOURCES, Shard, SheetSettings, Student,
+};
 use crate::results::{SCHEMA, Verdict};
 use crate::support::archive::{self, Budget};
 use crate::support::atomic;
@@ -52,7 +54,8 @@ impl Intake<'_> {
         let sheet = Sheet::of(&self.sheet, &self.problems)?;
         let Layout { platform, authors, unmatched } = self.open(download, out, &scratch.0, sheet.as_ref())?;
         let class = digest(authors.values());
-        let mut people = roster::enrol(sheet.as_ref(), platform, authors.into_values().collect(), &mut warnings);
+        let mut people =
+            roster::enrol(sheet.as_ref(), platform, authors.into_values().collect(), &mut warnings);
         self.marks.assign(&mut people)?;
         warnings.extend(self.find_times(&mut people, platform, download.is_dir()));
         teams::share(&mut people);
@@ -80,7 +83,8 @@ impl Intake<'_> {
                     continue;
                 }
                 let own = Scratch(scratch.0.join("student"));
-                let prepared = hand_in::prepare(&mut student, author, &picks[place], (sources, &own.0), self)?;
+                let prepared =
+                    hand_in::prepare(&mut student, author, &picks[place], (sources, &own.0), self)?;
                 for mut result in prepared {
                     // Somebody whose work may lie under another name is not known to have handed in nothing.
                     if let (Some(result), Some(doubt)) = (&mut result, &doubt) {
@@ -123,7 +127,12 @@ impl Intake<'_> {
     }
 
     /// Where no attempt has a time, plain files on disk go by their own. Warns if late work cannot be told.
-    fn find_times(&self, people: &mut [Standing], platform: Platform, is_on_disk: bool) -> Option<Diagnostic> {
+    fn find_times(
+        &self,
+        people: &mut [Standing],
+        platform: Platform,
+        is_on_disk: bool,
+    ) -> Option<Diagnostic> {
         let has_times = people.iter().any(|person| person.author.attempts.keys().any(Option::is_some));
         let has_deadline = self.settings.due.is_some() || self.marks.rows.iter().any(|row| row.due.is_some());
         let uses_files = !has_times && platform == Platform::Plain && is_on_disk;
@@ -135,7 +144,9 @@ impl Intake<'_> {
             }
         }
         let warning = match (has_deadline, has_times) {
-            (true, false) if uses_files => "--due goes by when each file was last changed, which copying can alter",
+            (true, false) if uses_files => {
+                "--due goes by when each file was last changed, which copying can alter"
+            }
             (true, false) => "--due has no effect: this download does not say when work was handed in",
             (false, _) if self.settings.late.is_some() => "--late takes no points without --due",
             _ => return None,
@@ -156,8 +167,11 @@ impl Intake<'_> {
         let mut picks = vec![Vec::<Pick>::new(); people.len()];
         for (owner, pick) in all {
             let team = &students[owner].team;
-            for place in (0..people.len()).filter(|&at| at == owner || (team.is_some() && students[at].team == *team)) {
-                if !picks[place].iter().any(|other| other.file == pick.file && other.problem == pick.problem) {
+            for place in
+                (0..people.len()).filter(|&at| at == owner || (team.is_some() && students[at].team == *team))
+            {
+                if !picks[place].iter().any(|other| other.file == pick.file && other.problem == pick.problem)
+                {
                     picks[place].push(pick.clone());
                 }
             }

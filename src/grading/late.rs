@@ -53,7 +53,8 @@ impl FromStr for LatePenalty {
     fn from_str(text: &str) -> Result<Self, Self::Err> {
         let usage = "write a share of up to 100% and a period, such as 10%/day or 2%/hour";
         let parts = pattern!(r"(?i)^ *([\d.,]+) *% */ *(day|d|hour|h) *$").captures(text).ok_or(usage)?;
-        let percent = parts[1].replace(',', ".").parse().ok().filter(|&percent| percent <= 100.0).ok_or(usage)?;
+        let percent =
+            parts[1].replace(',', ".").parse().ok().filter(|&percent| percent <= 100.0).ok_or(usage)?;
         let per = if parts[2].starts_with(['d', 'D']) { Period::Day } else { Period::Hour };
         Ok(Self { percent, per })
     }
@@ -87,10 +88,12 @@ impl Lateness {
     pub fn of(student: &Student, problem: &str, settings: &GradingSettings) -> Self {
         let own = student.handed_in.get_key_value(problem);
         let timed = own.or_else(|| student.handed_in.iter().max_by_key(|(_, time)| **time));
-        let overdue =
-            timed.and_then(|(problem, time)| Some(time.duration_since(deadline(student, problem, settings)?)));
+        let overdue = timed
+            .and_then(|(problem, time)| Some(time.duration_since(deadline(student, problem, settings)?)));
         match overdue {
-            Some(overdue) if overdue > SignedDuration::from_secs(settings.grace_seconds.into()) => Self::By(overdue),
+            Some(overdue) if overdue > SignedDuration::from_secs(settings.grace_seconds.into()) => {
+                Self::By(overdue)
+            }
             None if student.late => Self::Flagged,
             _ => Self::OnTime,
         }

@@ -89,7 +89,9 @@ pub fn spellings(name: &str) -> Vec<String> {
 /// Whether a download's text is this person's whole name. Some downloads drop the letters beyond ASCII.
 pub fn is_spelling(text: &str, name: &str) -> bool {
     let text = squash(text);
-    spellings(name).iter().any(|spelling| *spelling == text || spelling.chars().filter(char::is_ascii).eq(text.chars()))
+    spellings(name)
+        .iter()
+        .any(|spelling| *spelling == text || spelling.chars().filter(char::is_ascii).eq(text.chars()))
 }
 
 /// Whether a download's text holds a word of this person's name, or is one.

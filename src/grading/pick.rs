@@ -35,7 +35,9 @@ impl Pick {
         let prefixed = self.file.split_once(':');
         match prefixed.and_then(|(problem, file)| Some((name::problem_named(problem, problems)?, file))) {
             Some((problem, file)) => (Some(problem), file),
-            None => (problems.iter().position(|&problem| Some(problem) == self.problem.as_deref()), &self.file),
+            None => {
+                (problems.iter().position(|&problem| Some(problem) == self.problem.as_deref()), &self.file)
+            }
         }
     }
 

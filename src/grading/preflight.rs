@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use crate::build::Program;
 use crate::build::language::Source;
-use crate::engine::{Engine, Options, PreparedProblem, Submission, score};
+use crate::engine::{Engine, Options, PreparedProblem, Submission};
 use crate::grading::gradebook::Assignment;
 use crate::problem::Problem;
 use crate::results::{Judgement, TestResult, Verdict};
@@ -27,8 +27,8 @@ impl<'a> CheckedProblem<'a> {
         let prepared = PreparedProblem::new(engine, problem)?;
         let assignment = Assignment {
             name: problem.name.clone(),
-            max_score: score::max_score(problem),
-            manual: Vec::new(),
+            max_score: problem.points(),
+            manual: problem.manual.clone(),
             feedback: problem.feedback,
             digest: prepared.digest()?,
         };

@@ -160,19 +160,26 @@ pub fn look_over(grades: &mut [Grade], settings: &GradingSettings, shared: &[Sha
 
 fn concerns_about_points(grade: &Grade, settings: &GradingSettings) -> Vec<Concern> {
     let mut concerns = Vec::new();
-    let unscored = grade.problems.iter().filter(|problem| grade.is_unscored() && problem.points.score.points.is_none());
+    let unscored =
+        grade.problems.iter().filter(|problem| grade.is_unscored() && problem.points.score.points.is_none());
     for ProblemGrade { result, points, .. } in unscored {
         for step in &points.steps {
             let why = match step {
                 Step::Tests(Score { points: None, .. }) => why_unscored(result).to_owned(),
-                Step::Manual(name, Score { points: None, .. }) => format!("the marks give no points for `{name}`"),
+                Step::Manual(name, Score { points: None, .. }) => {
+                    format!("the marks give no points for `{name}`")
+                }
                 _ => continue,
             };
-            concerns.push(Concern { kind: ConcernKind::NoScore, text: format!("no score for {}: {why}", result.problem) });
+            concerns.push(Concern {
+                kind: ConcernKind::NoScore,
+                text: format!("no score for {}: {why}", result.problem),
+            });
         }
     }
     if grade.lateness == Lateness::Flagged && settings.late.is_some() && !grade.total.is_set() {
-        concerns.push(doubt("late, but the download does not say by how much, so no points are taken".into()));
+        concerns
+            .push(doubt("late, but the download does not say by how much, so no points are taken".into()));
     }
     let problems = grade.problems.iter().map(|problem| (Some(&*problem.assignment.name), &problem.points));
     for (problem, breakdown) in problems.chain([(None, &grade.total)]) {
@@ -272,6 +279,9 @@ mod tests {
         let mut book = class(&[("Ann", "x"), ("Bo", "y")]);
         book.results[0].tests[0].hint.as_mut().unwrap().kind = HintKind::Sandbox;
         let grades = crate::grading::Grades::of(&book).unwrap();
-        assert_eq!(Vec::from_iter(grades.students.into_iter().map(|grade| grade.concerns)), [vec![doubt("sum: <hint of sample/0>".into())], vec![]]);
+        assert_eq!(
+            Vec::from_iter(grades.students.into_iter().map(|grade| grade.concerns)),
+            [vec![doubt("sum: <hint of sample/0>".into())], vec![]]
+        );
     }
 }

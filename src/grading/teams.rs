@@ -52,7 +52,9 @@ pub fn share(people: &mut [Standing]) {
             student.late = is_late;
             student.team = spelt.get(&word).cloned();
             if is_mixed {
-                student.notes.push("the download does not say which of the team's hand-ins is the latest".into());
+                student
+                    .notes
+                    .push("the download does not say which of the team's hand-ins is the latest".into());
             }
         }
     }

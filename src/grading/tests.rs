@@ -208,8 +208,7 @@ fn blackboard() {
         ("HW_1_j_roe_attempt_2027-03-01-23-59-00_a.py", "a"),
         ("HW_1_j_zed_attempt_2027-03-01-09-00-00.txt", ""),
     ]);
-    let book =
-        class.read(&due("2027-03-01")).unwrap();
+    let book = class.read(&due("2027-03-01")).unwrap();
     assert_eq!(outline(&book), ["j_roe=j_roe: a.py", "j_zed=j_zed: MISSING", "j_doe=Jo Doe late: new.py"]);
     assert_eq!(book.students[2].repairs, ["took the latest of 2 attempts"]);
     assert_eq!(book.students[2].unused[1].reason, "a later attempt counts");

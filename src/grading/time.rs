@@ -8,7 +8,8 @@ use crate::support::text::pattern;
 
 const USAGE: &str = "write it as 2027-03-01, \"2027-03-01 17:00\" or 2027-03-01T17:00+01:00";
 const AMBIGUOUS: &str = "either number could be the month; put the year first, as in 2027-03-01";
-const MONTHS: [&str; 12] = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"];
+const MONTHS: [&str; 12] =
+    ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"];
 
 /// A time with no offset is local, and a date alone means the end of that day.
 pub fn parse_time(text: &str) -> Result<Timestamp, &'static str> {

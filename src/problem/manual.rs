@@ -11,3 +11,9 @@ pub struct ManualItem {
     /// The most that can be given.
     pub points: f64,
 }
+
+impl ManualItem {
+    pub fn sum(items: &[Self]) -> f64 {
+        super::tidy(items.iter().map(|item| item.points).sum())
+    }
+}

@@ -34,6 +34,8 @@ pub struct Parts {
     /// Whether it is in our own format, and not a contest package.
     pub is_native: bool,
     pub statement: Option<PathBuf>,
+    /// What the teacher gives points for, beside those in `scoring`.
+    pub manual: Vec<super::ManualItem>,
     /// In the order in which they are judged.
     pub tests: Vec<Test>,
     /// What keeps the problem from ever counting as passed, such as an input with no answer. The rest is judged.
@@ -93,6 +95,7 @@ impl Parts {
             secrets: vec![root.to_owned()],
             is_native: false,
             statement: None,
+            manual: Vec::new(),
             tests: Vec::new(),
             faults: Vec::new(),
             warnings: Vec::new(),
@@ -139,6 +142,11 @@ impl Parts {
             memory: self.memory_limit,
             output: self.output_limit.unwrap_or(Size(answer_size.0.saturating_mul(2)).max(Size::mib(64))),
         }
+    }
+
+    /// What the tests and the teacher can give together.
+    pub fn points(&self) -> f64 {
+        super::tidy(self.scoring.root().points + super::ManualItem::sum(&self.manual))
     }
 
     /// The checkers, and then the interactor.

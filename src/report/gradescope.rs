@@ -7,6 +7,7 @@ use crate::grading::Score;
 use crate::problem::{Feedback, Problem, tidy};
 use crate::results::{Judgement, Results, Verdict};
 use crate::support::diagnostic::{Diagnostic, Result};
+use crate::support::units::show_points;
 
 #[derive(Serialize)]
 struct Report {
@@ -42,12 +43,14 @@ pub fn gradescope(results: &Results, problems: &[Problem], is_whole: bool) -> Re
         };
         let Some(result) = result else { continue };
         let score = Score::of(result);
-        letters.push(format!(
-            "{}: {}\n{}",
-            problem.name,
-            score,
-            ResultSummary(result, problem.feedback)
-        ));
+        letters.push(format!("{}: {}\n{}", problem.name, score, ResultSummary(result, problem.feedback)));
+        for item in &problem.manual {
+            letters.push(format!(
+                "Your teacher gives up to {} more for {}.\n",
+                show_points(item.points),
+                item.name
+            ));
+        }
         letters.extend(about_files(result, problem.feedback));
         tests.extend(tests_of(result, problem.feedback));
         scores.push(score);

@@ -18,6 +18,7 @@ mod languages;
 mod limits;
 mod listen;
 mod manual;
+mod marks;
 mod mutants;
 mod packages;
 mod reports;

@@ -14,7 +14,9 @@ fn reports(place: &Place, out: &str) -> Vec<(String, String)> {
     let files =
         entries.filter_entry(|it| it.file_name() != ".grading").flatten().filter(|it| it.path().is_file());
     let named = files.map(|it| it.path().strip_prefix(place.path(out)).unwrap().display().to_string());
-    let read = |name: &str| String::from_utf8_lossy(&std::fs::read(place.path(out).join(name)).unwrap()).into_owned();
+    let read = |name: &str| {
+        String::from_utf8_lossy(&std::fs::read(place.path(out).join(name)).unwrap()).into_owned()
+    };
     named.map(|name| (measured.replace_all(&read(&name), "").into(), name)).collect()
 }
 

@@ -94,7 +94,7 @@ pub struct Assignment {
 impl Assignment {
     /// The most that the tests can give.
     pub fn tested_points(&self) -> f64 {
-        tidy(self.max_score - self.manual.iter().map(|item| item.points).sum::<f64>())
+        tidy(self.max_score - ManualItem::sum(&self.manual))
     }
 }
 

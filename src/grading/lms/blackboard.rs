@@ -44,7 +44,8 @@ impl Naming for Blackboard {
             let (_, [name, login]) = parts.extract();
             if author.id.ends_with(&format!("_{login}")) {
                 author.name = name.to_owned();
-                author.submitters = vec![Person { name: name.into(), ids: vec![login.into()], sheet_row: None }];
+                author.submitters =
+                    vec![Person { name: name.into(), ids: vec![login.into()], sheet_row: None }];
             }
         }
         author.unused.push(item.unused("it is Blackboard's receipt"));
@@ -55,8 +56,9 @@ impl Naming for Blackboard {
     fn settle_ids(&self, authors: &mut BTreeMap<String, Author>) {
         let is_shared =
             |title: &&str| authors.keys().all(|id| id.len() > title.len() && id.starts_with(title));
-        let from_receipts =
-            authors.iter().filter_map(|(id, author)| id.strip_suffix(author.submitters.first()?.ids.first()?));
+        let from_receipts = authors
+            .iter()
+            .filter_map(|(id, author)| id.strip_suffix(author.submitters.first()?.ids.first()?));
         let first = authors.keys().next().map_or("", String::as_str);
         let by_guess = first.rmatch_indices('_').map(|(at, _)| &first[..=at]);
         let length = from_receipts.chain(by_guess).find(is_shared).map_or(0, str::len);

@@ -37,7 +37,8 @@ impl Naming for Canvas {
         }
         // A small number before a larger one more likely ends a name, if what follows can be a file's id.
         let is_team_number = |label: &Label| {
-            pattern!(r"^_\d{1,2}_(\d{1,2}_)*\d{3,}_\d{4,}_").is_match(entry.get(label.name.len()..).unwrap_or_default())
+            pattern!(r"^_\d{1,2}_(\d{1,2}_)*\d{3,}_\d{4,}_")
+                .is_match(entry.get(label.name.len()..).unwrap_or_default())
         };
         readings.sort_by_key(is_team_number);
         readings
@@ -46,7 +47,11 @@ impl Naming for Canvas {
     /// Canvas takes the first two numbers for the student and the file, so the name must hold none.
     fn feedback_prefix(&self, label: &Label) -> String {
         let name = pattern!(r"_(\d)").replace_all(label.name, "-$1");
-        if label.name.starts_with("anon_") { label.prefix.into() } else { label.prefix.replacen(label.name, &name, 1) }
+        if label.name.starts_with("anon_") {
+            label.prefix.into()
+        } else {
+            label.prefix.replacen(label.name, &name, 1)
+        }
     }
 
     fn feedback_suffix(&self, _: &Label) -> &'static str {

@@ -117,7 +117,10 @@ fn labels<'a>(
     naming: &dyn Naming,
     sheet: Option<&Sheet>,
 ) -> Option<BTreeMap<&'a str, Label<'a>>> {
-    let members = sheet.filter(|sheet| sheet.platform == naming.platform()).into_iter().flat_map(|sheet| &sheet.members);
+    let members = sheet
+        .filter(|sheet| sheet.platform == naming.platform())
+        .into_iter()
+        .flat_map(|sheet| &sheet.members);
     let enrolled: HashMap<&str, &str> = members.map(|member| (&*member.key, &*member.name)).collect();
     // The sheet settles a name that can be read in two ways.
     let doubt = |label: &Label| match enrolled.get(label.id) {

@@ -25,7 +25,13 @@ const NAMINGS: [&dyn Naming; 4] =
     [&moodle::Moodle, &blackboard::Blackboard, &brightspace::Brightspace, &canvas::Canvas];
 
 /// `title` is the download's own name, without an archive's extension.
-pub fn recognise(mut items: Vec<Item>, title: &str, is_archive: bool, sheet: Option<&Sheet>, intake: &Intake) -> Layout {
+pub fn recognise(
+    mut items: Vec<Item>,
+    title: &str,
+    is_archive: bool,
+    sheet: Option<&Sheet>,
+    intake: &Intake,
+) -> Layout {
     let mut ignored = Vec::new();
     let mut title = title.to_owned();
     // Each round takes off one folder that only wraps the class.

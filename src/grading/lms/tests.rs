@@ -3,8 +3,9 @@
 use super::NAMINGS;
 
 fn read(entry: &str) -> Option<String> {
-    let (platform, label) =
-        NAMINGS.iter().find_map(|naming| Some((naming.platform(), naming.readings(entry).into_iter().next()?)))?;
+    let (platform, label) = NAMINGS
+        .iter()
+        .find_map(|naming| Some((naming.platform(), naming.readings(entry).into_iter().next()?)))?;
     let time = label.time.map(|time| time.to_string()).unwrap_or_default();
     let late = if label.late { "late" } else { "" };
     Some(format!("{platform:?}|{}|{}|{}|{late}{time}", label.id, label.name, label.file))

@@ -46,10 +46,13 @@ impl Marks {
         let shown = escape_line(&row.student);
         match directory.find(&row.student)[..] {
             [who] => Ok(who),
-            [] => Err(self.fault(row.line, format!("`{shown}` fits no student")).help(advice(&row.student, people))),
+            [] => Err(self
+                .fault(row.line, format!("`{shown}` fits no student"))
+                .help(advice(&row.student, people))),
             ref several => {
                 let students = several.iter().map(|who| &people[who.standing].student);
-                let names: Vec<_> = students.map(|Student { name, id, .. }| format!("{name} ({id})")).collect();
+                let names: Vec<_> =
+                    students.map(|Student { name, id, .. }| format!("{name} ({id})")).collect();
                 let error = format!("`{shown}` fits several students: {}", escape_line(names.join(", ")));
                 Err(self.fault(row.line, error).help("give the id from grades.csv"))
             }
@@ -88,7 +91,9 @@ fn advice(word: &str, people: &[Standing]) -> String {
     let likeness = |text: &&String| strsim::jaro(&word.to_lowercase(), &text.to_lowercase());
     match texts.filter(|text| likeness(text) > 0.85).max_by(|a, b| likeness(a).total_cmp(&likeness(b))) {
         Some(nearest) => format!("did you mean `{}`?", escape_line(nearest)),
-        None => "give the id from grades.csv; somebody who handed in nothing must be in the --sheet".to_owned(),
+        None => {
+            "give the id from grades.csv; somebody who handed in nothing must be in the --sheet".to_owned()
+        }
     }
 }
 

@@ -91,7 +91,8 @@ fn columns<'a>(header: &'a Record, problems: &'a [Assignment]) -> Result<(Vec<Co
         }
         if column == Column::Other(title) && squash(title) != "name" {
             let unknown = Diagnostic::new(format!("the column `{}` has no effect", escape_line(title)));
-            let is_near = |name: &str| name.len() > 3 && strsim::osa_distance(&squash(name), &squash(title)) == 1;
+            let is_near =
+                |name: &str| name.len() > 3 && strsim::osa_distance(&squash(name), &squash(title)) == 1;
             if let Some((meant, _)) = known.iter().find(|(name, _)| is_near(name)) {
                 return Err(unknown.help(format!("did you mean `{meant}`?")));
             }
@@ -122,8 +123,11 @@ fn row(record: &Record, columns: &[Column], problems: &[Assignment]) -> Result<M
             Column::Manual(name) => _ = mark.manual.insert((*name).to_owned(), points(cell)?),
             Column::Other(title) => _ = mark.others.insert((*title).to_owned(), cell.to_owned()),
             Column::Untitled => {
-                let error = Diagnostic::new(format!("`{}` stands under no column's title", escape_line(cell)));
-                return Err(error.help("give the column a title, or put quotes around a cell that holds a comma"));
+                let error =
+                    Diagnostic::new(format!("`{}` stands under no column's title", escape_line(cell)));
+                return Err(
+                    error.help("give the column a title, or put quotes around a cell that holds a comma")
+                );
             }
         }
     }
@@ -145,13 +149,17 @@ fn problem(cell: &str, problems: &[Assignment]) -> Result<String> {
     let exact = names.iter().position(|name| *name == cell);
     match exact.or_else(|| names.iter().position(|name| squash(name::file_name(name)) == squash(cell))) {
         Some(at) => Ok(names[at].to_owned()),
-        None => Err(Diagnostic::new(format!("there is no problem `{}`", escape_line(cell))).suggest(cell, names)),
+        None => {
+            Err(Diagnostic::new(format!("there is no problem `{}`", escape_line(cell))).suggest(cell, names))
+        }
     }
 }
 
 fn points(cell: &str) -> Result<f64> {
     match signed_points(cell)? {
-        ..0.0 => Err(Diagnostic::new(format!("`{cell}` is below 0")).help("take points away in the column `add`")),
+        ..0.0 => {
+            Err(Diagnostic::new(format!("`{cell}` is below 0")).help("take points away in the column `add`"))
+        }
         points => Ok(points),
     }
 }
@@ -163,8 +171,10 @@ fn signed_points(cell: &str) -> Result<f64> {
         None => (1.0, cell.strip_prefix('+').unwrap_or(cell)),
     };
     let digits = digits.trim();
-    let number = table::number(&if digits.starts_with(['.', ',']) { format!("0{digits}") } else { digits.into() });
-    let error = || unclear(cell, "points").help("write a plain number with at most two decimals, such as 7.5");
+    let number =
+        table::number(&if digits.starts_with(['.', ',']) { format!("0{digits}") } else { digits.into() });
+    let error =
+        || unclear(cell, "points").help("write a plain number with at most two decimals, such as 7.5");
     number.filter(|&number| number <= 1e9).map(|number| sign * number).ok_or_else(error)
 }
 

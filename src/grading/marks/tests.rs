@@ -1,1 +1,223 @@
 //! Marks, from the file to the grades.
+
+use std::fs;
+
+use super::*;
+use crate::grading::gradebook::{Gradebook, GradingSettings};
+use crate::grading::tests::{Class, due, grade, intake};
+use crate::grading::{Grades, Intake, parse_grace, sheet_settings};
+use crate::problem::ManualItem;
+use crate::support::atomic::put;
+use crate::support::diagnostic::Result;
+
+/// Each source holds its score.
+const PLAIN: [(&str, &str); 3] = [("007.py", "80"), ("bo.py", "50"), ("cy.py", "JE")];
+
+/// The file `sheet` beside the class, if there is one, is its sheet.
+fn graded(class: &Class, intake: Intake, marks: impl AsRef<[u8]>) -> Result<Gradebook> {
+    put(&class.path("marks.csv"), marks).unwrap();
+    let (marks, _) = Marks::read(&class.path("marks.csv"), &intake.problems)?;
+    let path = Some(class.path("sheet")).filter(|path| path.exists());
+    let (sheet, _) = sheet_settings(path.as_deref(), None, intake.sheet.points, &intake.problems)?;
+    let pending = class.pending(&Intake { marks, sheet, ..intake })?;
+    Ok(grade(pending, &class.path("out"), |text| text.lines().next()?.parse().ok()))
+}
+
+/// `ID=TOTAL` for each student.
+fn totals(class: &Class, intake: Intake, marks: impl AsRef<[u8]>) -> String {
+    let book = graded(class, intake, marks).unwrap();
+    let total = |grade: &crate::grading::Grade| {
+        format!("{}={}", grade.student.id, grade.points().map_or("-".into(), |points| points.to_string()))
+    };
+    Grades::of(&book).unwrap().students.iter().map(total).collect::<Vec<_>>().join(" ")
+}
+
+fn with_design(problems: &[&str]) -> Intake<'static> {
+    let mut intake = intake(problems);
+    for problem in &mut intake.problems {
+        problem.manual.push(ManualItem { name: "design".into(), points: 20.0 });
+    }
+    intake
+}
+
+fn late(penalty: &str, problems: &[&str]) -> Intake<'static> {
+    let settings = GradingSettings {
+        late: Some(penalty.parse().unwrap()),
+        grace_seconds: parse_grace("15m").unwrap(),
+        ..due("2027-03-01 12:00").settings
+    };
+    Intake { settings, ..intake(problems) }
+}
+
+#[test]
+fn points_are_set_added_and_given_by_hand() {
+    let class = Class::new(&PLAIN);
+    for (marks, expected) in [
+        ("student\n", "007=80 bo=50 cy=-"),
+        ("student,add\nbo,-2\nbo,+0.5\n007,-99\ncy,5\n", "007=0 bo=48.5 cy=-"),
+        ("student,problem,set,add\ncy,,40,\nbo,sum,10,\nbo,,,1\n007,,0,7\n", "007=0 bo=11 cy=40"),
+    ] {
+        assert_eq!(totals(&class, intake(&["sum"]), marks), expected, "{marks}");
+    }
+    let marks = "student,design,set\n007,0,\nbo,,\ncy,20,\n";
+    assert_eq!(totals(&class, with_design(&["sum"]), marks), "007=80 bo=- cy=-");
+    assert_eq!(totals(&class, with_design(&["sum"]), "student,design\nbo,12.5\n"), "007=- bo=62.5 cy=-");
+}
+
+#[test]
+fn a_mark_is_on_the_scale_of_what_it_changes() {
+    let class = Class::new(&PLAIN);
+    let mut intake = intake(&["sum"]);
+    intake.sheet.points = Some(10.0);
+    let marks = "student,problem,set,add\n007,sum,,-10\nbo,,,1\ncy,,9,\n";
+    assert_eq!(totals(&class, intake, marks), "007=7 bo=6 cy=9");
+}
+
+#[test]
+fn marks_are_read_as_spreadsheets_save_them() {
+    let class = Class::new(&PLAIN);
+    let wide = "\u{feff}student\tadd\r\n007\t-2.5\r\n".encode_utf16().flat_map(u16::to_le_bytes).collect();
+    let ways = [
+        "\u{feff}Student ; ADD ;Comment\r\n7;-2,5;\"a;\r\nb\"\r\n;;\r\n",
+        "sep=;\nadd;student\n\u{2212}2,50;7.0",
+        "Marks of week 3,,\n\nstudent,name,add,\n'007,Ann,(2.5),\nstudent,name,add,\n",
+        "student,add,private\r007,'-2,x\r007,-.5,\r",
+    ];
+    for marks in ways.map(Vec::from).into_iter().chain([wide]) {
+        assert_eq!(totals(&class, intake(&["sum"]), &marks), "007=77.5 bo=50 cy=-", "{marks:?}");
+    }
+}
+
+#[test]
+fn a_faulty_row_is_an_error_with_its_line() {
+    let class = Class::named(&["1-9 - Al Roe - 2027/sum.py", "2-9 - Al Roe - 2027/sum.py"]);
+    put(&class.path("sum.py"), "1").unwrap();
+    for (marks, line, why) in [
+        ("id,add\n1,1\n", 1, "no column `student`"),
+        ("student,coment\n", 1, "`coment` has no effect"),
+        ("student,add,Add\n", 1, "two columns"),
+        ("student,add\n1,1\n\n3,1\n", 4, "fits no student"),
+        ("student,add\n\"Roe, Al\",1\n", 2, "several students"),
+        ("student,add\n,1\n", 2, "names no student"),
+        ("student,add\n1,7,5\n", 2, "under no column"),
+        ("student,add\n1,10%\n", 2, "as points"),
+        ("student,add\n1,1.000\n", 2, "as points"),
+        ("student,set\n1,-1\n", 2, "below 0"),
+        ("student,set\n1,1\n1,2\n", 3, "line 2 gives this student another `set`"),
+        ("student,due\n1,3/5/2027\n", 2, "as a time"),
+        ("student,comment\n1,\"a\n2,b\n", 2, "never closed"),
+        ("student,problem\n1,sun\n", 2, "no problem `sun`"),
+        ("student,problem,design\n1,sum,21\n", 2, "at most 20"),
+        ("student,design\n1,1\n", 2, "several problems"),
+        ("student,use\n1,gone/sum.py\n", 2, "no such source"),
+        ("student,use\n1,sum.py\n", 2, "so has one beside the marks"),
+    ] {
+        let error = graded(&class, with_design(&["sum", "max"]), marks).unwrap_err();
+        assert!(error.message.contains(why), "{marks}: {error}");
+        assert_eq!((error.path, error.position), (Some(class.path("marks.csv")), Some((line, 1))), "{marks}");
+    }
+}
+
+#[test]
+fn each_period_begun_costs_its_share_of_the_maximum() {
+    let class = Class::new(&[
+        ("HW_a_attempt_2027-03-01-12-15-00_sum.py", "80"),
+        ("HW_b_attempt_2027-03-01-12-15-01_sum.py", "80"),
+        ("HW_c_attempt_2027-03-02-12-00-00_sum.py", "80"),
+        ("HW_d_attempt_2027-03-02-12-00-01_sum.py", "80"),
+        ("HW_e_attempt_2027-03-05-13-00-00_sum.py", "30"),
+    ]);
+    assert_eq!(totals(&class, late("10%/day", &["sum"]), "student"), "a=80 b=70 c=70 d=60 e=0");
+    assert_eq!(totals(&class, late("2%/hour", &["sum"]), "student"), "a=80 b=78 c=32 d=30 e=0");
+    assert_eq!(totals(&class, late("10%/day", &["sum", "max"]), "student"), "a=80 b=60 c=60 d=40 e=0");
+    let marks =
+        "student,problem,due,set,add\nb,,2027-03-01,,\nc,,,75,\nd,sum,,65,\ne,,,,25\na,sum,2027-02-28,,\n";
+    assert_eq!(totals(&class, late("10%/day", &["sum"]), marks), "a=70 b=80 c=75 d=65 e=5");
+}
+
+#[test]
+fn late_work_with_no_time_is_flagged_and_keeps_its_points() {
+    let class = Class::new(&[("al_LATE_1_9_a.py", "80")]);
+    let book = graded(&class, late("10%/day", &["sum"]), "student").unwrap();
+    let grade = &Grades::of(&book).unwrap().students[0];
+    assert_eq!((grade.points(), grade.is_late(), grade.days_late()), (Some(80.0), true, None));
+    assert!(grade.concerns[0].text.contains("no points are taken"));
+}
+
+#[test]
+fn moodle_grants_extensions_in_either_english() {
+    let names = ["A_1", "B_2", "C_3"].map(|name| format!("{name}_assignsubmission_file/a.py"));
+    let class = Class::new(&names.each_ref().map(|name| (&**name, "80")));
+    let sheet = "Identifier,Status,Grade,Last modified (submission)\n\
+        Participant 1,Submitted,,\"Tuesday, March 2, 2027, 5:00 PM\"\n\
+        Participant 2,\"Submitted - Extension granted until: Wednesday, March 3, 2027, 1:00 PM\",,\"Tuesday, March 2, 2027, 5:00 PM\"\n\
+        Participant 3,\"Extension granted until: Tuesday, 2 March 2027, 4:00 PM - 1 hour late\",,\"Tuesday, 2 March 2027, 5:00 PM\"\n";
+    fs::write(class.path("sheet"), sheet).unwrap();
+    assert_eq!(totals(&class, late("10%/day", &["sum"]), "student"), "1=60 2=80 3=70");
+}
+
+#[test]
+fn use_picks_a_file_or_brings_a_corrected_copy() {
+    let class = Class::new(&[
+        ("HW_a_attempt_2027-03-01-11-00-00_old.py", "40"),
+        ("HW_a_attempt_2027-03-03-11-00-00_new.py", "50"),
+        ("HW_b_attempt_2027-03-02-11-00-00_b.py", "("),
+        ("HW_c_attempt_2027-03-01-11-00-00_c.pdf", ""),
+        ("HW_d_attempt_2027-03-01-11-00-00_d.py", "("),
+    ]);
+    for (name, score) in [("b.py", "90"), ("c.py", "70"), ("d/main.py", "60")] {
+        put(&class.path("fixes").join(name), score).unwrap();
+    }
+    let marks = "student,use\na,old.py\nb,fixes\\b.py\nc,fixes/c.py\nd,fixes/d\n";
+    assert_eq!(totals(&class, late("10%/day", &["sum"]), marks), "a=40 b=80 c=70 d=60");
+}
+
+#[test]
+fn a_corrected_copy_replaces_the_file_that_it_is_most_like() {
+    let class = Class::new(&[("al/main.py", "import util\nutil.f()"), ("al/util.py", "def f():\n  print(1")]);
+    put(&class.path("al.py"), "def f():\n  print(1)").unwrap();
+    put(&class.path("marks.csv"), "student,use\nal,al.py\n").unwrap();
+    let (marks, _) = Marks::read(&class.path("marks.csv"), &[]).unwrap();
+    let book = class.read(&Intake { marks, ..intake(&["sum"]) }).unwrap();
+    let files: Vec<_> =
+        book.students[0].hand_ins[0].files.iter().map(|file| (&*file.name, &*file.file)).collect();
+    assert_eq!(files, [("main.py", "al/main.py"), ("util.py", "al.py")]);
+    assert!(fs::read_to_string(class.path("out/sources/sum/al/util.py")).unwrap().ends_with(')'));
+}
+
+#[test]
+fn a_team_shares_its_latest_hand_in_and_not_its_marks() {
+    let class = Class::new(&[
+        ("HW_a_attempt_2027-03-01-09-00-00_a.py", "40"),
+        ("HW_b_attempt_2027-03-01-10-00-00_b.py", "70"),
+        ("HW_blue_attempt_2027-03-01-10-00-00_b.py", "60"),
+    ]);
+    fs::write(class.path("sheet"), "Username,Email\na,\nb,\nc,c@example.org\nd,\ne,\n").unwrap();
+    let marks = "student,team,add\na,Red,\nb,red,\nC@example.org,red,-5\nd,blue,\n";
+    assert_eq!(totals(&class, intake(&["sum"]), marks), "a=70 b=70 blue=60 c=65 d=60 e=0");
+    assert_eq!(
+        totals(&class, intake(&["sum"]), "student,team,use\na,r,\nb,r,a.py\n"),
+        "a=40 b=40 blue=60 c=0 d=0 e=0"
+    );
+}
+
+#[test]
+fn canvas_gives_no_zero_until_its_teams_are_known() {
+    let class = Class::new(&[("antbee_1_91_a.py", "80"), ("cs101_5_3_92_a.py", "60")]);
+    let sheet = "Student,ID,Section\nAl Ant,1,\nBo Bee,2,\nCy Cat,3,\nDi Doe,4,\n";
+    fs::write(class.path("sheet"), sheet).unwrap();
+    assert_eq!(totals(&class, intake(&["sum"]), "student"), "1=80 2=- 3=60 4=-");
+    let marks = "student,team\n1,red\nBo Bee,red\n3,blue\n";
+    assert_eq!(totals(&class, intake(&["sum"]), marks), "1=80 2=80 3=60 4=0");
+    // With no times, two hand-ins of one team are not told apart by a guess.
+    assert_eq!(totals(&class, intake(&["sum"]), "student,team\n1,r\n3,r\n"), "1=- 2=0 3=- 4=0");
+}
+
+#[test]
+fn one_member_of_a_downloads_team_can_have_marks_of_their_own() {
+    let class = Class::new(&[("Red_9_assignsubmission_file/a.py", "80")]);
+    let sheet = "Identifier,Full name,Group,Grade,Maximum grade\nParticipant 1,Al Ant,Red,,100\nParticipant 2,Bo Bee,Red,,100\n";
+    fs::write(class.path("sheet"), sheet).unwrap();
+    let book = graded(&class, intake(&["sum"]), "student,add\nBo Bee,-20\nRed,5\n").unwrap();
+    assert_eq!(Grades::of(&book).unwrap().in_sheet, [("1", 85.0), ("2", 65.0)].into());
+}

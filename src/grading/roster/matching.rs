@@ -84,7 +84,8 @@ impl Index {
     }
 
     fn rows(&self, texts: impl IntoIterator<Item = String>) -> Vec<usize> {
-        let mut rows: Vec<usize> = texts.into_iter().filter_map(|text| self.0.get(&text)).flatten().copied().collect();
+        let mut rows: Vec<usize> =
+            texts.into_iter().filter_map(|text| self.0.get(&text)).flatten().copied().collect();
         rows.sort_unstable();
         rows.dedup();
         rows
@@ -104,7 +105,8 @@ struct Finder<'a> {
 
 impl<'a> Finder<'a> {
     fn new(sheet: &'a Sheet, platform: Platform) -> Self {
-        let is_own_sheet = platform == sheet.platform && matches!(platform, Platform::Canvas | Platform::Moodle);
+        let is_own_sheet =
+            platform == sheet.platform && matches!(platform, Platform::Canvas | Platform::Moodle);
         let ids = Index::of(sheet, |member| {
             let ids = if is_own_sheet { std::slice::from_ref(&member.key) } else { &member.ids };
             let users = ids.iter().filter_map(|id| Some(id.split_once('@')?.0));
@@ -122,8 +124,10 @@ impl<'a> Finder<'a> {
 
     fn by_id(&self, person: &Person) -> Vec<usize> {
         // Such a number can only be in a list that the teacher made, and `ID number` is always the school's.
-        let may_hold_it = self.sheet.platform == Platform::Plain && self.sheet.header().column("idnumber").is_none();
-        let ids = if self.has_internal_ids() && !self.is_own_sheet && !may_hold_it { &[] } else { &person.ids[..] };
+        let may_hold_it =
+            self.sheet.platform == Platform::Plain && self.sheet.header().column("idnumber").is_none();
+        let ids =
+            if self.has_internal_ids() && !self.is_own_sheet && !may_hold_it { &[] } else { &person.ids[..] };
         let login = Some(&person.name).filter(|_| !self.is_own_sheet);
         self.ids.rows(ids.iter().chain(login).map(|id| id.to_lowercase()))
     }
@@ -141,7 +145,10 @@ impl<'a> Finder<'a> {
             [row] => self.platform != Platform::Moodle || by_name.contains(&row),
             _ => self.platform != Platform::Moodle && !by_name.is_empty(),
         };
-        let all = |rows: &[usize], ground| Claim { rows: rows.iter().map(|&row| (row, ground)).collect(), note: None };
+        let all = |rows: &[usize], ground| Claim {
+            rows: rows.iter().map(|&row| (row, ground)).collect(),
+            note: None,
+        };
         match (&by_id[..], &by_name[..]) {
             _ if !team.is_empty() && !is_one_student => all(&team, Ground::Id),
             (&[row], _) => self.check(person, row, &by_name),
@@ -166,9 +173,8 @@ impl<'a> Finder<'a> {
         }
 
         let clash = format!("the id of {} is that of {} in the sheet", person.name, member.name);
-        let is_trusted = may_be_team
-            || !self.has_internal_ids()
-            || (!is_anothers && is_alike(&person.name, &member.name));
+        let is_trusted =
+            may_be_team || !self.has_internal_ids() || (!is_anothers && is_alike(&person.name, &member.name));
         let (rows, outcome) = match by_name {
             _ if is_trusted => (vec![(row, Ground::Id)], "the id counts"),
             &[named] => (vec![(row, Ground::Coincidence), (named, Ground::Name)], "the name counts"),

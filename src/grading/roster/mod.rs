@@ -151,8 +151,10 @@ pub fn settle(
     }
 
     let suspects = Suspects::among(people, sheet, platform);
-    let doubts: Vec<_> =
-        people.iter().map(|person| if is_graded(person) { None } else { suspects.doubt_about(person) }).collect();
+    let doubts: Vec<_> = people
+        .iter()
+        .map(|person| if is_graded(person) { None } else { suspects.doubt_about(person) })
+        .collect();
     for (person, doubt) in people.iter_mut().zip(doubts) {
         person.doubt = person.doubt.take().filter(|_| !is_graded(person)).or(doubt);
     }
@@ -184,8 +186,10 @@ impl<'a> Suspects<'a> {
             let is_teamwork = are_most(renamed.len()) || renamed.iter().any(is_unlike);
             return Self { authors: renamed.iter().map(|person| &person.author).collect(), is_teamwork };
         }
-        let authors: Vec<_> = present.clone().filter(|person| is_stranger(person)).map(|person| &person.author).collect();
-        let is_nobody = |author: &&&Author| !sheet.members.iter().any(|row| is_alike(&author.name, &row.name));
+        let authors: Vec<_> =
+            present.clone().filter(|person| is_stranger(person)).map(|person| &person.author).collect();
+        let is_nobody =
+            |author: &&&Author| !sheet.members.iter().any(|row| is_alike(&author.name, &row.name));
         let is_teamwork = are_most(authors.len()) && are_most(authors.iter().filter(is_nobody).count());
         Self { authors, is_teamwork }
     }
@@ -196,6 +200,9 @@ impl<'a> Suspects<'a> {
                          give them in the column `team` of --marks";
             return Some(doubt.to_owned());
         }
-        self.authors.iter().find(|author| is_alike(&author.name, &absent.student.name)).map(|author| may_be_by(author))
+        self.authors
+            .iter()
+            .find(|author| is_alike(&author.name, &absent.student.name))
+            .map(|author| may_be_by(author))
     }
 }

@@ -81,11 +81,17 @@ impl Sheet<'_> {
 
     /// Canvas wants its ids, and the section that follows them under a title that may be translated.
     fn identity_columns(&self) -> Vec<usize> {
-        let is_id = |title: &str| is_identity(title) || matches!(&*squash(title), "integrationid" | "rootaccount");
+        let is_id =
+            |title: &str| is_identity(title) || matches!(&*squash(title), "integrationid" | "rootaccount");
         let section = self.header().texts().take_while(|title| is_id(title)).count();
-        let section = self.header().column("section").unwrap_or(section.max(self.header().column("id").unwrap_or(0) + 1));
+        let section = self
+            .header()
+            .column("section")
+            .unwrap_or(section.max(self.header().column("id").unwrap_or(0) + 1));
         let graded = self.grade_columns();
-        (0..=section).filter(|at| *at < self.header().cells.len() && *at != self.column && !graded.contains(at)).collect()
+        (0..=section)
+            .filter(|at| *at < self.header().cells.len() && *at != self.column && !graded.contains(at))
+            .collect()
     }
 
     /// The cells of the grades' column that are written, by record.
@@ -105,7 +111,8 @@ impl Sheet<'_> {
 
     fn encode(&self, text: &str) -> Result<Vec<u8>> {
         table::encode(text, self.original).ok_or_else(|| {
-            Diagnostic::new("the sheet cannot be written in its own encoding").help("save it as UTF-8, and run again")
+            Diagnostic::new("the sheet cannot be written in its own encoding")
+                .help("save it as UTF-8, and run again")
         })
     }
 }

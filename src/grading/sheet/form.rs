@@ -147,8 +147,7 @@ impl<'a> Sheet<'a> {
             }
             [] => {
                 let widest = self.records.iter().map(|record| record.cells.len()).max().unwrap_or(0);
-                let column =
-                    header.column("endoflineindicator").unwrap_or(widest);
+                let column = header.column("endoflineindicator").unwrap_or(widest);
                 let is_bare = self.platform == Platform::Brightspace && !name.contains(POINTS_GRADE);
                 let suffix = if is_bare { POINTS_GRADE } else { "" };
                 self.column = column;
@@ -170,8 +169,8 @@ impl<'a> Sheet<'a> {
     }
 
     fn find_maximum(&mut self, points: Option<f64>) -> Result<()> {
-        let in_title =
-            pattern!(r"(?:MaxPoints:|\[[^\]]*[:：])[^\d\]>]*(\d[\d.,]*)[^\[]*$").captures(self.header().cell(self.column));
+        let in_title = pattern!(r"(?:MaxPoints:|\[[^\]]*[:：])[^\d\]>]*(\d[\d.,]*)[^\[]*$")
+            .captures(self.header().cell(self.column));
         let (record, stated) = match (self.platform, self.points_row) {
             _ if self.new_title.is_some() => return Ok(()),
             (Platform::Moodle, _) => {
@@ -238,9 +237,14 @@ fn find_header(records: &[Record]) -> Option<(usize, Platform)> {
         let is_worksheet =
             (is_full || (has(record, "identifier") && has(record, "grade"))) && word(record) != shared;
         let is_canvas = has(record, "id")
-            && (has(record, "sisloginid") || ((has(record, "student") || has(record, "sisuserid") || squash(record.cell(0)) == "lastname") && has(record, "section")));
+            && (has(record, "sisloginid")
+                || ((has(record, "student")
+                    || has(record, "sisuserid")
+                    || squash(record.cell(0)) == "lastname")
+                    && has(record, "section")));
         // A first column that names the assignment, such as `hw1`, looks like a participant's number.
-        let is_constant = matches!(&records[at + 1..], [first, second, ..] if first.cell(0) == second.cell(0));
+        let is_constant =
+            matches!(&records[at + 1..], [first, second, ..] if first.cell(0) == second.cell(0));
         let platform = if is_canvas {
             Platform::Canvas
         } else if has(record, "githubusername") {
@@ -266,4 +270,3 @@ fn find_header(records: &[Record]) -> Option<(usize, Platform)> {
         Some((records.iter().position(|record| record.texts().any(is_identity))?, Platform::Plain))
     })
 }
-

@@ -103,7 +103,8 @@ fn id_columns(header: &Record, platform: Platform) -> Vec<usize> {
 /// With what stands between the parts of a name.
 fn name_columns(header: &Record, platform: Platform) -> (Vec<usize>, &'static str) {
     let whole = NAMES.iter().find_map(|title| header.column(title));
-    let parts: Vec<usize> = ["firstname", "lastname"].iter().filter_map(|title| header.column(title)).collect();
+    let parts: Vec<usize> =
+        ["firstname", "lastname"].iter().filter_map(|title| header.column(title)).collect();
     let is_second_free = !is_identity(header.cell(1)) && squash(header.cell(1)) != "status";
     match (platform, whole, &parts[..]) {
         (_, Some(at), _) => (vec![at], ""),
@@ -122,11 +123,17 @@ pub fn members(records: &[Record], platform: Platform, points_row: Option<usize>
     let mut members = Vec::new();
     let mut lines = BTreeMap::new();
     for (at, record) in records.iter().enumerate().skip(1).filter(|&(at, _)| Some(at) != points_row) {
-        let name =
-            name_columns.iter().map(|&at| record.cell(at)).filter(|part| !part.is_empty()).collect::<Vec<_>>().join(joint);
+        let name = name_columns
+            .iter()
+            .map(|&at| record.cell(at))
+            .filter(|part| !part.is_empty())
+            .collect::<Vec<_>>()
+            .join(joint);
         let own = match platform {
             Platform::Moodle => Some(participant(record.cell(0))),
-            Platform::Canvas => Some(header.column("id").map(|at| record.cell(at)).filter(|id| !id.is_empty())),
+            Platform::Canvas => {
+                Some(header.column("id").map(|at| record.cell(at)).filter(|id| !id.is_empty()))
+            }
             _ => None,
         };
         // Canvas has rows about the columns, and a made-up student for previews.

@@ -240,7 +240,11 @@ impl Catalog {
         let mut paths = match collection {
             Some(collection) if !format::is_marked(path) => search::members(collection)?,
             _ if self.collection().is_some_and(|own| Some(own) == path.parent()) => search::member(path),
-            _ => Search::thorough().problems(path, DEPTH),
+            _ => {
+                // A folder that cannot be read may be a problem, and loading it as one gives the error.
+                let mut search = Search::thorough();
+                [search.problems(path, DEPTH), search.unreadable].concat()
+            }
         };
         if collection.is_none() && paths != [path] {
             let files = folder::list(path)?.into_iter().filter(|entry| !entry.is_folder);

@@ -18,17 +18,19 @@ pub struct Search {
     budget: usize,
     /// How many entries of one folder are tried as problems.
     widest: usize,
+    /// The folders that could not be looked into for problems.
+    pub unreadable: Vec<PathBuf>,
 }
 
 impl Search {
     /// For a folder that we merely happen to be in, such as a home.
     pub fn brief() -> Self {
-        Self { budget: 30_000, widest: GLANCE }
+        Self { budget: 30_000, widest: GLANCE, unreadable: Vec::new() }
     }
 
     /// For a folder that the user named.
     pub fn thorough() -> Self {
-        Self { budget: 2_000_000, widest: folder::MAX_ENTRIES }
+        Self { budget: 2_000_000, widest: folder::MAX_ENTRIES, unreadable: Vec::new() }
     }
 
     fn glance(&mut self, folder: &Path) -> Vec<FolderItem> {
@@ -77,6 +79,9 @@ impl Search {
     pub fn problems(&mut self, folder: &Path, depth: usize) -> Vec<PathBuf> {
         if self.budget > 0 && self.is_problem(folder) {
             return vec![folder.to_owned()];
+        } else if folder::list_some(folder, 1).is_err() {
+            self.unreadable.push(folder.to_owned());
+            return Vec::new();
         } else if depth == 0 {
             return Vec::new();
         }

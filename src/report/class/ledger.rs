@@ -24,7 +24,8 @@ pub fn replace(out: &Path, files: &[(String, Vec<u8>)]) -> Result<Vec<Diagnostic
     // Wherever the writing is cut short, each file is one of these.
     let either: Ledger = old.union(&new).cloned().collect();
     save(&either)?;
-    let is_ours = |name: &str| fs::read(out.join(name)).is_ok_and(|content| either.contains(&entry(name, &content)));
+    let is_ours =
+        |name: &str| fs::read(out.join(name)).is_ok_and(|content| either.contains(&entry(name, &content)));
 
     let mut warnings = Vec::new();
     for (name, content) in files {
@@ -32,12 +33,15 @@ pub fn replace(out: &Path, files: &[(String, Vec<u8>)]) -> Result<Vec<Diagnostic
         if path.exists() && !is_ours(name) {
             let kept = free_name(&path);
             fs::rename(&path, &kept).context("keep your file", &path)?;
-            warnings.push(Diagnostic::new(format!("{name} was edited, so your version is kept here")).at(kept));
+            warnings
+                .push(Diagnostic::new(format!("{name} was edited, so your version is kept here")).at(kept));
         }
         let draft = state.join("draft");
         atomic::put(&draft, content)?;
         let folder = path.parent().unwrap_or(out);
-        fs::create_dir_all(folder).and_then(|()| fs::rename(&draft, &path)).context("write the file", &path)?;
+        fs::create_dir_all(folder)
+            .and_then(|()| fs::rename(&draft, &path))
+            .context("write the file", &path)?;
     }
     // An earlier sheet or letter would hold grades that no longer stand.
     let names: BTreeSet<&String> = files.iter().map(|(name, _)| name).collect();

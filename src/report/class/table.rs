@@ -68,7 +68,9 @@ fn strays(book: &Gradebook) -> Vec<String> {
 fn concern_lines(grades: &Grades) -> Vec<String> {
     let mut lines = Vec::new();
     // A warning has listed the replaced grades.
-    for (concern, students) in concerns(grades).into_iter().filter(|(concern, _)| concern.kind != ConcernKind::Replaced) {
+    for (concern, students) in
+        concerns(grades).into_iter().filter(|(concern, _)| concern.kind != ConcernKind::Replaced)
+    {
         let names = listed(students.iter().map(|&index| who(grades.students[index].student)));
         lines.extend(item(&format!("{names}: {}", concern.text)));
     }
@@ -135,7 +137,8 @@ fn score_columns(grades: &Grades) -> Vec<Column> {
     let mut columns = Vec::new();
     for (index, assignment) in grades.book.problems.iter().enumerate() {
         let problems = grades.students.iter().map(|grade| &grade.problems[index]);
-        let width = problems.clone().map(|problem| points(problem.points.score.points).len()).max().unwrap_or(0);
+        let width =
+            problems.clone().map(|problem| points(problem.points.score.points).len()).max().unwrap_or(0);
         let cells = problems.map(|problem| cell(problem, width));
         columns.push(Column::new(&assignment.name, cells, 20, Alignment::Right));
     }
@@ -232,9 +235,8 @@ fn summary(grades: &Grades) -> String {
         .filter(|(number, _)| *number > 0)
         .map(|(number, what)| format!("{number} {what}"))
         .collect();
-    let mean = statistics
-        .mean
-        .map(|mean| format!("; mean {} of {}", show_points(mean), show_points(grades.max)));
+    let mean =
+        statistics.mean.map(|mean| format!("; mean {} of {}", show_points(mean), show_points(grades.max)));
     let students = count(book.students.len(), "student");
     format!("{students} from {}: {}{}", book.platform.name(), counts.join(", "), mean.unwrap_or_default())
 }

@@ -33,6 +33,8 @@ pub struct Manifest {
     pub function: Option<Function>,
     /// Tests that a framework runs against the solution's code.
     pub unit: Option<Unit>,
+    /// Points that the teacher gives by hand. They come out of the problem's.
+    pub manual: Vec<Manual>,
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -57,6 +59,16 @@ pub struct Subtask {
     /// The groups that must pass; otherwise this one is skipped and scores 0.
     #[serde(default)]
     pub requires: Vec<String>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Manual {
+    /// The title of its column in the marks.
+    pub name: String,
+    #[serde(deserialize_with = "written::points")]
+    #[schemars(with = "f64")]
+    pub points: Option<f64>,
 }
 
 #[derive(Clone, Copy, Default, Deserialize, JsonSchema)]

@@ -2,6 +2,7 @@
 
 mod expectations;
 mod manifest;
+mod manual;
 mod subtasks;
 #[cfg(test)]
 mod tests;
@@ -61,13 +62,16 @@ pub fn load(root: &Path, layers: Layers<'_>) -> Result<Parts> {
     let unit_files = manifest.unit.iter().flat_map(|unit| unit.public.iter().chain(&unit.hidden));
     let unit_files: Vec<_> = unit_files.map(|name| root.join(name)).collect();
     let tests = read_tests(&mut problem, &entries, &settings, &unit_files)?;
+    problem.manual = manual::read(&manifest.manual, &file)?;
     if manifest.group.is_empty() {
-        problem.share_by_weight(tests, settings.points.unwrap_or(100.0));
+        let points = manual::points_left(settings.points.unwrap_or(100.0), &problem.manual, &file)?;
+        problem.share_by_weight(tests, points);
     } else {
         subtasks::arrange(&mut problem, tests, &manifest.group, &file)?;
-        let sum = problem.scoring.root().points;
+        let sum = problem.points();
         if let Some(points) = own.points.filter(|points| (points - sum).abs() > 1e-6) {
-            let error = Diagnostic::new(format!("the groups add up to {sum} points, not {points}"));
+            let parts = if problem.manual.is_empty() { "groups" } else { "groups and [[manual]]" };
+            let error = Diagnostic::new(format!("the {parts} add up to {sum} points, not {points}"));
             return Err(file.locate(error.help("mend their points, or leave this key out"), &["points"]));
         }
     }

@@ -57,12 +57,17 @@ pub fn warnings(grades: &Grades) -> Vec<Diagnostic> {
         return warnings;
     }
     if grades.students.iter().all(|grade| canvas_row(grade).is_none()) {
-        let warning = Diagnostic::new(format!("{CANVAS} has no rows, as nobody has both a score and a user id"));
-        warnings.push(warning.help("anonymous grading hides the ids: download again once the names are shown"));
+        let warning =
+            Diagnostic::new(format!("{CANVAS} has no rows, as nobody has both a score and a user id"));
+        warnings
+            .push(warning.help("anonymous grading hides the ids: download again once the names are shown"));
     } else if grades.book.sheet.points.is_none() {
         let max = show_points(grades.max);
-        let warning = Diagnostic::new(format!("{CANVAS} is out of {max}, and Canvas does not scale what it imports"));
-        warnings.push(warning.help("give what the assignment is worth with --points, or the gradebook with --sheet"));
+        let warning =
+            Diagnostic::new(format!("{CANVAS} is out of {max}, and Canvas does not scale what it imports"));
+        warnings.push(
+            warning.help("give what the assignment is worth with --points, or the gradebook with --sheet"),
+        );
     }
     warnings
 }

@@ -100,9 +100,7 @@ fn a_moodle_worksheet_says_who_is_late() {
         Participant 8,,\"Monday, 1 March 2027, 11:05 AM\"\n";
     fs::write(class.path("sheet"), text).unwrap();
     let (sheet, _) = sheet_settings(Some(&class.path("sheet")), None, None, &intake.problems).unwrap();
-    let book = class
-        .read(&Intake { sheet, ..due("2027-03-01 14:00") })
-        .unwrap();
+    let book = class.read(&Intake { sheet, ..due("2027-03-01 14:00") }).unwrap();
     assert_eq!([book.students[0].late, book.students[1].late], [true, false]);
 }
 
@@ -174,4 +172,81 @@ fn a_bad_sheet_is_refused_with_its_cause() {
             written(&CANVAS, Flags { sheet: Some(sheet.as_bytes()), column, points: None }).unwrap_err();
         assert!(error.message.contains(why), "{sheet:?}: {error}");
     }
+}
+
+#[test]
+fn a_moodle_team_is_known_by_its_cleaned_name_and_never_by_its_number() {
+    let files = [
+        ("Team A_2_assignsubmission_file/a.py", "70"),
+        ("RD Bos_1_assignsubmission_file/a.py", "40"),
+        ("Di Doe_5_assignsubmission_file/a.py", "20"),
+    ];
+    let sheet = "Identifier,Full name,Status,Group,Grade,Maximum grade\nParticipant 1,Al Ant,,Team_A,{>7},10\n\
+        Participant 2,Bo Bee,,Red,{>0},10\nParticipant 3,Cy Cat,,R&D: Bo's,{>4},10\n\
+        Participant 4,Di Doe,,Di Doe,{>2},10\nParticipant 5,Ed Eel,,Di_Doe,{>2},10\n";
+    assert_fills(&files, None, "moodle.csv", sheet);
+}
+
+#[test]
+fn an_id_that_belongs_to_another_name_gives_nobody_a_wrong_grade() {
+    let files = [
+        ("Al Roe_1_assignsubmission_file/a.py", "70"),
+        ("Bo Roe_2_assignsubmission_file/a.py", "40"),
+        ("Team Red_3_assignsubmission_file/a.py", "10"),
+    ];
+    assert_fills(
+        &files,
+        None,
+        "sheet.csv",
+        "ID number,Name,Grade\n2,Al Roe,{>70}\n1,Bo Roe,{>40}\n3,Cy Cat,{>0}\n",
+    );
+    for (name, sheet) in [
+        ("sheet.csv", "ID,Name,Grade\n2,Al Roe,{>70}\n1,Bo Roe,{>40}\n3,Cy Cat,\n"),
+        (
+            "moodle.csv",
+            "Identifier,Full name,Grade\nParticipant 2,Al Roe,{>70}\nParticipant 1,Bo Roe,{>40}\nParticipant 3,Cy Cat,\n",
+        ),
+    ] {
+        assert_fills(&files, None, name, sheet);
+        let grades = written(&files, Flags { sheet: Some(sheet.as_bytes()), ..Flags::default() }).unwrap().0;
+        assert!(grades.contains("the id of Al Roe is that of Bo Roe in the sheet"), "{grades}");
+    }
+}
+
+#[test]
+fn canvas_may_export_last_and_first_names_apart() {
+    let sheet = "LastName,FirstName,ID,Section,HW (5)\nPoints Possible,,,,4\nDoe,Jo,1,A,{>3}\nPoe,Cy,4,A,Excused\nStudent,Test,5,A,\n";
+    assert_fills(&CANVAS, None, "canvas.csv", sheet);
+    let grades = written(&CANVAS, Flags { sheet: Some(sheet.as_bytes()), ..Flags::default() }).unwrap().0;
+    assert!(grades.contains("\n1,\"Doe, Jo\",75,"), "{grades}");
+}
+
+#[test]
+fn blackboard_in_any_language() {
+    let files = [("Tarea_jd_intento_2027-03-01-09-00-00_a.py", "75")];
+    let sheet = "Apellidos,Nombre,Nombre de usuario,Último acceso,Tarea 1 [Puntos totales: 20 Puntuación] |71\n\
+        Doe,Jo,jd,,{>15}\nRoe,Al,ar,,{>0}\n";
+    assert_fills(&files, None, "blackboard.csv", sheet);
+    assert_fills(&files, Some("Tarea 1"), "blackboard.csv", sheet);
+}
+
+#[test]
+fn github_classrooms_grades_know_teams() {
+    let files = [("hw1-submissions/hw1-jd/a.py", "75"), ("hw1-submissions/hw1-red/a.py", "50")];
+    let sheet = "assignment_name,github_username,roster_identifier,student_repository_name,points_awarded,points_available\n\
+        hw1,jd,Jo Doe,hw1-jd,{0>15},20\nhw1,ar,Al Roe,hw1-red,{>10},20\nhw1,cp,,hw1-red,{>10},20\n";
+    assert_fills(&files, None, "sheet.csv", sheet);
+}
+
+#[test]
+fn each_of_gradescopes_submitters_is_matched_alone() {
+    let metadata =
+        "submission_5:\n  :submitters:\n  - :name: Jo Doe\n    :email: jo@example.org\n  - :name: Al Roe\n";
+    let files = [("submission_metadata.yml", metadata), ("submission_5/a.py", "75")];
+    assert_fills(
+        &files,
+        None,
+        "sheet.csv",
+        "Name,Email,Grade\nJo Doe,jo@example.org,{>75}\nAl Roe,al@example.org,{>75}\n",
+    );
 }

@@ -1,0 +1,123 @@
+//! From what the tests gave to final grades, and to the files that a platform takes back.
+
+use std::io::Read;
+
+use crate::grade::{GRADE, class, first_columns};
+use crate::support::*;
+
+const RIGHT: &str = "read n; echo $((2 * n))";
+/// Right for half of the secret tests.
+const HALF: &str = "echo 4";
+const DESIGN: &str = "points = 50\n[[manual]]\nname = 'design'\npoints = 10\n";
+
+#[test]
+fn one_grade_stands_everywhere_with_how_it_came_about() {
+    let place = class(
+        3,
+        &[
+            ("HW_al_attempt_2027-03-02-13-00-00_a.sh", RIGHT),
+            ("HW_bo_attempt_2027-03-01-12-10-00_b.sh", "if"),
+            ("HW_cy_attempt_2027-03-01-09-00-00_c.sh", HALF),
+        ],
+    );
+    place.file("double/problem.toml", DESIGN).file("mine/fixes/bo.sh", RIGHT.replace("2 * n", "n + n"));
+    place.file("sheet.csv", "Username,HW [Total Pts: 10 Score] |1\nal,\nbo,\ncy,9.00\ndi,\n");
+    let flags =
+        "--sheet sheet.csv --marks mine/marks.csv --due '2027-03-01 12:00' --late 10%/day --grace 15m";
+    let grade = |rows: &str| {
+        place.file("mine/marks.csv", format!("student,problem,add,comment,use,team,design\n{rows}"));
+        place.judge(&format!("{GRADE} {flags}"))
+    };
+    grade("al,,,,,,5\nzed,,,,,,\n").exits(2).says("fits no student").says("marks.csv:3");
+    grade("al,,,,,,5\n").exits(2).says("no score for 3 of 4").says("no points for `design`");
+    let rows = "al,,,Good <b>work,,,5\nbo,double,-5,A slip,fixes/bo.sh,,10\ncy,,,,,red,10\ndi,,,,,red,0\n";
+    grade(rows).exits(0).says(" 3 new").says("cy: the sheet's 9.00 is replaced by 6");
+    let whole = grade(rows).exits(0).says(" 0 new");
+
+    let sheet = place.read("out/blackboard.csv");
+    assert!(sheet.ends_with("al,7\nbo,9\ncy,6\ndi,4\n"), "{sheet}");
+    assert_eq!(
+        first_columns(&place, "out/grades.csv", 9)[1..],
+        ["al,al,45,7,10,yes,,8,2", "bo,bo,45,9,10,,,8,", "cy,cy,30,6,10,,,4,", "di,di,20,4,10,,,4,"]
+    );
+    let letter = place.read("out/feedback/HW_al_attempt_2027-03-02-13-00-00_feedback.txt");
+    let page = place.read("out/report.html");
+    for line in ["7 / 10", "Points: 45 / 50", "2 days late, at 10% per day: -2", "design: 5 / 10", "Good "] {
+        assert!(letter.contains(line) && page.contains(line), "{line}\n{letter}");
+    }
+    let results: serde_json::Value = serde_json::from_str(&place.read("out/results.json")).unwrap();
+    assert_eq!([&results["results"][0]["score"], &results["results"][0]["max_score"]], [40.0, 40.0]);
+
+    let shard = |number, more: &str| {
+        place
+            .judge(&format!("grade class -p double {flags} --shard {number}/3 --out {number} {more}"))
+            .exits(0)
+    };
+    for number in 1..=3 {
+        shard(number, "");
+    }
+    assert_eq!(place.judge("merge 1 2 3 --out merged").exits(0).stdout, whole.stdout);
+    assert_eq!(place.read("merged/grades.csv"), place.read("out/grades.csv"));
+    place.file("mine/marks.csv", place.read("mine/marks.csv").replace("-5", "-6"));
+    shard(2, "");
+    place.judge("merge 1 2 3 --out merged").exits(2).says("different --marks");
+}
+
+#[test]
+fn points_by_hand_are_not_the_tests_to_give() {
+    let place = class(1, &[("al.sh", RIGHT)]);
+    place.file("double/problem.toml", DESIGN);
+    let result = place.judge("run -p double class/al.sh --format json").exits(0).first();
+    assert_eq!([&result["score"], &result["max_score"]], [40.0, 40.0]);
+    let ran = place.judge("run -p double class/al.sh --format gradescope").says("up to 10 more for design");
+    assert_eq!(ran.json()["score"], 40.0);
+    for (manifest, cause) in
+        [(DESIGN.replace("50", "5"), "has only 5"), (DESIGN.replace("design", "Set"), "cannot be the title")]
+    {
+        place.file("double/problem.toml", manifest).judge("run -p double class/al.sh").exits(2).says(cause);
+    }
+}
+
+#[test]
+fn canvas_gets_a_zip_and_a_sheet_that_undoes_nothing() {
+    let place =
+        class(3, &[("antal_1_91_a.sh", RIGHT), ("beebo_2_92_a.sh", HALF), ("cs101_5_300_9300_a.sh", HALF)]);
+    place.judge(GRADE).exits(0).says("Canvas does not scale");
+    let sheet = "Student,ID,Section,Quiz (6),HW (7)\nPoints Possible,,,5,10\n\"Ant, Al\",1,A,3,10.00\n\"Bee, Bo\",2,A,4,\n\
+        \"Cat, Cy\",300,A,4,Excused\n";
+    place
+        .file("sheet.csv", sheet)
+        .judge(&format!("{GRADE} --sheet sheet.csv"))
+        .exits(0)
+        .says("your whole sheet");
+    assert_eq!(place.read("out/canvas-import.csv"), "Student,ID,Section,HW (7)\n\"Bee, Bo\",2,A,5\n");
+
+    let mut zip = zip::ZipArchive::new(std::fs::File::open(place.path("out/feedback.zip")).unwrap()).unwrap();
+    assert_eq!(zip.len(), 3);
+    for (name, total) in [("antal_1_91_feedback.txt", "10 / 10"), ("cs101-5_300_9300_feedback.txt", "5 / 10")]
+    {
+        let mut letter = String::new();
+        zip.by_name(name).unwrap().read_to_string(&mut letter).unwrap();
+        assert!(letter.contains(&format!("Total: {total}")), "{letter}");
+    }
+    place
+        .file("hidden/anon_aB3dE_91_a.sh", RIGHT)
+        .judge("grade hidden -p double --out anonymous")
+        .says("has no rows");
+}
+
+#[test]
+fn a_regrading_keeps_the_teachers_files_and_drops_only_its_own() {
+    let place = class(1, &[("al.sh", RIGHT), ("bo.sh", RIGHT), ("cy.sh", RIGHT)]);
+    place.judge(GRADE).exits(0);
+    let mine = ["out/feedback/notes.md", "out/sheet.csv", "out/feedback/al.txt"];
+    for name in mine {
+        place.file(name, name);
+    }
+    std::fs::remove_file(place.path("class/cy.sh")).unwrap();
+    place.judge(GRADE).exits(0).says("feedback/al.txt was edited");
+    assert!(!place.judge(GRADE).exits(0).stderr.contains("edited"));
+    assert_eq!([mine[0], mine[1], "out/feedback/al.edited.txt"].map(|name| place.read(name)), mine);
+    assert!(place.read("out/feedback/al.txt").contains("100 / 100"));
+    assert!(!place.path("out/feedback/cy.txt").exists());
+}
