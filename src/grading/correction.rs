@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::path::Path;
 
-use super::choose::problem_of;
+use super::choose::{Choice, choose, problem_of};
 use super::gradebook::Student;
 use super::hand_in::Attempt;
 use super::item::{Content, Item};
@@ -11,6 +11,8 @@ use super::name::{file_name, join};
 use super::{Intake, Pick};
 use crate::build::submission::{self, Code, Links, SubmittedFile, Unpacker};
 use crate::support::diagnostic::Result;
+
+const REPLACED: &str = "a corrected copy was judged in its place";
 
 /// Makes the correction, if the pick names one. Gives the pick of a file in the hand-in that is left to follow.
 pub fn apply(
@@ -45,29 +47,25 @@ pub fn apply(
         |attempt: &Attempt| attempt.files.iter().any(|file| file.code.is_some() && is_meant(file));
     let age = attempts.iter().position(has_source).unwrap_or(0);
     let own = &mut attempts[age].files;
-    let replaced = "a corrected copy was judged in its place";
 
-    if let [SubmittedFile { item, code: Some(code) }] = &files[..] {
-        let candidates =
-            own.iter_mut().filter(|file| problem_of(file, &problems).is_none_or(|own| own == problem));
-        let likeness = |file: &SubmittedFile| likeness(code, file.code.as_ref()?);
-        if let Some(original) =
-            candidates.filter(|file| likeness(file).is_some()).max_by_key(|file| likeness(file))
-        {
-            student.unused.push(original.item.unused(replaced));
-            student
-                .repairs
-                .push(format!("put a corrected copy in place of {}", file_name(&original.item.path)));
-            let path = original.path().to_owned();
-            original.item = Item { path: original.item.path.clone(), ..item.clone() };
-            original.code = Some(Code { path, ..code.clone() });
-            let problem = Some(problems[problem].to_owned());
-            return Ok(Some(Pick { file: item.origin.clone(), problem, ..pick.clone() }));
-        }
+    if let [SubmittedFile { item, code: Some(code) }] = &files[..]
+        && let Some(index) =
+            original_of(code, own, |file| problem_of(file, &problems).is_none_or(|own| own == problem))
+    {
+        let original = &mut own[index];
+        student.unused.push(original.item.unused(REPLACED));
+        student.repairs.push(format!("put a corrected copy in place of {}", file_name(&original.item.path)));
+        original.code = Some(Code { path: original.path().to_owned(), ..code.clone() });
+        original.item = Item { path: original.item.path.clone(), ..item.clone() };
+        // A pick would make the program start in this file, which is wrong for a module.
+        let choice = &choose(own, &[], intake)?[problem];
+        let is_used = matches!(choice, Choice::Program(selection) if selection.program.contains(&index));
+        let problem = Some(problems[problem].to_owned());
+        return Ok((!is_used).then(|| Pick { file: item.origin.clone(), problem, ..pick.clone() }));
     }
 
     // A whole project, or a file that is like none of the student's, stands for all their work on the problem.
-    student.unused.extend(own.extract_if(.., |file| is_meant(file)).map(|file| file.item.unused(replaced)));
+    student.unused.extend(own.extract_if(.., |file| is_meant(file)).map(|file| file.item.unused(REPLACED)));
     student.repairs.push(format!("took a corrected copy of {}", problems[problem]));
     for file in &mut files {
         file.item.path = join(file_name(problems[problem]), &file.item.path);
@@ -87,11 +85,21 @@ fn list(copy: &Path, written: &str) -> Result<Vec<Item>> {
     Ok(items.into_iter().map(|item| Item { origin: join(origin, &item.origin), ..item }).collect())
 }
 
-/// Whether the names agree, and how many lines do. None for a file of another kind.
-fn likeness(copy: &Code, original: &Code) -> Option<(bool, usize)> {
+/// Of the student's files of the same kind, the one with the copy's name, or else with most of its lines.
+fn original_of(
+    copy: &Code,
+    files: &[SubmittedFile],
+    may_be_it: impl Fn(&SubmittedFile) -> bool,
+) -> Option<usize> {
     let text = copy.text();
     let lines: HashSet<&str> = text.lines().map(str::trim).filter(|line| !line.is_empty()).collect();
-    let shared = original.text().lines().filter(|line| lines.contains(line.trim())).count();
-    let has_same_name = copy.path.file_name() == original.path.file_name();
-    (copy.path.extension() == original.path.extension()).then_some((has_same_name, shared))
+    let likeness = |(index, file): (usize, &SubmittedFile)| {
+        let code = file
+            .code
+            .as_ref()
+            .filter(|code| code.path.extension() == copy.path.extension() && may_be_it(file))?;
+        let shared = code.text().lines().filter(|line| lines.contains(line.trim())).count();
+        Some((code.path.file_name() == copy.path.file_name(), shared, index))
+    };
+    files.iter().enumerate().filter_map(likeness).max().map(|(.., index)| index)
 }
