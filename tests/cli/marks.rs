@@ -3,7 +3,6 @@
 use std::io::Read;
 
 use crate::grade::{GRADE, class, first_columns};
-use crate::support::*;
 
 const RIGHT: &str = "read n; echo $((2 * n))";
 /// Right for half of the secret tests.

@@ -174,7 +174,11 @@ fn is_numbered_input(file: &str) -> bool {
 fn has_pair(entries: &[FolderItem]) -> bool {
     // For each test's name, whether something starts a run, and whether something says what must come of it.
     let mut sides = HashMap::<String, (bool, bool)>::new();
-    for part in entries.iter().filter_map(|entry| layout::classify(&entry.name, entry.is_folder)) {
+    for part in entries
+        .iter()
+        .filter(|entry| entry.is_file || entry.is_folder)
+        .filter_map(|entry| layout::classify(&entry.name, entry.is_folder))
+    {
         if part.sign == Sign::Bare && !part.test.contains(|c: char| c.is_ascii_digit()) {
             continue;
         }
