@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use crate::build::Program;
 use crate::build::language::Source;
+use crate::compare::{Mode, literal_patterns};
 use crate::engine::{PreparedProblem, TestRun};
 use crate::problem::{Expectations, Test, TestKind};
 use crate::results::{TestResult, Verdict};
@@ -121,7 +122,9 @@ impl<'a> Tools<'a> {
         };
         let test = Test { answer: None, ..test.clone() };
         let output = self.prepared.output_of(self.patient(reference, &test));
-        content(output.map_err(|error| reference_failed(&error.message))?).map(Some)
+        let output = content(output.map_err(|error| reference_failed(&error.message))?)?;
+        let is_pattern = test.comparison.mode == Mode::Regex && !problem.judges_by_program();
+        Ok(Some(if is_pattern { literal_patterns(&output) } else { output }))
     }
 
     /// Fails if the problem's own program rejects even the reference here, which clears any other solution.

@@ -121,6 +121,22 @@ impl<'a> Cursor<'a> {
         (back + length < REACH).then(|| &self.buffer[self.position - back..self.position + length])
     }
 
+    /// Passes the line's end too, but does not keep it.
+    pub fn read_line(&mut self, line: &mut Vec<u8>) {
+        line.clear();
+        while let piece @ [_, ..] = self.ahead(1) {
+            let end = memchr::memchr2(b'\n', b'\r', piece);
+            let length = end.unwrap_or(piece.len());
+            line.extend_from_slice(&piece[..length]);
+            self.advance(length);
+            if end.is_some() {
+                let is_crlf = self.ahead(2).starts_with(b"\r\n");
+                self.advance(if is_crlf { 2 } else { 1 });
+                return;
+            }
+        }
+    }
+
     /// Where the cursor stands, or the error that stopped it.
     pub fn finish(mut self) -> io::Result<Position> {
         self.peek();

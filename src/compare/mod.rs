@@ -1,10 +1,14 @@
 //! Compares a program's output with the answer, as streams of bytes.
 
+mod contains;
 mod cursor;
 mod diff;
 mod icpc;
 mod letters;
 mod number;
+mod numbers;
+mod patterns;
+mod reader;
 mod scan;
 #[cfg(test)]
 mod tests;
@@ -20,6 +24,9 @@ use cursor::Source;
 pub use icpc::icpc_flags;
 pub use letters::{lines, words};
 pub use number::parse as number;
+pub use numbers::numbers;
+pub use patterns::{bad_pattern, literal_patterns};
+use reader::Reader;
 
 /// The first difference, or `None` if the output is right. The files' own offsets are neither used nor moved.
 pub fn compare(comparison: &Comparison, answer: &File, output: &File) -> io::Result<Option<Difference>> {
@@ -28,7 +35,7 @@ pub fn compare(comparison: &Comparison, answer: &File, output: &File) -> io::Res
 
 /// Whether [`compare`] would accept this output, for texts in memory.
 pub fn accepts(comparison: &Comparison, answer: &[u8], output: &[u8]) -> bool {
-    matches!(find(comparison, &answer, &output), Ok(None))
+    matches!(compare_sources(comparison, &answer, &output), Ok(None))
 }
 
 fn compare_sources(
@@ -36,7 +43,20 @@ fn compare_sources(
     answer: &dyn Source,
     output: &dyn Source,
 ) -> io::Result<Option<Difference>> {
-    find(comparison, answer, output)?.map(|at| diff::describe(comparison, answer, output, at)).transpose()
+    if !comparison.mode.has_free_wording() {
+        let mismatch = find(comparison, answer, output)?;
+        return mismatch.map(|at| diff::describe(comparison, answer, output, at)).transpose();
+    }
+    let mut answer = Reader::new(answer);
+    let mut output = Reader::new(output);
+    let difference = match comparison.mode {
+        Mode::Contains => contains::difference(comparison, &mut answer, &mut output),
+        Mode::Regex => patterns::difference(comparison, &mut answer, &mut output)?,
+        _ => numbers::difference(comparison, &mut answer, &mut output),
+    };
+    answer.finish()?;
+    output.finish()?;
+    Ok(difference)
 }
 
 fn find(comparison: &Comparison, answer: &dyn Source, output: &dyn Source) -> io::Result<Option<Mismatch>> {
@@ -105,9 +125,22 @@ pub enum Mode {
         absolute: Option<f64>,
         relative: Option<f64>,
     },
+    /// Only the numbers count, by their values. The tolerance is that of `Tokens`.
+    Numbers {
+        tolerance: Option<f64>,
+    },
+    /// Each line of the answer stands in the output, in order.
+    Contains,
+    /// Each line of the answer is a pattern for its line of the output.
+    Regex,
 }
 
 impl Mode {
+    /// Whether the answer only says what the output must hold, rather than being a right output.
+    pub fn has_free_wording(self) -> bool {
+        matches!(self, Self::Numbers { .. } | Self::Contains | Self::Regex)
+    }
+
     /// Whether the text is a row of words, however they are spread over lines.
     fn is_by_word(self) -> bool {
         matches!(self, Self::Tokens { .. } | Self::Icpc { .. })

@@ -23,6 +23,7 @@ impl Tolerance {
             Mode::Tokens { tolerance: Some(both) } => {
                 Some(Self { absolute: both, relative: both, is_icpc: false })
             }
+            Mode::Numbers { tolerance } => Self::of(Mode::Tokens { tolerance: tolerance.or(Some(0.0)) }),
             Mode::Icpc { absolute, relative, .. } if absolute.or(relative).is_some() => Some(Self {
                 absolute: absolute.unwrap_or(0.0),
                 relative: relative.unwrap_or(0.0),

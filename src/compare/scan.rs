@@ -20,8 +20,8 @@ pub fn first_mismatch(
     let mode = comparison.mode;
     let outcome = match mode {
         Mode::Exact => scan.bytes(),
-        Mode::Lines | Mode::Unordered => scan.lines(),
         Mode::Tokens { .. } | Mode::Icpc { .. } => scan.words(Tolerance::of(mode), mode.is_space_sensitive()),
+        _ => scan.lines(),
     };
     let mut at = Mismatch { answer: scan.answer.finish()?, output: scan.output.finish()? };
     Ok(match outcome {

@@ -1,3 +1,5 @@
+mod free_wording;
+
 use std::io::{Seek, Write};
 
 use fastrand::Rng;
@@ -276,6 +278,7 @@ fn naive(comparison: Comparison, answer: &str, output: &str) -> bool {
         Mode::Icpc { space_sensitive, absolute, .. } => {
             same_words(absolute.is_some(), false) && (!space_sensitive || layout(&answer) == layout(&output))
         }
+        Mode::Numbers { .. } | Mode::Contains | Mode::Regex => unreachable!("these have tests of their own"),
     }
 }
 

@@ -127,7 +127,7 @@ impl<'a> Lines<'a> {
         let mut number = 1;
         while cursor.offset() < self.content_end && cursor.peek().is_some() {
             let position = Position { offset: cursor.offset(), line: number };
-            read_line(&mut cursor, &mut line);
+            cursor.read_line(&mut line);
             visit(position, &self.case.fold(trim_end(&line)));
             number += 1;
         }
@@ -139,20 +139,4 @@ impl<'a> Lines<'a> {
 /// The same in every run, so that the same line is reported each time.
 fn bucket_of(line: &[u8]) -> usize {
     BuildHasherDefault::<DefaultHasher>::new().hash_one(line) as usize % BUCKETS
-}
-
-/// Passes the line's end too, but does not keep it.
-fn read_line(cursor: &mut Cursor, line: &mut Vec<u8>) {
-    line.clear();
-    while let piece @ [_, ..] = cursor.ahead(1) {
-        let end = memchr::memchr2(b'\n', b'\r', piece);
-        let length = end.unwrap_or(piece.len());
-        line.extend_from_slice(&piece[..length]);
-        cursor.advance(length);
-        if end.is_some() {
-            let is_crlf = cursor.ahead(2).starts_with(b"\r\n");
-            cursor.advance(if is_crlf { 2 } else { 1 });
-            return;
-        }
-    }
 }

@@ -14,6 +14,7 @@ use super::{PreparedProblem, test_data};
 use crate::build::language::{Language, Source};
 use crate::build::{Framework, Program, Signature};
 use crate::compare::Comparison;
+use crate::problem::config::Prompts;
 use crate::problem::{Awards, ExitCode, Grader, Protocol, Rule, Scoring, Streams, TestKind, TimeLimit};
 use crate::support::diagnostic::{Diagnostic, Result};
 use crate::support::digest;
@@ -106,6 +107,9 @@ struct TestKey<'a> {
     passes: u32,
     binary: bool,
     streams: &'a Streams,
+    /// Left out when absent, so that problems without it keep the digests in saved results.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    prompts: Option<Prompts>,
 }
 
 /// It holds no path and nothing of this machine.
@@ -241,6 +245,7 @@ impl PreparedProblem<'_> {
                 passes: problem.task.passes(),
                 binary: problem.binary,
                 streams: problem.task.streams(),
+                prompts: problem.prompts,
             });
             Ok(TestDigest { whole, data, stamp })
         });

@@ -39,6 +39,14 @@ pub fn start(file: &File) -> Option<String> {
     })
 }
 
+/// What a terminal showed. Of a long text, the start.
+pub fn screen(text: &[u8]) -> String {
+    const SCREEN_LINES: usize = 24;
+    let shown = |line: &[u8]| escape_text(&line[..line.len().min(LINE_BYTES)]) + "\n";
+    let more = if text.lines().nth(SCREEN_LINES).is_some() { "[...]\n" } else { "" };
+    text.lines().take(SCREEN_LINES).map(shown).collect::<String>() + more
+}
+
 /// The last lines, and the first few, where Java and the sanitizers name the cause.
 pub fn stderr(text: &[u8]) -> Option<String> {
     let mut lines: Vec<&[u8]> = text.trim_ascii_end().lines().collect();

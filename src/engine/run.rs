@@ -112,7 +112,7 @@ impl<'a> PreparedProblem<'a> {
         let mut pass = self.first_pass(run, &data);
         // With no answer to go by, the usual output limit would be a guess.
         pass.limits.output = self.problem.output_limit.unwrap_or(Size::mib(512));
-        let Execution { outcome, output, .. } = task::batch::execute(&pass)?;
+        let Execution { outcome, output, .. } = task::execute(&pass)?;
         if let Some(failure) = pass.failure(&outcome) {
             return Err(Diagnostic::new(evidence::with_stderr(failure.reason().into(), &outcome.stderr)));
         }

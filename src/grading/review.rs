@@ -46,6 +46,8 @@ enum Cause<'a> {
     MissingLibrary(&'a str),
     Crash(&'a str),
     CompileError(&'a str),
+    /// The right answer is among prompts or labels.
+    ExtraText,
     /// The students fail in different ways, but none passes a test.
     NothingPasses,
 }
@@ -57,6 +59,10 @@ impl fmt::Display for SharedFailure<'_> {
             Cause::MissingLibrary(name) => write!(f, "need the library `{name}`, which was not found"),
             Cause::Crash(how) => write!(f, "crash alike: {how}"),
             Cause::CompileError(error) => write!(f, "get the same compile error: {error}"),
+            Cause::ExtraText => f.write_str(
+                "print the right answer among other text. In problem.toml, `prompts = \"ignore\"` allows prompts on \
+                 the line where the input is typed, and `compare = \"contains\"` allows any other text",
+            ),
             Cause::NothingPasses => write!(f, "pass no test"),
         }
     }
@@ -94,7 +100,10 @@ fn shared_causes<'a>(judged: &[(usize, &'a Judgement)]) -> BTreeMap<Cause<'a>, V
         let is_most_of_class = failed.len() > 1 && failed.len() * 2 > judged.len();
         // What one toolchain lacks can only show among those who use it.
         let is_most_of_language = in_language >= QUORUM && in_language * 2 > users[language];
-        if is_most_of_class || is_most_of_language {
+        // Habits of prompting differ, so a setting that is too strict catches only a part of the class.
+        let are_many_prompting =
+            cause == Cause::ExtraText && failed.len() >= QUORUM && failed.len() * 5 >= judged.len();
+        if is_most_of_class || is_most_of_language || are_many_prompting {
             shared.insert(cause, failed.into_iter().map(|(student, _)| student).collect());
         }
     }
@@ -112,7 +121,10 @@ fn cause_of(result: &Judgement) -> Option<Cause<'_>> {
     if result.verdict == Verdict::Ce {
         return first_error(result.message.as_deref()?).map(Cause::CompileError);
     }
-    let crash = result.tests.iter().find(|test| test.verdict == Verdict::Re)?;
+    let Some(crash) = result.tests.iter().find(|test| test.verdict == Verdict::Re) else {
+        let mut hints = result.tests.iter().filter_map(|test| test.hint.as_ref());
+        return hints.any(|hint| hint.kind == HintKind::ExtraText).then_some(Cause::ExtraText);
+    };
     exception(crash).or(crash.message.as_deref()).map(Cause::Crash)
 }
 

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::ops::Deref;
 
-use super::{Awards, Group, ListedTest, MAX_GROUPS, Parts, Scoring, Task, Test, TestKind};
+use super::{Awards, Group, ListedTest, MAX_GROUPS, Parts, Scoring, Task, Test, TestKind, content};
 use crate::build::language::Source;
 use crate::support::diagnostic::{Diagnostic, Result};
 use crate::support::{Data, file};
@@ -67,6 +67,12 @@ impl Parts {
         if self.faults.is_empty() {
             self.faults.extend(self.first_fault());
         }
+        let compared = self.tests.iter().filter(|_| !self.judges_by_program());
+        if let Some(warning) =
+            compared.filter_map(content::empty_demand).find(|it| !self.warnings.contains(it))
+        {
+            self.warnings.push(warning);
+        }
         self.link_equal_tests();
         Problem(self)
     }
@@ -116,8 +122,15 @@ impl Parts {
                 "only the interactor or the checker judges here",
             )
         } else {
-            None
+            self.check_content(test).err()
         }
+    }
+
+    fn check_content(&self, test: &Test) -> Result<()> {
+        if self.prompts.is_some() && test.is_pair() {
+            content::check_input(test)?;
+        }
+        if self.judges_by_program() { Ok(()) } else { content::check_patterns(test) }
     }
 
     /// Subtasks often share their tests through links, and then one run serves for all the copies.

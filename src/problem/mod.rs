@@ -4,6 +4,7 @@ mod builder;
 pub mod builtin;
 mod catalog;
 pub mod config;
+pub mod content;
 #[cfg(test)]
 pub mod fixture;
 mod folder;

@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use super::{ExitCode, JurySolution, Scoring, Streams, Task, Test};
 use crate::build::language::Source;
 use crate::compare::Comparison;
-use crate::problem::config::{Feedback, Settings};
+use crate::problem::config::{Feedback, Prompts, Settings};
 use crate::support::diagnostic::Diagnostic;
 use crate::support::units::{Limits, Size};
 
@@ -59,6 +59,8 @@ pub struct Parts {
     pub margins: Margins,
 
     pub task: Task,
+    /// Present if pairs are run on a terminal.
+    pub prompts: Option<Prompts>,
     /// For a test that is yet to be added. Each test has its own.
     pub comparison: Comparison,
     /// Likewise.
@@ -112,6 +114,7 @@ impl Parts {
                 input_file: settings.input_file.clone(),
                 output_file: settings.output_file.clone(),
             }),
+            prompts: None,
             comparison: settings.comparison(),
             exit_code: settings.exit_code.unwrap_or_default(),
             checkers: Vec::new(),

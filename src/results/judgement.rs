@@ -162,7 +162,8 @@ pub struct Evidence {
     /// The end of the program's standard error.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub stderr: Option<String>,
-    /// Lines from the interactor start with `<`, lines from the program with `>`.
+    /// Lines from the interactor start with `<`, lines from the program with `>`. Under `prompts`, what the terminal
+    /// showed.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub dialogue: Option<String>,
 }

@@ -42,6 +42,7 @@ pub fn exited(code: i32, cpu_ms: u64) -> RunOutcome {
         paused: false,
         refused: None,
         stderr: Vec::new(),
+        waits: Vec::new(),
     }
 }
 

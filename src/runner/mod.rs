@@ -11,6 +11,7 @@ mod linux;
 mod outcome;
 mod pair;
 mod spec;
+mod terminal;
 mod view;
 
 use std::fs::File;
@@ -23,10 +24,11 @@ pub use linux::{LAUNCHER_COMMAND, MAX_TASKS, physical_cores, serve, spool, stack
 pub use outcome::{Ending, Finished, Forbidden, RunOutcome, STDERR_KEPT, Stop, WorkingFolder};
 pub use pair::{Pair, PairOutcome, Speaker};
 pub use spec::{Content, Invocation, RunSpec};
+pub use terminal::{MOST_TYPED_BYTES, Wait, typed_lines, untypable_line};
 pub use view::View;
 
 use crate::support::Cancel;
-use crate::support::diagnostic::Result;
+use crate::support::diagnostic::{Diagnostic, Result};
 
 /// An error from a runner is never the program's fault: it is ours, or a shortage on the machine.
 pub trait Runner: Send + Sync {
@@ -38,6 +40,18 @@ pub trait Runner: Send + Sync {
         stdout: Option<&File>,
         cancel: &Cancel,
     ) -> Result<Finished<'_>>;
+
+    /// Runs a program on a terminal of its own, and types a line of `input` each time that it waits. What it prints
+    /// goes to `stdout`, without an echo. Standard error stays apart.
+    fn run_on_terminal(
+        &self,
+        _program: &Invocation,
+        _input: &[u8],
+        _stdout: &File,
+        _cancel: &Cancel,
+    ) -> Result<Finished<'_>> {
+        Err(Diagnostic::new("`prompts` needs a terminal, which `judge` cannot give a program on this system"))
+    }
 
     /// Runs two programs to their ends, each writing to the other.
     fn run_pair(&self, pair: &Pair, cancel: &Cancel) -> Result<PairOutcome<'_>>;

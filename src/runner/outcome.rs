@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
+use super::Wait;
 use crate::support::diagnostic::Result;
 use crate::support::units::Size;
 
@@ -59,6 +60,8 @@ pub struct RunOutcome {
     pub refused: Option<Forbidden>,
     /// Its start and its end, when it is long.
     pub stderr: Vec<u8>,
+    /// On a terminal: one for each line that it read, and for the first few times that it met the end of the input.
+    pub waits: Vec<Wait>,
 }
 
 impl RunOutcome {

@@ -15,6 +15,12 @@ fn is_sound(flags: &str) {
 }
 
 #[test]
+fn prompts() {
+    needs!("python");
+    is_sound("--kind prompts");
+}
+
+#[test]
 fn command_line() {
     needs!("python");
     is_sound("--kind command-line");

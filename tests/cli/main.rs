@@ -21,6 +21,7 @@ mod manual;
 mod marks;
 mod mutants;
 mod packages;
+mod prompts;
 mod reports;
 mod review;
 mod run;

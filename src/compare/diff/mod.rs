@@ -4,11 +4,13 @@ mod row;
 mod window;
 
 use std::io;
+use std::ops::Range;
 
 use super::cursor::Source;
 use super::letters::{Case, is_space, shared_length, trim_end};
 use super::{Comparison, DiffLine, Difference, Found, Mismatch, Mode, Side};
 use row::Row;
+pub use row::excerpt;
 use window::Window;
 
 /// How many lines are shown before the mismatch, and after it.
@@ -55,7 +57,7 @@ fn found_word(side: &Window, is_inside_word: bool) -> (Found, String) {
     let before = if is_inside_word { before } else { &[] };
     let word = [before, after].concat();
     let name = match side.byte() {
-        _ if !word.is_empty() => return (Found::Text(word.clone()), row::excerpt(&word, before.len())),
+        _ if !word.is_empty() => return (Found::Text(word.clone()), excerpt(&word, before.len())),
         None => return (Found::End, "the end of the output".to_owned()),
         Some(b' ') => "a space",
         Some(b'\t') => "a tab",
@@ -71,7 +73,7 @@ fn found_line(side: &Window) -> (Found, String) {
     match side.byte().and(side.line()).map(|(line, _)| trim_end(line)) {
         None => (Found::End, String::new()),
         Some([]) => (Found::Space(b'\n'), "an empty line".to_owned()),
-        Some(line) => (Found::Text(line.to_vec()), row::excerpt(line, 0)),
+        Some(line) => (Found::Text(line.to_vec()), excerpt(line, 0)),
     }
 }
 
@@ -97,6 +99,12 @@ fn later_lines(comparison: &Comparison, answer: &Window, output: &Window) -> Vec
         }
     }
     diff
+}
+
+/// A line by itself, of which the `marked` bytes differ.
+pub fn marked_line(side: Side, number: u64, line: &[u8], marked: Range<usize>) -> DiffLine {
+    let row = Row::marked(line, marked);
+    DiffLine { side, number, pieces: row.pieces(row.is_too_wide()) }
 }
 
 fn unchanged(line: &[u8], number: u64) -> DiffLine {

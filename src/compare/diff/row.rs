@@ -1,5 +1,7 @@
 //! One line of a diff: its differing words marked, and cut to fit a terminal.
 
+use std::ops::Range;
+
 use bstr::ByteSlice;
 use console::measure_text_width;
 use similar::{Algorithm, DiffTag};
@@ -40,6 +42,16 @@ impl Row {
     pub fn plain(line: &[u8]) -> Self {
         let mut row = Self::default();
         row.push(near(line, 0).0, false, None);
+        row
+    }
+
+    pub fn marked(line: &[u8], marked: Range<usize>) -> Self {
+        let (line, start) = near(line, marked.start);
+        let end = line.len().min(start + marked.len());
+        let mut row = Self::default();
+        row.push(&line[..start], false, None);
+        row.push(&line[start..end], true, Some(0));
+        row.push(&line[end..], false, None);
         row
     }
 

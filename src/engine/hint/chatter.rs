@@ -6,7 +6,7 @@ use bstr::ByteSlice;
 
 use super::hint;
 use super::output::Failure;
-use crate::compare::{lines, words};
+use crate::compare::{Mode, lines, words};
 use crate::results::{Hint, HintKind};
 
 /// Every line of the answer is there in order, and all else reads as a remark to a person.
@@ -30,8 +30,13 @@ pub fn extra_text(failure: &Failure) -> Option<Hint> {
             |line, result| line == result || is_labelled(line, result),
             |line| is_remark(line) && !line.iter().any(u8::is_ascii_digit),
         );
+    let setting = if !failure.is_icpc() && failure.passes_in(Mode::Contains) {
+        " (`compare = \"contains\"` would accept this)"
+    } else {
+        ""
+    };
     let text =
-        "the right answer is there, but so is other text; print no prompts or labels, and debug to stderr";
+        format!("the right answer is there, but so is text that this problem does not expect{setting}");
     (is_found && !answer.is_empty()).then(|| hint(HintKind::ExtraText, text))
 }
 

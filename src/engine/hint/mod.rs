@@ -37,6 +37,23 @@ pub fn input_at_import(trace: &[u8]) -> Option<Hint> {
     (is_end_of_input && is_in_solution).then(|| hint(HintKind::EndOfInput, text))
 }
 
+/// Adds to the hint on extra text why `prompts = "ignore"` has not left that text out.
+pub fn text_beside_prompts(extra_text: Hint) -> Hint {
+    let rule = "a prompt is left out only if the answer is typed on its line, so print it with no line break";
+    hint(HintKind::ExtraText, format!("{}; {rule}", extra_text.text))
+}
+
+/// For an output that is right until its unfinished lines are left out.
+pub fn result_taken_for_prompt() -> Hint {
+    let text =
+        "an unfinished line is taken for a prompt when the program reads: end the line before reading on";
+    hint(HintKind::Spacing, text)
+}
+
+pub fn only_prompts() -> Hint {
+    hint(HintKind::NoOutput, "the program printed nothing but prompts")
+}
+
 fn hint(kind: HintKind, text: impl Into<String>) -> Hint {
     Hint { kind, text: text.into(), line: None }
 }

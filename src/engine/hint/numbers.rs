@@ -4,7 +4,7 @@ use bstr::ByteSlice;
 
 use super::hint;
 use super::output::Failure;
-use crate::compare::{Mode, accepts, number, words};
+use crate::compare::{Mode, accepts, number, numbers, words};
 use crate::results::{Hint, HintKind};
 
 /// The number is what is left of the answer in 32 or 64 bits.
@@ -54,6 +54,12 @@ pub fn precision(failure: &Failure) -> Option<Hint> {
             format!("; `{key} 1e-{digits}` would accept this")
         });
     Some(hint(HintKind::Precision, cause.to_owned() + &setting.unwrap_or_default()))
+}
+
+/// The same, for the numbers alone.
+pub fn precision_among_text(failure: &Failure) -> Option<Hint> {
+    let [answer, output] = [failure.answer, failure.output].map(|text| bstr::join(" ", numbers(text)));
+    precision(&Failure { answer: &answer, output: &output, ..*failure })
 }
 
 fn slip(expected_word: &[u8], got_word: &[u8]) -> Option<Slip> {

@@ -27,13 +27,24 @@ pub fn from_output(
     }
     let from_whole_files = output.zip(read_small(answer)).and_then(|(output, answer)| {
         let failure = Failure { comparison: *comparison, answer: &answer, output: &output };
-        let tries =
-            [legacy_answer, invisible, case, spacing, line_order, numbers::precision, chatter::extra_text];
+        let tries: &[fn(&Failure) -> Option<Hint>] = match comparison.mode {
+            Mode::Numbers { .. } => &[invisible, numbers::precision_among_text],
+            Mode::Contains | Mode::Regex => &[legacy_answer, invisible, case],
+            _ => &[
+                legacy_answer,
+                invisible,
+                case,
+                spacing,
+                line_order,
+                numbers::precision,
+                chatter::extra_text,
+            ],
+        };
         tries.iter().find_map(|explain| explain(&failure))
     });
     from_whole_files.or_else(|| match (&difference.expected, &difference.got) {
         (Found::Text(expected), Found::Text(got)) => numbers::overflow(expected, got),
-        (Found::Text(_), Found::End) => {
+        (Found::Text(_), Found::End) if !comparison.mode.has_free_wording() => {
             Some(hint(HintKind::ShortOutput, "the output is right as far as it goes, but it stops early"))
         }
         _ => None,

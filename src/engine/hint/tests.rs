@@ -95,6 +95,9 @@ fn hints_name_what_the_author_could_change() {
         (mode(Mode::Tokens { tolerance: Some(1e-9) }), b"0.3333333333", "0.333333", "`tolerance = 1e-6`"),
         (icpc("case_sensitive"), b"Yes", "yes", "`case_sensitive`"),
         (icpc("space_change_sensitive"), b"1 2", "1  2", "`space_change_sensitive`"),
+        (mode(Mode::Lines), b"21", "Your age:\nNext year: 21", "`compare = \"contains\"`"),
+        (mode(Mode::Contains), b"Yes", "I say yes", "`ignore_case = true`"),
+        (mode(Mode::Numbers { tolerance: None }), b"0.333333", "about (0.33333)", "`tolerance = 1e-4`"),
         (mode(Mode::Lines), b"gr\xf6\xdfe", "größe", "save it as UTF-8"),
     ] {
         let text = hint_in(comparison, answer, output.as_bytes()).unwrap().text;

@@ -30,11 +30,15 @@ struct WrittenFile {
 
 pub fn run(pass: &Pass) -> Result<PassOutcome> {
     let execution = execute(pass)?;
-    let finding = match pass.failure(&execution.outcome) {
-        Some(failure) => Finding::Decided(failure),
-        None => examine(pass, &execution)?,
-    };
+    let finding = judge(pass, &execution)?;
     Ok(PassOutcome { output: execution.output, ..PassOutcome::new(execution.outcome, finding) })
+}
+
+pub fn judge(pass: &Pass, execution: &Execution) -> Result<Finding> {
+    match pass.failure(&execution.outcome) {
+        Some(failure) => Ok(Finding::Decided(failure)),
+        None => examine(pass, execution),
+    }
 }
 
 pub fn execute(pass: &Pass) -> Result<Execution> {
@@ -49,8 +53,13 @@ pub fn execute(pass: &Pass) -> Result<Execution> {
         None => spare.as_ref().unwrap_or(pass.input),
     };
     let stdout = spool(pass.data.answer_size, pass.limits.output)?;
-    let mut finished = pass.prepared.engine.runner.run(&program, stdin, Some(&stdout), pass.run.cancel)?;
-    let output = match &streams.output_file {
+    let finished = pass.prepared.engine.runner.run(&program, stdin, Some(&stdout), pass.run.cancel)?;
+    collect(pass, finished, stdout)
+}
+
+/// Takes what is to be judged from a run that has ended.
+pub fn collect(pass: &Pass, mut finished: Finished, stdout: File) -> Result<Execution> {
+    let output = match &pass.prepared.problem.task.streams().output_file {
         Some(name) => open_output(&mut finished, name.as_ref(), pass)?,
         None => Some(stdout),
     };

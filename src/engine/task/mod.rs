@@ -6,6 +6,7 @@ pub mod function;
 mod interactive;
 mod multi_pass;
 mod protocol;
+mod terminal;
 pub mod unit;
 
 use std::fs::File;
@@ -61,10 +62,19 @@ pub struct Usage {
 
 /// A task of one pass goes the way of those with several, so that a checker that asks for more is found out.
 pub fn run(first: Pass) -> Result<PassOutcome> {
-    multi_pass::run(first, |pass| match &pass.prepared.interactor {
-        Some(interactor) => interactive::run(pass, interactor),
-        None => batch::run(pass),
+    multi_pass::run(first, |pass| match (&pass.prepared.interactor, pass.prepared.problem.prompts) {
+        (Some(interactor), _) => interactive::run(pass, interactor),
+        (None, Some(prompts)) => terminal::run(pass, prompts),
+        (None, None) => batch::run(pass),
     })
+}
+
+/// Runs a program for its output alone, which is not judged.
+pub fn execute(pass: &Pass) -> Result<batch::Execution> {
+    match pass.prepared.problem.prompts {
+        Some(prompts) => terminal::execute(pass, prompts),
+        None => batch::execute(pass),
+    }
 }
 
 impl Usage {

@@ -6,5 +6,5 @@ mod workspace;
 pub mod written;
 
 pub use document::{Document, SIZE_LIMIT, keys_of};
-pub use settings::{CompareMode, Feedback, Settings};
+pub use settings::{CompareMode, Feedback, Prompts, Settings};
 pub use workspace::{FILE_NAME, Workspace, schema};

@@ -33,7 +33,7 @@ pub struct Settings {
     pub output_limit: Option<Size>,
     /// How the output is compared with the answer. By default "lines".
     pub compare: Option<CompareMode>,
-    /// How far a number may be off, absolutely or relative to the answer. Implies "tokens".
+    /// How far a number may be off, absolutely or relative to the answer. Implies "tokens", unless "numbers" is chosen.
     #[serde(deserialize_with = "written::tolerance")]
     #[schemars(with = "Option<Quantity>")]
     pub tolerance: Option<f64>,
@@ -47,6 +47,8 @@ pub struct Settings {
     /// The file that the program writes instead of standard output.
     #[serde(deserialize_with = "written::file_name")]
     pub output_file: Option<String>,
+    /// Runs the program on a terminal, and types a line of the input each time that it waits.
+    pub prompts: Option<Prompts>,
     /// The exit code that is expected, or "any". By default 0, and any other is a crash.
     #[serde(deserialize_with = "written::exit_code")]
     #[schemars(with = "Option<Quantity>")]
@@ -71,6 +73,28 @@ pub enum CompareMode {
     Exact,
     /// The same lines in any order
     Unordered,
+    /// The numbers in order, whatever text stands around them
+    Numbers,
+    /// Each line of the answer somewhere in the output, in order
+    Contains,
+    /// Each line of the answer as a regular expression for its line of the output
+    Regex,
+}
+
+impl CompareMode {
+    fn takes_tolerance(self) -> bool {
+        matches!(self, Self::Tokens | Self::Numbers)
+    }
+}
+
+/// What becomes of the unfinished line that stands when a program waits.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Prompts {
+    /// It is left out of the output.
+    Ignore,
+    /// It is kept, with what was typed, so that the output is what a person would see.
+    Echo,
 }
 
 /// What students are told.
@@ -90,7 +114,9 @@ impl Settings {
     /// Refuses a tolerance beside a mode that has no use for one.
     pub fn check(&self) -> Result<()> {
         if self.tolerance.is_some() && self.rules_out_tolerance() {
-            let error = Diagnostic::new("a tolerance applies only where the output is compared as `tokens`");
+            let error = Diagnostic::new(
+                "a tolerance applies only where the output is compared as `tokens` or `numbers`",
+            );
             return Err(error.help("leave out either the tolerance or `compare`"));
         }
         Ok(())
@@ -98,17 +124,19 @@ impl Settings {
 
     /// These settings, with `lower` filling the gaps.
     pub fn over(&self, lower: &Self) -> Self {
+        let tolerant = lower.compare.filter(|mode| mode.takes_tolerance()).unwrap_or(CompareMode::Tokens);
         Self {
             time_limit: self.time_limit.or(lower.time_limit),
             wall_limit: self.wall_limit.or(lower.wall_limit.filter(|&wall| Some(wall) >= self.time_limit)),
             memory_limit: self.memory_limit.or(lower.memory_limit),
             output_limit: self.output_limit.or(lower.output_limit),
-            compare: self.compare.or(self.tolerance.map(|_| CompareMode::Tokens)).or(lower.compare),
+            compare: self.compare.or(self.tolerance.map(|_| tolerant)).or(lower.compare),
             tolerance: self.tolerance.or(lower.tolerance.filter(|_| !self.rules_out_tolerance())),
             ignore_case: self.ignore_case.or(lower.ignore_case),
             binary: self.binary.or(lower.binary),
             input_file: self.input_file.clone().or_else(|| lower.input_file.clone()),
             output_file: self.output_file.clone().or_else(|| lower.output_file.clone()),
+            prompts: self.prompts.or(lower.prompts),
             exit_code: self.exit_code.or(lower.exit_code),
             check_stderr: self.check_stderr.or(lower.check_stderr),
             points: self.points.or(lower.points),
@@ -124,6 +152,9 @@ impl Settings {
         let mode = match (self.compare, self.tolerance) {
             (Some(CompareMode::Exact), _) => Mode::Exact,
             (Some(CompareMode::Unordered), _) => Mode::Unordered,
+            (Some(CompareMode::Numbers), tolerance) => Mode::Numbers { tolerance },
+            (Some(CompareMode::Contains), _) => Mode::Contains,
+            (Some(CompareMode::Regex), _) => Mode::Regex,
             (Some(CompareMode::Lines), _) | (None, None) => Mode::Lines,
             (Some(CompareMode::Tokens) | None, tolerance) => Mode::Tokens { tolerance },
         };
@@ -131,7 +162,7 @@ impl Settings {
     }
 
     fn rules_out_tolerance(&self) -> bool {
-        self.compare.is_some_and(|mode| mode != CompareMode::Tokens)
+        self.compare.is_some_and(|mode| !mode.takes_tolerance())
     }
 }
 
@@ -147,6 +178,8 @@ mod tests {
         assert_eq!(tolerant.over(&mode(CompareMode::Exact)).comparison().mode, tokens);
         assert_eq!(mode(CompareMode::Tokens).over(&tolerant).comparison().mode, tokens);
         assert_eq!(mode(CompareMode::Exact).over(&tolerant).comparison().mode, Mode::Exact);
+        let numbers = Mode::Numbers { tolerance: Some(0.5) };
+        assert_eq!(tolerant.over(&mode(CompareMode::Numbers)).comparison().mode, numbers);
         assert!(mode(CompareMode::Exact).over(&tolerant).check().is_ok());
     }
 

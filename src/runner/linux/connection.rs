@@ -15,6 +15,7 @@ use super::files::FolderHandle;
 use super::launcher::{FORCED_ABI, VERBOSE};
 use super::launcher_log::LauncherLog;
 use super::shortage::EndedRun;
+use super::terminal::Terminal;
 use super::wire::{self, Reply, Request};
 use crate::runner::{Ending, Hidden, Level, RunOutcome, RunSpec, View};
 use crate::support::Cancel;
@@ -124,11 +125,20 @@ impl Launcher {
 
     /// Starts a program without waiting for it. `finish` gives its outcome.
     pub fn begin(&mut self, spec: &RunSpec, stdin: BorrowedFd, stdout: Option<BorrowedFd>) {
+        let files: Vec<_> = [stdin].into_iter().chain(stdout).collect();
+        self.ask_to_run(spec, &Request::Run(spec.clone()), &files);
+    }
+
+    pub fn begin_on_terminal(&mut self, spec: &RunSpec, terminal: &Terminal, input: &[u8], stdout: &File) {
+        let files = [terminal.slave.as_fd(), stdout.as_fd(), terminal.master.as_fd()];
+        self.ask_to_run(spec, &Request::RunOnTerminal(spec.clone(), input.to_vec()), &files);
+    }
+
+    fn ask_to_run(&mut self, spec: &RunSpec, request: &Request, files: &[BorrowedFd]) {
         log::debug!("launcher {} runs {:?}, limited to {:?}", self.process.id(), spec.argv, spec.limits);
         self.busy = true;
         self.running = Some(spec.clone());
-        let files: Vec<_> = [stdin].into_iter().chain(stdout).collect();
-        self.tell(&Request::Run(spec.clone()), &files);
+        self.tell(request, files);
     }
 
     pub fn finish(&mut self, cancel: &Cancel) -> Result<RunOutcome> {

@@ -11,6 +11,7 @@ mod launcher_log;
 mod machine;
 mod pair;
 mod shortage;
+mod terminal;
 mod wire;
 
 use std::fs::File;
@@ -25,6 +26,7 @@ pub use machine::{physical_cores, stack_ceiling};
 
 use self::connection::Launcher;
 use self::files::FolderHandle;
+use self::terminal::Terminal;
 use super::{
     Finished, Invocation, Isolation, Level, Pair, PairOutcome, Refusal, RunOutcome, Runner, View,
     WorkingFolder,
@@ -101,6 +103,20 @@ impl Runner for Sandbox {
     ) -> Result<Finished<'_>> {
         let mut staged = self.stage(program)?;
         let outcome = staged.launcher.run(&program.spec, rewound(stdin)?, stdout, cancel)?;
+        Ok(staged.finished(outcome))
+    }
+
+    fn run_on_terminal(
+        &self,
+        program: &Invocation,
+        input: &[u8],
+        stdout: &File,
+        cancel: &Cancel,
+    ) -> Result<Finished<'_>> {
+        let terminal = Terminal::open(self.isolation.level)?;
+        let mut staged = self.stage(program)?;
+        staged.launcher.begin_on_terminal(&program.spec, &terminal, input, stdout);
+        let outcome = staged.launcher.finish(cancel)?;
         Ok(staged.finished(outcome))
     }
 

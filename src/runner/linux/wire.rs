@@ -24,6 +24,8 @@ pub enum Request {
     Prepare,
     /// With standard input and, unless it is to join standard error, standard output.
     Run(RunSpec),
+    /// With the text to type. The files are the terminal's slave, the file for what is printed, and the master.
+    RunOnTerminal(RunSpec, Vec<u8>),
     /// Say when the running program has come to rest.
     Settle,
     Stop,
@@ -41,7 +43,7 @@ pub fn send(mut socket: &UnixStream, message: &impl Serialize, files: &[Borrowed
     let mut bytes = postcard::to_extend(message, vec![0; 4]).map_err(io::Error::other)?;
     let length = u32::try_from(bytes.len() - 4).map_err(io::Error::other)?;
     bytes[..4].copy_from_slice(&length.to_ne_bytes());
-    let mut space = [MaybeUninit::uninit(); rustix::cmsg_space!(ScmRights(2))];
+    let mut space = [MaybeUninit::uninit(); rustix::cmsg_space!(ScmRights(3))];
     let mut control = SendAncillaryBuffer::new(&mut space);
     if !files.is_empty() {
         control.push(SendAncillaryMessage::ScmRights(files));
@@ -52,7 +54,7 @@ pub fn send(mut socket: &UnixStream, message: &impl Serialize, files: &[Borrowed
 
 pub fn receive<T: DeserializeOwned>(mut socket: &UnixStream) -> io::Result<(T, Vec<OwnedFd>)> {
     let mut length = [0; 4];
-    let mut space = [MaybeUninit::uninit(); rustix::cmsg_space!(ScmRights(2))];
+    let mut space = [MaybeUninit::uninit(); rustix::cmsg_space!(ScmRights(3))];
     let mut control = RecvAncillaryBuffer::new(&mut space);
     let flags = RecvFlags::CMSG_CLOEXEC;
     let got = retry_on_intr(|| recvmsg(socket, &mut [IoSliceMut::new(&mut length)], &mut control, flags))?;

@@ -5,6 +5,7 @@ mod honest;
 mod machine;
 mod resources;
 mod startup;
+mod terminal;
 
 use std::os::unix::process::CommandExt;
 use std::path::PathBuf;

@@ -3,6 +3,7 @@
 mod expectations;
 mod manifest;
 mod manual;
+mod prompts;
 mod subtasks;
 #[cfg(test)]
 mod tests;
@@ -85,6 +86,7 @@ pub fn load(root: &Path, layers: Layers<'_>) -> Result<Parts> {
         unit::check_company(&problem, &manifest, &file)?;
         problem.task = Task::Unit(unit::read(table, &problem, &file)?);
     }
+    problem.prompts = prompts::settle(&problem, &settings, &own, &file)?;
     let includes = folder::list(&root.join("include"))?.into_iter().filter(|entry| entry.is_folder);
     problem.includes = includes.map(|entry| (entry.name, entry.path)).collect();
     let libraries = root.join(LIBRARIES);

@@ -8,23 +8,34 @@ use rustix::pipe::PipeFlags;
 use super::{Result, Step};
 use crate::runner::STDERR_KEPT as KEPT;
 
+/// A pipe holds no more separate writes than this, whatever the size of a page.
+const MOST_WRITES: usize = 16;
+
+const LONGEST_PROMPT: usize = 2 << 10;
+
 pub struct Capture {
     outlet: OwnedFd,
     /// Held open, so that a program that closes its own end does not wake us for ever.
     inlet: OwnedFd,
     text: Vec<u8>,
     cut: bool,
+    /// How many bytes have come since the last prompt was taken, and how many of them in the last read.
+    fresh: usize,
+    last_read: usize,
 }
 
 impl Capture {
-    pub fn new() -> Result<Self> {
-        let (outlet, inlet) = rustix::pipe::pipe_with(PipeFlags::CLOEXEC).step("make a pipe")?;
+    /// For a program that `prompts`, each write is read by itself, so that a prompt of several lines can be told
+    /// from what came before it.
+    pub fn new(prompts: bool) -> Result<Self> {
+        let flags = if prompts { PipeFlags::CLOEXEC | PipeFlags::DIRECT } else { PipeFlags::CLOEXEC };
+        let (outlet, inlet) = rustix::pipe::pipe_with(flags).step("make a pipe")?;
         rustix::fs::fcntl_setfl(&outlet, OFlags::NONBLOCK).step("make a pipe")?;
         // The program is another user, and may open `/dev/stderr`.
         if rustix::process::geteuid().is_root() {
             rustix::fs::fchmod(&inlet, Mode::from(0o666)).step("make a pipe")?;
         }
-        Ok(Self { outlet, inlet, text: Vec::new(), cut: false })
+        Ok(Self { outlet, inlet, text: Vec::new(), cut: false, fresh: 0, last_read: 0 })
     }
 
     pub fn inlet(&self) -> BorrowedFd<'_> {
@@ -44,14 +55,38 @@ impl Capture {
             self.text.drain(KEPT..self.text.len() - KEPT);
             self.cut = true;
         }
+        if count > 0 {
+            self.fresh += count;
+            self.last_read = count;
+        }
         count
+    }
+
+    /// Reads all the writes that a full pipe can hold.
+    pub fn drain_writes(&mut self) {
+        for _ in 0..MOST_WRITES {
+            if self.drain() == 0 {
+                break;
+            }
+        }
+    }
+
+    /// The last write, from the start of its line, unless that has been asked for before. It is taken out of standard
+    /// error if it leaves its line unfinished, as only a prompt does.
+    pub fn take_prompt(&mut self) -> Vec<u8> {
+        let earliest = self.text.len().saturating_sub(std::mem::take(&mut self.fresh).min(LONGEST_PROMPT));
+        let last_write = self.text.len().saturating_sub(self.last_read).max(earliest);
+        let line_end = memchr::memrchr(b'\n', &self.text[earliest..last_write]);
+        let start = line_end.map_or(earliest, |end| earliest + end + 1);
+        if self.text.ends_with(b"\n") { self.text[start..].to_vec() } else { self.text.split_off(start) }
     }
 
     /// All that was kept. Every process of the run must have ended.
     pub fn finish(mut self) -> Vec<u8> {
         while self.drain() > 0 {}
         if self.cut {
-            self.text.splice(KEPT..KEPT, *b"\n[...]\n");
+            let cut = KEPT.min(self.text.len());
+            self.text.splice(cut..cut, *b"\n[...]\n");
         }
         self.text
     }

@@ -112,8 +112,9 @@ impl Rules {
         };
         let ruleset = build().step("make Landlock rules")?.ok_or("the kernel does not enforce Landlock")?;
         if let Some(stdout) = stdout {
-            // For `/dev/stdout`. It fails for pipes and files in memory, which need no rule.
-            let _ = add_rule(ruleset.as_raw_fd(), stdout.as_raw_fd(), WRITE_FILE & all);
+            // For `/dev/stdout`, which may be a terminal. It fails for pipes and files in memory, which need no rule.
+            let _ =
+                add_rule(ruleset.as_raw_fd(), stdout.as_raw_fd(), (WRITE_FILE | AccessFs::IoctlDev) & all);
         }
         Ok(ruleset)
     }

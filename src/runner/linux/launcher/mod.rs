@@ -15,6 +15,8 @@ mod spawn;
 mod supervisor;
 mod survey;
 mod tree;
+mod typist;
+mod waiting;
 mod watch;
 
 use std::io::ErrorKind;
@@ -32,6 +34,7 @@ use self::footprint::Footprint;
 use self::landlock::Rules;
 use self::mounts::Mounts;
 use self::supervisor::{Guard, Supervisor};
+use self::typist::Typist;
 use super::wire::{self, Reply, Request};
 use crate::runner::{Level, RunSpec, View};
 
@@ -158,7 +161,8 @@ impl Launcher {
                     wire::send(socket, &Reply::Prepared, &[folder.as_fd()]).step("reply")?;
                     self.prepared = true;
                 }
-                Request::Run(spec) => self.run(&spec, files, socket)?,
+                Request::Run(spec) => self.run(&spec, None, files, socket)?,
+                Request::RunOnTerminal(spec, input) => self.run(&spec, Some(&input), files, socket)?,
                 // These were meant for a run that has ended since.
                 Request::Settle | Request::Stop => {}
             }
@@ -193,23 +197,32 @@ impl Launcher {
         Ok(folder)
     }
 
-    fn run(&mut self, spec: &RunSpec, files: Vec<OwnedFd>, socket: &UnixStream) -> Result<()> {
+    /// With a text that is to be `typed`, the run is on a terminal.
+    fn run(
+        &mut self,
+        spec: &RunSpec,
+        typed: Option<&[u8]>,
+        files: Vec<OwnedFd>,
+        socket: &UnixStream,
+    ) -> Result<()> {
         if !std::mem::take(&mut self.prepared) {
             self.prepare()?;
         }
         let folder = self.folder.as_mut().ok_or("there is no working folder")?;
         folder.limit(spec.folder)?;
-        let stderr = capture::Capture::new()?;
+        let stderr = capture::Capture::new(typed.is_some())?;
         let stdin = files.first().ok_or("the run came without its input")?.as_fd();
         let stdout = files.get(1).map(AsFd::as_fd);
+        let mut typist = typed.map(|input| Typist::new(input, &files)).transpose()?;
+        let printed_to = if typist.is_some() { Some(stdin) } else { stdout };
         let ruleset = match &self.confinement {
-            Confinement::Landlock(rules) => Some(rules.for_run(folder.as_fd(), stdout)?),
+            Confinement::Landlock(rules) => Some(rules.for_run(folder.as_fd(), printed_to)?),
             Confinement::Namespaces(_) | Confinement::None => None,
         };
         self.footprint.shrink();
         let child = spawn::spawn(&spawn::Plan {
             spec,
-            stdio: [stdin, stdout.unwrap_or(stderr.inlet()), stderr.inlet()],
+            stdio: [stdin, printed_to.unwrap_or(stderr.inlet()), stderr.inlet()],
             root: matches!(self.confinement, Confinement::Namespaces(_)).then_some(mounts::ROOT),
             folder,
             ruleset: ruleset.as_ref().map(AsFd::as_fd),
@@ -217,7 +230,9 @@ impl Launcher {
             lend_reading: self.lend_reading,
             max_tasks: self.max_tasks,
         })?;
-        let (mut outcome, disk) = watch::watch(watch::Run { child, spec, stdout, stderr, folder, socket });
+        let run = watch::Run { child, spec, stdout, stderr, folder, socket };
+        let (mut outcome, disk) = watch::watch(run, typist.as_mut());
+        outcome.waits = typist.map_or(Ok(Vec::new()), Typist::finish)?;
         outcome.refused = self.supervisor.as_ref().and_then(Supervisor::end_run);
         // A pipe's other end must not wait for us to let go of it.
         drop(files);

@@ -92,7 +92,13 @@ const FCNTLS: [c_int; 13] = [
     F_OFD_SETLK, F_OFD_SETLKW, F_GETPIPE_SZ,
 ];
 
-const IOCTLS: [Ioctl; 7] = [TCGETS, TCGETS2, TIOCGWINSZ, FIONREAD, FIONBIO, FIOCLEX, FIONCLEX];
+/// The only terminal that a program can have is its run's own. It may set the modes of that one, but not type on it
+/// (`TIOCSTI`) or change its line discipline.
+#[rustfmt::skip]
+const IOCTLS: [Ioctl; 15] = [
+    FIONREAD, FIONBIO, FIOCLEX, FIONCLEX, TIOCGWINSZ, TCGETS, TCSETS, TCSETSW, TCSETSF, TCGETS2, TCSETS2, TCSETSW2,
+    TCSETSF2, TCFLSH, TCSBRK,
+];
 
 const NEW_NAMESPACES: c_int =
     CLONE_NEWUSER | CLONE_NEWNS | CLONE_NEWPID | CLONE_NEWNET | CLONE_NEWIPC | CLONE_NEWUTS | CLONE_NEWCGROUP;

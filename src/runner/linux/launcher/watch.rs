@@ -21,6 +21,7 @@ use super::meter::Meter;
 use super::spawn::Child;
 use super::survey::{self, Survey};
 use super::tree::{self, Process};
+use super::typist::Typist;
 use crate::runner::laps::{LapTimer, Reading};
 use crate::runner::linux::disk::{self, DiskUse};
 use crate::runner::linux::wire::{self, Reply, Request};
@@ -47,11 +48,12 @@ pub struct Run<'a> {
     pub socket: &'a UnixStream,
 }
 
-pub fn watch(run: Run) -> (RunOutcome, DiskUse) {
+pub fn watch(run: Run, typist: Option<&mut Typist>) -> (RunOutcome, DiskUse) {
     let started = run.child.started;
     let mut watch = Watch {
         laps: LapTimer::new(run.spec.laps),
         run,
+        typist,
         clock: Clock::new(started),
         meter: Meter::default(),
         written: Size(0),
@@ -71,8 +73,10 @@ pub fn watch(run: Run) -> (RunOutcome, DiskUse) {
     watch.outcome(stop)
 }
 
-struct Watch<'a> {
+struct Watch<'a, 't> {
     run: Run<'a>,
+    /// Present if the run is on a terminal.
+    typist: Option<&'a mut Typist<'t>>,
     clock: Clock,
     laps: LapTimer,
     meter: Meter,
@@ -94,7 +98,7 @@ struct Watch<'a> {
     own_proc: Option<File>,
 }
 
-impl Watch<'_> {
+impl Watch<'_, '_> {
     fn until_over(&mut self) -> Watching<Infallible> {
         loop {
             self.wait(self.next_glance.saturating_duration_since(Instant::now()))?;
@@ -106,18 +110,29 @@ impl Watch<'_> {
         }
     }
 
-    /// Waits for the program to end or to write to standard error, or for the judge to speak.
+    /// Waits for the program to end or to write, or for the judge to speak.
     fn wait(&mut self, longest: Duration) -> Watching {
-        let timeout = if self.gathering { longest.min(GATHER) } else { longest };
-        let files = [self.run.child.pidfd.as_fd(), self.run.socket.as_fd(), self.run.stderr.outlet()];
-        let mut events = files.each_ref().map(|file| PollFd::new(file, PollFlags::IN));
-        let polled = if self.gathering { 2 } else { 3 };
-        let _ = poll(&mut events[..polled], timeout.try_into().ok().as_ref());
-        let [ended, told, wrote] = events.map(|event| !event.revents().is_empty());
+        let mut timeout = longest;
+        let mut files = vec![self.run.child.pidfd.as_fd(), self.run.socket.as_fd()];
+        if self.gathering {
+            timeout = timeout.min(GATHER);
+        } else {
+            files.push(self.run.stderr.outlet());
+        }
+        if let Some(typist) = &self.typist {
+            timeout = timeout.min(typist.until_next_look());
+            files.push(typist.screen());
+        }
+        let mut events: Vec<_> = files.iter().map(|file| PollFd::new(file, PollFlags::IN)).collect();
+        let _ = poll(&mut events, timeout.try_into().ok().as_ref());
+        let [ended, told, wrote] =
+            std::array::from_fn(|index| events.get(index).is_some_and(|event| !event.revents().is_empty()));
         if ended {
             return Break(None);
         }
-        if wrote || self.gathering {
+        if let Some(typist) = &mut self.typist {
+            typist.attend(&mut self.run.stderr);
+        } else if wrote || self.gathering {
             self.gathering = (1..16 << 10).contains(&self.run.stderr.drain());
         }
         if told {
@@ -201,9 +216,10 @@ impl Watch<'_> {
         let charged = if too_many_files { 0 } else { files.saturating_sub(spec.free_files.0) };
         let memory = Size(self.meter.memory(limits.memory).0.saturating_add(charged));
         self.peak = self.peak.max(self.meter.reaped.peak).max(memory);
-        // Time spent queueing behind other programs is not the program's own.
+        // Time spent queueing behind other programs, or waiting for the typist, is not the program's own.
         let cpu = self.meter.cpu();
-        let excused = self.meter.queued.min(wall.saturating_sub(cpu)).min(limits.wall.saturating_mul(9));
+        let held_up = self.meter.queued + self.typist.as_ref().map_or(Duration::ZERO, |typist| typist.delay);
+        let excused = held_up.min(wall.saturating_sub(cpu)).min(limits.wall.saturating_mul(9));
         self.laps.note(Reading { cpu, wall: wall - excused, output });
         let checks = [
             (output > limits.output.0, Stop::Output),
@@ -225,6 +241,9 @@ impl Watch<'_> {
         let reading = stop == Some(Stop::Wall) && tree::is_reading_input();
         self.meter.reaped.kill_the_rest(pid);
         self.meter.close();
+        if let Some(typist) = &mut self.typist {
+            typist.keep_output();
+        }
         let Continue(written) = self.run.folder.written(&mut uninterrupted);
         self.written = written;
         let late = self.broken_limit(wall);
@@ -242,6 +261,7 @@ impl Watch<'_> {
             paused: self.clock.was_paused,
             refused: None,
             stderr: self.run.stderr.finish(),
+            waits: Vec::new(),
         };
         (outcome, self.disk)
     }

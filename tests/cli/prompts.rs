@@ -1,0 +1,182 @@
+//! Programs that talk to a person, as beginners write them.
+
+use serde_json::Value;
+
+use crate::needs;
+use crate::support::*;
+
+const RESULT: &str = "Ada will be 21\n";
+const TRANSCRIPT: &str = "Name: Ada\nAge: 20\nAda will be 21\n";
+
+const PYTHON: &str = "n = input('Name: ')\na = int(input('Age: '))\nprint(n, 'will be', a + 1)\n";
+
+fn assignment(settings: &str, answer: &str) -> Place {
+    let place = Place::with_test("Ada\n20\n", answer);
+    place.file("problem.toml", settings);
+    place
+}
+
+/// Each is right when prompts are ignored, and gives the same transcript.
+fn all_pass(solutions: &[(&str, &str)]) {
+    let place = assignment("", "");
+    for (settings, answer) in [("prompts = 'ignore'", RESULT), ("prompts = 'echo'", TRANSCRIPT)] {
+        place.file("problem.toml", settings).file("1.out", answer);
+        for (name, source) in solutions {
+            assert_verdict(&place.solve(&format!("../{name}"), source, "-p ."), "AC");
+        }
+    }
+}
+
+fn hint(result: &Value) -> &str {
+    result["tests"][0]["hint"]["text"].as_str().unwrap_or_default()
+}
+
+#[test]
+fn python_and_the_shell() {
+    needs!("python", "shell");
+    all_pass(&[
+        ("plain.py", PYTHON),
+        ("editor.py", &format!("import readline\n{PYTHON}")),
+        ("closing.py", &format!("{PYTHON}input('\\nPress Enter to exit')")),
+        ("bare.py", &format!("{PYTHON}input()")),
+        ("own_line.py", &format!("{PYTHON}print('Hit any key')\ninput()")),
+        ("debug.py", &format!("import sys\nprint('starting', file=sys.stderr)\n{PYTHON}")),
+        ("slow.py", &PYTHON.replace("a = ", "import time; time.sleep(0.2); a = ")),
+        ("read.sh", "read -p 'Name: ' n\na=$(printf 'Age: ' >&2; head -n 1)\necho $n will be $((a + 1))"),
+    ]);
+}
+
+#[test]
+fn c_and_cpp() {
+    needs!("c", "cpp");
+    let c = r#"#include <stdio.h>
+        int main() { char n[9]; int a; printf("Name: "); scanf("%s", n); printf("Age: "); scanf("%d", &a);
+        printf("%s will be %d", n, a + 1); END }"#;
+    let cpp = r#"#include <iostream>
+        int main() { std::string n; int a; std::cout << "Name: "; std::cin >> n; std::cout << "Age: "; std::cin >> a;
+        std::cout << n << " will be " << a + 1 << "\nPress Enter..."; std::cin.ignore(); std::cin.get(); }"#;
+    all_pass(&[
+        ("plain.c", &c.replace("END", "")),
+        ("twice.c", &c.replace("END", "getchar(); getchar();")),
+        ("get.cpp", cpp),
+    ]);
+}
+
+#[test]
+fn two_scanners_in_java() {
+    needs!("java");
+    let source = r#"import java.util.Scanner;
+        public class Age { public static void main(String[] args) {
+            System.out.print("Name: "); String n = new Scanner(System.in).nextLine();
+            System.out.print("Age: "); int a = new Scanner(System.in).nextInt();
+            System.out.println(n + " will be " + (a + 1));
+            System.out.println("Press Enter to exit"); new Scanner(System.in).nextLine(); } }"#;
+    all_pass(&[("Age.java", source)]);
+}
+
+#[test]
+fn readline_in_node() {
+    needs!("javascript");
+    let source =
+        "const rl = require('readline').createInterface({ input: process.stdin, output: process.stdout });
+        rl.question('Name: ', n => setTimeout(() => rl.question('Age: ', a => {
+            console.log(n, 'will be', +a + 1); rl.close(); }), 100));";
+    all_pass(&[("closes.js", source), ("stays.js", &source.replace("rl.close();", ""))]);
+}
+
+#[test]
+fn go() {
+    needs!("go");
+    let source = r#"package main
+        import "fmt"
+        func main() { var n string; var a int; fmt.Print("Name: "); fmt.Scan(&n); fmt.Print("Age: "); fmt.Scan(&a)
+        fmt.Println(n, "will be", a+1) }"#;
+    all_pass(&[("age.go", source)]);
+}
+
+#[test]
+fn a_program_may_read_to_the_end_of_a_long_input() {
+    needs!("python");
+    let place = Place::with_test("1\n".repeat(2000), "2000\n");
+    place.file("problem.toml", "prompts = 'ignore'");
+    assert_verdict(&place.solve("sum.py", "import sys; print(sum(map(int, sys.stdin)))", ""), "AC");
+}
+
+#[test]
+fn a_failure_shows_the_screen_and_its_cause() {
+    needs!("python");
+    let place = assignment("prompts = 'ignore'", RESULT);
+    let wrong = place.solve("a.py", PYTHON.replace("+ 1", "+ 2") + "input()", "");
+    assert_fails(&wrong, "WA", "expected 21, got 22");
+    assert!(
+        wrong["tests"][0]["evidence"]["dialogue"]
+            .as_str()
+            .unwrap()
+            .starts_with(&TRANSCRIPT.replace("21", "22"))
+    );
+    let greedy = place.solve("a.py", format!("{PYTHON}int(input('More: '))"), "");
+    assert_verdict(&greedy, "RE");
+    assert!(hint(&greedy).contains("EOFError"), "{greedy:#}");
+
+    let own_line = format!("print('Enter your name:')\n{PYTHON}");
+    assert!(hint(&place.solve("a.py", &own_line, "")).contains("no line break"));
+    for mode in ["contains", "numbers"] {
+        assert_verdict(&place.solve("a.py", &own_line, &format!("--compare {mode}")), "AC");
+    }
+    let early = place.solve("a.py", "print(input(), end=' ')\nprint('will be', int(input()) + 1)", "");
+    assert!(hint(&early).contains("taken for a prompt"), "{early:#}");
+}
+
+#[test]
+fn arguments_command_lines_exit_codes_and_standard_error_work() {
+    needs!("python");
+    let place = Place::new();
+    place.file("problem.toml", "prompts = 'ignore'").file("1.in", "Ada\n20\n").file("1.out", RESULT);
+    place.file("1.run", "./here && exit 3").file("1.args", "oops").file("1.rc", "3").file("1.err", "oops\n");
+    assert_verdict(
+        &place.solve("a.py", format!("{PYTHON}import sys; print(sys.argv[1], file=sys.stderr)"), ""),
+        "AC",
+    );
+}
+
+#[test]
+fn the_reference_answers_as_it_is_judged() {
+    needs!("python");
+    for (settings, answer) in [
+        ("prompts = 'ignore'", RESULT.replace('\n', " (+1)\n")),
+        ("prompts = 'echo'", TRANSCRIPT.replace("21", "21 (+1)")),
+        ("prompts = 'ignore'\ncompare = 'regex'", RESULT.replace('\n', " \\(\\+1\\)\n")),
+    ] {
+        let place = Place::new();
+        place.file("problem.toml", settings).file("tests/1.in", "Ada\n20\n");
+        place.file("solutions/accepted/a.py", PYTHON.replace("+ 1", "+ 1, '(+1)'") + "input('Press Enter')");
+        place.judge("generate").exits(0);
+        assert_eq!(place.read("tests/1.out"), answer);
+        place.judge("run").exits(0);
+    }
+}
+
+#[test]
+fn what_cannot_work_is_an_error_with_its_line() {
+    let place = assignment("input_file = 'a.txt'\nprompts = 'echo'", RESULT);
+    place.judge("run -c true").exits(2).says("problem.toml:2").says("`input_file`");
+    place.file("problem.toml", "prompts = 'echo'");
+    place.file("1.in", "Ada\n\x04\n").judge("run -c true").exits(2).says("1.in:2").says("control character");
+    place.file("1.in", "x".repeat(5000)).judge("run -c true").exits(2).says("1.in:1").says("4000 bytes");
+    place.file("1.in", "").file("1.out", "fine\n(open\n");
+    place.judge("run -c true --compare regex").exits(2).says("1.out:2").says("regular expression");
+    place.judge("run -c true --compare numbers").says("has no number");
+}
+
+#[test]
+fn the_teacher_is_told_which_key_helps_and_regrading_heeds_it() {
+    needs!("python");
+    let place = Place::new();
+    place.file("age/1.in", "Ada\n20\n").file("age/1.out", RESULT);
+    for (student, prompt) in [("ann", "Name? "), ("bo", "Your name: "), ("cy", "> ")] {
+        place.file(&format!("class/{student}.py"), PYTHON.replace("Name: ", prompt));
+    }
+    place.judge("grade class -p age --out graded").says("3 of 3").says("`prompts =");
+    place.file("age/problem.toml", "prompts = 'ignore'");
+    assert_eq!(place.judge("grade class -p age --out graded --format json").verdicts(), ["AC"; 3]);
+}
