@@ -188,12 +188,20 @@ fn enter<'a>(students: &mut [Grade<'a>], sheet: &Sheet) -> HashMap<&'a str, f64>
 fn deduction(problems: &[ProblemGrade], settings: &GradingSettings, scale: f64) -> Option<Deduction> {
     let penalty = settings.late?;
     let (set, open): (Vec<_>, Vec<_>) = problems.iter().partition(|problem| problem.points.is_set());
-    let late =
-        open.iter().filter_map(|problem| Some((problem.lateness.overdue()?, problem.assignment.max_score)));
-    let periods = late.clone().map(|(overdue, _)| penalty.per.begun(overdue)).max()?;
-    let points: f64 = late.map(|(overdue, max)| penalty.share(overdue) * max).sum();
+    let overdue = open.iter().filter_map(|problem| problem.lateness.overdue());
+    let periods = overdue.map(|overdue| penalty.per.begun(overdue)).max()?;
+    let points: f64 = open.iter().map(|problem| problem.penalty(settings)).sum();
     let spared: f64 = set.iter().filter_map(|problem| problem.points.score.points).sum();
     Some(Deduction { periods, penalty, points: points * scale, spared: spared * scale })
+}
+
+impl ProblemGrade<'_> {
+    /// What its lateness costs, out of the problem's points.
+    pub fn penalty(&self, settings: &GradingSettings) -> f64 {
+        let share =
+            settings.late.zip(self.lateness.overdue()).map(|(penalty, overdue)| penalty.share(overdue));
+        share.unwrap_or(0.0) * self.assignment.max_score
+    }
 }
 
 impl<'a> Grade<'a> {

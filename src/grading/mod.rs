@@ -2,6 +2,7 @@
 
 mod breakdown;
 mod choose;
+mod copies;
 mod correction;
 pub mod gradebook;
 mod grades;
@@ -32,7 +33,7 @@ pub use late::{LatePenalty, parse_grace};
 pub use marks::{Mark, Marks};
 pub use pending::PendingClass;
 pub use pick::Pick;
-pub use review::{Concern, ConcernKind, first_error};
+pub use review::{Concern, ConcernKind, first_error, how_it_crashed};
 pub use sheet::{Sheet, sheet_settings};
 pub use table::row as csv_row;
 pub use time::parse_time;

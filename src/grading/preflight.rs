@@ -31,6 +31,7 @@ impl<'a> CheckedProblem<'a> {
             manual: problem.manual.clone(),
             feedback: problem.feedback,
             digest: prepared.digest()?,
+            starter: super::copies::starter(problem, &engine.languages),
         };
         let mut checked =
             Self { problem, assignment, time_limit: prepared.time_limit, limits_in_doubt: Vec::new() };

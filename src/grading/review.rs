@@ -125,7 +125,12 @@ fn cause_of(result: &Judgement) -> Option<Cause<'_>> {
         let mut hints = result.tests.iter().filter_map(|test| test.hint.as_ref());
         return hints.any(|hint| hint.kind == HintKind::ExtraText).then_some(Cause::ExtraText);
     };
-    exception(crash).or(crash.message.as_deref()).map(Cause::Crash)
+    how_it_crashed(crash).map(Cause::Crash)
+}
+
+/// In words that are the same for students who made the same mistake.
+pub fn how_it_crashed(crash: &TestResult) -> Option<&str> {
+    exception(crash).or(crash.message.as_deref())
 }
 
 fn missing_library(result: &Judgement) -> Option<&str> {

@@ -149,17 +149,22 @@ impl<'a> Grading<'a> {
             other => listen(other),
         })?;
         let reuse = self.journal.close()?;
-        Ok(Graded { book: self.class.into_gradebook()?, folder: self.folder, reuse })
+        Ok(Graded::new(self.class.into_gradebook()?, self.folder, reuse))
     }
 }
 
 impl Graded {
+    fn new(mut book: Gradebook, folder: OutFolder, reuse: Reuse) -> Self {
+        super::copies::find(&mut book, folder.path());
+        Self { book, folder, reuse }
+    }
+
     /// Joins the shards that lie in these folders.
     pub fn from_shards(folders: &[PathBuf], out: &Path) -> Result<Self> {
         let shards = Shards::load(folders)?;
         let folder = OutFolder::claim(out, folders)?;
         folder.begin()?;
-        Ok(Self { book: shards.merge(folder.path())?, folder, reuse: Reuse::default() })
+        Ok(Self::new(shards.merge(folder.path())?, folder, Reuse::default()))
     }
 
     /// The totals among `grades` that differ from those of the last grading in the same folder.

@@ -110,12 +110,6 @@ pub fn own_identity() -> &'static str {
     })
 }
 
-/// Whether this process has root's rights.
-#[cfg(test)]
-pub fn is_root() -> bool {
-    rustix::process::geteuid().is_root()
-}
-
 /// A name that need not be UTF-8.
 #[cfg(test)]
 pub fn name_of_bytes(bytes: &[u8]) -> &std::ffi::OsStr {

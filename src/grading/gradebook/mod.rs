@@ -86,6 +86,9 @@ pub struct Assignment {
     pub max_score: f64,
     #[serde(default)]
     pub manual: Vec<ManualItem>,
+    /// The starter code without its layout, comments and names. Sharing it makes no two hand-ins copies.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub starter: String,
     pub feedback: Feedback,
     /// Changes with the tests, the limits or the scoring.
     pub digest: String,
@@ -147,6 +150,8 @@ pub struct Student {
     pub team: Option<String>,
     /// The student's own rows come first, and then those of a team that the download knows.
     pub marks: Vec<Mark>,
+    /// For each problem where another student has the same program.
+    pub same_as: Vec<SameAs>,
     /// What the teacher should look into.
     pub notes: Vec<String>,
     /// What was mended in the copy under `sources/`.
@@ -157,6 +162,14 @@ pub struct Student {
     pub feedback_file: String,
     /// The keys of this student's rows in the teacher's sheet: several for a team.
     pub sheet_rows: Vec<String>,
+}
+
+/// The students whose hand-in is the same as this one, but for layout, comments and names.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct SameAs {
+    pub problem: String,
+    /// Their ids.
+    pub students: Vec<String>,
 }
 
 impl Student {

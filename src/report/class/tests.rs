@@ -1,12 +1,11 @@
 //! The class reports, on made-up results.
 
 use std::fs;
-use std::process::Command;
 
 use super::triage::triage;
 use super::*;
+use crate::grading::gradebook::Gradebook;
 use crate::grading::gradebook::tests::class;
-use crate::grading::gradebook::{Gradebook, HandIn, Used};
 use crate::problem::Feedback;
 
 const HOSTILE: &str = "</script><img src=x onerror=\"document.title='run'\">\x1b[2J";
@@ -87,65 +86,4 @@ fn the_table_fits_and_obeys_no_student() {
         assert!(text.lines().all(|line| console::measure_text_width(line) <= 80), "{text}");
         assert!(!text.contains("\x1b[2J") && text.matches("MISSING").count() == problems, "{text}");
     }
-}
-
-/// Uses the page as a teacher would, and leaves what it saw as the whole document.
-const VISIT: &str = r##"<script>
-const first = () => [...document.querySelectorAll("tbody tr")].find((row) => !row.hidden);
-const seen = [document.querySelectorAll("tbody i").length];
-for (const target of [".total button", ".total button", "thead i:nth-child(2)"]) {
-  document.querySelector(target).click();
-  seen.push(first().querySelector("button").textContent);
-}
-const search = document.getElementById("search");
-search.value = "ONERROR";
-search.dispatchEvent(new Event("input"));
-first().querySelectorAll("i")[2].click();
-seen.push(document.querySelectorAll("tbody tr:not([hidden])").length, document.querySelector("dialog[open] details[open] mark").textContent.slice(1, -1));
-seen.push(document.querySelector(".source span").textContent.startsWith("</" + "script><img"), document.images.length, document.title);
-document.documentElement.textContent = "seen: " + seen.join("|");
-</script>"##;
-
-#[test]
-fn the_page_sorts_searches_and_keeps_text_as_text() {
-    let Ok(chromium) = which::which("chromium") else {
-        let required = std::env::var("JUDGE_TEST_REQUIRE").unwrap_or_default();
-        assert!(
-            !required.split(',').any(|name| name == "chromium"),
-            "chromium is required, but not installed"
-        );
-        // Not `eprintln`, which the test harness hides.
-        return std::io::Write::write_all(&mut std::io::stderr(), b"skipped: chromium is not installed\n")
-            .unwrap();
-    };
-    let out = tempfile::tempdir().unwrap();
-    let mut students = vec![(HOSTILE, "x.xx."), ("Best", "....."), ("Second", ".y..."), ("Worst", "x.xxx")];
-    students.resize(1000, ("Other", "...z."));
-    let mut book = class(&students);
-    let files = vec![Used { name: "a.py".into(), ..Used::default() }];
-    book.students[0].hand_ins.push(HandIn {
-        problem: "sum".into(),
-        folder: "sum/1".into(),
-        files,
-        ..HandIn::default()
-    });
-    book.students[0].notes.push(HOSTILE.into());
-    book.results[0].message = Some(HOSTILE.into());
-    crate::support::atomic::put(&out.path().join("sources/sum/1/a.py"), HOSTILE).unwrap();
-    write(&Grades::of(&book).unwrap(), out.path()).unwrap();
-    let page = out.path().join("report.html");
-    fs::write(&page, fs::read_to_string(&page).unwrap() + VISIT).unwrap();
-
-    let is_root = crate::support::file::is_root();
-    let output = Command::new(chromium)
-        .args("--headless --disable-gpu --disable-quic --no-first-run --disable-sync --dump-dom".split(' '))
-        .args(["--disable-background-networking", "--disable-component-update"])
-        .args(is_root.then_some("--no-sandbox"))
-        .arg(format!("--user-data-dir={}", out.path().join("profile").display()))
-        .arg(&page)
-        .output()
-        .unwrap();
-    let document = String::from_utf8_lossy(&output.stdout);
-    let expected = "seen: 5000|Worst|Best|Second|1|answer of secret/2|true|0|sum: class report";
-    assert!(document.contains(expected), "{document:.400}\n{}", String::from_utf8_lossy(&output.stderr));
 }

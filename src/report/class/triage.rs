@@ -4,8 +4,8 @@ use std::cmp::Reverse;
 use std::collections::{BTreeMap, BinaryHeap};
 
 use super::count;
-use crate::grading::first_error;
 use crate::grading::gradebook::Gradebook;
+use crate::grading::{first_error, how_it_crashed};
 use crate::results::{HintKind, Judgement, TestResult, Verdict};
 
 /// Fewer who agree say little about a test.
@@ -26,6 +26,8 @@ pub enum Cause<'a> {
     },
     /// The first student's results on the tests where all gave one wrong output.
     Output(Vec<&'a TestResult>),
+    /// The first student's result on a test where all crashed in one way.
+    Crash(&'a TestResult),
     Compile(&'a str),
 }
 
@@ -47,20 +49,25 @@ impl<'a> TriageGroup<'a> {
                 };
                 format!("{size} students gave the same wrong output on {}{others}", tests[0].name)
             }
+            Cause::Crash(_) => format!("{size} students crashed in the same way"),
             Cause::Compile(_) => format!("{size} students got the same compile error"),
         }
     }
 
     pub fn example(&self) -> Option<&'a TestResult> {
         match &self.cause {
-            Cause::Suspect { test, .. } => Some(test),
+            Cause::Suspect { test, .. } | Cause::Crash(test) => Some(test),
             Cause::Output(tests) => tests.first().copied(),
             Cause::Compile(_) => None,
         }
     }
 
     pub fn message(&self) -> Option<&'a str> {
-        if let Cause::Compile(error) = self.cause { Some(error) } else { self.example()?.message.as_deref() }
+        match self.cause {
+            Cause::Compile(error) => Some(error),
+            Cause::Crash(test) => how_it_crashed(test),
+            _ => self.example()?.message.as_deref(),
+        }
     }
 }
 
@@ -69,7 +76,8 @@ pub fn triage(book: &Gradebook) -> Vec<TriageGroup<'_>> {
     let mut groups = Vec::new();
     for (index, problem) in book.problems.iter().enumerate() {
         let results: Vec<&Judgement> = book.rows().map(|row| &row.results[index]).collect();
-        let causes = by_output(&results).into_iter().chain(by_compile_error(&results));
+        let causes =
+            by_output(&results).into_iter().chain(by_crash(&results)).chain(by_compile_error(&results));
         groups.extend(causes.map(|(students, cause)| TriageGroup {
             problem: &problem.name,
             students,
@@ -134,6 +142,22 @@ fn by_output<'a>(results: &[&'a Judgement]) -> Vec<(Vec<usize>, Cause<'a>)> {
         groups.push((students, Cause::Output(tests)));
     }
     groups
+}
+
+/// By each student's first crash.
+fn by_crash<'a>(results: &[&'a Judgement]) -> Vec<(Vec<usize>, Cause<'a>)> {
+    let mut alike = BTreeMap::new();
+    for (student, result) in results.iter().enumerate() {
+        let Some(crash) = result.tests.iter().find(|test| test.verdict == Verdict::Re) else { continue };
+        // A signal says little, so the cause that the sanitizers found must be the same too.
+        let cause = crash.hint.as_ref().map(|hint| hint.text.split(" (").next());
+        alike
+            .entry((how_it_crashed(crash), cause))
+            .or_insert((Vec::new(), Cause::Crash(crash)))
+            .0
+            .push(student);
+    }
+    alike.into_values().filter(|(students, _)| students.len() > 1).collect()
 }
 
 fn by_compile_error<'a>(results: &[&'a Judgement]) -> Vec<(Vec<usize>, Cause<'a>)> {

@@ -4,6 +4,7 @@
 mod tests;
 
 use crate::grading::gradebook::Platform;
+use crate::grading::gradebook::SameAs;
 use crate::grading::{ConcernKind, Grade, Grades, ProblemGrade, Score, csv_row};
 use crate::results::Verdict;
 use crate::support::diagnostic::{Diagnostic, Result};
@@ -94,7 +95,7 @@ fn grades_csv(grades: &Grades) -> String {
     let scaled = |score: Score| cell(score.scaled_to(max).points);
     let mut header = vec!["student", "name"];
     header.extend(grades.book.problems.iter().map(|problem| problem.name.as_str()));
-    header.extend(["total", "max", "late", "note", "judged", "days_late", "review"]);
+    header.extend(["total", "max", "late", "note", "judged", "days_late", "review", "same_as"]);
     let mut text = line(&header.into_iter().map(escape_csv).collect::<Vec<_>>());
     for grade in &grades.students {
         let mut cells = vec![escape_csv(&grade.student.id), escape_csv(&grade.student.name)];
@@ -107,9 +108,19 @@ fn grades_csv(grades: &Grades) -> String {
         cells.push(grade.days_late().map(|days| days.to_string()).unwrap_or_default());
         let concerns: Vec<&str> = grade.concerns.iter().map(|concern| concern.text.as_str()).collect();
         cells.push(escape_csv(&concerns.join(" | ")));
+        cells.push(escape_csv(&same_as(grade)));
         text += &line(&cells);
     }
     text
+}
+
+/// The other students' ids, each problem's after its name if there are several problems.
+fn same_as(grade: &Grade) -> String {
+    let listed = |copy: &SameAs| match grade.problems.len() {
+        1 => copy.students.join(", "),
+        _ => format!("{}: {}", copy.problem, copy.students.join(", ")),
+    };
+    grade.student.same_as.iter().map(listed).collect::<Vec<_>>().join(" | ")
 }
 
 fn notes(grade: &Grade) -> Vec<String> {

@@ -1,5 +1,8 @@
 //! `report.html`: one file that needs no network. It is streamed, with one student's sources in memory at a time.
 
+mod data;
+
+use std::collections::{BTreeSet, HashMap};
 use std::fs::File;
 use std::io::Read;
 use std::path::Path;
@@ -9,7 +12,7 @@ use askama::Template;
 use super::triage::{TriageGroup, triage};
 use super::{concerns, count, diff, exhibits, hint, passed, points, side};
 use crate::grading::gradebook::{Gradebook, Student};
-use crate::grading::{Concern, Grade, Grades, Statistics};
+use crate::grading::{Concern, ConcernKind, Grade, Grades, Statistics};
 use crate::results::{Judgement, TestResult, Verdict};
 use crate::support::atomic;
 use crate::support::diagnostic::Result;
@@ -20,12 +23,14 @@ use crate::support::units::{show_points, show_time};
 const MOST_SOURCE: u64 = 64 << 10;
 const MOST_EVIDENCE: usize = 12;
 const BINS: usize = 10;
+/// How many tests are listed as those that fail most.
+const HARDEST: usize = 5;
 const STYLE: &str = include_str!("page.css");
-const SCRIPT: &str = include_str!("page.js");
+const SCRIPT: &str = concat!(include_str!("marks.js"), include_str!("table.js"), include_str!("panel.js"));
 
 pub fn write(grades: &Grades, out: &Path) -> Result<()> {
     let book = grades.book;
-    let columns = (0..book.problems.len()).map(|problem| columns(book, problem)).collect();
+    let columns: Vec<_> = (0..book.problems.len()).map(|problem| columns(book, problem)).collect();
     let page = Page {
         grades,
         book,
@@ -33,7 +38,14 @@ pub fn write(grades: &Grades, out: &Path) -> Result<()> {
         statistics: grades.statistics(),
         concerns: concerns(grades),
         groups: triage(book),
+        data: data::json(grades, &columns),
         columns,
+        indices: book
+            .students
+            .iter()
+            .enumerate()
+            .map(|(index, student)| (student.id.as_str(), index))
+            .collect(),
     };
     atomic::write_file(&out.join("report.html"), |file| page.write_into(file))
 }
@@ -49,12 +61,25 @@ struct Page<'a> {
     groups: Vec<TriageGroup<'a>>,
     /// For each problem, its tests.
     columns: Vec<Vec<Column<'a>>>,
+    data: String,
+    /// Of the students, by id.
+    indices: HashMap<&'a str, usize>,
 }
 
+/// One test, across the class.
 struct Column<'a> {
+    problem: usize,
+    place: usize,
     name: &'a str,
-    /// In percent of those who have a result.
-    pass_rate: usize,
+    failed: usize,
+    ran: usize,
+}
+
+impl Column<'_> {
+    /// Of those who ran it, the share that failed.
+    fn percent(&self) -> usize {
+        self.failed * 100 / self.ran.max(1)
+    }
 }
 
 struct Bin {
@@ -70,15 +95,35 @@ struct Listing {
 }
 
 /// Tests that were run are listed in one order for all students.
-fn columns(book: &Gradebook, problem: usize) -> Vec<Column<'_>> {
+fn columns<'a>(book: &'a Gradebook, problem: usize) -> Vec<Column<'a>> {
     let results = book.rows().map(|row| &row.results[problem].tests);
     let tests = results.clone().max_by_key(|tests| tests.len()).into_iter().flatten();
-    let column = tests.enumerate().map(|(place, test)| {
+    let column = |(place, test): (usize, &'a TestResult)| {
         let verdicts = results.clone().filter_map(|tests| Some(tests.get(place)?.verdict));
-        let passed = verdicts.clone().filter(|&verdict| verdict == Verdict::Ac).count();
-        Column { name: &test.name, pass_rate: passed * 100 / verdicts.count().max(1) }
-    });
-    column.collect()
+        let ran = verdicts.filter(|&verdict| verdict != Verdict::Skip);
+        let failed = ran.clone().filter(|&verdict| verdict != Verdict::Ac).count();
+        Column { problem, place, name: &test.name, failed, ran: ran.count() }
+    };
+    tests.enumerate().map(column).collect()
+}
+
+/// The labels beside a student's name, each of which is a style too.
+fn tags(grade: &Grade) -> Vec<&'static str> {
+    let student = grade.student;
+    let tags = [
+        ("late", grade.is_late()),
+        ("same", !student.same_as.is_empty()),
+        ("repaired", !student.repairs.is_empty()),
+    ];
+    tags.into_iter().filter_map(|(tag, applies)| applies.then_some(tag)).collect()
+}
+
+/// An id as a part of the page's address.
+fn in_address(id: &str) -> String {
+    let encode = |byte: u8| {
+        if byte.is_ascii_alphanumeric() { char::from(byte).into() } else { format!("%{byte:02X}") }
+    };
+    id.bytes().map(encode).collect()
 }
 
 /// The name of a verdict's style.
@@ -87,39 +132,61 @@ fn tone(verdict: &Verdict) -> String {
 }
 
 impl Page<'_> {
-    fn max_points(&self) -> f64 {
-        self.grades.max
-    }
-
     /// The figures at the top, each with its label.
     fn figures(&self) -> [(String, &'static str); 6] {
         let Self { grades, statistics, .. } = self;
-        let full_marks = show_points(self.max_points());
+        let full_marks = show_points(self.grades.max);
         let full = statistics.totals.iter().filter(|&&total| show_points(total) == full_marks);
+        let missing = self.book.results.iter().filter(|result| result.verdict == Verdict::Missing);
         [
             (points(statistics.mean), "mean"),
             (points(statistics.median), "median"),
             (full.count().to_string(), "with full marks"),
             (grades.count(Grade::is_late).to_string(), "late"),
-            (grades.count(Grade::is_missing).to_string(), "missing"),
+            (missing.count().to_string(), "hand-ins missing"),
             (grades.count(Grade::is_unscored).to_string(), "without a score"),
         ]
     }
 
-    /// The students whose hand-ins were repaired, each with their index.
-    fn repaired(&self) -> Vec<(usize, &Student)> {
-        self.book.students.iter().enumerate().filter(|(_, student)| !student.repairs.is_empty()).collect()
+    /// The students whose hand-ins were repaired.
+    fn repaired(&self) -> Vec<usize> {
+        (0..self.book.students.len()).filter(|&index| !self.book.students[index].repairs.is_empty()).collect()
+    }
+
+    /// Each set of students with the same program, with its problem.
+    fn copies(&self) -> BTreeSet<(&str, Vec<usize>)> {
+        let mut sets = BTreeSet::new();
+        for (index, student) in self.book.students.iter().enumerate() {
+            for copy in &student.same_as {
+                let mut students = self.indices_of(&copy.students);
+                students.push(index);
+                students.sort_unstable();
+                sets.insert((copy.problem.as_str(), students));
+            }
+        }
+        sets
+    }
+
+    fn indices_of(&self, ids: &[String]) -> Vec<usize> {
+        ids.iter().filter_map(|id| self.indices.get(id.as_str()).copied()).collect()
+    }
+
+    fn hardest(&self) -> Vec<&Column<'_>> {
+        let mut failed: Vec<_> = self.columns.iter().flatten().filter(|column| column.failed > 0).collect();
+        failed.sort_by_key(|column| std::cmp::Reverse(column.failed));
+        failed.truncate(HARDEST);
+        failed
     }
 
     fn bins(&self) -> Vec<Bin> {
         let mut counts = [0; BINS];
         for total in &self.statistics.totals {
             // The small addend keeps a total that lies on a bin's edge from being rounded into the bin below.
-            let bin = (total / self.max_points() * BINS as f64 + 1e-9) as usize;
+            let bin = (total / self.grades.max * BINS as f64 + 1e-9) as usize;
             counts[bin.min(BINS - 1)] += 1;
         }
         let tallest = counts.into_iter().max().unwrap_or(0).max(1);
-        let label = |bin: usize| show_points(self.max_points() * bin as f64 / BINS as f64) + "+";
+        let label = |bin: usize| show_points(self.grades.max * bin as f64 / BINS as f64);
         (0..BINS)
             .map(|bin| Bin { label: label(bin), students: counts[bin], height: counts[bin] * 100 / tallest })
             .collect()
