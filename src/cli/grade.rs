@@ -16,6 +16,7 @@ use crate::grading::gradebook::{RESULTS, Shard};
 use crate::grading::{self, Graded, Grades, Grading, LatePenalty, Pick, Request};
 use crate::problem::Problem;
 use crate::report;
+use crate::results::{Results, SCHEMA};
 use crate::runner::Level;
 use crate::session::Session;
 use crate::support::Cancel;
@@ -98,7 +99,13 @@ impl Grade {
         if list_unit_tests(&engine, &mut problems) != Status::Passed {
             return Ok(Status::Trouble);
         }
-        let grading = Grading::prepare(self.request(&session, &problems), &mut engine, &output::warn)?;
+        let grading = Grading::prepare(self.request(&session, &problems), &mut engine, &output::warn);
+        if grading.is_err() && self.output.format == PlainFormat::Json {
+            // A script that reads the results still gets a document, in which nobody has a grade.
+            let isolation = engine.runner.isolation().level.to_string();
+            output::print(report::json(&Results { schema: SCHEMA, isolation, results: Vec::new() }))?;
+        }
+        let grading = grading?;
 
         let progress = Progress::new(grading.submissions());
         let graded = grading.judge(&engine, &mut |event| progress.listen(event));
