@@ -152,6 +152,11 @@ impl Parts {
         super::tidy(self.scoring.root().points + super::ManualItem::sum(&self.manual))
     }
 
+    /// Whether it is of our own format, and a program reads its input as a person would type it.
+    pub fn could_take_prompts(&self) -> bool {
+        self.new_tests.is_some() && matches!(&self.task, Task::Batch(streams) if streams.input_file.is_none())
+    }
+
     /// The checkers, and then the interactor.
     pub fn judges(&self) -> impl Iterator<Item = &Checker> {
         self.checkers.iter().chain(self.task.interactor())

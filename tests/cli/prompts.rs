@@ -85,6 +85,24 @@ fn readline_in_node() {
 }
 
 #[test]
+fn a_timer_that_never_stops_does_not_keep_the_input_back() {
+    needs!("javascript");
+    let source = "setInterval(() => {}, 20); let lines = [];
+        process.stdin.on('data', line => lines.push(String(line).trim()));
+        process.stdin.on('end', () => { console.log(lines[0], 'will be', +lines[1] + 1); process.exit(); });";
+    assert_verdict(&assignment("prompts = 'ignore'", RESULT).solve("clock.js", source, ""), "AC");
+}
+
+#[test]
+fn a_checker_gets_the_output_without_prompts() {
+    needs!("python");
+    let place = assignment("prompts = 'ignore'\nchecker.source = 'checker.py'", RESULT);
+    place.file("checker.py", "import sys; sys.exit(open(sys.argv[2]).read() != open(sys.argv[3]).read())");
+    assert_verdict(&place.solve("a.py", format!("{PYTHON}print('Bye', end='')\ninput()"), ""), "AC");
+    assert_verdict(&place.solve("a.py", PYTHON.replace("+ 1", "+ 2"), ""), "WA");
+}
+
+#[test]
 fn go() {
     needs!("go");
     let source = r#"package main
@@ -123,6 +141,8 @@ fn a_failure_shows_the_screen_and_its_cause() {
     for mode in ["contains", "numbers"] {
         assert_verdict(&place.solve("a.py", &own_line, &format!("--compare {mode}")), "AC");
     }
+    let strict = assignment("", RESULT).solve("a.py", PYTHON, "");
+    assert!(hint(&strict).contains("`prompts = "), "{strict:#}");
     let early = place.solve("a.py", "print(input(), end=' ')\nprint('will be', int(input()) + 1)", "");
     assert!(hint(&early).contains("taken for a prompt"), "{early:#}");
 }

@@ -12,6 +12,7 @@ mod trace;
 pub use output::from_output;
 pub use trace::from_trace;
 
+use crate::problem::config::Prompts;
 use crate::problem::{ExitCode, Test};
 use crate::results::{Hint, HintKind};
 
@@ -37,10 +38,18 @@ pub fn input_at_import(trace: &[u8]) -> Option<Hint> {
     (is_end_of_input && is_in_solution).then(|| hint(HintKind::EndOfInput, text))
 }
 
-/// Adds to the hint on extra text why `prompts = "ignore"` has not left that text out.
-pub fn text_beside_prompts(extra_text: Hint) -> Hint {
-    let rule = "a prompt is left out only if the answer is typed on its line, so print it with no line break";
-    hint(HintKind::ExtraText, format!("{}; {rule}", extra_text.text))
+/// Adds to a hint on extra text what would become of a prompt, under this setting. Other hints stay as they are.
+pub fn with_rule_on_prompts(found: Hint, prompts: Option<Prompts>) -> Hint {
+    let rule = match (found.kind, prompts) {
+        (HintKind::ExtraText, None) => {
+            "prompts count as output, unless the problem sets `prompts = \"ignore\"`"
+        }
+        (HintKind::ExtraText, Some(Prompts::Ignore)) => {
+            "a prompt is left out only if it has no line break after it"
+        }
+        _ => return found,
+    };
+    Hint { text: format!("{}; {rule}", found.text), ..found }
 }
 
 /// For an output that is right until its unfinished lines are left out.

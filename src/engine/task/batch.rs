@@ -132,5 +132,9 @@ fn difference(pass: &Pass, place: Option<&str>, expected: &File, found: &File) -
     let hint = place.is_none().then(|| hint::from_output(&test.comparison, expected, found, &difference));
     let mut wrong = verdict::of_difference(place, difference);
     wrong.hint = hint.flatten();
+    let problem = pass.prepared.problem;
+    if problem.prompts.is_some() || problem.could_take_prompts() {
+        wrong.hint = wrong.hint.map(|hint| hint::with_rule_on_prompts(hint, problem.prompts));
+    }
     Ok(Some(wrong))
 }

@@ -10,6 +10,7 @@ const PROGRAM: &str = r#"
 #include <stdio.h>
 #include <string.h>
 #include <sys/epoll.h>
+#include <sys/ioctl.h>
 #include <sys/select.h>
 #include <sys/wait.h>
 #include <termios.h>
@@ -19,7 +20,7 @@ int main(int argc, char **argv) {
     struct termios modes;
     if (IS("child") && fork()) return wait(0) < 0;
     if (IS("reopen") && !freopen("/dev/stdin", "r", stdin)) return 1;
-    if (IS("alone") && open("/dev/tty", O_RDWR) >= 0) return 1;
+    if (IS("alone") && (open("/dev/tty", O_RDWR) >= 0 || ioctl(0, TIOCSTI, "7") == 0)) return 1;
     if (IS("raw")) {
         tcgetattr(0, &modes);
         modes.c_lflag = (modes.c_lflag & ~ICANON) | ECHO;
@@ -48,16 +49,25 @@ fn every_way_of_waiting_is_seen_and_the_output_limit_holds() {
     for setting in settings_with_limits() {
         let place = Place::new();
         place.file("problem.toml", "prompts = 'echo'\noutput_limit = '1MiB'").file("age.c", PROGRAM);
-        let ways = ["alone", "child", "epoll", "poll", "read", "reopen", "select"];
-        for way in ways.iter().chain(&["flood"]) {
+        let ways = ["alone", "child", "epoll", "flood", "poll", "raw", "read", "reopen", "select"];
+        for way in ways {
             add_test(&place, way, way, "Age: 1\n2\n");
         }
-        // With no lines, a terminal has no end of input either: the key for it is no number.
-        add_test(&place, "raw", "raw", "Age: 1\n2\n");
         let result = setting.judge(&place, "run age.c --format json").first();
         for test in result["tests"].as_array().unwrap() {
             assert_verdict(test, if test["name"] == "flood" { "OLE" } else { "AC" });
         }
-        assert_eq!(result["tests"].as_array().unwrap().len(), ways.len() + 2);
+        assert_eq!(result["tests"].as_array().unwrap().len(), ways.len());
+    }
+}
+
+#[test]
+fn node_reads_its_whole_input_at_both_levels() {
+    needs!("javascript");
+    for setting in main_settings().filter(|setting| setting.user.is_none()) {
+        let place = Place::with_test("20\n", "21\n");
+        place.file("problem.toml", "prompts = 'ignore'");
+        place.file("age.js", "console.log(+require('fs').readFileSync(process.stdin.fd, 'utf8') + 1)");
+        setting.judge(&place, "run age.js").exits(0);
     }
 }

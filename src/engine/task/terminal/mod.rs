@@ -12,7 +12,7 @@ use crate::compare;
 use crate::engine::{evidence, hint};
 use crate::problem::config::Prompts;
 use crate::problem::content::check_typable;
-use crate::results::{HintKind, Verdict};
+use crate::results::{Hint, HintKind, Verdict};
 use crate::runner::{MOST_TYPED_BYTES, typed_lines};
 use crate::support::diagnostic::Result;
 use crate::support::file::{head, memory_file, memory_file_with};
@@ -104,23 +104,26 @@ impl Talk {
             self.execution.output = likeliest;
         }
         if let (Finding::Decided(wrong), Prompts::Ignore) = (&mut finding, self.prompts) {
-            let printed = self.transcript.printed();
-            let answer = head(&pass.data.answer, usize::MAX);
-            let passes = |output: &[u8]| compare::accepts(&pass.run.test.comparison, &answer, output);
-            let is_result_lost =
-                passes(&printed) && !passes(&self.transcript.output(self.prompts, Reading::Dropped));
-            wrong.hint = match wrong.hint.take() {
-                Some(hint) if hint.kind == HintKind::ExtraText => Some(hint::text_beside_prompts(hint)),
-                _ if is_result_lost && !pass.run.test.comparison.mode.has_free_wording() => {
-                    Some(hint::result_taken_for_prompt())
-                }
-                Some(hint) if hint.kind == HintKind::NoOutput && !printed.is_empty() => {
-                    Some(hint::only_prompts())
-                }
-                other => other,
-            };
+            wrong.hint = self.hint_on_what_was_dropped(pass, wrong.hint.as_ref()).or(wrong.hint.take());
         }
         Ok(finding)
+    }
+
+    /// The `usual` hint knows only the output without its prompts, and so may not be true of the program.
+    fn hint_on_what_was_dropped(&self, pass: &Pass, usual: Option<&Hint>) -> Option<Hint> {
+        let comparison = &pass.run.test.comparison;
+        let answer = head(&pass.data.answer, usize::MAX);
+        let passes = |output: &[u8]| compare::accepts(comparison, &answer, output);
+        let printed = self.transcript.printed();
+        // Where the wording is free, a real prompt may hold what is looked for.
+        let is_result_lost = !comparison.mode.has_free_wording()
+            && passes(&printed)
+            && !passes(&self.transcript.output(self.prompts, Reading::Dropped));
+        if is_result_lost {
+            return Some(hint::result_taken_for_prompt());
+        }
+        let seems_silent = usual.is_some_and(|hint| hint.kind == HintKind::NoOutput);
+        (seems_silent && !printed.is_empty()).then(hint::only_prompts)
     }
 }
 

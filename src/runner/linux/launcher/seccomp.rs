@@ -143,10 +143,19 @@ pub fn allow_ordinary_calls(level: Level, supervisor: Option<&Supervisor>) -> Re
     calls.when(SYS_seccomp, &[(0, Eq, SECCOMP_SET_MODE_FILTER), (1, Eq, 0)]);
     install(&calls.compile(SeccompAction::Allow, SeccompAction::Errno(ENOSYS as u32))?)?;
     install(&unsupported.compile(SeccompAction::Errno(EOPNOTSUPP as u32), SeccompAction::Allow)?)?;
+    keep_terminals_blocking()?;
     if stack_ceiling().is_some() {
         ignore_changes_to_the_stack_limit()?;
     }
     Ok(())
+}
+
+/// Node opens its terminal again without blocking, where it can see its name, and `readFileSync` then fails. It leaves
+/// alone one that answers this request, so that the verdict is the same at both levels.
+fn keep_terminals_blocking() -> Result<()> {
+    let mut requests = Calls::default();
+    requests.when(SYS_ioctl, &[(1, SeccompCmpOp::Eq, TIOCGPTN as u32)]);
+    install(&requests.compile(SeccompAction::Errno(0), SeccompAction::Allow)?)
 }
 
 /// Programs ask for an unlimited stack as a precaution, and must not fail just because we inherited a limit.

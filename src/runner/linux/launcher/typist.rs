@@ -42,8 +42,8 @@ pub struct Typist<'a> {
     most_waits: usize,
     last_look: Instant,
     rest: Duration,
-    /// Since when a line has been wanted by a run that is not at rest.
-    hesitating_since: Option<Instant>,
+    /// For how long the next line has been wanted.
+    wanted_for: Duration,
     has_patience: bool,
     /// How long the program has had to wait for its lines, which is not its own time.
     pub delay: Duration,
@@ -66,7 +66,7 @@ impl<'a> Typist<'a> {
             waits: Vec::new(),
             last_look: Instant::now(),
             rest: SHORTEST_REST,
-            hesitating_since: None,
+            wanted_for: Duration::ZERO,
             has_patience: true,
             delay: Duration::ZERO,
             failure: Ok(()),
@@ -92,13 +92,16 @@ impl<'a> Typist<'a> {
         // Asked first: until a program has taken its last line, it still seems to wait for that one.
         let activity =
             if self.has_unread_keys() { Activity::NotReading } else { waiting::activity(self.device) };
-        if activity != Activity::NotReading && !self.lines.is_empty() {
-            self.delay += self.last_look.elapsed();
+        if activity != Activity::NotReading && self.waits.len() < self.most_waits {
+            let waited = self.last_look.elapsed();
+            self.wanted_for += waited;
+            self.delay += waited;
         }
         self.rest = LONGEST_REST.min(2 * self.rest);
         if self.is_time_to_type(activity) {
             self.type_next(stderr);
             self.rest = SHORTEST_REST;
+            self.wanted_for = Duration::ZERO;
         }
         self.last_look = Instant::now();
     }
@@ -128,12 +131,10 @@ impl<'a> Typist<'a> {
         let patience = match activity {
             Activity::Working => PATIENCE_WITH_WORK,
             Activity::Pausing => PATIENCE_WITH_TIMERS,
-            Activity::NotReading | Activity::Waiting => {
-                self.hesitating_since = None;
-                return activity == Activity::Waiting;
-            }
+            Activity::NotReading => return false,
+            Activity::Waiting => return true,
         };
-        self.has_patience &= self.hesitating_since.get_or_insert_with(Instant::now).elapsed() < patience;
+        self.has_patience &= self.wanted_for < patience;
         !self.has_patience
     }
 
