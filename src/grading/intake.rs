@@ -145,7 +145,10 @@ impl Intake<'_> {
         }
         let is_untimed = |person: &&mut Standing| person.author.attempts.keys().next_back() == Some(&None);
         for person in people.iter_mut().filter(|person| has_deadline && has_times && is_untimed(person)) {
-            person.student.notes.push("the time of handing in cannot be read, so the work counts as on time".into());
+            person
+                .student
+                .notes
+                .push("the time of handing in cannot be read, so the work counts as on time".into());
         }
         let warning = match (has_deadline, has_times) {
             (true, false) if uses_files => {

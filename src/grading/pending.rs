@@ -30,7 +30,9 @@ impl PendingClass {
         let mut jobs = Vec::new();
         for slot in (0..self.results.len()).filter(|&slot| self.results[slot].is_none()) {
             let (student, assignment) = self.owner(slot);
-            if let Some(hand_in) = student.hand_in(&assignment.name) {
+            if let Some(hand_in) = student.hand_in(&assignment.name)
+                && self.sharing(slot)[0] == slot
+            {
                 jobs.push(Job {
                     slot,
                     problem: slot % self.book.problems.len(),
@@ -41,8 +43,15 @@ impl PendingClass {
         jobs
     }
 
-    /// Files a job's result under the gradebook's own names, which do not depend on where `out` is.
-    pub fn record(&mut self, slot: usize, mut judgement: Judgement) {
+    /// Gives a job's result to all who share its hand-in.
+    pub fn record(&mut self, slot: usize, judgement: Judgement) {
+        for slot in self.sharing(slot) {
+            self.file(slot, judgement.clone());
+        }
+    }
+
+    /// Files a result under the gradebook's own names, which do not depend on where `out` is.
+    fn file(&mut self, slot: usize, mut judgement: Judgement) {
         let student = &mut self.book.students[slot / self.book.problems.len()];
         for (list, new) in
             [(&mut student.repairs, &mut judgement.repairs), (&mut student.notes, &mut judgement.warnings)]
@@ -59,9 +68,11 @@ impl PendingClass {
         });
     }
 
-    /// Tells the teacher something about the student whose job this is.
+    /// Tells the teacher something about the students whose job this is.
     pub fn note(&mut self, slot: usize, note: String) {
-        self.book.students[slot / self.book.problems.len()].notes.push(note);
+        for slot in self.sharing(slot) {
+            self.book.students[slot / self.book.problems.len()].notes.push(note.clone());
+        }
     }
 
     /// Fails if a hand-in still waits.
@@ -70,6 +81,20 @@ impl PendingClass {
         let results =
             results.ok_or_else(|| Diagnostic::new("the grading ended before every hand-in was judged"))?;
         Ok(Gradebook { results, ..self.book })
+    }
+
+    /// The slots with this very hand-in, in order. A team's is judged once, or chance could part its members' scores.
+    fn sharing(&self, slot: usize) -> Vec<usize> {
+        let shared = |slot| {
+            let (student, assignment) = self.owner(slot);
+            Some((student.team.as_ref()?, &student.hand_in(&assignment.name)?.digest))
+        };
+        let Some(own) = shared(slot) else { return vec![slot] };
+        let count = self.book.problems.len();
+        (slot % count..self.results.len())
+            .step_by(count)
+            .filter(|&other| shared(other) == Some(own))
+            .collect()
     }
 
     fn owner(&self, slot: usize) -> (&Student, &Assignment) {

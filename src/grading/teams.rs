@@ -2,8 +2,10 @@
 
 use std::collections::{BTreeMap, HashMap};
 
+use jiff::Timestamp;
+
 use super::gradebook::Student;
-use super::item::Item;
+use super::item::{Content, Item};
 use super::layout::{Attempts, Author};
 use super::name::{join, safe};
 use super::roster::{Standing, unused_id};
@@ -62,15 +64,22 @@ pub fn share(people: &mut [Standing]) {
 
 /// Also says whether the latest attempt holds the work of several members, each in a folder of their own.
 fn pool(authors: &[&Author]) -> (Attempts, bool) {
-    let is_shared = |time| authors.iter().filter(|author| author.attempts.contains_key(time)).count() > 1;
+    // A member who handed in nothing may still have a folder.
+    let is_work = |items: &[Item]| {
+        items.iter().any(|item| !matches!(item.content, Content::Ignored | Content::EmptyFolder))
+    };
+    let is_shared = |time: &Option<Timestamp>| {
+        authors.iter().filter(|author| author.attempts.get(time).is_some_and(|items| is_work(items))).count()
+            > 1
+    };
     let mut pooled = Attempts::new();
     for author in authors {
-        for (time, items) in &author.attempts {
+        for (time, items) in author.attempts.iter().filter(|(_, items)| is_work(items)) {
             let folder = if is_shared(time) { safe(&author.id) } else { String::new() };
             let moved = items.iter().map(|item| Item { path: join(&folder, &item.path), ..item.clone() });
             pooled.entry(*time).or_default().extend(moved);
         }
     }
-    let latest = authors.iter().filter_map(|author| author.attempts.keys().next_back()).max();
-    (pooled, latest.is_some_and(is_shared))
+    let is_mixed = pooled.keys().next_back().is_some_and(is_shared);
+    (pooled, is_mixed)
 }

@@ -43,7 +43,13 @@ pub fn gradescope(results: &Results, problems: &[Problem], is_whole: bool) -> Re
         };
         let Some(result) = result else { continue };
         let score = Score::of(result);
-        letters.push(format!("{}: {}\n{}", problem.name, score, ResultSummary(result, problem.feedback)));
+        let summary = match result.verdict {
+            Verdict::Skip => {
+                "Your files could not be judged. Put this right, and hand them in again:\n".to_owned()
+            }
+            _ => ResultSummary(result, problem.feedback).to_string(),
+        };
+        letters.push(format!("{}: {score}\n{summary}", problem.name));
         for item in &problem.manual {
             letters.push(format!(
                 "Your teacher gives up to {} more for {}.\n",
@@ -57,7 +63,9 @@ pub fn gradescope(results: &Results, problems: &[Problem], is_whole: bool) -> Re
     }
     let is_complete = is_whole && scores.len() == problems.len();
     let total = Score::sum(scores.into_iter()).points.filter(|_| is_complete).map(tidy);
-    if total.is_none() {
+    if !is_complete
+        || results.results.iter().any(|result| result.score.is_none() && result.verdict != Verdict::Skip)
+    {
         letters.push("There is no grade yet. Please tell your teacher.\n".to_owned());
     }
     Ok(super::json(&Report {

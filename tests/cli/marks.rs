@@ -86,7 +86,7 @@ fn canvas_gets_a_zip_and_a_sheet_that_undoes_nothing() {
         \"Cat, Cy\",300,A,4,Excused\n";
     place
         .file("sheet.csv", sheet)
-        .judge(&format!("{GRADE} --sheet sheet.csv"))
+        .judge(&format!("{GRADE} --sheet sheet.csv --column HW"))
         .exits(0)
         .says("your whole sheet");
     assert_eq!(place.read("out/canvas-import.csv"), "Student,ID,Section,HW (7)\n\"Bee, Bo\",2,A,5\n");

@@ -90,3 +90,25 @@ fn the_review_column_tells_of_repairs_doubts_and_missing_scores() {
         assert!(review.contains(words), "{review}");
     }
 }
+
+#[test]
+fn a_folder_of_problems_with_one_that_cannot_be_read_grades_nobody() {
+    use std::os::unix::fs::PermissionsExt;
+    let place = class(1, &[("al.sh", RIGHT)]);
+    for name in ["all/a/1.in", "all/a/1.out", "all/b/1.in", "all/b/1.out"] {
+        place.file(name, "1");
+    }
+    let set_mode =
+        |mode| std::fs::set_permissions(place.path("all/b"), PermissionsExt::from_mode(mode)).unwrap();
+    set_mode(0);
+    let mut command = place.program(JUDGE);
+    // Root reads everything, unless it gives up that right.
+    if place.path("all/b").read_dir().is_ok() {
+        needs!("setpriv");
+        command = place.program("setpriv");
+        command.args(["--bounding-set=-dac_override,-dac_read_search", JUDGE]);
+    }
+    let ran = Ran::of(command.args("grade class -p all --out out".split(' ')));
+    set_mode(0o755);
+    ran.exits(2).says("cannot read").says("all/b");
+}

@@ -202,6 +202,15 @@ fn a_team_shares_its_latest_hand_in_and_not_its_marks() {
 }
 
 #[test]
+fn a_teams_hand_in_is_judged_once() {
+    let class = Class::new(&[("al.py", "1"), ("bo/.DS_Store", ""), ("cy.py", "1")]);
+    put(&class.path("marks.csv"), "student,team\nal,red\nbo,red\n").unwrap();
+    let (marks, _) = Marks::read(&class.path("marks.csv"), &[]).unwrap();
+    let jobs = class.pending(&Intake { marks, ..intake(&["sum"]) }).unwrap().jobs(&class.path("out"));
+    assert_eq!(jobs.iter().map(|job| job.slot).collect::<Vec<_>>(), [0, 2]);
+}
+
+#[test]
 fn canvas_gives_no_zero_until_its_teams_are_known() {
     let class = Class::new(&[("antbee_1_91_a.py", "80"), ("cs101_5_3_92_a.py", "60")]);
     let sheet = "Student,ID,Section\nAl Ant,1,\nBo Bee,2,\nCy Cat,3,\nDi Doe,4,\n";
