@@ -1,5 +1,7 @@
 //! Paths in a download are text, with `/` between folders.
 
+use unicode_normalization::UnicodeNormalization;
+
 use crate::build::submission::without_copy_mark;
 
 pub fn file_name(path: &str) -> &str {
@@ -30,9 +32,10 @@ pub fn stem(path: &str) -> &str {
     split_extension(path).0
 }
 
-/// In lower case.
+/// In lower case. A Mac stores `é` as two characters, which are joined here.
 pub fn words(name: &str) -> Vec<String> {
-    name.split(|c: char| !c.is_alphanumeric())
+    String::from_iter(name.nfkc())
+        .split(|c: char| !c.is_alphanumeric())
         .filter(|word| !word.is_empty())
         .map(str::to_lowercase)
         .collect()

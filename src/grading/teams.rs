@@ -3,11 +3,12 @@
 use std::collections::{BTreeMap, HashMap};
 
 use jiff::Timestamp;
+use unicode_normalization::char::is_combining_mark;
 
 use super::gradebook::Student;
 use super::item::{Content, Item};
 use super::layout::{Attempts, Author};
-use super::name::{join, safe};
+use super::name::{join, safe, words};
 use super::roster::{Standing, unused_id};
 
 /// Gives one member of a team that the download knows a standing of their own, and returns its place.
@@ -32,13 +33,13 @@ pub fn share(people: &mut [Standing]) {
     let mut spelt = HashMap::new();
     for (place, person) in people.iter().enumerate() {
         if let Some(word) = &person.student.team {
-            teams.entry(word.to_lowercase()).or_default().push(place);
-            spelt.entry(word.to_lowercase()).or_insert(word.clone());
+            teams.entry(key(word)).or_default().push(place);
+            spelt.entry(key(word)).or_insert(word.clone());
         }
     }
     // Work that was handed in under the team's name needs no row in the marks.
     for (place, Standing { student, author, .. }) in people.iter().enumerate() {
-        let names = [&author.id, &author.name].map(|name| name.to_lowercase());
+        let names = [&author.id, &author.name].map(|name| key(name));
         let word = names.iter().find(|name| student.team.is_none() && teams.contains_key(*name));
         if let Some(places) = word.and_then(|word| teams.get_mut(word)) {
             places.push(place);
@@ -48,11 +49,15 @@ pub fn share(people: &mut [Standing]) {
         let authors: Vec<&Author> = places.iter().map(|&place| &people[place].author).collect();
         let is_late = authors.iter().any(|author| author.late);
         let (attempts, is_mixed) = pool(&authors);
+        let is_alone = places.len() == 1;
         for place in places {
             let Standing { student, author, .. } = &mut people[place];
             author.attempts = attempts.clone();
             student.late = is_late;
             student.team = spelt.get(&word).cloned();
+            if is_alone && attempts.is_empty() {
+                student.notes.push(format!("nobody else is in the team `{word}`"));
+            }
             if is_mixed {
                 student
                     .notes
@@ -60,6 +65,13 @@ pub fn share(people: &mut [Standing]) {
             }
         }
     }
+}
+
+/// The same for `Team A` and `team_a.`, but not for `C++` and `C#`.
+fn key(word: &str) -> String {
+    let symbols =
+        word.chars().filter(|&c| !c.is_alphanumeric() && !c.is_whitespace() && !"-_.,\u{200b}".contains(c));
+    words(word).join(" ") + &String::from_iter(symbols.filter(|&c| !is_combining_mark(c)))
 }
 
 /// Also says whether the latest attempt holds the work of several members, each in a folder of their own.

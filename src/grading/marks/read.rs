@@ -117,7 +117,9 @@ fn row(record: &Record, columns: &[Column], problems: &[Assignment]) -> Result<M
             }
             Column::Set => mark.set = Some(points(cell)?),
             Column::Add => mark.add = Some(signed_points(cell)?),
-            Column::Comment => mark.comment = Some(cell.replace("\r\n", "\n")),
+            Column::Comment => {
+                mark.comment = Some(cell.replace("\r\n", "\n").replace(['\u{a0}', '\u{202f}'], " "))
+            }
             Column::Use => mark.file = Some(cell.replace('\\', "/")),
             Column::Team => mark.team = Some(cell.to_owned()),
             Column::Manual(name) => _ = mark.manual.insert((*name).to_owned(), points(cell)?),

@@ -193,7 +193,9 @@ fn a_team_shares_its_latest_hand_in_and_not_its_marks() {
         ("HW_blue_attempt_2027-03-01-10-00-00_b.py", "60"),
     ]);
     fs::write(class.path("sheet"), "Username,Email\na,\nb,\nc,c@example.org\nd,\ne,\n").unwrap();
-    let marks = "student,team,add\na,Red,\nb,red,\nC@example.org,red,-5\nd,blue,\n";
+    let alone = graded(&class, intake(&["sum"]), "student,team\na,C++\nc,C#\n").unwrap();
+    assert_eq!(alone.students[3].notes, ["nobody else is in the team `c#`"]);
+    let marks = "student,team,add\na,Red.,\nb,red,\nC@example.org,red,-5\nd,blue,\n";
     assert_eq!(totals(&class, intake(&["sum"]), marks), "a=70 b=70 blue=60 c=65 d=60 e=0");
     assert_eq!(
         totals(&class, intake(&["sum"]), "student,team,use\na,r,\nb,r,a.py\n"),

@@ -2,6 +2,8 @@
 
 use std::collections::HashMap;
 
+use unicode_normalization::UnicodeNormalization;
+
 use super::Standing;
 use crate::grading::gradebook::Platform;
 use crate::grading::layout::Person;
@@ -133,14 +135,13 @@ impl<'a> Finder<'a> {
     }
 
     fn claim(&self, person: &Person) -> Claim {
-        let texts = || person.ids.iter().chain([&person.name]);
+        // A platform's own number is no name, not even for a team that is called 1.
+        let ids = person.ids.iter().filter(|_| !self.has_internal_ids());
+        let texts = ids.chain([&person.name]);
         let by_id = self.by_id(person);
-        let by_name = self.names.rows(texts().map(|text| squash(text)));
-        // A team's number in Moodle is no participant's, and a team may be called 1.
-        let team = match self.has_internal_ids() {
-            true => self.teams.rows([as_folder(&person.name)]),
-            false => self.teams.rows(texts().map(|text| as_folder(text))),
-        };
+        let by_name = self.names.rows(texts.clone().map(|text| squash(text)));
+        let team = self.teams.rows(texts.map(|text| as_folder(text)));
+        // In Moodle, a team's number may also be a participant's.
         let is_one_student = match by_id[..] {
             [row] => self.platform != Platform::Moodle || by_name.contains(&row),
             _ => self.platform != Platform::Moodle && !by_name.is_empty(),
@@ -186,6 +187,6 @@ impl<'a> Finder<'a> {
 
 /// A team's name as Moodle puts it into that of a folder, in lower case.
 fn as_folder(team: &str) -> String {
-    let kept = team.replace(|c| "&<>\"`'|:\\/".contains(c), "").replace('_', " ");
+    let kept = String::from_iter(team.nfc()).replace(|c| "&<>\"`'|:\\/".contains(c), "").replace('_', " ");
     kept.split_whitespace().collect::<Vec<_>>().join(" ").to_lowercase()
 }

@@ -174,10 +174,12 @@ impl<'a> Sheet<'a> {
         let (record, stated) = match (self.platform, self.points_row) {
             _ if self.new_title.is_some() => return Ok(()),
             (Platform::Moodle, _) => {
-                let record = &self.records[self.members[0].record];
-                let named = self.header().column("maximumgrade");
-                let cell = record.cell(named.unwrap_or(self.column + 1));
-                (record, if pattern!(r"^\d[\d.,]*$").is_match(cell) { cell } else { "" })
+                let column = self.header().column("maximumgrade").unwrap_or(self.column + 1);
+                // An assignment that is graded on a scale has words there.
+                let mut rows = self.members.iter().map(|member| &self.records[member.record]);
+                let record =
+                    rows.find(|record| pattern!(r"^\d[\d.,]*([eE][-+]?\d+)?$").is_match(record.cell(column)));
+                record.map_or((self.header(), ""), |record| (record, record.cell(column)))
             }
             (Platform::Github, _) => {
                 let record = &self.records[self.members[0].record];
@@ -253,6 +255,8 @@ fn find_header(records: &[Record]) -> Option<(usize, Platform)> {
             Platform::Brightspace
         } else if record.texts().any(has_maximum_in_title) {
             Platform::Blackboard
+        } else if has(record, "identifier") && has(record, "maximumgrade") {
+            Platform::Moodle
         } else if is_worksheet
             && shared.is_some()
             && !is_constant

@@ -130,7 +130,7 @@ pub fn members(records: &[Record], platform: Platform, points_row: Option<usize>
             .collect::<Vec<_>>()
             .join(joint);
         let own = match platform {
-            Platform::Moodle => Some(participant(record.cell(0))),
+            Platform::Moodle => Some(participant(record.cell(header.column("identifier").unwrap_or(0)))),
             Platform::Canvas => {
                 Some(header.column("id").map(|at| record.cell(at)).filter(|id| !id.is_empty()))
             }

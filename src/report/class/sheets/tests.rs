@@ -250,3 +250,13 @@ fn each_of_gradescopes_submitters_is_matched_alone() {
         "Name,Email,Grade\nJo Doe,jo@example.org,{>75}\nAl Roe,al@example.org,{>75}\n",
     );
 }
+
+#[test]
+fn a_worksheet_may_hide_names_or_have_been_rearranged() {
+    let team = [("Red_2_assignsubmission_file/a.py", "70")];
+    let blind = "Identifier,Status,Group,Grade,Maximum grade\nParticipant 1,,Red,{>7},10\nParticipant 2,,Blue,{>0},10\n";
+    assert_fills(&team, None, "moodle.csv", blind);
+    let from_a_mac = [("Zoe\u{308} Be\u{301}e_2_assignsubmission_file/a.py", "70")];
+    let moved = "Full name,Grade,Identifier,Maximum grade\nAl Ant,{>0},Participant 1,\nZoë Bée,{>7},Participant 2,1E+01\nTotal,,,\n";
+    assert_fills(&from_a_mac, None, "moodle.csv", moved);
+}
