@@ -61,8 +61,8 @@ fn canvas_needs_only_the_download() {
         written(&CANVAS, Flags { column: Some("HW 1"), points: Some(10.0), sheet: None }).unwrap();
     assert_eq!(
         grades,
-        "student,name,sum,total,max,late,note,judged,days_late,review\n9,'=cmd,100,10,10,,,10,,\n\
-         1,doejo,75,7.5,10,yes,,7.5,,\n2,roeal,,,10,,sum: JE,,,no score for sum: judge error\n"
+        "student,name,sum,total,max,late,note,judged,days_late,review,same_as\n9,'=cmd,100,10,10,,,10,,,\n\
+         1,doejo,75,7.5,10,yes,,7.5,,,\n2,roeal,,,10,,sum: JE,,,no score for sum: judge error,\n"
     );
     let expected = "Student,ID,SIS User ID,SIS Login ID,Section,HW 1\nPoints Possible,,,,,10\n'=cmd,9,,,,10\ndoejo,1,,,,7.5\n";
     assert_eq!((name, decode(&sheet).text), ("canvas.csv", expected.into()));
@@ -80,7 +80,7 @@ fn canvas_keeps_what_it_has_no_score_for() {
 
     let roster = b"Student,ID,Section\n\"Doe, Jo\",1,A\n\"Poe, Cy\",4,A\n";
     let grades = written(&CANVAS, Flags { sheet: Some(roster), ..Flags::default() }).unwrap().0;
-    assert!(grades.contains("\n4,\"Poe, Cy\",0,0,100,,sum: MISSING,0,,\n"), "{grades}");
+    assert!(grades.contains("\n4,\"Poe, Cy\",0,0,100,,sum: MISSING,0,,,\n"), "{grades}");
     assert!(grades.contains("\n9,'=cmd,100,100,100,,\"matches nobody"), "{grades}");
 }
 
