@@ -247,6 +247,10 @@ fn find_header(records: &[Record]) -> Option<(usize, Platform)> {
         // A first column that names the assignment, such as `hw1`, looks like a participant's number.
         let is_constant =
             matches!(&records[at + 1..], [first, second, ..] if first.cell(0) == second.cell(0));
+        let has_participants =
+            shared.is_some() && !is_constant && rest.all(|row| row.cell(0).is_empty() || word(row) == shared);
+        let is_moodle =
+            (is_worksheet && has_participants) || (has(record, "identifier") && has(record, "maximumgrade"));
         let platform = if is_canvas {
             Platform::Canvas
         } else if has(record, "githubusername") {
@@ -255,13 +259,7 @@ fn find_header(records: &[Record]) -> Option<(usize, Platform)> {
             Platform::Brightspace
         } else if record.texts().any(has_maximum_in_title) {
             Platform::Blackboard
-        } else if has(record, "identifier") && has(record, "maximumgrade") {
-            Platform::Moodle
-        } else if is_worksheet
-            && shared.is_some()
-            && !is_constant
-            && rest.all(|row| row.cell(0).is_empty() || word(row) == shared)
-        {
+        } else if is_moodle {
             Platform::Moodle
         } else if squash(record.cell(0)) == "student" && squash(record.cell(1)) == "id" {
             Platform::Canvas
