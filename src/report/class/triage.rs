@@ -150,7 +150,7 @@ fn by_crash<'a>(results: &[&'a Judgement]) -> Vec<(Vec<usize>, Cause<'a>)> {
     for (student, result) in results.iter().enumerate() {
         let Some(crash) = result.tests.iter().find(|test| test.verdict == Verdict::Re) else { continue };
         // A signal says little, so the cause that the sanitizers found must be the same too.
-        let cause = crash.hint.as_ref().map(|hint| hint.text.split(" (").next());
+        let cause = crash.hint.as_ref().map(|hint| hint.kind as u8);
         alike
             .entry((how_it_crashed(crash), cause))
             .or_insert((Vec::new(), Cause::Crash(crash)))
