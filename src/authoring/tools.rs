@@ -161,7 +161,11 @@ impl<'a> Tools<'a> {
 
     pub fn run<'t>(&'t self, program: &'t Program, test: &'t Test) -> TestRun<'t> {
         let prepared: &'t PreparedProblem<'t> = self.prepared;
-        let mut run = prepared.run(program, prepared.problem.tests.len() - 1, &prepared.engine.interrupt);
+        let mut run = prepared.run(
+            program,
+            prepared.problem.tests_of_behaviour().len() - 1,
+            &prepared.engine.interrupt,
+        );
         run.test = test;
         run.dialogue = true;
         run
@@ -186,7 +190,7 @@ impl<'a> Tools<'a> {
             args: Vec::new(),
             command: None,
             files: None,
-            ..self.prepared.problem.tests.last().cloned().unwrap_or_default()
+            ..self.prepared.problem.tests_of_behaviour().last().cloned().unwrap_or_default()
         }
     }
 }

@@ -11,13 +11,16 @@ use super::key::BuildKey;
 use super::language::Tool;
 use super::program::environment;
 use super::project::Project;
-use super::{Builder, Program, Purpose, java, message};
+use super::{Builder, Program, Purpose, ShellLine, java, message};
 use crate::runner::Finished;
 use crate::support::diagnostic::Context;
 use crate::support::units::Size;
 
 const SANITIZE: [&str; 5] =
     ["-g", "-O0", "-fsanitize=address,undefined", "-fno-sanitize-recover=all", "-D_GLIBCXX_ASSERTIONS"];
+
+/// With these, a leak has a line, and is not optimised away.
+const SHOW_LEAKS: [&str; 3] = ["-g", "-fno-builtin", "-fno-optimize-sibling-calls"];
 
 /// Parts of the C library that work differently, or not at all, in a static program.
 const NEEDS_DYNAMIC: [&str; 8] =
@@ -44,19 +47,20 @@ impl Builder {
         reuse: Reuse,
     ) -> Result<Program, JobError> {
         let language = &project.language;
-        let tools = self.tools(language)?;
+        let requirements = purpose.requirements();
+        let own_tools = self.tools(language)?;
+        let mut asked = requirements.build.as_ref().map(ShellLine::programs).unwrap_or_default();
+        asked.extend(requirements.interpreter());
+        let tools = [own_tools.clone(), self.programs_on_path(&asked)?].concat();
         let base_env = environment(Some(language), &tools);
-        let env = project.with_search_path(&base_env, Path::new("."));
+        let top: PathBuf = project.build_folder.iter().map(|_| "..").collect();
+        let env = project.with_search_path(&base_env, &Path::new(".").join(top));
         let needs: Vec<PathBuf> =
             tools.iter().flat_map(|tool| tool.needs.clone()).chain(language.exposed()).collect();
 
-        let mut compile = expand(&language.compile, tools.first(), project, Path::new(""));
-        if purpose.sanitize {
-            compile.retain(|word| word != "-static");
-            compile.extend(SANITIZE.map(String::from));
-        }
+        let compile = compile_command(project, own_tools.first(), purpose);
         let limits = language.compile_limits;
-        let is_library = purpose.assignment.is_some_and(|assignment| assignment.is_library);
+        let is_library = requirements.is_library || requirements.run.is_some();
         let key = BuildKey {
             command: &compile,
             env: &env,
@@ -76,7 +80,10 @@ impl Builder {
             None => {
                 let view = self.view(needs.clone(), purpose);
                 let job = Job { command: compile.clone(), env: env.clone(), limits, view };
-                let compiled = self.run_compiler(&job, project, &needs, purpose)?;
+                let compiled = match requirements.build {
+                    Some(_) => job.run(&*self.runner, &project.bundle, purpose.cancel)?,
+                    None => self.run_compiler(&job, project, &needs, purpose)?,
+                };
                 let class = language.uses("{class}").then(|| match java::main_class(project, &compiled) {
                     Err(JobError::Refused(_)) if is_library => Ok(String::new()),
                     found => found,
@@ -85,7 +92,7 @@ impl Builder {
             }
         };
 
-        let mut command = expand(&language.run, tools.last(), project, &folder);
+        let mut command = expand(&language.run, own_tools.last(), project, &folder);
         if language.uses("{class}") {
             let class = fs::read_to_string(folder.join(CLASS_FILE)).context("read the build", &folder)?;
             for word in &mut command {
@@ -93,11 +100,12 @@ impl Builder {
             }
         }
         let file_name = |source: &PathBuf| source.file_name().unwrap_or_default().to_string_lossy().into();
-        Ok(Program {
-            key: key.program(&expand(&language.run, tools.last(), project, Path::new(""))),
+        let program = Program {
+            key: key.program(&expand(&language.run, own_tools.last(), project, Path::new(""))),
             language: Some(language.clone()),
             form: project.form,
             sources: project.files.iter().map(file_name).collect(),
+            own_files: project.used_files(),
             repairs: project.repairs.clone(),
             warnings: project.warnings.clone(),
             view: self.view(needs.into_iter().chain([folder.clone()]), purpose),
@@ -105,7 +113,11 @@ impl Builder {
             env: project.with_search_path(&base_env, &folder),
             folder,
             working_files: project.working_files(),
-        })
+        };
+        match purpose.assignment {
+            Some(assignment) => self.start_as_asked(program, project, assignment),
+            None => Ok(program),
+        }
     }
 
     /// The stamps of the exposed files that can change this program.
@@ -191,12 +203,36 @@ impl Builder {
     }
 }
 
+/// The assignment's, or else the language's.
+fn compile_command(project: &Project, compiler: Option<&Tool>, purpose: Purpose) -> Vec<String> {
+    if let Some(build) = &purpose.requirements().build {
+        let others = project.sources.iter().filter(|source| **source != project.entry);
+        let sources: Vec<&Path> = [&project.entry].into_iter().chain(others).map(PathBuf::as_path).collect();
+        return build.command(&project.build_folder, &sources);
+    }
+    let mut command = expand(&project.language.compile, compiler, project, Path::new(""));
+    if purpose.sanitize {
+        command.retain(|word| word != "-static");
+        command.extend(SANITIZE.map(String::from));
+    } else if purpose.checks_leaks() && project.language.is_c_family() {
+        command.retain(|word| word != "-static");
+        command.extend(SHOW_LEAKS.map(String::from));
+        // Only GCC needs this to keep a `new`, and only GCC knows it.
+        if compiler.is_some_and(|compiler| compiler.program.ends_with("g++")) {
+            command.push("-fno-allocation-dce".into());
+        }
+    }
+    command
+}
+
 /// Linking C++ statically takes about 120 ms longer and saves about 1 ms a run, so it needs many tests to pay.
 fn links_statically(project: &Project, purpose: Purpose) -> bool {
     let pays =
         project.language.name == "c" || purpose.assignment.is_none_or(|assignment| assignment.runs >= 100);
     let needs_dynamic = |bytes: &Vec<u8>| NEEDS_DYNAMIC.iter().any(|word| bytes.contains_str(word));
-    project.language.is_c_family() && pays && !project.bundle.files.values().any(needs_dynamic)
+    // Valgrind cannot see a static program's `malloc`.
+    let may = project.language.is_c_family() && !purpose.checks_leaks();
+    may && pays && !project.bundle.files.values().any(needs_dynamic)
 }
 
 /// Fills in a command's files, for a build that lies in `folder`.

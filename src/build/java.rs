@@ -1,6 +1,6 @@
 //! Java's naming rules, so that a file, a class or a package may be called anything.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 use std::path::{Path, PathBuf};
 
 use super::job::JobError;
@@ -23,15 +23,7 @@ pub fn required_path(code: &Code) -> Option<PathBuf> {
 
 /// A file is named after its public class. A compact file is itself a class, so its name must be an identifier.
 pub fn required_name(source: &str, stem: &str) -> Option<String> {
-    let is_letter = |c: char| c.is_alphanumeric() || c == '_' || c == '$';
-    let mut depth = 0;
-    let top_level = code_only(source, "java").replace(
-        |c: char| {
-            depth += i32::from(c == '{') - i32::from(c == '}');
-            depth > 0 || !is_letter(c)
-        },
-        " ",
-    );
+    let top_level = top_level(source);
     if pattern!(r"\bvoid\s+main\b").is_match(&top_level) {
         // No keyword has a capital letter.
         let is_usable = stem.starts_with(char::is_uppercase) && stem.chars().all(is_letter);
@@ -40,6 +32,49 @@ pub fn required_name(source: &str, stem: &str) -> Option<String> {
     let mut words = top_level.split_whitespace().skip_while(|&word| word != "public");
     words.find(|word| ["class", "interface", "enum", "record"].contains(word))?;
     words.next().filter(|name| name.len() < 200).map(str::to_owned)
+}
+
+fn is_letter(c: char) -> bool {
+    c.is_alphanumeric() || c == '_' || c == '$'
+}
+
+/// The words of a source that stand outside all braces.
+fn top_level(source: &str) -> String {
+    let mut depth = 0;
+    let is_dropped = |c: char| {
+        depth += i32::from(c == '{') - i32::from(c == '}');
+        depth > 0 || !is_letter(c)
+    };
+    code_only(source, "java").replace(is_dropped, " ")
+}
+
+pub fn declares_at_top(source: &str, class: &str) -> bool {
+    source.contains(class) && declared(&top_level(source)).any(|name| name == class)
+}
+
+/// Empty for a source that declares none.
+pub fn package(source: &str) -> String {
+    let code = code_only(source, "java");
+    pattern!(r"\bpackage\s+([^;\s]+)").captures(&code).map(|found| found[1].to_owned()).unwrap_or_default()
+}
+
+/// The source as it reads once all the classes of the `old` packages lie in the `new` one. Its lines keep their numbers.
+pub fn moved(source: &str, old: &BTreeSet<String>, new: &str) -> String {
+    let code = code_only(source, "java");
+    let mut text = source.to_owned();
+    let names =
+        pattern!(r"\bpackage\s+[\w.]+\s*;|\bimport\s+([\w.]+)\.(?:\w+|\*)\s*;|\b((?:[a-z_]\w*\.)+)[A-Z]");
+    for found in Vec::from_iter(names.captures_iter(&code)).into_iter().rev() {
+        let Some(whole) = found.get(0) else { continue };
+        match (found.get(1), found.get(2)) {
+            (Some(imported), _) if !old.contains(imported.as_str()) => {}
+            (_, Some(prefix)) if !old.contains(prefix.as_str().trim_end_matches('.')) => {}
+            (_, Some(prefix)) if new.is_empty() => text.replace_range(prefix.range(), ""),
+            (_, Some(prefix)) => text.replace_range(prefix.range(), &format!("{new}.")),
+            _ => text.replace_range(whole.range(), &"\n".repeat(whole.as_str().matches('\n').count())),
+        }
+    }
+    if new.is_empty() { text } else { format!("package {new}; {text}") }
 }
 
 /// The names of the types that some code declares, in order.
@@ -70,8 +105,8 @@ pub fn main_class(project: &Project, compiled: &Finished) -> Result<String, JobE
     mains.sort();
 
     let code = code_only(&project.bundle.text(&project.entry), "java");
-    let package = pattern!(r"\bpackage\s+([^;\s]+)").captures(&code).map(|found| format!("{}.", &found[1]));
-    let package = package.unwrap_or_default();
+    let package = package(&code);
+    let package = if package.is_empty() { package } else { format!("{package}.") };
     let stem = project.entry.file_stem().unwrap_or_default().to_string_lossy();
     let own = [&*stem, "Main"].into_iter().chain(declared(&code)).map(|class| format!("{package}{class}"));
     let mut wishes =

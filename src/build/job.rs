@@ -62,7 +62,9 @@ impl Job {
         let mut invocation = Invocation::new(self.spec(), &self.view);
         invocation.keeps_folder = true;
         for (name, bytes) in &bundle.files {
-            invocation.place(name, Content::Bytes(bytes));
+            // A build may start a script that was handed in, such as `configure`.
+            let script = bytes.starts_with(b"#!").then(|| String::from_utf8(bytes.clone()).ok()).flatten();
+            invocation.place(name, script.map_or(Content::Bytes(bytes), Content::Script));
         }
         let mut finished = runner.run(&invocation, &memory_file()?, None, cancel)?;
         if may_be_accident(&finished.outcome) {

@@ -4,15 +4,19 @@ mod bundle;
 mod compiler;
 mod function;
 mod header;
+mod inspect;
 mod java;
 mod job;
 mod key;
 pub mod language;
 mod message;
+mod own_file;
 mod prebuilt;
 mod program;
 mod project;
 mod self_test;
+mod shell_line;
+mod start;
 pub mod submission;
 mod toolchain;
 mod unit;
@@ -22,15 +26,17 @@ use std::sync::Arc;
 
 pub use bundle::Secrecy;
 pub use function::{Function, Notation, Scalar, Signature, Type, check_arguments};
+pub use own_file::OwnFile;
 pub use prebuilt::BUILTIN_COMMAND;
 pub use program::Program;
-pub use unit::{Framework, Harness, Suite, SuiteFile};
+pub use shell_line::{ShellLine, debian_package};
+pub use unit::{Framework, Harness, Suite, SuiteFile, imported_modules};
 
 use self::compiler::Reuse;
 use self::header::Headers;
 use self::job::JobError;
 use self::project::Project;
-use self::submission::{Assembly, Includes, Resolver};
+use self::submission::{Assembly, Requirements, Resolver};
 use self::toolchain::Toolchains;
 use crate::build::language::{Files, Language, Languages, Source};
 use crate::runner::{Hidden, Runner, View};
@@ -93,16 +99,26 @@ impl<'a> Purpose<'a> {
     fn of_tool(cancel: &'a Cancel) -> Self {
         Self { assignment: None, hidden: Hidden::NOTHING, secrecy: None, sanitize: false, cancel }
     }
+
+    fn requirements(&self) -> &'a Requirements {
+        self.assignment.map_or(Requirements::NONE, |assignment| assignment.requirements)
+    }
+
+    fn checks_leaks(&self) -> bool {
+        self.assignment.is_some_and(|assignment| assignment.checks_leaks)
+    }
 }
 
 /// What a problem asks of the build of a submission.
 #[derive(Clone, Copy)]
 pub struct Assignment<'a> {
-    pub includes: Includes<'a>,
+    pub requirements: &'a Requirements,
+    /// What a `build` should make, where no `run` says.
+    pub program_name: &'a str,
     pub prefers_pypy: bool,
     pub function: Option<Function<'a>>,
-    /// Whether only unit tests call it, so that it needs no entry point.
-    pub is_library: bool,
+    /// Whether the program will also run under Valgrind.
+    pub checks_leaks: bool,
     /// How many tests the program will run on.
     pub runs: usize,
 }
@@ -136,6 +152,9 @@ impl Builder {
             Source::Builtin(name) => Ok(self.builtin(name, purpose)?),
             Source::Command(words) => Ok(self.command(words, purpose)?),
             Source::Files(files) => match self.prebuilt(files, purpose)? {
+                Some(_) if !purpose.requirements().languages.is_empty() => {
+                    Err(BuildError::rejected(purpose.requirements().other_language("is a ready program")))
+                }
                 Some(program) => Ok(program),
                 None => self.build_sources(files, purpose),
             },
@@ -143,8 +162,11 @@ impl Builder {
     }
 
     fn build_sources(&self, files: &Files, purpose: Purpose) -> Result<Program, BuildError> {
-        let includes = purpose.assignment.map_or(&[][..], |assignment| assignment.includes);
-        let resolver = Resolver { languages: &self.languages, includes, secrecy: purpose.secrecy };
+        let resolver = Resolver {
+            languages: &self.languages,
+            requirements: purpose.requirements(),
+            secrecy: purpose.secrecy,
+        };
         let mut assembly = resolver.resolve(files)?;
         if self.suits_pypy(&assembly.project, purpose) {
             assembly = resolver.resolve(&Files { language: Some("pypy".into()), ..files.clone() })?;
@@ -164,6 +186,10 @@ impl Builder {
         };
         Err(match error.into() {
             BuildError::Rejected { message, .. } => {
+                let missing =
+                    assembly.missing.iter().map(|name| format!("{name} was asked for, and is missing\n"));
+                let message =
+                    missing.chain([own_file::with_cells(&message, &assembly.project.own_files)]).collect();
                 BuildError::Rejected { language: Some(language.name.clone()), message }
             }
             other => other,

@@ -1,5 +1,6 @@
 //! Something that can be run: a submission, a checker, an interactor, a generator or a validator.
 
+use super::own_file::{OwnFile, with_cells};
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -17,6 +18,8 @@ pub struct Program {
     pub form: Option<Form>,
     /// The names that its own files have in a stack trace.
     pub sources: Vec<String>,
+    /// The student's sources and headers that it was built from, without the problem's.
+    pub own_files: Arc<[OwnFile]>,
     /// What was changed or guessed to make it build.
     pub repairs: Vec<String>,
     /// What the teacher should look into.
@@ -88,9 +91,13 @@ impl Program {
 
     /// What it printed, without the place of its build: traces then name files as their author knows them.
     pub fn without_build_path(&self, text: &[u8]) -> Vec<u8> {
-        match self.folder.join("").as_os_str().as_encoded_bytes() {
+        let text = match self.folder.join("").as_os_str().as_encoded_bytes() {
             [] => text.to_vec(),
             path => bstr::ByteSlice::replace(text, path, ""),
+        };
+        match String::from_utf8(text) {
+            Ok(text) => with_cells(&text, &self.own_files).into(),
+            Err(binary) => binary.into_bytes(),
         }
     }
 

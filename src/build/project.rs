@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use bstr::ByteSlice;
 
+use super::OwnFile;
 use super::bundle::Bundle;
 use super::language::{Language, Linking};
 use super::program::WorkingFile;
@@ -25,6 +26,12 @@ pub struct Project {
     pub files: Vec<PathBuf>,
     /// Those that `{sources}` stands for.
     pub sources: Vec<PathBuf>,
+    /// The student's sources and headers that make up the program.
+    pub own_files: Vec<OwnFile>,
+    /// Their others, which are part of it only where they are among `sources`.
+    pub spare_files: Vec<OwnFile>,
+    /// Where the assignment's `build` runs.
+    pub build_folder: PathBuf,
     /// The main file.
     pub entry: PathBuf,
     /// The class to run, where a package names it.
@@ -50,6 +57,9 @@ impl Project {
             bundle: Bundle::default(),
             files: Vec::new(),
             sources: Vec::new(),
+            own_files: Vec::new(),
+            spare_files: Vec::new(),
+            build_folder: PathBuf::new(),
             entry: PathBuf::new(),
             class: None,
             is_driven: false,
@@ -69,6 +79,13 @@ impl Project {
         self.sources.push(name.clone());
         self.entry = name;
         self.class = None;
+    }
+
+    /// The student's sources and headers that go into the build.
+    pub fn used_files(&self) -> Arc<[OwnFile]> {
+        let is_compiled =
+            |file: &&OwnFile| self.language.links.is_some() && self.sources.contains(&file.name);
+        self.own_files.iter().chain(self.spare_files.iter().filter(is_compiled)).cloned().collect()
     }
 
     /// Whether a source has this text anywhere.

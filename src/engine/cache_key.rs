@@ -12,10 +12,13 @@ use walkdir::WalkDir;
 
 use super::{PreparedProblem, test_data};
 use crate::build::language::{Language, Source};
+use crate::build::submission::Requirements;
 use crate::build::{Framework, Program, Signature};
 use crate::compare::Comparison;
 use crate::problem::config::Prompts;
-use crate::problem::{Awards, ExitCode, Grader, Protocol, Rule, Scoring, Streams, TestKind, TimeLimit};
+use crate::problem::{
+    Awards, Check, CodeRule, ExitCode, Grader, Protocol, Rule, Scoring, Streams, TestKind, TimeLimit,
+};
 use crate::support::diagnostic::{Diagnostic, Result};
 use crate::support::digest;
 use crate::support::file::{change_time, own_identity};
@@ -67,6 +70,7 @@ struct ResultKey<'a> {
     test: &'a str,
     time_limit: Duration,
     checkers: Vec<(&'a str, Protocol)>,
+    tools: &'a [String],
 }
 
 #[derive(Serialize)]
@@ -82,6 +86,9 @@ struct CompileErrorKey<'a> {
 #[derive(Serialize)]
 struct Additions<'a> {
     includes: Vec<(&'a str, String)>,
+    requirements: &'a Requirements,
+    /// What a `build` should make.
+    program_name: Option<&'a str>,
     function: Option<&'a Signature>,
 }
 
@@ -90,7 +97,9 @@ struct TestKey<'a> {
     data: &'a str,
     name: &'a str,
     /// Of a unit test: its framework, its id, and what it imports.
-    unit: Option<(Framework, &'a str, &'a [String])>,
+    unit: Option<(Framework, &'a str, &'a [PathBuf])>,
+    /// Of a rule, with the digests of the tests that it runs.
+    rule: Option<(&'a CodeRule, Vec<&'a str>)>,
     sample: bool,
     args: &'a [String],
     /// With what it calls the program.
@@ -142,6 +151,7 @@ impl PreparedProblem<'_> {
             test: &self.test_digest(index).ok()?.whole,
             time_limit: self.time_limit.mul_f64(program.time_factor()),
             checkers: checkers.map(|checker| (checker.program.key.as_str(), checker.protocol)).collect(),
+            tools: &self.tool_stamps,
         });
         let installed = program.language.as_ref().map(|language| self.installed(language));
         let failure = digest::of(&(&pass, installed));
@@ -227,8 +237,12 @@ impl PreparedProblem<'_> {
                 name: &test.name,
                 unit: match &test.kind {
                     TestKind::Unit { suite, id } => Some((suite.framework, id, &suite.modules)),
-                    TestKind::Pair => None,
+                    TestKind::Pair | TestKind::Rule(_) => None,
                 },
+                rule: test
+                    .rule()
+                    .map(|rule| self.digests_under(rule).map(|tests| (rule, tests)))
+                    .transpose()?,
                 sample: test.sample,
                 args: &test.args,
                 command: test
@@ -252,12 +266,20 @@ impl PreparedProblem<'_> {
         digest.as_ref().map_err(Clone::clone)
     }
 
+    fn digests_under(&self, rule: &CodeRule) -> Result<Vec<&str>> {
+        let tests = if matches!(rule.check, Check::NoLeaks) { &self.problem.tests[..] } else { &[] };
+        let pairs = (0..tests.len()).filter(|&index| tests[index].is_pair());
+        pairs.map(|index| Ok(self.test_digest(index)?.whole.as_str())).collect()
+    }
+
     fn additions(&self) -> Result<Additions<'_>> {
         let mut includes = Vec::new();
-        for (language, folder) in &self.problem.includes {
+        let requirements = &self.problem.requirements;
+        for (language, folder) in &requirements.includes {
             includes.push((language.as_str(), digest::of_tree(folder)?));
         }
-        Ok(Additions { includes, function: self.problem.task.signature() })
+        let program_name = requirements.build.as_ref().map(|_| self.problem.program_name.as_str());
+        Ok(Additions { includes, requirements, program_name, function: self.problem.task.signature() })
     }
 
     /// Changes with a language's definition and its tools, and when a library is installed or removed.

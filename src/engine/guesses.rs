@@ -17,13 +17,13 @@ pub fn other_choices<'a>(
     judgement: &Judgement,
 ) -> Vec<Submission<'a>> {
     let Source::Files(files) = &submission.source else { return Vec::new() };
-    if judgement.score != Some(0.0) || judgement.verdict == Verdict::Ac {
+    if judgement.score.is_none() || earns_points(judgement) || judgement.verdict == Verdict::Ac {
         return Vec::new();
     }
     let secrets = Secrets::new(engine, submission.problem);
     let is_secret = secrets.kept_from(&submission.source);
-    let includes = &submission.problem.includes;
-    let resolver = Resolver { languages: &engine.languages, includes, secrecy: Some(&is_secret) };
+    let requirements = &submission.problem.requirements;
+    let resolver = Resolver { languages: &engine.languages, requirements, secrecy: Some(&is_secret) };
     let choices = resolver.other_choices(files).into_iter().take(MAX_CHOICES);
     choices
         .map(|choice| Submission {
@@ -41,7 +41,7 @@ pub fn settle(zero: Judgement, others: &[Judgement]) -> Judgement {
     {
         return Judgement { verdict: Verdict::Je, score: None, message: unjudged.message.clone(), ..zero };
     }
-    let Some(better) = others.iter().find(|other| other.score > Some(0.0)) else { return zero };
+    let Some(better) = others.iter().find(|other| earns_points(other)) else { return zero };
     let message = format!(
         "ambiguous, as the file that seemed to be meant earns nothing and {} earns points; \
          hand in only one of them, or choose with `judge grade --pick`",
@@ -55,4 +55,10 @@ pub fn settle(zero: Judgement, others: &[Judgement]) -> Judgement {
         groups: Vec::new(),
         ..zero
     }
+}
+
+/// Even the wrong file may keep a rule, so points that only rules gave say nothing.
+fn earns_points(judgement: &Judgement) -> bool {
+    let (rules, others): (Vec<_>, Vec<_>) = judgement.tests.iter().partition(|test| test.rule);
+    judgement.score > Some(0.0) && (rules.is_empty() || others.iter().any(|test| test.score > 0.0))
 }

@@ -10,7 +10,7 @@ use super::task::{self, BuiltChecker, CheckerRole};
 use super::{Engine, time_limit};
 use crate::build::language::Source;
 use crate::build::{Assignment, BuildError, Function, Harness, Notation, Program, Purpose, Secrecy, Suite};
-use crate::problem::{Checker, Problem, Task, Test};
+use crate::problem::{Checker, NeededProgram, Problem};
 use crate::support::Cancel;
 use crate::support::diagnostic::{Diagnostic, Result};
 
@@ -21,6 +21,8 @@ pub struct PreparedProblem<'a> {
     pub time_limit: Duration,
     pub(super) checkers: Vec<BuiltChecker>,
     pub(super) interactor: Option<BuiltChecker>,
+    /// Of the programs that the problem's `build`, `run` and rules start.
+    pub(super) tool_stamps: Vec<String>,
     pub(super) secrets: Secrets<'a>,
     pub(super) digests: Digests,
     /// How a function's result is to be printed. Found when the first solution needs it.
@@ -51,11 +53,21 @@ impl<'a> PreparedProblem<'a> {
             time_limit,
             checkers: Vec::new(),
             interactor: None,
+            tool_stamps: Vec::new(),
             secrets: Secrets::new(engine, problem),
             digests: Digests::new(problem.tests.len()),
             notation: OnceLock::new(),
             warnings: Mutex::default(),
         };
+        for NeededProgram { name, place } in &problem.needed_programs {
+            let found = engine.builder.program_on_path(name);
+            let tool = found.map_err(|error| Diagnostic {
+                message: error.message,
+                help: error.help,
+                ..place.clone()
+            })?;
+            prepared.tool_stamps.push(tool.stamp);
+        }
         for checker in &problem.checkers {
             prepared.checkers.push(prepared.build_checker(checker, CheckerRole::Checker)?);
         }
@@ -91,8 +103,12 @@ impl<'a> PreparedProblem<'a> {
 
     /// What runs a suite of unit tests against a submission that is built.
     pub(super) fn harness(&self, solution: &Program, suite: &Suite, cancel: &Cancel) -> Result<Harness> {
-        let purpose = Purpose { assignment: Some(self.assignment()), ..self.purpose(cancel) };
-        self.engine.builder.harness(solution, suite, purpose)
+        self.engine.builder.harness(solution, suite, self.purpose_of_submission(cancel))
+    }
+
+    /// Of what runs together with a submission's code, and is trusted no more than that.
+    pub(super) fn purpose_of_submission<'p>(&'p self, cancel: &'p Cancel) -> Purpose<'p> {
+        Purpose { assignment: Some(self.assignment()), ..self.purpose(cancel) }
     }
 
     /// Of a build for this problem that is no submission.
@@ -103,10 +119,11 @@ impl<'a> PreparedProblem<'a> {
     fn assignment(&self) -> Assignment<'a> {
         let problem = self.problem;
         Assignment {
-            includes: &problem.includes,
+            requirements: &problem.requirements,
+            program_name: &problem.program_name,
             prefers_pypy: problem.prefers_pypy,
             function: None,
-            is_library: matches!(problem.task, Task::Unit(_)) && !problem.tests.iter().any(Test::is_pair),
+            checks_leaks: problem.checks_leaks(),
             runs: problem.tests.len(),
         }
     }

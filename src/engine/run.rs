@@ -3,13 +3,15 @@
 use std::fs::File;
 use std::time::Duration;
 
+use bstr::ByteSlice;
+
 use super::attempt::Attempt;
 use super::task::batch::Execution;
 use super::task::{self, Finding, Pass};
 use super::test_data::TestData;
 use super::{PreparedProblem, evidence, hint, score, verdict};
-use crate::build::Program;
 use crate::build::language::Source;
+use crate::build::{OwnFile, Program};
 use crate::problem::{Test, TestKind};
 use crate::results::{Evidence, Hint, TestResult, Verdict};
 use crate::support::Cancel;
@@ -35,7 +37,15 @@ impl TestRun<'_> {
     /// What the program's runtime said of a crash, with the line of the program's own source.
     pub(super) fn cause_of_crash(&self, stderr: &[u8]) -> Option<Hint> {
         let sources: Vec<&str> = self.program.sources.iter().map(String::as_str).collect();
-        hint::from_trace(stderr, &sources)
+        let mut hint = hint::from_trace(stderr, &sources)?;
+        // A notebook's lines are counted from the top of their cell.
+        let innermost = |file: &&OwnFile| stderr.rfind(format!("{}\", line ", file.name.display()));
+        let file = self.program.own_files.iter().max_by_key(innermost);
+        if let Some((cell, line)) = file.zip(hint.line).and_then(|(file, line)| file.cell_of(line as usize)) {
+            hint.text += &format!(" (in code cell {cell})");
+            hint.line = u32::try_from(line).ok();
+        }
+        Some(hint)
     }
 
     /// The texts by which the program's runtime says that it has run out of memory.
@@ -103,6 +113,7 @@ impl<'a> PreparedProblem<'a> {
             None => Ok(Vec::new()),
             Some(TestKind::Pair) => runs.iter().map(|run| self.attempt(*run)).collect(),
             Some(TestKind::Unit { suite, .. }) => task::unit::run(self, suite, runs),
+            Some(TestKind::Rule(rule)) => runs.iter().map(|run| task::rule::run(self, rule, *run)).collect(),
         }
     }
 
@@ -136,7 +147,9 @@ impl<'a> PreparedProblem<'a> {
         let has_line = result.hint.as_ref().is_some_and(|hint| hint.line.is_some());
         let overflowed_stack = result.verdict == Verdict::Mle && result.hint.is_some();
         let crashed = result.verdict == Verdict::Re || overflowed_stack;
-        if !crashed || has_line || !run.program.language.as_ref()?.is_c_family() {
+        // Sanitizers cannot be added to a build that is the student's own.
+        let is_own_build = self.problem.requirements.build.is_some();
+        if !crashed || has_line || is_own_build || !run.program.language.as_ref()?.is_c_family() {
             return None;
         }
         let program = self.build(source, true, run.cancel).ok()?;

@@ -134,6 +134,7 @@ fn all_data(test: &Test) -> Result<Vec<(String, Data)>> {
 /// Each with its name in the working folder.
 fn given_files(test: &Test) -> Result<Vec<(PathBuf, PathBuf)>> {
     let mut files = test.command.as_ref().map(|command| command.files.clone()).unwrap_or_default();
+    files.extend(test.rule().into_iter().flat_map(|rule| rule.files()).cloned());
     files.extend(files_under(test.files.as_deref())?);
     Ok(files)
 }

@@ -7,7 +7,7 @@ use super::score::Earned;
 use super::task::unit::Status;
 use crate::build::BuildError;
 use crate::compare::{DiffLine, Difference};
-use crate::problem::{ExitCode, Test};
+use crate::problem::{CodeRule, ExitCode, Test};
 use crate::results::{Hint, TestResult, Verdict};
 use crate::runner::{Ending, MAX_TASKS, RunOutcome, Stop};
 use crate::support::diagnostic::Diagnostic;
@@ -52,7 +52,8 @@ impl Decision {
     /// With no measurements and no evidence.
     pub fn on(self, test: &Test) -> TestResult {
         let Self { verdict, score, points, message, hint, .. } = self;
-        TestResult { score, points, message, hint, ..TestResult::new(&test.name, test.sample, verdict) }
+        let rule = test.rule().is_some();
+        TestResult { rule, score, points, message, hint, ..TestResult::new(&test.name, test.sample, verdict) }
     }
 }
 
@@ -148,6 +149,15 @@ pub fn of_absent_test(compile_error: Option<&str>) -> Decision {
         ),
         None => Decision::because(Verdict::Wa, "this test did not come up, as it does for the reference"),
     }
+}
+
+/// `breach` says how the rule is broken and where, if it is.
+pub fn of_rule(rule: &CodeRule, breach: Option<String>) -> Decision {
+    let Some(breach) = breach else { return of_agreement() };
+    let mut lines = vec![breach.as_str()];
+    lines.extend(rule.reason.as_deref());
+    lines.extend(rule.is_binding.then_some("breaking this rule scores 0 for the whole problem"));
+    Decision::because(Verdict::Wa, lines.join("\n"))
 }
 
 /// Of a program that was to write a file and did not.

@@ -3,7 +3,7 @@
 use super::Intake;
 use super::item::Content;
 use super::name::{self, file_name, folder, stem};
-use crate::build::submission::{self, Request, Selection, SubmittedFile, Unresolved};
+use crate::build::submission::{self, Request, Requirements, Selection, SubmittedFile, Unresolved};
 use crate::support::archive;
 use crate::support::diagnostic::Result;
 
@@ -33,7 +33,7 @@ pub fn choose(files: &[SubmittedFile], picks: &[PickedFile], intake: &Intake) ->
     let problems = intake.problem_names();
     let owner_of = |(index, file): (usize, &SubmittedFile)| {
         let picked = picks.iter().find(|pick| pick.file == index).map(|pick| pick.problem);
-        picked.or_else(|| problem_of(file, &problems))
+        picked.or_else(|| problem_of(file, &problems)).or_else(|| problem_asking_for(file, intake))
     };
     let owners: Vec<Option<usize>> = files.iter().enumerate().map(owner_of).collect();
 
@@ -42,7 +42,7 @@ pub fn choose(files: &[SubmittedFile], picks: &[PickedFile], intake: &Intake) ->
         let picks = picks.iter().filter(|pick| pick.problem == problem).map(|pick| pick.file);
         let request = Request {
             languages: intake.languages,
-            includes: intake.includes.get(problem).copied().unwrap_or_default(),
+            requirements: intake.requirements_of(problem),
             language: None,
             picks: &Vec::from_iter(picks),
             is_meant: &|file| owners[file] == Some(problem),
@@ -84,6 +84,19 @@ fn without_source(
         None if !strays.is_empty() => Choice::Unnamed(strays.to_vec()),
         None => (0..files.len()).find(came_instead).map_or(Choice::Nothing, Choice::NoSource),
     }
+}
+
+impl Intake<'_> {
+    pub(super) fn requirements_of(&self, problem: usize) -> &Requirements {
+        self.requirements.get(problem).unwrap_or(&Requirements::NONE)
+    }
+}
+
+/// The problem whose `files` or unit tests name this file, unless several do.
+fn problem_asking_for(file: &SubmittedFile, intake: &Intake) -> Option<usize> {
+    let mut asking =
+        (0..intake.problems.len()).filter(|&problem| intake.requirements_of(problem).asks_for(file));
+    asking.next().filter(|_| asking.next().is_none())
 }
 
 /// The problem that a file is for: the only one, or else the one that it or a folder around it is named after.

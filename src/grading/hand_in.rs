@@ -87,7 +87,7 @@ pub fn prepare(
             } else if count > 1 {
                 student.repairs.push(format!("took the latest of {count} attempts"));
             }
-            let used = copy(student, &problem.name, &attempt.files, selection, sources, &problems)?;
+            let used = copy(student, index, &attempt.files, selection, sources, intake)?;
             attempt.fates.extend(used.into_iter().map(|file| (file, Fate::Used)));
             results.push(None);
             continue;
@@ -203,18 +203,20 @@ fn explain(choice: &Choice, files: &[SubmittedFile], student: &str, problem: &st
 /// Writes a program and what stays with it under `sources/PROBLEM/STUDENT/`, and gives the files that it uses.
 fn copy(
     student: &mut Student,
-    problem: &str,
+    index: usize,
     files: &[SubmittedFile],
     selection: &Selection,
     sources: &Path,
-    problems: &[&str],
+    intake: &Intake,
 ) -> Result<Vec<usize>> {
+    let problems = &intake.problem_names();
+    let problem = problems[index];
     // A file may be named after a problem such as `part-1`, or after its author.
     let keeps_name = |stem: &str| {
         let is_problems = problems.iter().any(|problem| name::squash(problem) == name::squash(stem));
         (stem == student.id || (is_problems && !stem.contains(' '))) && !stem.starts_with(['-', '@'])
     };
-    let arrangement = submission::arrange(files, selection, &keeps_name);
+    let arrangement = submission::arrange(files, selection, intake.requirements_of(index), &keeps_name);
     let root = arrangement.root.to_string_lossy();
     let is_extra = |level: &&str| {
         !level.is_empty() && archive::stem(level).is_none() && name::problem_named(level, problems).is_none()
@@ -236,6 +238,10 @@ fn copy(
     };
     let mut digest = blake3::Hasher::new();
     let mut used = Vec::new();
+    for name in &arrangement.folders {
+        let folder = sources.join(&hand_in.folder).join(name);
+        std::fs::create_dir_all(&folder).context("make the folder", &folder)?;
+    }
     for member in arrangement.members {
         let file = &files[member.file];
         let bytes = match (&file.code, file.item.file()) {

@@ -12,7 +12,7 @@ use super::pending::PendingClass;
 use super::roster::{self, Standing};
 use super::{Marks, Pick, Sheet, hand_in, lms, teams};
 use crate::build::language::Languages;
-use crate::build::submission::{self, Includes, Links};
+use crate::build::submission::{self, Links, Requirements};
 use crate::grading::gradebook::{
     Assignment, Gradebook, GradingSettings, Platform, SOURCES, Shard, SheetSettings, Student,
 };
@@ -25,7 +25,7 @@ pub struct Intake<'a> {
     pub problems: Vec<Assignment>,
     pub languages: &'a Languages,
     /// For each problem, what it lays over a submission.
-    pub includes: Vec<Includes<'a>>,
+    pub requirements: Vec<&'a Requirements>,
     /// From [`sheet_settings`](super::sheet_settings).
     pub sheet: SheetSettings,
     pub settings: GradingSettings,

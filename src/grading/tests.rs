@@ -25,7 +25,7 @@ pub fn intake(problems: &[&str]) -> Intake<'static> {
     Intake {
         problems: problems.collect(),
         languages: &LANGUAGES,
-        includes: Vec::new(),
+        requirements: Vec::new(),
         sheet: SheetSettings::default(),
         settings: GradingSettings::default(),
         marks: Marks::default(),

@@ -106,7 +106,7 @@ impl<'a> Grading<'a> {
         let intake = Intake {
             problems: assignments,
             languages: &engine.languages,
-            includes: request.problems.iter().map(|problem| &problem.includes[..]).collect(),
+            requirements: request.problems.iter().map(|problem| &problem.requirements).collect(),
             sheet,
             settings: request.settings(&marks),
             marks,

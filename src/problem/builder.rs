@@ -41,8 +41,8 @@ impl Problem {
     /// New tests are judged like a problem's last one, so a problem that has none gets a stand-in.
     pub fn for_new_tests(&self, TestMakers { generator, validators, reference }: TestMakers) -> Self {
         let mut parts = Parts { generator, validators, reference, ..self.0.clone() };
-        if parts.tests.is_empty() {
-            parts.tests.push(Test { comparison: parts.comparison, points: 1.0, ..Test::default() });
+        if parts.tests_of_behaviour().is_empty() {
+            parts.tests.insert(0, Test { comparison: parts.comparison, points: 1.0, ..Test::default() });
         }
         parts.build()
     }
@@ -85,6 +85,7 @@ impl Parts {
             TestKind::Pair if test.sample && !only_samples => 0.0,
             TestKind::Pair => 1.0,
             TestKind::Unit { .. } => test.points,
+            TestKind::Rule(_) => 0.0,
         };
         let total: f64 = tests.iter().map(weight).sum();
         self.scoring = Scoring::new(Group { points, ..Group::default() });
@@ -95,7 +96,7 @@ impl Parts {
     }
 
     fn first_fault(&self) -> Option<Diagnostic> {
-        if self.tests.is_empty() && self.task.unlisted().is_none() {
+        if self.tests_of_behaviour().is_empty() && self.task.unlisted().is_none() {
             let fault = Diagnostic::new("this problem has no tests").at(&self.shown_root);
             return Some(fault.help("a test is a pair of files such as 1.in and 1.out"));
         }
@@ -107,9 +108,11 @@ impl Parts {
             Some(Diagnostic::new(format!("the test {} {what}", test.name)).at(test.input.path()).help(help))
         };
         let call = format!("./{}", self.program_name);
+        // A project may make other programs too, which a command line may call instead.
+        let must_call = self.requirements.build.is_none();
         if !test.is_answered() && !self.judges_by_program() {
             fault("has no answer", "write one, or add a checker")
-        } else if test.command.as_ref().is_some_and(|command| !command.line.contains(&call)) {
+        } else if test.command.as_ref().is_some_and(|command| must_call && !command.line.contains(&call)) {
             fault(
                 "does not start the program",
                 &format!("its command line must call it `{call}`, after the problem"),
@@ -142,7 +145,9 @@ impl Parts {
         }
         let identity = |data: &Data| file::identity(data.path());
         let mut equal = HashMap::<_, Vec<usize>>::new();
-        for (index, test) in self.tests.iter().enumerate().filter(|(_, test)| test.files.is_none()) {
+        for (index, test) in
+            self.tests.iter().enumerate().filter(|(_, test)| test.is_pair() && test.files.is_none())
+        {
             let awards = self.scoring.groups[test.group].awards;
             let scale = (awards == Awards::Points).then_some(test.points);
             let rules = format!(

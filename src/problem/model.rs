@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{ExitCode, JurySolution, Scoring, Streams, Task, Test};
 use crate::build::language::Source;
+use crate::build::submission::Requirements;
 use crate::compare::Comparison;
 use crate::problem::config::{Feedback, Prompts, Settings};
 use crate::support::diagnostic::Diagnostic;
@@ -69,8 +70,9 @@ pub struct Parts {
     pub checkers: Vec<Checker>,
     /// Test files are used byte for byte.
     pub binary: bool,
-    /// Folders laid over a submission, by language name. `default` serves any language that has none.
-    pub includes: Vec<(String, PathBuf)>,
+    pub requirements: Requirements,
+    /// The programs in `PATH` without which nothing can be judged.
+    pub needed_programs: Vec<NeededProgram>,
     /// Python runs under PyPy where it can, since the limits and the labels assume so.
     pub prefers_pypy: bool,
     pub feedback: Feedback,
@@ -119,7 +121,8 @@ impl Parts {
             exit_code: settings.exit_code.unwrap_or_default(),
             checkers: Vec::new(),
             binary: settings.binary.unwrap_or(false),
-            includes: Vec::new(),
+            requirements: Requirements::default(),
+            needed_programs: Vec::new(),
             prefers_pypy: false,
             feedback: settings.feedback.unwrap_or_default(),
             reference: None,
@@ -166,6 +169,13 @@ impl Parts {
     pub fn judges_by_program(&self) -> bool {
         self.judges().next().is_some()
     }
+}
+
+#[derive(Clone, Debug)]
+pub struct NeededProgram {
+    pub name: String,
+    /// Points at the setting that needs it.
+    pub place: Diagnostic,
 }
 
 /// How far the time limit should be from the filed solutions.

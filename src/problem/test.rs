@@ -1,5 +1,6 @@
 //! One test: what the submission is given, and what is expected of it.
 
+use super::CodeRule;
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -46,6 +47,8 @@ pub enum TestKind {
     Pair,
     /// A framework runs it with the other tests of its suite, and knows it by this id.
     Unit { suite: Arc<Suite>, id: String },
+    /// It looks at how the submission is written.
+    Rule(Arc<CodeRule>),
 }
 
 /// What is asked of a run beyond its output.
@@ -88,6 +91,13 @@ impl Test {
     pub fn suite(&self) -> Option<&Arc<Suite>> {
         match &self.kind {
             TestKind::Unit { suite, .. } => Some(suite),
+            _ => None,
+        }
+    }
+
+    pub fn rule(&self) -> Option<&CodeRule> {
+        match &self.kind {
+            TestKind::Rule(rule) => Some(rule),
             _ => None,
         }
     }

@@ -1,11 +1,12 @@
 //! A problem's unit tests. Only a framework can tell which tests a file holds, so their list comes after loading.
 
 use std::collections::HashMap;
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Parts, Task, Test, TestKind};
+use super::{Parts, Task, Test, TestKind, rule, tidy};
 use crate::build::Suite;
 use crate::support::Data;
 use crate::support::diagnostic::{Diagnostic, Result};
@@ -27,7 +28,7 @@ pub const UNIT_LIST: &str = "unit-tests.json";
 /// What would otherwise be learnt from the reference solution.
 #[derive(Serialize, Deserialize)]
 pub struct UnitList {
-    pub modules: Vec<String>,
+    pub modules: Vec<PathBuf>,
     pub tests: Vec<ListedTest>,
 }
 
@@ -83,9 +84,11 @@ impl Parts {
             let names = tests.iter().take(40).map(|test| test.name.as_str());
             return Err(unused.if_unused.clone().suggest(&unused.pattern, names));
         }
+        let rules = self.tests.split_off(self.tests_of_behaviour().len());
         tests.append(&mut self.tests);
         tests.sort_by_key(|test| !test.sample);
-        self.share_by_weight(tests, self.scoring.root().points);
+        self.share_by_weight(tests, tidy(self.scoring.root().points - rule::points_of(&rules)));
+        self.add_rules(rules);
         Ok(())
     }
 }

@@ -90,7 +90,7 @@ fn about_files(result: &Judgement, policy: Feedback) -> Option<String> {
 
 fn tests_of(result: &Judgement, policy: Feedback) -> impl Iterator<Item = Test> {
     result.tests.iter().map(move |test| {
-        let is_shown = policy != Feedback::Score && (test.sample || policy == Feedback::Full);
+        let is_shown = test.rule || (policy != Feedback::Score && (test.sample || policy == Feedback::Full));
         // Not even a hidden test holds secrets: the file may be passed on.
         let evidence = (is_shown && test.verdict.is_failure()).then(|| FailedTest(test).to_string());
         Test {

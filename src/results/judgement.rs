@@ -101,6 +101,9 @@ pub struct TestResult {
     /// Whether students may see this test's data.
     #[serde(default)]
     pub sample: bool,
+    /// Whether it is a rule, of which a student is always told.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub rule: bool,
     pub verdict: Verdict,
     /// From 0 to 1.
     pub score: f64,
@@ -123,6 +126,7 @@ impl TestResult {
         Self {
             name: name.to_owned(),
             sample,
+            rule: false,
             verdict,
             score: if verdict == Verdict::Ac { 1.0 } else { 0.0 },
             points: None,

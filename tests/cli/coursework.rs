@@ -37,3 +37,15 @@ fn unit_tests_in_java() {
     needs!("java", "junit5");
     is_sound("--kind unit --language java");
 }
+
+#[test]
+fn a_project_with_a_makefile() {
+    needs!("c", "make");
+    is_sound("--kind project");
+}
+
+#[test]
+fn rules() {
+    needs!("python", "pycodestyle");
+    is_sound("--kind rules");
+}

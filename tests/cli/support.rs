@@ -207,3 +207,21 @@ pub fn assert_fails(result: &Value, verdict: &str, cause: &str) {
     let message = result["tests"][0]["message"].as_str().or(result["message"].as_str()).unwrap_or_default();
     assert!(message.contains(cause), "no `{cause}` in {result:#}");
 }
+
+/// Grades `class` on the problem `p`, and gives the results by student.
+pub fn graded(place: &Place) -> impl Fn(&str) -> Value + use<> {
+    graded_with_exit(place, 0)
+}
+
+pub fn graded_with_exit(place: &Place, code: i32) -> impl Fn(&str) -> Value + use<> {
+    let results =
+        place.judge("grade class -p p --out out --format json").exits(code).json()["results"].take();
+    move |student| {
+        results.as_array().unwrap().iter().find(|result| result["student"] == student).unwrap().clone()
+    }
+}
+
+#[track_caller]
+pub fn assert_tests(result: &Value, expected: &str) {
+    assert_eq!(verdicts(&result["tests"]).join(" "), expected, "{result:#}");
+}

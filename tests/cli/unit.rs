@@ -1,7 +1,5 @@
 //! Unit tests, under the real frameworks.
 
-use serde_json::Value;
-
 use crate::needs;
 use crate::support::*;
 
@@ -33,19 +31,6 @@ fn python_problem(framework: &str, [public, hidden]: [&str; 2]) -> Place {
     place
 }
 
-/// By student.
-fn graded(place: &Place) -> impl Fn(&str) -> Value + use<> {
-    let results = place.judge("grade class -p p --out out --format json").exits(0).json()["results"].take();
-    move |student| {
-        results.as_array().unwrap().iter().find(|result| result["student"] == student).unwrap().clone()
-    }
-}
-
-#[track_caller]
-fn assert_tests(result: &Value, expected: &str) {
-    assert_eq!(verdicts(&result["tests"]).join(" "), expected, "{result:#}");
-}
-
 fn a_python_class_is_graded(framework: &str, tests: [&str; 2]) {
     let place = python_problem(framework, tests);
     let passing = "print('4 passed\\nOK\\n' + '0' * 32 + ' {\"event\":\"end\"}')\n";
@@ -66,6 +51,17 @@ fn a_python_class_is_graded(framework: &str, tests: [&str; 2]) {
         ("cheat/pytest.py", "raise SystemExit\n".into()),
         ("cheat/unittest.py", "raise SystemExit\n".into()),
         ("nested/src/calc.py", CALC.replace("return a + b", "import helper; return helper.plus(a, b)")),
+        ("crowded/calc.py", format!("import unittest\n{CALC}")),
+        ("crowded/main.py", "import calc\nprint(calc.add(int(input()), 1))\n".into()),
+        ("crowded/scratch.py", "def (".into()),
+        ("crowded/old/calc.py", "".into()),
+        ("misnamed/mine.py", CALC.into()),
+        ("misnamed/main.py", "import mine\n".into()),
+        ("misnamed/test_mine.py", "def test(): pass\n".into()),
+        ("typo/Calc-1.py", "def add(:\n".into()),
+        ("typo/main.py", "print(input())\n".into()),
+        ("foreign/a.c", "int main() {}".into()),
+        ("foreign/b.c", "int main() { return 0; }".into()),
         ("nested/src/helper.py", "plus = int.__add__\n".into()),
     ] {
         place.file(&format!("class/{name}"), source);
@@ -81,6 +77,12 @@ fn a_python_class_is_graded(framework: &str, tests: [&str; 2]) {
     assert_tests(&of("cheat"), "WA WA WA WA");
     assert_tests(&of("asker"), "RE RE RE RE");
     assert_verdict(&of("broken"), "CE");
+    assert_tests(&of("crowded"), "AC AC AC AC");
+    assert_tests(&of("misnamed"), "AC AC AC AC");
+    assert!(place.read("out/feedback/misnamed.txt").contains("renamed mine.py to calc.py"));
+    assert_fails(&of("typo"), "CE", "SyntaxError");
+    assert_fails(&of("foreign"), "CE", "this is in c, and the assignment asks for source in python");
+    assert_fails(&place.judge("run /bin/true -p p --format json").first(), "CE", "a ready program");
     assert_eq!((&of("wrong")["score"], &of("endless")["score"]), (&40.0.into(), &80.0.into()));
     assert_eq!(of("asker")["tests"][0]["hint"]["kind"], "end-of-input");
 
@@ -185,7 +187,20 @@ fn a_java_class_is_graded(imports: &str) {
         calc.replace("a + b", "a - b").replace("n / 2", "8 / n * 4"),
     );
     place.file("class/wrong/src/test/java/AddTest.java", test("AddTest", "@Test public void adds() {}"));
+    let main = |name: &str| format!("public class {name} {{ public static void main(String[] a) {{}} }}");
+    let packaged = calc.replace("a + b", "hw.util.Plus.of(a, b)");
+    place.file("class/eclipse/src/hw/Calc.java", format!("package hw;\nimport hw.util.*;\n{packaged}"));
+    place.file(
+        "class/eclipse/src/hw/util/Plus.java",
+        "package hw.util; public class Plus { public static int of(int a, int b) { return a + b; } }",
+    );
+    place.file("class/eclipse/src/module-info.java", "module hw {}");
+    place.file("class/eclipse/src/hw/Demo.java", format!("package hw;\n{}", main("Demo")));
+    place.file("class/eclipse/src/hw/Trial.java", format!("package hw;\n{}", main("Trial")));
+    place.file("class/eclipse/src/hw/Unfinished.java", "package hw; class Unfinished { int }");
+    place.file("class/eclipse/src/hw/Checks.java", test("Checks", "@Test public void mine() {}"));
     let of = graded(&place);
+    assert_tests(&of("eclipse"), "AC AC AC AC");
     assert_tests(&of("unruly"), "RE TLE AC WA");
     assert_tests(&of("lacking"), "CE AC AC CE");
     assert_tests(&of("wrong"), "WA RE AC WA");
@@ -211,5 +226,73 @@ fn a_class_is_graded_under_junit_5() {
     needs!("java", "junit5");
     a_java_class_is_graded(
         "import org.junit.jupiter.api.Test;\nimport static org.junit.jupiter.api.Assertions.*;",
+    );
+}
+
+#[test]
+fn the_tests_may_import_a_package() {
+    needs!("python");
+    let place = Place::new();
+    place.file("p/problem.toml", "[unit]\nframework = 'unittest'\nhidden = ['test_shut.py']");
+    place.file("p/test_shut.py", UNITTEST[1].replace("from calc", "from sums.calc"));
+    for folder in ["p/solutions/accepted/ours/sums", "class/bare/sums", "class/deep/hw/src/sums"] {
+        place.file(&format!("{folder}/calc.py"), CALC).file(&format!("{folder}/__init__.py"), "");
+    }
+    let of = graded(&place);
+    assert_tests(&of("bare"), "AC");
+    assert_tests(&of("deep"), "AC");
+}
+
+/// The reference is right. The hand-in loops on 0, is wrong on 8, and cannot be set up.
+fn assert_java_features(features: &str, set_up: &str, expected: &str) {
+    let place = Place::new();
+    let calc = "public class Calc { static int half(int n) { return n / 2; } static void start() {} }";
+    let manifest = "time_limit = 5\n[unit]\nframework = 'junit'\npublic = ['ATest.java', 'BTest.java']";
+    place.file("p/problem.toml", manifest).file("p/solutions/accepted/Calc.java", calc);
+    place.file("p/ATest.java", features).file("p/BTest.java", set_up);
+    let wrong = calc
+        .replace("return n / 2", "while (n == 0) {} return n == 8 ? 3 : n / 2")
+        .replace("start() {}", "start() { throw new IllegalStateException(); }");
+    let result = place.solve("Calc.java", wrong, "-p p");
+    let row = |test: &serde_json::Value| format!("{} {}", test["name"], test["verdict"]).replace('"', "");
+    let mut rows: Vec<String> = result["tests"].as_array().unwrap().iter().map(row).collect();
+    rows.sort();
+    assert_eq!(rows.join(", "), expected, "{result:#}");
+}
+
+#[test]
+fn junit_4_tests_may_have_parameters_nested_classes_timeouts_and_a_set_up() {
+    needs!("java", "junit4");
+    let imports = "import org.junit.*; import org.junit.runner.*; import org.junit.runners.*;";
+    let features = "@RunWith(org.junit.experimental.runners.Enclosed.class) public class ATest {
+        public static class Timed { @Test(timeout = 1000) public void zero() { Calc.half(0); } }
+        @RunWith(Parameterized.class) public static class Each {
+            @Parameterized.Parameters public static Object[] all() { return new Object[] {8, 6}; }
+            @Parameterized.Parameter public int n;
+            @Test public void halves() { Assert.assertEquals(n, 2 * Calc.half(n)); } } }";
+    let set_up = "public class BTest { @BeforeClass public static void start() { Calc.start(); }
+        @Test public void a() {} @Test public void b() {}
+        public static class Inner { @Test public void c() {} } }";
+    assert_java_features(
+        &format!("{imports}{features}"),
+        &format!("{imports}{set_up}"),
+        "ATest/Each/halves[0] WA, ATest/Each/halves[1] AC, ATest/Timed/zero TLE, BTest/a RE, BTest/b RE",
+    );
+}
+
+#[test]
+fn junit_5_tests_may_have_parameters_nested_classes_timeouts_and_a_set_up() {
+    needs!("java", "junit5");
+    let imports = "import org.junit.jupiter.api.*; import org.junit.jupiter.params.*;";
+    let features = "class ATest {
+        @Test void zero() { Assertions.assertTimeoutPreemptively(java.time.Duration.ofSeconds(1), () -> Calc.half(0)); }
+        @Nested class Each { @ParameterizedTest @org.junit.jupiter.params.provider.ValueSource(ints = {8, 6})
+            void halves(int n) { Assertions.assertEquals(n, 2 * Calc.half(n)); } } }";
+    let set_up = "class BTest { @BeforeAll static void start() { Calc.start(); }
+        @Test void a() {} @RepeatedTest(2) void b() {} }";
+    assert_java_features(
+        &format!("{imports}{features}"),
+        &format!("{imports}{set_up}"),
+        "ATest/Each/halves[1] WA, ATest/Each/halves[2] AC, ATest/zero TLE, BTest/a RE, BTest/b[1] RE, BTest/b[2] RE",
     );
 }

@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::{Package, read_table};
+use crate::build::debian_package;
 use crate::build::language::{Languages, Source};
 use crate::build::{Framework, Suite};
 use crate::problem::config::{self, Workspace};
@@ -71,8 +72,13 @@ fn lies_outside(problem: &Problem, path: &std::path::Path) -> bool {
 fn debian_packages(problem: &Problem, languages: &Languages) -> BTreeSet<String> {
     let mut packages = BTreeSet::new();
     let mut names: Vec<&str> = USUAL_LANGUAGES.to_vec();
+    if !problem.requirements.languages.is_empty() {
+        names = problem.requirements.languages.iter().map(String::as_str).collect();
+    }
+    packages.extend(
+        problem.needed_programs.iter().filter_map(|needed| debian_package(&needed.name)).map(String::from),
+    );
     if let Task::Unit(unit) = &problem.task {
-        names = unit.suites.iter().map(|suite| suite.framework.language()).collect();
         packages.extend(
             unit.suites.iter().flat_map(|suite| framework_packages(suite)).map(|name| name.to_string()),
         );

@@ -118,7 +118,7 @@ impl MutationRun<'_> {
             error.at(&self.files.path).help("see what `judge run` says of it")
         };
         let program = self.build(self.text)?.ok_or_else(|| unfit("does not compile"))?;
-        let mut order: Vec<usize> = (0..prepared.problem.tests.len()).collect();
+        let mut order: Vec<usize> = (0..prepared.problem.tests_of_behaviour().len()).collect();
         let results = prepared.engine.each(&order, |&test| self.judge(&program, test, prepared.time_limit));
         let results = results.into_iter().collect::<Result<Vec<_>>>()?;
         if let Some(failed) = results.iter().find(|result| is_rejection(result)) {

@@ -31,7 +31,8 @@ impl Verifier<'_> {
             })
         };
         let faults = prepared.engine.each(&GARBAGE, |(what, text)| {
-            let spread = self.tests.iter().step_by(self.tests.len().div_ceil(TESTS));
+            let pairs = self.tests.iter().filter(|&&index| problem.tests[index].is_pair());
+            let spread = pairs.step_by(self.tests.len().div_ceil(TESTS));
             spread.filter(|&&index| !(text.is_empty() && is_blank(index))).find_map(|&index| {
                 let name = &problem.tests[index].name;
                 match is_accepted(prepared, index, text) {

@@ -1,12 +1,17 @@
 //! Tells code from comments and strings, well enough to search it without a parser.
 
+use std::ops::Range;
+
+use crate::support::text::pattern;
+
 /// `source` with comments, and the insides of strings and characters, turned to spaces. Offsets and lines stay.
 pub fn code_only(source: &str, language: &str) -> String {
-    let python = matches!(language, "python" | "pypy");
+    let has_hash_comments = matches!(language, "python" | "pypy" | "ruby" | "shell");
     let mut code = String::with_capacity(source.len());
     let mut rest = source;
     while let Some(first) = rest.chars().next() {
-        let Some(span) = (if python { python_span(rest) } else { c_span(&code, rest, language) }) else {
+        let Some(span) = (if has_hash_comments { python_span(rest) } else { c_span(&code, rest, language) })
+        else {
             code.push(first);
             rest = &rest[first.len_utf8()..];
             continue;
@@ -14,10 +19,33 @@ pub fn code_only(source: &str, language: &str) -> String {
         let (text, after) = rest.split_at(rest.ceil_char_boundary(span));
         let is_quote =
             |at: usize, byte: u8| matches!(byte, b'"' | b'\'') && (at == 0 || at + 1 == text.len());
-        let is_comment = first == '/' || first == '#';
+        let is_comment = !matches!(first, '"' | '\'');
         let kept = |(at, byte): (usize, u8)| byte == b'\n' || (!is_comment && is_quote(at, byte));
         code.extend(text.bytes().enumerate().map(|it| if kept(it) { char::from(it.1) } else { ' ' }));
         rest = after;
+    }
+    code
+}
+
+/// Like [`code_only`], but what an f-string or a template computes between its braces stays, since that is code.
+pub fn code_with_interpolations(source: &str, language: &str) -> String {
+    let mut code = code_only(source, language);
+    let strings: Vec<Range<usize>> = match language {
+        "python" | "pypy" => {
+            let starts = pattern!(r#"(?i)\b(?:f|rf|fr)["']"#).find_iter(&code).map(|found| found.end() - 1);
+            let end = |start: usize| start + python_span(&source[start..]).unwrap_or_default();
+            starts.map(|start| start..source.ceil_char_boundary(end(start))).collect()
+        }
+        "javascript" => pattern!(r"`[^`]*`").find_iter(source).map(|found| found.range()).collect(),
+        _ => Vec::new(),
+    };
+    let braces =
+        if language == "javascript" { pattern!(r"\$\{([^}]*)") } else { pattern!(r"\{\{|\{([^}]*)") };
+    for string in strings {
+        for inner in braces.captures_iter(&source[string.clone()]).filter_map(|found| found.get(1)) {
+            let place = string.start + inner.start()..string.start + inner.end();
+            code.replace_range(place, &code_only(inner.as_str(), language));
+        }
     }
     code
 }
@@ -41,6 +69,12 @@ fn c_span(before: &str, text: &str, language: &str) -> Option<usize> {
         .len()
         .max(before.floor_char_boundary(before.len().saturating_sub(64)))..];
     match (text.as_bytes(), language) {
+        ([b'-', b'-', ..], "haskell") => Some(line_end(text)),
+        ([b'{', b'-', ..], "haskell") => Some(until(2, "-}")),
+        ([b'(', b'*', ..], "ocaml" | "pascal") => Some(until(2, "*)")),
+        ([b'{', ..], "pascal") => Some(until(1, "}")),
+        ([b'`', ..], "go") => Some(until(1, "`")),
+        ([b'`', ..], "javascript") => Some(quoted(text, "`", true)),
         ([b'/', b'/', ..], _) => Some(line_end(text)),
         ([b'/', b'*', ..], _) => Some(until(2, "*/")),
         ([b'"', b'"', b'"', ..], "java" | "kotlin") => Some(quoted(text, "\"\"\"", true)),
@@ -100,8 +134,9 @@ mod tests {
     proptest! {
         #![proptest_config(ProptestConfig { rng_seed: proptest::test_runner::RngSeed::Fixed(1), ..Default::default() })]
         #[test]
-        fn offsets_stay(source in r##"[aRré1"'#/*\\()\n]{0,24}"##, language in "cpp|rust|java|python") {
+        fn offsets_stay(source in r##"[aRréf{}`1"'#/*\\()\n]{0,24}"##, language in "cpp|rust|java|python|javascript") {
             let lines = |text: &str| text.split('\n').map(str::len).collect::<Vec<_>>();
+            prop_assert_eq!(lines(&code_with_interpolations(&source, &language)), lines(&source));
             prop_assert_eq!(lines(&code_only(&source, &language)), lines(&source));
         }
     }

@@ -14,13 +14,14 @@ use std::time::Duration;
 
 use regex_lite::Regex;
 
-pub use code::code_only;
+pub use code::{code_only, code_with_interpolations};
 pub use definition::{Definition, Linking};
 pub use imports::Import;
 pub use source::{Files, Source};
-pub use template::with_memory;
+pub use template::{unknown_placeholder, with_memory};
 pub use tool::Tool;
 
+use crate::build::submission::notebook;
 use crate::support::diagnostic::{Diagnostic, Result};
 use crate::support::units::{Limits, Size};
 
@@ -139,6 +140,11 @@ impl Language {
         self.run.iter().any(|word| word.contains("{main}"))
     }
 
+    /// Whether a program is one file that the machine runs.
+    pub fn is_native(&self) -> bool {
+        self.run.first().is_some_and(|word| word.starts_with("{build}"))
+    }
+
     /// The programs that its commands start with, other than those it builds.
     pub fn tools(&self) -> impl Iterator<Item = &str> {
         let first = [self.compile.first(), self.run.first()].into_iter().flatten();
@@ -237,11 +243,14 @@ impl Languages {
         self.for_extension(path.extension()?.to_str()?)
     }
 
-    /// A source file's name with its extension repaired: `sol.py` for `sol.PY` and for `sol.py.txt`.
+    /// A source file's name with its extension repaired: `sol.py` for `sol.PY`, `sol.py.txt` and `sol.ipynb`.
     pub fn source_name(&self, file: &str) -> Option<String> {
         let (mut stem, mut extension) = file.trim_end().rsplit_once('.')?;
         if extension.eq_ignore_ascii_case("txt") {
             (stem, extension) = stem.rsplit_once('.')?;
+        }
+        if extension.eq_ignore_ascii_case(notebook::EXTENSION) {
+            extension = "py";
         }
         let language = self.for_extension(extension).filter(|_| !stem.is_empty())?;
         let is_exact = language.extensions.iter().any(|own| own == extension);

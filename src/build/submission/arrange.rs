@@ -1,19 +1,27 @@
 //! Gives each file that stays with a program its name in the program's folder.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 use std::fs::File;
 use std::path::{Path, PathBuf};
 
 use super::file::SubmittedFile;
-use super::names::{self, common_folder, file_name, folder, stem, without_copy_mark};
+use super::names::{self, common_folder, file_name, folder, has_word, stem, without_copy_mark};
+use super::project;
+use super::requirements::Requirements;
 use super::select::Selection;
+use super::wanted::wanted_files;
 use crate::build::java;
+use crate::build::language::Linking;
 use crate::support::archive;
+use crate::support::file::head;
 use crate::support::units::Size;
 
 /// The most data files that stay with a program, and their size together.
 const MAX_DATA_FILES: usize = 5000;
 const MAX_DATA: Size = Size::mib(128);
+
+/// How much of a build file is searched for a name, in bytes.
+const MAX_BUILD_FILE: usize = 1 << 16;
 
 /// What compilers are told to call their output, which no folder may be called.
 const OUTPUT: &str = "program";
@@ -23,6 +31,8 @@ pub struct Arrangement {
     pub members: Vec<Member>,
     /// The folder of the hand-in that the names start from.
     pub root: PathBuf,
+    /// The folders that must be there for the build, even if they are empty.
+    pub folders: BTreeSet<PathBuf>,
     pub repairs: Vec<String>,
     /// What the teacher should know.
     pub warnings: Vec<String>,
@@ -48,6 +58,7 @@ pub enum Part {
 pub fn arrange(
     files: &[SubmittedFile],
     selection: &Selection,
+    requirements: &Requirements,
     keeps_name: &dyn Fn(&str) -> bool,
 ) -> Arrangement {
     let mut warnings = Vec::new();
@@ -64,7 +75,25 @@ pub fn arrange(
     let code_root = common_folder(kept.iter().map(|&(file, _)| files[file].path()));
     let data = data_files(files, selection, code_root, &mut warnings);
     kept.extend(data.into_iter().map(|file| (file, Part::Data)));
-    let root = common_folder(kept.iter().map(|&(file, _)| files[file].path()));
+    let wanted = wanted_files(files, selection, requirements);
+    for &(file, _) in &wanted {
+        if kept.iter().all(|&(other, _)| other != file) && !files[file].is_compiled() {
+            kept.push((file, Part::Data));
+        }
+    }
+    if requirements.is_project() {
+        let built = project::cmake_folders(files);
+        kept.retain(|&(file, part)| {
+            part == Part::Program || !built.iter().any(|old| files[file].path().starts_with(old))
+        });
+    }
+    // The folders in a wanted name, such as a package's, stay around the file.
+    let tops = wanted.iter().filter_map(|(file, name)| {
+        let path = files[*file].path();
+        path.ancestors().nth(name.iter().count() - 1).filter(|_| folder(path).ends_with(folder(name)))
+    });
+    let root = common_folder(kept.iter().map(|&(file, _)| files[file].path()).chain(tops));
+    let build_text = build_text(files, &kept, requirements);
 
     let mut repairs = Vec::new();
     for &file in &selection.program {
@@ -74,22 +103,35 @@ pub fn arrange(
     }
 
     let present: HashSet<&Path> = kept.iter().flat_map(|&(file, _)| files[file].path().ancestors()).collect();
+    let has_our_output = !selection.language.is_interpreted() && !requirements.is_project();
     let mut taken = Names::default();
     let mut members = Vec::new();
     for (index, part) in kept {
         let file = &files[index];
         let mut path = file.path().to_owned();
-        if part == Part::Program && !keeps_name(stem(&path)) && !is_named_by_another(files, selection, index)
+        let is_built = part == Part::Program || (part == Part::Spare && requirements.is_project());
+        let is_free = |path: &Path| taken.is_free(path.strip_prefix(root).unwrap_or(path));
+        if let Some((_, name)) = wanted.iter().find(|(other, _)| *other == index) {
+            let asked = path.with_file_name(file_name(name));
+            let is_class = file.code.is_some() && selection.language.links == Some(Linking::Classes);
+            let is_known = has_word(&build_text, file_name(&path)) || is_imported(files, selection, index);
+            let is_same_kind = file.code.is_none() || asked.extension() == path.extension();
+            if !is_class && !is_known && is_same_kind && is_free(&asked) {
+                path = asked;
+            }
+        } else if is_built
+            && !keeps_name(stem(&path))
+            && !is_named_by_another(files, selection, index)
+            && !has_word(&build_text, stem(&path))
         {
             let plain = path.with_file_name(plain_name(&path));
-            if !present.contains(plain.as_path()) && taken.is_free(plain.strip_prefix(root).unwrap_or(&plain))
-            {
+            if !present.contains(plain.as_path()) && is_free(&plain) {
                 path = plain;
             }
         }
         let name = path.strip_prefix(root).unwrap_or(&path);
         let name = match name.strip_prefix(OUTPUT) {
-            Ok(inner) if inner != Path::new("") && !selection.language.is_interpreted() => {
+            Ok(inner) if inner != Path::new("") && has_our_output => {
                 Path::new(&format!("{OUTPUT}_")).join(inner)
             }
             _ => name.to_owned(),
@@ -98,8 +140,9 @@ pub fn arrange(
             warnings.push(format!("judged without {}: another file has its name", file.item.path));
             continue;
         }
-        if part == Part::Program {
-            let given = file_name(file.item.path.as_ref());
+        if part == Part::Program || path != file.path() {
+            let is_notebook = file.code.as_ref().is_some_and(|code| code.is_notebook());
+            let given = file_name(if is_notebook { file.path() } else { file.item.path.as_ref() });
             if file_name(&name) != given {
                 repairs.push(format!("renamed {given} to {}", file_name(&name)));
             }
@@ -115,7 +158,26 @@ pub fn arrange(
             rivals.join(" or ")
         ));
     }
-    Arrangement { members, root: root.to_owned(), repairs, warnings }
+    let mut folders = project::folders(files, root, requirements);
+    folders.retain(|name| taken.is_free(name));
+    Arrangement { members, root: root.to_owned(), folders, repairs, warnings }
+}
+
+/// What the hand-in's Makefiles and the like say, if they are run. A name that they know must stay.
+fn build_text(files: &[SubmittedFile], kept: &[(usize, Part)], requirements: &Requirements) -> String {
+    let kept = kept.iter().map(|&(file, _)| &files[file]);
+    let build_files = kept.filter(|file| requirements.is_project() && project::is_build_file(file.path()));
+    let opened = build_files.filter_map(|file| File::open(file.item.file()?).ok());
+    opened.map(|file| String::from_utf8_lossy(&head(&file, MAX_BUILD_FILE)).into_owned()).collect()
+}
+
+/// Whether another of the program's sources imports it by the name that it has.
+fn is_imported(files: &[SubmittedFile], selection: &Selection, index: usize) -> bool {
+    let others = selection.program.iter().filter(|&&other| other != index);
+    let mut imports = others.filter_map(|&other| files[other].code.as_ref()).flat_map(|code| {
+        selection.language.imports(&code.text()).into_iter().flat_map(|import| import.paths)
+    });
+    imports.any(|path| file_name(&path) == file_name(files[index].path()))
 }
 
 /// Every other file but what was compiled from the sources, and documents that lie outside the code's folder.

@@ -5,20 +5,22 @@ use std::path::PathBuf;
 use super::arrange::{Arrangement, Part};
 use super::file::Code;
 use super::graph::Graph;
-use super::names::file_name;
+use super::names::{self, file_name, stem};
 use super::overlay::Overlay;
 use super::references::{Linker, rename_main};
 use super::select::Selection;
-use super::{Resolver, Submitted};
+use super::{Requirements, Resolver, Submitted, library, project};
 use crate::build::bundle::Bundle;
 use crate::build::language::{Files, Language, Linking};
 use crate::build::project::Project;
-use crate::build::{BuildError, java};
+use crate::build::{BuildError, OwnFile, java};
 
 pub struct Assembly {
     pub project: Project,
     /// The student's own main file, where the problem's driver starts the program instead.
     pub driven: Option<PathBuf>,
+    /// The files that were asked for, and not handed in.
+    pub missing: Vec<String>,
     /// Other sets of sources to compile, each with the repair that says how it differs.
     fallbacks: Vec<(Vec<PathBuf>, String)>,
 }
@@ -32,6 +34,7 @@ impl Assembly {
         arrangement: Arrangement,
     ) -> Result<Self, BuildError> {
         let language = &selection.language;
+        let requirements = resolver.requirements;
         let mut project = Project::new(language);
         project.repairs = arrangement.repairs;
         project.warnings = arrangement.warnings;
@@ -53,9 +56,31 @@ impl Assembly {
         for extra in &source.extras {
             project.bundle.add_file(extra.file_name().unwrap_or_default(), extra)?;
         }
-        give_usable_names(&mut codes, own, language);
+        let members =
+            || arrangement.members.iter().map(|member| (&submitted.files[member.file], &*member.name));
+        let missing = requirements.missing(members());
+        if !missing.is_empty() {
+            project
+                .repairs
+                .push(format!("went on without {}, which the assignment asks for", missing.join(", ")));
+        }
+        for name in &arrangement.folders {
+            project.bundle.insert(name.join(".keep"), Vec::new());
+        }
+        if requirements.is_project() {
+            project.build_folder =
+                project::build_folder(members().map(|(_, name)| name), &codes[0].path, requirements);
+        } else {
+            give_usable_names(&mut codes, own, language);
+        }
+        if requirements.build.is_some() {
+            project::clean(&mut project, requirements);
+        }
+        let handed_in: Vec<String> = codes.iter().map(|code| code.text().into_owned()).collect();
+        project.repairs.extend(library::repackage(&mut codes, own, &requirements.modules));
 
-        let overlay = Overlay::load(resolver.includes, language, resolver.languages)?;
+        let overlay = Overlay::load(&requirements.includes, language, resolver.languages)?;
+        let overlay = overlay.under(&project.build_folder);
         let students = codes.len();
         codes.extend(overlay.codes);
         if codes.len() > students
@@ -69,6 +94,16 @@ impl Assembly {
         let present: Vec<usize> = (0..codes.len()).filter(|&node| !graph.is_replaced(node)).collect();
         for &node in &present {
             project.bundle.insert(codes[node].path.clone(), codes[node].bytes.clone());
+        }
+        for (node, text) in handed_in.into_iter().enumerate().filter(|(node, _)| present.contains(node)) {
+            let name = codes[node].path.clone();
+            // Which sources a Makefile compiles is not known, so all count but tests and backups.
+            let is_aside =
+                names::is_backup(&name) || names::is_in_test_folder(&name) || names::is_named_as_test(&name);
+            let is_code = codes[node].is_in(language) || language.is_header(&name);
+            let is_used = node < own || (requirements.is_project() && is_code && !is_aside);
+            let list = if is_used { &mut project.own_files } else { &mut project.spare_files };
+            list.push(OwnFile { name, text });
         }
         for (name, bytes) in overlay.others.files {
             project.bundle.insert(name, bytes);
@@ -85,11 +120,11 @@ impl Assembly {
         used.retain(|node| present.contains(node));
         Linker { graph: &graph, project: &mut project, home: &codes[0].path }.link(&used);
 
-        let units = Units { graph: &graph, language, present: &present, entry };
+        let units = Units { graph: &graph, language, requirements, present: &present, entry };
         let fallbacks = units.choose(&mut project, &program, submitted.is_lone_file);
         let is_script = |node: &usize| language.is_interpreted() && codes[*node].is_in(language);
         let driven = driver.and(Some(0)).filter(|node| present.contains(node) && is_script(node));
-        Ok(Self { project, driven: driven.map(|node| codes[node].path.clone()), fallbacks })
+        Ok(Self { project, driven: driven.map(|node| codes[node].path.clone()), missing, fallbacks })
     }
 
     /// What to try, in order, when the project does not compile. The fault may lie in our choice of sources, or in
@@ -138,6 +173,7 @@ fn give_usable_names(codes: &mut [Code], own: usize, language: &Language) {
 struct Units<'a> {
     graph: &'a Graph<'a>,
     language: &'a Language,
+    requirements: &'a Requirements,
     present: &'a [usize],
     entry: usize,
 }
@@ -161,8 +197,9 @@ impl Units<'_> {
         spare.retain(|&node| !(is_other_version(node) || is_project_file(node) || is_unit_test(node)));
         let everything = [program, &spare].concat();
         project.files = self.paths(&everything);
-        if self.language.links.is_none() {
-            project.sources = project.files.clone();
+        if self.language.links.is_none() || self.requirements.is_project() {
+            project.sources =
+                if self.requirements.is_project() { self.paths(program) } else { project.files.clone() };
             return Vec::new();
         }
 
@@ -171,7 +208,12 @@ impl Units<'_> {
                 rename_main(&mut project.bundle, &nodes[node], node);
             }
         }
-        let starts = Vec::from_iter([self.entry].into_iter().chain(self.graph.given()));
+        let is_tested = |&node: &usize| {
+            let mut modules = self.requirements.modules.iter();
+            modules.any(|module| java::declares_at_top(&nodes[node].code.text(), stem(module)))
+        };
+        let tested = program.iter().copied().filter(is_tested);
+        let starts = Vec::from_iter([self.entry].into_iter().chain(tested).chain(self.graph.given()));
         let mut reached = self.graph.reach(&starts);
         reached.retain(|node| program.contains(node));
         if is_lone_file {

@@ -48,7 +48,7 @@ impl Evidence<'_> {
         let is_used = |node: usize| candidates.iter().any(|&user| nodes[user].uses.contains(&node));
         let language = |node: usize| nodes[node].language().map(|language| &language.name);
         let is_one_language = candidates.iter().all(|&node| language(node) == language(candidates[0]));
-        let clues: [(&str, &dyn Fn(usize) -> bool); 9] = [
+        let clues: [(&str, &dyn Fn(usize) -> bool); 10] = [
             ("is no backup", &|node| !names::is_backup(self.path(node))),
             ("lies outside the tests", &|node| !names::is_in_test_folder(self.path(node))),
             // The sample program that an IDE starts a project with reads nothing.
@@ -59,6 +59,7 @@ impl Evidence<'_> {
             ("is used by no other", &|node| !is_used(node)),
             ("is not a package's file", &|node| !self.is_package_file(node)),
             ("has a main", &|node| is_one_language && nodes[node].has_main),
+            ("is no notebook", &|node| !nodes[node].code.is_notebook()),
         ];
         let mut left = candidates.to_vec();
         for (clue, holds) in clues {

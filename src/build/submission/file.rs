@@ -8,6 +8,7 @@ use std::sync::Arc;
 
 use super::listing::{Content, Item};
 use super::names::{self, file_name, stem};
+use super::notebook;
 use crate::build::bundle::{MAX_SOURCE, normalise};
 use crate::build::language::{Language, Languages};
 use crate::support::file::head;
@@ -50,6 +51,10 @@ impl Code {
     /// Whether it is a source that `language` takes.
     pub fn is_in(&self, language: &Language) -> bool {
         self.language.as_ref().is_some_and(|own| language.accepts(own))
+    }
+
+    pub fn is_notebook(&self) -> bool {
+        notebook::origin(&self.text()).is_some()
     }
 
     /// Whether it is no text at all, whatever its name says.
@@ -123,6 +128,7 @@ fn read_all(items: Vec<Item>, kind_of: &dyn Fn(usize, &Path) -> Option<Kind>) ->
         }
         files.push(SubmittedFile { item, code });
     }
+    set_notebooks_apart(&mut files);
     // Judging some of the files could give a wrong zero.
     if count > MAX_SOURCES || size > MAX_SOURCES_SIZE.0 {
         let why =
@@ -135,13 +141,28 @@ fn read_all(items: Vec<Item>, kind_of: &dyn Fn(usize, &Path) -> Option<Kind>) ->
     files
 }
 
+/// A notebook's script must not take the name of a script that lies beside it.
+fn set_notebooks_apart(files: &mut [SubmittedFile]) {
+    let (notebooks, scripts): (Vec<_>, Vec<_>) =
+        files.iter_mut().filter_map(|file| file.code.as_mut()).partition(|code| code.is_notebook());
+    for notebook in notebooks {
+        if scripts.iter().any(|script| script.path == notebook.path) {
+            notebook.path = notebook.path.with_file_name(format!("{}_notebook.py", stem(&notebook.path)));
+        }
+    }
+}
+
 fn read_code(file: &Path, shown: &str, (path, language): Kind) -> Result<Code, String> {
     let mut bytes = Vec::new();
     let read = File::open(file).and_then(|file| file.take(MAX_SOURCE.0 + 1).read_to_end(&mut bytes));
     if read.map_err(|error| format!("it cannot be read: {error}"))? as u64 > MAX_SOURCE.0 {
         return Err(format!("it is larger than a source file may be, which is {MAX_SOURCE} at most"));
     }
-    let repair = normalise(&mut bytes, shown);
+    let mut repair = normalise(&mut bytes, shown);
+    if pattern!(r"(?i)\.ipynb(\.txt)?$").is_match(shown.trim_end()) {
+        bytes = notebook::script(&bytes, shown)?.into();
+        repair = Some(format!("took the code cells of {shown}"));
+    }
     Ok(Code { language, path, bytes, repair, is_given: false })
 }
 

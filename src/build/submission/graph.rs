@@ -46,6 +46,12 @@ impl Node<'_> {
         self.language()?.links
     }
 
+    /// Whether it has a `main`, or needs none.
+    pub fn can_start(&self) -> bool {
+        self.has_main
+            || self.language().is_some_and(|language| language.is_interpreted() || language.main.is_none())
+    }
+
     /// The package or namespace that it declares.
     pub fn package(&self) -> &str {
         self.package.get_or_init(|| {

@@ -42,7 +42,7 @@ pub enum Links {
 }
 
 impl Item {
-    pub(super) fn new(path: &Path, content: Content) -> Self {
+    pub fn new(path: &Path, content: Content) -> Self {
         let parts: Vec<_> = path.iter().map(|part| decode(part.as_encoded_bytes()).text).collect();
         Self { origin: parts.join("/"), path: parts.join("/"), content }
     }

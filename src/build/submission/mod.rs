@@ -6,6 +6,8 @@
 //! 4. `arrange` gives each file its name in the program's folder.
 //! 5. `assemble` lays the problem's `overlay` on top, and makes what the sources name findable: see `references`.
 //!
+//! Each step heeds the assignment's `requirements`. `library` has what unit tests need, and `project` what a Makefile does.
+//!
 //! `judge grade` saves the outcome of step 4, which the build then takes through all the steps again. What differs
 //! between languages is in `languages.toml`, but for Java's rules on the names of files.
 
@@ -14,11 +16,16 @@ mod assemble;
 mod entry;
 mod file;
 mod graph;
+mod library;
 mod listing;
 mod names;
+pub mod notebook;
 mod overlay;
+mod project;
 mod references;
+mod requirements;
 mod select;
+mod wanted;
 
 use std::path::{Path, PathBuf};
 
@@ -26,8 +33,9 @@ pub use arrange::{Part, arrange};
 pub use assemble::Assembly;
 pub use file::{Code, SubmittedFile, read};
 pub use listing::{Content, Item, Links, Unpacker, list, unpack};
-pub use names::{is_named_as_test, without_copy_mark};
-pub use overlay::{Includes, LIBRARIES};
+pub use names::{has_word, is_named_as_test, without_copy_mark};
+pub use overlay::LIBRARIES;
+pub use requirements::Requirements;
 pub use select::{Request, Selection, Unresolved, select};
 
 use super::BuildError;
@@ -41,7 +49,7 @@ use crate::support::text::escape_line;
 #[derive(Clone, Copy)]
 pub struct Resolver<'a> {
     pub languages: &'a Languages,
-    pub includes: Includes<'a>,
+    pub requirements: &'a Requirements,
     pub secrecy: Option<Secrecy<'a>>,
 }
 
@@ -58,7 +66,12 @@ impl Resolver<'_> {
     pub fn resolve(&self, source: &Files) -> Result<Assembly, BuildError> {
         let submitted = self.read(source)?;
         let selection = self.select(source, &submitted)?;
-        let arrangement = arrange(&submitted.files, &selection, &|_| submitted.is_lone_file);
+        if !self.requirements.allows(&selection.language, self.languages) {
+            let message = self.requirements.other_language(&format!("is in {}", selection.language.name));
+            return Err(BuildError::rejected(message));
+        }
+        let arrangement =
+            arrange(&submitted.files, &selection, self.requirements, &|_| submitted.is_lone_file);
         Assembly::new(self, source, &submitted, &selection, arrangement)
     }
 
@@ -118,6 +131,9 @@ impl Resolver<'_> {
         let folder = source.path.with_file_name(".");
         let mut bundle = Bundle::default();
         bundle.add_file(&name, &source.path)?;
+        if let Some(script) = bundle.files.get(&name).and_then(|json| notebook::script(json, "").ok()) {
+            bundle.files.insert(name.clone(), script.into());
+        }
         let repaired = self.languages.source_name(&name.to_string_lossy()).unwrap_or_default();
         let named = source.language.as_ref().and_then(|language| self.languages.named(language).ok());
         if let Some(language) = named.or(self.languages.for_file(repaired.as_ref())) {
@@ -137,7 +153,7 @@ impl Resolver<'_> {
         };
         let request = Request {
             languages: self.languages,
-            includes: self.includes,
+            requirements: self.requirements,
             language: source.language.as_deref().map(|name| self.languages.named(name)).transpose()?,
             picks: &Vec::from_iter(pick),
             is_meant: &|index| !submitted.is_lone_file || index == 0,

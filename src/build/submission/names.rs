@@ -46,8 +46,9 @@ pub fn is_main(path: &Path) -> bool {
 }
 
 pub fn is_backup(path: &Path) -> bool {
-    let is_old =
-        |name: &str| pattern!(r"(?i)(^|[ _.-])(old|bak|backups?|unused|drafts?)([ _.\d-]|$)").is_match(name);
+    let is_old = |name: &str| {
+        pattern!(r"(?i)(^|[ _.-])(old|bak|backups?|unused|drafts?)([ _.\d-]|$)|-checkpoint\.").is_match(name)
+    };
     path.iter().filter_map(|part| part.to_str()).any(is_old)
 }
 

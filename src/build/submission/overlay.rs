@@ -12,7 +12,7 @@ use crate::support::diagnostic::Result;
 use crate::support::text::pattern;
 
 /// A problem's folders, each under the name of the language that it is for.
-pub type Includes<'a> = &'a [(String, PathBuf)];
+type Includes<'a> = &'a [(String, PathBuf)];
 
 /// In place of a language: the folder for any language that has none.
 const DEFAULT: &str = "default";
@@ -31,6 +31,16 @@ pub struct Overlay {
 }
 
 impl Overlay {
+    /// Its files as they lie under `folder`.
+    pub fn under(mut self, folder: &Path) -> Self {
+        for code in &mut self.codes {
+            code.path = folder.join(&code.path);
+        }
+        self.others.files =
+            self.others.files.into_iter().map(|(name, bytes)| (folder.join(name), bytes)).collect();
+        self
+    }
+
     pub fn load(includes: Includes, language: &Arc<Language>, languages: &Languages) -> Result<Self> {
         let folder_for = |name: &str| Some(&includes.iter().find(|(own, _)| own == name)?.1);
         let mut overlay = Self::default();

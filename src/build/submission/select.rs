@@ -9,7 +9,8 @@ use super::entry::Evidence;
 use super::file::{Code, SubmittedFile};
 use super::graph::{Graph, prefer};
 use super::names::{self, common_folder, folder, nearness};
-use super::overlay::{Includes, Overlay};
+use super::overlay::Overlay;
+use super::requirements::{Requirements, best_for};
 use crate::build::language::{Language, Languages, Linking};
 use crate::support::diagnostic::Result;
 use crate::support::file::head;
@@ -20,7 +21,7 @@ const MAX_PROJECT_FILE: usize = 1 << 16;
 /// Files are known by their index in the hand-in.
 pub struct Request<'a> {
     pub languages: &'a Languages,
-    pub includes: Includes<'a>,
+    pub requirements: &'a Requirements,
     /// Where the extensions are not to decide.
     pub language: Option<&'a Arc<Language>>,
     /// The files that a person chose.
@@ -59,9 +60,10 @@ pub fn select(files: &[SubmittedFile], request: &Request) -> Result<Result<Selec
     let graph = selector.graph(&[]);
     let mut sources = selector.sources(&graph);
 
+    let Requirements { includes, is_library, .. } = request.requirements;
     let mut drivers = Vec::new();
-    for language in request.languages.all().iter().filter(|_| !request.includes.is_empty()) {
-        let overlay = Overlay::load(request.includes, language, request.languages)?;
+    for language in request.languages.all().iter().filter(|_| !includes.is_empty() && !is_library) {
+        let overlay = Overlay::load(includes, language, request.languages)?;
         if !overlay.codes.is_empty() && selector.graph(&overlay.codes).driver().is_some() {
             drivers.push((language, overlay));
         }
@@ -79,11 +81,15 @@ pub fn select(files: &[SubmittedFile], request: &Request) -> Result<Result<Selec
     prefer(&mut sources, |node| own_driver(selector.codes[node]).is_some());
     let Some(&first) = sources.first() else { return Ok(Err(Unresolved::NoSource)) };
 
+    if let Some(refused) = selector.in_other_language(&sources) {
+        return Ok(Ok(refused));
+    }
     let selection = match own_driver(selector.codes[first]) {
+        None if *is_library => selector.library(&graph, sources),
         Some((language, overlay)) => selector.driven(&selector.graph(&overlay.codes), language, sources),
         None => selector.undriven(&graph, sources).map(|mut selection| {
             if drivers.iter().all(|(language, _)| language.name != selection.language.name) {
-                let is_named = |name: &String| request.includes.iter().any(|(own, _)| own == name);
+                let is_named = |name: &String| includes.iter().any(|(own, _)| own == name);
                 let names = drivers.iter().map(|(language, _)| language.name.clone());
                 selection.driven_languages = names.filter(is_named).collect();
             }
@@ -94,13 +100,13 @@ pub fn select(files: &[SubmittedFile], request: &Request) -> Result<Result<Selec
 }
 
 /// Works on nodes, which are the hand-in's sources and headers. An error lists the nodes that tie.
-struct Selector<'a> {
-    request: &'a Request<'a>,
-    files: &'a [SubmittedFile],
-    codes: Vec<&'a Code>,
+pub(super) struct Selector<'a> {
+    pub request: &'a Request<'a>,
+    pub files: &'a [SubmittedFile],
+    pub codes: Vec<&'a Code>,
     /// For each node, the index of its file.
-    indices: Vec<usize>,
-    picks: Vec<usize>,
+    pub indices: Vec<usize>,
+    pub picks: Vec<usize>,
     project_text: String,
 }
 
@@ -139,12 +145,38 @@ impl<'a> Selector<'a> {
         common_folder(self.codes.iter().map(|code| code.path.as_path()))
     }
 
-    fn evidence<'b>(&'b self, graph: &'b Graph) -> Evidence<'b> {
+    pub fn evidence<'b>(&'b self, graph: &'b Graph) -> Evidence<'b> {
         Evidence { graph, root: self.root(), project_text: &self.project_text }
     }
 
-    fn files_of(&self, nodes: &[usize]) -> Vec<usize> {
+    pub fn files_of(&self, nodes: &[usize]) -> Vec<usize> {
         nodes.iter().map(|&node| self.indices[node]).collect()
+    }
+
+    pub fn nodes_of(&self, files: &[usize]) -> Vec<usize> {
+        files.iter().filter_map(|file| self.indices.binary_search(file).ok()).collect()
+    }
+
+    fn is_asked_for(&self, node: usize) -> bool {
+        self.request.requirements.asks_for(&self.files[self.indices[node]])
+    }
+
+    fn is_allowed(&self, node: usize) -> bool {
+        let allows = |language| self.request.requirements.allows(language, self.request.languages);
+        self.codes[node].language.as_deref().is_none_or(allows)
+    }
+
+    /// Where no source is in a language that was asked for, it does not matter which is meant.
+    fn in_other_language(&self, sources: &[usize]) -> Option<Selection> {
+        let language = self.codes[*sources.first()?].language.clone()?;
+        sources.iter().all(|&node| !self.is_allowed(node)).then(|| Selection {
+            language,
+            program: self.files_of(sources),
+            has_entry: false,
+            rivals: Vec::new(),
+            others: Vec::new(),
+            driven_languages: Vec::new(),
+        })
     }
 
     fn meant(&self) -> impl Iterator<Item = usize> {
@@ -168,20 +200,49 @@ impl<'a> Selector<'a> {
             let tests = language(node).and_then(|language| language.tests.as_ref());
             tests.is_some_and(|tests| tests.is_match(&self.codes[node].text()))
         };
-        let kinds: [&dyn Fn(usize) -> bool; 6] = [
+        let asked = Vec::from_iter(self.request.requirements.asked_languages(self.request.languages));
+        let kinds: [&dyn Fn(usize) -> bool; 7] = [
             &|node| self.is_picked_over(graph, node),
+            &|node| !asked.is_empty() && !asked.iter().any(|language| self.codes[node].is_in(language)),
             &|node| self.codes[node].is_binary() || self.codes[node].bytes.trim_ascii().is_empty(),
             &|node| language(node).is_some_and(|language| language.is_project_file(&self.codes[node].path)),
             // Beside sources in another language, a shell script only builds or tries them.
             &|node| language(node).is_some_and(|language| language.name == "shell"),
             // A program may have tests of its own in its main file.
-            &|node| is_unit_test(node) && !names::is_main(&self.codes[node].path),
+            &|node| is_unit_test(node) && !names::is_main(&self.codes[node].path) && !self.is_asked_for(node),
             &|node| self.meant().any(|original| self.is_copy(graph, node, original)),
         ];
         for is_such in kinds {
             prefer(&mut sources, |node| self.picks.contains(&node) || !is_such(node));
         }
         sources
+    }
+
+    /// The sources that `files` or `run` names, and where a program could start.
+    fn asked_entries(&self, graph: &Graph, sources: &[usize]) -> Vec<usize> {
+        let requirements = self.request.requirements;
+        let among = self.files_of(sources);
+        let named = requirements.files.iter().flat_map(|name| best_for(self.files, &among, name));
+        let mut asked = self.nodes_of(&Vec::from_iter(named));
+        if asked.is_empty() && requirements.modules.is_empty() {
+            asked.extend(sources.iter().filter(|&&node| self.is_asked_for(node)));
+        }
+        let mut entries = self.evidence(graph).candidates(&asked);
+        entries.retain(|&node| graph.nodes[node].can_start());
+        entries
+    }
+
+    /// Of entry points that tie, those that remain once the assignment has had its say.
+    fn break_tie(&self, graph: &Graph, mut tied: Vec<usize>) -> Vec<usize> {
+        let requirements = self.request.requirements;
+        prefer(&mut tied, |node| self.is_asked_for(node));
+        let Some(&first) = tied.first() else { return tied };
+        // A project may make several programs, and then its build and `run` choose.
+        let is_native = graph.nodes[first].language().is_some_and(Language::is_native);
+        if requirements.is_project() && (is_native || requirements.run.is_some()) {
+            tied.retain(|&node| graph.nodes[node].family == graph.nodes[first].family);
+        }
+        tied
     }
 
     /// Of equal files, the one with the shortest path stands for all, unless the files that they use differ.
@@ -203,9 +264,16 @@ impl<'a> Selector<'a> {
         picked.retain(|&pick| {
             candidates.contains(&pick) || (is_script(pick) && !self.has_versions(graph, pick))
         });
-        let likeliest = if picked.is_empty() { evidence.likeliest(&candidates) } else { picked };
+        let asked = self.asked_entries(graph, &sources);
+        let mut eligible = if asked.is_empty() { candidates.clone() } else { asked.clone() };
+        prefer(&mut eligible, |node| self.is_allowed(node));
+        let likeliest =
+            if picked.is_empty() { self.break_tie(graph, evidence.likeliest(&eligible)) } else { picked };
         let &[entry] = likeliest.as_slice() else { return Err(likeliest) };
-        candidates.retain(|&rival| rival != entry);
+        // What the assignment settles is no guess, unless the file comes in several versions.
+        let is_settled = asked == [entry] || self.request.requirements.is_project();
+        let is_version = |rival: usize| graph.nodes[rival].family == graph.nodes[entry].family;
+        candidates.retain(|&rival| rival != entry && (!is_settled || is_version(rival)));
         // The files around a version that a pick has set aside are that version's.
         let is_set_aside =
             |&node: &usize| self.is_picked_over(graph, node) && graph.are_versions(entry, node);
@@ -220,8 +288,9 @@ impl<'a> Selector<'a> {
                 language = part;
             }
         }
-        let has_entry = graph.nodes[entry].has_main || language.is_interpreted() || language.main.is_none();
-        Ok(Selection { has_entry, ..self.gather(graph, language, &[entry], &sources, candidates)? })
+        let has_entry = graph.nodes[entry].can_start();
+        let starts = [vec![entry], self.modules(&sources)?].concat();
+        Ok(Selection { has_entry, ..self.gather(graph, language, &starts, &sources, candidates)? })
     }
 
     fn has_versions(&self, graph: &Graph, node: usize) -> bool {
@@ -266,6 +335,7 @@ impl<'a> Selector<'a> {
         }
         if wanted.is_empty() {
             wanted = sources.clone();
+            prefer(&mut wanted, |node| self.is_asked_for(node));
             prefer(&mut wanted, |node| !evidence.is_aside(node));
             prefer(&mut wanted, |node| !graph.nodes[node].has_main);
             wanted.truncate(1);
@@ -274,7 +344,7 @@ impl<'a> Selector<'a> {
     }
 
     /// The program that is made of `starts` and all that goes with them. `rivals` are other programs' entry points.
-    fn gather(
+    pub fn gather(
         &self,
         graph: &Graph,
         language: &Arc<Language>,
@@ -311,7 +381,7 @@ impl<'a> Selector<'a> {
         let clash = |a: usize, b: usize| graph.are_versions(a, b) && !(is_chosen(a) && is_chosen(b));
         let versions: Vec<usize> =
             program.iter().copied().filter(|&a| program.iter().any(|&b| clash(a, b))).collect();
-        if !versions.is_empty() {
+        if !versions.is_empty() && !self.request.requirements.is_project() {
             return Err(versions);
         }
 

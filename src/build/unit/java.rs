@@ -10,9 +10,9 @@ use super::{Harness, Suite, SuiteFile};
 use crate::build::bundle::{Bundle, normalise};
 use crate::build::job::{Job, JobError};
 use crate::build::key::BuildKey;
-use crate::build::language::{Language, Tool, code_only};
+use crate::build::language::{Language, Tool};
 use crate::build::program::environment;
-use crate::build::{Builder, Program, Purpose, message};
+use crate::build::{Builder, Program, Purpose, java, message};
 use crate::support::diagnostic::{Context, Diagnostic, Result};
 use crate::support::file::stamp;
 use crate::support::text::pattern;
@@ -228,10 +228,8 @@ fn arranged(suite: &Suite) -> Result<(Bundle, Vec<PathBuf>)> {
         let mut name = file.name.clone();
         if name.extension().is_some_and(|extension| extension == "java") {
             normalise(&mut bytes, "");
-            let code = code_only(&String::from_utf8_lossy(&bytes), "java");
-            let package =
-                pattern!(r"\bpackage\s+([\w.]+)").captures(&code).map(|found| found[1].replace('.', "/"));
-            name = Path::new(&package.unwrap_or_default()).join(name.file_name().unwrap_or_default());
+            let package = java::package(&String::from_utf8_lossy(&bytes)).replace('.', "/");
+            name = Path::new(&package).join(name.file_name().unwrap_or_default());
         } else if name.iter().any(|part| part == "resources") {
             name = name.iter().skip_while(|part| *part != "resources").skip(1).collect();
         }

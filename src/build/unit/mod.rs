@@ -4,6 +4,7 @@
 //! read holds nothing of the hidden one.
 
 mod java;
+mod modules;
 mod python;
 
 use std::path::{Path, PathBuf};
@@ -12,6 +13,7 @@ use std::sync::Arc;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+pub use self::modules::imported_modules;
 use super::bundle::Bundle;
 use super::language::Language;
 use super::program::WorkingFile;
@@ -34,8 +36,8 @@ pub struct Suite {
     pub framework: Framework,
     pub is_public: bool,
     pub files: Vec<SuiteFile>,
-    /// The names of the reference's Python files, by which the tests import a solution.
-    pub modules: Vec<String>,
+    /// The reference's files that the tests import, each in the folders of its package.
+    pub modules: Vec<PathBuf>,
     /// The problem's own jars, among which the framework may be.
     pub libraries: Vec<PathBuf>,
 }

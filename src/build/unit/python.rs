@@ -46,8 +46,6 @@ pub fn harness(
     command.push(import_folders(&modules, suite).join(":"));
     command.extend(suite.test_files().map(|file| text(&file.name)));
 
-    let mut sources = solution.sources.clone();
-    sources.extend(suite.modules.iter().cloned());
     let mut working_files = [solution.working_files.clone(), modules].concat();
     working_files.extend(suite.files.iter().map(SuiteFile::working_file));
     let needs = python.needs.iter().cloned().chain(language.exposed()).chain([
@@ -57,7 +55,6 @@ pub fn harness(
     ]);
     let program = Program {
         command,
-        sources,
         working_files,
         // Without the solution's search path, by which a file of it could stand in for the framework.
         env: environment(Some(language), std::slice::from_ref(&python)),
@@ -95,41 +92,21 @@ fn modules(solution: &Program, suite: &Suite) -> Result<Vec<WorkingFile>> {
             modules.push(WorkingFile { name: name.to_owned(), original: name.to_owned(), is_copy: true });
         }
     }
-    for wanted in &suite.modules {
-        if let Some(stand_in) = stand_in(&modules, wanted, suite) {
-            modules.push(WorkingFile { name: wanted.into(), ..stand_in.clone() });
-        }
-    }
+    // Another version of a module must not be imported in place of the one that was chosen.
+    let is_other_version = |file: &WorkingFile| {
+        suite.modules.iter().any(|module| file.name.ends_with(module))
+            && solution.own_files.iter().all(|own| own.name != file.name)
+    };
+    modules.retain(|file| !is_other_version(file));
     Ok(modules)
 }
 
-/// The file that is to be imported as `wanted`, where none has that name: one that differs only in case, or else the
-/// solution's only one.
-fn stand_in<'a>(modules: &'a [WorkingFile], wanted: &str, suite: &Suite) -> Option<&'a WorkingFile> {
-    if modules.iter().any(|module| module.name.ends_with(wanted)) {
-        return None;
-    }
-    let name =
-        |module: &WorkingFile| module.name.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
-    if let Some(alike) = modules.iter().find(|module| name(module) == wanted.to_lowercase()) {
-        return Some(alike);
-    }
-    let is_tests =
-        |module: &&WorkingFile| name(module).starts_with("test_") || name(module).ends_with("_test.py");
-    let own: Vec<_> = modules.iter().filter(|module| modules.len() == 1 || !is_tests(module)).collect();
-    match own[..] {
-        [only] if suite.modules.len() == 1 => Some(only),
-        _ => None,
-    }
-}
-
-/// The working folder, and the shallowest folder of each module that the tests import, such as `src`.
+/// The working folder, and the one from which the tests can import each module, such as `src`.
 fn import_folders(modules: &[WorkingFile], suite: &Suite) -> Vec<String> {
     let mut folders = vec![".".to_owned()];
     for wanted in &suite.modules {
-        let namesakes = modules.iter().filter(|module| module.name.ends_with(wanted));
-        let module = namesakes.min_by_key(|module| module.name.iter().count());
-        let folder = module.and_then(|module| module.original.parent()?.to_str());
+        let module = modules.iter().find(|module| module.name.ends_with(wanted));
+        let folder = module.and_then(|module| module.name.ancestors().nth(wanted.iter().count())?.to_str());
         folders
             .extend(folder.filter(|folder| !folder.is_empty() && !folder.contains(':')).map(str::to_owned));
     }

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use super::grader;
 use crate::build::language::Source;
 use crate::engine::verdict;
-use crate::problem::{Member, Problem, Rule, ScoreMode, tidy};
+use crate::problem::{Member, Problem, Rule, ScoreMode, Test, tidy};
 use crate::results::Verdict::{self, Ac, Je, Skip, Wa};
 use crate::results::{GroupResult, TestResult};
 
@@ -38,6 +38,11 @@ pub fn total(problem: &Problem, results: &[TestResult], grader: RunGrader<'_>) -
     let full = scoring.root().points;
     if scoring.pass_fail {
         score = if verdict == Ac { full } else { 0.0 };
+    }
+    let is_broken =
+        |rule: &Test| adder.results.get(rule.name.as_str()).is_some_and(|result| result.verdict.is_failure());
+    if problem.tests.iter().filter(|test| test.rule().is_some_and(|rule| rule.is_binding)).any(is_broken) {
+        score = 0.0;
     }
 
     let usual = verdict::of_all(results.iter().map(|result| result.verdict));

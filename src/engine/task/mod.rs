@@ -6,6 +6,7 @@ pub mod function;
 mod interactive;
 mod multi_pass;
 mod protocol;
+pub mod rule;
 mod terminal;
 pub mod unit;
 

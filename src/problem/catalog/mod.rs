@@ -254,7 +254,12 @@ impl Catalog {
     }
 
     fn load(&self, place: &Location) -> Vec<Result<Parts>> {
-        let layers = Layers { flags: &self.flags, defaults: &self.workspace.defaults, cache: &self.cache };
+        let layers = Layers {
+            flags: &self.flags,
+            defaults: &self.workspace.defaults,
+            languages: &self.workspace.languages,
+            cache: &self.cache,
+        };
         let loaded = match place {
             Location::Folder(path) => self.load_folder(path, layers),
             Location::Bundled(name) => bundled::unpack(&self.cache).and_then(|all| {

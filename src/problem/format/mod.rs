@@ -4,7 +4,7 @@ mod icpc;
 mod native;
 mod polygon;
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 pub use native::{FILE_NAME as MANIFEST, STARTER, schema};
@@ -12,7 +12,7 @@ pub use polygon::short_name;
 
 use super::folder::{self, FolderItem};
 use super::{JurySolution, Parts};
-use crate::build::language::Source;
+use crate::build::language::{Definition, Languages, Source};
 use crate::problem::config::Settings;
 use crate::support::diagnostic::{Context, Diagnostic, Result};
 
@@ -21,6 +21,8 @@ use crate::support::diagnostic::{Context, Diagnostic, Result};
 pub struct Layers<'a> {
     pub flags: &'a Settings,
     pub defaults: &'a Settings,
+    /// The workspace's changes to the built-in languages.
+    pub languages: &'a BTreeMap<String, Definition>,
     /// Where files may be rewritten, since nothing is ever written into a package.
     pub cache: &'a Path,
 }
@@ -34,6 +36,10 @@ impl Layers<'_> {
     fn around_package(&self, own: &Settings) -> Settings {
         let Settings { feedback, points, binary, .. } = *self.defaults;
         self.flags.over(&own.over(&Settings { feedback, points, binary, ..Settings::default() }))
+    }
+
+    fn languages(&self) -> Result<Languages> {
+        Languages::new(self.languages)
     }
 
     pub fn scratch(&self) -> Result<tempfile::TempDir> {

@@ -130,14 +130,17 @@ impl Display for ResultSummary<'_> {
 }
 
 fn tests(f: &mut Formatter, result: &Judgement, policy: Feedback) -> fmt::Result {
-    if result.tests.is_empty() || result.verdict == Verdict::Je || policy == Feedback::Score {
+    let is_listed =
+        |test: &&TestResult| policy != Feedback::Score || (test.rule && test.verdict.is_failure());
+    let tests: Vec<&TestResult> = result.tests.iter().filter(is_listed).collect();
+    if tests.is_empty() || result.verdict == Verdict::Je {
         return Ok(());
     }
     writeln!(f)?;
-    let width = result.tests.iter().map(|test| test.name.chars().count()).max().unwrap_or(0).min(60);
-    for test in &result.tests {
+    let width = tests.iter().map(|test| test.name.chars().count()).max().unwrap_or(0).min(60);
+    for test in tests {
         writeln!(f, "  {:width$}  {:4} {}", test.name, test.verdict, test.verdict.meaning())?;
-        if test.verdict.is_failure() && (test.sample || policy == Feedback::Full) {
+        if test.verdict.is_failure() && (test.sample || test.rule || policy == Feedback::Full) {
             for line in FailedTest(test).to_string().lines() {
                 writeln!(f, "      {line}")?;
             }

@@ -63,7 +63,7 @@ impl Constants {
             Source::Files(files) => Some(&mut files.path),
             _ => None,
         });
-        for path in paths.chain(problem.includes.iter_mut().map(|(_, path)| path)) {
+        for path in paths.chain(problem.requirements.includes.iter_mut().map(|(_, path)| path)) {
             let copy = scratch.path().join(path.strip_prefix(&problem.root).unwrap_or(Path::new("program")));
             if self.copy(path, &copy)? {
                 *path = copy;

@@ -157,7 +157,7 @@ fn read_programs(problem: &mut Parts, manifest: &Manifest, file: &Yaml) -> Resul
         }
     }
     for entry in folder::list(&root.join("include"))?.into_iter().filter(|entry| entry.is_folder) {
-        problem.includes.push((language(&entry.name), entry.path));
+        problem.requirements.includes.push((language(&entry.name), entry.path));
     }
     Ok(())
 }

@@ -65,7 +65,7 @@ fn a_modern_package_has_arguments_includes_and_constants() {
     assert_eq!((&test.args, &test.checker_args), (&vec!["007".into(), "a b".into()], &vec!["100".into()]));
     assert_eq!(test.validator_args, [vec![], vec!["--small"]]);
     assert!(test.files.is_some() && problem.checkers.is_empty() && problem.warnings.is_empty());
-    assert!(problem.includes.iter().any(|(language, _)| language == "python"));
+    assert!(problem.requirements.includes.iter().any(|(language, _)| language == "python"));
     let copy = problem.task.interactor().unwrap().source.path().unwrap();
     assert_eq!(std::fs::read_to_string(copy.join("v.py")).unwrap(), "100 0.5 half {{other}}");
     assert!(!copy.starts_with(&tree.root) && problem.secrets.iter().any(|secret| copy.starts_with(secret)));

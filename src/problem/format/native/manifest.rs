@@ -33,6 +33,16 @@ pub struct Manifest {
     pub function: Option<Function>,
     /// Tests that a framework runs against the solution's code.
     pub unit: Option<Unit>,
+    /// A hand-in in any other language is CE.
+    pub languages: Vec<String>,
+    /// The files that were asked for. They settle which file is meant, and a missing one is named.
+    pub files: Vec<String>,
+    /// A line for the shell, such as "make", in place of the language's command to compile.
+    pub build: Option<String>,
+    /// The words that start the program, such as "./wc", from the folder where it was built.
+    pub run: Option<String>,
+    /// Rules on how a solution is written.
+    pub rule: Vec<Rule>,
     /// Points that the teacher gives by hand. They come out of the problem's.
     pub manual: Vec<Manual>,
 }
@@ -108,6 +118,29 @@ pub struct Unit {
     /// Weights, by a glob over the tests' names. By default a test's weight is 1.
     #[serde(default)]
     pub points: BTreeMap<String, f64>,
+}
+
+/// It has one of `forbid`, `require`, `command` and `no_leaks`.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Rule {
+    /// It is shown as the test rule/NAME.
+    pub name: String,
+    /// A regular expression that the code must not match, outside its comments and strings.
+    pub forbid: Option<String>,
+    /// Likewise, one that it must match.
+    pub require: Option<String>,
+    /// A line for the shell that must succeed, such as "pycodestyle {sources}".
+    pub command: Option<String>,
+    /// Whether Valgrind must find no lost memory on the problem's tests.
+    #[serde(default)]
+    pub no_leaks: bool,
+    /// They come out of the problem's. With none, breaking the rule scores 0.
+    #[serde(default, deserialize_with = "written::points")]
+    #[schemars(with = "Option<f64>")]
+    pub points: Option<f64>,
+    /// Your words for a student who breaks it.
+    pub reason: Option<String>,
 }
 
 /// The JSON Schema of `problem.toml`.

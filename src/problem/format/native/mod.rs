@@ -3,7 +3,9 @@
 mod expectations;
 mod manifest;
 mod manual;
+mod project;
 mod prompts;
+mod rules;
 mod subtasks;
 #[cfg(test)]
 mod tests;
@@ -63,18 +65,17 @@ pub fn load(root: &Path, layers: Layers<'_>) -> Result<Parts> {
     let unit_files = manifest.unit.iter().flat_map(|unit| unit.public.iter().chain(&unit.hidden));
     let unit_files: Vec<_> = unit_files.map(|name| root.join(name)).collect();
     let tests = read_tests(&mut problem, &entries, &settings, &unit_files)?;
+    project::read(&mut problem, &manifest, &file, layers)?;
     problem.manual = manual::read(&manifest.manual, &file)?;
+    let rules = rules::read(&mut problem, &manifest, &tests, &file)?;
     if manifest.group.is_empty() {
         let points = manual::points_left(settings.points.unwrap_or(100.0), &problem.manual, &file)?;
-        problem.share_by_weight(tests, points);
+        problem.share_by_weight(tests, rules::points_left(points, &rules, &file)?);
+        problem.add_rules(rules);
     } else {
         subtasks::arrange(&mut problem, tests, &manifest.group, &file)?;
-        let sum = problem.points();
-        if let Some(points) = own.points.filter(|points| (points - sum).abs() > 1e-6) {
-            let parts = if problem.manual.is_empty() { "groups" } else { "groups and [[manual]]" };
-            let error = Diagnostic::new(format!("the {parts} add up to {sum} points, not {points}"));
-            return Err(file.locate(error.help("mend their points, or leave this key out"), &["points"]));
-        }
+        problem.add_rules(rules);
+        check_sum(&problem, own.points, &manifest, &file)?;
     }
 
     for solution in super::filed_solutions(&root.join("solutions"))? {
@@ -84,20 +85,31 @@ pub fn load(root: &Path, layers: Layers<'_>) -> Result<Parts> {
     }
     if let Some(table) = &manifest.unit {
         unit::check_company(&problem, &manifest, &file)?;
-        problem.task = Task::Unit(unit::read(table, &problem, &file)?);
+        problem.task = Task::Unit(unit::read(table, &mut problem, &file, &layers.languages()?)?);
     }
     problem.prompts = prompts::settle(&problem, &settings, &own, &file)?;
     let includes = folder::list(&root.join("include"))?.into_iter().filter(|entry| entry.is_folder);
-    problem.includes = includes.map(|entry| (entry.name, entry.path)).collect();
+    problem.requirements.includes = includes.map(|entry| (entry.name, entry.path)).collect();
     let libraries = root.join(LIBRARIES);
     if libraries.is_dir() {
-        problem.includes.push((LIBRARIES.to_owned(), libraries));
+        problem.requirements.includes.push((LIBRARIES.to_owned(), libraries));
     }
     let statements = entries.iter().filter(|entry| entry.name.to_lowercase().starts_with("statement"));
     problem.statement = statements.map(|entry| entry.path.clone()).min();
     problem.title = manifest.title;
     problem.is_native = true;
     Ok(problem)
+}
+
+/// With groups, the problem has the points of its parts, and its own `points` must agree.
+fn check_sum(problem: &Parts, points: Option<f64>, manifest: &Manifest, file: &Document) -> Result<()> {
+    let sum = problem.points();
+    let Some(points) = points.filter(|points| (points - sum).abs() > 1e-6) else { return Ok(()) };
+    let mut parts = vec!["groups"];
+    parts.extend((!manifest.rule.is_empty()).then_some("[[rule]]"));
+    parts.extend((!manifest.manual.is_empty()).then_some("[[manual]]"));
+    let error = Diagnostic::new(format!("the {} add up to {sum} points, not {points}", parts.join(" and ")));
+    Err(file.locate(error.help("mend their points, or leave this key out"), &["points"]))
 }
 
 /// Files that look meant to take part, and that would be passed over without a word.

@@ -47,7 +47,7 @@ fn every_key_is_read() {
     assert_eq!(problem.reference, Some(Source::Builtin("xyzzy/reference".into())));
     assert_eq!(problem.validators, [Source::at(tree.root.join("v.py"))]);
     assert_eq!((problem.checkers[0].protocol, problem.feedback), (Protocol::Icpc, Feedback::Full));
-    assert_eq!(problem.includes, [("cpp".to_owned(), tree.root.join("include/cpp"))]);
+    assert_eq!(problem.requirements.includes, [("cpp".to_owned(), tree.root.join("include/cpp"))]);
     let limits = problem.limits(Duration::from_secs(3), Size(0));
     assert_eq!((limits.wall.as_secs(), limits.memory, limits.output), (12, Size::mib(64), Size::mib(1)));
 

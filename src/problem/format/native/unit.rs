@@ -6,11 +6,11 @@ use std::sync::Arc;
 use walkdir::WalkDir;
 
 use super::manifest::{Manifest, Unit};
-use crate::build::language::Source;
-use crate::build::{Suite, SuiteFile};
+use crate::build::language::{Languages, Source};
+use crate::build::{Suite, SuiteFile, imported_modules};
 use crate::problem::config::{Document, SIZE_LIMIT};
 use crate::problem::unit::Weight;
-use crate::problem::{Parts, Streams, Task, UNIT_LIST, UnitList, UnitTests, folder};
+use crate::problem::{Parts, Streams, Task, Test, UNIT_LIST, UnitList, UnitTests, folder};
 use crate::support::diagnostic::{Context, Diagnostic, Result};
 use crate::support::glob::Glob;
 use crate::support::text;
@@ -25,6 +25,11 @@ pub fn check_company(problem: &Parts, manifest: &Manifest, file: &Document) -> R
     if !manifest.group.is_empty() {
         return refuse("unit tests cannot be put in groups", "weight them with `points` under [unit]");
     }
+    let language = manifest.unit.as_ref().map_or("", |unit| unit.framework.language());
+    if manifest.languages.iter().any(|name| name.replace("pypy", "python") != language) {
+        let error = Diagnostic::new(format!("these unit tests can only be run on {language}"));
+        return Err(file.locate(error.help("leave this key out"), &["languages"]));
+    }
     if reference(problem).is_none() && !problem.root.join(UNIT_LIST).exists() {
         let help = "put one in solutions/accepted/, or set `reference`";
         return refuse("unit tests need a reference solution, from which their list is taken", help);
@@ -32,14 +37,23 @@ pub fn check_company(problem: &Parts, manifest: &Manifest, file: &Document) -> R
     Ok(())
 }
 
-pub fn read(table: &Unit, problem: &Parts, file: &Document) -> Result<UnitTests> {
+/// Also tells the problem what its tests need of a hand-in.
+pub fn read(table: &Unit, problem: &mut Parts, file: &Document, languages: &Languages) -> Result<UnitTests> {
     let public = files_of(table, "public", &problem.root, file)?;
     let hidden = files_of(table, "hidden", &problem.root, file)?;
     check_names(&public, &hidden, file)?;
     let (modules, given_list) = match reference(problem) {
-        Some(source) => (source.path().map(modules_of).unwrap_or_default(), None),
+        Some(source) => {
+            let tests = [&public[..], &hidden].concat();
+            let modules =
+                source.path().map(|path| imported_modules(path, table.framework, &tests, languages));
+            (modules.transpose()?.unwrap_or_default(), None)
+        }
         None => read_list(&problem.root.join(UNIT_LIST)).map(|list| (list.modules, Some(list.tests)))?,
     };
+    problem.requirements.languages = vec![table.framework.language().to_owned()];
+    problem.requirements.modules.clone_from(&modules);
+    problem.requirements.is_library = !problem.tests.iter().any(Test::is_pair);
     let mut libraries = Vec::new();
     for place in ["lib", "include/java"] {
         let entries = folder::list(&problem.root.join(place))?.into_iter();
@@ -78,15 +92,6 @@ fn read_list(path: &Path) -> Result<UnitList> {
 fn reference(problem: &Parts) -> Option<&Source> {
     let accepted = problem.solutions.iter().find(|solution| solution.is_accepted());
     problem.reference.as_ref().or(accepted.map(|solution| &solution.source))
-}
-
-/// The names of the reference's Python files, by which the tests import a solution.
-fn modules_of(reference: &Path) -> Vec<String> {
-    let names = match folder::list(reference) {
-        Ok(entries) if reference.is_dir() => entries.into_iter().map(|entry| entry.name).collect(),
-        _ => vec![folder::name_of(reference)],
-    };
-    names.into_iter().filter(|name| name.ends_with(".py")).collect()
 }
 
 /// The files that the list under `key` names, and the `conftest.py` files that pytest would find for them.

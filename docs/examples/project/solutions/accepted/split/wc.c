@@ -1,0 +1,5 @@
+#include "words.h"
+
+int main(void) {
+    printf("%d\n", count_words(stdin));
+}

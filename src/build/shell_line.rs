@@ -1,0 +1,101 @@
+//! A line for `sh` that an assignment gives, such as `cmake -B b && cmake --build b`.
+
+use std::path::Path;
+
+use serde::Serialize;
+
+use super::Builder;
+use super::language::Tool;
+use crate::support::diagnostic::{Diagnostic, Result};
+use crate::support::text::pattern;
+
+/// The words after which a command starts.
+const PREFIXES: [&str; 11] = ["!", "{", "if", "then", "else", "elif", "do", "while", "until", "exec", "env"];
+
+/// The shell's own commands, which need not be installed.
+const BUILTINS: [&str; 18] = [
+    "cd", "set", "export", "unset", "exit", "echo", "printf", "test", "true", "false", "for", "fi", "done",
+    "case", "esac", "command", "read", "ulimit",
+];
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct ShellLine(pub String);
+
+impl ShellLine {
+    /// The programs that it starts from `PATH`.
+    pub fn programs(&self) -> Vec<&str> {
+        let mut programs = Vec::new();
+        for command in pattern!(r#"(?:'[^']*'|"[^"]*"|\\.|[<>]&|[^;&|()\n])+"#).find_iter(&self.0) {
+            let words = pattern!(r#"(?:'[^']*'|"[^"]*"|\S)+"#).find_iter(command.as_str());
+            let mut words = words.map(|word| word.as_str());
+            let program = words.find(|word| !PREFIXES.contains(word) && !word.contains('='));
+            programs.extend(program.filter(|word| pattern!(r"^[A-Za-z][\w.+-]*$").is_match(word)));
+        }
+        programs.retain(|program| !BUILTINS.contains(program));
+        // CMake only writes the Makefiles.
+        if programs.contains(&"cmake") {
+            programs.push(if self.0.contains("Ninja") { "ninja" } else { "make" });
+        }
+        programs
+    }
+
+    pub fn takes_sources(&self) -> bool {
+        self.0.contains("{sources}") || self.0.contains("{main}")
+    }
+
+    /// The command that runs it in `folder`. The first of the sources is the main one.
+    pub fn command(&self, folder: &Path, sources: &[&Path]) -> Vec<String> {
+        let words: Vec<String> = sources.iter().map(|source| quoted(source)).collect();
+        let main = words.first().map_or("", String::as_str);
+        let line = self.0.replace("{main}", main).replace("{sources}", &words.join(" "));
+        let line =
+            if folder == Path::new("") { line } else { format!("cd {} || exit\n{line}", quoted(folder)) };
+        vec!["/bin/sh".into(), "-c".into(), line]
+    }
+}
+
+/// A student chooses the name, which must be neither the shell's syntax nor an option.
+fn quoted(path: &Path) -> String {
+    let name = path.to_string_lossy().replace('\'', r"'\''");
+    if name.starts_with(char::is_alphanumeric) { format!("'{name}'") } else { format!("'./{name}'") }
+}
+
+/// Of the tools that assignments often need.
+pub fn debian_package(program: &str) -> Option<&str> {
+    match program {
+        "mvn" => Some("maven"),
+        "ninja" => Some("ninja-build"),
+        "make" | "cmake" | "ant" | "valgrind" | "pycodestyle" | "flake8" | "pylint" | "mypy" | "black"
+        | "checkstyle" | "cppcheck" | "clang" | "clang-format" | "clang-tidy" | "shellcheck" => Some(program),
+        _ => None,
+    }
+}
+
+impl Builder {
+    /// A program that an assignment needs, by its name in `PATH`.
+    pub fn program_on_path(&self, name: &str) -> Result<Tool> {
+        let package = debian_package(name).unwrap_or(name);
+        let missing = || {
+            Diagnostic::new(format!("`{name}` is not installed, and the problem needs it"))
+                .help(format!("install it, as with `sudo apt install {package}`, or put its folder in PATH"))
+        };
+        self.locate(&Tool::on_path(name).ok_or_else(missing)?)
+    }
+
+    pub(super) fn programs_on_path(&self, names: &[&str]) -> Result<Vec<Tool>> {
+        names.iter().map(|name| self.program_on_path(name)).collect()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_programs_are_the_first_words_of_its_commands() {
+        let programs = |line: &str| ShellLine(line.into()).programs().join(" ");
+        assert_eq!(programs("mkdir b && cd b; cmake .. 2>&1 | tail"), "mkdir cmake tail make");
+        assert_eq!(programs("CFLAGS='-g -O2' make || (echo 'a; b'; exit 1)"), "make");
+        assert_eq!(programs("./configure && ! grep -E \"x|y\" {sources}"), "grep");
+    }
+}
