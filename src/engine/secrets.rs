@@ -43,7 +43,9 @@ impl<'a> Secrets<'a> {
             if is_command && self.languages.for_file(path).is_some() {
                 return false;
             }
-            if !is_command && holders.iter().any(|folder| !home.starts_with(folder)) {
+            // A source in a folder that is judged may be judged alone too, and is still part of that folder.
+            let is_part = |held: &Path| held.starts_with(&home) && self.languages.for_file(held).is_some();
+            if !is_command && holders.iter().any(|held| !home.starts_with(held) && !is_part(held)) {
                 return true;
             }
             let authors = self.authors_files.get_or_init(|| authors_files(self.problem));

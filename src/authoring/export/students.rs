@@ -50,6 +50,11 @@ impl Kit<'_> {
             self.add_pair(test)?;
         }
         self.add_unit_tests(&shown)?;
+        for (name, path) in problem.tests.iter().filter_map(Test::rule).flat_map(|rule| rule.files()) {
+            if !name.starts_with("tests") && !name.starts_with("solutions") {
+                self.add_own(path)?;
+            }
+        }
         for folder in ["include", "lib", STARTER] {
             self.add_own(&problem.root.join(folder))?;
         }

@@ -70,7 +70,7 @@ pub fn clean(project: &mut Project, requirements: &Requirements) {
     let program = requirements.run.iter().flatten().next().filter(|word| word.contains('/'));
     let program = program.map(|word| project.build_folder.join(tidy(word.as_ref())));
     project.bundle.files.retain(|name, _| {
-        let is_product = pattern!(r"\.(o|obj|a|d|so|gch|class)$").is_match(file_name(name));
+        let is_product = pattern!(r"\.(o|a|d|so|gch|class)$").is_match(file_name(name));
         !is_product && Some(name) != program.as_ref()
     });
     for (name, bytes) in project.bundle.files.iter_mut().filter(|(name, _)| is_build_file(name)) {
