@@ -6,7 +6,7 @@ use bstr::ByteSlice;
 use include_dir::{Dir, include_dir};
 
 use super::write_new;
-use crate::problem::builtin;
+use crate::problem::{MANIFEST, builtin};
 use crate::problem::config::{FILE_NAME, Workspace};
 use crate::support::atomic;
 use crate::support::diagnostic::{Context, Diagnostic, Result};
@@ -80,7 +80,8 @@ pub fn problem(home: &Path, name: &str, template: &Template) -> Result<PathBuf> 
 
 /// The kinds of problem that the manual has an example of.
 pub fn kinds() -> impl Iterator<Item = &'static str> {
-    EXAMPLES.dirs().filter_map(|example| example.path().to_str())
+    let problems = EXAMPLES.dirs().filter(|example| example.contains(example.path().join(MANIFEST)));
+    problems.filter_map(|example| example.path().to_str())
 }
 
 /// Writes a copy of the example of this kind, and gives its folder. `KIND-LANGUAGE` is the kind in another language.
