@@ -1,4 +1,4 @@
-//! A zero must not come from our own guess at which file is the program, so the other files are tried too.
+//! A low score must not come from our own guess at which file is the program, so the other files are tried too.
 
 use super::secrets::Secrets;
 use super::{Engine, Submission};
@@ -10,14 +10,14 @@ use crate::support::text::escape_line;
 /// The most other choices that are tried for one submission.
 const MAX_CHOICES: usize = 4;
 
-/// The submission with each other file that might have been meant, named after that file. None unless it scored 0.
+/// The submission with each other file that might have been meant, named after that file. None if it is accepted.
 pub fn other_choices<'a>(
     engine: &Engine,
     submission: &Submission<'a>,
     judgement: &Judgement,
 ) -> Vec<Submission<'a>> {
     let Source::Files(files) = &submission.source else { return Vec::new() };
-    if judgement.score.is_none() || earns_points(judgement) || judgement.verdict == Verdict::Ac {
+    if judgement.score.is_none() || judgement.verdict == Verdict::Ac {
         return Vec::new();
     }
     let secrets = Secrets::new(engine, submission.problem);
@@ -34,8 +34,20 @@ pub fn other_choices<'a>(
         .collect()
 }
 
-/// The zero stands only if no other choice earns anything. Taking the best would reward handing in many tries.
-pub fn settle(zero: Judgement, others: &[Judgement]) -> Judgement {
+/// Taking the best would reward handing in many tries, so points stand, and the teacher is told of a better choice.
+pub fn settle(mut guess: Judgement, others: &[Judgement]) -> Judgement {
+    if !earns_points(&guess) {
+        return settle_zero(guess, others);
+    }
+    if let Some(better) = others.iter().find(|other| other.score > guess.score) {
+        let better = escape_line(&better.submission);
+        guess.warnings.push(format!("{better} earns more than the file that seemed to be meant"));
+    }
+    guess
+}
+
+/// A zero stands only if no other choice earns anything.
+fn settle_zero(zero: Judgement, others: &[Judgement]) -> Judgement {
     if let Some(unjudged) =
         others.iter().find(|other| other.verdict == Verdict::Je && !other.tests.is_empty())
     {

@@ -138,9 +138,9 @@ impl Engine {
             }
             other => listen(other),
         })?;
-        for (index, zero, choices) in in_doubt {
+        for (index, guess, choices) in in_doubt {
             let others = self.judge(&choices, options, &mut |_| ())?;
-            listen(Event::Judged(index, Box::new(guesses::settle(*zero, &others))));
+            listen(Event::Judged(index, Box::new(guesses::settle(*guess, &others))));
         }
         Ok(())
     }

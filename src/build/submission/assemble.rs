@@ -187,7 +187,12 @@ impl Units<'_> {
         is_lone_file: bool,
     ) -> Vec<(Vec<PathBuf>, String)> {
         let nodes = &self.graph.nodes;
-        let is_other_version = |node: usize| program.iter().any(|&part| self.graph.are_versions(node, part));
+        let is_other_version = |node: usize| {
+            let is_backup_of = |part: usize| {
+                names::is_backup(nodes[node].path()) && nodes[node].family == nodes[part].family
+            };
+            program.iter().any(|&part| self.graph.are_versions(node, part) || is_backup_of(part))
+        };
         let is_project_file = |node: usize| self.language.is_project_file(nodes[node].path());
         let is_unit_test = |node: usize| {
             self.language.tests.as_ref().is_some_and(|tests| tests.is_match(&nodes[node].code.text()))

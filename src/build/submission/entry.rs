@@ -35,7 +35,9 @@ impl Evidence<'_> {
                 one.language().is_some_and(|language| other.code.is_in(language))
                     || other.language().is_some_and(|language| one.code.is_in(language))
             };
-            if !candidates.iter().any(is_kin) {
+            // A backup that can start must not hide a current source that cannot.
+            let stands_for = |&other: &usize| !self.is_shelved(other) || self.is_shelved(source);
+            if !candidates.iter().any(|other| is_kin(other) && stands_for(other)) {
                 candidates.push(source);
             }
         }
@@ -79,6 +81,11 @@ impl Evidence<'_> {
     pub fn is_aside(&self, node: usize) -> bool {
         let path = self.path(node);
         names::is_backup(path) || names::is_in_test_folder(path) || names::is_named_as_test(path)
+    }
+
+    /// Whether it lies in a folder of backups, which is a surer sign than its own name.
+    pub fn is_shelved(&self, node: usize) -> bool {
+        names::is_backup(names::folder(self.path(node)))
     }
 
     fn path(&self, node: usize) -> &Path {

@@ -163,7 +163,23 @@ fn read_code(file: &Path, shown: &str, (path, language): Kind) -> Result<Code, S
         bytes = notebook::script(&bytes, shown)?.into();
         repair = Some(format!("took the code cells of {shown}"));
     }
+    if language.as_ref().is_some_and(|language| language.is_c_family())
+        && let Some(mended) = with_int_main(&bytes)
+    {
+        bytes = mended;
+        let mending = format!("made `void main` return 0 in {shown}");
+        repair = Some(repair.map_or(mending.clone(), |first| format!("{first}, and {mending}")));
+    }
     Ok(Code { language, path, bytes, repair, is_given: false })
+}
+
+/// Visual C++ ends a `void main` with 0, where GCC refuses it or exits with any number.
+fn with_int_main(source: &[u8]) -> Option<Vec<u8>> {
+    let text = str::from_utf8(source).ok()?;
+    let found = pattern!(r"(?m)^void\s+main\s*\(").find(text)?;
+    let rest = &text[found.start() + "void".len()..];
+    let returns_nothing = pattern!(r"\breturn\s*;").is_match(rest);
+    (!returns_nothing).then(|| format!("{}int{rest}", &text[..found.start()]).into())
 }
 
 /// The source that an entry point names: by its path, or as a class such as `app.Main`.

@@ -60,6 +60,16 @@ impl Node<'_> {
         })
     }
 
+    /// The names that it defines at its top, as far as they can be told.
+    pub fn definitions(&self) -> HashSet<&str> {
+        if self.links() == Some(Linking::Objects) {
+            return self.functions().iter().map(String::as_str).filter(|&name| name != "main").collect();
+        }
+        let definitions =
+            pattern!(r"(?m)^(?:pub\s+)?(?:def|class|fn|struct)\s+(\w+)").captures_iter(&self.bare);
+        definitions.filter_map(|found| Some(found.get(1)?.as_str())).collect()
+    }
+
     /// The names of the functions that it defines, if it is C or C++.
     fn functions(&self) -> &HashSet<String> {
         self.functions.get_or_init(|| {

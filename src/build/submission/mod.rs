@@ -6,13 +6,15 @@
 //! 4. `arrange` gives each file its name in the program's folder.
 //! 5. `assemble` lays the problem's `overlay` on top, and makes what the sources name findable: see `references`.
 //!
-//! Each step heeds the assignment's `requirements`. `library` has what unit tests need, and `project` what a Makefile does.
+//! Each step heeds the assignment's `requirements`. `driven` has what a driver needs, `library` what unit tests
+//! need, and `project` what a Makefile does.
 //!
 //! `judge grade` saves the outcome of step 4, which the build then takes through all the steps again. What differs
 //! between languages is in `languages.toml`, but for Java's rules on the names of files.
 
 mod arrange;
 mod assemble;
+mod driven;
 mod entry;
 mod file;
 mod graph;

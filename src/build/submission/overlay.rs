@@ -82,6 +82,17 @@ impl Graph<'_> {
         wanted
     }
 
+    /// Whether both define something that the problem's files name, so that either could be meant for them.
+    pub fn do_one_job(&self, a: usize, b: usize) -> bool {
+        let (one, other) = (&self.nodes[a], &self.nodes[b]);
+        let is_called = |name: &&str| {
+            *name != "main" && self.given().any(|given| has_word(&self.nodes[given].bare, name))
+        };
+        one.links() != Some(Linking::Classes)
+            && one.language().is_some_and(|language| other.code.is_in(language))
+            && one.definitions().intersection(&other.definitions()).any(is_called)
+    }
+
     /// The problem's file where the program starts, unless its files are only a library.
     pub fn driver(&self) -> Option<usize> {
         let mut drivers: Vec<usize> = self.given().filter(|&given| self.drives(given)).collect();
@@ -207,9 +218,8 @@ fn is_top_level_action(line: &str, language: &Language) -> bool {
 
 /// Whether `own` defines something that a driver takes from `module`, which it imports in `line`.
 fn defines_member(own: &Node, module: &str, line: &str, driver: &str) -> bool {
-    let definitions = pattern!(r"(?m)^(?:pub\s+)?(?:def|class|fn|struct)\s+(\w+)").captures_iter(&own.bare);
     let imported = line.strip_prefix(module).and_then(|rest| rest.trim_start().strip_prefix("import"));
-    definitions.filter_map(|found| found.get(1)).map(|name| name.as_str()).any(|name| match imported {
+    own.definitions().into_iter().any(|name| match imported {
         Some(names) => has_word(names, name) || (names.contains('*') && has_word(driver, name)),
         None => [".", "::"].iter().any(|dot| has_word(driver, &format!("{module}{dot}{name}"))),
     })

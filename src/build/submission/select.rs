@@ -157,7 +157,7 @@ impl<'a> Selector<'a> {
         files.iter().filter_map(|file| self.indices.binary_search(file).ok()).collect()
     }
 
-    fn is_asked_for(&self, node: usize) -> bool {
+    pub fn is_asked_for(&self, node: usize) -> bool {
         self.request.requirements.asks_for(&self.files[self.indices[node]])
     }
 
@@ -246,7 +246,7 @@ impl<'a> Selector<'a> {
     }
 
     /// Of equal files, the one with the shortest path stands for all, unless the files that they use differ.
-    fn is_copy(&self, graph: &Graph, node: usize, original: usize) -> bool {
+    pub fn is_copy(&self, graph: &Graph, node: usize, original: usize) -> bool {
         let rank = |node: usize| (!self.picks.contains(&node), self.codes[node].path.as_os_str().len(), node);
         let used = |node: usize| -> HashSet<_> {
             graph.reach(&[node]).into_iter().map(|used| &graph.nodes[used].code.bytes).collect()
@@ -256,7 +256,7 @@ impl<'a> Selector<'a> {
     }
 
     /// For a program that starts in one of the student's files.
-    fn undriven(&self, graph: &Graph, sources: Vec<usize>) -> Result<Selection, Vec<usize>> {
+    pub fn undriven(&self, graph: &Graph, sources: Vec<usize>) -> Result<Selection, Vec<usize>> {
         let evidence = self.evidence(graph);
         let mut candidates = evidence.candidates(&sources);
         let is_script = |node: usize| graph.nodes[node].links().is_none() && sources.contains(&node);
@@ -295,52 +295,6 @@ impl<'a> Selector<'a> {
 
     fn has_versions(&self, graph: &Graph, node: usize) -> bool {
         (0..self.codes.len()).any(|other| graph.are_versions(node, other))
-    }
-
-    /// For a program that the problem's driver starts.
-    fn driven(
-        &self,
-        graph: &Graph,
-        language: &Arc<Language>,
-        mut sources: Vec<usize>,
-    ) -> Result<Selection, Vec<usize>> {
-        let evidence = self.evidence(graph);
-        // The student's copy of a given file may lie in any folder.
-        let is_given_again = |node: usize| {
-            let own = &graph.nodes[node];
-            let is_namesake = |given: usize| {
-                let given = &graph.nodes[given];
-                given.family == own.family && folder(own.path()).ends_with(folder(given.path()))
-            };
-            graph.is_replaced(node) || (own.links().is_none() && graph.given().any(is_namesake))
-        };
-        let mut wanted = graph.wanted();
-        wanted.retain(|&node| !is_given_again(node));
-        let all = wanted.clone();
-        wanted.retain(|&node| !all.iter().any(|&original| self.is_copy(graph, node, original)));
-
-        if wanted.is_empty() && language.links.is_none() {
-            // The driver will get one of the files under the name that it imports.
-            prefer(&mut sources, |node| self.picks.contains(&node));
-            prefer(&mut sources, |node| graph.missing_name(node).is_some());
-            prefer(&mut sources, |node| !is_given_again(node));
-            return Ok(Selection { has_entry: false, ..self.undriven(graph, sources)? });
-        }
-        prefer(&mut sources, |node| !is_given_again(node));
-        let are_namesakes = |a: usize, b: usize| a != b && graph.nodes[a].family == graph.nodes[b].family;
-        let tied: Vec<usize> =
-            wanted.iter().copied().filter(|&a| wanted.iter().any(|&b| are_namesakes(a, b))).collect();
-        if !tied.is_empty() && language.links.is_none() {
-            return Err(tied);
-        }
-        if wanted.is_empty() {
-            wanted = sources.clone();
-            prefer(&mut wanted, |node| self.is_asked_for(node));
-            prefer(&mut wanted, |node| !evidence.is_aside(node));
-            prefer(&mut wanted, |node| !graph.nodes[node].has_main);
-            wanted.truncate(1);
-        }
-        self.gather(graph, language, &wanted, &sources, Vec::new())
     }
 
     /// The program that is made of `starts` and all that goes with them. `rivals` are other programs' entry points.
@@ -410,9 +364,10 @@ impl<'a> Selector<'a> {
             rivals.clear();
         }
         log::debug!(
-            "the program is in {}: {:?}",
+            "the program is in {}: {:?}, and these might have been meant: {:?}",
             language.name,
-            Vec::from_iter(program.iter().map(|&node| path(node)))
+            Vec::from_iter(program.iter().map(|&node| path(node))),
+            Vec::from_iter(rivals.iter().map(|&node| path(node)))
         );
         Ok(Selection {
             language: language.clone(),

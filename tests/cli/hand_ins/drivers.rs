@@ -96,3 +96,28 @@ fn a_library_with_a_main_of_its_own_is_no_driver() {
         "AC",
     );
 }
+
+#[test]
+fn a_backup_or_a_stub_never_passes_for_the_work() {
+    needs!("python", "c");
+    let place = sum();
+    place.file(
+        "sum/include/python/main.py",
+        "from solution import add\nprint(add(int(input()), int(input())))",
+    );
+    place.file("sum/include/c/main.c", c_main("#include \"calc.h\"", "add(a, b)"));
+    place.file("sum/include/c/calc.h", "int add(int, int);");
+    let (py_stub, c_stub) = ("def add(a, b): pass", "int add(int a, int b) { return 0; }");
+    let c_add = "int add(int a, int b) { return a + b; }";
+    assert_class(
+        &place,
+        &[
+            ("newer", "AC", &[("hw.py", PY_ADD), ("old/solution.py", py_stub)]),
+            ("worse", "WA", &[("hw.py", py_stub), ("old/solution.py", PY_ADD)]),
+            ("broken", "CE", &[("hw.py", "df add(:"), ("backup/hw.py", PY_ADD)]),
+            ("stub", "SKIP", &[("solution.py", py_stub), ("mine.py", PY_ADD)]),
+            ("c-newer", "AC", &[("hw.c", c_add), ("old/calc.c", c_stub)]),
+            ("c-stub", "SKIP", &[("mine.c", c_add), ("calc.c", c_stub)]),
+        ],
+    );
+}

@@ -254,3 +254,28 @@ fn a_gradescope_student_is_told_what_was_repaired_and_what_to_put_right() {
         assert!(!report["output"].as_str().unwrap().contains("teacher"), "{report:#}");
     }
 }
+
+#[test]
+fn a_backup_mends_no_program_and_old_habits_of_windows_do_no_harm() {
+    needs!("c", "python");
+    let whole = c_main("", "a + b");
+    let calling = c_main("int add(int, int);", "add(a, b)");
+    let turbo = "#include <conio.h>\n#include <stdio.h>\nvoid main() { printf(\"5\\n\"); getch(); }";
+    assert_class(
+        &sum(),
+        &[
+            ("misspelt", "SKIP", &[("hw.c", "int mian() {}"), ("old/hw.c", &whole)]),
+            (
+                "linked",
+                "SKIP",
+                &[
+                    ("main.c", &calling),
+                    ("f.c", "int ad() {}"),
+                    ("old/f.c", "int add(int a, int b) { return a + b; }"),
+                ],
+            ),
+            ("turbo", "AC", &[("a.c", turbo)]),
+            ("windowed", "AC", &[("hw.pyw", "import util\nprint(5)"), ("util.py", "")]),
+        ],
+    );
+}
