@@ -101,6 +101,7 @@ impl Builder {
         }
         let file_name = |source: &PathBuf| source.file_name().unwrap_or_default().to_string_lossy().into();
         let program = Program {
+            called: None,
             key: key.program(&expand(&language.run, own_tools.last(), project, Path::new(""))),
             language: Some(language.clone()),
             form: project.form,

@@ -26,6 +26,8 @@ pub struct Program {
     pub warnings: Vec<String>,
     pub view: Arc<View>,
     pub(super) command: Vec<String>,
+    /// What the assignment calls it, such as `./wc`, where a link in the working folder has that name.
+    pub(super) called: Option<String>,
     pub(super) env: Vec<(String, String)>,
     /// Its build, in the cache.
     pub(super) folder: PathBuf,
@@ -61,6 +63,15 @@ impl Program {
                 &file.name,
                 if file.is_copy { Content::Copy(original) } else { Content::Link(original) },
             );
+        }
+        invocation
+    }
+
+    /// A run in which `argv[0]` is what the assignment calls it, as a usage message may need.
+    pub fn invoke_as_called<'a>(&self, arguments: &[String], limits: Limits) -> Invocation<'a> {
+        let mut invocation = self.invoke(arguments, limits);
+        if let Some((first, name)) = invocation.spec.argv.first_mut().zip(self.called.as_ref()) {
+            *first = name.into();
         }
         invocation
     }

@@ -61,6 +61,9 @@ impl Builder {
         program.key = digest::of(&(&program.key, Vec::from_iter(own_words)));
 
         linked.retain(|name| !project.data.contains_key(name));
+        let is_linked =
+            |word: &&String| linked.iter().take(MAX_LINKS).any(|name| *name == tidy(word.as_ref()));
+        program.called = first.filter(|word| word.contains('/')).filter(is_linked).cloned();
         let link = |name: &PathBuf| WorkingFile {
             name: name.clone(),
             original: project.build_folder.join(name),

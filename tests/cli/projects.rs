@@ -120,3 +120,15 @@ fn a_setting_that_cannot_work_is_an_error_with_its_line() {
         place.judge("run class/a.py -p p").exits(2).says(cause);
     }
 }
+
+#[test]
+fn a_usage_message_names_the_program_as_the_assignment_does() {
+    needs!("c", "python");
+    let place = problem("build = 'gcc -o wc {sources}'\nrun = './wc'");
+    place.file("p/tests/1.out", "./wc\n");
+    place.file("a.c", "#include <stdio.h>\nint main(int n, char **words) { puts(words[0]); }");
+    assert_tests(&place.judge("run a.c -p p --format json").first(), "AC");
+    place.file("p/problem.toml", "").file("p/tests/1.out", "").file("p/tests/1.err", "wc.py\n");
+    place.file("wc.py", "import sys; print(sys.argv[0], file=sys.stderr)");
+    assert_tests(&place.judge("run wc.py -p p --format json").first(), "AC");
+}

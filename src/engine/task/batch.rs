@@ -117,7 +117,7 @@ fn side_effects(pass: &Pass, execution: &Execution) -> Result<Option<Decision>> 
         }
     }
     let Some(expected) = &test.expects.stderr else { return Ok(None) };
-    let stderr = memory_file_with(&execution.outcome.stderr)?;
+    let stderr = memory_file_with(&pass.run.program.without_build_path(&execution.outcome.stderr))?;
     difference(pass, Some("standard error"), &pass.prepared.answer(test, expected)?, &stderr)
 }
 

@@ -99,7 +99,7 @@ impl<'a> Pass<'a> {
             Some(command) => {
                 program.invoke_by_shell(&command.line, &problem.program_name, &test.args, self.limits)
             }
-            None => program.invoke(&test.args, self.limits),
+            None => program.invoke_as_called(&test.args, self.limits),
         };
         let mut outputs: Vec<PathBuf> =
             test_data::expected_files(test)?.into_iter().map(|(name, _)| name).collect();
