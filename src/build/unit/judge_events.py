@@ -22,7 +22,8 @@ class Reporter:
     """Takes the standard streams for itself, before any of the solution's code can read or write them."""
 
     def __init__(self) -> None:
-        self.token, *wanted = sys.stdin.read().split("\n")
+        token, *wanted = sys.stdin.read().split("\n")
+        self.token: str = token
         self.wanted = set(filter(None, wanted))
         self.events = os.dup(1)
         os.dup2(2, 1)

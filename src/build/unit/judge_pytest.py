@@ -9,7 +9,7 @@ from judge_events import Reporter, test_name
 
 reporter = Reporter()
 
-import pytest  # noqa: E402 - the reporter puts it on the path
+import pytest  # The reporter has put it on the path.
 
 
 class Plugin:

@@ -92,7 +92,7 @@ def run_file(file: str) -> None:
     sys.path.insert(0, folder)
     try:
         module = importlib.import_module(os.path.splitext(name)[0])
-    except BaseException as error:
+    except BaseException as error:  # noqa: BLE001 - an import may raise anything, or exit
         reporter.end(file, None, "crashed", error)
         return
     found = cases(unittest.defaultTestLoader.loadTestsFromModule(module))

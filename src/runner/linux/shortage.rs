@@ -91,9 +91,9 @@ impl EndedRun<'_> {
         {
             return Err(inherited(&format!("{limit} of stack"), 's'));
         }
-        // The kernel counts in ticks, and may strike a little early by our clock.
+        // The kernel counts in ticks, and on a busy machine may strike early by our clock.
         if let Some(limit) = hard_limit_below(Resource::Cpu, spec.limits.cpu.as_secs() + 1)
-            && outcome.cpu.as_secs_f64() >= 0.9 * limit as f64
+            && outcome.cpu.as_secs_f64() >= limit as f64 * if self.got(libc::SIGKILL) { 0.5 } else { 0.9 }
         {
             return Err(inherited(&format!("{limit} s of CPU time"), 't'));
         }
