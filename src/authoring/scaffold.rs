@@ -6,8 +6,8 @@ use bstr::ByteSlice;
 use include_dir::{Dir, include_dir};
 
 use super::write_new;
-use crate::problem::{MANIFEST, builtin};
 use crate::problem::config::{FILE_NAME, Workspace};
+use crate::problem::{MANIFEST, builtin};
 use crate::support::atomic;
 use crate::support::diagnostic::{Context, Diagnostic, Result};
 

@@ -101,6 +101,8 @@ impl<'a> Breakdown<'a> {
 
     fn marked(mut self, marks: &[&'a Mark], late: Option<Deduction>) -> Self {
         self.comments = marks.iter().filter_map(|mark| mark.comment.as_deref()).collect();
+        // A team and its member may have been given the same one.
+        self.comments.dedup();
         if let Some(set) = marks.iter().find_map(|mark| mark.set) {
             self.score.points = Some(set);
             self.steps.push(Step::Set(self.score));

@@ -159,7 +159,13 @@ fn enter<'a>(students: &mut [Grade<'a>], sheet: &Sheet) -> HashMap<&'a str, f64>
         for key in &grade.student.sheet_rows {
             let cell = cells.get(&**key).copied().unwrap_or(Cell::Empty);
             let (is_entered, concern) = match cell {
-                Cell::Excused => (false, None),
+                Cell::Excused => (
+                    false,
+                    Some((
+                        ConcernKind::Doubt,
+                        "the sheet has them excused, and does not take this grade".into(),
+                    )),
+                ),
                 Cell::Grade(_) if cell.holds(points) => (!has_no_say, None),
                 Cell::Grade(old) if has_no_say => (
                     false,

@@ -9,6 +9,7 @@ use crate::grading::gradebook::Assignment;
 use crate::problem::Problem;
 use crate::results::{Judgement, TestResult, Verdict};
 use crate::support::diagnostic::{Diagnostic, Result};
+use crate::support::file::memory_file_with;
 use crate::support::text;
 use crate::support::units::Size;
 
@@ -19,6 +20,7 @@ pub struct CheckedProblem<'a> {
     pub time_limit: Duration,
     /// The verdicts for the limits that the reference itself goes over.
     limits_in_doubt: Vec<Verdict>,
+    accepts_garbage: bool,
 }
 
 impl<'a> CheckedProblem<'a> {
@@ -33,8 +35,13 @@ impl<'a> CheckedProblem<'a> {
             digest: prepared.digest()?,
             starter: super::copies::starter(problem, &engine.languages),
         };
-        let mut checked =
-            Self { problem, assignment, time_limit: prepared.time_limit, limits_in_doubt: Vec::new() };
+        let mut checked = Self {
+            problem,
+            assignment,
+            time_limit: prepared.time_limit,
+            limits_in_doubt: Vec::new(),
+            accepts_garbage: accepts_garbage(&prepared),
+        };
         let results = checked.try_reference(engine, warn)?;
         checked.limits_in_doubt =
             results.iter().map(|test| test.verdict).filter(|&verdict| is_limit(verdict)).collect();
@@ -49,8 +56,12 @@ impl<'a> CheckedProblem<'a> {
         Submission { time_limit: Some(self.time_limit), ..Submission::new(self.problem, "", source) }
     }
 
-    /// A note for the teacher, if a student went over a limit that the reference does not keep either.
+    /// A note for the teacher, if points come from a checker that takes anything, or a student went over a limit
+    /// that the reference does not keep either.
     pub fn doubt_about(&self, result: &Judgement) -> Option<String> {
+        if self.accepts_garbage && result.score > Some(0.0) {
+            return Some(format!("the checker of {} accepts random characters too", self.problem.name));
+        }
         let test = result.tests.iter().find(|test| self.limits_in_doubt.contains(&test.verdict))?;
         Some(format!(
             "the reference of {} gets {} too, so that limit may be too low",
@@ -98,6 +109,20 @@ fn is_limit(verdict: Verdict) -> bool {
 /// Whether the test gave nothing, for another reason than a limit.
 fn is_lost(test: &TestResult) -> bool {
     matches!(test.verdict, Verdict::Wa | Verdict::Re | Verdict::Je) && test.score == 0.0
+}
+
+/// Whether the checker accepts an output that cannot be right, on each of the first few tests.
+fn accepts_garbage(prepared: &PreparedProblem) -> bool {
+    let problem = prepared.problem;
+    let accepts = |index: usize| {
+        let nobody = Program::default();
+        let run = prepared.run(&nobody, index, &prepared.engine.interrupt);
+        let rejection =
+            memory_file_with(b"q7#z &k!~ ]w{\n").and_then(|garbage| prepared.rejection(run, &garbage));
+        matches!(rejection, Ok(None))
+    };
+    let pairs = (0..problem.tests.len()).filter(|&index| problem.tests[index].is_pair());
+    !problem.checkers.is_empty() && problem.task.has_plain_output() && pairs.take(3).all(accepts)
 }
 
 /// Gives the checkers each answer as if a student had printed it.

@@ -115,7 +115,7 @@ fn shared_causes<'a>(judged: &[(usize, &'a Judgement)]) -> BTreeMap<Cause<'a>, V
 }
 
 fn cause_of(result: &Judgement) -> Option<Cause<'_>> {
-    if let Some(name) = missing_library(result) {
+    if let Some(name) = result.missing_library() {
         return Some(Cause::MissingLibrary(name));
     }
     if result.verdict == Verdict::Ce {
@@ -131,10 +131,6 @@ fn cause_of(result: &Judgement) -> Option<Cause<'_>> {
 /// In words that are the same for students who made the same mistake.
 pub fn how_it_crashed(crash: &TestResult) -> Option<&str> {
     exception(crash).or(crash.message.as_deref())
-}
-
-fn missing_library(result: &Judgement) -> Option<&str> {
-    result.tests.iter().find_map(TestResult::missing_library)
 }
 
 /// The last exception that a trace names, with its message. Indented lines only quote the source or list frames.
@@ -198,6 +194,10 @@ fn concerns_about_points(grade: &Grade, settings: &GradingSettings) -> Vec<Conce
         concerns
             .push(doubt("late, but the download does not say by how much, so no points are taken".into()));
     }
+    let mut deadlines = grade.student.marks.iter().filter_map(|mark| mark.due);
+    if deadlines.any(|own| settings.due.is_some_and(|due| own < due)) {
+        concerns.push(doubt("the marks give a deadline that is earlier than --due".into()));
+    }
     let problems = grade.problems.iter().map(|problem| (Some(&*problem.assignment.name), &problem.points));
     for (problem, breakdown) in problems.chain([(None, &grade.total)]) {
         let name = problem.unwrap_or("the total");
@@ -215,18 +215,44 @@ fn concerns_about_points(grade: &Grade, settings: &GradingSettings) -> Vec<Conce
 fn own_concerns(Grade { student, problems, .. }: &Grade) -> Vec<Concern> {
     let mut concerns: Vec<_> = student.notes.iter().cloned().map(doubt).collect();
     for ProblemGrade { result, .. } in problems {
-        if let Some(name) = missing_library(result) {
+        if let Some(name) = result.missing_library() {
             concerns.push(library_concern(&result.problem, name));
         }
         let mut hints = result.tests.iter().filter_map(|test| test.hint.as_ref());
         if let Some(refusal) = hints.find(|hint| hint.kind == HintKind::Sandbox) {
             concerns.push(doubt(format!("{}: {}", result.problem, refusal.text)));
         }
+        let has_other_files = student.hand_in(&result.problem).is_some_and(|it| !it.other_files.is_empty());
+        let oddity = oddity(result, has_other_files);
+        concerns.extend(oddity.map(|text| doubt(format!("{}: {text}", result.problem))));
     }
     for repair in &student.repairs {
         concerns.push(Concern { kind: ConcernKind::Repair, text: repair.clone() });
     }
     concerns
+}
+
+/// What makes a result suspect, although no test is in doubt.
+fn oddity(result: &Judgement, has_other_files: bool) -> Option<&'static str> {
+    let (rules, tests): (Vec<_>, Vec<_>) = result.tests.iter().partition(|test| test.rule);
+    if tests.is_empty() || tests.iter().any(|test| test.verdict == Verdict::Ac) {
+        return None;
+    }
+    let is_silent =
+        |test: &&TestResult| test.hint.as_ref().is_some_and(|hint| hint.kind == HintKind::NoOutput);
+    let is_read_only = |test: &&TestResult| {
+        let stderr = test.evidence.as_ref().and_then(|evidence| evidence.stderr.as_deref());
+        stderr.is_some_and(|stderr| pattern!("Read-only file system|Permission denied").is_match(stderr))
+    };
+    if tests.iter().any(is_read_only) {
+        Some("the program could not write or read outside its working folder")
+    } else if has_other_files && tests.iter().all(is_silent) {
+        Some("the program prints nothing, so another of the files may be meant")
+    } else if result.score > Some(0.0) && !rules.is_empty() && tests.iter().all(|test| test.score == 0.0) {
+        Some("all its points are for rules, which an empty program keeps too")
+    } else {
+        None
+    }
 }
 
 fn doubt(text: String) -> Concern {

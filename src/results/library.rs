@@ -1,10 +1,11 @@
-//! Which library a program lacked, going by what its runtime said.
+//! Which library a program lacked, going by what its compiler or its runtime said.
 
 use std::sync::LazyLock;
 
 use regex_lite::Regex;
 
-use super::{TestResult, Verdict};
+use super::{Judgement, TestResult, Verdict};
+use crate::support::text::pattern;
 
 /// Each has one group, for the library's name.
 const SIGNS: [&str; 6] = [
@@ -15,6 +16,17 @@ const SIGNS: [&str; 6] = [
     r"ImportError: (\S+\.so[\d.]*): cannot open",
     r"cannot load such file -- (\S+)",
 ];
+
+impl Judgement {
+    /// The library for want of which the program did not compile, or crashed.
+    pub fn missing_library(&self) -> Option<&str> {
+        let Some(message) = self.message.as_deref().filter(|_| self.verdict == Verdict::Ce) else {
+            return self.tests.iter().find_map(TestResult::missing_library);
+        };
+        let sign = pattern!(r"fatal error: (\S+): No such file|error: package ([a-z][\w.]*) does not exist");
+        sign.captures(message)?.iter().skip(1).flatten().next().map(|name| name.as_str())
+    }
+}
 
 impl TestResult {
     /// The library for want of which the program crashed.

@@ -41,7 +41,8 @@ fn one_grade_stands_everywhere_with_how_it_came_about() {
     );
     let letter = place.read("out/feedback/HW_al_attempt_2027-03-02-13-00-00_feedback.txt");
     let page = place.read("out/report.html");
-    for line in ["7 / 10", "Points: 45 / 50", "2 days late, at 10% per day: -2", "design: 5 / 10", "Good "] {
+    assert!(letter.contains("Total: 7 / 10") && page.contains(r#"points">7<"#), "{letter}");
+    for line in ["Points: 45 / 50", "2 days late, at 10% per day: -2", "design: 5 / 10", "Good "] {
         assert!(letter.contains(line) && page.contains(line), "{line}\n{letter}");
     }
     let results: serde_json::Value = serde_json::from_str(&place.read("out/results.json")).unwrap();

@@ -74,7 +74,7 @@ fn a_library_that_most_lack_is_named_first_and_changes_no_score() {
         [true, true, false]
     );
     let page = place.read("out/report.html");
-    assert!(page.find(named).unwrap() < page.find("Score distribution").unwrap());
+    assert!(page.find(named).unwrap() < page.find("Students by tests").unwrap());
     assert!(place.judge(&format!("{GRADE} --format json")).stderr.contains(named));
 }
 
@@ -111,4 +111,31 @@ fn a_folder_of_problems_with_one_that_cannot_be_read_grades_nobody() {
     let ran = Ran::of(command.args("grade class -p all --out out".split(' ')));
     set_mode(0o755);
     ran.exits(2).says("cannot read").says("all/b");
+}
+
+#[test]
+fn a_checker_that_accepts_anything_is_named_for_each_who_gains_by_it() {
+    let place = class(2, &[("al.sh", "echo nonsense"), ("bo.sh", "exit 1")]);
+    place.file("double/problem.toml", CHECKER).file("double/check.sh", "cmp -s $3 $3");
+    place.judge(GRADE).exits(0);
+    assert_eq!(reviews(&place), ["the checker of double accepts random characters too", ""]);
+}
+
+#[test]
+fn what_may_come_from_our_choices_is_marked() {
+    needs!("c");
+    let files = [
+        ("al/main.sh", "read n; echo 4"),
+        ("al/main_fixed.sh", RIGHT),
+        ("bo/util.sh", "twice() { echo $((2 * $1)); }"),
+        ("bo/homework", RIGHT),
+        ("cy.c", "#include <courselib.h>\nint main() {}"),
+    ];
+    let place = class(3, &files);
+    place.judge(GRADE).exits(0);
+    let words =
+        ["main_fixed.sh earns more", "another of the files may be meant", "the library `courselib.h`"];
+    for (review, words) in reviews(&place).iter().zip(words) {
+        assert!(review.contains(words), "{review}");
+    }
 }

@@ -11,6 +11,8 @@ use crate::support::units::show_points;
 
 /// Squashed.
 const EXCUSED: [&str; 4] = ["ex", "excused", "exempt", "exempted"];
+/// What Blackboard shows in place of a grade, squashed.
+const UNGRADED: [&str; 2] = ["needsgrading", "inprogress"];
 
 /// What a student's cell holds before it is filled in.
 #[derive(Clone, Copy, PartialEq)]
@@ -31,6 +33,7 @@ impl Sheet<'_> {
         let is_added = self.new_title.is_some();
         match self.records[member.record].cell(self.column) {
             old if is_added || matches!(old, "" | "-") => Cell::Empty,
+            old if UNGRADED.contains(&&*squash(old)) => Cell::Empty,
             old if EXCUSED.contains(&&*squash(old)) => Cell::Excused,
             old => Cell::Grade(old),
         }

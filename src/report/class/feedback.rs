@@ -12,7 +12,7 @@ use crate::grading::gradebook::Platform;
 use crate::grading::{Breakdown, Grade, Grades, ProblemGrade, Score};
 use crate::problem::Feedback;
 use crate::results::{Judgement, TestResult, Verdict};
-use crate::support::diagnostic::{Context, Result};
+use crate::support::diagnostic::{Context, Diagnostic, Result};
 use crate::support::text::{escape_line, escape_text};
 
 pub const ZIP: &str = "feedback.zip";
@@ -24,7 +24,7 @@ pub fn letter(grade: &Grade) -> String {
 
 /// The letters that Canvas or Moodle takes back, as the zip to upload there. Other platforms take none.
 pub fn zipped(grades: &Grades) -> Result<Option<Vec<u8>>> {
-    if !matches!(grades.book.platform, Platform::Canvas | Platform::Moodle) {
+    if !takes_zip(grades) {
         return Ok(None);
     }
     let pack = || {
@@ -36,6 +36,23 @@ pub fn zipped(grades: &Grades) -> Result<Option<Vec<u8>>> {
         zip.finish()
     };
     Ok(Some(pack().context("pack the feedback", ZIP)?.into_inner()))
+}
+
+fn takes_zip(grades: &Grades) -> bool {
+    matches!(grades.book.platform, Platform::Canvas | Platform::Moodle)
+}
+
+/// Names the members of teams whose own letter the zip cannot carry.
+pub fn warnings(grades: &Grades) -> Vec<Diagnostic> {
+    let unserved =
+        grades.students.iter().filter(|grade| !grade.student.is_in_download() && !grade.is_missing());
+    let names: Vec<_> = unserved.map(|grade| escape_line(&grade.student.name)).collect();
+    if names.is_empty() || !takes_zip(grades) {
+        return Vec::new();
+    }
+    let warning =
+        Diagnostic::new(format!("{ZIP} cannot carry a letter of their own to {}", names.join(", ")));
+    vec![warning.help("send them theirs from feedback/")]
 }
 
 /// Safe to show, and without the folder that the program ran from, which it may have printed.

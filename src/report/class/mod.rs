@@ -35,7 +35,8 @@ pub fn write(grades: &Grades, out: &Path) -> Result<Written> {
     for grade in &grades.students {
         files.push((format!("feedback/{}", grade.student.feedback_file), feedback::letter(grade).into()));
     }
-    let warnings = [ledger::replace(out, &files)?, sheets::warnings(grades)].concat();
+    let warnings =
+        [ledger::replace(out, &files)?, sheets::warnings(grades), feedback::warnings(grades)].concat();
     page::write(grades, out)?;
     Ok(Written { names, warnings })
 }

@@ -24,8 +24,9 @@ function saved(student, field) {
   return field.column === "add" ? show(sum(cells)) : cells.join("\n");
 }
 
-// By student and field: the text typed, and the saved text that it replaces.
+// By student and field: the text typed, the saved text that it replaces, and the report from which it was downloaded.
 const STORE = `judge marks ${location.pathname} ${document.title}`;
+const MADE = document.lastModified;
 const edits = new Map();
 let isStored = true;
 
@@ -33,9 +34,11 @@ function restoreEdits() {
   edits.clear();
   try {
     for (const [id, fields] of JSON.parse(localStorage.getItem(STORE) ?? "[]")) {
-      // Where the marks have changed since, they hold the edit already, or something newer.
+      // Where the marks have changed since, or were saved from an earlier report, the file has the last word.
       const student = byId.get(id);
-      const standing = fields.filter(([key, { before }]) => !student || saved(student, fieldOf(key)) === before);
+      const standing = fields.filter(
+        ([key, { before, savedFrom = MADE }]) => savedFrom === MADE && (!student || saved(student, fieldOf(key)) === before),
+      );
       if (standing.length > 0) edits.set(id, new Map(standing));
     }
   } catch {
@@ -151,4 +154,6 @@ function studentWithFault() {
 function saveMarks() {
   const href = URL.createObjectURL(new Blob([marksFile()], { type: "text/csv" }));
   Object.assign(document.createElement("a"), { href, download: "marks.csv" }).click();
+  for (const student of students) edits.get(student.id)?.forEach((edit) => (edit.savedFrom = MADE));
+  storeEdits();
 }
