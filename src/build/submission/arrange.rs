@@ -92,6 +92,10 @@ pub fn arrange(
         let path = files[*file].path();
         path.ancestors().nth(name.iter().count() - 1).filter(|_| folder(path).ends_with(folder(name)))
     });
+    // So does the folder of a package that stands for the program.
+    let first = selection.program.first().map(|&file| files[file].path());
+    let package = first.filter(|path| selection.language.is_package_file(path)).map(folder);
+    let tops = tops.chain(package.filter(|_| !selection.has_entry));
     let root = common_folder(kept.iter().map(|&(file, _)| files[file].path()).chain(tops));
     let build_text = build_text(files, &kept, requirements);
 

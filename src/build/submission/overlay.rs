@@ -155,7 +155,9 @@ impl Graph<'_> {
         let is_header = first.language().is_none();
         let is_imported =
             self.nodes[..own].iter().flat_map(|node| &node.imports).any(|(_, targets)| targets.contains(&0));
-        if is_imported || (is_header && own > 1) {
+        let is_wanted_package = self.wanted().contains(&0)
+            && first.language().is_some_and(|language| language.is_package_file(first.path()));
+        if is_imported || is_wanted_package || (is_header && own > 1) {
             return None;
         }
         let solution = Path::new(SOLUTION).with_extension(first.path().extension().unwrap_or_default());

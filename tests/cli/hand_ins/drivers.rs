@@ -116,6 +116,11 @@ fn a_backup_or_a_stub_never_passes_for_the_work() {
             ("worse", "WA", &[("hw.py", py_stub), ("old/solution.py", PY_ADD)]),
             ("broken", "CE", &[("hw.py", "df add(:"), ("backup/hw.py", PY_ADD)]),
             ("stub", "SKIP", &[("solution.py", py_stub), ("mine.py", PY_ADD)]),
+            (
+                "package",
+                "AC",
+                &[("solution/__init__.py", "from .ops import add"), ("solution/ops.py", PY_ADD)],
+            ),
             ("c-newer", "AC", &[("hw.c", c_add), ("old/calc.c", c_stub)]),
             ("c-stub", "SKIP", &[("mine.c", c_add), ("calc.c", c_stub)]),
         ],
