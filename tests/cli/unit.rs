@@ -296,3 +296,12 @@ fn junit_5_tests_may_have_parameters_nested_classes_timeouts_and_a_set_up() {
         "ATest/Each/halves[1] WA, ATest/Each/halves[2] AC, ATest/zero TLE, BTest/a RE, BTest/b[1] RE, BTest/b[2] RE",
     );
 }
+
+#[test]
+fn a_file_of_tests_that_is_not_listed_is_named() {
+    needs!("python");
+    let place = python_problem("unittest", UNITTEST);
+    let run = "run -p p p/solutions/accepted/calc.py";
+    assert!(!place.judge(run).exits(0).stderr.contains("not listed"));
+    place.file("p/test_more.py", UNITTEST[1]).judge(run).exits(0).says("`test_more.py` is not listed");
+}

@@ -42,6 +42,7 @@ pub fn read(table: &Unit, problem: &mut Parts, file: &Document, languages: &Lang
     let public = files_of(table, "public", &problem.root, file)?;
     let hidden = files_of(table, "hidden", &problem.root, file)?;
     check_names(&public, &hidden, file)?;
+    warn_of_unlisted(table, &[&public[..], &hidden].concat(), problem, file)?;
     let (modules, given_list) = match reference(problem) {
         Some(source) => {
             let tests = [&public[..], &hidden].concat();
@@ -139,6 +140,20 @@ fn plain_name(text: &str, root: &Path) -> Result<PathBuf> {
         );
     }
     Ok(name)
+}
+
+/// A file of tests that is not listed would leave the grades to the others, unnoticed.
+fn warn_of_unlisted(table: &Unit, listed: &[SuiteFile], problem: &mut Parts, file: &Document) -> Result<()> {
+    for entry in folder::list(&problem.root)? {
+        let is_test =
+            entry.name.to_lowercase().contains("test") && table.framework.may_hold_tests(&entry.path);
+        let is_reference = reference(problem).and_then(Source::path) == Some(&entry.path);
+        if is_test && !is_reference && listed.iter().all(|tests| tests.path != entry.path) {
+            let warning = Diagnostic::new(format!("`{}` is not listed, so its tests do not run", entry.name));
+            problem.warnings.push(file.locate(warning.help("add it to `public` or `hidden`"), &["unit"]));
+        }
+    }
+    Ok(())
 }
 
 /// A test is named after its file, without the folder.
