@@ -94,6 +94,7 @@ fn saved_marks_give_the_grades_that_were_shown() {
     let totals = "Object.fromEntries($$('tbody tr').map((row) => [row.cells[0].firstChild.text, row.cells[1].textContent]))";
     let shown = page.get(totals);
     assert_eq!([&shown["Jackal Late"], &shown["Søren"], &shown["Un Clear"]], ["13", "8.5", "11"]);
+    let old_marks = place.read("marks.csv");
     std::fs::remove_file(place.path("marks.csv")).unwrap();
     page.click(".save");
     wait_until("marks.csv is saved", || place.path("marks.csv").exists());
@@ -104,6 +105,11 @@ fn saved_marks_give_the_grades_that_were_shown() {
     assert!(place.read("out/feedback/Yak Crab.txt").contains("Mind the exit code"));
     assert!(place.read("out/feedback/Søren.txt").contains(HOSTILE) && place.read("marks.csv").contains("A4"));
     assert!(place.read("out/feedback/Zebra 10.txt").contains("=Fine"));
+
+    // What was saved and then taken back in the file does not return from the browser.
+    place.file("marks.csv", old_marks).judge(GRADE).exits(2);
+    page.reload();
+    assert_eq!(page.text(".unsaved"), "");
 }
 
 #[test]

@@ -63,7 +63,8 @@ fn a_program_that_is_costly_to_measure_changes_no_later_figure() {
         let result = setting.judge(&place, "run ../glutton -j 1 --format json").first();
         assert_eq!(verdicts(&result["tests"]), ["AC", "RE", "AC", "AC", "AC"], "{result:#}");
         let memory = |index: usize| result["tests"][index]["memory_kib"].as_u64().unwrap();
-        assert!(memory(2).max(memory(4)) < memory(0) + 2048, "{result:#}");
+        // The launcher's code for measuring is loaded once, and takes about 2 MiB where it is not optimised.
+        assert!(memory(2).max(memory(4)) < memory(0) + 4096, "{result:#}");
     }
 }
 

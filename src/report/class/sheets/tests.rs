@@ -85,6 +85,13 @@ fn canvas_keeps_what_it_has_no_score_for() {
 }
 
 #[test]
+fn only_a_cell_that_holds_something_is_up_for_review() {
+    let sheet = b"Student,ID,Section,HW (5)\n\"Doe, Jo\",1,A,Needs Grading\n\"Poe, Cy\",4,A,EX\n";
+    let grades = written(&CANVAS, Flags { sheet: Some(sheet), ..Flags::default() }).unwrap().0;
+    assert!(!grades.contains("Needs Grading") && grades.contains("has them excused"), "{grades}");
+}
+
+#[test]
 fn the_unnamed_members_of_a_canvas_team_get_no_zero() {
     let sheet = "Student,ID,Section,HW (5)\n\"Doe, Jo\",1,A,{>75}\n\"Roe, Al\",2,A,\n";
     assert_fills(&[("team1_1_7_a.py", "75")], None, "canvas.csv", sheet);
