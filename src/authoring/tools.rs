@@ -33,6 +33,16 @@ pub struct GeneratorCall {
 }
 
 impl GeneratorCall {
+    /// `template` with `{seed}` and `{size}` filled in. With no template, a generator gets those two.
+    fn arguments(self, template: &[String]) -> Vec<String> {
+        let seed = self.seed.to_string();
+        let size = self.size.to_string();
+        if template.is_empty() {
+            return vec![seed, size];
+        }
+        template.iter().map(|word| word.replace("{seed}", &seed).replace("{size}", &size)).collect()
+    }
+
     /// Tells how to get the input back that an error is about.
     pub fn blame(self, error: Diagnostic) -> Diagnostic {
         let own = format!("the generator's arguments were SEED {} and SIZE {}", self.seed, self.size);
@@ -43,6 +53,8 @@ impl GeneratorCall {
 
 pub struct Tools<'a> {
     pub prepared: &'a PreparedProblem<'a>,
+    /// The generator's arguments, in which `{seed}` and `{size}` stand for those of a call.
+    pub generator_arguments: Vec<String>,
     generator: Option<Program>,
     validators: Vec<Program>,
     reference: Option<Program>,
@@ -61,6 +73,7 @@ impl<'a> Tools<'a> {
         };
         Ok(Self {
             prepared,
+            generator_arguments: Vec::new(),
             generator: problem.generator.as_ref().map(|it| prepared.tool(it, "generator")).transpose()?,
             validators: validators.collect::<Result<_>>()?,
             reference: problem.reference.as_ref().map(reference).transpose()?,
@@ -74,18 +87,19 @@ impl<'a> Tools<'a> {
     /// An input that has yet to be validated.
     pub fn generate(&self, call: GeneratorCall) -> Result<Vec<u8>> {
         let generator = self.generator.as_ref().ok_or_else(|| Diagnostic::new("there is no generator"))?;
-        let arguments = [call.seed.to_string(), call.size.to_string()];
-        let (prepared, nothing) = (self.prepared, memory_file()?);
+        self.run_generator(generator, &call.arguments(&self.generator_arguments))
+    }
+
+    /// What any generator prints when it is given these arguments.
+    pub fn run_generator(&self, generator: &Program, arguments: &[String]) -> Result<Vec<u8>> {
+        let cancel = &self.prepared.engine.interrupt;
         let (outcome, input) =
-            prepared.run_tool(generator, "generator", &arguments, &nothing, &prepared.engine.interrupt)?;
-        match outcome.succeeded() {
-            true => content(input),
-            false => Err(Diagnostic::new(format!(
-                "the generator {}{}",
-                outcome.ending,
-                last_words(&outcome.stderr)
-            ))),
+            self.prepared.run_tool(generator, "generator", arguments, &memory_file()?, cancel)?;
+        if !outcome.succeeded() {
+            let said = last_words(&outcome.stderr);
+            return Err(Diagnostic::new(format!("the generator {}{said}", outcome.ending)));
         }
+        content(input)
     }
 
     /// A generated input, validated and answered.
