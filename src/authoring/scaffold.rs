@@ -10,6 +10,7 @@ use crate::problem::config::{FILE_NAME, Workspace};
 use crate::problem::{MANIFEST, builtin};
 use crate::support::atomic;
 use crate::support::diagnostic::{Context, Diagnostic, Result};
+use crate::support::file::RealPath;
 
 static EXAMPLES: Dir = include_dir!("$CARGO_MANIFEST_DIR/docs/examples");
 
@@ -47,7 +48,7 @@ pub fn workspace(folder: &Path) -> Result<Vec<(PathBuf, bool)>> {
     if is_new {
         write_new(&manifest, include_bytes!("templates/workspace.toml"))?;
     }
-    let problems = Workspace::find(&folder.canonicalize().context("open the folder", folder)?)?.problems;
+    let problems = Workspace::find(&folder.real().context("open the folder", folder)?)?.problems;
     let mut paths = vec![(manifest, is_new)];
     for bundled in builtin::problems().dirs() {
         let root = problems.join(bundled.path());

@@ -13,6 +13,7 @@ use notify::{Event, EventKind, EventKindMask, RecommendedWatcher, RecursiveMode,
 use crate::problem::{Problem, Task};
 use crate::support::Cancel;
 use crate::support::diagnostic::{Diagnostic, Result};
+use crate::support::file::RealPath;
 
 /// One save is several events, and is over when there has been none for this long.
 const QUIET: Duration = Duration::from_millis(60);
@@ -42,9 +43,9 @@ impl Watch {
         let mut folders = BTreeSet::new();
         for path in paths {
             let path = std::path::absolute(&path).unwrap_or(path);
-            let parent = path.parent().and_then(|parent| parent.canonicalize().ok());
+            let parent = path.parent().and_then(|parent| parent.real().ok());
             let named = parent.zip(path.file_name()).map(|(parent, name)| parent.join(name));
-            for path in named.into_iter().chain(path.canonicalize()) {
+            for path in named.into_iter().chain(path.real()) {
                 folders.extend(path.parent().map(Path::to_owned));
                 let inner = walkdir::WalkDir::new(&path).into_iter();
                 let inner = inner.filter_entry(|it| {
@@ -91,7 +92,7 @@ impl Watch {
 
     /// A place that an error points at: mending it, or anything beside it, is worth another try.
     pub fn add_fault(&mut self, path: &Path) -> Result<()> {
-        self.homes.extend(path.parent().and_then(|parent| parent.canonicalize().ok()));
+        self.homes.extend(path.parent().and_then(|parent| parent.real().ok()));
         self.add(
             MANIFESTS
                 .iter()

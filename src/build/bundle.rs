@@ -13,6 +13,7 @@ use super::language::{Language, Linking};
 use super::{Builder, java};
 use crate::support::archive::is_ignored;
 use crate::support::diagnostic::{Context, Diagnostic, Result};
+use crate::support::file::RealPath;
 use crate::support::text::{self, pattern};
 use crate::support::units::Size;
 
@@ -52,8 +53,8 @@ impl Bundle {
 
     /// With `secrecy`, secrets and links that lead out of the folder stay behind.
     pub fn add_folder(&mut self, name: &Path, folder: &Path, secrecy: Option<Secrecy>) -> Result<()> {
-        let folder = folder.canonicalize().context("read the folder", folder)?;
-        let is_allowed = |path: &Path| match (path.canonicalize(), secrecy) {
+        let folder = folder.real().context("read the folder", folder)?;
+        let is_allowed = |path: &Path| match (path.real(), secrecy) {
             (Ok(real), Some(is_secret)) => real.starts_with(&folder) && !is_secret(&real),
             (real, _) => real.is_ok(),
         };
@@ -87,14 +88,12 @@ impl Bundle {
         language: &Language,
         secrecy: Option<Secrecy>,
     ) -> Result<()> {
-        let Ok(real_folder) = folder.canonicalize() else { return Ok(()) };
+        let Ok(real_folder) = folder.real() else { return Ok(()) };
         let is_allowed = |name: &Path| {
             let inside = |real: PathBuf| {
                 secrecy.is_none_or(|is_secret| real.starts_with(&real_folder) && !is_secret(&real))
             };
-            is_plain(name)
-                && folder.join(name).is_file()
-                && folder.join(name).canonicalize().is_ok_and(inside)
+            is_plain(name) && folder.join(name).is_file() && folder.join(name).real().is_ok_and(inside)
         };
         let mut pending: Vec<PathBuf> = self.files.keys().cloned().collect();
         let mut tried = HashSet::new();

@@ -11,7 +11,7 @@ use super::language::{Files, Tool};
 use super::program::{WorkingFile, environment};
 use super::{BuildError, Builder, Program, Purpose};
 use crate::support::diagnostic::{Context, Diagnostic, Result};
-use crate::support::file::{is_system_path, own_path};
+use crate::support::file::{RealPath, is_system_path, own_path};
 use crate::support::text::decode;
 
 /// The hidden first argument that makes this binary one of its built-in programs.
@@ -153,7 +153,7 @@ impl Builder {
         index: usize,
         purpose: Purpose,
     ) -> Result<Option<PathBuf>> {
-        let Ok(real) = path.canonicalize() else { return Ok(None) };
+        let Ok(real) = path.real() else { return Ok(None) };
         let is_secret = purpose.secrecy.is_some_and(|is_secret| is_secret(&real));
         let is_judge = own_path().is_ok_and(|own| own == real);
         if is_secret || is_judge || real.parent().is_none() || is_system_path(path) {

@@ -11,7 +11,7 @@ use super::self_test::SelfTestError;
 use super::{Builder, Purpose};
 use crate::support::Cancel;
 use crate::support::diagnostic::{Diagnostic, Result};
-use crate::support::file::{own_path, stamp};
+use crate::support::file::{RealPath, own_path, stamp};
 
 #[derive(Default)]
 pub struct Toolchains {
@@ -54,7 +54,7 @@ impl Builder {
 
     pub(super) fn locate(&self, found: &Path) -> Result<Tool> {
         // A script's `#!` line could otherwise have it exposed, with the bundled answers in it.
-        if found.canonicalize().ok() == own_path().ok() {
+        if found.real().ok() == own_path().ok() {
             return Err(Diagnostic::new("`judge` itself cannot be run in the sandbox").at(found));
         } else if !Tool::can_locate(found) {
             return Tool::locate(found);

@@ -69,7 +69,7 @@ impl Doctor {
         let unavailable = sandbox.refusals.iter().map(|refusal| Unavailable {
             isolation: refusal.level.name(),
             cause: refusal.cause.clone(),
-            remedy: refusal.remedy(),
+            remedy: refusal.remedy,
         });
         let findings = Findings {
             schema: SCHEMA,

@@ -8,6 +8,7 @@ use super::Engine;
 use crate::build::language::{Languages, Source};
 use crate::problem::{Problem, Task};
 use crate::runner::Hidden;
+use crate::support::file::RealPath;
 
 pub struct Secrets<'a> {
     problem: &'a Problem,
@@ -32,7 +33,7 @@ impl<'a> Secrets<'a> {
     ///
     /// A solver may work inside the problem's folder. Their own files come along then, but none of the author's.
     pub fn kept_from(&self, source: &Source) -> impl Fn(&Path) -> bool {
-        let home = source.path().unwrap_or(Path::new(".")).canonicalize().unwrap_or_default();
+        let home = source.path().unwrap_or(Path::new(".")).real().unwrap_or_default();
         let is_command = matches!(source, Source::Command(_));
         move |path| {
             let holders: Vec<_> = self.folders.around(path).collect();
@@ -69,5 +70,5 @@ fn authors_files(problem: &Problem) -> HashSet<PathBuf> {
     let solutions = problem.solutions.iter().map(|solution| &solution.source).chain(&problem.reference);
     let programs = checkers.chain(solutions).chain(&problem.validators).chain(&problem.generator);
     paths.extend(programs.filter_map(Source::path));
-    paths.into_iter().filter_map(|path| path.canonicalize().ok()).collect()
+    paths.into_iter().filter_map(|path| path.real().ok()).collect()
 }

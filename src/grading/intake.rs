@@ -20,6 +20,7 @@ use crate::results::{SCHEMA, Verdict};
 use crate::support::archive::{self, Budget};
 use crate::support::atomic;
 use crate::support::diagnostic::{Context, Diagnostic, Result};
+use crate::support::file::RealPath;
 
 pub struct Intake<'a> {
     pub problems: Vec<Assignment>,
@@ -104,12 +105,12 @@ impl Intake<'_> {
     }
 
     fn open(&self, download: &Path, out: &Path, scratch: &Path, sheet: Option<&Sheet>) -> Result<Layout> {
-        let root = download.canonicalize().context("open the submissions", download)?;
+        let root = download.real().context("open the submissions", download)?;
         let title = root.file_name().unwrap_or_default().to_string_lossy();
         let is_archive = !root.is_dir();
         let items = if !is_archive {
             let ignored = self.ignored.iter().map(PathBuf::as_path).chain([out]);
-            let ignored: Vec<PathBuf> = ignored.filter_map(|path| path.canonicalize().ok()).collect();
+            let ignored: Vec<PathBuf> = ignored.filter_map(|path| path.real().ok()).collect();
             submission::list(&root, Links::Refuse, &|path| ignored.iter().any(|ignored| ignored == path))?
         } else if self.languages.source_name(&title).is_some() {
             let error = Diagnostic::new("this is one source file, not a class").at(download);

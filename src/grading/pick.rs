@@ -7,6 +7,7 @@ use std::str::FromStr;
 use super::gradebook::Student;
 use super::name::{self, squash};
 use crate::support::diagnostic::{Diagnostic, Result};
+use crate::support::file::RealPath;
 
 /// Written `STUDENT=FILE`, or `STUDENT=PROBLEM:FILE` for a file that is named after no problem.
 #[derive(Clone, Debug)]
@@ -44,7 +45,7 @@ impl Pick {
     /// The file or folder that the marks name, if it lies where their own file leads.
     pub(super) fn copy(&self) -> Option<PathBuf> {
         let (marks, _) = self.row.as_ref()?;
-        marks.parent()?.join(&self.file).canonicalize().ok()
+        marks.parent()?.join(&self.file).real().ok()
     }
 
     pub(super) fn fault(&self, what: &str) -> Diagnostic {

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use super::{Catalog, Parts, Problem};
 use crate::problem::config::{Settings, Workspace};
 use crate::support::diagnostic::Result;
+use crate::support::file::RealPath;
 
 /// A temporary folder, with a cache beside it.
 pub struct Tree {
@@ -17,7 +18,7 @@ impl Tree {
     /// `files` are paths with spaces between them. Each holds its own path.
     pub fn of(files: &str) -> Self {
         let top = Arc::new(tempfile::tempdir().unwrap());
-        let root = top.path().canonicalize().unwrap().join("root");
+        let root = top.path().real().unwrap().join("root");
         std::fs::create_dir(&root).unwrap();
         files.split_whitespace().fold(Self { top, root }, |tree, path| tree.with(path, path))
     }

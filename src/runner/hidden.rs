@@ -3,6 +3,7 @@
 //! Every problem is hidden from the programs of every other, so with many problems nothing here may take time in
 //! proportion to the whole set: it is shared and not copied, and searched and not scanned.
 
+use crate::support::file::RealPath;
 use std::collections::BTreeSet;
 use std::ops::Bound;
 use std::path::{Path, PathBuf};
@@ -17,7 +18,7 @@ impl Hidden {
 
     /// These paths too, as far as they exist.
     pub fn and(&self, paths: impl IntoIterator<Item = impl AsRef<Path>>) -> Self {
-        let real = paths.into_iter().filter_map(|path| path.as_ref().canonicalize().ok());
+        let real = paths.into_iter().filter_map(|path| path.as_ref().real().ok());
         let mut batches = self.0.clone();
         batches.push(Arc::new(real.collect()));
         Self(batches)

@@ -54,7 +54,7 @@ pub struct Isolation {
 impl Isolation {
     /// The one warning that a fallback deserves.
     pub fn warning(&self) -> Option<Diagnostic> {
-        let remedy = self.refusals.first()?.remedy();
+        let remedy = self.refusals.first()?.remedy;
         let causes = Refusal::list(&self.refusals);
         let level = self.level;
         Some(Diagnostic::new(format!("{causes}; using `{level}`: {}", level.protection())).help(remedy))
@@ -67,47 +67,18 @@ pub struct Refusal {
     pub level: Level,
     /// The step that failed, and the system's error.
     pub cause: String,
+    pub remedy: &'static str,
 }
 
 impl Refusal {
-    pub(super) fn list(refusals: &[Self]) -> String {
+    /// The error for when no level that would do can be had.
+    pub(super) fn of_all(refusals: &[Self]) -> Diagnostic {
+        Diagnostic::new(Self::list(refusals)).help(refusals.first().map_or("", |first| first.remedy))
+    }
+
+    fn list(refusals: &[Self]) -> String {
         let describe =
-            |Self { level, cause }: &Self| format!("isolation by `{level}` is not available: {cause}");
+            |Self { level, cause, .. }: &Self| format!("isolation by `{level}` is not available: {cause}");
         refusals.iter().map(describe).collect::<Vec<_>>().join("; ")
     }
-
-    pub fn remedy(&self) -> &'static str {
-        let is = |setting: &str, value: &str| {
-            std::fs::read_to_string(format!("/proc/sys/{setting}")).is_ok_and(|text| text.trim() == value)
-        };
-        match self.level {
-            Level::Namespaces if is("kernel/apparmor_restrict_unprivileged_userns", "1") => {
-                "AppArmor restricts user namespaces here; \
-                 `sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0` allows them"
-            }
-            Level::Namespaces if is("kernel/unprivileged_userns_clone", "0") => {
-                "`sudo sysctl kernel.unprivileged_userns_clone=1` allows user namespaces"
-            }
-            Level::Namespaces if is("user/max_user_namespaces", "0") => {
-                "`sudo sysctl user.max_user_namespaces=10000` allows user namespaces"
-            }
-            Level::Namespaces if is_proc_masked() => {
-                "in a container, allow user namespaces in its seccomp profile, and unmask /proc: \
-                 `--security-opt systempaths=unconfined` for Docker, `--security-opt unmask=ALL` for Podman"
-            }
-            Level::Namespaces => {
-                "it needs Linux 5.14 or later (WSL 2, not WSL 1) and user namespaces, allowed by AppArmor \
-                 or by the container's seccomp profile"
-            }
-            Level::Landlock => "it needs Linux 5.13 or later, with `landlock` in the kernel's `lsm=` list",
-            Level::Limits => "it needs Linux 5.3 or later, /proc, /bin/sh and a writable $TMPDIR",
-        }
-    }
-}
-
-/// Containers cover parts of `/proc` with other mounts. The kernel then refuses to mount a new one.
-fn is_proc_masked() -> bool {
-    let mounts = std::fs::read_to_string("/proc/self/mounts").unwrap_or_default();
-    let mut places = mounts.lines().filter_map(|line| line.split(' ').nth(1));
-    places.any(|place| place.starts_with("/proc/") && place != "/proc/sys/fs/binfmt_misc")
 }

@@ -2,6 +2,10 @@
 //!
 //! Everything above reaches a process through [`Runner`], and each system has a runner of its own.
 
+mod channel;
+mod clock;
+mod dialogue;
+mod ends;
 #[cfg(test)]
 pub mod fake;
 mod hidden;
@@ -10,6 +14,7 @@ mod level;
 mod linux;
 mod outcome;
 mod pair;
+mod readers;
 mod spec;
 mod terminal;
 mod view;
@@ -17,13 +22,14 @@ mod view;
 use std::fs::File;
 use std::sync::Arc;
 
+pub use ends::STDERR_KEPT;
 pub use hidden::Hidden;
 pub use laps::Laps;
 pub use level::{Isolation, Level, Refusal};
-pub use linux::{LAUNCHER_COMMAND, MAX_TASKS, physical_cores, serve, spool, stack_ceiling};
-pub use outcome::{Ending, Finished, Forbidden, RunOutcome, STDERR_KEPT, Stop, WorkingFolder};
+pub use linux::{LAUNCHER_COMMAND, physical_cores, serve, spool, stack_ceiling};
+pub use outcome::{Ending, Finished, Forbidden, RunOutcome, Stop, WorkingFolder};
 pub use pair::{Pair, PairOutcome, Speaker};
-pub use spec::{Content, Invocation, RunSpec};
+pub use spec::{Content, Invocation, MAX_TASKS, RunSpec};
 pub use terminal::{MOST_TYPED_BYTES, Wait, typed_lines, untypable_line};
 pub use view::View;
 

@@ -10,10 +10,6 @@ use super::Wait;
 use crate::support::diagnostic::Result;
 use crate::support::units::Size;
 
-/// How many bytes are kept of each end of standard error. A compiler's or a sanitizer's cause is at the start, and an
-/// interpreter's is at the end.
-pub const STDERR_KEPT: usize = 12 << 10;
-
 /// A run that has ended. Its working folder lasts as long as this does.
 pub struct Finished<'r> {
     pub outcome: RunOutcome,

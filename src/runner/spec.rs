@@ -2,7 +2,7 @@
 
 use std::ffi::OsString;
 use std::fs::File;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -10,6 +10,23 @@ use serde::{Deserialize, Serialize};
 
 use super::{Laps, View};
 use crate::support::units::{Limits, Size};
+
+/// Processes and threads in one run.
+pub const MAX_TASKS: u64 = 256;
+
+/// Files and folders that one run may make.
+pub const MAX_ENTRIES: u64 = 10_000;
+
+/// The same for every run: nothing of the user's, and UTF-8.
+const ENVIRONMENT: [(&str, &str); 7] = [
+    ("PATH", "/usr/local/bin:/usr/bin:/bin"),
+    ("HOME", "{folder}"),
+    ("TMPDIR", "{folder}"),
+    ("USER", "nobody"),
+    ("LOGNAME", "nobody"),
+    ("LANG", "C.UTF-8"),
+    ("TZ", "UTC0"),
+];
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct RunSpec {
@@ -41,6 +58,15 @@ impl RunSpec {
             free_files: Size(0),
             laps: Laps::default(),
         }
+    }
+
+    /// All the variables of a run in this working folder.
+    pub(super) fn environment(&self, folder: &Path) -> Vec<(&str, String)> {
+        let folder = folder.to_string_lossy();
+        let given = self.env.iter().map(|(name, value)| (name.as_str(), value.as_str()));
+        let usual =
+            ENVIRONMENT.into_iter().filter(|(name, _)| self.env.iter().all(|(other, _)| other != name));
+        usual.chain(given).map(|(name, value)| (name, value.replace("{folder}", &folder))).collect()
     }
 
     /// The CPU time that all its laps together may take.

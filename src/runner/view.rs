@@ -1,5 +1,6 @@
 //! What a program may read. Where an exposed path and a hidden one both hold a file, the deeper one decides.
 
+use crate::support::file::RealPath;
 use std::collections::{BTreeMap, BTreeSet};
 use std::ffi::OsString;
 use std::os::unix::fs::PermissionsExt;
@@ -38,7 +39,7 @@ pub struct View {
 impl View {
     /// The system's programs and libraries, and `exposed`, without `hidden`.
     pub fn new(exposed: impl IntoIterator<Item = PathBuf>, hidden: &Hidden) -> Self {
-        let real = |path: &Path| path.canonicalize().ok();
+        let real = |path: &Path| path.real().ok();
         let exposed: Vec<PathBuf> = exposed.into_iter().collect();
         // Some system accounts have `/bin` for a home, and a problem's folder may hold a link to an interpreter.
         let programs = exposed.iter().map(PathBuf::as_path).filter(|path| path.is_file());
@@ -74,7 +75,7 @@ impl View {
 
     /// The real paths at which visibility changes, parents first, each with whether it becomes visible.
     pub(super) fn boundaries(&self) -> Vec<(PathBuf, bool)> {
-        let exposed = self.exposed().filter_map(|path| path.canonicalize().ok()).map(|path| (path, true));
+        let exposed = self.exposed().filter_map(|path| path.real().ok()).map(|path| (path, true));
         let all: BTreeMap<_, _> =
             exposed.chain(self.hidden.iter().map(|path| (path.into(), false))).collect();
         let inherited = |path: &Path| path.ancestors().skip(1).find_map(|above| all.get(above).copied());
@@ -87,7 +88,7 @@ impl View {
     pub(super) fn needs_privilege(&self, level: Level) -> bool {
         let lacks = |path: &Path, bit| path.metadata().is_ok_and(|meta| meta.permissions().mode() & bit == 0);
         self.exposed().any(|path| {
-            let real = path.canonicalize().unwrap_or_default();
+            let real = path.real().unwrap_or_default();
             let mut way = path.ancestors().skip(1).chain(real.ancestors().skip(1));
             lacks(path, 0o004) || (level != Level::Namespaces && way.any(|folder| lacks(folder, 0o001)))
         })
@@ -107,7 +108,7 @@ mod tests {
     #[test]
     fn the_deeper_path_decides() {
         let home = tempfile::tempdir().unwrap();
-        let at = |path: &str| home.path().canonicalize().unwrap().join(path);
+        let at = |path: &str| home.path().real().unwrap().join(path);
         std::fs::create_dir_all(at("python/problem/venv/lib")).unwrap();
         let exposed = [at("python"), at("python/problem/venv"), at("python/problem/venv/lib")];
         let mut found = View::new(exposed, &Hidden::NOTHING.and([at(""), at("python/problem")])).boundaries();
@@ -119,7 +120,7 @@ mod tests {
     #[test]
     fn a_view_holds_only_the_hidden_paths_that_bear_on_it() {
         let home = tempfile::tempdir().unwrap();
-        let at = |path: &str| home.path().canonicalize().unwrap().join(path);
+        let at = |path: &str| home.path().real().unwrap().join(path);
         let secrets = ["a", "a/lib-old", "a/lib/x", "a/lib/y/z", "b"].map(at);
         for secret in &secrets {
             std::fs::create_dir_all(secret).unwrap();

@@ -13,6 +13,7 @@ use tempfile::TempDir;
 
 use crate::support::diagnostic::{Context, Diagnostic, Result};
 use crate::support::digest;
+use crate::support::file::RealPath;
 use crate::support::units::Size;
 
 /// Only these are ever deleted, so `$JUDGE_CACHE_DIR` may name a folder that holds other things too.
@@ -71,7 +72,7 @@ impl Cache {
             // Shows at once whether the place is writable, and has room.
             tempfile::tempfile_in(root.join("tmp"))
                 .and_then(|mut file| std::io::Write::write_all(&mut file, b"!"))?;
-            Ok::<_, std::io::Error>((root.canonicalize()?, lock))
+            Ok::<_, std::io::Error>((root.real()?, lock))
         };
         let (root, lock) = open().context("use the cache", root)?;
         Ok(Self { root, limit, lock, grown: AtomicBool::new(false), temporary: None })

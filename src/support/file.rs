@@ -15,6 +15,17 @@ pub use std::os::unix::fs::symlink;
 
 use crate::support::diagnostic::{Context, Diagnostic, Result};
 
+pub trait RealPath {
+    /// Absolute and with no link in it. Unlike `canonicalize`, it spells a path on Windows as compilers can read it.
+    fn real(&self) -> io::Result<PathBuf>;
+}
+
+impl RealPath for Path {
+    fn real(&self) -> io::Result<PathBuf> {
+        dunce::canonicalize(self)
+    }
+}
+
 /// A file with no name, so that no path leads from it to the tests, and a full disk cannot cut it short.
 pub fn memory_file() -> Result<File> {
     let file = rustix::fs::memfd_create("judge", MemfdFlags::CLOEXEC | MemfdFlags::ALLOW_SEALING);

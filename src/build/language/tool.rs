@@ -6,7 +6,7 @@ use std::process::{Command, Stdio};
 use serde::{Deserialize, Serialize};
 
 use crate::support::diagnostic::{Context, Diagnostic, Result};
-use crate::support::file::stamp;
+use crate::support::file::{RealPath, stamp};
 use crate::support::text::escape_text;
 
 const WHERE_IS_PYTHON: &[&str] = &[
@@ -54,7 +54,7 @@ impl Tool {
 
     /// A tool that is given by its path. It could be anybody's, so its folders are found without running it.
     pub fn at(path: &Path) -> Result<Self> {
-        let real = path.canonicalize().context("run the command", path)?;
+        let real = path.real().context("run the command", path)?;
         let mut tool = Self::plain(&std::path::absolute(path).context("run the command", path)?);
         // A virtual environment names the folder of the Python that it was made from.
         let settings = std::fs::read_to_string(path.with_file_name("../pyvenv.cfg")).unwrap_or_default();
@@ -100,7 +100,7 @@ impl Tool {
                 Self::plain([first, &in_prefix].into_iter().find(|it| it.is_file()).map_or(found, |it| it));
             tool.needs.extend(paths);
         }
-        let real = tool.program.canonicalize().context("find the toolchain", &tool.program)?;
+        let real = tool.program.real().context("find the toolchain", &tool.program)?;
         tool.needs
             .extend(real.parent().filter(|it| it.ends_with("bin")).and_then(Path::parent).map(Into::into));
         tool.needs.retain(|path| path.parent().is_some());

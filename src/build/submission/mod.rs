@@ -45,6 +45,7 @@ use super::bundle::{Bundle, Secrecy};
 use super::language::{Files, Languages};
 use crate::support::archive;
 use crate::support::diagnostic::{Context, Diagnostic, Result};
+use crate::support::file::RealPath;
 use crate::support::text::escape_line;
 
 /// Resolves a source file, a folder or an archive.
@@ -119,10 +120,10 @@ impl Resolver<'_> {
 
     /// With secrecy, secrets and links that lead out of the folder stay behind.
     fn list_folder(&self, folder: &Path) -> Result<Vec<Item>> {
-        let folder = folder.canonicalize().context("read the folder", folder)?;
+        let folder = folder.real().context("read the folder", folder)?;
         let is_withheld = |path: &Path| {
             let Some(is_secret) = self.secrecy else { return false };
-            path.canonicalize().is_ok_and(|real| !real.starts_with(&folder) || is_secret(&real))
+            path.real().is_ok_and(|real| !real.starts_with(&folder) || is_secret(&real))
         };
         list(&folder, Links::Follow, &is_withheld)
     }

@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use super::{Gradebook, RESULTS};
 use crate::support::atomic;
 use crate::support::diagnostic::{Context, Diagnostic, Result};
+use crate::support::file::RealPath;
 
 /// Marks the folder as ours, and holds what is of no use to a teacher.
 pub const STATE: &str = ".grading";
@@ -23,9 +24,9 @@ pub struct OutFolder {
 impl OutFolder {
     /// A folder that is refused stays untouched. `inputs` are what must not be overwritten.
     pub fn claim<'a>(path: &Path, inputs: impl IntoIterator<Item = &'a PathBuf>) -> Result<Self> {
-        let real = path.canonicalize().ok();
+        let real = path.real().ok();
         let is_inside = |input: &&PathBuf| {
-            real.as_ref().is_some_and(|out| input.canonicalize().is_ok_and(|input| input.starts_with(out)))
+            real.as_ref().is_some_and(|out| input.real().is_ok_and(|input| input.starts_with(out)))
         };
         if let Some(input) = inputs.into_iter().find(is_inside) {
             let error = Diagnostic::new("this lies in the --out folder, where it could be overwritten");

@@ -17,6 +17,7 @@ use crate::problem::builtin;
 use crate::problem::config::{self, Settings, Workspace};
 use crate::support::archive::{self, is_archive};
 use crate::support::diagnostic::{Diagnostic, Result};
+use crate::support::file::RealPath;
 use crate::support::text::escape_line;
 
 /// How far below a folder or an archive that the user named its problems may lie.
@@ -73,7 +74,7 @@ impl Location {
 
 impl Catalog {
     pub fn new(workspace: &Workspace, flags: Settings, here: &Path, cache: &Path) -> Self {
-        let here = here.canonicalize().unwrap_or_else(|_| here.to_owned());
+        let here = here.real().unwrap_or_else(|_| here.to_owned());
         Self { workspace: workspace.clone(), flags, here, cache: cache.to_owned() }
     }
 
@@ -346,8 +347,8 @@ impl Catalog {
     fn absolute(&self, path: &Path) -> PathBuf {
         let path: PathBuf = self.here.join(path).components().collect();
         let real = match (path.parent(), path.file_name()) {
-            (Some(parent), Some(name)) => parent.canonicalize().map(|parent| parent.join(name)),
-            _ => path.canonicalize(),
+            (Some(parent), Some(name)) => parent.real().map(|parent| parent.join(name)),
+            _ => path.real(),
         };
         real.unwrap_or(path)
     }
@@ -366,7 +367,7 @@ fn tell_apart(loaded: &mut [Result<Parts>]) {
 
 /// A problem that is a copy of `origin`, so that nothing added to it would last.
 fn read_only(mut problem: Parts, origin: &Path) -> Parts {
-    if let Ok(origin) = origin.canonicalize() {
+    if let Ok(origin) = origin.real() {
         problem.secrets.retain(|secret| !secret.starts_with(&origin));
         problem.secrets.push(origin);
     }

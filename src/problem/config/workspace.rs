@@ -10,6 +10,7 @@ use super::written::{self, Quantity};
 use super::{Document, Settings};
 use crate::build::language::Definition;
 use crate::support::diagnostic::{Context, Result};
+use crate::support::file::RealPath;
 use crate::support::units::Size;
 
 pub const FILE_NAME: &str = "judge.toml";
@@ -54,7 +55,7 @@ pub fn schema() -> schemars::Schema {
 impl Workspace {
     /// The workspace that `here` is in, or an empty one.
     pub fn find(here: &Path) -> Result<Self> {
-        let here = here.canonicalize().context("open the folder", here)?;
+        let here = here.real().context("open the folder", here)?;
         let Some(root) = here.ancestors().find(|folder| folder.join(FILE_NAME).symlink_metadata().is_ok())
         else {
             return Ok(Self::new(

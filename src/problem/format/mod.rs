@@ -15,6 +15,7 @@ use super::{JurySolution, Parts};
 use crate::build::language::{Definition, Languages, Source};
 use crate::problem::config::Settings;
 use crate::support::diagnostic::{Context, Diagnostic, Result};
+use crate::support::file::RealPath;
 
 /// The settings above and below a problem's own.
 #[derive(Clone, Copy)]
@@ -45,7 +46,7 @@ impl Layers<'_> {
     pub fn scratch(&self) -> Result<tempfile::TempDir> {
         let parent = self.cache.join("tmp");
         std::fs::create_dir_all(&parent)
-            .and_then(|()| tempfile::tempdir_in(parent.canonicalize()?))
+            .and_then(|()| tempfile::tempdir_in(parent.real()?))
             .context("make a temporary folder", &parent)
     }
 }
@@ -69,7 +70,7 @@ pub fn is_marked(folder: &Path) -> bool {
 }
 
 pub fn load(folder: &Path, layers: Layers<'_>) -> Result<Parts> {
-    let root = folder.canonicalize().context("open the problem", folder)?;
+    let root = folder.real().context("open the problem", folder)?;
     let mut problem = declared(&root).unwrap_or(native::load)(&root, layers)?;
     if layers.flags.chooses_comparison() && problem.judges_by_program() {
         let warning =
@@ -91,7 +92,7 @@ fn secrets(problem: &Parts) -> Vec<PathBuf> {
     let programs = judges.chain(filed).chain(&problem.reference).chain(&problem.generator);
     let paths = programs.chain(&problem.validators).filter_map(Source::path);
     let real: BTreeSet<PathBuf> =
-        paths.chain(problem.secrets.iter().map(PathBuf::as_path)).flat_map(Path::canonicalize).collect();
+        paths.chain(problem.secrets.iter().map(PathBuf::as_path)).flat_map(Path::real).collect();
     let mut secrets: Vec<PathBuf> = real.into_iter().filter(|path| path.is_file() || path.is_dir()).collect();
     secrets.dedup_by(|later, earlier| later.starts_with(earlier));
     secrets

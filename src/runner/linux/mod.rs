@@ -10,6 +10,7 @@ mod launcher;
 mod launcher_log;
 mod machine;
 mod pair;
+mod remedy;
 mod shortage;
 mod terminal;
 mod wire;
@@ -21,7 +22,7 @@ use std::sync::{Arc, Mutex};
 
 pub use connection::LAUNCHER_COMMAND;
 pub use disk::spool;
-pub use launcher::{MAX_TASKS, serve};
+pub use launcher::serve;
 pub use machine::{physical_cores, stack_ceiling};
 
 use self::connection::Launcher;
@@ -29,10 +30,10 @@ use self::files::FolderHandle;
 use self::terminal::Terminal;
 use super::{
     Finished, Invocation, Isolation, Level, Pair, PairOutcome, Refusal, RunOutcome, Runner, View,
-    WorkingFolder,
+    WorkingFolder, dialogue,
 };
 use crate::support::Cancel;
-use crate::support::diagnostic::{Diagnostic, Result};
+use crate::support::diagnostic::Result;
 use crate::support::file::rewound;
 
 pub struct Sandbox {
@@ -55,12 +56,11 @@ impl Sandbox {
                 }
                 Err(cause) => {
                     log::debug!("isolation by `{level}` is not available: {}", cause.message);
-                    refusals.push(Refusal { level, cause: cause.message });
+                    refusals.push(Refusal { level, cause: cause.message, remedy: remedy::remedy(level) });
                 }
             }
         }
-        let remedy = refusals.first().map(Refusal::remedy).unwrap_or_default();
-        Err(Diagnostic::new(Refusal::list(&refusals)).help(remedy))
+        Err(Refusal::of_all(&refusals))
     }
 
     /// A launcher for programs that see `view`. One that has that view already is the cheapest.
@@ -103,7 +103,7 @@ impl Runner for Sandbox {
     ) -> Result<Finished<'_>> {
         let mut staged = self.stage(program)?;
         let outcome = staged.launcher.run(&program.spec, rewound(stdin)?, stdout, cancel)?;
-        Ok(staged.finished(outcome))
+        Ok(staged.with_outcome(outcome))
     }
 
     fn run_on_terminal(
@@ -117,11 +117,12 @@ impl Runner for Sandbox {
         let mut staged = self.stage(program)?;
         staged.launcher.begin_on_terminal(&program.spec, &terminal, input, stdout);
         let outcome = staged.launcher.finish(cancel)?;
-        Ok(staged.finished(outcome))
+        Ok(staged.with_outcome(outcome))
     }
 
     fn run_pair(&self, pair: &Pair, cancel: &Cancel) -> Result<PairOutcome<'_>> {
-        pair::run(self, pair, cancel)
+        let interactor = self.stage(&pair.interactor)?;
+        dialogue::run(pair, self.stage(&pair.solution)?, interactor, cancel)
     }
 
     fn isolation(&self) -> &Isolation {
@@ -141,7 +142,7 @@ struct Staged<'a> {
 }
 
 impl<'a> Staged<'a> {
-    fn finished(self, outcome: RunOutcome) -> Finished<'a> {
+    fn with_outcome(self, outcome: RunOutcome) -> Finished<'a> {
         let Some(folder) = self.folder else { return Finished { outcome, folder: None } };
         Finished { outcome, folder: Some(Box::new(KeptFolder { folder, _launcher: self.launcher })) }
     }

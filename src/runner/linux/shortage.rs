@@ -9,8 +9,8 @@ use std::os::unix::fs::MetadataExt;
 use rustix::process::{Resource, getrlimit, getuid};
 
 use super::disk::DiskUse;
-use super::launcher::{MAX_OPEN_FILES, MAX_TASKS, NOBODY};
-use crate::runner::{Ending, RunOutcome, RunSpec, Stop};
+use super::launcher::{MAX_OPEN_FILES, NOBODY};
+use crate::runner::{Ending, MAX_TASKS, RunOutcome, RunSpec, Stop};
 use crate::support::diagnostic::{Diagnostic, Result};
 use crate::support::units::Size;
 

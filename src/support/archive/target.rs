@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 
 use super::{Budget, MAX_DEPTH, Skipped, UnpackError, unreadable};
 use crate::support::diagnostic::Context;
+use crate::support::file::RealPath;
 
 const OUTSIDE: &str = "it points outside the archive";
 const DANGLING: &str = "it is a link to nothing in the archive";
@@ -21,7 +22,7 @@ pub struct Target<'a> {
 
 impl<'a> Target<'a> {
     pub fn new(root: &Path, budget: &'a mut Budget) -> Result<Self, UnpackError> {
-        let made = fs::create_dir_all(root).and_then(|()| root.canonicalize());
+        let made = fs::create_dir_all(root).and_then(|()| root.real());
         let root = made.context("make the folder", root).map_err(UnpackError::Machine)?;
         Ok(Self { root, budget, links: Vec::new(), skipped: Vec::new() })
     }
@@ -103,7 +104,7 @@ impl<'a> Target<'a> {
         loop {
             let before = made.len();
             for (name, path) in std::mem::take(&mut made) {
-                match path.canonicalize() {
+                match path.real() {
                     Ok(end) if end.starts_with(&self.root) => made.push((name, path)),
                     end => {
                         fs::remove_file(&path)

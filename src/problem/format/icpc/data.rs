@@ -13,6 +13,7 @@ use crate::problem::folder::{self, FolderItem, MAX_DEPTH, MAX_ENTRIES, MAX_TESTS
 use crate::problem::format::{no_answer, unsupported};
 use crate::problem::{Parts, Test};
 use crate::support::diagnostic::{Diagnostic, Result};
+use crate::support::file::RealPath;
 
 /// `testdata.yaml`, `test_group.yaml` or a test's own YAML. Packages mix the keys of the two versions.
 #[derive(Clone, Default, Deserialize)]
@@ -294,9 +295,7 @@ impl Reader<'_> {
 }
 
 fn leads_up(link: &FolderItem, folder: &Path) -> bool {
-    link.path
-        .canonicalize()
-        .is_ok_and(|target| folder.ancestors().flat_map(Path::canonicalize).any(|above| above == target))
+    link.path.real().is_ok_and(|target| folder.ancestors().flat_map(Path::real).any(|above| above == target))
 }
 
 /// In legacy packages a group may override the problem's tolerance, which 2025-09 forbids.

@@ -1,4 +1,4 @@
-//! Keeps the start and the end of a program's standard error, however much it writes.
+//! Reads a program's standard error, and finds the prompts in it.
 
 use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
 
@@ -6,7 +6,7 @@ use rustix::fs::{Mode, OFlags};
 use rustix::pipe::PipeFlags;
 
 use super::{Result, Step};
-use crate::runner::STDERR_KEPT as KEPT;
+use crate::runner::ends::Ends;
 
 /// A pipe holds no more separate writes than this, whatever the size of a page.
 const MOST_WRITES: usize = 16;
@@ -17,8 +17,7 @@ pub struct Capture {
     outlet: OwnedFd,
     /// Held open, so that a program that closes its own end does not wake us for ever.
     inlet: OwnedFd,
-    text: Vec<u8>,
-    cut: bool,
+    kept: Ends,
     /// How many bytes have come since the last prompt was taken, and how many of them in the last read.
     fresh: usize,
     last_read: usize,
@@ -35,7 +34,7 @@ impl Capture {
         if rustix::process::geteuid().is_root() {
             rustix::fs::fchmod(&inlet, Mode::from(0o666)).step("make a pipe")?;
         }
-        Ok(Self { outlet, inlet, text: Vec::new(), cut: false, fresh: 0, last_read: 0 })
+        Ok(Self { outlet, inlet, kept: Ends::default(), fresh: 0, last_read: 0 })
     }
 
     pub fn inlet(&self) -> BorrowedFd<'_> {
@@ -48,13 +47,10 @@ impl Capture {
 
     /// Reads once, and says how much there was.
     pub fn drain(&mut self) -> usize {
-        self.text.reserve(64 << 10);
+        self.kept.text.reserve(64 << 10);
         let count =
-            rustix::io::read(&self.outlet, rustix::buffer::spare_capacity(&mut self.text)).unwrap_or(0);
-        if self.text.len() > 2 * KEPT {
-            self.text.drain(KEPT..self.text.len() - KEPT);
-            self.cut = true;
-        }
+            rustix::io::read(&self.outlet, rustix::buffer::spare_capacity(&mut self.kept.text)).unwrap_or(0);
+        self.kept.trim();
         if count > 0 {
             self.fresh += count;
             self.last_read = count;
@@ -74,20 +70,17 @@ impl Capture {
     /// The last write, from the start of its line, unless that has been asked for before. It is taken out of standard
     /// error if it leaves its line unfinished, as only a prompt does.
     pub fn take_prompt(&mut self) -> Vec<u8> {
-        let earliest = self.text.len().saturating_sub(std::mem::take(&mut self.fresh).min(LONGEST_PROMPT));
-        let last_write = self.text.len().saturating_sub(self.last_read).max(earliest);
-        let line_end = memchr::memrchr(b'\n', &self.text[earliest..last_write]);
+        let text = &mut self.kept.text;
+        let earliest = text.len().saturating_sub(std::mem::take(&mut self.fresh).min(LONGEST_PROMPT));
+        let last_write = text.len().saturating_sub(self.last_read).max(earliest);
+        let line_end = memchr::memrchr(b'\n', &text[earliest..last_write]);
         let start = line_end.map_or(earliest, |end| earliest + end + 1);
-        if self.text.ends_with(b"\n") { self.text[start..].to_vec() } else { self.text.split_off(start) }
+        if text.ends_with(b"\n") { text[start..].to_vec() } else { text.split_off(start) }
     }
 
     /// All that was kept. Every process of the run must have ended.
     pub fn finish(mut self) -> Vec<u8> {
         while self.drain() > 0 {}
-        if self.cut {
-            let cut = KEPT.min(self.text.len());
-            self.text.splice(cut..cut, *b"\n[...]\n");
-        }
-        self.text
+        self.kept.joined()
     }
 }

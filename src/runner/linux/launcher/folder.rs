@@ -14,10 +14,8 @@ use walkdir::WalkDir;
 
 use super::privileges::NOBODY;
 use super::{Result, Step};
+use crate::runner::spec::MAX_ENTRIES;
 use crate::support::units::Size;
-
-/// Files and folders that one run may make.
-pub const MAX_ENTRIES: u64 = 10_000;
 
 /// The times of modification and of change, the mode and the size. A program can set the first back, and the
 /// second may be too coarse, but in memory a folder's size counts its entries.

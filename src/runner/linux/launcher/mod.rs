@@ -1,7 +1,6 @@
 //! The launcher process, which confines itself once and then starts one program after another.
 
 mod capture;
-mod clock;
 mod folder;
 mod footprint;
 mod landlock;
@@ -37,9 +36,6 @@ use self::supervisor::{Guard, Supervisor};
 use self::typist::Typist;
 use super::wire::{self, Reply, Request};
 use crate::runner::{Level, RunSpec, View};
-
-/// Processes and threads in one run.
-pub const MAX_TASKS: u64 = 256;
 
 /// Errors cross to the judge as text.
 type Result<T> = std::result::Result<T, String>;

@@ -9,10 +9,11 @@ use std::path::{Path, PathBuf};
 
 use rustix::mount::{MountFlags, UnmountFlags, mount, mount_bind, mount_bind_recursive, unmount};
 
-use super::folder::{MAX_ENTRIES, Stamped, WorkFolder};
+use super::folder::{Stamped, WorkFolder};
 use super::privileges::NOBODY;
 use super::{Result, Step};
 use crate::runner::View;
+use crate::runner::spec::MAX_ENTRIES;
 
 /// The tree is built on a folder of the launcher's own `/proc`, so it covers nothing and needs no disk.
 pub const ROOT: &CStr = c"/proc/fs";

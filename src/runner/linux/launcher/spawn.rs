@@ -126,23 +126,9 @@ fn pointers(words: &[CString]) -> Vec<*const c_char> {
     words.iter().map(|word| word.as_ptr()).chain([std::ptr::null()]).collect()
 }
 
-/// The same for every run: nothing of the user's, and UTF-8.
 fn environment(plan: &Plan) -> Result<Vec<CString>> {
-    const FIXED: [(&str, &str); 7] = [
-        ("PATH", "/usr/local/bin:/usr/bin:/bin"),
-        ("HOME", "{folder}"),
-        ("TMPDIR", "{folder}"),
-        ("USER", "nobody"),
-        ("LOGNAME", "nobody"),
-        ("LANG", "C.UTF-8"),
-        ("TZ", "UTC0"),
-    ];
-    let given = plan.spec.env.iter().map(|(name, value)| (name.as_str(), value.as_str()));
-    let fixed = FIXED.into_iter().filter(|(name, _)| plan.spec.env.iter().all(|(other, _)| other != name));
-    let folder = plan.folder.inside().to_string_lossy();
-    let entry =
-        |(name, value): (&str, &str)| CString::new(format!("{name}={}", value.replace("{folder}", &folder)));
-    fixed.chain(given).map(|pair| entry(pair).step("pass the environment")).collect()
+    let entry = |(name, value)| CString::new(format!("{name}={value}")).step("pass the environment");
+    plan.spec.environment(plan.folder.inside()).into_iter().map(entry).collect()
 }
 
 /// Drops what the launcher inherited, and would hand on to every program: open files, signal settings and

@@ -5,8 +5,8 @@ use std::time::Duration;
 
 use rustix::process::{Pid, Signal, getpid};
 
-use super::{MAX_TASKS, Result, Step};
-use crate::runner::{Ending, Level};
+use super::{Result, Step};
+use crate::runner::{Ending, Level, MAX_TASKS};
 use crate::support::units::Size;
 
 pub fn adopt_orphans() -> Result<()> {

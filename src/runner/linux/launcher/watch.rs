@@ -13,19 +13,18 @@ use std::time::{Duration, Instant};
 
 use rustix::event::{PollFd, PollFlags, poll};
 
-use super::MAX_TASKS;
 use super::capture::Capture;
-use super::clock::Clock;
 use super::folder::{WorkFolder, uninterrupted};
 use super::meter::Meter;
 use super::spawn::Child;
 use super::survey::{self, Survey};
 use super::tree::{self, Process};
 use super::typist::Typist;
+use crate::runner::clock::Clock;
 use crate::runner::laps::{LapTimer, Reading};
 use crate::runner::linux::disk::{self, DiskUse};
 use crate::runner::linux::wire::{self, Reply, Request};
-use crate::runner::{Ending, RunOutcome, RunSpec, Stop};
+use crate::runner::{Ending, MAX_TASKS, RunOutcome, RunSpec, Stop};
 use crate::support::units::Size;
 
 /// Between two glances. A tiny test is over before the first.

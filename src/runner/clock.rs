@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-/// The launcher reads the clock every few milliseconds. A longer gap means that it was stopped, frozen or starved,
+/// A runner reads the clock every few milliseconds. A longer gap means that it was stopped, frozen or starved,
 /// and most likely the program with it. So no gap counts for more than this.
 const LONGEST_STEP: Duration = Duration::from_millis(50);
 
