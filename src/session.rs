@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use crate::build::Reach;
 use crate::build::language::Languages;
 use crate::engine::{Engine, default_jobs};
 use crate::problem::config::{self, Settings, Workspace};
@@ -59,6 +60,18 @@ impl Session {
         let workspace = self.workspace.root.as_ref().map(|_| &self.workspace.problems);
         let secrets = problems.iter().flat_map(|problem| &problem.secrets).chain(workspace).chain(hidden);
         engine.hidden = engine.hidden.and(secrets);
+        Ok(engine)
+    }
+
+    /// An engine for the user's own solutions, which may use the libraries around them.
+    pub fn solvers_engine(
+        &self,
+        machine: Machine,
+        problems: &[Problem],
+        solutions: &[PathBuf],
+    ) -> Result<Engine> {
+        let mut engine = self.engine(machine, problems, solutions)?;
+        engine.builder.reach = Reach::Outside;
         Ok(engine)
     }
 

@@ -68,7 +68,7 @@ impl<'a> Tools<'a> {
         let reference = |source: &Source| {
             let place = source.path().unwrap_or(&problem.root);
             prepared
-                .build(source, false, &prepared.engine.interrupt)
+                .build(source, &prepared.engine.interrupt)
                 .map_err(|failure| failure.about("the reference", place))
         };
         Ok(Self {

@@ -24,6 +24,16 @@ pub const MAX_SOURCE: Size = Size::mib(16);
 /// Whether a file, by its real path, must not come along.
 pub type Secrecy<'a> = &'a (dyn Fn(&Path) -> bool + Sync);
 
+/// Where the files that a source names may lie.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Reach {
+    /// In or under the source's folder.
+    Folder,
+    /// Also where a path such as `../lib/x.hpp` leads. Such a file's name starts with `..`, so the bundle is only
+    /// a list, and must not be written.
+    Outside,
+}
+
 #[derive(Clone, Default)]
 pub struct Bundle {
     /// By their paths inside the bundle.
@@ -81,19 +91,26 @@ impl Bundle {
         Ok(())
     }
 
-    /// Adds the headers and modules that the files name, where they lie in or under `folder`.
+    /// Adds the headers and modules that the files name, by their paths from `folder`.
     pub fn add_imports(
         &mut self,
         folder: &Path,
         language: &Language,
+        reach: Reach,
         secrecy: Option<Secrecy>,
     ) -> Result<()> {
         let Ok(real_folder) = folder.real() else { return Ok(()) };
         let is_allowed = |name: &Path| {
-            let inside = |real: PathBuf| {
-                secrecy.is_none_or(|is_secret| real.starts_with(&real_folder) && !is_secret(&real))
+            let Some(real) = folder.join(name).real().ok().filter(|real| real.is_file()) else {
+                return false;
             };
-            is_plain(name) && folder.join(name).is_file() && folder.join(name).real().is_ok_and(inside)
+            if is_plain(name) {
+                return secrecy.is_none_or(|is_secret| real.starts_with(&real_folder) && !is_secret(&real));
+            }
+            // A link that is named like a header could lead to any problem's answer.
+            let is_code = real.extension() == name.extension();
+            let is_secret = secrecy.is_some_and(|is_secret| is_secret(&real));
+            reach == Reach::Outside && name.is_relative() && is_code && !is_secret
         };
         let mut pending: Vec<PathBuf> = self.files.keys().cloned().collect();
         let mut tried = HashSet::new();
@@ -178,10 +195,23 @@ impl Bundle {
 impl Builder {
     /// The headers and modules that go into a build with `source`, by their paths from its folder.
     pub fn imports(&self, source: &Path) -> Vec<PathBuf> {
-        let (mut bundle, name) = (Bundle::default(), source.file_name().unwrap_or_default());
+        self.imports_within(source, Reach::Folder)
+    }
+
+    /// The files and folders besides `source` on which its build depends.
+    pub fn dependencies(&self, source: &Path) -> Vec<PathBuf> {
+        let imports = self.imports_within(source, Reach::Outside).into_iter();
+        let imports = imports.filter_map(|name| source.with_file_name(name).real().ok());
+        let libraries = self.languages.for_file(source).into_iter().flat_map(|it| it.include.clone());
+        imports.chain(libraries).collect()
+    }
+
+    fn imports_within(&self, source: &Path, reach: Reach) -> Vec<PathBuf> {
+        let mut bundle = Bundle::default();
+        let name = source.file_name().unwrap_or_default();
         if let (Some(language), Ok(())) = (self.languages.for_file(source), bundle.add_file(name, source)) {
             // What cannot be read is the build's to report.
-            let _ = bundle.add_imports(&source.with_file_name("."), language, None);
+            let _ = bundle.add_imports(&source.with_file_name("."), language, reach, None);
         }
         bundle.files.into_keys().filter(|file| file != name).collect()
     }

@@ -11,13 +11,11 @@ use super::key::BuildKey;
 use super::language::Tool;
 use super::program::environment;
 use super::project::Project;
-use super::{Builder, Program, Purpose, ShellLine, java, message};
-use crate::runner::Finished;
+use super::{Builder, Mode, Program, Purpose, ShellLine, java, message};
+use crate::runner::{Finished, STDERR_KEPT};
 use crate::support::diagnostic::Context;
+use crate::support::file::head;
 use crate::support::units::Size;
-
-const SANITIZE: [&str; 5] =
-    ["-g", "-O0", "-fsanitize=address,undefined", "-fno-sanitize-recover=all", "-D_GLIBCXX_ASSERTIONS"];
 
 /// With these, a leak has a line, and is not optimised away.
 const SHOW_LEAKS: [&str; 3] = ["-g", "-fno-builtin", "-fno-optimize-sibling-calls"];
@@ -31,6 +29,9 @@ const NO_SHORTCUT: [&str; 4] = ["-fsanitize", "-shared", "-fopenmp", "-Wl,"];
 
 /// Where a build records the class that it starts from.
 const CLASS_FILE: &str = ".class-name";
+
+/// Where a build records the compiler's warnings.
+const WARNINGS_FILE: &str = ".warnings";
 
 /// Whether a build in the cache will do.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -92,7 +93,8 @@ impl Builder {
             }
         };
 
-        let mut command = expand(&language.run, own_tools.last(), project, &folder);
+        let run = purpose.mode.with_definitions(&language.run);
+        let mut command = expand(&run, own_tools.last(), project, &folder);
         if language.uses("{class}") {
             let class = fs::read_to_string(folder.join(CLASS_FILE)).context("read the build", &folder)?;
             for word in &mut command {
@@ -102,13 +104,15 @@ impl Builder {
         let file_name = |source: &PathBuf| source.file_name().unwrap_or_default().to_string_lossy().into();
         let program = Program {
             called: None,
-            key: key.program(&expand(&language.run, own_tools.last(), project, Path::new(""))),
+            key: key.program(&expand(&run, own_tools.last(), project, Path::new(""))),
             language: Some(language.clone()),
             form: project.form,
             sources: project.files.iter().map(file_name).collect(),
             own_files: project.used_files(),
             repairs: project.repairs.clone(),
             warnings: project.warnings.clone(),
+            compiler_warnings: kept_warnings(&folder),
+            is_sanitized: requirements.build.is_none() && purpose.mode.sanitizes(language),
             view: self.view(needs.into_iter().chain([folder.clone()]), purpose),
             command,
             env: project.with_search_path(&base_env, &folder),
@@ -127,7 +131,8 @@ impl Builder {
         let is_named =
             |part: &OsStr| project.mentions(&Path::new(part).file_stem().unwrap_or(part).to_string_lossy());
         let matters = |path: &Path| !project.language.is_interpreted() || path.iter().any(is_named);
-        [self.stamps(&self.exposed, |_| true), self.stamps(&project.language.exposed(), matters)].concat()
+        let users = [&self.exposed[..], &project.language.include].concat();
+        [self.stamps(&users, |_| true), self.stamps(&project.language.exposed(), matters)].concat()
     }
 
     /// A shortcut is tried first, but only the plain command may refuse a program.
@@ -159,7 +164,10 @@ impl Builder {
     /// The same build made sooner, or made to start sooner: with a precompiled header, and linked statically.
     fn shortcut(&self, plain: &Job, project: &Project, needs: &[PathBuf], purpose: Purpose) -> Option<Job> {
         let forbids = |word: &String| NO_SHORTCUT.iter().any(|flag| word.starts_with(flag));
-        if !project.language.is_c_family() || plain.command.iter().any(forbids) {
+        if !project.language.is_c_family()
+            || purpose.mode != Mode::Judged
+            || plain.command.iter().any(forbids)
+        {
             return None;
         }
         let mut job = plain.clone();
@@ -198,10 +206,18 @@ impl Builder {
                 fs::create_dir_all(path.parent().unwrap_or(draft))?;
                 std::io::copy(&mut file, &mut File::create(path)?)?;
             }
+            if let Some(warnings) = message::warnings(&compiled.outcome.stderr) {
+                fs::write(draft.join(WARNINGS_FILE), warnings)?;
+            }
             class.map_or(Ok(()), |class| fs::write(draft.join(CLASS_FILE), class))
         })?;
         Ok(folder)
     }
+}
+
+/// A hand-in may bring a file of that name too, so the text is not trusted.
+pub(super) fn kept_warnings(build: &Path) -> Option<String> {
+    message::warnings(&head(&File::open(build.join(WARNINGS_FILE)).ok()?, 2 * STDERR_KEPT))
 }
 
 /// The assignment's, or else the language's.
@@ -211,10 +227,11 @@ fn compile_command(project: &Project, compiler: Option<&Tool>, purpose: Purpose)
         let sources: Vec<&Path> = [&project.entry].into_iter().chain(others).map(PathBuf::as_path).collect();
         return build.command(&project.build_folder, &sources);
     }
-    let mut command = expand(&project.language.compile, compiler, project, Path::new(""));
-    if purpose.sanitize {
+    let words = purpose.mode.with_definitions(&project.language.compile);
+    let mut command = expand(&words, compiler, project, Path::new(""));
+    if purpose.mode != Mode::Judged && !command.is_empty() {
         command.retain(|word| word != "-static");
-        command.extend(SANITIZE.map(String::from));
+        command.extend(purpose.mode.flags(&project.language));
     } else if purpose.checks_leaks() && project.language.is_c_family() {
         command.retain(|word| word != "-static");
         command.extend(SHOW_LEAKS.map(String::from));

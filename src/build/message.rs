@@ -1,6 +1,6 @@
 //! Makes a compiler's message fit for a student: the first error first, and cut to size.
 
-use crate::support::text::pattern;
+use crate::support::text::{escape_text, pattern};
 
 const MAX_LINES: usize = 100;
 /// In characters.
@@ -23,6 +23,13 @@ pub fn tidy(message: &str) -> String {
         tidied += &format!("[{} more lines]\n", lines.len() - MAX_LINES);
     }
     tidied
+}
+
+/// What a compiler said of a program that it accepted, if there is a warning in that.
+pub fn warnings(said: &[u8]) -> Option<String> {
+    let said = escape_text(said);
+    let warns = |line: &str| is_warning(line) || line.contains(": SyntaxWarning: ");
+    said.lines().any(warns).then(|| tidy(&said))
 }
 
 /// Whether warnings take so much room that the first error may not have been captured.

@@ -10,6 +10,7 @@ mod job;
 mod key;
 pub mod language;
 mod message;
+mod mode;
 mod own_file;
 mod prebuilt;
 mod program;
@@ -24,8 +25,9 @@ mod unit;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-pub use bundle::Secrecy;
+pub use bundle::{Reach, Secrecy};
 pub use function::{Function, Notation, Scalar, Signature, Type, check_arguments};
+pub use mode::Mode;
 pub use own_file::OwnFile;
 pub use prebuilt::BUILTIN_COMMAND;
 pub use program::Program;
@@ -89,15 +91,14 @@ pub struct Purpose<'a> {
     pub hidden: &'a Hidden,
     /// Which files beside the source must not be copied with it. None for a source of the author's.
     pub secrecy: Option<Secrecy<'a>>,
-    /// With the address and undefined-behaviour sanitizers.
-    pub sanitize: bool,
+    pub mode: Mode,
     pub cancel: &'a Cancel,
 }
 
 impl<'a> Purpose<'a> {
     /// For a program of our own, from which nothing needs to be hidden.
     fn of_tool(cancel: &'a Cancel) -> Self {
-        Self { assignment: None, hidden: Hidden::NOTHING, secrecy: None, sanitize: false, cancel }
+        Self { assignment: None, hidden: Hidden::NOTHING, secrecy: None, mode: Mode::Judged, cancel }
     }
 
     fn requirements(&self) -> &'a Requirements {
@@ -129,6 +130,8 @@ pub struct Builder {
     languages: Arc<Languages>,
     /// What the user has exposed to every program.
     exposed: Vec<PathBuf>,
+    /// A solver's own file may draw on what lies around it. A student's may not.
+    pub reach: Reach,
     /// Ends the work that goes on in the background.
     interrupt: Cancel,
     toolchains: Toolchains,
@@ -144,7 +147,7 @@ impl Builder {
         interrupt: Cancel,
     ) -> Self {
         let (toolchains, headers) = Default::default();
-        Self { runner, cache, languages, exposed, interrupt, toolchains, headers }
+        Self { runner, cache, languages, exposed, reach: Reach::Folder, interrupt, toolchains, headers }
     }
 
     pub fn build(&self, source: &Source, purpose: Purpose) -> Result<Program, BuildError> {
@@ -166,6 +169,7 @@ impl Builder {
             languages: &self.languages,
             requirements: purpose.requirements(),
             secrecy: purpose.secrecy,
+            reach: self.reach,
         };
         let mut assembly = resolver.resolve(files)?;
         if self.suits_pypy(&assembly.project, purpose) {
@@ -188,8 +192,8 @@ impl Builder {
             BuildError::Rejected { message, .. } => {
                 let missing =
                     assembly.missing.iter().map(|name| format!("{name} was asked for, and is missing\n"));
-                let message =
-                    missing.chain([own_file::with_cells(&message, &assembly.project.own_files)]).collect();
+                let said = own_file::with_cells(&message, &assembly.project.own_files);
+                let message = missing.chain([said]).chain(language.advice_on(&message)).collect();
                 BuildError::Rejected { language: Some(language.name.clone()), message }
             }
             other => other,

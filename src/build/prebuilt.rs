@@ -4,7 +4,7 @@ use std::fs::File;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
-use super::bundle::{Bundle, is_plain, normalise, tidy};
+use super::bundle::{Bundle, Reach, is_plain, normalise, tidy};
 use super::job::Job;
 use super::key::BuildKey;
 use super::language::{Files, Tool};
@@ -171,7 +171,7 @@ impl Builder {
         } else if real.is_file() {
             part.add_file(name.file_name().unwrap_or_default(), &real)?;
             if let (Some(language), Some(folder)) = (self.languages.for_file(&real), real.parent()) {
-                part.add_imports(folder, language, purpose.secrecy)?;
+                part.add_imports(folder, language, Reach::Folder, purpose.secrecy)?;
             }
         }
         let base = if real.is_dir() { &name } else { name.parent().unwrap_or(&name) };

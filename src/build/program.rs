@@ -24,6 +24,9 @@ pub struct Program {
     pub repairs: Vec<String>,
     /// What the teacher should look into.
     pub warnings: Vec<String>,
+    pub compiler_warnings: Option<String>,
+    /// Sanitizers need several times the time and memory.
+    pub is_sanitized: bool,
     pub view: Arc<View>,
     pub(super) command: Vec<String>,
     /// What the assignment calls it, such as `./wc`, where a link in the working folder has that name.
@@ -110,6 +113,11 @@ impl Program {
             Ok(text) => with_cells(&text, &self.own_files).into(),
             Err(binary) => binary.into_bytes(),
         }
+    }
+
+    /// The folder with the copy of its sources.
+    pub fn build_folder(&self) -> &Path {
+        &self.folder
     }
 
     pub fn time_factor(&self) -> f64 {

@@ -6,8 +6,9 @@ use std::time::Duration;
 
 use clap::{Args, ValueEnum};
 
-use crate::problem::Problem;
+use crate::build::Mode;
 use crate::problem::config::{CompareMode, Settings};
+use crate::problem::{Problem, Test};
 use crate::runner::Level;
 use crate::session::Machine;
 use crate::support::diagnostic::{Diagnostic, Result};
@@ -35,6 +36,11 @@ pub struct ProblemFlags {
 }
 
 impl ProblemFlags {
+    /// For a command that compares no output.
+    pub fn naming(problem: Option<String>, memory_limit: Option<Size>) -> Self {
+        Self { problems: Vec::from_iter(problem), memory_limit, ..Self::default() }
+    }
+
     pub fn settings(&self) -> Settings {
         let Self { time_limit, memory_limit, compare, tolerance, .. } = *self;
         Settings { time_limit, memory_limit, compare, tolerance, ..Settings::default() }
@@ -51,6 +57,20 @@ impl ProblemFlags {
             self.tolerance.map(|tolerance| format!("--tolerance={tolerance:e}")),
         ];
         flags.into_iter().flatten().collect()
+    }
+}
+
+/// How a solution is built.
+#[derive(Args, Clone, Copy)]
+pub struct BuildFlags {
+    /// Build with debug information, sanitizers and -DLOCAL, and without ONLINE_JUDGE
+    #[arg(long)]
+    pub debug: bool,
+}
+
+impl BuildFlags {
+    pub fn mode(self) -> Mode {
+        if self.debug { Mode::Debug } else { Mode::Judged }
     }
 }
 
@@ -109,32 +129,43 @@ impl TestFlags {
         items: &'a [T],
         problem: impl Fn(&'a T) -> &'a Problem,
     ) -> Result<Vec<(&'a T, Vec<usize>)>> {
-        let mut chosen: Vec<_> = items.iter().map(|item| (item, self.select(problem(item)))).collect();
-        if let (Some(glob), Some(first)) = (self.tests.first(), items.first()) {
-            chosen.retain(|(_, tests)| !tests.is_empty());
-            if chosen.is_empty() {
-                let (pattern, names) =
-                    (glob.pattern(), problem(first).tests.iter().take(40).map(|it| it.name.as_str()));
-                return Err(Diagnostic::new(format!("no test matches `{pattern}`")).suggest(pattern, names));
+        let mut chosen = Vec::new();
+        for item in items {
+            let (tests, scratch) = self.of(problem(item));
+            if self.tests.is_empty() || !tests.is_empty() || !scratch.is_empty() {
+                chosen.push((item, tests));
             }
+        }
+        if let (Some(glob), Some(first), true) = (self.tests.first(), items.first(), chosen.is_empty()) {
+            let pattern = glob.pattern();
+            let names = problem(first).tests.iter().take(40).map(|test| test.name.as_str());
+            return Err(Diagnostic::new(format!("no test matches `{pattern}`")).suggest(pattern, names));
         }
         Ok(chosen)
     }
 
+    /// The indices of the tests that match, and the inputs with no answer that do.
+    pub fn of<'a>(&self, problem: &'a Problem) -> (Vec<usize>, Vec<&'a Test>) {
+        let all: Vec<&Test> = problem.tests.iter().chain(problem.scratch_inputs()).collect();
+        let names: Vec<&str> = all.iter().map(|test| test.name.as_str()).collect();
+        let mut tests = self.select(&names);
+        let scratch = tests.split_off(tests.partition_point(|&index| index < problem.tests.len()));
+        (tests, scratch.into_iter().map(|index| all[index]).collect())
+    }
+
     /// A pattern that matches no whole name may match a test's folder, or its last part.
-    fn select(&self, problem: &Problem) -> Vec<usize> {
-        let names = || problem.tests.iter().map(|test| test.name.as_str());
-        let mut chosen = vec![self.tests.is_empty(); problem.tests.len()];
+    pub fn select(&self, names: &[&str]) -> Vec<usize> {
+        let mut chosen = vec![self.tests.is_empty(); names.len()];
         for glob in &self.tests {
             let matches = |name: &str| glob.is_match(name) || glob.pattern() == name;
             let loosely = |name: &str| {
                 let mut cuts = name.match_indices('/').map(|(at, _)| (&name[..at], &name[at + 1..]));
                 name.split('/').any(matches) || cuts.any(|(start, end)| matches(start) || matches(end))
             };
-            let exact = names().any(matches);
-            names()
-                .zip(&mut chosen)
-                .for_each(|(name, it)| *it |= if exact { matches(name) } else { loosely(name) });
+            let exact = names.iter().any(|name| matches(name));
+            for (name, is_chosen) in names.iter().zip(&mut chosen) {
+                *is_chosen |= if exact { matches(name) } else { loosely(name) };
+            }
         }
         (0..chosen.len()).filter(|&index| chosen[index]).collect()
     }

@@ -3,6 +3,7 @@
 mod add;
 mod clean;
 mod doctor;
+mod exec;
 mod export;
 mod flags;
 mod generate;
@@ -60,6 +61,8 @@ struct Cli {
 enum Command {
     /// Judge solutions, or each problem's reference solution (the default command)
     Run(run::Run),
+    /// Run a solution on your own input, and see all that it prints
+    Exec(exec::Exec),
     /// Grade a class, from the platform's download to the gradebook
     Grade(grade::Grade),
     /// Join the shards of a class
@@ -97,10 +100,28 @@ enum Command {
 /// The exit code. Of several, the worst counts.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 enum Status {
-    Passed = 0,
-    Failed = 1,
-    Trouble = 2,
-    Interrupted = 130,
+    Passed,
+    Failed,
+    Trouble,
+    Interrupted,
+    /// The code of a program that ran in our place.
+    Program(u8),
+}
+
+impl Status {
+    fn of_program(code: i32) -> Self {
+        Self::Program(code.try_into().unwrap_or(u8::MAX))
+    }
+
+    fn code(self) -> u8 {
+        match self {
+            Self::Passed => 0,
+            Self::Failed => 1,
+            Self::Trouble => 2,
+            Self::Interrupted => 130,
+            Self::Program(code) => code,
+        }
+    }
 }
 
 pub fn main() -> ExitCode {
@@ -116,18 +137,19 @@ pub fn main() -> ExitCode {
     output::start_logging();
     let cli = parse(arguments);
     output::choose_colour(cli.color);
-    let interrupt = interrupt::catch(Status::Interrupted as i32);
+    let interrupt = interrupt::catch(Status::Interrupted.code().into());
     let status = match dispatch(cli.command, &interrupt) {
         _ if interrupt.is_cancelled() => Status::Interrupted,
         Ok(status) => status,
         Err(error) => output::error(&error),
     };
-    ExitCode::from(status as u8)
+    ExitCode::from(status.code())
 }
 
 fn dispatch(command: Command, interrupt: &Cancel) -> Result<Status> {
     match command {
         Command::Run(run) => run.execute(interrupt),
+        Command::Exec(exec) => exec.execute(interrupt),
         Command::Verify(verify) => verify.execute(interrupt),
         Command::Grade(grade) => grade.execute(interrupt),
         Command::Merge(merge) => merge.execute(),

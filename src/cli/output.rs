@@ -39,6 +39,16 @@ pub fn note(text: &str) {
     tell("note", Style::new().cyan(), text);
 }
 
+/// The first lines, unless the `whole` is wanted.
+pub fn compiler_warnings(text: &str, whole: bool) {
+    const LINES: usize = 20;
+    let mut lines: Vec<&str> = text.trim_end().lines().collect();
+    if !whole && lines.len() > LINES {
+        lines.splice(LINES.., ["[...] `judge run -v` shows more"]);
+    }
+    tell("warning", Style::new().yellow(), &format!("the compiler says:\n{}", lines.join("\n")));
+}
+
 fn tell(label: &str, colour: Style, text: &str) {
     let line = format!("{}: {}\n", colour.bold().for_stderr().apply_to(label), escape_text(text));
     let _ = std::io::stderr().write_all(line.as_bytes());

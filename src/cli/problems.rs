@@ -16,11 +16,16 @@ impl ProblemFlags {
 
     /// The problems that `-p` names, or those around. What is wrong with them is told, and shows in the status.
     pub fn all(&self, session: &Session) -> Result<(Vec<Problem>, Status)> {
+        Ok(screen(self.load(session)?))
+    }
+
+    /// The same, with nothing told of what is wrong.
+    pub fn load(&self, session: &Session) -> Result<Vec<Result<Problem>>> {
         let selection = self.catalog(session).select(&self.problems)?;
         if selection.bundled_fallback {
             output::note("there are no tests here, so these are the bundled problems");
         }
-        Ok(screen(selection.problems))
+        Ok(selection.problems)
     }
 
     /// The one problem that `-p` names, or that goes with `solution`.

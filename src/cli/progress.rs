@@ -22,11 +22,16 @@ impl Progress {
         Self(bar)
     }
 
+    /// Takes the bar off the screen while `print` writes.
+    pub fn suspend(&self, print: impl FnOnce()) {
+        self.0.suspend(print);
+    }
+
     pub fn listen(&self, event: Event) {
         match event {
             Event::Warning(warning) => self.0.suspend(|| output::warn(warning)),
             Event::Advanced(count) => self.0.inc(count as u64),
-            Event::Judged(..) => {}
+            Event::CompilerWarned(_) | Event::Judged(..) => {}
         }
     }
 }

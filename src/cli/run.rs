@@ -5,28 +5,52 @@ use std::path::{Path, PathBuf};
 
 use clap::{Args, ValueEnum};
 
-use super::flags::{MachineFlags, ProblemFlags, TestFlags};
+use super::flags::{BuildFlags, MachineFlags, ProblemFlags, TestFlags};
 use super::problems::{list_unit_tests, screen};
 use super::progress::Progress;
 use super::{Status, open_session, output};
 use crate::build::language::Source;
-use crate::engine::{Engine, Options, Submission};
+use crate::engine::{Engine, Event, Options, PreparedProblem, Submission};
 use crate::problem::Problem;
 use crate::report;
 use crate::results::{Judgement, Results, SCHEMA, Verdict};
 use crate::session::Session;
 use crate::support::Cancel;
 use crate::support::diagnostic::{Context, Diagnostic, Result};
+use crate::support::file::head;
 use crate::support::glob::Glob;
 
-const EXAMPLES: &str = "\
+/// One screen of what most people need. The man page has every flag.
+const HELP: &str = "\
+Judge solutions, or with none each problem's reference solution
+
+Usage: judge run [OPTIONS] [SOLUTION]...
+
+  -p, --problem <PROBLEM>    Its name or path [default: found by the solution]
+  -t, --test <GLOB>          Only the tests that match, such as `sample` or `3`
+  -c, --command <COMMAND>    Judge a command line instead of a file
+  -w, --watch                Judge again on every save
+  -v, --verbose              Show every test, with all of its standard error
+      --debug                Build with sanitizers and -DLOCAL
+      --fail-fast            Stop at a solution's first failure
+      --time-limit <TIME>    CPU time per test, such as 2s or 500ms
+      --memory-limit <SIZE>  Resident memory, such as 256MiB
+      --tolerance <ERROR>    How far a number may be off, such as 1e-6
+      --format <FORMAT>      table, json, csv, junit or gradescope
+  -j, --jobs <N>             How many programs run at once
+
 Examples:
-  judge run sol.cpp                    In a folder of tests, or beside a problem called sol
-  judge run -p xyzzy a.py b.cpp        Compare two solutions
-  judge run -p xyzzy -t 'sample/*' -c 'python3 sol.py'";
+  judge run sol.cpp                In a folder of tests
+  judge run -p xyzzy a.py b.cpp    Compare two solutions
+  judge run -t 'sample/*' -c 'python3 sol.py'
+
+`judge man` also describes --compare, --isolation, --expose and --color.";
+
+/// How many inputs with no answer have their output shown.
+const SCRATCH_INPUTS: usize = 5;
 
 #[derive(Args)]
-#[command(after_help = EXAMPLES)]
+#[command(override_help = HELP)]
 pub struct Run {
     /// Source files, source folders or executables [default: each problem's reference solution]
     #[arg(value_name = "SOLUTION")]
@@ -42,9 +66,11 @@ pub struct Run {
     /// Judge again whenever a solution, a test or a setting is saved
     #[arg(short, long)]
     watch: bool,
-    /// Show every test, and the dialogue of an interactive problem
+    /// Show every test with all of its standard error, and the dialogue of an interactive problem
     #[arg(short, long)]
     verbose: bool,
+    #[command(flatten)]
+    build: BuildFlags,
     /// How to print the results
     #[arg(long, default_value = "table")]
     format: Format,
@@ -115,7 +141,7 @@ impl Run {
         let engine = self.engine(&session, &mut plan)?;
         let submissions = self.submissions(&plan)?;
         let results = self.judge(&engine, &submissions, interrupt)?;
-        self.show(&plan, &submissions, &results)?;
+        self.show(&engine, &plan, &submissions, &results)?;
         if engine.builder.is_precompiling() {
             output::note("precompiling bits/stdc++.h, once, to make later runs faster");
         }
@@ -124,7 +150,7 @@ impl Run {
 
     /// It also completes the plan's problems with their unit tests, which only an engine can list.
     pub fn engine(&self, session: &Session, plan: &mut Plan) -> Result<Engine> {
-        let engine = session.engine(self.machine.settings(), &plan.problems, &self.solutions)?;
+        let engine = session.solvers_engine(self.machine.settings(), &plan.problems, &self.solutions)?;
         plan.status = plan.status.max(list_unit_tests(&engine, &mut plan.problems));
         Ok(engine)
     }
@@ -134,7 +160,7 @@ impl Run {
         if !given.is_empty() && self.problems.problems.is_empty() {
             return self.match_problems(session, given);
         }
-        let (problems, mut status) = self.problems.all(session)?;
+        let (problems, mut status) = self.screen(self.problems.load(session)?);
         let mut solutions = Vec::new();
         for (index, problem) in problems.iter().enumerate() {
             solutions.extend(given.iter().map(|solution| (index, solution.clone())));
@@ -153,6 +179,14 @@ impl Run {
         Ok(Plan { problems, solutions, status })
     }
 
+    /// An input with no answer is no fault of a run that leaves it out.
+    fn screen(&self, mut loaded: Vec<Result<Problem>>) -> (Vec<Problem>, Status) {
+        for problem in loaded.iter_mut().flatten().filter(|problem| !problem.scratch_inputs().is_empty()) {
+            *problem = problem.with_scratch_inputs(&self.tests.of(problem).1);
+        }
+        screen(loaded)
+    }
+
     pub fn given(&self) -> Result<Vec<Solution>> {
         let files = self.solutions.iter().map(|path| Solution::file(path));
         files.chain(self.commands.iter().map(|line| Solution::command(line))).collect()
@@ -168,7 +202,7 @@ impl Run {
             problems.extend((index == problems.len()).then_some(problem));
             solutions.push((index, solution));
         }
-        let (problems, status) = screen(problems.into_iter().map(Ok).collect());
+        let (problems, status) = self.screen(problems.into_iter().map(Ok).collect());
         Ok(Plan { problems, solutions, status })
     }
 
@@ -182,14 +216,33 @@ impl Run {
     }
 
     pub fn judge(&self, engine: &Engine, submissions: &[Submission], cancel: &Cancel) -> Result<Results> {
-        let (fail_fast, dialogue, cancel) = (self.fail_fast, self.verbose, Some(cancel.clone()));
-        let options = Options { fail_fast, dialogue, cancel, explain: true, ..Options::default() };
+        let options = Options {
+            fail_fast: self.fail_fast,
+            verbose: self.verbose,
+            mode: self.build.mode(),
+            explain: true,
+            cancel: Some(cancel.clone()),
+            ..Options::default()
+        };
         let progress = Progress::new(submissions);
-        let results = engine.judge(submissions, &options, &mut |event| progress.listen(event))?;
+        // One solution may be judged on several problems.
+        let mut told = BTreeSet::new();
+        let results = engine.judge(submissions, &options, &mut |event| match event {
+            Event::CompilerWarned(text) if told.insert(text.to_owned()) => {
+                progress.suspend(|| output::compiler_warnings(text, self.verbose));
+            }
+            other => progress.listen(other),
+        })?;
         Ok(Results { schema: SCHEMA, isolation: engine.runner.isolation().level.to_string(), results })
     }
 
-    pub fn show(&self, plan: &Plan, submissions: &[Submission], results: &Results) -> Result<()> {
+    pub fn show(
+        &self,
+        engine: &Engine,
+        plan: &Plan,
+        submissions: &[Submission],
+        results: &Results,
+    ) -> Result<()> {
         let rerun = |index: usize, test: &str| {
             let submission = &submissions[index];
             let solution = plan
@@ -199,7 +252,9 @@ impl Run {
                 .map(|(_, it)| it.words.clone());
             let start = ["judge", "run", "-p", &submission.problem.address, "-t", &Glob::escape(test)]
                 .map(String::from);
-            let words = [start.to_vec(), self.problems.repeated(), solution.unwrap_or_default()].concat();
+            let debug = Vec::from_iter(self.build.debug.then(|| "--debug".to_owned()));
+            let words =
+                [start.to_vec(), self.problems.repeated(), debug, solution.unwrap_or_default()].concat();
             words.iter().map(|word| quoted(word)).collect::<Vec<_>>().join(" ")
         };
         // The table shows a judge error itself. A script's user would not see it otherwise.
@@ -213,12 +268,28 @@ impl Run {
         troubles.into_iter().for_each(|message| _ = output::error(&Diagnostic::new(message)));
         output::print(match self.format {
             Format::Table if results.results.is_empty() => String::new(),
-            Format::Table => report::table(results, self.verbose, &rerun),
+            Format::Table => {
+                let outputs = submissions.iter().filter_map(|it| self.scratch_outputs(engine, it));
+                report::table(results, self.verbose, &rerun) + &outputs.collect::<String>()
+            }
             Format::Json => report::json(results),
             Format::Csv => report::csv(results),
             Format::Junit => report::junit(results),
             Format::Gradescope => report::gradescope(results, &plan.problems, plan.status == Status::Passed)?,
         })
+    }
+
+    /// What a solution prints for the inputs that have no answer. If it cannot be built, the table has said so.
+    fn scratch_outputs(&self, engine: &Engine, submission: &Submission) -> Option<String> {
+        let inputs = Some(submission.problem.scratch_inputs()).filter(|inputs| !inputs.is_empty())?;
+        let prepared = PreparedProblem::new(engine, submission.problem).ok()?;
+        let program = prepared.build_as(&submission.source, self.build.mode(), &engine.interrupt).ok()?;
+        let shown = inputs.iter().take(SCRATCH_INPUTS).map(|test| {
+            let output = prepared.output_of(prepared.run_on(&program, test, 0, &engine.interrupt));
+            let output = output.map(|file| head(&file, report::SCRATCH_BYTES));
+            report::scratch_output(&submission.name, &test.name, output)
+        });
+        Some(shown.collect())
     }
 }
 

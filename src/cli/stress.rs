@@ -7,7 +7,7 @@ use std::time::Duration;
 use clap::Args;
 use indicatif::ProgressBar;
 
-use super::flags::{MachineFlags, PlainFormat, ProblemFlags};
+use super::flags::{BuildFlags, MachineFlags, PlainFormat, ProblemFlags};
 use super::run::Solution;
 use super::{Status, open_session, output};
 use crate::authoring::stress::{self, Budget};
@@ -50,6 +50,8 @@ pub struct Stress {
     /// Add the failing input to the problem's tests
     #[arg(long)]
     save: bool,
+    #[command(flatten)]
+    build: BuildFlags,
     /// How to print the result
     #[arg(long, default_value = "table")]
     format: PlainFormat,
@@ -100,16 +102,18 @@ impl Stress {
         let mut writer = self.save.then(|| TestWriter::of(&problem)).transpose()?;
         let problem = problem.for_new_tests(makers);
         let hidden = Vec::from_iter(self.solution.clone());
-        let engine = session.engine(self.machine.settings(), std::slice::from_ref(&problem), &hidden)?;
+        let engine =
+            session.solvers_engine(self.machine.settings(), std::slice::from_ref(&problem), &hidden)?;
         let prepared = PreparedProblem::new(&engine, &problem)?;
         let spinner = Spinner::new("compiling");
-        let program =
-            prepared.build(&solution.source, false, interrupt).map_err(|failure| match failure {
+        let program = prepared.build_as(&solution.source, self.build.mode(), interrupt).map_err(
+            |failure| match failure {
                 BuildError::Unclear(error) | BuildError::Trouble(error) => error,
                 BuildError::Rejected { message, .. } => {
                     Diagnostic::new(format!("the solution does not compile:\n{}", message.trim_end()))
                 }
-            })?;
+            },
+        )?;
         let (tools, budget) = (Tools::new(&prepared)?, self.search.budget());
         let search = stress::search(&tools, (&solution.source, &program), budget, writer.as_mut(), &|it| {
             spinner.say(it)

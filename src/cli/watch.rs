@@ -66,8 +66,7 @@ fn judge(
             source => Vec::from_iter(source.path()),
         };
         for file in files {
-            let imports = engine.builder.imports(file).into_iter().map(|name| file.with_file_name(name));
-            watch.add(imports.chain([file.to_owned()]))?;
+            watch.add(engine.builder.dependencies(file).into_iter().chain([file.to_owned()]))?;
         }
         put_failures_first(submission, failures);
     }
@@ -83,7 +82,7 @@ fn judge(
                     verdict => verdict.is_failure() && failures.insert(key),
                 };
             }
-            run.show(&plan, &submissions, &results)
+            run.show(&engine, &plan, &submissions, &results)
         });
         if !round.is_cancelled() {
             shown.err().iter().for_each(|error| _ = output::error(error));

@@ -23,7 +23,12 @@ pub fn other_choices<'a>(
     let secrets = Secrets::new(engine, submission.problem);
     let is_secret = secrets.kept_from(&submission.source);
     let requirements = &submission.problem.requirements;
-    let resolver = Resolver { languages: &engine.languages, requirements, secrecy: Some(&is_secret) };
+    let resolver = Resolver {
+        languages: &engine.languages,
+        requirements,
+        secrecy: Some(&is_secret),
+        reach: engine.builder.reach,
+    };
     let choices = resolver.other_choices(files).into_iter().take(MAX_CHOICES);
     choices
         .map(|choice| Submission {

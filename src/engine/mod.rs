@@ -3,6 +3,7 @@
 mod attempt;
 mod cache_key;
 mod evidence;
+mod exec;
 mod guesses;
 mod hint;
 mod jobs;
@@ -25,14 +26,15 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
+pub use exec::Exec;
 pub use jobs::default_jobs;
 pub use prepared::PreparedProblem;
 pub use result_cache::Store;
 pub use run::TestRun;
 
 use self::jobs::Machine;
-use crate::build::Builder;
 use crate::build::language::{Languages, Source};
+use crate::build::{Builder, Mode};
 use crate::problem::Problem;
 use crate::results::Judgement;
 use crate::runner::{Hidden, Runner};
@@ -80,8 +82,10 @@ pub struct Options<'a> {
     pub exhaustive: bool,
     /// Rerun the first crash of a C or C++ submission with sanitizers.
     pub explain: bool,
-    /// Record what an interactor and the submission say.
-    pub dialogue: bool,
+    /// Record all of each test's standard error, and what an interactor and the submission say.
+    pub verbose: bool,
+    /// How the submissions are built.
+    pub mode: Mode,
     pub store: Option<&'a dyn Store>,
     /// Ends this judging early, as an interruption does.
     pub cancel: Option<Cancel>,
@@ -90,6 +94,8 @@ pub struct Options<'a> {
 /// Events come one at a time, and cannot affect a result.
 pub enum Event<'a> {
     Warning(&'a Diagnostic),
+    /// What the compiler said of a submission that it accepted.
+    CompilerWarned(&'a str),
     /// So many more tests are settled: run, found in the result cache, or skipped.
     Advanced(usize),
     /// Each submission comes once, in any order, with its index.

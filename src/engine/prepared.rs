@@ -9,7 +9,9 @@ use super::secrets::Secrets;
 use super::task::{self, BuiltChecker, CheckerRole};
 use super::{Engine, time_limit};
 use crate::build::language::Source;
-use crate::build::{Assignment, BuildError, Function, Harness, Notation, Program, Purpose, Secrecy, Suite};
+use crate::build::{
+    Assignment, BuildError, Function, Harness, Mode, Notation, Program, Purpose, Secrecy, Suite,
+};
 use crate::problem::{Checker, NeededProgram, Problem};
 use crate::support::Cancel;
 use crate::support::diagnostic::{Diagnostic, Result};
@@ -42,12 +44,9 @@ impl<'a> PreparedProblem<'a> {
         Self::with_time_limit(engine, problem, time_limit::of(engine, problem)?)
     }
 
-    pub(super) fn with_time_limit(
-        engine: &'a Engine,
-        problem: &'a Problem,
-        time_limit: Duration,
-    ) -> Result<Self> {
-        let mut prepared = Self {
+    /// It can build and run a submission, and cannot judge one.
+    pub(super) fn without_judges(engine: &'a Engine, problem: &'a Problem, time_limit: Duration) -> Self {
+        Self {
             engine,
             problem,
             time_limit,
@@ -58,7 +57,15 @@ impl<'a> PreparedProblem<'a> {
             digests: Digests::new(problem.tests.len()),
             notation: OnceLock::new(),
             warnings: Mutex::default(),
-        };
+        }
+    }
+
+    pub(super) fn with_time_limit(
+        engine: &'a Engine,
+        problem: &'a Problem,
+        time_limit: Duration,
+    ) -> Result<Self> {
+        let mut prepared = Self::without_judges(engine, problem, time_limit);
         for NeededProgram { name, place } in &problem.needed_programs {
             let found = engine.builder.program_on_path(name);
             let tool = found.map_err(|error| Diagnostic {
@@ -86,7 +93,11 @@ impl<'a> PreparedProblem<'a> {
     }
 
     /// Builds a submission. The author's own solutions may draw on the files beside them.
-    pub fn build(&self, source: &Source, sanitize: bool, cancel: &Cancel) -> Result<Program, BuildError> {
+    pub fn build(&self, source: &Source, cancel: &Cancel) -> Result<Program, BuildError> {
+        self.build_as(source, Mode::Judged, cancel)
+    }
+
+    pub fn build_as(&self, source: &Source, mode: Mode, cancel: &Cancel) -> Result<Program, BuildError> {
         let is_secret = self.secrets.kept_from(source);
         let is_secret: Secrecy = &is_secret;
         let notation = || self.notation.get_or_init(|| task::function::notation(self.problem)).clone();
@@ -95,7 +106,7 @@ impl<'a> PreparedProblem<'a> {
         let purpose = Purpose {
             assignment: Some(Assignment { function, ..self.assignment() }),
             secrecy: (!self.is_authors(source)).then_some(is_secret),
-            sanitize,
+            mode,
             ..self.purpose(cancel)
         };
         self.engine.machine.shared(|| self.engine.builder.build(source, purpose))
@@ -113,7 +124,13 @@ impl<'a> PreparedProblem<'a> {
 
     /// Of a build for this problem that is no submission.
     pub(super) fn purpose<'p>(&'p self, cancel: &'p Cancel) -> Purpose<'p> {
-        Purpose { assignment: None, hidden: self.secrets.folders(), secrecy: None, sanitize: false, cancel }
+        Purpose {
+            assignment: None,
+            hidden: self.secrets.folders(),
+            secrecy: None,
+            mode: Mode::Judged,
+            cancel,
+        }
     }
 
     fn assignment(&self) -> Assignment<'a> {

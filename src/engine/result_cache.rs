@@ -4,7 +4,7 @@ use std::sync::OnceLock;
 
 use super::{PreparedProblem, TestRun, test_data, verdict};
 use crate::build::language::Source;
-use crate::build::{BuildError, Program};
+use crate::build::{BuildError, Mode, Program};
 use crate::results::{Hint, TestResult, Verdict};
 use crate::support::Cancel;
 use crate::support::diagnostic::{Diagnostic, Result};
@@ -27,15 +27,15 @@ pub struct ResultCache<'a> {
 
 impl ResultCache<'_> {
     /// Programs are kept by the cache of builds. A compile error is kept here, as a result named after its language.
-    pub fn build(&self, source: &Source) -> Result<Program, BuildError> {
+    pub fn build(&self, source: &Source, mode: Mode) -> Result<Program, BuildError> {
         let Some(key) = self.store.and_then(|_| self.prepared.compile_error_key(source)) else {
-            return self.prepared.build(source, false, self.cancel);
+            return self.prepared.build_as(source, mode, self.cancel);
         };
         if let Some(TestResult { name, message: Some(message), .. }) = self.find(&key) {
             log::debug!("result cache hit: the compile error of {source:?}");
             return Err(BuildError::Rejected { language: Some(name), message });
         }
-        let built = self.prepared.build(source, false, self.cancel);
+        let built = self.prepared.build_as(source, mode, self.cancel);
         if let Err(BuildError::Rejected { language: Some(language), message }) = &built
             && self.blames_source(language, message)
         {

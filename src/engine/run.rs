@@ -11,12 +11,13 @@ use super::task::{self, Finding, Pass};
 use super::test_data::TestData;
 use super::{PreparedProblem, evidence, hint, score, verdict};
 use crate::build::language::Source;
-use crate::build::{OwnFile, Program};
+use crate::build::{Mode, OwnFile, Program};
 use crate::problem::{Test, TestKind};
 use crate::results::{Evidence, Hint, TestResult, Verdict};
 use crate::support::Cancel;
 use crate::support::diagnostic::{Diagnostic, Result, catch_panic};
 use crate::support::file::rewound;
+use crate::support::text::escape_text;
 use crate::support::units::{Limits, Size};
 
 #[derive(Clone, Copy)]
@@ -29,8 +30,8 @@ pub struct TestRun<'a> {
     pub time_limit: Duration,
     pub dialogue: bool,
     pub cancel: &'a Cancel,
-    /// Sanitizers need several times the time and memory.
-    pub(super) sanitized: bool,
+    /// Whether standard error is kept in full, and of a run that passes too.
+    pub(super) whole_stderr: bool,
 }
 
 impl TestRun<'_> {
@@ -56,7 +57,17 @@ impl TestRun<'_> {
 
 impl<'a> PreparedProblem<'a> {
     pub fn run(&self, program: &'a Program, index: usize, cancel: &'a Cancel) -> TestRun<'a> {
-        let test = &self.problem.tests[index];
+        self.run_on(program, &self.problem.tests[index], index, cancel)
+    }
+
+    /// For a test that need not be the problem's.
+    pub fn run_on(
+        &self,
+        program: &'a Program,
+        test: &'a Test,
+        index: usize,
+        cancel: &'a Cancel,
+    ) -> TestRun<'a> {
         TestRun {
             program,
             test,
@@ -64,7 +75,7 @@ impl<'a> PreparedProblem<'a> {
             time_limit: self.time_limit,
             dialogue: false,
             cancel,
-            sanitized: false,
+            whole_stderr: false,
         }
     }
 
@@ -152,8 +163,8 @@ impl<'a> PreparedProblem<'a> {
         if !crashed || has_line || is_own_build || !run.program.language.as_ref()?.is_c_family() {
             return None;
         }
-        let program = self.build(source, true, run.cancel).ok()?;
-        let run = TestRun { program: &program, sanitized: true, dialogue: false, ..run };
+        let program = self.build_as(source, Mode::Sanitized, run.cancel).ok()?;
+        let run = TestRun { program: &program, dialogue: false, ..run };
         let rerun = self.engine.machine.shared(|| self.attempt(run)).ok()?.result;
         rerun.hint.filter(|_| rerun.verdict == Verdict::Re)
     }
@@ -166,10 +177,10 @@ impl<'a> PreparedProblem<'a> {
         Ok(())
     }
 
-    fn first_pass<'p>(&'p self, run: TestRun<'p>, data: &'p TestData) -> Pass<'p> {
+    pub(super) fn first_pass<'p>(&'p self, run: TestRun<'p>, data: &'p TestData) -> Pass<'p> {
         let time_limit = run.time_limit.mul_f64(run.program.time_factor());
         let mut limits = self.problem.limits(time_limit, data.answer_size);
-        if run.sanitized {
+        if run.program.is_sanitized {
             let memory = Size(limits.memory.0.saturating_mul(4)).max(Size::mib(1024));
             limits = Limits { cpu: 10 * limits.cpu, wall: 10 * limits.wall, memory, ..limits };
         }
@@ -200,6 +211,9 @@ impl<'a> PreparedProblem<'a> {
             evidence.input = evidence::whole_if_short(&data.input);
             evidence.input.take_if(|input| input.is_empty() && !run.test.is_input_only());
             evidence.stderr = evidence::stderr(&run.program.without_build_path(&ended.outcome.stderr));
+        }
+        if run.whole_stderr && !ended.outcome.stderr.is_empty() {
+            evidence.stderr = Some(escape_text(run.program.without_build_path(&ended.outcome.stderr)));
         }
         if decision.verdict() == Verdict::Wa {
             evidence.diff = std::mem::take(&mut decision.diff);

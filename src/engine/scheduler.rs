@@ -180,6 +180,9 @@ impl<'a> Scheduler<'a, '_> {
         let tests = submission.tests.len();
         match self.build(index) {
             Ok(program) => {
+                if let Some(warnings) = &program.compiler_warnings {
+                    self.tell(Event::CompilerWarned(warnings));
+                }
                 let tally = Tally::new(submission, self.options);
                 let open = OpenSubmission {
                     program: Arc::new(program),
@@ -204,7 +207,7 @@ impl<'a> Scheduler<'a, '_> {
             let fault = submission.problem.faults.first().cloned();
             return Err(fault.unwrap_or_else(|| Diagnostic::new("there are no tests to run")).into());
         }
-        catch_panic(|| self.cache(self.prepared(index)?).build(&submission.source))?
+        catch_panic(|| self.cache(self.prepared(index)?).build(&submission.source, self.options.mode))?
     }
 
     fn test(&self, Batch { submission: index, program, size, needed }: Batch) {
@@ -233,7 +236,8 @@ impl<'a> Scheduler<'a, '_> {
     }
 
     fn run<'t>(&'t self, prepared: &PreparedProblem<'t>, program: &'t Program, test: usize) -> TestRun<'t> {
-        TestRun { dialogue: self.options.dialogue, ..prepared.run(program, test, &self.cancel) }
+        let verbose = self.options.verbose;
+        TestRun { dialogue: verbose, whole_stderr: verbose, ..prepared.run(program, test, &self.cancel) }
     }
 
     fn finish(&self, index: usize, prepared: &PreparedProblem, open: OpenSubmission) {

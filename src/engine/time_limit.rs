@@ -96,8 +96,7 @@ impl<'a> Derivation<'a> {
         let prepared = PreparedProblem::with_time_limit(engine, problem, CEILING)?;
         let solutions: Vec<&JurySolution> =
             problem.solutions.iter().filter(|jury| jury.sets_time_limit).collect();
-        let built =
-            engine.each(&solutions, |solution| prepared.build(&solution.source, false, &engine.interrupt));
+        let built = engine.each(&solutions, |solution| prepared.build(&solution.source, &engine.interrupt));
         let mut submissions = Vec::new();
         let mut programs = Vec::new();
         let mut time_factors = Vec::new();

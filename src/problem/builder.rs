@@ -47,6 +47,22 @@ impl Problem {
         parts.build()
     }
 
+    /// The inputs that cannot be judged for want of an answer.
+    pub fn scratch_inputs(&self) -> &[Test] {
+        if self.judges_by_program() { &[] } else { &self.unanswered }
+    }
+
+    /// Another problem, like this one, that has only these of its scratch inputs, and no fault for the others.
+    pub fn with_scratch_inputs(&self, kept: &[&Test]) -> Self {
+        let is_dropped = |test: &&Test| kept.iter().all(|other| other.name != test.name);
+        let dropped: Vec<_> =
+            self.scratch_inputs().iter().filter(is_dropped).map(|it| it.input.path()).collect();
+        let mut parts = self.0.clone();
+        parts.unanswered.retain(|test| !dropped.contains(&test.input.path()));
+        parts.faults.retain(|fault| fault.path.as_deref().is_none_or(|path| !dropped.contains(&path)));
+        parts.build()
+    }
+
     /// Another problem, like this one, with the tests that each of its suites was found to hold.
     pub fn with_unit_tests(&self, lists: Result<Vec<Vec<ListedTest>>>) -> Self {
         let mut parts = self.0.clone();

@@ -41,13 +41,15 @@ pub fn failure(test: &TestResult) -> String {
 
 /// Lines that are already safe to show, under a label.
 pub fn block(label: &str, content: &str) -> String {
+    let cut = |line: &str| truncate_str(line, WIDTH, "...").into_owned() + "\n";
+    uncut_block(label, content).lines().map(cut).collect()
+}
+
+pub fn uncut_block(label: &str, content: &str) -> String {
     let content = if content.is_empty() { "(empty)" } else { content };
     let line = |(index, line): (usize, &str)| {
         let label = style(format!("{:8}", if index == 0 { label } else { "" })).dim();
-        format!("  {label} {}", truncate_str(&line.replace('\t', "    "), WIDTH - MARGIN, "..."))
-            .trim_end()
-            .to_owned()
-            + "\n"
+        format!("  {label} {}", line.replace('\t', "    ")).trim_end().to_owned() + "\n"
     };
     content.lines().enumerate().map(line).collect()
 }

@@ -6,6 +6,7 @@ mod failure;
 mod gradescope;
 mod junit;
 mod mutants;
+mod scratch;
 mod stress;
 mod table;
 pub mod verify;
@@ -15,6 +16,7 @@ pub use failure::{block, failure, wrapped};
 pub use gradescope::gradescope;
 pub use junit::junit;
 pub use mutants::mutants;
+pub use scratch::{SCRATCH_BYTES, scratch_output};
 pub use stress::stress;
 pub use table::{paint, strip, table};
 

@@ -3,8 +3,8 @@
 use console::{Alignment, Style, measure_text_width, pad_str, style};
 
 use super::WIDTH;
-use super::failure::{failure, headline, wrapped};
-use crate::results::{Form, Judgement, Results, TestResult, Verdict};
+use super::failure::{failure, headline, uncut_block, wrapped};
+use crate::results::{Evidence, Form, Judgement, Results, TestResult, Verdict};
 use crate::support::text::escape_line;
 use crate::support::units::{Size, show_points, show_time};
 
@@ -156,12 +156,7 @@ fn details(judgement: &Judgement, verbose: bool, rerun: &dyn Fn(&str) -> String)
         );
     }
     if verbose {
-        text.extend(
-            judgement
-                .tests
-                .iter()
-                .map(|test| if test.evidence.is_some() { failure(test) } else { measured(test) }),
-        );
+        text.extend(judgement.tests.iter().map(in_full));
     }
     let Some(deciding) = deciding else { return text };
     if !verbose {
@@ -188,19 +183,33 @@ fn details(judgement: &Judgement, verbose: bool, rerun: &dyn Fn(&str) -> String)
     text
 }
 
-fn measured(test: &TestResult) -> String {
+/// A test under `-v`. No line of its standard error is cut.
+fn in_full(test: &TestResult) -> String {
+    let Some(evidence) = &test.evidence else { return failure(&measured(test)) };
+    let test = if test.verdict == Verdict::Ac { measured(test) } else { test.clone() };
+    let rest = Evidence { stderr: None, ..*evidence.clone() };
+    let stderr = evidence.stderr.as_deref().map(|text| uncut_block("stderr", text));
+    failure(&TestResult { evidence: Some(Box::new(rest)), ..test }) + &stderr.unwrap_or_default()
+}
+
+/// With its time and memory in its message.
+fn measured(test: &TestResult) -> TestResult {
     let figures = format!("{}, {}", show_time(test.cpu()), Size::kib(test.memory_kib));
     let message = [(test.cpu_ms > 0.0).then_some(figures), test.message.clone()]
         .into_iter()
         .flatten()
         .collect::<Vec<_>>();
-    headline(&TestResult { message: Some(message.join("; ")), ..test.clone() })
+    TestResult { message: Some(message.join("; ")), ..test.clone() }
 }
 
 fn compiler_message(message: &str, verbose: bool) -> String {
     let shown = if verbose { usize::MAX } else { COMPILER_LINES };
-    let cut = if message.lines().count() > shown { "  [...] -v shows more\n" } else { "" };
-    message.lines().take(shown).map(|line| format!("  {line}\n")).collect::<String>() + cut
+    let mut lines: Vec<&str> = message.lines().collect();
+    if lines.len() > shown {
+        // The last line may be our advice.
+        lines.splice(shown - 1..lines.len() - 1, ["[...] -v shows more"]);
+    }
+    lines.iter().map(|line| format!("  {line}\n")).collect()
 }
 
 fn summary(results: &Results) -> String {

@@ -59,6 +59,16 @@ pub trait Runner: Send + Sync {
         Err(Diagnostic::new("`prompts` needs a terminal, which `judge` cannot give a program on this system"))
     }
 
+    /// Runs a program that writes straight to our own standard output and error. With no `stdin`, it reads ours.
+    fn run_attached(
+        &self,
+        _program: &Invocation,
+        _stdin: Option<&File>,
+        _cancel: &Cancel,
+    ) -> Result<Finished<'_>> {
+        Err(Diagnostic::new("`judge exec` cannot give a program its own streams on this system"))
+    }
+
     /// Runs two programs to their ends, each writing to the other.
     fn run_pair(&self, pair: &Pair, cancel: &Cancel) -> Result<PairOutcome<'_>>;
 

@@ -41,6 +41,8 @@ pub struct RunSpec {
     /// How much of that does not count as memory, being the output that it was asked for.
     pub free_files: Size,
     pub laps: Laps,
+    /// How many bytes are kept of each end of standard error.
+    pub stderr_kept: usize,
 }
 
 impl RunSpec {
@@ -57,6 +59,7 @@ impl RunSpec {
             folder,
             free_files: Size(0),
             laps: Laps::default(),
+            stderr_kept: super::STDERR_KEPT,
         }
     }
 

@@ -1,5 +1,6 @@
 //! Turns Ctrl-C, and other requests to end, into a cancellation.
 
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::Duration;
 
 use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
@@ -9,6 +10,13 @@ use super::Cancel;
 
 /// How long work has to end in order.
 const GRACE: Duration = Duration::from_millis(700);
+
+static IS_LEFT_TO_CHILD: AtomicBool = AtomicBool::new(false);
+
+/// From here on Ctrl-C is meant for a program that shares our terminal, such as a debugger.
+pub fn leave_to_child() {
+    IS_LEFT_TO_CHILD.store(true, Relaxed);
+}
 
 /// Work that heeds the cancellation ends in order. Anything else, such as a wait for standard input, is cut short
 /// with `exit_code`.
@@ -21,7 +29,7 @@ pub fn catch(exit_code: i32) -> Cancel {
     if let Ok(mut signals) = Signals::new(wanted) {
         let interrupt = interrupt.clone();
         let _ = std::thread::Builder::new().spawn(move || {
-            signals.forever().next();
+            signals.forever().find(|&signal| signal != SIGINT || !IS_LEFT_TO_CHILD.load(Relaxed));
             interrupt.cancel();
             std::thread::sleep(GRACE);
             std::process::exit(exit_code);

@@ -142,11 +142,8 @@ impl MutationRun<'_> {
         }
         let path = folder.path().join(home.file_name().map_or(Path::new(""), Path::new));
         atomic::put(&path, text)?;
-        match prepared.build(
-            &Source::Files(Files { path, ..self.files.clone() }),
-            false,
-            &prepared.engine.interrupt,
-        ) {
+        match prepared.build(&Source::Files(Files { path, ..self.files.clone() }), &prepared.engine.interrupt)
+        {
             Ok(program) => Ok(Some(program)),
             Err(BuildError::Rejected { .. }) => Ok(None),
             Err(BuildError::Unclear(error) | BuildError::Trouble(error)) => Err(error),

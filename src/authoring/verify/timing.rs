@@ -67,7 +67,7 @@ impl Verifier<'_> {
         stretch: f64,
     ) -> Option<f64> {
         let cancel = &prepared.engine.interrupt;
-        let program = prepared.build(&solution.source, false, cancel).ok()?;
+        let program = prepared.build(&solution.source, cancel).ok()?;
         let with =
             |verdict| self.tests.iter().zip(&judged.tests).filter(move |(_, it)| it.verdict == verdict);
         let mut slowest = judged.slowest();

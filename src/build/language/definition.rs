@@ -1,6 +1,7 @@
 //! A language as TOML: the built-in ones, and a user's overrides.
 
 use std::collections::BTreeMap;
+use std::path::PathBuf;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -13,6 +14,14 @@ pub struct Definition {
     pub extensions: Option<Vec<String>>,
     /// The command that builds `{sources}` or `{main}`, in a folder that holds a copy of them.
     pub compile: Option<Vec<String>>,
+    /// Appended to that command.
+    pub flags: Option<Vec<String>>,
+    /// Folders of libraries, from this file's folder. The toolchain searches them, and programs may read them.
+    pub include: Option<Vec<PathBuf>>,
+    /// The flags that make a program fit for a debugger.
+    pub symbols: Option<Vec<String>>,
+    /// The further flags that make a program check itself, as under `--debug`.
+    pub sanitizers: Option<Vec<String>>,
     /// The command that runs `{main}`, `{class}`, or something that was built in `{build}`.
     pub run: Option<Vec<String>>,
     /// Environment variables for both commands.
@@ -46,6 +55,8 @@ pub struct Definition {
     pub project_files: Option<Vec<String>>,
     /// Regular expressions, each with its replacement, that are tried on sources which do not compile.
     pub replacements: Option<Vec<(String, String)>>,
+    /// Regular expressions, each with the advice that follows a compile error in which it is found.
+    pub advice: Option<Vec<(String, String)>>,
     /// What the runtime prints when it runs out of memory, which makes the verdict MLE.
     pub out_of_memory: Option<Vec<String>>,
     /// A program that prints `ok`.
@@ -78,6 +89,11 @@ impl Definition {
         Self {
             extensions: self.extensions.or(base.extensions),
             compile: self.compile.or(base.compile),
+            flags: self.flags.or(base.flags),
+            include: self.include.or(base.include),
+            symbols: self.symbols.or(base.symbols),
+            sanitizers: self.sanitizers.or(base.sanitizers),
+            advice: self.advice.or(base.advice),
             run: self.run.or(base.run),
             env: Some(env),
             time_factor: self.time_factor.or(base.time_factor),

@@ -32,8 +32,11 @@ pub struct Language {
     /// Changes with any key of its definition.
     pub digest: String,
     pub extensions: Vec<String>,
-    /// Empty when there is nothing to build.
+    /// With the `flags`. Empty when there is nothing to build.
     pub compile: Vec<String>,
+    pub include: Vec<PathBuf>,
+    pub symbols: Vec<String>,
+    pub sanitizers: Vec<String>,
     pub run: Vec<String>,
     pub env: Vec<(String, String)>,
     pub time_factor: f64,
@@ -51,6 +54,7 @@ pub struct Language {
     pub tests: Option<Regex>,
     project_files: Vec<String>,
     pub replacements: Vec<(Regex, String)>,
+    advice: Vec<(Regex, String)>,
     pub out_of_memory: Vec<String>,
     pub self_test: Option<String>,
     /// Whether the user's `compile` replaces the one that the self-test was written for.
@@ -71,9 +75,26 @@ impl Language {
         };
         let regex = |text: &str| Regex::new(text).map_err(|error| wrong(&format!("`{text}`: {error}")));
         let optional_regex = |text: Option<String>| text.as_deref().map(regex).transpose();
-        let mut replacements = Vec::new();
-        for (pattern, replacement) in definition.replacements.unwrap_or_default() {
-            replacements.push((regex(&pattern)?, replacement));
+        let with_regexes = |pairs: Option<Vec<(String, String)>>| {
+            let pairs = pairs.into_iter().flatten();
+            pairs.map(|(pattern, text)| Ok((regex(&pattern)?, text))).collect::<Result<Vec<_>>>()
+        };
+        let flags = definition.flags.unwrap_or_default();
+        if !flags.is_empty() && definition.compile.as_ref().is_none_or(Vec::is_empty) {
+            return Err(wrong("there is no `compile` to take `flags`").help("write them in `run`"));
+        }
+        let include = definition.include.unwrap_or_default();
+        let mut env = definition.env.unwrap_or_default();
+        if !include.is_empty() {
+            let Some(variable) = &definition.search_path else {
+                let help =
+                    "name the variable that the toolchain searches, as in `search_path = \"NODE_PATH\"`";
+                return Err(wrong("`include` needs a `search_path`").help(help));
+            };
+            let others = env.get(variable).into_iter().flat_map(std::env::split_paths);
+            let joined = std::env::join_paths(include.iter().cloned().chain(others));
+            let joined = joined.map_err(|error| wrong(&format!("`include` cannot be searched: {error}")))?;
+            env.insert(variable.clone(), joined.to_string_lossy().into());
         }
         let mut commands = definition.compile.iter().chain(&definition.run).flatten();
         let takes_all_sources = commands.any(|word| word == "{sources}");
@@ -91,9 +112,12 @@ impl Language {
                 .iter()
                 .map(|extension| extension.trim_start_matches('.').to_owned())
                 .collect(),
-            compile: definition.compile.unwrap_or_default(),
+            compile: [definition.compile.unwrap_or_default(), flags].concat(),
+            include,
+            symbols: definition.symbols.unwrap_or_default(),
+            sanitizers: definition.sanitizers.unwrap_or_default(),
             run: needed("run", definition.run, r#"["perl", "{main}"]"#)?,
-            env: definition.env.into_iter().flatten().collect(),
+            env: env.into_iter().collect(),
             time_factor,
             expose: definition.expose.unwrap_or_default(),
             headers: definition.headers.unwrap_or_default(),
@@ -107,7 +131,8 @@ impl Language {
             input: optional_regex(definition.input)?,
             tests: optional_regex(definition.tests)?,
             project_files: definition.project_files.unwrap_or_default(),
-            replacements,
+            replacements: with_regexes(definition.replacements)?,
+            advice: with_regexes(definition.advice)?,
             has_custom_compile,
             out_of_memory: definition.out_of_memory.unwrap_or_default(),
             self_test: definition.self_test,
@@ -160,7 +185,13 @@ impl Language {
             }
             None => vec![PathBuf::from(pattern)],
         };
-        self.expose.iter().flat_map(matching).collect()
+        self.expose.iter().flat_map(matching).chain(self.include.iter().cloned()).collect()
+    }
+
+    /// A line to follow what the compiler said, where its words leave the cause unnamed.
+    pub fn advice_on(&self, compile_error: &str) -> Option<String> {
+        let (_, advice) = self.advice.iter().find(|(sign, _)| sign.is_match(compile_error))?;
+        Some(format!("hint: {advice}\n"))
     }
 
     /// Whether its toolchain takes sources in `other`.

@@ -29,6 +29,7 @@ mod requirements;
 mod select;
 mod wanted;
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 pub use arrange::{Part, arrange};
@@ -41,7 +42,7 @@ pub use requirements::Requirements;
 pub use select::{Request, Selection, Unresolved, select};
 
 use super::BuildError;
-use super::bundle::{Bundle, Secrecy};
+use super::bundle::{Bundle, Reach, Secrecy, tidy};
 use super::language::{Files, Languages};
 use crate::support::archive;
 use crate::support::diagnostic::{Context, Diagnostic, Result};
@@ -54,6 +55,7 @@ pub struct Resolver<'a> {
     pub languages: &'a Languages,
     pub requirements: &'a Requirements,
     pub secrecy: Option<Secrecy<'a>>,
+    pub reach: Reach,
 }
 
 /// The files of a submission.
@@ -128,7 +130,7 @@ impl Resolver<'_> {
         list(&folder, Links::Follow, &is_withheld)
     }
 
-    /// The file itself, and then the headers and modules that it names.
+    /// The file itself, and then the headers and modules that it names. Paths start at a folder that holds them all.
     fn list_file(&self, source: &Files) -> Result<Vec<Item>> {
         let name = PathBuf::from(source.path.file_name().unwrap_or_default());
         let folder = source.path.with_file_name(".");
@@ -140,11 +142,17 @@ impl Resolver<'_> {
         let repaired = self.languages.source_name(&name.to_string_lossy()).unwrap_or_default();
         let named = source.language.as_ref().and_then(|language| self.languages.named(language).ok());
         if let Some(language) = named.or(self.languages.for_file(repaired.as_ref())) {
-            bundle.add_imports(&folder, language, self.secrecy)?;
+            bundle.add_imports(&folder, language, self.reach, self.secrecy)?;
         }
-        let imported = bundle.files.into_keys().filter(|import| *import != name);
-        let item = |name: PathBuf| Item::new(&name, Content::File(folder.join(&name)));
-        Ok([name.clone()].into_iter().chain(imported).map(item).collect())
+        let real_folder = folder.real().context("read the folder", &folder)?;
+        let place = |name: &PathBuf| tidy(&real_folder.join(name));
+        let main = place(&name);
+        let imported: BTreeSet<PathBuf> = bundle.files.keys().map(place).filter(|it| *it != main).collect();
+        let holds_all = |above: &&Path| imported.iter().all(|path| path.starts_with(above));
+        let root = real_folder.ancestors().find(holds_all).unwrap_or(&real_folder);
+        let item =
+            |path: &PathBuf| Item::new(path.strip_prefix(root).unwrap_or(path), Content::File(path.clone()));
+        Ok([&main].into_iter().chain(&imported).map(item).collect())
     }
 
     fn select(&self, source: &Files, submitted: &Submitted) -> Result<Selection, BuildError> {

@@ -26,6 +26,9 @@ use crate::runner::{Invocation, RunOutcome};
 use crate::support::diagnostic::Result;
 use crate::support::units::{Limits, Size};
 
+/// The most bytes of standard error that are kept where all of it is wanted.
+const WHOLE_STDERR: usize = 1 << 20;
+
 /// One run of the submission that is about to be made. Only a multi-pass task makes several for a test.
 #[derive(Clone, Copy)]
 pub struct Pass<'a> {
@@ -92,7 +95,7 @@ impl PassOutcome {
 
 impl<'a> Pass<'a> {
     /// The submission, with its own files and the test's in its working folder.
-    fn invocation(&self) -> Result<Invocation<'a>> {
+    pub fn invocation(&self) -> Result<Invocation<'a>> {
         let TestRun { program, test, .. } = self.run;
         let problem = self.prepared.problem;
         let mut program = match &test.command {
@@ -112,7 +115,10 @@ impl<'a> Pass<'a> {
         }
         test_data::place_files(self.run.test, &mut program)?;
         program.spec.limits.cpu = self.limits.cpu.mul_f64(verdict::GRACE);
-        if self.run.sanitized {
+        if self.run.whole_stderr {
+            program.spec.stderr_kept = WHOLE_STDERR / 2;
+        }
+        if self.run.program.is_sanitized {
             // Frames are larger, and an overflow must come before the memory limit does.
             program.spec.stack = Size(self.limits.memory.0 / 2);
         }

@@ -9,7 +9,7 @@ use serde::Deserialize;
 use super::written::{self, Quantity};
 use super::{Document, Settings};
 use crate::build::language::Definition;
-use crate::support::diagnostic::{Context, Result};
+use crate::support::diagnostic::{Context, Diagnostic, Result, shorten};
 use crate::support::file::RealPath;
 use crate::support::units::Size;
 
@@ -70,14 +70,26 @@ impl Workspace {
         }
         let manifest: Manifest = document.parse()?;
         manifest.defaults.check().map_err(|error| document.locate(error, &["defaults", "tolerance"]))?;
-        Ok(Self::new(Some(root.to_owned()), root, manifest))
+        let workspace = Self::new(Some(root.to_owned()), root, manifest);
+        for (name, language) in &workspace.languages {
+            if let Some(missing) = language.include.iter().flatten().find(|path| !path.exists()) {
+                let error = Diagnostic::new(format!("there is no folder {}", shorten(missing).display()));
+                let error = error.help(format!("give its path from the folder of {FILE_NAME}"));
+                return Err(document.locate(error, &["languages", name, "include"]));
+            }
+        }
+        Ok(workspace)
     }
 
-    fn new(root: Option<PathBuf>, base: &Path, manifest: Manifest) -> Self {
+    fn new(root: Option<PathBuf>, base: &Path, mut manifest: Manifest) -> Self {
         let resolve = |path: &Path| match (path.strip_prefix("~"), std::env::home_dir()) {
             (Ok(inner), Some(home)) => home.join(inner),
             _ => base.join(path).components().collect(),
         };
+        for path in manifest.languages.values_mut().flat_map(|language| language.include.iter_mut().flatten())
+        {
+            *path = resolve(path);
+        }
         Self {
             root,
             problems: resolve(manifest.problems.as_deref().unwrap_or(Path::new("problems"))),

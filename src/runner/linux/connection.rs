@@ -129,6 +129,11 @@ impl Launcher {
         self.ask_to_run(spec, &Request::Run(spec.clone()), &files);
     }
 
+    pub fn begin_attached(&mut self, spec: &RunSpec, stdin: BorrowedFd) {
+        let (stdout, stderr) = (io::stdout(), io::stderr());
+        self.ask_to_run(spec, &Request::Run(spec.clone()), &[stdin, stdout.as_fd(), stderr.as_fd()]);
+    }
+
     pub fn begin_on_terminal(&mut self, spec: &RunSpec, terminal: &Terminal, input: &[u8], stdout: &File) {
         let files = [terminal.slave.as_fd(), stdout.as_fd(), terminal.master.as_fd()];
         self.ask_to_run(spec, &Request::RunOnTerminal(spec.clone(), input.to_vec()), &files);

@@ -9,6 +9,7 @@ mod files;
 mod launcher;
 mod launcher_log;
 mod machine;
+mod own_input;
 mod pair;
 mod remedy;
 mod shortage;
@@ -17,6 +18,7 @@ mod wire;
 
 use std::fs::File;
 use std::ops::{Deref, DerefMut};
+use std::os::fd::AsFd;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 
@@ -116,6 +118,22 @@ impl Runner for Sandbox {
         let terminal = Terminal::open(self.isolation.level)?;
         let mut staged = self.stage(program)?;
         staged.launcher.begin_on_terminal(&program.spec, &terminal, input, stdout);
+        let outcome = staged.launcher.finish(cancel)?;
+        Ok(staged.with_outcome(outcome))
+    }
+
+    fn run_attached(
+        &self,
+        program: &Invocation,
+        stdin: Option<&File>,
+        cancel: &Cancel,
+    ) -> Result<Finished<'_>> {
+        let stdin = match stdin {
+            Some(file) => rewound(file)?,
+            None => &own_input::open()?,
+        };
+        let mut staged = self.stage(program)?;
+        staged.launcher.begin_attached(&program.spec, stdin.as_fd());
         let outcome = staged.launcher.finish(cancel)?;
         Ok(staged.with_outcome(outcome))
     }

@@ -22,7 +22,8 @@ pub enum Request {
     Show(View),
     /// Empty the working folder now, and hand it over to be filled.
     Prepare,
-    /// With standard input and, unless it is to join standard error, standard output.
+    /// With standard input and, unless it is to join standard error, standard output. A third file takes standard
+    /// error, which is then not kept.
     Run(RunSpec),
     /// With the text to type. The files are the terminal's slave, the file for what is printed, and the master.
     RunOnTerminal(RunSpec, Vec<u8>),

@@ -26,7 +26,7 @@ pub struct Capture {
 impl Capture {
     /// For a program that `prompts`, each write is read by itself, so that a prompt of several lines can be told
     /// from what came before it.
-    pub fn new(prompts: bool) -> Result<Self> {
+    pub fn new(kept: usize, prompts: bool) -> Result<Self> {
         let flags = if prompts { PipeFlags::CLOEXEC | PipeFlags::DIRECT } else { PipeFlags::CLOEXEC };
         let (outlet, inlet) = rustix::pipe::pipe_with(flags).step("make a pipe")?;
         rustix::fs::fcntl_setfl(&outlet, OFlags::NONBLOCK).step("make a pipe")?;
@@ -34,7 +34,7 @@ impl Capture {
         if rustix::process::geteuid().is_root() {
             rustix::fs::fchmod(&inlet, Mode::from(0o666)).step("make a pipe")?;
         }
-        Ok(Self { outlet, inlet, kept: Ends::default(), fresh: 0, last_read: 0 })
+        Ok(Self { outlet, inlet, kept: Ends::new(kept), fresh: 0, last_read: 0 })
     }
 
     pub fn inlet(&self) -> BorrowedFd<'_> {

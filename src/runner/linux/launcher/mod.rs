@@ -206,11 +206,12 @@ impl Launcher {
         }
         let folder = self.folder.as_mut().ok_or("there is no working folder")?;
         folder.limit(spec.folder)?;
-        let stderr = capture::Capture::new(typed.is_some())?;
+        let stderr = capture::Capture::new(spec.stderr_kept, typed.is_some())?;
         let stdin = files.first().ok_or("the run came without its input")?.as_fd();
         let stdout = files.get(1).map(AsFd::as_fd);
         let mut typist = typed.map(|input| Typist::new(input, &files)).transpose()?;
         let printed_to = if typist.is_some() { Some(stdin) } else { stdout };
+        let own_stderr = files.get(2).filter(|_| typist.is_none()).map(AsFd::as_fd);
         let ruleset = match &self.confinement {
             Confinement::Landlock(rules) => Some(rules.for_run(folder.as_fd(), printed_to)?),
             Confinement::Namespaces(_) | Confinement::None => None,
@@ -218,7 +219,7 @@ impl Launcher {
         self.footprint.shrink();
         let child = spawn::spawn(&spawn::Plan {
             spec,
-            stdio: [stdin, printed_to.unwrap_or(stderr.inlet()), stderr.inlet()],
+            stdio: [stdin, printed_to.unwrap_or(stderr.inlet()), own_stderr.unwrap_or(stderr.inlet())],
             root: matches!(self.confinement, Confinement::Namespaces(_)).then_some(mounts::ROOT),
             folder,
             ruleset: ruleset.as_ref().map(AsFd::as_fd),

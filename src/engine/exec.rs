@@ -1,0 +1,155 @@
+//! Runs a solution for a person to watch. Nothing is judged, so only its memory is limited.
+
+use std::fs::{self, File};
+use std::io;
+use std::path::Path;
+use std::process::{Command, ExitStatus};
+use std::time::Duration;
+
+use super::task::Pass;
+use super::{Engine, PreparedProblem, verdict};
+use crate::build::language::{Source, Tool};
+use crate::build::{Mode, Program};
+use crate::problem::{Problem, Test};
+use crate::runner::{Content, Ending, Invocation, RunSpec};
+use crate::support::Data;
+use crate::support::diagnostic::{Context, Diagnostic, Result};
+use crate::support::file::{empty_input, rewound};
+use crate::support::units::{Limits, Size};
+
+const FOREVER: Duration = Duration::from_secs(30 * 24 * 3600);
+const ENDLESS: Size = Size::mib(1 << 20);
+
+/// Where the debugger finds the test, in the working folder.
+const DEBUGGERS_INPUT: &str = ".input";
+
+/// A solution that is built.
+pub struct Exec<'a> {
+    prepared: PreparedProblem<'a>,
+    pub program: Program,
+}
+
+/// How a run ended, and what it left.
+pub struct Executed {
+    pub ending: Ending,
+    /// Completes "the program ...", if it broke a limit.
+    pub broken_limit: Option<String>,
+    /// The problem's `output_file`, if the program wrote it.
+    pub output: Option<File>,
+}
+
+impl<'a> Exec<'a> {
+    pub fn new(
+        engine: &'a Engine,
+        problem: &'a Problem,
+        source: &Source,
+        mode: Mode,
+        time_limit: Option<Duration>,
+    ) -> Result<Self> {
+        let prepared = PreparedProblem::without_judges(engine, problem, time_limit.unwrap_or(FOREVER));
+        let built = prepared.build_as(source, mode, &engine.interrupt);
+        let program =
+            built.map_err(|error| error.about("the solution", source.path().unwrap_or(".".as_ref())))?;
+        Ok(Self { prepared, program })
+    }
+
+    /// In the sandbox, on our own standard streams. A test takes the place of standard input.
+    pub fn run(&self, test: Option<&Test>) -> Result<Executed> {
+        let Engine { runner, interrupt, .. } = self.prepared.engine;
+        let streams = self.prepared.problem.task.streams();
+        self.with_invocation(test, |invocation, input| {
+            let finished = runner.run_attached(invocation, input, interrupt)?;
+            let output = streams.output_file.as_ref().map(|name| finished.open(name)).transpose()?;
+            let broken = verdict::of_limits(&finished.outcome, &invocation.spec.limits);
+            Ok(Executed {
+                ending: finished.outcome.ending,
+                broken_limit: broken.map(|decision| decision.reason().to_owned()),
+                output: output.flatten(),
+            })
+        })
+    }
+
+    /// Where the debugger is, if it can follow this program.
+    pub fn debugger(&self) -> Result<Tool> {
+        if !self.program.language.as_ref().is_some_and(|language| language.is_native()) {
+            let error = Diagnostic::new("gdb follows only a source that is compiled to machine code");
+            return Err(error.help("give one in C, C++ or Rust, or leave out --gdb"));
+        }
+        self.prepared.engine.builder.program_on_path("gdb")
+    }
+
+    /// Outside the sandbox, in a temporary copy of the working folder.
+    pub fn debug(&self, debugger: &Tool, test: Option<&Test>) -> Result<ExitStatus> {
+        let folder = tempfile::tempdir().context("make a temporary folder", std::env::temp_dir())?;
+        self.with_invocation(test, |invocation, input| {
+            let RunSpec { argv, env, stack, .. } = &invocation.spec;
+            let input = input.map(|file| (Path::new(DEBUGGERS_INPUT), Content::File(file)));
+            let files = invocation.files.iter().map(|(name, content)| (name.as_path(), content));
+            for (name, content) in files.chain(input.iter().map(|(name, content)| (*name, content))) {
+                write(&folder.path().join(name), content).context("fill the working folder", name)?;
+            }
+            let words: Vec<_> = argv.iter().map(|word| word.to_string_lossy()).collect();
+            let arguments = shlex::try_join(words.iter().skip(1).map(|word| &**word)).unwrap_or_default();
+            let redirection = input.map(|_| format!("< {DEBUGGERS_INPUT}")).unwrap_or_default();
+            // The stack is as large as in the sandbox, so that deep recursion does not crash only here.
+            let wrapper = format!(r#"sh -c 'ulimit -s {} 2>&-; exec "$@"' sh"#, stack.as_kib());
+
+            let mut gdb = Command::new(&debugger.program);
+            gdb.current_dir(folder.path()).envs(env.iter().filter(|(name, _)| name != "PATH").cloned());
+            gdb.arg("-q").arg("-d").arg(self.program.build_folder());
+            gdb.args(["-ex", &format!("set exec-wrapper {wrapper}")]);
+            gdb.args(["-ex", &format!("set args {arguments} {redirection}"), "-ex", "run"]);
+            gdb.args(argv.first()).status().context("start the debugger", &debugger.program)
+        })
+    }
+
+    /// `start` gets the run and its standard input, which is ours if there is none.
+    fn with_invocation<T>(
+        &self,
+        test: Option<&Test>,
+        start: impl FnOnce(&Invocation, Option<&File>) -> Result<T>,
+    ) -> Result<T> {
+        let prepared = &self.prepared;
+        let input_file = &prepared.problem.task.streams().input_file;
+        let stand_in = match (test, input_file) {
+            (None, Some(_)) => test_of(&own_input()?),
+            _ => test_of(b""),
+        };
+        let run = prepared.run_on(&self.program, test.unwrap_or(&stand_in), 0, &prepared.engine.interrupt);
+        let data = prepared.open(run.test)?;
+        let pass = prepared.first_pass(run, &data);
+        let pass = Pass { limits: Limits { wall: FOREVER, ..pass.limits }, ..pass };
+        let mut invocation = pass.invocation()?;
+        invocation.spec.limits.output = ENDLESS;
+        match input_file {
+            Some(name) => {
+                invocation.place(name, Content::File(&data.input));
+                start(&invocation, Some(&empty_input()?))
+            }
+            None => start(&invocation, test.map(|_| &data.input)),
+        }
+    }
+}
+
+fn test_of(input: &[u8]) -> Test {
+    Test { input: Data::in_memory("standard input", input), ..Test::default() }
+}
+
+fn own_input() -> Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    io::copy(&mut io::stdin(), &mut bytes).context("read the input", "standard input")?;
+    Ok(bytes)
+}
+
+fn write(path: &Path, content: &Content) -> io::Result<()> {
+    fs::create_dir_all(path.parent().unwrap_or(path))?;
+    match content {
+        Content::Folder => fs::create_dir_all(path),
+        Content::Bytes(bytes) => fs::write(path, bytes),
+        Content::Script(text) => fs::write(path, text),
+        Content::Copy(original) | Content::Link(original) => fs::copy(original, path).map(drop),
+        Content::File(file) => {
+            io::copy(&mut rewound(file).map_err(io::Error::other)?, &mut File::create(path)?).map(drop)
+        }
+    }
+}
