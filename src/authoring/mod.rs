@@ -1,8 +1,9 @@
-//! Makes problems and tests. Nothing here replaces a file that is already there.
+//! Makes problems and tests. Nothing here replaces a file that a person wrote.
 
 pub mod companion;
 pub mod export;
 pub mod mutants;
+pub mod plan;
 pub mod scaffold;
 pub mod stress;
 mod tools;

@@ -116,9 +116,23 @@ impl<'a> Tools<'a> {
         Ok(Example { answer: self.answer(&test)?, ..example })
     }
 
+    /// Holds an input to the constraints of the group that a test of this name is in.
+    pub fn validate_as(&self, name: &str, example: &Example, what: &str) -> Result<()> {
+        let validator_args = self.prepared.problem.validator_args_of(name);
+        self.validate(&Test { validator_args, ..self.test_of(example) }, what)
+    }
+
+    /// Has the reference answer a valid input, and pass the test that they make.
+    pub fn answered(&self, example: Example) -> Result<Example> {
+        let example = Example { answer: self.answer(&self.test_of(&example))?, ..example };
+        self.check_reference(&example)?;
+        Ok(example)
+    }
+
     pub fn validate(&self, test: &Test, what: &str) -> Result<()> {
         for (index, validator) in self.validators.iter().enumerate() {
-            if let Some(said) = self.prepared.objection(validator, index, test)? {
+            let input = self.prepared.input(&test.input)?;
+            if let Some(said) = self.prepared.objection(validator, index, test, &input)? {
                 return Err(Diagnostic::new(format!("the validator rejects {what}: {said}")));
             }
         }
@@ -192,8 +206,12 @@ impl<'a> Tools<'a> {
         run
     }
 
-    /// The example as a test, which is judged like the problem's last one.
+    /// The example as a test, which is judged like the problem's last one, but is in none of the author's groups.
     pub fn test_of(&self, example: &Example) -> Test {
+        let mut model = self.prepared.problem.tests_of_behaviour().last().cloned().unwrap_or_default();
+        if !self.prepared.problem.constraints.is_empty() {
+            model.validator_args.clear();
+        }
         Test {
             name: "generated".into(),
             kind: TestKind::Pair,
@@ -204,7 +222,7 @@ impl<'a> Tools<'a> {
             args: Vec::new(),
             command: None,
             files: None,
-            ..self.prepared.problem.tests_of_behaviour().last().cloned().unwrap_or_default()
+            ..model
         }
     }
 }

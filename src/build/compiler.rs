@@ -229,6 +229,13 @@ fn compile_command(project: &Project, compiler: Option<&Tool>, purpose: Purpose)
     }
     let words = purpose.mode.with_definitions(&project.language.compile);
     let mut command = expand(&words, compiler, project, Path::new(""));
+    if purpose.prefers_cpp23
+        && !project.language.has_custom_compile
+        && let Some(standard) = command.iter_mut().find(|word| word.starts_with("-std=gnu++"))
+    {
+        // More compilers know C++23 by this name than by its number.
+        *standard = "-std=gnu++2b".into();
+    }
     if purpose.mode != Mode::Judged && !command.is_empty() {
         command.retain(|word| word != "-static");
         command.extend(purpose.mode.flags(&project.language));

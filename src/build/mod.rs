@@ -92,13 +92,22 @@ pub struct Purpose<'a> {
     /// Which files beside the source must not be copied with it. None for a source of the author's.
     pub secrecy: Option<Secrecy<'a>>,
     pub mode: Mode,
+    /// In place of the built-in standard of C++.
+    pub prefers_cpp23: bool,
     pub cancel: &'a Cancel,
 }
 
 impl<'a> Purpose<'a> {
     /// For a program of our own, from which nothing needs to be hidden.
     fn of_tool(cancel: &'a Cancel) -> Self {
-        Self { assignment: None, hidden: Hidden::NOTHING, secrecy: None, mode: Mode::Judged, cancel }
+        Self {
+            assignment: None,
+            hidden: Hidden::NOTHING,
+            secrecy: None,
+            mode: Mode::Judged,
+            prefers_cpp23: false,
+            cancel,
+        }
     }
 
     fn requirements(&self) -> &'a Requirements {

@@ -59,11 +59,9 @@ impl Add {
         let engine = session.engine(self.machine.settings(), std::slice::from_ref(&problem), &[])?;
         let prepared = PreparedProblem::new(&engine, &problem)?;
         let tools = Tools::new(&prepared)?;
-        if example.answer.is_some() {
-            tools.validate(&tools.test_of(&example), "the input")?;
-        } else {
-            example = tools.complete(example.input, "the input")?;
-            tools.check_reference(&example)?;
+        tools.validate_as(&name, &example, "the input")?;
+        if example.answer.is_none() {
+            example = tools.answered(example)?;
         }
         if let Some(twin) = writer.holder(&example.input) {
             output::warn(&Diagnostic::new("this test has the same input").at(twin));

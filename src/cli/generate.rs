@@ -5,18 +5,29 @@ use clap::Args;
 use super::add::announce;
 use super::flags::{MachineFlags, ProblemFlags};
 use super::{Status, open_session, output};
+use crate::authoring::plan::{Change, Plan};
 use crate::authoring::{GeneratorCall, MAX_SIZE, TestWriter, Tools, write_new};
 use crate::engine::{Engine, PreparedProblem};
-use crate::problem::{Problem, Test};
+use crate::problem::{Problem, Test, TestMakers};
 use crate::support::Cancel;
-use crate::support::diagnostic::{Diagnostic, Result};
+use crate::support::diagnostic::{Diagnostic, Result, shorten};
+use crate::support::text::escape_line;
+
+const NOTES: &str = "\
+With `generate` in problem.toml, it rebuilds the planned tests that are stale, and removes those that left the plan.
+Otherwise it adds tests named generated-SEED-SIZE. A file that was written or edited by hand is never replaced.";
+
+const USUAL_COUNT: u16 = 10;
 
 #[derive(Args)]
-#[command(after_help = "A test is named generated-SEED-SIZE. Tests and answers that exist are kept.")]
+#[command(after_help = NOTES)]
 pub struct Generate {
-    /// How many tests the generator makes, with sizes spread up to 100; 0 writes only missing answers
-    #[arg(long, value_name = "N", default_value = "10")]
-    count: u16,
+    /// Change nothing, and exit with 1 if a planned test is stale or an answer is missing
+    #[arg(long, conflicts_with_all = ["count", "seed"])]
+    check: bool,
+    /// How many tests the `generator` adds, with sizes spread up to 100 [default: 10, or none beside a plan]
+    #[arg(long, value_name = "N")]
+    count: Option<u16>,
     /// The first test's seed; each further test takes the next
     #[arg(long, value_name = "N", default_value = "1")]
     seed: u32,
@@ -37,58 +48,132 @@ impl Generate {
         let engine = session.engine(self.machine.settings(), &loaded, &[])?;
         let mut status = Status::Passed;
         for problem in selection.problems {
-            let done = problem.and_then(|problem| self.fill(&engine, problem));
-            if let (Err(error), false) = (done, interrupt.is_cancelled()) {
-                status = output::error(&error);
+            match problem.and_then(|problem| {
+                if self.check { check(&engine, &problem) } else { self.fill(&engine, &problem) }
+            }) {
+                Ok(own) => status = status.max(own),
+                Err(_) if interrupt.is_cancelled() => {}
+                Err(error) => status = output::error(&error),
             }
         }
         Ok(status)
     }
 
-    fn fill(&self, engine: &Engine, problem: Problem) -> Result<()> {
-        let mut writer = TestWriter::of(&problem)?;
-        let count = if problem.generator.is_some() { u64::from(self.count) } else { 0 };
+    fn fill(&self, engine: &Engine, problem: &Problem) -> Result<Status> {
+        let mut writer = TestWriter::of(problem)?;
+        let mut plan = Plan::survey(engine, problem)?;
+        let has_plan = !problem.plan.is_empty() || !plan.findings().is_empty();
+        let unanswered = unanswered(problem, &plan);
+        let mut calls = self.calls(problem, has_plan);
+        calls.retain(|call| !writer.is_taken(&name_of(call)));
+
+        let mut status = Status::Passed;
+        let mut changes = 0;
+        let mut observe = |change: Change| {
+            changes += 1;
+            match change {
+                Change::Wrote(path) => announce("Wrote", path)?,
+                Change::Removed(path) => announce("Removed", path)?,
+                Change::Refused(error) => status = output::error(&error),
+            }
+            Ok(())
+        };
+        plan.prune(&mut observe)?;
+        if plan.needs_programs() || !unanswered.is_empty() || !calls.is_empty() {
+            let generator = problem.generator.clone().filter(|_| !calls.is_empty());
+            let problem = problem.for_new_tests(TestMakers { generator, ..problem.test_makers() });
+            let prepared = PreparedProblem::new(engine, &problem)?;
+            let tools = Tools::new(&prepared)?;
+            plan.rebuild(&tools, &mut observe)?;
+            changes += write_answers(&tools, &unanswered)? + add_tests(&tools, &calls, &mut writer)?;
+        }
+        if changes == 0 {
+            let reason = match problem.generator {
+                _ if has_plan => "the planned tests are current",
+                Some(_) => "no new test to generate",
+                None => "no generator",
+            };
+            output::print(format!(
+                "Nothing to write for {}: {reason}, and no answer is missing\n",
+                problem.name
+            ))?;
+        }
+        Ok(status)
+    }
+
+    /// Of the problem's `generator`, with growing sizes.
+    fn calls(&self, problem: &Problem, has_plan: bool) -> Vec<GeneratorCall> {
+        let asked = self.count.unwrap_or(if has_plan { 0 } else { USUAL_COUNT });
+        let count = if problem.generator.is_some() { u64::from(asked) } else { 0 };
         let call = |index: u64| GeneratorCall {
             seed: u64::from(self.seed) + index,
             size: ((index + 1) * u64::from(MAX_SIZE)).div_ceil(count) as u8,
         };
-        let name = |call: &GeneratorCall| format!("generated-{}-{}", call.seed, call.size);
-        let calls: Vec<GeneratorCall> =
-            (0..count).map(call).filter(|it| !writer.is_taken(&name(it))).collect();
-        let problem = problem.for_new_tests(problem.test_makers());
-        let prepared = PreparedProblem::new(engine, &problem)?;
-        let (tools, mut written) = (Tools::new(&prepared)?, 0);
+        (0..count).map(call).collect()
+    }
+}
 
-        // A few at a time, since they are held in memory.
-        for tests in problem.unanswered.chunks(engine.jobs) {
-            let answer = |test: &Test| tools.validate(test, "this input").and_then(|()| tools.answer(test));
-            for (test, answer) in tests.iter().zip(engine.each(tests, answer)) {
-                if let (Some(place), Some(answer)) =
-                    (&test.answer, answer.map_err(|error| error.at(test.input.path()))?)
-                {
-                    write_new(place.path(), &answer)?;
-                    announce("Wrote", place.path())?;
-                    written += 1;
-                }
+fn name_of(call: &GeneratorCall) -> String {
+    format!("generated-{}-{}", call.seed, call.size)
+}
+
+/// The inputs with no answer that the plan does not see to.
+fn unanswered<'a>(problem: &'a Problem, plan: &Plan) -> Vec<&'a Test> {
+    problem.unanswered.iter().filter(|test| !plan.covers(test.input.path())).collect()
+}
+
+fn check(engine: &Engine, problem: &Problem) -> Result<Status> {
+    let plan = Plan::survey(engine, problem)?;
+    let mut findings = plan.findings();
+    if !problem.judges_by_program() {
+        findings
+            .extend(unanswered(problem, &plan).iter().map(|test| (test.input.path(), "it has no answer")));
+    }
+    for (path, reason) in &findings {
+        output::print(format!(
+            "Stale {}: {reason}\n",
+            escape_line(shorten(path).as_os_str().as_encoded_bytes())
+        ))?;
+    }
+    if !findings.is_empty() {
+        return Ok(Status::Failed);
+    }
+    output::print(format!("Nothing is stale in {}\n", problem.name))?;
+    Ok(Status::Passed)
+}
+
+/// Gives how many it wrote.
+fn write_answers(tools: &Tools, tests: &[&Test]) -> Result<usize> {
+    let engine = tools.prepared.engine;
+    let mut written = 0;
+    // A few at a time, since they are held in memory.
+    for tests in tests.chunks(engine.jobs) {
+        let answer = |test: &&Test| tools.validate(test, "this input").and_then(|()| tools.answer(test));
+        for (test, answer) in tests.iter().zip(engine.each(tests, answer)) {
+            let answer = answer.map_err(|error| error.at(test.input.path()))?;
+            if let Some((place, answer)) = test.answer.as_ref().zip(answer) {
+                write_new(place.path(), &answer)?;
+                announce("Wrote", place.path())?;
+                written += 1;
             }
-        }
-        for calls in calls.chunks(engine.jobs) {
-            for (call, example) in calls.iter().zip(engine.each(calls, |&it| tools.example(it))) {
-                let example = example?;
-                tools.check_reference(&example).map_err(|error| call.blame(error))?;
-                if writer.holder(&example.input).is_none() {
-                    announce("Added", &writer.put(&name(call), &example)?)?;
-                    written += 1;
-                }
-            }
-        }
-        let reason = if problem.generator.is_some() { "no new test to generate" } else { "no generator" };
-        match written {
-            0 => output::print(format!(
-                "Nothing to write for {}: {reason}, and no answer is missing\n",
-                problem.name
-            )),
-            _ => Ok(()),
         }
     }
+    Ok(written)
+}
+
+/// Gives how many it added. An input that a test has already is passed over.
+fn add_tests(tools: &Tools, calls: &[GeneratorCall], writer: &mut TestWriter) -> Result<usize> {
+    let engine = tools.prepared.engine;
+    let mut added = 0;
+    for calls in calls.chunks(engine.jobs) {
+        for (call, example) in calls.iter().zip(engine.each(calls, |&call| tools.example(call))) {
+            let example = example?;
+            tools.check_reference(&example).map_err(|error| call.blame(error))?;
+            if writer.holder(&example.input).is_none() {
+                announce("Added", &writer.put(&name_of(call), &example)?)?;
+                added += 1;
+            }
+        }
+    }
+    Ok(added)
 }

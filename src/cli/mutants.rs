@@ -72,7 +72,14 @@ impl MutantFlags {
         let problem = problem.for_new_tests(makers);
         let prepared = PreparedProblem::new(engine, &problem)?;
         let (tools, budget) = (Tools::new(&prepared)?, self.search.budget());
-        mutants::measure(&tools, (&name, &source), budget, writer.as_mut(), &|it| spinner.say(it))
+        mutants::measure(
+            &tools,
+            (&name, &source),
+            budget,
+            self.search.stated_time(),
+            writer.as_mut(),
+            &|it| spinner.say(it),
+        )
     }
 
     fn choose(&self, engine: &Engine, problem: &Problem) -> Result<(String, Source)> {

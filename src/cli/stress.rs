@@ -73,9 +73,9 @@ pub struct SearchFlags {
     /// Stop after this many inputs
     #[arg(long, value_name = "N", default_value = "2000")]
     runs: NonZeroUsize,
-    /// Stop searching after this long
-    #[arg(long, value_name = "TIME", default_value = "20s", value_parser = parse_time_limit)]
-    budget: Duration,
+    /// Stop searching after this long [default: 20s]; if given, it bounds the whole of `verify --mutants`
+    #[arg(long, value_name = "TIME", value_parser = parse_time_limit)]
+    budget: Option<Duration>,
     /// Stop shrinking an input after this long
     #[arg(long, value_name = "TIME", default_value = "20s", value_parser = parse_time_limit)]
     shrink_budget: Duration,
@@ -87,7 +87,12 @@ pub struct SearchFlags {
 impl SearchFlags {
     pub fn budget(&self) -> Budget {
         let Self { seed, runs, budget, shrink_budget, max_size } = *self;
-        Budget { seed, runs: runs.get(), max_size, searching: budget, shrinking: shrink_budget }
+        let searching = budget.unwrap_or(Duration::from_secs(20));
+        Budget { seed, runs: runs.get(), max_size, searching, shrinking: shrink_budget }
+    }
+
+    pub fn stated_time(&self) -> Option<Duration> {
+        self.budget
     }
 }
 

@@ -20,7 +20,7 @@ Examples:
   judge verify -p xyzzy -v             One problem, with a row for each test
   judge verify -p contest.zip --format json
 
-In the matrix `.` is a pass, `-` was not run, and a letter is the first of a verdict.
+In the matrix `.` is a pass, `-` was not run, and a letter is the first of a verdict. Each group has a column.
 `!` marks a solution that does not get its label, and `?` one for which -t leaves that open.";
 
 #[derive(Args)]

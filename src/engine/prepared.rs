@@ -12,7 +12,7 @@ use crate::build::language::Source;
 use crate::build::{
     Assignment, BuildError, Function, Harness, Mode, Notation, Program, Purpose, Secrecy, Suite,
 };
-use crate::problem::{Checker, NeededProgram, Problem};
+use crate::problem::{Checker, NeededProgram, Problem, Protocol};
 use crate::support::Cancel;
 use crate::support::diagnostic::{Diagnostic, Result};
 
@@ -85,11 +85,11 @@ impl<'a> PreparedProblem<'a> {
     }
 
     fn build_checker(&self, checker: &Checker, role: CheckerRole) -> Result<BuiltChecker> {
-        Ok(BuiltChecker {
-            program: self.tool(&checker.source, role.name())?,
-            protocol: checker.protocol,
-            role,
-        })
+        let program = self.tool(&checker.source, role.name())?;
+        let may_be_manager = (checker.protocol, role) == (Protocol::Cms, CheckerRole::Interactor);
+        let is_manager = may_be_manager && task::manager::is_manager(self, &program)?;
+        let role = if is_manager { CheckerRole::Manager } else { role };
+        Ok(BuiltChecker { program, protocol: checker.protocol, role })
     }
 
     /// Builds a submission. The author's own solutions may draw on the files beside them.
@@ -129,6 +129,7 @@ impl<'a> PreparedProblem<'a> {
             hidden: self.secrets.folders(),
             secrecy: None,
             mode: Mode::Judged,
+            prefers_cpp23: self.problem.prefers_cpp23,
             cancel,
         }
     }

@@ -203,6 +203,7 @@ impl<'a> PreparedProblem<'a> {
                 if !earned.is_whole() {
                     evidence.output = output.and_then(evidence::start);
                 }
+                evidence.team_message = said.team_message.filter(|_| !earned.is_whole());
                 verdict::of_checker(earned, said.message)
             }
         };

@@ -68,6 +68,11 @@ impl PreparedProblem<'_> {
         self.copy(data, "read the test", !self.problem.binary)
     }
 
+    /// An input byte for byte, as another judge would hand it over.
+    pub fn raw_input(&self, data: &Data) -> Result<File> {
+        self.copy(data, "read the test", false)
+    }
+
     fn copy(&self, data: &Data, action: &str, normalises: bool) -> Result<File> {
         let mut file = data.open(action)?;
         let is_large = file.metadata().context(action, data.path())?.len() > IN_MEMORY.0;

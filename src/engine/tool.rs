@@ -5,11 +5,11 @@ use std::time::Duration;
 
 use bstr::ByteSlice;
 
-use super::{PreparedProblem, evidence, verdict};
+use super::{PreparedProblem, evidence, test_data, verdict};
 use crate::build::Program;
 use crate::build::language::Source;
 use crate::problem::Test;
-use crate::runner::{Ending, RunOutcome};
+use crate::runner::{Ending, Invocation, RunOutcome};
 use crate::support::Cancel;
 use crate::support::diagnostic::{Diagnostic, Result};
 use crate::support::file::{head, memory_file, memory_file_with, rewound};
@@ -32,8 +32,9 @@ impl PreparedProblem<'_> {
 
     /// Generous, since they are there to end a fault and not to judge.
     pub(super) fn tool_limits(&self) -> Limits {
-        let cpu = self.time_limit.saturating_mul(5).max(Duration::from_secs(10));
-        let memory = self.problem.memory_limit.max(Size::mib(2048));
+        let stated = self.problem.tool_limits;
+        let cpu = stated.time.unwrap_or(self.time_limit.saturating_mul(5).max(Duration::from_secs(10)));
+        let memory = stated.memory.unwrap_or(self.problem.memory_limit.max(Size::mib(2048)));
         Limits { cpu, wall: cpu + Duration::from_secs(1), memory, output: Size::mib(512) }
     }
 
@@ -46,23 +47,38 @@ impl PreparedProblem<'_> {
         stdin: &File,
         cancel: &Cancel,
     ) -> Result<(RunOutcome, File)> {
-        let limits = self.tool_limits();
+        self.run_to_end(&tool.invoke(arguments, self.tool_limits()), role, stdin, cancel)
+    }
+
+    fn run_to_end(
+        &self,
+        tool: &Invocation,
+        role: &str,
+        stdin: &File,
+        cancel: &Cancel,
+    ) -> Result<(RunOutcome, File)> {
         let stdout = memory_file()?;
-        let outcome =
-            self.engine.runner.run(&tool.invoke(arguments, limits), stdin, Some(&stdout), cancel)?.outcome;
-        if let Some(broken) = verdict::of_limits(&outcome, &limits) {
+        let outcome = self.engine.runner.run(tool, stdin, Some(&stdout), cancel)?.outcome;
+        if let Some(broken) = verdict::of_limits(&outcome, &tool.spec.limits) {
             return Err(Diagnostic::new(format!("the {role} was stopped: {}", broken.reason())));
         }
         rewound(&stdout)?;
         Ok((outcome, stdout))
     }
 
-    /// Why the problem's validator with this index refuses a test's input, if it does.
-    pub fn objection(&self, validator: &Program, index: usize, test: &Test) -> Result<Option<String>> {
+    /// Why the problem's validator with this index refuses `input` for a test, if it does.
+    pub fn objection(
+        &self,
+        validator: &Program,
+        index: usize,
+        test: &Test,
+        input: &File,
+    ) -> Result<Option<String>> {
         let arguments = test.validator_args.get(index).map_or(&[][..], Vec::as_slice);
-        let input = self.input(&test.input)?;
+        let mut invocation = validator.invoke(arguments, self.tool_limits());
+        test_data::place_files(test, &mut invocation)?;
         let (outcome, stdout) =
-            self.run_tool(validator, "validator", arguments, &input, &self.engine.interrupt)?;
+            self.run_to_end(&invocation, "validator", rewound(input)?, &self.engine.interrupt)?;
         if matches!(outcome.ending, Ending::Exited(0 | 42)) {
             return Ok(None);
         }

@@ -70,6 +70,12 @@ pub fn is_compiled(path: &Path) -> bool {
         && matches!(&head, b"\x7fELF" | b"\xcf\xfa\xed\xfe" | b"\xca\xfe\xba\xbe" | b"MZ\x90\0")
 }
 
+/// Whether the file starts with `#!`.
+pub fn is_script(path: &Path) -> bool {
+    let start = || std::fs::File::open(path).map(|file| crate::support::file::head(&file, 16));
+    path.is_file() && start().is_ok_and(|start| crate::support::text::decode(&start).text.starts_with("#!"))
+}
+
 pub fn too_many(folder: &Path) -> Diagnostic {
     Diagnostic::new(format!("a problem may have at most {MAX_TESTS} tests, among {MAX_ENTRIES} files"))
         .at(folder)

@@ -3,7 +3,8 @@
 use super::Problem;
 use crate::build::language::Source;
 use crate::results::Verdict::{self, Ac, Ce, Je, Mle, Ole, Re, Skip, Tle, Wa};
-use crate::results::{Judgement, TestResult};
+use crate::results::{GroupResult, Judgement, TestResult};
+use crate::support::text::escape_line;
 use crate::support::units::show_points;
 
 /// A solution that the author filed under the verdict it must get.
@@ -35,6 +36,8 @@ pub enum ExpectedVerdict {
     Message { text: String, tests: Option<Vec<usize>> },
     /// The score of a subtask, or of the whole, lies in this range.
     Score { low: f64, high: f64, group: Option<String> },
+    /// These subtasks pass, and no others that carry points.
+    Groups(Vec<String>),
     /// It earns something, but not everything.
     Partial,
 }
@@ -96,16 +99,34 @@ impl ExpectedVerdict {
                 (!kept).then(|| format!("expected {} on some test, got none", list(verdicts)))
             }
             Self::Message { text, tests } => {
-                let kept = among(tests).iter().flat_map(|test| &test.message).any(|said| said.contains(text));
+                let kept = among(tests)
+                    .iter()
+                    .flat_map(|test| &test.message)
+                    .any(|said| said.contains(&escape_line(text)));
                 (!kept).then(|| format!("expected the checker to say `{text}`"))
             }
             Self::Score { low, high, group } => {
                 let of_group = |name: &String| judgement.groups.iter().find(|group| group.name == *name);
                 let score = group.as_ref().map_or(judgement.score, |name| Some(of_group(name)?.score));
-                score.filter(|score| !(low - 1e-6..=high + 1e-6).contains(score)).map(|score| {
+                // A third of the points may be written as it is shown.
+                let fits = |score: f64| {
+                    (low - 1e-6..=high + 1e-6).contains(&score) || show_points(score) == low.to_string()
+                };
+                score.filter(|&score| !fits(score)).map(|score| {
                     let range = if low == high { low.to_string() } else { format!("{low} to {high}") };
                     let place = group.as_ref().map(|name| format!(" in {name}")).unwrap_or_default();
                     format!("expected a score of {range}{place}, got {}", show_points(score))
+                })
+            }
+            Self::Groups(names) => {
+                let is_amiss = |group: &&GroupResult| match (names.contains(&group.name), group.verdict) {
+                    (true, verdict) => verdict != Ac,
+                    (false, verdict) => verdict == Ac && group.max_score > 0.0,
+                };
+                // With no score, some tests were left out, and no group is known to pass.
+                judgement.score.and(judgement.groups.iter().find(is_amiss)).map(|group| {
+                    let expected = if group.verdict == Ac { "fail" } else { "pass" };
+                    format!("expected the group {} to {expected}, got {}", group.name, group.verdict)
                 })
             }
             Self::Partial => judgement
@@ -157,6 +178,20 @@ impl JurySolution {
         self.promises
             .iter()
             .any(|expected| matches!(expected, Permitted { .. } | Required { .. } | Message { .. }))
+    }
+
+    /// Whether its promises speak of points, which are known only if it is judged past its first failure.
+    pub fn needs_score(&self) -> bool {
+        use ExpectedVerdict::{Groups, Partial, Score};
+        self.promises.iter().any(|expected| matches!(expected, Score { .. } | Groups(_) | Partial))
+    }
+
+    /// The texts that a checker must say of it.
+    pub fn expected_messages(&self) -> impl Iterator<Item = &str> {
+        self.promises.iter().filter_map(|expected| match expected {
+            ExpectedVerdict::Message { text, .. } => Some(text.as_str()),
+            _ => None,
+        })
     }
 
     /// Whether it got what its label promises. The error says what is amiss.

@@ -50,6 +50,9 @@ pub struct Parts {
     pub new_tests: Option<PathBuf>,
     /// The inputs that have no answer, each with the `answer` at which one would pair up with it.
     pub unanswered: Vec<Test>,
+    pub plan: Vec<super::PlannedTest>,
+    /// One for each group of `problem.toml`.
+    pub constraints: Vec<super::Constraints>,
 
     pub time_limit: TimeLimit,
     /// By default twice the time limit, plus a second.
@@ -75,6 +78,11 @@ pub struct Parts {
     pub needed_programs: Vec<NeededProgram>,
     /// Python runs under PyPy where it can, since the limits and the labels assume so.
     pub prefers_pypy: bool,
+    /// C++ is built as C++23, as the judge that the package was made for builds it.
+    pub prefers_cpp23: bool,
+    pub tool_limits: ToolLimits,
+    /// Whether what an ICPC checker tells the judges is kept from students, even if it tells them nothing.
+    pub hides_judge_messages: bool,
     pub feedback: Feedback,
 
     pub reference: Option<Source>,
@@ -82,6 +90,8 @@ pub struct Parts {
     pub validators: Vec<Source>,
     pub generator: Option<Source>,
     pub solutions: Vec<JurySolution>,
+    /// Inputs that a validator must reject. They are never judged.
+    pub invalid_inputs: Vec<Test>,
 }
 
 impl Parts {
@@ -107,6 +117,8 @@ impl Parts {
             scoring: Scoring::default(),
             new_tests: None,
             unanswered: Vec::new(),
+            plan: Vec::new(),
+            constraints: Vec::new(),
             time_limit: TimeLimit::Fixed(settings.time_limit.unwrap_or(Duration::from_secs(2))),
             wall_limit: settings.wall_limit,
             memory_limit: settings.memory_limit.unwrap_or(Size::mib(256)),
@@ -124,11 +136,15 @@ impl Parts {
             requirements: Requirements::default(),
             needed_programs: Vec::new(),
             prefers_pypy: false,
+            prefers_cpp23: false,
+            tool_limits: ToolLimits::default(),
+            hides_judge_messages: false,
             feedback: settings.feedback.unwrap_or_default(),
             reference: None,
             validators: Vec::new(),
             generator: None,
             solutions: Vec::new(),
+            invalid_inputs: Vec::new(),
         }
     }
 
@@ -176,6 +192,13 @@ pub struct NeededProgram {
     pub name: String,
     /// Points at the setting that needs it.
     pub place: Diagnostic,
+}
+
+/// What a package allows its checkers and validators, in place of the usual limits.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct ToolLimits {
+    pub time: Option<Duration>,
+    pub memory: Option<Size>,
 }
 
 /// How far the time limit should be from the filed solutions.

@@ -11,10 +11,13 @@ use crate::support::text::escape_line;
 const INPUT_LINES: usize = 10;
 
 pub fn mutants(strength: &Strength) -> String {
-    let Strength { problem, solution, mutants, rejected, runs, survivors } = strength;
+    let Strength { problem, solution, mutants, rejected, untried, runs, survivors } = strength;
     let share =
         (100 * rejected).checked_div(*mutants).map_or(String::new(), |percent| format!(" ({percent}%)"));
-    let headline = format!("the tests reject {rejected} of {}{share}", count(*mutants, "mutant"));
+    let mut headline = format!("the tests reject {rejected} of {}{share}", count(*mutants, "mutant"));
+    if *untried > 0 {
+        headline += &format!("; --budget left no time for {untried} more");
+    }
     let mut text =
         wrapped(&format!("{} ", style(escape_line(format!("{problem}, {solution}:"))).bold()), &headline, 2);
     let (killable, sturdy): (Vec<_>, Vec<_>) = survivors.iter().partition(|mutant| mutant.input.is_some());
@@ -45,8 +48,14 @@ pub fn mutants(strength: &Strength) -> String {
     }
     if !sturdy.is_empty() {
         text += &match runs {
+            Some(0) => {
+                "\nThese survive, and --budget left no time to search for inputs that kill them:\n".to_owned()
+            }
             Some(runs) => {
-                format!("\nThese also pass {}, and may be right:\n", count(*runs, "generated input"))
+                format!(
+                    "\nThese also pass {}, small and large, and may be right:\n",
+                    count(*runs, "generated input")
+                )
             }
             None => {
                 "\nThese survive; with a generator, inputs that kill them would be searched for:\n".to_owned()

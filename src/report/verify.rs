@@ -4,9 +4,9 @@ use std::time::Duration;
 
 use console::{Alignment, measure_text_width, pad_str, style};
 
-use super::{WIDTH, block, failure, paint, strip, wrapped};
-use crate::authoring::verify::record::{Labelled, Severity, Timing, Verification};
-use crate::results::Verdict;
+use super::{WIDTH, block, count, failure, paint, strip, wrapped};
+use crate::authoring::verify::record::{Labelled, Section, Severity, Timing, Verification};
+use crate::results::{TestResult, Verdict};
 use crate::support::text::escape_line;
 use crate::support::units::{show_points, show_time};
 
@@ -42,6 +42,7 @@ pub fn summary(verification: &Verification) -> String {
     let parts = [
         Some(format!("{kept}/{} solutions as labelled", verification.solutions.len())),
         verification.valid_inputs.map(|valid| format!("{valid}/{} inputs valid", verification.tests.len())),
+        verification.rejected_inputs.map(|rejected| format!("{} rejected", count(rejected, "invalid input"))),
         (warnings > 0).then(|| format!("{warnings} warning{}", if warnings == 1 { "" } else { "s" })),
     ];
     let parts: Vec<String> = parts.into_iter().flatten().collect();
@@ -80,10 +81,11 @@ fn rows(verification: &Verification) -> String {
     };
     let heading = start("Solution", " ".repeat(4), "Score".into(), "Time".into());
     let room = WIDTH.saturating_sub(heading.len()).max(1);
-    let folded = match verification.tests.len().div_ceil(room) {
-        0 | 1 => String::new(),
-        each => format!(", {each} to a mark"),
-    };
+    let columns = Columns::fitting(&verification.sections, room);
+    let each =
+        columns.as_ref().map_or(verification.tests.len().div_ceil(room), |columns| columns.tests_to_a_mark);
+    let folded = if each > 1 { format!(", {each} to a mark") } else { String::new() };
+    let tally = format!("Tests: {}{folded}", verification.tests.len());
     let row = |Labelled { judgement, as_expected, .. }: &Labelled| {
         let mark = as_expected.map_or("?", |kept| if kept { " " } else { "!" });
         let verdict = format!(
@@ -94,10 +96,64 @@ fn rows(verification: &Verification) -> String {
         let time = if judgement.tests.is_empty() { "-".into() } else { show_time(judgement.slowest()) };
         let start =
             start(&judgement.submission, verdict, judgement.score.map_or("-".into(), show_points), time);
-        (start + &strip(&judgement.tests, room)).trim_end().to_owned() + "\n"
+        let tests = &judgement.tests;
+        let marks = columns.as_ref().map_or_else(|| strip(tests, room), |columns| columns.marks(tests));
+        (start + &marks).trim_end().to_owned() + "\n"
     };
-    let heading = style(format!("{heading}Tests: {}{folded}", verification.tests.len())).dim();
-    format!("{heading}\n{}", verification.solutions.iter().map(row).collect::<String>())
+    let rows: String = verification.solutions.iter().map(row).collect();
+    let Some(columns) = &columns else { return format!("{}\n{rows}", style(heading + &tally).dim()) };
+    let legend = wrapped(&format!("{tally}. Groups: "), &columns.legend(), 2);
+    format!("{}\n{rows}{legend}", style(heading + columns.titles.join(" ").trim_end()).dim())
+}
+
+/// The marks of a problem with subtasks, in a column for each section.
+struct Columns<'a> {
+    sections: &'a [Section],
+    /// Each as wide as its column: the section's name, or its number where the names do not fit.
+    titles: Vec<String>,
+    tests_to_a_mark: usize,
+}
+
+impl<'a> Columns<'a> {
+    /// With as few tests to a mark as there is room for. Nothing if there are no sections, or far too many.
+    fn fitting(sections: &'a [Section], room: usize) -> Option<Self> {
+        let names: Vec<String> = sections.iter().map(|section| escape_line(&section.name)).collect();
+        let numbers: Vec<String> = (1..=sections.len()).map(|number| number.to_string()).collect();
+        let fit = |titles: &[String], tests_to_a_mark: usize| {
+            let padded = |(title, section): (&String, &Section)| {
+                fitted(title, section.tests.div_ceil(tests_to_a_mark))
+            };
+            let titles: Vec<String> = titles.iter().zip(sections).map(padded).collect();
+            (measure_text_width(&titles.join(" ")) <= room).then_some(Self {
+                sections,
+                titles,
+                tests_to_a_mark,
+            })
+        };
+        let largest = sections.iter().map(|section| section.tests).max()?;
+        (1..=largest).find_map(|each| fit(&names, each).or_else(|| fit(&numbers, each)))
+    }
+
+    fn marks(&self, mut tests: &[TestResult]) -> String {
+        let mut cells = Vec::new();
+        for (section, title) in self.sections.iter().zip(&self.titles) {
+            let own = tests.split_off(..section.tests).unwrap_or_default();
+            let marks = strip(own, section.tests.div_ceil(self.tests_to_a_mark));
+            cells.push(pad_str(&marks, measure_text_width(title), Alignment::Left, None).into_owned());
+        }
+        cells.join(" ")
+    }
+
+    fn legend(&self) -> String {
+        let entry = |(section, title): (&Section, &String)| {
+            let name = escape_line(&section.name);
+            let number =
+                if title.trim_end() == name { String::new() } else { format!("{}=", title.trim_end()) };
+            let points = section.points.map(|points| format!(" ({})", show_points(points)));
+            format!("{number}{name}{}", points.unwrap_or_default())
+        };
+        Vec::from_iter(self.sections.iter().zip(&self.titles).map(entry)).join(", ")
+    }
 }
 
 /// The matrix unfolded: a row for each test, and a column for each solution.

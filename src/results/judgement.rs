@@ -148,6 +148,9 @@ impl TestResult {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct Evidence {
+    /// What an ICPC checker tells a student in place of the test's `message`. It may be empty.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub team_message: Option<String>,
     /// The test's command line, or its arguments.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub command: Option<String>,

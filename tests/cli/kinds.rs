@@ -117,6 +117,24 @@ fn an_interactor_scores_under_each_protocol() {
 }
 
 #[test]
+fn a_cms_manager_reads_the_input_and_talks_through_named_pipes() {
+    let score = "if [ \"$reply\" = $((2 * n)) ]; then echo 1; else echo 0.25; echo odd >&2; fi";
+    let asks_first = format!("read n; exec 5<$1 6>$2; echo $n >&6; read reply <&5; {score}");
+    let only_listens = format!("read n; read reply <$1; {score}");
+    for (manager, start) in [(asks_first, "read n"), (only_listens, "n=21")] {
+        let place = Place::with_test("21\n", "");
+        place
+            .file("problem.toml", "interactor = {source = 'manager.sh', protocol = 'cms'}")
+            .file("manager.sh", manager);
+        assert_verdict(&place.solve("a.sh", format!("{start}; echo $((2 * n))"), ""), "AC");
+        let result = place.solve("a.sh", format!("{start}; echo $n"), "");
+        assert_fails(&result, "WA", "odd");
+        assert_eq!(result["score"], 25.0);
+        assert_verdict(&place.solve("a.sh", "exit 1", ""), "RE");
+    }
+}
+
+#[test]
 fn the_dialogue_shows_under_verbose() {
     needs!("python");
     let ran = example("interactive").judge("run -v -t sample").exits(0);

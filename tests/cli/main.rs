@@ -24,6 +24,7 @@ mod mutants;
 mod notebooks;
 mod packages;
 mod page;
+mod plan;
 mod projects;
 mod prompts;
 mod reports;

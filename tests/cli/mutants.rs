@@ -80,3 +80,22 @@ fn a_solution_that_fails_measures_nothing() {
     place.judge("verify --mutants --solution b.py").exits(2).says("accepted/a.py");
     place.judge("verify --save").exits(2).says("--mutants");
 }
+
+#[test]
+fn a_mutant_that_is_only_slow_meets_a_large_input() {
+    needs!("python");
+    let place = Place::with_test("1\n", "1\n");
+    place.file("problem.toml", "generator = 'gen.sh'\ntime_limit = 0.5").file("gen.sh", "echo $2");
+    place.file("a.py", "n = input()\nwhile n == '100' and False: pass\nprint(n)\n");
+    let strength = measured(&place, "--solution a.py --runs 3", 1);
+    let slow = strength["survivors"].as_array().unwrap().iter().find(|it| it["to"] == "True").unwrap();
+    assert_eq!(slow["input"], "100\n");
+}
+
+#[test]
+fn a_budget_bounds_the_trial_of_the_mutants_too() {
+    needs!("python");
+    let place = weak_problem("a.py", PYTHON);
+    let strength = measured(&place, "--budget 1ms", 0);
+    assert_eq!((&strength["mutants"], &strength["untried"]), (&0.into(), &4.into()));
+}

@@ -159,3 +159,86 @@ fn python_runs_under_pypy_where_it_can_and_python_2_is_a_missing_language() {
     place.file("submissions/accepted/old.py", "#!/usr/bin/env python2\nprint raw_input()");
     place.judge("verify").exits(2).says("add `[languages.python2]`");
 }
+
+#[test]
+fn a_legacy_package_may_have_old_flags_and_stray_files() {
+    let files = [
+        ("problem.yaml", "validation: custom"),
+        (
+            "data/testdata.yaml",
+            "grader_flags: no_errors\ninput_validator_flags: {name: valid, flags: abc}\n\
+            output_validator_flags: {name: check, flags: -s}",
+        ),
+        ("data/secret/-old.in", "x\n"),
+        ("data/secret/-old.ans", "y\n"),
+        ("input_validators/valid.sh", "grep -q \"[$1]\" && exit 42"),
+        ("input_validators/notes.rst", "Checks the letter."),
+        ("output_validators/check.sh", "[ $4 = -s ] && cmp - $2 && exit 42"),
+        ("output_validators/figures/plot.png", ""),
+        ("submissions/accepted/cat.sh", "cat"),
+        ("submissions/accepted/-draft.sh", "exit 1"),
+    ];
+    assert_eq!(verified(&[&TESTS, &files]), ["accepted/cat.sh AC 100.0"]);
+}
+
+#[test]
+fn validators_get_what_2025_promises_and_students_only_the_teams_message() {
+    let place = Place::new();
+    package(&place, "p", "problem_format_version: 2025-09\nlimits: {time_limit: 5}");
+    let check = "cmp -s - $2 && exit 42; { seq 30000; echo 'far out'; } > $3/judgemessage.txt\n\
+        [ $(cat $1) = a ] && echo try again > $3/teammessage.txt; exit 43";
+    place
+        .file("p/output_validator/check.sh", check)
+        .file("p/input_validators/valid.sh", "[ \"$*\" = 'first second' ] && exit 42")
+        .file("p/data/test_group.yaml", "input_validator_args: [first]\nargs: [second]")
+        .file("p/submissions/wrong_answer/x.sh", "echo x")
+        .file("p/submissions/submissions.yaml", "wrong_answer/x.sh: {message: far out}");
+    place.judge("verify -p p").exits(0).says("3/3 inputs valid");
+
+    place.file("p/data/sample/2.in", "d\n").file("p/data/sample/2.ans", "d\n");
+    place
+        .file("class/ada.sh", "echo x")
+        .file("class/bo.sh", "tr d x")
+        .judge("grade class -p p --out out")
+        .exits(0);
+    let letters = place.path("out/feedback").read_dir().unwrap();
+    let letters: String = letters.map(|it| std::fs::read_to_string(it.unwrap().path()).unwrap()).collect();
+    assert!(letters.contains("try again") && !letters.contains("1 / 2 / 3"), "{letters}");
+
+    place.file(
+        "p/problem.yaml",
+        "problem_format_version: 2025-09\nlimits: {time_limit: 5, validation_time: 0.1}",
+    );
+    place.file("p/output_validator/check.sh", "while ((SECONDS < 5)); do :; done; exit 42");
+    assert_fails(&place.solve("a.sh", "cat", "-p p -t sample/1"), "JE", "100 ms");
+}
+
+#[test]
+fn a_package_takes_cpp_23() {
+    needs!("cpp");
+    let place = Place::new();
+    package(&place, ".", "");
+    let source = "#include <cstdio>\n#if __cplusplus > 202002\nint main() { putchar(getchar()); }\n#endif";
+    assert_verdict(&place.solve("a.cpp", source, "--time-limit 5 -t sample"), "AC");
+}
+
+#[test]
+fn a_polygon_checker_is_told_the_group_and_an_interactor_is_not() {
+    let manifest = r#"<problem><judging><testset name="tests">
+        <time-limit>5000</time-limit><memory-limit>268435456</memory-limit><tests><test group="g"/></tests>
+        <input-path-pattern>%d</input-path-pattern><answer-path-pattern>%d.a</answer-path-pattern></testset></judging>
+        <assets><checker><source path="check.sh"/></checker><interactor><source path="talk.sh"/></interactor>
+        <solutions><solution tag="main"><source path="a.sh"/></solution></solutions></assets></problem>"#;
+    let files = [("problem.xml", manifest), ("1", ""), ("a.sh", ":"), ("talk.sh", "[ $# = 3 ]")];
+    let new = [("check.sh", "[ \"${*:4}\" = '--testset tests --group g' ]")];
+    let old = [("check.sh", "[ $# = 3 ]"), ("files/testlib.h", "void registerTestlibCmd();")];
+    assert_eq!([verified(&[&files, &new]), verified(&[&files, &old])], [["main/a.sh AC 100.0"]; 2]);
+
+    let place = Place::new();
+    let under_pypy = manifest.replace(r#""a.sh""#, r#""a.py" type="python.pypy3-64""#);
+    for (name, content) in [&files[..], &new, &[("problem.xml", &under_pypy), ("a.py", "")]].concat() {
+        place.file(name, content);
+    }
+    let result = place.judge("run --format json").first();
+    assert!(result["language"] == "pypy" || result["message"].to_string().contains("pypy3"), "{result:#}");
+}

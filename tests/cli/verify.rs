@@ -125,3 +125,70 @@ fn a_thin_margin_is_a_warning_with_a_better_limit() {
         .file("solutions/time_limit_exceeded/near.py", burning(1.3));
     place.judge("verify --time-limit 1").exits(0).says("less than 1.5 times the time limit");
 }
+
+#[test]
+fn groups_have_constraints_expected_scores_and_columns() {
+    let place = Place::new();
+    let manifest = |expect: &str| {
+        let groups =
+            "group = [{name = 'small', points = 30, validator_args = ['5']}, {name = 'large', points = 70}]";
+        place.file(
+            "problem.toml",
+            format!("validator = 'valid.sh'\ntime_limit = 0.3\n{groups}\n[expect]\n{expect}"),
+        )
+    };
+    place.file("valid.sh", "read n; ((n <= ${1:-9}))").file("solutions/accepted/cat.sh", "cat");
+    place.file("solutions/partially_accepted/low.sh", "tr 9 0");
+    let test = |name: &str, text: &str| {
+        place.file(&format!("tests/{name}.in"), text).file(&format!("tests/{name}.out"), text)
+    };
+    for (name, text) in
+        [("sample/1", "1\n"), ("small/1", "2\n"), ("small/2", "5\n"), ("large/1", "8\n"), ("large/2", "9\n")]
+    {
+        test(name, text);
+    }
+    place.file("tests/invalid/big.in", "10\n").file("tests/invalid/small/big.in", "6\n");
+    let ran =
+        manifest("'partially_accepted/low.sh' = ['small']\n'accepted/cat.sh' = 100").judge("verify").exits(0);
+    ran.says("  sample small large\n")
+        .says("  .      ..    .W\n")
+        .says("small (30), large (70)")
+        .says("2 invalid inputs");
+
+    manifest("'partially_accepted/low.sh' = 70")
+        .judge("verify")
+        .exits(1)
+        .says("expected a score of 70, got 30");
+    manifest("'partially_accepted/low.sh' = []")
+        .judge("verify")
+        .exits(1)
+        .says("expected the group small to fail");
+    manifest("'partially_accepted/low.sh' = ['smal']").judge("verify").exits(2).says("did you mean `small`?");
+    manifest("'partial/low.sh' = 30").judge("verify").exits(2).says("problem.toml:5:");
+    manifest("").file("tests/invalid/fine.in", "6\n").judge("verify").exits(1).says("accepts invalid/fine");
+    test("small/2", "6\n").judge("verify").exits(1).says("small/2 is not a valid input under `5`");
+}
+
+#[test]
+fn the_score_of_a_solution_that_times_out_is_checked_too() {
+    let place = sound();
+    place.file("solutions/time_limit_exceeded/a.sh", "grep 2 || while ((SECONDS < 9)); do :; done");
+    place.file("problem.toml", "time_limit = 0.2\nexpect = {'time_limit_exceeded/a.sh' = 0}");
+    place.judge("verify").exits(1).says("expected a score of 0, got 50");
+}
+
+#[test]
+fn the_validator_also_sees_files_as_they_are_saved() {
+    let place = sound();
+    place.file("2.in", "2\r\n").file("invalid/crlf.in", "2\r\n");
+    place.judge("verify").exits(0).says("rejects 2 as saved on disk").says("1 invalid input");
+
+    let package = Place::new();
+    package.file("problem.yaml", "problem_format_version: 2025-09\nlimits: {time_limit: 1}");
+    package
+        .file("data/secret/1.in", "1\n")
+        .file("data/secret/1.ans", "1\n")
+        .file("data/invalid_input/x.in", "x\n");
+    package.file("input_validators/v.sh", "grep -q 1 && exit 42; exit 43").judge("verify").exits(0);
+    package.file("input_validators/v.sh", "exit 42").judge("verify").exits(1).says("accepts invalid_input/x");
+}

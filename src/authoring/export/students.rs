@@ -13,8 +13,8 @@ use crate::support::archive::ZipMember;
 use crate::support::diagnostic::{Diagnostic, Result};
 
 /// The keys that name secrets, or that only make sense with them.
-const SECRET_KEYS: [&str; 7] =
-    ["reference", "validator", "generator", "group", "manual", "feedback", "points"];
+const SECRET_KEYS: [&str; 9] =
+    ["reference", "validator", "generator", "generate", "expect", "group", "manual", "feedback", "points"];
 
 pub fn package(problems: &[Problem]) -> Result<Package> {
     let mut package = Package::default();

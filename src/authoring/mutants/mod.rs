@@ -1,6 +1,7 @@
 //! Measures a problem's tests by how many small changes to an accepted solution they reject.
 
 mod changes;
+mod search;
 
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
@@ -8,10 +9,11 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
 use changes::{Change, LANGUAGES, changes};
+use search::Search;
 
-use super::stress::{Budget, Failing, Observer, StressRun, lossy, save, shrink};
+use super::stress::{Budget, Observer, StressRun, lossy, save};
 use crate::authoring::stress::record::{Strength, Survivor};
-use crate::authoring::{Example, TestWriter, Tools};
+use crate::authoring::{TestWriter, Tools};
 use crate::build::language::{Files, Source};
 use crate::build::{BuildError, Program};
 use crate::engine::Engine;
@@ -22,8 +24,6 @@ use crate::support::{atomic, text};
 
 /// So many of a mutant's tests may be put off for being slow.
 const PUT_OFF: usize = 2;
-/// Inputs that are made at a time, for all the survivors to try.
-const ROUND: usize = 10;
 
 /// The accepted solutions that can be mutated, with those that are quickest to build first.
 pub fn candidates<'a>(engine: &Engine, problem: &'a Problem) -> Vec<&'a JurySolution> {
@@ -42,15 +42,17 @@ fn language_of<'a>(engine: &Engine, source: &'a Source) -> Option<(usize, &'a Fi
     Some((LANGUAGES.iter().position(|name| *name == language.name)?, files))
 }
 
-/// Inputs that kill survivors become tests, if there is a writer.
+/// Inputs that kill survivors become tests, if there is a writer. With `whole`, all of it ends after that long.
 pub fn measure(
     tools: &Tools,
     (name, source): (&str, &Source),
     budget: Budget,
+    whole: Option<Duration>,
     mut writer: Option<&mut TestWriter>,
     observe: Observer,
 ) -> Result<Strength> {
     let (engine, problem) = (tools.prepared.engine, tools.prepared.problem);
+    let end = whole.map(|whole| Instant::now() + whole);
     let (language, files) = language_of(engine, source).ok_or_else(|| {
         Diagnostic::new(format!("{name} cannot be mutated"))
             .help("choose a single file in C, C++, Java, Python or Rust, whose toolchain is installed")
@@ -65,8 +67,18 @@ pub fn measure(
     };
     let (original, times) = mutation.baseline(name)?;
 
-    let (changes, done) = (changes(&text, LANGUAGES[language]), AtomicUsize::new(0));
+    // Half of the time is kept for the search. If the rest is too short, the mutants tried are from all over the file.
+    let share = if problem.generator.is_some() { 2 } else { 1 };
+    let deadline = end.map(|end| Instant::now() + end.saturating_duration_since(Instant::now()) / share);
+    let mut changes = changes(&text, LANGUAGES[language]);
+    if deadline.is_some() {
+        fastrand::Rng::with_seed(budget.seed).shuffle(&mut changes);
+    }
+    let done = AtomicUsize::new(0);
     let fates = engine.each(&changes, |change| {
+        if deadline.is_some_and(|deadline| Instant::now() >= deadline) {
+            return Ok(None);
+        }
         observe(format!("{name}: mutant {} of {}", done.fetch_add(1, Relaxed) + 1, changes.len()));
         let Some(program) = mutation.build(&change.apply(&text))? else { return Ok(None) };
         let rejected = mutation.rejects(&program, &times).map_err(|error| mutation.locate(error, change))?;
@@ -74,11 +86,15 @@ pub fn measure(
     });
     let fates: Vec<_> = fates.into_iter().filter_map(Result::transpose).collect::<Result<_>>()?;
     let mutants = fates.len();
-    let (changes, programs): (Vec<_>, Vec<_>) = fates.into_iter().flatten().unzip();
+    let untried = changes.len() - done.into_inner();
+    let mut alive: Vec<_> = fates.into_iter().flatten().collect();
+    alive.sort_by_key(|(change, _)| change.offset);
+    let (changes, programs): (Vec<_>, Vec<_>) = alive.into_iter().unzip();
 
-    let mut killers = vec![None; programs.len()];
     let stress = StressRun { tools, program: &original, budget, observe };
-    let runs = problem.generator.is_some().then(|| kill(&stress, &programs, &mut killers)).transpose()?;
+    let search = problem.generator.is_some().then(|| Search::run(&stress, &programs, end)).transpose()?;
+    let runs = search.as_ref().map(|search| search.runs);
+    let killers = search.map_or_else(|| vec![None; programs.len()], |search| search.killers);
     let mut survivors = Vec::new();
     for (change, killer) in changes.into_iter().zip(killers) {
         let (line, column) = mutation.locate(Diagnostic::new(""), &change).position.unwrap_or_default();
@@ -94,6 +110,7 @@ pub fn measure(
         solution: name.to_owned(),
         mutants,
         rejected,
+        untried,
         runs,
         survivors,
     })
@@ -192,46 +209,4 @@ impl MutationRun<'_> {
 /// To a package, a test that was awarded points is accepted, however few they are.
 fn is_rejection(result: &TestResult) -> bool {
     result.verdict != Verdict::Ac && result.points.is_none()
-}
-
-/// Fills in an input that kills each survivor, as far as the budget goes, and tells how many were generated.
-/// `original` is the stress run of the solution itself.
-fn kill(original: &StressRun, survivors: &[Program], killers: &mut [Option<Example>]) -> Result<usize> {
-    let StressRun { tools, budget, observe, .. } = *original;
-    let (engine, mut deadline, mut runs) = (tools.prepared.engine, Instant::now() + budget.searching, 0);
-    let stress = |survivor: usize| StressRun { program: &survivors[survivor], ..*original };
-    while runs < budget.runs && killers.contains(&None) && Instant::now() < deadline {
-        let alive: Vec<usize> = (0..survivors.len()).filter(|&it| killers[it].is_none()).collect();
-        observe(format!("input {} of {}, against {} survivors", runs + 1, budget.runs, alive.len()));
-        let calls: Vec<_> = (runs..budget.runs.min(runs + ROUND)).map(|it| budget.call(it)).collect();
-        let examples =
-            engine.each(&calls, |&it| tools.example(it)).into_iter().collect::<Result<Vec<_>>>()?;
-        let finds = engine.each(&alive, |&survivor| {
-            let attempt = |(example, call)| Some((stress(survivor).attempt(example).transpose()?, call));
-            examples.iter().zip(calls.iter().copied()).find_map(attempt)
-        });
-        runs += calls.len();
-
-        let began = Instant::now();
-        for (&survivor, (failing, call)) in alive.iter().zip(finds).filter_map(|(it, find)| Some((it, find?)))
-        {
-            if killers[survivor].is_some() {
-                continue;
-            }
-            let (Failing { example, .. }, _) = shrink::shrink(&stress(survivor), failing?, call);
-            if let Some(Failing { result, .. }) = original.attempt(&example)? {
-                let error =
-                    Diagnostic::new(format!("the solution itself gets {} on a new input", result.verdict));
-                return Err(error.help("see what `judge stress` says of it"));
-            }
-            killers[survivor] = Some(example.clone());
-            // One input often kills several, which keeps the new tests few.
-            let rest: Vec<usize> = alive.iter().copied().filter(|&it| killers[it].is_none()).collect();
-            for (&other, failing) in rest.iter().zip(engine.each(&rest, |&it| stress(it).attempt(&example))) {
-                killers[other] = failing?.map(|failing| failing.example);
-            }
-        }
-        deadline += began.elapsed();
-    }
-    Ok(runs)
 }

@@ -62,6 +62,8 @@ pub struct Strength {
     /// Those that compile.
     pub mutants: usize,
     pub rejected: usize,
+    /// The changes for which `--budget` left no time.
+    pub untried: usize,
     /// The generated inputs that the survivors were tried on. Null without a generator.
     pub runs: Option<usize>,
     pub survivors: Vec<Survivor>,

@@ -1,13 +1,16 @@
-//! The tests themselves: whether they are valid, and whether any is empty or there twice.
+//! The tests themselves: whether they are valid and current, and whether any is empty or there twice.
 
 use std::collections::HashMap;
+use std::fs::File;
 
 use super::{Verifier, some_of};
+use crate::authoring::plan::Plan;
 use crate::authoring::verify::record::{Severity, Verification};
 use crate::build::Program;
-use crate::engine::PreparedProblem;
+use crate::engine::{Engine, PreparedProblem};
 use crate::problem::{Expectations, Test};
 use crate::support::diagnostic::{Diagnostic, Result};
+use crate::support::text::escape_line;
 use crate::support::{Data, digest};
 
 /// Invalid inputs that are told of one by one.
@@ -29,13 +32,23 @@ impl Verifier<'_> {
         if validators.is_empty() {
             return;
         }
+        if validators.len() == self.problem.validators.len() {
+            self.try_invalid_inputs(prepared, &validators, found);
+        }
         let tests: Vec<&Test> = self.used().collect();
-        let objections = prepared.engine.each(&tests, |test| objection(prepared, &validators, test));
-        found.valid_inputs = Some(objections.iter().filter(|it| matches!(it, Ok(None))).count());
+        let objections = prepared
+            .engine
+            .each(&tests, |test| objection(prepared, &validators, test, &prepared.input(&test.input)?));
+        let valid = tests.iter().zip(&objections).filter(|(_, objection)| matches!(objection, Ok(None)));
+        let valid: Vec<&Test> = valid.map(|(test, _)| *test).collect();
+        found.valid_inputs = Some(valid.len());
+        try_as_on_disk(prepared, &validators, &valid, found);
         let mut faults = tests.iter().zip(objections).filter_map(|(test, objection)| match objection {
-            Ok(said) => {
-                Some((test, Severity::Unsound, format!("{} is not a valid input: {}", test.name, said?)))
-            }
+            Ok(said) => Some((
+                test,
+                Severity::Unsound,
+                format!("{} is not a valid input{}: {}", test.name, under(test), said?),
+            )),
             Err(error) => Some((test, Severity::Unchecked, format!("{}: {}", test.name, error.message))),
         });
         for (test, severity, message) in faults.by_ref().take(IN_FULL) {
@@ -44,6 +57,42 @@ impl Verifier<'_> {
         let (names, severities): (Vec<_>, Vec<_>) = faults.map(|it| (&it.0.name, it.1)).unzip();
         if let Some(severity) = severities.into_iter().max() {
             found.note(severity, Diagnostic::new(format!("nor does the validator pass {}", some_of(&names))));
+        }
+    }
+
+    /// They are passed on byte for byte, since a line end may be just what is wrong with one.
+    fn try_invalid_inputs(
+        &self,
+        prepared: &PreparedProblem,
+        validators: &[(usize, Program)],
+        found: &mut Verification,
+    ) {
+        let tests = &self.problem.invalid_inputs;
+        let objections = prepared
+            .engine
+            .each(tests, |test| objection(prepared, validators, test, &prepared.raw_input(&test.input)?));
+        found.rejected_inputs = Some(objections.iter().filter(|said| matches!(said, Ok(Some(_)))).count())
+            .filter(|_| !tests.is_empty());
+        for (test, objection) in tests.iter().zip(objections) {
+            match objection {
+                Ok(Some(_)) => {}
+                Ok(None) => {
+                    let fault = Diagnostic::new(format!(
+                        "the validator accepts {}{}, which it must reject",
+                        test.name,
+                        under(test)
+                    ));
+                    found.note(Severity::Unsound, fault.at(test.input.path()));
+                }
+                Err(error) => found.note(Severity::Unchecked, error.at(test.input.path())),
+            }
+        }
+    }
+
+    pub(super) fn check_plan(&self, engine: &Engine, found: &mut Verification) {
+        match Plan::survey(engine, self.problem) {
+            Ok(plan) => plan.staleness().into_iter().for_each(|fault| found.note(Severity::Unsound, fault)),
+            Err(error) => found.note(Severity::Unchecked, error),
         }
     }
 
@@ -82,8 +131,46 @@ fn objection(
     prepared: &PreparedProblem,
     validators: &[(usize, Program)],
     test: &Test,
+    input: &File,
 ) -> Result<Option<String>> {
-    validators.iter().find_map(|(index, it)| prepared.objection(it, *index, test).transpose()).transpose()
+    validators
+        .iter()
+        .find_map(|(index, it)| prepared.objection(it, *index, test, input).transpose())
+        .transpose()
+}
+
+/// Programs get each input normalised here, which hides a flaw that would show on any other judge.
+fn try_as_on_disk(
+    prepared: &PreparedProblem,
+    validators: &[(usize, Program)],
+    valid: &[&Test],
+    found: &mut Verification,
+) {
+    let objections = prepared.engine.each(valid, |test| {
+        let normalised = digest::of_file(prepared.input(&test.input).ok()?).ok();
+        if normalised == digest(&test.input) {
+            return None;
+        }
+        objection(prepared, validators, test, &prepared.raw_input(&test.input).ok()?).ok()?
+    });
+    let rejected: Vec<_> =
+        valid.iter().zip(objections).filter_map(|(test, said)| Some((test, said?))).collect();
+    if let Some((first, said)) = rejected.first() {
+        let names: Vec<&String> = rejected.iter().map(|(test, _)| &test.name).collect();
+        let warning =
+            Diagnostic::new(format!("the validator rejects {} as saved on disk: {said}", some_of(&names)));
+        let help =
+            "save each as UTF-8 with LF line ends and a final newline, which is how programs get it here";
+        found.note(Severity::Warning, warning.at(first.input.path()).help(help));
+    }
+}
+
+/// The validator's arguments, to follow a test's name.
+fn under(test: &Test) -> String {
+    match test.validator_args.first() {
+        Some(words) if !words.is_empty() => format!(" under `{}`", escape_line(words.join(" "))),
+        _ => String::new(),
+    }
 }
 
 fn digest(data: &Data) -> Option<blake3::Hash> {

@@ -55,10 +55,14 @@ impl Verifier<'_> {
     }
 
     fn extent(&self, solution: &JurySolution) -> Extent {
-        let first_failure_decides = !matches!(self.problem.scoring.root().rule, Rule::Graded { .. });
+        let scoring = &self.problem.scoring;
+        // The matrix is there to show which subtasks a slow solution still gets.
+        let has_subtasks = scoring.groups.iter().any(|group| group.listed);
+        let first_failure_decides = !matches!(scoring.root().rule, Rule::Graded { .. }) && !has_subtasks;
         if solution.needs_every_test() {
             Extent::Every
-        } else if solution.must_time_out && first_failure_decides && !self.thorough {
+        } else if solution.must_time_out && first_failure_decides && !solution.needs_score() && !self.thorough
+        {
             // Each further time-out would cost a whole time limit.
             Extent::ToFirstFailure
         } else {

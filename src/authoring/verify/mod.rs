@@ -6,7 +6,7 @@ mod labels;
 pub mod record;
 mod timing;
 
-use crate::authoring::verify::record::{Severity, Verification};
+use crate::authoring::verify::record::{Section, Severity, Verification};
 use crate::engine::{Engine, Event, PreparedProblem, Submission};
 use crate::problem::{JurySolution, Problem};
 use crate::support::diagnostic::{Diagnostic, Result};
@@ -43,13 +43,21 @@ impl<'a> Verifier<'a> {
     pub fn run(&self, engine: &Engine, listen: &mut (dyn FnMut(Event) + Send)) -> Result<Verification> {
         let problem = self.problem;
         let tests = self.tests.iter().map(|&index| problem.tests[index].name.clone()).collect();
-        let mut found = Verification { problem: problem.name.clone(), tests, ..Verification::default() };
+        let mut found = Verification {
+            problem: problem.name.clone(),
+            tests,
+            sections: self.sections(),
+            ..Verification::default()
+        };
         problem.faults.iter().for_each(|fault| found.note(Severity::Unchecked, fault.clone()));
         let warnings = problem.warnings.iter().chain(&problem.remarks).cloned();
         warnings
             .chain(self.omissions())
             .chain(self.odd_tests())
             .for_each(|it| found.note(Severity::Warning, it));
+        if problem.faults.is_empty() {
+            self.check_plan(engine, &mut found);
+        }
         let prepared = match self.uses_every_test() {
             _ if self.tests.is_empty() => return Ok(found),
             true => PreparedProblem::measured(engine, problem, listen),
@@ -65,6 +73,29 @@ impl<'a> Verifier<'a> {
             Err(error) => found.note(Severity::Unchecked, error),
         }
         if engine.interrupt.is_cancelled() { Err(Diagnostic::new("interrupted")) } else { Ok(found) }
+    }
+
+    /// The tests in runs of one subtask each, or no runs if there are no subtasks.
+    fn sections(&self) -> Vec<Section> {
+        let scoring = &self.problem.scoring;
+        if !scoring.groups.iter().any(|group| group.listed) {
+            return Vec::new();
+        }
+        let section_of = |&index: &usize| {
+            let test = &self.problem.tests[index];
+            let subtask =
+                scoring.lineage(test.group).map(|group| &scoring.groups[group]).find(|group| group.listed);
+            let loose = if test.sample { "sample" } else { "other" };
+            subtask
+                .map_or((loose, None), |group| (group.name.trim_start_matches("secret/"), Some(group.points)))
+        };
+        let sections: Vec<_> = self.tests.iter().map(section_of).collect();
+        let section = |run: &[(&str, Option<f64>)]| Section {
+            name: run[0].0.to_owned(),
+            points: run[0].1,
+            tests: run.len(),
+        };
+        sections.chunk_by(|a, b| a == b).map(section).collect()
     }
 
     fn omissions(&self) -> impl Iterator<Item = Diagnostic> {

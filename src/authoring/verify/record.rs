@@ -12,8 +12,13 @@ pub struct Verification {
     /// The names of the tests that were used.
     #[serde(skip)]
     pub tests: Vec<String>,
+    #[serde(skip)]
+    pub sections: Vec<Section>,
     /// How many inputs the validators passed, if there are any validators.
     pub valid_inputs: Option<usize>,
+    /// How many of the invalid inputs they rejected, if there are any of those.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub rejected_inputs: Option<usize>,
     pub timing: Option<Timing>,
     pub findings: Vec<Finding>,
     #[serde(skip)]
@@ -31,6 +36,15 @@ impl Verification {
             self.findings.push(finding);
         }
     }
+}
+
+/// Tests that follow one another, and are in the same subtask or in none.
+#[derive(Clone, Debug)]
+pub struct Section {
+    pub name: String,
+    /// Only a subtask has any.
+    pub points: Option<f64>,
+    pub tests: usize,
 }
 
 /// A solution's result, beside the label that it was filed under.

@@ -3,18 +3,25 @@
 use std::fs::File;
 use std::path::PathBuf;
 
-use super::Pass;
-use super::protocol::{self, ANSWER, CheckerResult, CheckerRole, FEEDBACK, INPUT, NEXT_PASS, OUTPUT, Reply};
+use bstr::ByteSlice;
+
+use super::protocol::{
+    self, ANSWER, CheckerResult, CheckerRole, FEEDBACK, INPUT, JUDGE_MESSAGE, NEXT_PASS, OUTPUT, Reply,
+};
+use super::{Pass, manager};
 use crate::build::Program;
 use crate::engine::{evidence, test_data, verdict};
-use crate::problem::Protocol;
+use crate::problem::{JurySolution, Problem, Protocol};
 use crate::runner::{Content, Finished, Invocation};
 use crate::support::diagnostic::{Context, Diagnostic, Result};
 use crate::support::file::{empty_input, head, memory_file, seal};
+use crate::support::text::escape_line;
 use crate::support::units::Limits;
 
 /// More than any reply needs.
 const REPLY_BYTES: usize = 64 << 10;
+/// What the ICPC format lets a validator write.
+const FEEDBACK_BYTES: usize = 8 << 20;
 
 /// A checker or an interactor, ready to run.
 pub struct BuiltChecker {
@@ -78,15 +85,22 @@ impl BuiltChecker {
         };
         let stdout = memory_file()?;
         let finished = pass.prepared.engine.runner.run(&program, stdin, Some(&stdout), pass.run.cancel)?;
-        self.read(&finished, Some(Outputs { judged: output, printed: &stdout }), &program.spec.limits)
+        self.read(pass, &finished, Some(Outputs { judged: output, printed: &stdout }), &program.spec.limits)
     }
 
     /// With the files and the arguments that its protocol promises it, but for the output.
     pub fn invocation<'a>(&self, pass: &Pass<'a>) -> Result<Invocation<'a>> {
         let test = pass.run.test;
+        let limits = pass.prepared.tool_limits();
         let mut arguments = protocol::arguments(self.protocol, self.role).to_vec();
-        arguments.extend(test.checker_args.iter().map(String::as_str));
-        let mut program = self.program.invoke(&arguments, pass.prepared.tool_limits());
+        // A testlib interactor would take a further argument for the name of a report.
+        if self.protocol == Protocol::Icpc || self.role == CheckerRole::Checker {
+            arguments.extend(test.checker_args.iter().map(String::as_str));
+        }
+        let mut program = match self.role {
+            CheckerRole::Manager => manager::invoke(&self.program, limits),
+            CheckerRole::Checker | CheckerRole::Interactor => self.program.invoke(&arguments, limits),
+        };
         program.keeps_folder = true;
         test_data::place_files(test, &mut program)?;
         program.place(INPUT, Content::File(pass.input));
@@ -101,7 +115,13 @@ impl BuiltChecker {
     }
 
     /// An error is the checker's own failure, with its standard error.
-    pub fn read(&self, finished: &Finished, outputs: Option<Outputs>, limits: &Limits) -> Result<Checked> {
+    pub fn read(
+        &self,
+        pass: &Pass,
+        finished: &Finished,
+        outputs: Option<Outputs>,
+        limits: &Limits,
+    ) -> Result<Checked> {
         let outcome = &finished.outcome;
         let blame = |cause: String| {
             Diagnostic::new(evidence::with_stderr(
@@ -115,18 +135,38 @@ impl BuiltChecker {
         let mut feedback = Vec::new();
         for &name in protocol::feedback_files(self.protocol) {
             if let Some(file) = finished.open(format!("{FEEDBACK}{name}"))? {
-                feedback.push((name, head(&file, REPLY_BYTES)));
+                feedback.push((name, head(&file, FEEDBACK_BYTES)));
             }
         }
+        let redirected =
+            if self.role == CheckerRole::Manager { finished.open(manager::STDOUT)? } else { None };
+        let printed = outputs.map(|outputs| outputs.printed).or(redirected.as_ref());
         let reply = Reply {
             ending: outcome.ending,
-            stdout: &outputs.map(|outputs| head(outputs.printed, REPLY_BYTES)).unwrap_or_default(),
+            stdout: &printed.map(|file| head(file, REPLY_BYTES)).unwrap_or_default(),
             stderr: &outcome.stderr,
             feedback: &feedback,
             output: &|| outputs.map(|outputs| head(outputs.judged, usize::MAX)).unwrap_or_default(),
         };
-        let result = protocol::read(self.protocol, self.role, &reply).map_err(blame)?;
+        let mut result = protocol::read(self.protocol, self.role, &reply).map_err(blame)?;
+        let problem = pass.prepared.problem;
+        if let Some((message, whole)) = result.message.as_mut().zip(reply.file(JUDGE_MESSAGE)) {
+            add_sought_texts(message, whole, problem);
+        }
+        if problem.hides_judge_messages && result.message.is_some() {
+            result.team_message.get_or_insert_default();
+        }
         Ok(Checked { result, next_pass: next_pass(finished)? })
+    }
+}
+
+/// A message is cut short, and must not lose a text that a solution's label expects of it.
+fn add_sought_texts(message: &mut String, whole: &[u8], problem: &Problem) {
+    let sought = problem.solutions.iter().flat_map(JurySolution::expected_messages);
+    for text in sought.filter(|text| whole.contains_str(text)).map(escape_line) {
+        if !message.contains(&text) {
+            *message += &format!(" {text}");
+        }
     }
 }
 

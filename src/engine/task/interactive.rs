@@ -22,17 +22,17 @@ pub fn run(pass: &Pass, interactor: &BuiltChecker) -> Result<PassOutcome> {
         records: pass.run.dialogue,
         has_failed: &|outcome| pass.failure(outcome).is_some(),
         accepts: &|finished| {
-            interactor.read(finished, None, &limits).is_ok_and(|checked| checked.result.accepted)
+            interactor.read(pass, finished, None, &limits).is_ok_and(|checked| checked.result.accepted)
         },
     };
     let ended = pass.prepared.engine.runner.run_pair(&pair, pass.run.cancel)?;
 
     let mut finding = match pass.failure(&ended.solution) {
         Some(failure) if ended.was_waiting => {
-            Finding::Decided(after_waiting(failure, &ended, interactor, &limits)?)
+            Finding::Decided(after_waiting(pass, failure, &ended, interactor, &limits)?)
         }
         failure => {
-            let checked = interactor.read(&ended.interactor, None, &limits)?;
+            let checked = interactor.read(pass, &ended.interactor, None, &limits)?;
             // A rejection comes first: the submission may have failed only because the interactor had gone.
             match failure {
                 Some(failure) if checked.result.accepted => Finding::Decided(failure),
@@ -57,6 +57,7 @@ pub fn run(pass: &Pass, interactor: &BuiltChecker) -> Result<PassOutcome> {
 
 /// The submission failed while the interactor waited for it. A time-out stands only if the interactor was sound.
 fn after_waiting(
+    pass: &Pass,
     mut failure: Decision,
     ended: &PairOutcome,
     interactor: &BuiltChecker,
@@ -67,7 +68,7 @@ fn after_waiting(
         return Ok(failure);
     }
     if ended.interactor.outcome.stop.is_some() {
-        interactor.read(&ended.interactor, None, limits)?;
+        interactor.read(pass, &ended.interactor, None, limits)?;
     }
     if ended.interactor.outcome.cpu > solution.wall / 2 {
         return Err(Diagnostic::new("the interactor took most of the submission's wall-clock time"));

@@ -4,6 +4,7 @@ pub mod batch;
 pub mod checker;
 pub mod function;
 mod interactive;
+pub mod manager;
 mod multi_pass;
 mod protocol;
 pub mod rule;

@@ -2,6 +2,7 @@
 
 mod icpc;
 mod native;
+mod other_judges;
 mod polygon;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -57,6 +58,8 @@ type Loader = fn(&Path, Layers<'_>) -> Result<Parts>;
 fn declared(folder: &Path) -> Option<Loader> {
     if folder.join(native::FILE_NAME).symlink_metadata().is_ok() {
         Some(native::load)
+    } else if other_judges::is_problem(folder) {
+        Some(other_judges::load)
     } else if icpc::is_package(folder) {
         Some(icpc::load)
     } else {
@@ -89,7 +92,8 @@ pub fn load(folder: &Path, layers: Layers<'_>) -> Result<Parts> {
 fn secrets(problem: &Parts) -> Vec<PathBuf> {
     let judges = problem.judges().map(|checker| &checker.source);
     let filed = problem.solutions.iter().map(|solution| &solution.source);
-    let programs = judges.chain(filed).chain(&problem.reference).chain(&problem.generator);
+    let planned = problem.plan.iter().map(|test| &test.generator);
+    let programs = judges.chain(filed).chain(planned).chain(&problem.reference).chain(&problem.generator);
     let paths = programs.chain(&problem.validators).filter_map(Source::path);
     let real: BTreeSet<PathBuf> =
         paths.chain(problem.secrets.iter().map(PathBuf::as_path)).flat_map(Path::real).collect();
@@ -107,8 +111,7 @@ fn programs(folder: &Path) -> Result<Vec<FolderItem>> {
     let is_program = |entry: &FolderItem| match entry.name.rsplit_once('.') {
         Some((_, extension)) => !OTHER.contains(&extension) && extension != "dSYM",
         None if entry.is_folder => folder::list_some(&entry.path, 100).is_ok_and(|inner| !inner.is_empty()),
-        None => crate::support::text::read(&entry.path, crate::problem::config::SIZE_LIMIT)
-            .is_ok_and(|text| text.starts_with("#!")),
+        None => folder::is_script(&entry.path),
     };
     Ok(folder::list(folder)?.into_iter().filter(is_program).collect())
 }

@@ -12,7 +12,7 @@ use std::path::{Path, PathBuf};
 
 use walkdir::WalkDir;
 
-pub use name::{FileRole, Part, Sign, classify, role_of_folder};
+pub use name::{FileRole, Part, Sign, classify, is_sample, role_of_folder};
 
 use super::folder::{self, MAX_DEPTH, MAX_ENTRIES, MAX_TESTS};
 use super::{CommandLine, ExitCode, Expectations, Test};
@@ -196,7 +196,7 @@ impl Found {
         let exit_code = part(FileRole::ExitCode).map(|path| read_exit_code(path)).transpose()?;
         self.tests.push(Test {
             name: if name.is_empty() { folder::name_of(input.path()) } else { name.to_owned() },
-            sample: name::is_sample(name),
+            sample: is_sample(name),
             input,
             answer: answer.map(Into::into),
             expects: Expectations {

@@ -178,7 +178,8 @@ impl Display for FailedTest<'_> {
         let answer = diff(test).iter().filter(|line| line.side != Side::Output).flat_map(|line| &line.pieces);
         let is_data = test.verdict == Verdict::Wa && input.chain(answer).any(|text| text.contains('/'));
         let told = |text: &str| if is_data { text.to_owned() } else { without_folders(text) };
-        if let Some(message) = &test.message {
+        let team_message = test.evidence.as_ref().and_then(|evidence| evidence.team_message.as_ref());
+        if let Some(message) = team_message.or(test.message.as_ref()).filter(|message| !message.is_empty()) {
             writeln!(f, "{}", told(message.trim_end()))?;
         }
         if let Some(hint) = hint(test) {

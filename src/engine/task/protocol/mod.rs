@@ -15,8 +15,10 @@ pub const INPUT: &str = "input";
 pub const OUTPUT: &str = "output";
 pub const ANSWER: &str = "answer";
 pub const FEEDBACK: &str = "feedback/";
-/// In the feedback folder: the input of another pass.
+/// In the feedback folder: the input of another pass, and the messages for the judges and for the team.
 pub const NEXT_PASS: &str = "nextpass.in";
+pub const JUDGE_MESSAGE: &str = "judgemessage.txt";
+const TEAM_MESSAGE: &str = "teammessage.txt";
 
 const MAX_MESSAGE: usize = 400;
 
@@ -24,13 +26,15 @@ const MAX_MESSAGE: usize = 400;
 pub enum CheckerRole {
     Checker,
     Interactor,
+    /// An interactor as CMS itself has them, which talks through two named pipes.
+    Manager,
 }
 
 impl CheckerRole {
     pub fn name(self) -> &'static str {
         match self {
             Self::Checker => "checker",
-            Self::Interactor => "interactor",
+            Self::Interactor | Self::Manager => "interactor",
         }
     }
 }
@@ -41,13 +45,14 @@ pub fn arguments(protocol: Protocol, role: CheckerRole) -> &'static [&'static st
         (Protocol::Icpc, _) => &[INPUT, ANSWER, FEEDBACK],
         (Protocol::Cms, CheckerRole::Checker) => &[INPUT, ANSWER, OUTPUT],
         (Protocol::Cms, CheckerRole::Interactor) => &[INPUT, ANSWER],
+        (Protocol::Cms, CheckerRole::Manager) => &[],
     }
 }
 
 /// The files of the feedback folder that are part of a reply.
 pub fn feedback_files(protocol: Protocol) -> &'static [&'static str] {
     match protocol {
-        Protocol::Icpc => &["score.txt", "score_multiplier.txt", "judgemessage.txt", "teammessage.txt"],
+        Protocol::Icpc => &["score.txt", "score_multiplier.txt", JUDGE_MESSAGE, TEAM_MESSAGE],
         Protocol::Testlib | Protocol::Cms => &[],
     }
 }
@@ -64,7 +69,7 @@ pub struct Reply<'a> {
 }
 
 impl Reply<'_> {
-    fn file(&self, wanted: &str) -> Option<&[u8]> {
+    pub fn file(&self, wanted: &str) -> Option<&[u8]> {
         self.feedback.iter().find(|(name, _)| *name == wanted).map(|(_, content)| content.as_slice())
     }
 }
@@ -74,6 +79,8 @@ pub struct CheckerResult {
     pub accepted: bool,
     pub credit: Option<Credit>,
     pub message: Option<String>,
+    /// What a student is told in place of `message`.
+    pub team_message: Option<String>,
 }
 
 /// An error completes "the checker ...", and is a judge error.
@@ -83,7 +90,7 @@ pub fn read(protocol: Protocol, role: CheckerRole, reply: &Reply) -> Result<Chec
         Protocol::Testlib => testlib::read(code, reply),
         Protocol::Icpc => icpc(code, reply),
         Protocol::Cms if code != 0 => Err(reply.ending.to_string()),
-        Protocol::Cms if role == CheckerRole::Checker => cms(reply.stdout, reply.stderr),
+        Protocol::Cms if role != CheckerRole::Interactor => cms(reply.stdout, reply.stderr),
         // An interactor's standard output is the dialogue.
         Protocol::Cms => cms(reply.stderr, reply.stderr.split_once_str("\n").unwrap_or_default().1),
     }
@@ -99,9 +106,10 @@ fn icpc(code: i32, reply: &Reply) -> Result<CheckerResult, String> {
         (None, Some(share)) => Some(Credit::Share(number(share)?)),
         (None, None) => None,
     };
-    let written =
-        ["judgemessage.txt", "teammessage.txt"].into_iter().find_map(|name| message(reply.file(name)?));
-    Ok(CheckerResult { accepted: code == 42, credit, message: written.or_else(|| message(reply.stderr)) })
+    let team_message = reply.file(TEAM_MESSAGE).and_then(message);
+    let written = reply.file(JUDGE_MESSAGE).and_then(message).or(team_message.clone());
+    let message = written.or_else(|| message(reply.stderr));
+    Ok(CheckerResult { accepted: code == 42, credit, message, team_message })
 }
 
 fn cms(score: &[u8], said: &[u8]) -> Result<CheckerResult, String> {
@@ -112,10 +120,15 @@ fn cms(score: &[u8], said: &[u8]) -> Result<CheckerResult, String> {
         b"translate:partial" => message(b"output is partially correct"),
         line => message(line),
     };
-    Ok(CheckerResult { accepted: share > 0.0, credit: Some(Credit::Share(share)), message })
+    Ok(CheckerResult {
+        accepted: share > 0.0,
+        credit: Some(Credit::Share(share)),
+        message,
+        team_message: None,
+    })
 }
 
-fn number(text: &[u8]) -> Result<f64, String> {
+pub fn number(text: &[u8]) -> Result<f64, String> {
     let parsed = text.trim_ascii().to_str().ok().and_then(|text| text.parse::<f64>().ok());
     let nonsense = || format!("gave `{}` where a score belongs", message(text).unwrap_or_default());
     parsed.filter(|number| number.is_finite()).ok_or_else(nonsense)

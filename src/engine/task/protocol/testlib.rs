@@ -39,7 +39,9 @@ fn pattern(text: &str) -> Regex {
 }
 
 pub fn read(code: i32, reply: &Reply) -> Result<CheckerResult, String> {
-    let checked = |accepted, credit| Ok(CheckerResult { accepted, credit, message: message(reply.stderr) });
+    let checked = |accepted, credit| {
+        Ok(CheckerResult { accepted, credit, message: message(reply.stderr), team_message: None })
+    };
     if reply.stderr.is_empty() && code == 0 {
         return checked(true, None);
     }

@@ -7,6 +7,7 @@ use serde::Deserialize;
 
 use super::constants::Constants;
 use super::yaml::{Words, Yaml};
+use crate::build::language::Source;
 use crate::compare::{Comparison, icpc_flags};
 use crate::problem::config::written;
 use crate::problem::folder::{self, FolderItem, MAX_DEPTH, MAX_ENTRIES, MAX_TESTS};
@@ -53,6 +54,9 @@ const UNUSED: [&str; 6] = [
     "hint",
     "description",
 ];
+
+/// The folder of the inputs that a validator must reject, in 2025-09 and in its drafts.
+const INVALID_INPUTS: [&str; 2] = ["invalid_input", "invalid_inputs"];
 
 #[derive(Clone, Copy, PartialEq, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -123,6 +127,15 @@ impl DataFolder {
         })
     }
 
+    /// At any depth.
+    fn tests(self) -> Vec<Test> {
+        let tests_of = |child| match child {
+            Child::Test(test) => vec![*test],
+            Child::Folder(folder) => folder.tests(),
+        };
+        self.children.into_iter().flat_map(tests_of).collect()
+    }
+
     pub fn uses_legacy_grading(&self) -> bool {
         let GroupFile { on_reject, grader_flags, accept_score, range, grading, .. } = &self.settings;
         [
@@ -151,7 +164,8 @@ pub struct Reader<'a> {
 
 impl Reader<'_> {
     pub fn folder(&mut self, path: &Path, name: &str, parent: &GroupFile) -> Result<DataFolder> {
-        let entries = folder::list(path)?;
+        let mut entries = folder::list(path)?;
+        entries.retain(|entry| super::is_legal_name(&entry.name));
         self.entries_seen += entries.len();
         if self.entries_seen > MAX_ENTRIES || self.tests_seen > MAX_TESTS {
             return Err(folder::too_many(path));
@@ -173,6 +187,11 @@ impl Reader<'_> {
             let part = |extension: &str| by_name.get(&*format!("{stem}.{extension}")).copied();
             let within = |inner: &str| [name, inner].join("/").trim_start_matches('/').to_owned();
             let warning = match extension {
+                _ if name.is_empty() && entry.is_folder && INVALID_INPUTS.contains(&entry.name.as_str()) => {
+                    let inputs = self.folder(&entry.path, &entry.name, &settings)?.tests();
+                    self.problem.invalid_inputs.extend(inputs);
+                    None
+                }
                 _ if name.is_empty() && !["sample", "secret"].contains(&entry.name.as_str()) => {
                     let is_for_validators =
                         entry.name.starts_with("invalid_") || entry.name.starts_with("valid_");
@@ -198,7 +217,8 @@ impl Reader<'_> {
                         .map(|own| self.settings(&own.path, &settings));
                     let own = own.transpose()?;
                     let (file, settings) = own.as_ref().map_or((&file, &settings), |(file, own)| (file, own));
-                    if self.is_complete(entry, part("ans")) {
+                    let is_invalid = INVALID_INPUTS.iter().any(|folder| name.starts_with(folder));
+                    if is_invalid || self.is_complete(entry, part("ans")) {
                         let path = |part: Option<&FolderItem>| part.map(|entry| entry.path.clone());
                         let paths = (entry.path.clone(), path(part("ans")), path(part("files")));
                         children.push((
@@ -252,7 +272,8 @@ impl Reader<'_> {
     ) -> Result<Test> {
         self.tests_seen += 1;
         let words = |words: &Option<Words>| words.as_ref().map(|words| words.all.clone()).unwrap_or_default();
-        let flags = [self.flags, &words(&settings.output_validator_args)].concat();
+        let args = words(&settings.args);
+        let flags = [self.flags, &self.output_validator_args(file, settings)?].concat();
         let (comparison, checker_args) = match self.comparison {
             _ if self.problem.judges_by_program() => (Comparison::default(), flags),
             Some(comparison) => (comparison, Vec::new()),
@@ -266,31 +287,36 @@ impl Reader<'_> {
                 (icpc_flags(&flags).map_err(|error| Diagnostic::new(error).at(culprit()))?, Vec::new())
             }
         };
-        let for_validator = |given: &Words, path: &Path| {
-            let own = [path, &path.with_extension("")]
-                .iter()
-                .find_map(|place| given.by_name.get(&folder::name_of(place)));
-            own.unwrap_or(given).all.clone()
+        let given = settings.input_validator_args.clone().unwrap_or_default();
+        let for_validator = |path: &Path| {
+            let names = [path, &path.with_extension("")].map(folder::name_of);
+            let own = names.iter().find_map(|name| given.by_name.get(name)).unwrap_or(&given);
+            [&own.all[..], &args].concat()
         };
-        let validator_args = settings.input_validator_args.iter().flat_map(|given| {
-            self.problem
-                .validators
-                .iter()
-                .filter_map(|validator| validator.path())
-                .map(|path| for_validator(given, path))
-        });
+        let validator_args =
+            self.problem.validators.iter().filter_map(Source::path).map(for_validator).collect();
         Ok(Test {
             sample: name.starts_with("sample/"),
             name,
             input: input.into(),
             answer: answer.map(Into::into),
-            args: words(&settings.args),
+            args,
             files,
             comparison,
             checker_args,
-            validator_args: validator_args.collect(),
+            validator_args,
             ..Test::default()
         })
+    }
+
+    /// A map names the output validator that the words are for, which leaves no doubt where there is only one.
+    fn output_validator_args(&self, file: &Yaml, settings: &GroupFile) -> Result<Vec<String>> {
+        let Some(given) = &settings.output_validator_args else { return Ok(Vec::new()) };
+        if !given.by_name.is_empty() && self.problem.checkers.len() > 1 {
+            let error = unsupported("choosing one of several output validators");
+            return Err(file.locate(error, "output_validator_flags"));
+        }
+        Ok(given.by_name.values().next().unwrap_or(given).all.clone())
     }
 }
 

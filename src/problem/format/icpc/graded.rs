@@ -2,8 +2,7 @@
 
 use super::data::{Child, DataFolder, Grading, OnReject};
 use super::manifest::Manifest;
-use crate::build::language::Source;
-use crate::problem::format::programs;
+use crate::build::language::{Languages, Source};
 use crate::problem::{
     Awards, Grader, GraderFlags, Group, Parts, Rule, ScoreMode, Scoring, Test, VerdictMode, tidy,
 };
@@ -11,7 +10,13 @@ use crate::support::diagnostic::{Diagnostic, Result};
 use crate::support::text::escape_line;
 
 /// A problem that is only passed or failed is worth `points`.
-pub fn arrange(problem: &mut Parts, data: &DataFolder, manifest: &Manifest, points: f64) -> Result<()> {
+pub fn arrange(
+    problem: &mut Parts,
+    data: &DataFolder,
+    manifest: &Manifest,
+    languages: &Languages,
+    points: f64,
+) -> Result<()> {
     let is_scoring = manifest.says("scoring");
     let awards = if manifest.says("score") {
         Awards::Unbounded { required: true }
@@ -20,12 +25,12 @@ pub fn arrange(problem: &mut Parts, data: &DataFolder, manifest: &Manifest, poin
     } else {
         Awards::Nothing
     };
-    let graders = programs(&problem.root.join("graders"))?;
+    let graders = super::tools::in_folder(problem, "graders", languages)?;
     if let Some(second) = graders.get(1) {
-        return Err(Diagnostic::new("a package may have only one grader").at(&second.path));
+        return Err(Diagnostic::new("a package may have only one grader").at(second));
     }
     let mut builder = Builder {
-        grader: graders.first().map(|grader| Source::at(&grader.path)),
+        grader: graders.first().map(Source::at),
         is_scoring,
         awards,
         checker_scores: awards != Awards::Nothing && problem.judges_by_program(),
@@ -108,7 +113,7 @@ impl Builder<'_> {
         let mut flags = GraderFlags::default();
         for flag in &args {
             match flag.as_str() {
-                "worst_error" => flags.verdict = VerdictMode::WorstError,
+                "worst_error" | "no_errors" => flags.verdict = VerdictMode::WorstError,
                 "first_error" => flags.verdict = VerdictMode::FirstError,
                 "always_accept" => flags.verdict = VerdictMode::AlwaysAccept,
                 "sum" => flags.score = ScoreMode::Sum,

@@ -11,7 +11,7 @@ use super::data::GroupFile;
 use super::yaml::{Words, Yaml, read_if_there};
 use crate::problem::config::Settings;
 use crate::problem::format::unsupported;
-use crate::problem::{Margins, TimeLimit};
+use crate::problem::{Margins, TimeLimit, ToolLimits};
 use crate::support::diagnostic::{Diagnostic, Result};
 use crate::support::text::escape_line;
 use crate::support::units::{self, Size};
@@ -59,16 +59,11 @@ struct Limits {
     memory: Option<f64>,
     output: Option<f64>,
     validation_passes: Option<u32>,
+    validation_time: Option<f64>,
+    validation_memory: Option<f64>,
 }
 
-const UNUSED_LIMITS: [&str; 6] = [
-    "code",
-    "compilation_time",
-    "compilation_memory",
-    "validation_time",
-    "validation_memory",
-    "validation_output",
-];
+const UNUSED_LIMITS: [&str; 4] = ["code", "compilation_time", "compilation_memory", "validation_output"];
 
 #[derive(Clone, Copy, Default, Deserialize)]
 #[serde(default)]
@@ -137,14 +132,19 @@ impl Manifest {
     /// The limits that the package sets or that its format implies. The time limit may be left to derive.
     pub fn settings(&self, file: &Yaml) -> Result<Settings> {
         let limits = self.limits.unwrap_or_default();
-        let size = |key, mib: f64| -> Result<Size> {
-            units::parse_size(&format!("{mib} MiB")).map_err(|error| file.locate(Diagnostic::new(error), key))
-        };
         Ok(Settings {
             time_limit: limits.time_limit.map(|limit| seconds(file, "time_limit", limit)).transpose()?,
-            memory_limit: Some(size("memory", limits.memory.unwrap_or(2048.0))?),
-            output_limit: Some(size("output", limits.output.unwrap_or(8.0))?),
+            memory_limit: Some(size(file, "memory", limits.memory.unwrap_or(2048.0))?),
+            output_limit: Some(size(file, "output", limits.output.unwrap_or(8.0))?),
             ..Settings::default()
+        })
+    }
+
+    pub fn tool_limits(&self, file: &Yaml) -> Result<ToolLimits> {
+        let limits = self.limits.unwrap_or_default();
+        Ok(ToolLimits {
+            time: Some(seconds(file, "validation_time", limits.validation_time.unwrap_or(60.0))?),
+            memory: limits.validation_memory.map(|mib| size(file, "validation_memory", mib)).transpose()?,
         })
     }
 
@@ -165,6 +165,10 @@ impl Manifest {
         let step = seconds(file, "time_resolution", limits.time_resolution.unwrap_or(1.0))?;
         Ok((margins, TimeLimit::Derived { factor: margins.accepted, step }))
     }
+}
+
+fn size(file: &Yaml, key: &str, mib: f64) -> Result<Size> {
+    units::parse_size(&format!("{mib} MiB")).map_err(|error| file.locate(Diagnostic::new(error), key))
 }
 
 fn seconds(file: &Yaml, key: &str, seconds: f64) -> Result<Duration> {

@@ -8,6 +8,7 @@ mod manifest;
 mod submissions;
 #[cfg(test)]
 mod tests;
+mod tools;
 mod yaml;
 
 use std::path::Path;
@@ -17,7 +18,7 @@ use manifest::{Domjudge, Manifest};
 use yaml::Yaml;
 
 use super::{Layers, programs, unsupported};
-use crate::build::language::Source;
+use crate::build::language::{Languages, Source};
 use crate::problem::config::{SIZE_LIMIT, Settings};
 use crate::problem::{Checker, Parts, Protocol, Task, TimeLimit, folder};
 use crate::support::diagnostic::{Diagnostic, Result};
@@ -29,6 +30,11 @@ pub fn is_package(folder: &Path) -> bool {
     let has = |name: &&str| folder.join(name).exists();
     [FILE_NAME, "domjudge-problem.ini"].iter().any(has)
         || (has(&"data/secret") && [".timelimit", "submissions", "problem_statement"].iter().any(has))
+}
+
+/// The format takes a file or a folder with such a name to be absent. Hidden ones are never listed.
+fn is_legal_name(name: &str) -> bool {
+    !name.starts_with('-')
 }
 
 pub fn load(root: &Path, layers: Layers<'_>) -> Result<Parts> {
@@ -47,15 +53,19 @@ pub fn load(root: &Path, layers: Layers<'_>) -> Result<Parts> {
         title: manifest.title().or(domjudge.title),
         margins,
         prefers_pypy: true,
+        prefers_cpp23: true,
+        tool_limits: manifest.tool_limits(&file)?,
+        hides_judge_messages: true,
         warnings,
         ..Parts::new(root, &settings)
     };
-    read_programs(&mut problem, &manifest, &file)?;
+    let languages = layers.languages()?;
+    read_programs(&mut problem, &manifest, &file, &languages)?;
     if let Some(error) = domjudge.special.filter(|_| !problem.judges_by_program()) {
         return Err(error);
     }
     let constants = Constants::new(&manifest.constants);
-    read_tests(&mut problem, &manifest, &constants, &settings)?;
+    read_tests(&mut problem, &manifest, &constants, &settings, &languages)?;
     submissions::read(&mut problem, manifest.is_legacy())?;
     constants.apply(&mut problem, layers)?;
 
@@ -78,6 +88,7 @@ fn read_tests(
     manifest: &Manifest,
     constants: &Constants,
     settings: &Settings,
+    languages: &Languages,
 ) -> Result<()> {
     let path = problem.root.join("data");
     let mut reader = data::Reader {
@@ -92,7 +103,7 @@ fn read_tests(
     let data = reader.folder(&path, "", &manifest.grading.clone().unwrap_or_default())?;
     let points = settings.points.unwrap_or(100.0);
     if manifest.is_legacy() || data.uses_legacy_grading() {
-        graded::arrange(problem, &data, manifest, points)?;
+        graded::arrange(problem, &data, manifest, languages, points)?;
     } else {
         aggregated::arrange(problem, &data, manifest.says("scoring"), points)?;
     }
@@ -110,14 +121,18 @@ fn read_tests(
     Ok(())
 }
 
-fn read_programs(problem: &mut Parts, manifest: &Manifest, file: &Yaml) -> Result<()> {
+fn read_programs(problem: &mut Parts, manifest: &Manifest, file: &Yaml, languages: &Languages) -> Result<()> {
     let root = problem.root.clone();
     if root.join("static_validator").exists() {
         return Err(unsupported("static validation").at(root.join("static_validator")));
     }
     let single = root.join("output_validator");
-    let mut validators = match &folder::list(&single)?[..] {
-        [] => programs(&root.join("output_validators"))?.into_iter().map(|entry| entry.path).collect(),
+    let mut parts = folder::list(&single)?;
+    parts.retain(|part| tools::can_run(&part.path, languages));
+    let mut validators = match &parts[..] {
+        // One in a language that we lack must fail to build, or the default validator would judge in its place.
+        [] if !programs(&single)?.is_empty() => vec![single],
+        [] => tools::in_folder(problem, "output_validators", languages)?,
         [only] if only.is_folder => vec![only.path.clone()],
         _ => vec![single],
     };
@@ -144,17 +159,8 @@ fn read_programs(problem: &mut Parts, manifest: &Manifest, file: &Yaml) -> Resul
         interactor.map_or_else(|| problem.task.clone(), Task::Interactive).in_passes(manifest.passes());
 
     for name in ["input_validators", "input_format_validators"] {
-        for entry in programs(&root.join(name))? {
-            match entry.name.rsplit_once('.') {
-                Some((_, kind @ ("ctd" | "viva"))) => {
-                    problem
-                        .remarks
-                        .push(unsupported(&format!("validating with .{kind} scripts")).at(entry.path));
-                }
-                Some((_, "h" | "hpp")) => {}
-                _ => problem.validators.push(Source::at(entry.path)),
-            }
-        }
+        let validators = tools::in_folder(problem, name, languages)?;
+        problem.validators.extend(validators.into_iter().map(Source::at));
     }
     for entry in folder::list(&root.join("include"))?.into_iter().filter(|entry| entry.is_folder) {
         problem.requirements.includes.push((language(&entry.name), entry.path));

@@ -56,7 +56,9 @@ pub fn read(problem: &mut Parts, is_legacy: bool) -> Result<()> {
     for (pattern, entry) in entries {
         rules.push((glob(&pattern, &file)?, pattern, entry.unwrap_or_default()));
     }
-    for solution in filed_solutions(&folder)? {
+    let mut solutions = filed_solutions(&folder)?;
+    solutions.retain(|solution| solution.name.split('/').all(super::is_legal_name));
+    for solution in solutions {
         let label = solution.label.as_str();
         let own = rules.iter().find(|(_, pattern, _)| pattern == label).map(|(.., entry)| entry.clone());
         let by_folder = default_entry(label).filter(|_| !is_legacy).map(|(permitted, required)| {

@@ -111,6 +111,13 @@ impl<'de> Visitor<'de> for Words {
         while let Some((name, words)) = map.next_entry::<String, Option<Words>>()? {
             self.by_name.insert(name, words.unwrap_or_default());
         }
+        // The legacy format writes one program's words as `{name: PROGRAM, flags: WORDS}`.
+        if self.by_name.keys().all(|key| key == "name" || key == "flags")
+            && let Some(name) = self.by_name.remove("name")
+        {
+            let flags = self.by_name.remove("flags").unwrap_or_default();
+            self.by_name.insert(name.all.join(" "), flags);
+        }
         Ok(self)
     }
 }

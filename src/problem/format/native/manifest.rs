@@ -21,6 +21,10 @@ pub struct Manifest {
     pub validator: Option<String>,
     /// Called with a seed and a size from 1 to 100, prints one input. A path, or "builtin:NAME".
     pub generator: Option<String>,
+    /// The test plan: calls of generators, such as "gen.py 10 {1..5}", with a test for each expansion of the braces.
+    pub generate: Vec<String>,
+    /// For `judge verify`: what solutions must earn, by their paths from solutions/.
+    pub expect: BTreeMap<String, Earnings>,
     /// A program that judges the output.
     pub checker: Option<Judge>,
     /// A program that talks with the submission.
@@ -69,6 +73,23 @@ pub struct Subtask {
     /// The groups that must pass; otherwise this one is skipped and scores 0.
     #[serde(default)]
     pub requires: Vec<String>,
+    /// The plan of its tests, like the problem's `generate`.
+    #[serde(default)]
+    pub generate: Vec<String>,
+    /// The validator's arguments for its tests, by which it checks the group's constraints.
+    #[serde(default)]
+    pub validator_args: Vec<String>,
+}
+
+/// A score, or the names of the groups that pass.
+#[derive(Deserialize, JsonSchema)]
+#[serde(
+    untagged,
+    expecting = "this is neither a score nor a list of groups; write \"accepted/a.py\" = 30, with the quotes"
+)]
+pub enum Earnings {
+    Score(f64),
+    Groups(Vec<String>),
 }
 
 #[derive(Deserialize, JsonSchema)]

@@ -1,11 +1,14 @@
 //! Our own format: a folder of pairs, to which everything else is optional.
 
+mod braces;
 mod expectations;
 mod manifest;
 mod manual;
+mod plan;
 mod project;
 mod prompts;
 mod rules;
+mod solutions;
 mod subtasks;
 #[cfg(test)]
 mod tests;
@@ -17,19 +20,22 @@ pub use manifest::schema;
 use manifest::{Function, Judge, Manifest};
 
 use super::Layers;
-use crate::build::language::Source;
+use crate::build::language::{Files, Source};
 use crate::build::submission::LIBRARIES;
 use crate::problem::config::{CompareMode, Document, Settings};
 use crate::problem::folder::{self, FolderItem};
 use crate::problem::layout::{self, FileRole, Sign};
 use crate::problem::{
-    Checker, ExpectedVerdict, JurySolution, Parts, Protocol, Scalar, Signature, Streams, Task, Test, builtin,
+    Checker, Constraints, Parts, Protocol, Scalar, Signature, Streams, Task, Test, builtin,
 };
 use crate::support::diagnostic::{Diagnostic, Result};
 
 pub const FILE_NAME: &str = "problem.toml";
 /// The folder of the code that students start from.
 pub const STARTER: &str = "starter";
+/// The folder of the inputs that the validator must reject.
+const INVALID: &str = "invalid/";
+const TESTLIB: &str = "testlib.h";
 const MAX_PASSES: u32 = 100;
 const FUNCTION_TOLERANCE: f64 = 1e-9;
 /// Where there is no `tests/`, the tests may lie anywhere but here.
@@ -52,7 +58,12 @@ pub fn load(root: &Path, layers: Layers<'_>) -> Result<Parts> {
         settings.tolerance = Some(FUNCTION_TOLERANCE);
     }
     let mut problem = Parts::new(root, &settings);
-    Reader { root, file: &file }.programs(&mut problem, &manifest)?;
+    let reader = Reader { root, file: &file };
+    reader.programs(&mut problem, &manifest)?;
+    for group in &manifest.group {
+        let validator_args = group.validator_args.clone();
+        problem.constraints.push(Constraints { group: group.name.clone(), validator_args });
+    }
     if own.chooses_comparison() && problem.judges_by_program() {
         let warning = Diagnostic::new("this has no effect: the problem's own program judges the output");
         problem
@@ -64,7 +75,8 @@ pub fn load(root: &Path, layers: Layers<'_>) -> Result<Parts> {
     look_for_strays(&mut problem, &entries)?;
     let unit_files = manifest.unit.iter().flat_map(|unit| unit.public.iter().chain(&unit.hidden));
     let unit_files: Vec<_> = unit_files.map(|name| root.join(name)).collect();
-    let tests = read_tests(&mut problem, &entries, &settings, &unit_files)?;
+    let (tests, base) = read_tests(&mut problem, &entries, &settings, &unit_files)?;
+    plan::read(&mut problem, &manifest, &base, &reader)?;
     project::read(&mut problem, &manifest, &file, layers)?;
     problem.manual = manual::read(&manifest.manual, &file)?;
     let rules = rules::read(&mut problem, &manifest, &tests, &file)?;
@@ -78,11 +90,7 @@ pub fn load(root: &Path, layers: Layers<'_>) -> Result<Parts> {
         check_sum(&problem, own.points, &manifest, &file)?;
     }
 
-    for solution in super::filed_solutions(&root.join("solutions"))? {
-        let promises = Vec::from_iter(ExpectedVerdict::of_label(&solution.label));
-        problem.remarks.extend(promises.is_empty().then(|| super::unknown_label(&solution)));
-        problem.solutions.push(JurySolution::new(solution.name, solution.source, &solution.label, promises));
-    }
+    solutions::read(&mut problem, &manifest, &file)?;
     if let Some(table) = &manifest.unit {
         unit::check_company(&problem, &manifest, &file)?;
         problem.task = Task::Unit(unit::read(table, &mut problem, &file, &layers.languages()?)?);
@@ -131,13 +139,13 @@ fn look_for_strays(problem: &mut Parts, entries: &[FolderItem]) -> Result<()> {
     Ok(())
 }
 
-/// What lies among the `unit_files` is their data, however much it looks like an input.
+/// Also gives the folder from which tests are named. What lies among the `unit_files` is their data, however much it looks like an input.
 fn read_tests(
     problem: &mut Parts,
     entries: &[FolderItem],
     settings: &Settings,
     unit_files: &[PathBuf],
-) -> Result<Vec<Test>> {
+) -> Result<(Vec<Test>, PathBuf)> {
     let own_folder = entries.iter().find(|entry| entry.is_folder && entry.name.eq_ignore_ascii_case("tests"));
     let mut base = own_folder.map_or(problem.root.clone(), |entry| entry.path.clone());
     let mut found = layout::find(&problem.root, &base, if own_folder.is_some() { &[] } else { &NOT_TESTS })?;
@@ -160,6 +168,14 @@ fn read_tests(
     let is_unit_data = |path: &Path| unit_files.iter().any(|file| path.starts_with(file));
     found.tests.retain(|test| !is_unit_data(test.input.path()));
     found.warnings.retain(|warning| !warning.path.as_deref().is_some_and(is_unit_data));
+    let is_invalid = |test: &mut Test| test.name.starts_with(INVALID) && !test.is_answered();
+    for test in found.tests.extract_if(.., is_invalid) {
+        let validator_args = problem.validator_args_of(&test.name[INVALID.len()..]);
+        problem.invalid_inputs.push(Test { validator_args, ..test });
+    }
+    for test in &mut found.tests {
+        test.validator_args = problem.validator_args_of(&test.name);
+    }
     problem.warnings.extend(expectations::settle(&mut found.tests, settings)?);
     let model = found.tests.iter().rfind(|test| test.answer.is_some());
     let needs_answers = problem.task.interactor().is_none();
@@ -174,12 +190,12 @@ fn read_tests(
     let is_bare = own_folder.is_none() && found.tests.is_empty();
     let place = if is_bare { base.join("tests") } else { base.clone() };
     let secret = place.join("secret");
-    problem.new_tests = Some(if secret.is_dir() { secret } else { place });
+    problem.new_tests = Some(if secret.is_dir() { secret } else { place.clone() });
     problem.faults.extend(found.faults);
     problem.warnings.extend(found.warnings);
     problem.secrets.extend(found.links.into_iter().chain([base]));
     found.tests.retain(|test| test.is_answered() || problem.judges_by_program());
-    Ok(found.tests)
+    Ok((found.tests, place))
 }
 
 struct Reader<'a> {
@@ -254,7 +270,10 @@ impl Reader<'_> {
 
     /// `keys` lead to `text` in the file. The first of them is the program's role.
     fn source(&self, text: &str, keys: &[&str]) -> Result<Source> {
-        let role = keys[0];
+        self.program(text, keys[0]).map_err(|error| self.file.locate(error, keys))
+    }
+
+    fn program(&self, text: &str, role: &str) -> Result<Source> {
         let error = if let Some(name) = text.strip_prefix("builtin:") {
             let id = |name: &str| format!("{name}/{role}");
             if builtin::exists(&id(name)) {
@@ -265,14 +284,19 @@ impl Reader<'_> {
         } else {
             let path = self.root.join(text.replace('\\', "/"));
             if !text.is_empty() && path.exists() {
-                return Ok(Source::at(path));
+                // One copy of testlib at the top serves the tools in every folder.
+                let testlib = self.root.join(TESTLIB);
+                let has_own = path.with_file_name(TESTLIB).exists() || path.join(TESTLIB).exists();
+                let borrows = role != "reference" && !has_own && testlib.is_file();
+                let extras = Vec::from_iter(borrows.then_some(testlib));
+                return Ok(Source::Files(Files { path, extras, ..Files::default() }));
             }
             let near = folder::list(path.parent().unwrap_or(self.root)).unwrap_or_default();
             Diagnostic::new(format!("the {role} `{text}` is not there"))
                 .help("give its path from the problem's folder")
                 .suggest(&folder::name_of(&path), near.iter().take(20).map(|entry| entry.name.as_str()))
         };
-        Err(self.file.locate(error, keys))
+        Err(error)
     }
 
     /// The names go into a driver's source, so each must be one in every language.

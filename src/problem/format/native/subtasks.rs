@@ -2,6 +2,7 @@
 
 use super::manifest::{Subtask, SubtaskRule};
 use crate::problem::config::Document;
+use crate::problem::plan::closest_group;
 use crate::problem::scoring::{MAX_GROUPS, requirement_order};
 use crate::problem::{Group, Parts, Rule, Scoring, Test, tidy};
 use crate::support::diagnostic::{Diagnostic, Result};
@@ -51,7 +52,7 @@ pub fn arrange(problem: &mut Parts, tests: Vec<Test>, subtasks: &[Subtask], file
     }
     let mut placed: Vec<(usize, Test)> = tests
         .into_iter()
-        .map(|test| (group_of(&test, subtasks).map_or(0, |index| place[index]), test))
+        .map(|test| (closest_group(&test.name, names()).map_or(0, |index| place[index]), test))
         .collect();
     placed.sort_by_key(|(group, test)| (!test.sample, *group == 0 && !test.sample, *group));
     for (group, test) in placed {
@@ -60,7 +61,7 @@ pub fn arrange(problem: &mut Parts, tests: Vec<Test>, subtasks: &[Subtask], file
 
     for (index, subtask) in subtasks.iter().enumerate() {
         scoring.share_points(place[index], &mut problem.tests, |_| true);
-        if scoring.groups[place[index]].members.is_empty() {
+        if scoring.groups[place[index]].members.is_empty() && subtask.generate.is_empty() {
             let fault = Diagnostic::new(format!("the group `{}` has no tests", subtask.name))
                 .help(format!("put them under tests/{0}/ or tests/secret/{0}/", subtask.name));
             problem.faults.push(locate(fault, index, "name"));
@@ -75,16 +76,4 @@ pub fn arrange(problem: &mut Parts, tests: Vec<Test>, subtasks: &[Subtask], file
     }
     problem.scoring = scoring;
     Ok(())
-}
-
-/// The group whose folder lies closest around the test.
-fn group_of(test: &Test, subtasks: &[Subtask]) -> Option<usize> {
-    let remainder = |subtask: &Subtask| {
-        let names = [Some(test.name.as_str()), test.name.strip_prefix("secret/")].into_iter().flatten();
-        let folder = subtask.name.trim_end_matches('/');
-        names.filter_map(|name| name.strip_prefix(folder)?.strip_prefix('/')).map(str::len).min()
-    };
-    let matches =
-        subtasks.iter().enumerate().filter_map(|(index, subtask)| Some((remainder(subtask)?, index)));
-    matches.min().map(|(_, index)| index)
 }

@@ -48,6 +48,8 @@ pub fn load(root: &Path, layers: Layers<'_>) -> Result<Parts> {
     let settings = layers.around_package(&settings(judging, testset)?);
     let mut problem = Parts::new(root, &settings);
     read_programs(&mut problem, xml)?;
+    let mut types = document.descendants().filter_map(|node| node.attribute("type"));
+    problem.prefers_cpp23 = types.any(|kind| kind.starts_with("cpp") && kind.ends_with("++23"));
 
     let flag = "treat-points-from-checker-as-percent";
     let is_percent = [judging, testset].iter().any(|element| element.get(flag) == Some("true"));
@@ -57,8 +59,12 @@ pub fn load(root: &Path, layers: Layers<'_>) -> Result<Parts> {
         compare: settings.compare.or(Some(crate::problem::config::CompareMode::Tokens)),
         ..settings
     };
+    let tells_group = checker_takes_group(root);
     for test in &mut problem.tests {
         test.comparison = comparison.comparison();
+        if !tells_group {
+            test.checker_args.clear();
+        }
     }
 
     let in_english =
@@ -68,6 +74,14 @@ pub fn load(root: &Path, layers: Layers<'_>) -> Result<Parts> {
         in_english("statements/statement").and_then(|element| element.path(element.get("path")?).ok());
     problem.statement = statement.filter(|path| path.exists());
     Ok(problem)
+}
+
+/// An older testlib would take `--group` for the name of a report, and fail.
+fn checker_takes_group(root: &Path) -> bool {
+    let header = text::read(&root.join("files/testlib.h"), SIZE_LIMIT);
+    header
+        .ok()
+        .is_none_or(|header| !header.contains("registerTestlibCmd") || header.contains("checker.setGroup"))
 }
 
 fn settings(judging: Element<'_>, testset: Element<'_>) -> Result<Settings> {
@@ -156,6 +170,11 @@ fn source(asset: Element<'_>) -> Result<Files> {
     if !path.is_file() {
         return Err(source.error(format!("the package has no file `{}`", escape_line(relative))));
     }
-    let is_python2 = matches!(source.get("type"), Some("python.2" | "python.pypy2"));
-    Ok(Files { path, language: is_python2.then(|| "python2".to_owned()), ..Files::default() })
+    let language = match source.get("type").unwrap_or_default() {
+        "python.2" | "python.pypy2" => Some("python2"),
+        // Only a solution is timed, so a checker need not wait for PyPy to be installed.
+        kind if kind.starts_with("python.pypy3") && asset.get("tag").is_some() => Some("pypy"),
+        _ => None,
+    };
+    Ok(Files { path, language: language.map(String::from), ..Files::default() })
 }

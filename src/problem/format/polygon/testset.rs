@@ -100,6 +100,7 @@ fn tests<'a>(problem: &mut Parts, testset: Element<'a>) -> Result<Vec<(Test, Opt
             sample: element.is_some_and(|test| test.get("sample") == Some("true")),
             input: input.into(),
             answer: has_answer.then(|| answer.into()),
+            checker_args: args.clone().unwrap_or_default(),
             validator_args: args.map_or(Vec::new(), |args| vec![args; problem.validators.len()]),
             points: element.map_or(Ok(None), |test| test.parse("points", parse_points))?.unwrap_or(0.0),
             ..Test::default()
