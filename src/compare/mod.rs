@@ -4,6 +4,7 @@ mod contains;
 mod cursor;
 mod diff;
 mod icpc;
+mod late_decimals;
 mod letters;
 mod number;
 mod numbers;

@@ -1,7 +1,7 @@
 //! When two numbers are close enough.
 
-use super::Mode;
 use super::letters::{is_space, shared_length};
+use super::{Mode, late_decimals};
 
 /// An optional sign, digits with an optional point, and an optional exponent. `inf` and `nan` are mere words.
 #[inline]
@@ -52,11 +52,26 @@ impl Tolerance {
     /// How far two texts, which both start between words, differ only in last decimals that cannot matter. This
     /// is how right outputs mostly differ, and it needs no parsing. What it stops at may still be allowed.
     pub fn length_of_near_decimals(self, expected: &[u8], got: &[u8]) -> usize {
+        let places = POWERS_OF_TEN.iter().position(|power| self.certain_error() * power >= 1.0);
         let mut length = 0;
-        while let Some(more) = self.next_near_decimal(&expected[length..], &got[length..]) {
-            length += more;
+        loop {
+            while let Some(more) = late_decimals::agreeing_length(&expected[length..], &got[length..], places)
+            {
+                length += more;
+            }
+            // Where a block has failed, the next is likely to as well.
+            for _ in 0..WORDS_BETWEEN_BLOCKS {
+                let Some(more) = self.next_near_decimal(&expected[length..], &got[length..]) else {
+                    return length;
+                };
+                length += more;
+            }
         }
-        length
+    }
+
+    /// An error of exactly the tolerance is within it, but ICPC packages leave that to binary rounding.
+    fn certain_error(self) -> f64 {
+        self.absolute * if self.is_icpc { 1.0 - 1e-9 } else { 1.0 + 4.0 * f64::EPSILON }
     }
 
     /// Where the first word that differs ends, if it is a plain decimal of one length on both sides, and close.
@@ -75,12 +90,12 @@ impl Tolerance {
         let is_plain = whole.len() - lead.len() <= 20
             && matches!(lead, &[.., before, b'-'] | &[.., before] if is_space(before));
         let ends = end > shared && is_space(*expected.get(end)?) && is_space(*got.get(end)?);
-        // An error of exactly the tolerance is within it, but ICPC packages leave that to binary rounding.
-        let margin = if self.is_icpc { 1.0 - 1e-9 } else { 1.0 + 4.0 * f64::EPSILON };
-        let allowed = self.absolute * margin * POWERS_OF_TEN.get(end - whole.len() - 1)?;
+        let allowed = self.certain_error() * POWERS_OF_TEN.get(end - whole.len() - 1)?;
         (is_plain && ends && error.abs() as f64 <= allowed).then_some(end)
     }
 }
+
+const WORDS_BETWEEN_BLOCKS: usize = 16;
 
 const POWERS_OF_TEN: [f64; 21] = [
     1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15, 1e16, 1e17, 1e18,
