@@ -10,6 +10,7 @@ import subprocess
 import tempfile
 from pathlib import Path
 
+import runtimes
 import workloads
 from race import Track
 
@@ -17,7 +18,7 @@ HERE = Path(__file__).resolve().parent
 
 
 def main() -> None:
-    known = {workload.__name__: workload for workload in workloads.ALL}
+    known = {workload.__name__: workload for workload in workloads.ALL + runtimes.ALL}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("workloads", nargs="*", help=f"any of: {', '.join(known)} (default: all)")
     parser.add_argument("--rounds", type=int, default=9, help="how often each quick command is timed")
