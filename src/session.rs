@@ -49,7 +49,21 @@ impl Session {
 
     pub fn languages(&self) -> Result<Languages> {
         let manifest = self.workspace.root.as_ref().map(|root| root.join(config::FILE_NAME));
-        Languages::new(&self.workspace.languages).map_err(|error| Diagnostic { path: manifest, ..error })
+        let languages = Languages::new(&self.workspace.languages)
+            .map_err(|error| Diagnostic { path: manifest, ..error })?;
+        Ok(if self.takes_shortcuts()? { languages } else { languages.without_shortcuts() })
+    }
+
+    /// The variable comes before the workspace's setting.
+    fn takes_shortcuts(&self) -> Result<bool> {
+        match std::env::var("JUDGE_SHORTCUTS").unwrap_or_default().as_str() {
+            "" => Ok(self.workspace.shortcuts),
+            "true" | "on" | "1" => Ok(true),
+            "false" | "off" | "0" => Ok(false),
+            other => {
+                Err(Diagnostic::new(format!("JUDGE_SHORTCUTS is `{other}`")).help("set it to `on` or `off`"))
+            }
+        }
     }
 
     /// An engine for judging `problems`. Programs are kept from these, from the workspace's, and from `hidden`.

@@ -4,13 +4,12 @@ use std::ffi::OsStr;
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 
-use bstr::ByteSlice;
-
 use super::job::{Job, JobError};
 use super::key::BuildKey;
 use super::language::Tool;
 use super::program::environment;
 use super::project::Project;
+use super::shortcut::Build;
 use super::{Builder, Mode, Program, Purpose, ShellLine, java, message};
 use crate::runner::{Finished, STDERR_KEPT};
 use crate::support::diagnostic::Context;
@@ -19,13 +18,6 @@ use crate::support::units::Size;
 
 /// With these, a leak has a line, and is not optimised away.
 const SHOW_LEAKS: [&str; 3] = ["-g", "-fno-builtin", "-fno-optimize-sibling-calls"];
-
-/// Parts of the C library that work differently, or not at all, in a static program.
-const NEEDS_DYNAMIC: [&str; 8] =
-    ["thread", "<future>", "async(", "dlfcn", "iconv", "locale(", "pwd.h", "netdb.h"];
-
-/// Flags beside which a precompiled header or static linking could change the program.
-const NO_SHORTCUT: [&str; 4] = ["-fsanitize", "-shared", "-fopenmp", "-Wl,"];
 
 /// Where a build records the class that it starts from.
 const CLASS_FILE: &str = ".class-name";
@@ -59,6 +51,8 @@ impl Builder {
         let needs: Vec<PathBuf> =
             tools.iter().flat_map(|tool| tool.needs.clone()).chain(language.exposed()).collect();
 
+        let build = Build { builder: self, project, purpose, reuse, tools: &tools, needs: &needs };
+
         let compile = compile_command(project, own_tools.first(), purpose);
         let limits = language.compile_limits;
         let is_library = requirements.is_library || requirements.run.is_some();
@@ -71,7 +65,7 @@ impl Builder {
                 .uses("{class}")
                 .then(|| (project.entry.to_string_lossy().into(), project.class.clone())),
             is_library,
-            links_statically: links_statically(project, purpose),
+            links_statically: build.links_statically(),
             ..BuildKey::new(&project.bundle, &tools)
         };
         let name = key.name();
@@ -80,10 +74,10 @@ impl Builder {
             None if compile.is_empty() => self.cache.store(&name, |draft| project.bundle.write(draft))?,
             None => {
                 let view = self.view(needs.clone(), purpose);
-                let job = Job { command: compile.clone(), env: env.clone(), limits, view };
+                let job = Job::new(compile.clone(), env.clone(), limits, view);
                 let compiled = match requirements.build {
                     Some(_) => job.run(&*self.runner, &project.bundle, purpose.cancel)?,
-                    None => self.run_compiler(&job, project, &needs, purpose)?,
+                    None => self.run_compiler(&job, build)?,
                 };
                 let class = language.uses("{class}").then(|| match java::main_class(project, &compiled) {
                     Err(JobError::Refused(_)) if is_library => Ok(String::new()),
@@ -102,8 +96,10 @@ impl Builder {
             }
         }
         let file_name = |source: &PathBuf| source.file_name().unwrap_or_default().to_string_lossy().into();
-        let program = Program {
+        let mut program = Program {
             called: None,
+            quick_start: None,
+            warm: None,
             key: key.program(&expand(&run, own_tools.last(), project, Path::new(""))),
             language: Some(language.clone()),
             form: project.form,
@@ -113,12 +109,13 @@ impl Builder {
             warnings: project.warnings.clone(),
             compiler_warnings: kept_warnings(&folder),
             is_sanitized: requirements.build.is_none() && purpose.mode.sanitizes(language),
-            view: self.view(needs.into_iter().chain([folder.clone()]), purpose),
+            view: self.view(needs.iter().cloned().chain([folder.clone()]), purpose),
             command,
             env: project.with_search_path(&base_env, &folder),
             folder,
             working_files: project.working_files(),
         };
+        program.quick_start = build.quick_start(&program);
         match purpose.assignment {
             Some(assignment) => self.start_as_asked(program, project, assignment),
             None => Ok(program),
@@ -135,19 +132,10 @@ impl Builder {
         [self.stamps(&users, |_| true), self.stamps(&project.language.exposed(), matters)].concat()
     }
 
-    /// A shortcut is tried first, but only the plain command may refuse a program.
-    fn run_compiler(
-        &self,
-        plain: &Job,
-        project: &Project,
-        needs: &[PathBuf],
-        purpose: Purpose,
-    ) -> Result<Finished<'_>, JobError> {
+    fn run_compiler<'a>(&'a self, plain: &Job, build: Build<'a>) -> Result<Finished<'a>, JobError> {
+        let Build { project, purpose, .. } = build;
         let run = |job: &Job| job.run(&*self.runner, &project.bundle, purpose.cancel);
-        let compiled = match self.shortcut(plain, project, needs, purpose).map(|job| run(&job)) {
-            None | Some(Err(JobError::Refused(_))) => run(plain),
-            Some(done) => done,
-        };
+        let compiled = build.compile(plain).unwrap_or_else(|| run(plain));
         match compiled {
             Err(JobError::Refused(said))
                 if project.language.is_c_family() && message::may_hide_error(&said) =>
@@ -159,26 +147,6 @@ impl Builder {
             }
             other => other,
         }
-    }
-
-    /// The same build made sooner, or made to start sooner: with a precompiled header, and linked statically.
-    fn shortcut(&self, plain: &Job, project: &Project, needs: &[PathBuf], purpose: Purpose) -> Option<Job> {
-        let forbids = |word: &String| NO_SHORTCUT.iter().any(|flag| word.starts_with(flag));
-        if !project.language.is_c_family()
-            || purpose.mode != Mode::Judged
-            || plain.command.iter().any(forbids)
-        {
-            return None;
-        }
-        let mut job = plain.clone();
-        if links_statically(project, purpose) {
-            job.command.push("-static".into());
-        }
-        if let Some(header) = self.headers.find(self, plain, project) {
-            job.command.push(format!("-I{}", header.display()));
-            job.view = self.view(needs.iter().cloned().chain([header]), purpose);
-        }
-        (job.command != plain.command).then_some(job)
     }
 
     /// Copies what a compiler left into the cache.
@@ -248,16 +216,6 @@ fn compile_command(project: &Project, compiler: Option<&Tool>, purpose: Purpose)
         }
     }
     command
-}
-
-/// Linking C++ statically takes about 120 ms longer and saves about 1 ms a run, so it needs many tests to pay.
-fn links_statically(project: &Project, purpose: Purpose) -> bool {
-    let pays =
-        project.language.name == "c" || purpose.assignment.is_none_or(|assignment| assignment.runs >= 100);
-    let needs_dynamic = |bytes: &Vec<u8>| NEEDS_DYNAMIC.iter().any(|word| bytes.contains_str(word));
-    // Valgrind cannot see a static program's `malloc`.
-    let may = project.language.is_c_family() && !purpose.checks_leaks();
-    may && pays && !project.bundle.files.values().any(needs_dynamic)
 }
 
 /// Fills in a command's files, for a build that lies in `folder`.

@@ -1,5 +1,6 @@
 //! One run of a compiler in the sandbox, and what its end means.
 
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use bstr::ByteSlice;
@@ -20,6 +21,8 @@ pub struct Job {
     pub env: Vec<(String, String)>,
     pub limits: Limits,
     pub view: Arc<View>,
+    /// Each with its name in the working folder, and its target in the view.
+    pub links: Vec<(PathBuf, PathBuf)>,
 }
 
 /// Why a job made no program.
@@ -52,6 +55,10 @@ impl From<JobError> for BuildError {
 }
 
 impl Job {
+    pub fn new(command: Vec<String>, env: Vec<(String, String)>, limits: Limits, view: Arc<View>) -> Self {
+        Self { command, env, limits, view, links: Vec::new() }
+    }
+
     /// Gives the finished run, with the folder that the compiler worked in.
     pub fn run<'a>(
         &self,
@@ -61,6 +68,9 @@ impl Job {
     ) -> Result<Finished<'a>, JobError> {
         let mut invocation = Invocation::new(self.spec(), &self.view);
         invocation.keeps_folder = true;
+        for (name, target) in &self.links {
+            invocation.place(name, Content::Link(target.clone()));
+        }
         for (name, bytes) in &bundle.files {
             // A build may start a script that was handed in, such as `configure`.
             let script = bytes.starts_with(b"#!").then(|| String::from_utf8(bytes.clone()).ok()).flatten();

@@ -3,7 +3,6 @@
 mod bundle;
 mod compiler;
 mod function;
-mod header;
 mod inspect;
 mod java;
 mod job;
@@ -17,6 +16,7 @@ mod program;
 mod project;
 mod self_test;
 mod shell_line;
+mod shortcut;
 mod start;
 pub mod submission;
 mod toolchain;
@@ -35,9 +35,9 @@ pub use shell_line::{ShellLine, debian_package};
 pub use unit::{Framework, Harness, Suite, SuiteFile, imported_modules};
 
 use self::compiler::Reuse;
-use self::header::Headers;
 use self::job::JobError;
 use self::project::Project;
+use self::shortcut::Shortcuts;
 use self::submission::{Assembly, Requirements, Resolver};
 use self::toolchain::Toolchains;
 use crate::build::language::{Files, Language, Languages, Source};
@@ -144,7 +144,7 @@ pub struct Builder {
     /// Ends the work that goes on in the background.
     interrupt: Cancel,
     toolchains: Toolchains,
-    headers: Headers,
+    shortcuts: Shortcuts,
 }
 
 impl Builder {
@@ -155,8 +155,8 @@ impl Builder {
         exposed: Vec<PathBuf>,
         interrupt: Cancel,
     ) -> Self {
-        let (toolchains, headers) = Default::default();
-        Self { runner, cache, languages, exposed, reach: Reach::Folder, interrupt, toolchains, headers }
+        let (toolchains, shortcuts) = Default::default();
+        Self { runner, cache, languages, exposed, reach: Reach::Folder, interrupt, toolchains, shortcuts }
     }
 
     pub fn build(&self, source: &Source, purpose: Purpose) -> Result<Program, BuildError> {

@@ -203,7 +203,7 @@ impl Builder {
                     self.assemble(key.clone(), PathBuf::new(), Vec::new(), &all, purpose);
                 let limits = self.languages.named("cpp")?.compile_limits;
                 let compiled =
-                    Job { command, env, limits, view }.run(&*self.runner, &bundle, purpose.cancel)?;
+                    Job::new(command, env, limits, view).run(&*self.runner, &bundle, purpose.cancel)?;
                 self.keep(&key, &compiled, limits.output, None)?
             }
         };

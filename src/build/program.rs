@@ -1,13 +1,14 @@
 //! Something that can be run: a submission, a checker, an interactor, a generator or a validator.
 
-use super::own_file::{OwnFile, with_cells};
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use super::own_file::{OwnFile, with_cells};
+use super::shortcut::QuickStart;
 use crate::build::language::{Language, Tool, with_memory};
 use crate::results::Form;
-use crate::runner::{Content, Invocation, RunSpec, View};
+use crate::runner::{Content, Invocation, RunSpec, View, WarmStart};
 use crate::support::units::Limits;
 
 #[derive(Clone, Debug, Default)]
@@ -28,6 +29,9 @@ pub struct Program {
     /// Sanitizers need several times the time and memory.
     pub is_sanitized: bool,
     pub view: Arc<View>,
+    pub quick_start: Option<Arc<QuickStart>>,
+    /// Only in such a twin.
+    pub(super) warm: Option<WarmStart>,
     pub(super) command: Vec<String>,
     /// What the assignment calls it, such as `./wc`, where a link in the working folder has that name.
     pub(super) called: Option<String>,
@@ -41,7 +45,7 @@ pub struct Program {
 #[derive(Clone, Debug)]
 pub(super) struct WorkingFile {
     pub name: PathBuf,
-    /// Its path in the build.
+    /// Its path in the build, unless it is absolute.
     pub original: PathBuf,
     /// If not, it is a link, and cannot be written.
     pub is_copy: bool,
@@ -58,7 +62,8 @@ impl Program {
         let argv = self.command.iter().map(fill).chain(arguments.iter().map(|it| it.as_ref().to_owned()));
         let env =
             self.env.iter().map(|(name, value)| (name.clone(), with_memory(value, limits.memory))).collect();
-        let spec = RunSpec { env, ..RunSpec::new(argv.map(OsString::from).collect(), limits) };
+        let warm = self.warm.clone();
+        let spec = RunSpec { env, warm, ..RunSpec::new(argv.map(OsString::from).collect(), limits) };
         let mut invocation = Invocation::new(spec, &self.view);
         for file in &self.working_files {
             let original = self.folder.join(&file.original);
@@ -90,6 +95,7 @@ impl Program {
         let mut invocation = self.invoke(arguments, limits);
         let shell = ["/bin/sh", "-c", line].map(OsString::from).to_vec();
         let own = std::mem::replace(&mut invocation.spec.argv, shell);
+        invocation.spec.warm = None;
         // Through a link, the program finds `./NAME` in `argv[0]`, as a usage message may need.
         let content = match own.as_slice() {
             [program] if Path::new(program).is_absolute() => Content::Link(program.into()),

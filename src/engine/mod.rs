@@ -8,6 +8,7 @@ mod guesses;
 mod hint;
 mod jobs;
 mod prepared;
+mod quick_start;
 mod result_cache;
 mod run;
 mod scheduler;

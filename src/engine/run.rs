@@ -9,7 +9,7 @@ use super::attempt::Attempt;
 use super::task::batch::Execution;
 use super::task::{self, Finding, Pass};
 use super::test_data::TestData;
-use super::{PreparedProblem, evidence, hint, score, verdict};
+use super::{PreparedProblem, evidence, hint, quick_start, score, verdict};
 use crate::build::language::Source;
 use crate::build::{Mode, OwnFile, Program};
 use crate::problem::{Test, TestKind};
@@ -32,6 +32,7 @@ pub struct TestRun<'a> {
     pub cancel: &'a Cancel,
     /// Whether standard error is kept in full, and of a run that passes too.
     pub(super) whole_stderr: bool,
+    pub(super) takes_shortcuts: bool,
 }
 
 impl TestRun<'_> {
@@ -76,6 +77,7 @@ impl<'a> PreparedProblem<'a> {
             dialogue: false,
             cancel,
             whole_stderr: false,
+            takes_shortcuts: true,
         }
     }
 
@@ -98,7 +100,8 @@ impl<'a> PreparedProblem<'a> {
                 "the result of {} may be the machine's fault, so it is run again alone",
                 run.test.name
             );
-            attempt = self.engine.machine.alone(|| self.checked_attempts(&[run])).remove(0);
+            let plain = TestRun { takes_shortcuts: false, ..run };
+            attempt = self.engine.machine.alone(|| self.checked_attempts(&[plain])).remove(0);
         }
         match attempt {
             Ok(attempt) => attempt.result,
@@ -191,7 +194,7 @@ impl<'a> PreparedProblem<'a> {
     fn attempt(&self, run: TestRun) -> Result<Attempt> {
         let data = self.open(run.test)?;
         let pass = self.first_pass(run, &data);
-        let ended = task::run(pass)?;
+        let ended = quick_start::run(pass)?;
         let output = ended.output.as_ref();
         let mut evidence = Evidence { dialogue: ended.dialogue, ..Evidence::default() };
         let mut decision = match ended.finding {

@@ -1,7 +1,8 @@
 //! Hands builds and tests to the worker threads.
 //!
-//! A worker takes the next test of the earliest submission that has one left, and otherwise builds the next
-//! submission. So compiling overlaps with testing, and only about as many submissions are open as there are workers.
+//! A worker runs the tests of the submission that it has built, so that its sandbox and any warm process serve them all,
+//! and then builds the next. Once none is left to build, it helps the others. So compiling overlaps with testing, and
+//! only as many submissions are open as there are workers.
 
 use std::collections::{BTreeMap, HashMap};
 use std::ops::Range;
@@ -112,21 +113,27 @@ impl OpenSubmission<'_> {
 }
 
 impl Queue<'_> {
-    fn take(&mut self, submissions: &[Submission]) -> Option<Work> {
-        for (&submission, open) in &mut self.open {
-            if let Some(positions) = open.take(&submissions[submission]) {
-                let size = positions.len();
-                let needed = positions.filter(|&position| open.tally.needs(position)).collect();
-                return Some(Work::Tests(Batch { submission, program: open.program.clone(), size, needed }));
-            }
+    /// `last` is the submission that this worker has worked on last.
+    fn take(&mut self, submissions: &[Submission], last: Option<usize>) -> Option<Work> {
+        if let Some(tests) = last.and_then(|last| self.take_tests(submissions, last)) {
+            return Some(tests);
         }
-        if self.next_submission == submissions.len() {
-            return None;
+        if self.next_submission < submissions.len() {
+            let submission = self.next_submission;
+            self.next_submission += 1;
+            self.building += 1;
+            return Some(Work::Build { submission });
         }
-        let submission = self.next_submission;
-        self.next_submission += 1;
-        self.building += 1;
-        Some(Work::Build { submission })
+        let open: Vec<usize> = self.open.keys().copied().collect();
+        open.into_iter().find_map(|submission| self.take_tests(submissions, submission))
+    }
+
+    fn take_tests(&mut self, submissions: &[Submission], submission: usize) -> Option<Work> {
+        let open = self.open.get_mut(&submission)?;
+        let positions = open.take(&submissions[submission])?;
+        let size = positions.len();
+        let needed = positions.filter(|&position| open.tally.needs(position)).collect();
+        Some(Work::Tests(Batch { submission, program: open.program.clone(), size, needed }))
     }
 }
 
@@ -142,10 +149,17 @@ impl<'a> Scheduler<'a, '_> {
     }
 
     fn work_to_the_end(&self) {
-        while let Some(work) = self.next_work() {
+        let mut last = None;
+        while let Some(work) = self.next_work(last) {
             match work {
-                Work::Build { submission } => self.open(submission),
-                Work::Tests(batch) => self.test(batch),
+                Work::Build { submission } => {
+                    last = Some(submission);
+                    self.open(submission);
+                }
+                Work::Tests(batch) => {
+                    last = Some(batch.submission);
+                    self.test(batch);
+                }
             }
         }
     }
@@ -155,10 +169,10 @@ impl<'a> Scheduler<'a, '_> {
     }
 
     /// Waits while there is no work now, but a build that is under way will bring some.
-    fn next_work(&self) -> Option<Work> {
+    fn next_work(&self, last: Option<usize>) -> Option<Work> {
         let mut queue = self.queue();
         while !self.cancel.is_cancelled() {
-            let work = queue.take(self.submissions);
+            let work = queue.take(self.submissions, last);
             if work.is_some() || queue.building == 0 {
                 return work;
             }

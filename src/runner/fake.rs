@@ -8,7 +8,6 @@ use super::{Ending, Finished, Invocation, Isolation, Level, Pair, PairOutcome, R
 use crate::support::Cancel;
 use crate::support::diagnostic::{Diagnostic, Result};
 use crate::support::file::{AtOffset, head};
-use crate::support::units::Size;
 
 /// Given a program's last argument and its input, says what it prints and how it ends.
 type Script = Box<dyn Fn(&str, &str) -> Result<(String, RunOutcome)> + Send + Sync>;
@@ -30,20 +29,7 @@ impl Fake {
 /// A run that broke no limit.
 pub fn exited(code: i32, cpu_ms: u64) -> RunOutcome {
     let time = Duration::from_millis(cpu_ms);
-    RunOutcome {
-        ending: Ending::Exited(code),
-        stop: None,
-        cpu: time,
-        wall: time,
-        memory: Size(0),
-        stack: Size(0),
-        idle: false,
-        reading: false,
-        paused: false,
-        refused: None,
-        stderr: Vec::new(),
-        waits: Vec::new(),
-    }
+    RunOutcome { ending: Ending::Exited(code), cpu: time, wall: time, ..RunOutcome::of_success(Vec::new()) }
 }
 
 impl Runner for Fake {

@@ -20,7 +20,9 @@ mod terminal;
 mod view;
 
 use std::fs::File;
+use std::io::{Read, Write};
 use std::sync::Arc;
+use std::time::Duration;
 
 pub use ends::STDERR_KEPT;
 pub use hidden::Hidden;
@@ -29,7 +31,7 @@ pub use level::{Isolation, Level, Refusal};
 pub use linux::{LAUNCHER_COMMAND, physical_cores, serve, spool, stack_ceiling};
 pub use outcome::{Ending, Finished, Forbidden, RunOutcome, Stop, WorkingFolder};
 pub use pair::{Pair, PairOutcome, Speaker};
-pub use spec::{Content, Invocation, MAX_TASKS, RunSpec};
+pub use spec::{Content, Invocation, MAX_TASKS, RunSpec, WarmStart};
 pub use terminal::{MOST_TYPED_BYTES, Wait, typed_lines, untypable_line};
 pub use view::View;
 
@@ -72,6 +74,16 @@ pub trait Runner: Send + Sync {
     /// Runs two programs to their ends, each writing to the other.
     fn run_pair(&self, pair: &Pair, cancel: &Cancel) -> Result<PairOutcome<'_>>;
 
+    /// Whether it can keep a process up between runs, out of the reach of the programs that it runs.
+    fn keeps_processes_warm(&self) -> bool {
+        false
+    }
+
+    /// Starts a program that stays up until it is dropped. A read or a write fails after waiting for `patience`.
+    fn start_service(&self, _program: &Invocation, _patience: Duration) -> Result<Box<dyn Service>> {
+        Err(Diagnostic::new("no process is kept warm on this system"))
+    }
+
     fn isolation(&self) -> &Isolation;
 
     /// Whether a program that sees `view` keeps root's right to read, having no other way to its toolchain.
@@ -79,6 +91,9 @@ pub trait Runner: Send + Sync {
         false
     }
 }
+
+/// The standard input and output of a program of our own that answers requests.
+pub trait Service: Read + Write + Send {}
 
 /// This system's runner, at the level asked for, or else at the strongest that works.
 pub fn start(wanted: Option<Level>) -> Result<Arc<dyn Runner>> {

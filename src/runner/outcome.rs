@@ -61,6 +61,24 @@ pub struct RunOutcome {
 }
 
 impl RunOutcome {
+    /// Of work that was done without a run of its own, and so has no measurements.
+    pub fn of_success(stderr: Vec<u8>) -> Self {
+        Self {
+            ending: Ending::Exited(0),
+            stop: None,
+            cpu: Duration::ZERO,
+            wall: Duration::ZERO,
+            memory: Size(0),
+            stack: Size(0),
+            idle: false,
+            reading: false,
+            paused: false,
+            refused: None,
+            stderr,
+            waits: Vec::new(),
+        }
+    }
+
     pub fn succeeded(&self) -> bool {
         self.stop.is_none() && self.ending == Ending::Exited(0)
     }

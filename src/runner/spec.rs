@@ -17,6 +17,9 @@ pub const MAX_TASKS: u64 = 256;
 /// Files and folders that one run may make.
 pub const MAX_ENTRIES: u64 = 10_000;
 
+/// A tiny test is over before the first check.
+const CHECK_INTERVAL: Duration = Duration::from_millis(5);
+
 /// The same for every run: nothing of the user's, and UTF-8.
 const ENVIRONMENT: [(&str, &str); 7] = [
     ("PATH", "/usr/local/bin:/usr/bin:/bin"),
@@ -43,6 +46,19 @@ pub struct RunSpec {
     pub laps: Laps,
     /// How many bytes are kept of each end of standard error.
     pub stderr_kept: usize,
+    /// How often its limits are checked.
+    pub check_interval: Duration,
+    /// Present if the program may be started as a copy of a warm process. A runner is free to start it cold.
+    pub warm: Option<WarmStart>,
+}
+
+/// How an interpreter is made to start once, and to copy itself for each run.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct WarmStart {
+    /// How many words of the command are the same in every run. The rest are a run's arguments.
+    pub words: usize,
+    /// The warm process has these variables in place of the run's.
+    pub env: Vec<(String, String)>,
 }
 
 impl RunSpec {
@@ -60,6 +76,8 @@ impl RunSpec {
             free_files: Size(0),
             laps: Laps::default(),
             stderr_kept: super::STDERR_KEPT,
+            check_interval: CHECK_INTERVAL,
+            warm: None,
         }
     }
 
@@ -70,6 +88,17 @@ impl RunSpec {
         let usual =
             ENVIRONMENT.into_iter().filter(|(name, _)| self.env.iter().all(|(other, _)| other != name));
         usual.chain(given).map(|(name, value)| (name, value.replace("{folder}", &folder))).collect()
+    }
+
+    /// What starts the warm process, and the arguments that are left for its copy.
+    #[cfg(target_os = "linux")]
+    pub(super) fn of_warm_process(&self) -> Option<(Self, &[OsString])> {
+        let warm = self.warm.as_ref()?;
+        let (command, arguments) = self.argv.split_at_checked(warm.words)?;
+        let mut spec = Self { argv: command.to_vec(), warm: None, ..self.clone() };
+        spec.env.retain(|(name, _)| warm.env.iter().all(|(other, _)| other != name));
+        spec.env.extend(warm.env.iter().cloned());
+        Some((spec, arguments))
     }
 
     /// The CPU time that all its laps together may take.

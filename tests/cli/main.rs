@@ -33,6 +33,7 @@ mod rules;
 mod run;
 mod sandbox;
 mod shards;
+mod shortcuts;
 mod stored;
 mod stress;
 mod unit;

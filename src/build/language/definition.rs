@@ -59,6 +59,8 @@ pub struct Definition {
     pub advice: Option<Vec<(String, String)>>,
     /// What the runtime prints when it runs out of memory, which makes the verdict MLE.
     pub out_of_memory: Option<Vec<String>>,
+    /// The ways in which it may be built or started sooner. None changes a verdict.
+    pub shortcuts: Option<Vec<Shortcut>>,
     /// A program that prints `ok`.
     pub self_test: Option<String>,
     /// How to install the toolchain.
@@ -81,6 +83,26 @@ pub enum Linking {
     Classes,
     /// By lying in one folder, as in Go.
     Folder,
+}
+
+/// A way to build or to start a program sooner.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum Shortcut {
+    /// `bits/stdc++.h` is compiled once.
+    PrecompiledHeader,
+    /// C and C++ start without the dynamic loader.
+    StaticLink,
+    /// Each test is a copy of a Python that has started already.
+    WarmPython,
+    /// matplotlib lists the fonts once.
+    FontCache,
+    /// One `javac` stays up.
+    CompileServer,
+    /// The JVM maps common classes from an archive.
+    ClassArchive,
+    /// Go's standard library is compiled once.
+    GoCache,
 }
 
 impl Definition {
@@ -111,6 +133,7 @@ impl Definition {
             replacements: self.replacements.or(base.replacements),
             imports: self.imports.or(base.imports),
             out_of_memory: self.out_of_memory.or(base.out_of_memory),
+            shortcuts: self.shortcuts.or(base.shortcuts),
             self_test: self.self_test.or(base.self_test),
             install: self.install.or(base.install),
             compile_seconds: self.compile_seconds.or(base.compile_seconds),

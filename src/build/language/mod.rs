@@ -15,7 +15,7 @@ use std::time::Duration;
 use regex_lite::Regex;
 
 pub use code::{code_only, code_with_interpolations};
-pub use definition::{Definition, Linking};
+pub use definition::{Definition, Linking, Shortcut};
 pub use imports::Import;
 pub use source::{Files, Source};
 pub use template::{unknown_placeholder, with_memory};
@@ -56,6 +56,7 @@ pub struct Language {
     pub replacements: Vec<(Regex, String)>,
     advice: Vec<(Regex, String)>,
     pub out_of_memory: Vec<String>,
+    pub shortcuts: Vec<Shortcut>,
     pub self_test: Option<String>,
     /// Whether the user's `compile` replaces the one that the self-test was written for.
     pub has_custom_compile: bool,
@@ -135,6 +136,7 @@ impl Language {
             advice: with_regexes(definition.advice)?,
             has_custom_compile,
             out_of_memory: definition.out_of_memory.unwrap_or_default(),
+            shortcuts: definition.shortcuts.unwrap_or_default(),
             self_test: definition.self_test,
             install: definition.install,
             compile_limits: Limits {
@@ -250,6 +252,13 @@ impl Languages {
         }
         all.sort_by_key(|language| overrides.get(&language.name).is_none_or(|own| own.extensions.is_none()));
         Ok(Self { all })
+    }
+
+    pub fn without_shortcuts(mut self) -> Self {
+        for language in self.all.iter_mut().filter_map(Arc::get_mut) {
+            language.shortcuts.clear();
+        }
+        self
     }
 
     pub fn all(&self) -> &[Arc<Language>] {

@@ -183,7 +183,7 @@ impl Compiler<'_> {
             return Ok(Ok(folder));
         }
         let limits = self.language.compile_limits;
-        let job = Job { command, env, limits, view: self.view(class_path) };
+        let job = Job::new(command, env, limits, self.view(class_path));
         let compiled = job.run(&*self.builder.runner, sources, self.purpose.cancel);
         match compiled.and_then(|compiled| self.builder.keep(&key, &compiled, limits.output, None)) {
             Ok(folder) => Ok(Ok(folder)),

@@ -26,6 +26,7 @@ pub struct Workspace {
     /// Absolute.
     pub expose: Vec<PathBuf>,
     pub cache_limit: Size,
+    pub shortcuts: bool,
 }
 
 /// A workspace of `judge`.
@@ -45,6 +46,8 @@ struct Manifest {
     #[serde(deserialize_with = "written::size")]
     #[schemars(with = "Option<Quantity>")]
     cache_limit: Option<Size>,
+    /// Whether programs may be built and started sooner than by their plain commands. By default true.
+    shortcuts: Option<bool>,
 }
 
 /// The JSON Schema of `judge.toml`.
@@ -97,6 +100,7 @@ impl Workspace {
             languages: manifest.languages,
             expose: manifest.expose.iter().map(|path| resolve(path)).collect(),
             cache_limit: manifest.cache_limit.unwrap_or(Size::mib(2048)),
+            shortcuts: manifest.shortcuts.unwrap_or(true),
         }
     }
 }

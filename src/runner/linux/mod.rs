@@ -12,6 +12,7 @@ mod machine;
 mod own_input;
 mod pair;
 mod remedy;
+mod service;
 mod shortage;
 mod terminal;
 mod wire;
@@ -21,6 +22,7 @@ use std::ops::{Deref, DerefMut};
 use std::os::fd::AsFd;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
+use std::time::Duration;
 
 pub use connection::LAUNCHER_COMMAND;
 pub use disk::spool;
@@ -29,9 +31,10 @@ pub use machine::{physical_cores, stack_ceiling};
 
 use self::connection::Launcher;
 use self::files::FolderHandle;
+use self::service::Served;
 use self::terminal::Terminal;
 use super::{
-    Finished, Invocation, Isolation, Level, Pair, PairOutcome, Refusal, RunOutcome, Runner, View,
+    Finished, Invocation, Isolation, Level, Pair, PairOutcome, Refusal, RunOutcome, Runner, Service, View,
     WorkingFolder, dialogue,
 };
 use crate::support::Cancel;
@@ -141,6 +144,14 @@ impl Runner for Sandbox {
     fn run_pair(&self, pair: &Pair, cancel: &Cancel) -> Result<PairOutcome<'_>> {
         let interactor = self.stage(&pair.interactor)?;
         dialogue::run(pair, self.stage(&pair.solution)?, interactor, cancel)
+    }
+
+    fn keeps_processes_warm(&self) -> bool {
+        self.isolation.level != Level::Limits
+    }
+
+    fn start_service(&self, program: &Invocation, patience: Duration) -> Result<Box<dyn Service>> {
+        Ok(Box::new(Served::start(self.isolation.level, program, patience)?))
     }
 
     fn isolation(&self) -> &Isolation {

@@ -10,7 +10,7 @@ use crate::needs;
 #[test]
 fn nothing_outside_can_be_read_changed_or_signalled() {
     needs!("c");
-    for setting in settings() {
+    for setting in cold_and_warm(settings()) {
         let place = Place::new();
         let (intruder, judge) = (build(&place, "intruder"), setting.binary(&place));
         let at = |name: &str| place.path(name).to_str().unwrap().to_owned();
@@ -70,11 +70,13 @@ fn nothing_outside_can_be_read_changed_or_signalled() {
         }
         setting.hand_over(&place);
 
+        let tried = setting.solution(&place, "../intruder");
         let stamp =
             || place.path("../library").metadata().map(|it| (it.len(), it.ctime(), it.ctime_nsec())).unwrap();
-        let mut command = setting.command(&place, "run -p p ../intruder rival.sh --expose .. --format json");
+        let mut command =
+            setting.command(&place, &format!("run -p p {tried} rival.sh --expose .. --format json"));
         let before = stamp();
-        let result = Ran::of(command.env("HOME", at("../home")).env("SECRET", "1")).first();
+        let result = setting.run(command.env("HOME", at("../home")).env("SECRET", "1")).first();
         let tests = result["tests"].as_array().unwrap_or_else(|| panic!("{result:#}"));
         let escaped: Vec<_> =
             attempts.iter().zip(tests).filter(|(_, test)| test["verdict"] != "AC").collect();
@@ -160,8 +162,9 @@ fn nothing_is_passed_on_to_a_later_test() {
         ),
     );
     place.file("b.sh", place.read("a.sh") + "\n");
-    for setting in settings() {
-        setting.judge(&place, "run -j 1 a.sh b.sh").exits(0);
+    for setting in cold_and_warm(settings()) {
+        let [a, b] = ["a.sh", "b.sh"].map(|name| setting.solution(&place, name));
+        setting.judge(&place, &format!("run -j 1 {a} {b}")).exits(0);
     }
     place.file("../control/c.sh", script("."));
     let control = || Ran::of(place.program("sh").arg("c.sh").current_dir(place.path("../control"))).stdout;
@@ -189,8 +192,8 @@ fn shared_memory_belongs_to_one_run() {
         add_test(&place, name, "", "");
     }
     place.file("a.sh", format!("dd of={path} conv=excl status=none"));
-    for setting in main_settings() {
-        setting.judge(&place, "run -j 1 a.sh").exits(0);
+    for setting in cold_and_warm(main_settings()) {
+        setting.judge(&place, &format!("run -j 1 {}", setting.solution(&place, "a.sh"))).exits(0);
         assert!(!std::path::Path::new(&path).exists());
     }
 }
@@ -199,7 +202,7 @@ fn shared_memory_belongs_to_one_run() {
 fn no_thread_of_the_launcher_can_be_reached_in_its_namespace() {
     let place = Place::with_test("", "");
     place.file("a.sh", "kill -0 $$ && ! kill -0 1 && ! kill -0 2");
-    for setting in main_settings().filter(|setting| setting.level == "namespaces") {
-        setting.judge(&place, "run a.sh").exits(0);
+    for setting in cold_and_warm(main_settings().filter(|setting| setting.level == "namespaces")) {
+        setting.judge(&place, &format!("run {}", setting.solution(&place, "a.sh"))).exits(0);
     }
 }

@@ -13,6 +13,10 @@ fn harmless_calls_work_and_no_program_is_root() {
     for setting in settings() {
         setting.judge(&place, "run a.c").exits(0);
     }
+    build(&place, "harmless");
+    for setting in cold_and_warm(settings()).into_iter().filter(|setting| setting.warm) {
+        setting.judge(&place, &format!("run {}", setting.solution(&place, "../harmless"))).exits(0);
+    }
     place.judge("run a.c --isolation limits").exits(0).says("isolation: limits");
 }
 

@@ -6,6 +6,7 @@ mod machine;
 mod resources;
 mod startup;
 mod terminal;
+mod warm;
 
 use std::os::unix::process::CommandExt;
 use std::path::PathBuf;
@@ -26,6 +27,8 @@ struct Setting {
     abi: Option<u32>,
     /// Who starts `judge`, if not the user of the tests.
     user: Option<u32>,
+    /// Whether the program that is tried begins as the copy of a warm Python.
+    warm: bool,
 }
 
 fn is_root() -> bool {
@@ -37,7 +40,9 @@ fn settings() -> Vec<Setting> {
     static WORKING: OnceLock<Vec<Setting>> = OnceLock::new();
     let levels = [("namespaces", None), ("landlock", None), ("landlock", Some(1)), ("landlock", Some(4))];
     let users = if is_root() { vec![None, Some(SOMEBODY)] } else { vec![None] };
-    let all = users.into_iter().flat_map(|user| levels.map(|(level, abi)| Setting { level, abi, user }));
+    let all = users
+        .into_iter()
+        .flat_map(|user| levels.map(|(level, abi)| Setting { level, abi, user, warm: false }));
     let works = |setting: &Setting| {
         let place = Place::with_test("", "");
         !Ran::of(&mut setting.command(&place, "run -c true")).stderr.contains("is not available")
@@ -60,10 +65,40 @@ fn main_settings() -> impl Iterator<Item = Setting> {
 /// These with `limits`, for what holds without a sandbox too.
 fn settings_with_limits() -> impl Iterator<Item = Setting> {
     let users = [None].into_iter().chain(is_root().then_some(Some(SOMEBODY)));
-    main_settings().chain(users.map(|user| Setting { level: "limits", abi: None, user }))
+    main_settings().chain(users.map(|user| Setting { level: "limits", abi: None, user, warm: false }))
+}
+
+/// Each setting as it is, and again on the warm path where there is one.
+fn cold_and_warm(settings: impl IntoIterator<Item = Setting>) -> Vec<Setting> {
+    let mut all = Vec::from_iter(settings);
+    let has_warm_path = |setting: &Setting| setting.level != "limits" && setting.abi != Some(4);
+    let warm = all.iter().copied().filter(has_warm_path).map(|setting| Setting { warm: true, ..setting });
+    if has("/usr/bin/python3") {
+        all.extend(Vec::from_iter(warm));
+    }
+    all
 }
 
 impl Setting {
+    /// The arguments that judge a shell script or a ready program. On the warm path, a Python program turns into it.
+    fn solution(self, place: &Place, name: &str) -> String {
+        if !self.warm {
+            return name.into();
+        }
+        let path = place.path(name).canonicalize().unwrap();
+        let stub = format!("../stubs/{}.py", path.file_stem().unwrap().display());
+        if name.ends_with(".sh") {
+            let script = place.read(name).into_bytes();
+            place.file(
+                &stub,
+                format!("import os\nos.execvp('bash', ['bash', '-c', bytes({script:?}), __file__])"),
+            );
+            return stub;
+        }
+        place.file(&stub, format!("import os, sys\nos.execv({path:?}, sys.argv)"));
+        format!("{stub} --expose {}", path.display())
+    }
+
     /// Whom submissions run as, when the tests are root.
     fn runner(self) -> Option<u32> {
         is_root().then_some(self.user.unwrap_or(NOBODY))
@@ -97,6 +132,9 @@ impl Setting {
         command.args(words);
         command.args(shlex::split(arguments).unwrap()).args(["--isolation", self.level]);
         command.envs(self.abi.map(|abi| ("JUDGE_LANDLOCK_ABI", abi.to_string())));
+        if self.warm {
+            command.env("PATH", "/usr/bin:/bin").env("JUDGE_LOG", "debug");
+        }
         if let Some(user) = self.user {
             self.hand_over(place);
             command
@@ -109,8 +147,16 @@ impl Setting {
     }
 
     fn judge(self, place: &Place, arguments: &str) -> Ran {
+        self.run(&mut self.command(place, arguments))
+    }
+
+    fn run(self, command: &mut Command) -> Ran {
         eprintln!("{self:?}");
-        Ran::of(&mut self.command(place, arguments))
+        let ran = Ran::of(command);
+        let was_warm =
+            ran.stderr.contains("started a warm process") && !ran.stderr.contains("is started cold");
+        assert!(was_warm || !self.warm, "{}", ran.stderr);
+        ran
     }
 }
 

@@ -18,8 +18,9 @@ fn check(limits: &str, ways: &[(&str, u32, u32, &str)]) {
         add_test(&place, &format!("{index}-{way}-much"), &format!("{way} {much}"), "done\n");
         expected.extend(["AC", verdict]);
     }
-    for setting in main_settings() {
-        let result = setting.judge(&place, "run ../glutton -j 4 --format json").first();
+    for setting in cold_and_warm(main_settings()) {
+        let glutton = setting.solution(&place, "../glutton");
+        let result = setting.judge(&place, &format!("run {glutton} -j 4 --format json")).first();
         assert_eq!(verdicts(&result["tests"]), expected, "{result:#}");
     }
 }
@@ -59,8 +60,9 @@ fn a_program_that_is_costly_to_measure_changes_no_later_figure() {
     {
         add_test(&place, &name.to_string(), arguments, "done\n");
     }
-    for setting in main_settings() {
-        let result = setting.judge(&place, "run ../glutton -j 1 --format json").first();
+    for setting in cold_and_warm(main_settings()) {
+        let glutton = setting.solution(&place, "../glutton");
+        let result = setting.judge(&place, &format!("run {glutton} -j 1 --format json")).first();
         assert_eq!(verdicts(&result["tests"]), ["AC", "RE", "AC", "AC", "AC"], "{result:#}");
         let memory = |index: usize| result["tests"][index]["memory_kib"].as_u64().unwrap();
         // The launcher's code for measuring is loaded once, and takes about 2 MiB where it is not optimised.
@@ -79,21 +81,22 @@ fn leaver(then: &str) -> (Place, String) {
 
 #[test]
 fn nothing_outlives_its_test() {
-    for setting in settings_with_limits() {
+    for setting in cold_and_warm(settings_with_limits()) {
         let (place, mark) = leaver("");
-        setting.judge(&place, "run a.sh").exits(0);
+        setting.judge(&place, &format!("run {}", setting.solution(&place, "a.sh"))).exits(0);
         assert!(!is_running(&mark));
     }
 }
 
 #[test]
 fn nothing_outlives_the_judge() {
-    for setting in main_settings() {
+    for setting in cold_and_warm(main_settings()) {
         for (signal, code) in [(Signal::INT, Some(130)), (Signal::KILL, None)] {
             let (place, mark) = leaver("sleep 15");
             let temporary = place.path("../tmp");
             std::fs::create_dir(&temporary).unwrap();
-            let mut command = setting.command(&place, "run a.sh");
+            let mut command = setting.command(&place, &format!("run {}", setting.solution(&place, "a.sh")));
+            command.env_remove("JUDGE_LOG");
             let judge = command.env("TMPDIR", &temporary).stdout(Stdio::piped()).spawn().unwrap();
             assert!(comes_true(|| is_running(&mark)), "the process that must end never began");
             kill_process(Pid::from_child(&judge), signal).unwrap();

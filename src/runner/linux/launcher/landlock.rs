@@ -1,5 +1,6 @@
 //! Expresses a view as Landlock rules. Landlock can only allow, so a hidden path is carved out of its folder.
 
+use std::ffi::CStr;
 use std::fs::File;
 use std::io;
 use std::os::fd::{AsRawFd, BorrowedFd, OwnedFd};
@@ -118,12 +119,18 @@ impl Rules {
         }
         Ok(ruleset)
     }
+
+    /// Each copy narrows these by the rules of its run, which leave it only its own part of `/proc`.
+    pub fn for_warm_process(&self, folder: BorrowedFd) -> Result<OwnedFd> {
+        let ruleset = self.for_run(folder, None)?;
+        allow_reading(ruleset.as_raw_fd(), c"/proc").step("make Landlock rules")?;
+        Ok(ruleset)
+    }
 }
 
 /// Confines the calling process, which may still read its own part of `/proc`. It allocates nothing.
 pub fn restrict_self(ruleset: BorrowedFd) -> rustix::io::Result<()> {
-    let own = rustix::fs::open(c"/proc/self", OFlags::PATH | OFlags::CLOEXEC, Mode::empty())?;
-    add_rule(ruleset.as_raw_fd(), own.as_raw_fd(), AccessFs::ReadFile | AccessFs::ReadDir)?;
+    allow_reading(ruleset.as_raw_fd(), c"/proc/self")?;
     // SAFETY: the call takes only numbers.
     super::spawn::checked(unsafe {
         libc::syscall(libc::SYS_landlock_restrict_self, ruleset.as_raw_fd(), 0u32)
@@ -146,6 +153,11 @@ pub fn making_sockets_only_in(folder: &Path, work: impl FnOnce() -> io::Result<(
         let thread = std::thread::Builder::new().spawn_scoped(scope, confined)?;
         thread.join().unwrap_or_else(|_| Err(Errno::IO.into()))
     })
+}
+
+fn allow_reading(ruleset: i32, folder: &CStr) -> rustix::io::Result<()> {
+    let folder = rustix::fs::open(folder, OFlags::PATH | OFlags::CLOEXEC, Mode::empty())?;
+    add_rule(ruleset, folder.as_raw_fd(), AccessFs::ReadFile | AccessFs::ReadDir)
 }
 
 fn add_rule(ruleset: i32, file: i32, access: BitFlags<AccessFs>) -> rustix::io::Result<()> {

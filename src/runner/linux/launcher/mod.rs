@@ -16,6 +16,7 @@ mod survey;
 mod tree;
 mod typist;
 mod waiting;
+mod warm;
 mod watch;
 
 use std::io::ErrorKind;
@@ -34,6 +35,7 @@ use self::landlock::Rules;
 use self::mounts::Mounts;
 use self::supervisor::{Guard, Supervisor};
 use self::typist::Typist;
+use self::warm::{HeadStart, Warmer};
 use super::wire::{self, Reply, Request};
 use crate::runner::{Level, RunSpec, View};
 
@@ -85,6 +87,7 @@ struct Launcher {
     level: Level,
     confinement: Confinement,
     view: View,
+    warmer: Warmer,
     /// In a namespace it comes and goes with the mounts.
     folder: Option<WorkFolder>,
     /// Whether the judge has been handed the folder for the next run.
@@ -133,6 +136,7 @@ impl Launcher {
             level,
             confinement,
             view: View::default(),
+            warmer: Warmer::default(),
             folder,
             prepared: false,
             user,
@@ -169,6 +173,7 @@ impl Launcher {
         self.lend_reading = self.user.can_lend_reading() && view.needs_privilege(self.level);
         self.max_tasks = tree::task_backstop(self.level);
         self.prepared = false;
+        self.warmer.cool();
         match &mut self.confinement {
             Confinement::Namespaces(mounts) => *mounts = None,
             Confinement::Landlock(rules) => rules.show(&view)?,
@@ -183,6 +188,7 @@ impl Launcher {
         if let Confinement::Namespaces(mounts) = &mut self.confinement
             && !mounts.as_ref().is_some_and(Mounts::is_untouched)
         {
+            self.warmer.cool();
             *mounts = None;
             let (built, folder) = Mounts::build(&self.view)?;
             *mounts = Some(built);
@@ -212,23 +218,33 @@ impl Launcher {
         let mut typist = typed.map(|input| Typist::new(input, &files)).transpose()?;
         let printed_to = if typist.is_some() { Some(stdin) } else { stdout };
         let own_stderr = files.get(2).filter(|_| typist.is_none()).map(AsFd::as_fd);
-        let ruleset = match &self.confinement {
-            Confinement::Landlock(rules) => Some(rules.for_run(folder.as_fd(), printed_to)?),
+        let rules = match &self.confinement {
+            Confinement::Landlock(rules) => Some(rules),
             Confinement::Namespaces(_) | Confinement::None => None,
         };
+        let ruleset = rules.map(|rules| rules.for_run(folder.as_fd(), printed_to)).transpose()?;
         self.footprint.shrink();
-        let child = spawn::spawn(&spawn::Plan {
+        let plan = spawn::Plan {
             spec,
             stdio: [stdin, printed_to.unwrap_or(stderr.inlet()), own_stderr.unwrap_or(stderr.inlet())],
             root: matches!(self.confinement, Confinement::Namespaces(_)).then_some(mounts::ROOT),
             folder,
             ruleset: ruleset.as_ref().map(AsFd::as_fd),
+            shield: None,
             user: &self.user,
             lend_reading: self.lend_reading,
             max_tasks: self.max_tasks,
-        })?;
+        };
+        let warm_ruleset = || rules.map(|rules| rules.for_warm_process(folder.as_fd())).transpose();
+        // With no supervisor, as at `limits`, a warm process could not be kept safe or its copies followed.
+        let copy = self.supervisor.as_ref().and_then(|_| self.warmer.copy(&plan, warm_ruleset));
+        let (child, head_start) = match copy {
+            Some(copy) => copy,
+            None => (spawn::spawn(&plan)?, HeadStart::default()),
+        };
         let run = watch::Run { child, spec, stdout, stderr, folder, socket };
         let (mut outcome, disk) = watch::watch(run, typist.as_mut());
+        head_start.charge(&mut outcome);
         outcome.waits = typist.map_or(Ok(Vec::new()), Typist::finish)?;
         outcome.refused = self.supervisor.as_ref().and_then(Supervisor::end_run);
         // A pipe's other end must not wait for us to let go of it.

@@ -88,6 +88,13 @@ pub fn writable_device() -> io::Result<u64> {
     Ok(inside(WORK).metadata()?.dev())
 }
 
+/// Covers a process's part of `/proc`. The kernel removes the cover when the process ends.
+pub fn hide_process(pid: i32) -> io::Result<()> {
+    let folder = inside(format!("/proc/{pid}"));
+    tmpfs(&folder, "mode=555")?;
+    make_read_only(&folder, false)
+}
+
 fn inside(path: impl AsRef<Path>) -> PathBuf {
     let path = path.as_ref();
     Path::new(OsStr::from_bytes(ROOT.to_bytes())).join(path.strip_prefix("/").unwrap_or(path))

@@ -122,7 +122,7 @@ pub fn allow_ordinary_calls(level: Level, supervisor: Option<&Supervisor>) -> Re
         calls.when(SYS_setsockopt, &[(1, Eq, SOL_SOCKET as u32), (2, Eq, SO_REUSEADDR as u32)]);
         // A refusal here would come before the supervisor's word on these.
         calls.when(SYS_socket, &[(0, Ne, AF_UNIX as u32)]);
-        calls.always([SYS_bind, SYS_connect].iter().chain(&SYSTEM_V));
+        calls.always([SYS_bind, SYS_connect, SYS_pidfd_open].iter().chain(&SYSTEM_V));
     }
     calls.when(SYS_setpgid, &[(1, Ne, launcher)]);
     calls.when(SYS_clone, &[(0, MaskedEq(NEW_NAMESPACES as u64), 0)]);

@@ -11,6 +11,7 @@ use rustix::process::{Resource, Rlimit, Signal, getrlimit, prlimit, setrlimit};
 
 use super::folder::WorkFolder;
 use super::privileges::User;
+use super::warm::Shield;
 use super::{Result, Step, landlock};
 use crate::runner::RunSpec;
 
@@ -22,6 +23,8 @@ pub struct Plan<'a> {
     pub root: Option<&'a CStr>,
     pub folder: &'a WorkFolder,
     pub ruleset: Option<BorrowedFd<'a>>,
+    /// Only for a warm process.
+    pub shield: Option<&'a Shield>,
     pub user: &'a User,
     pub lend_reading: bool,
     pub max_tasks: u64,
@@ -46,6 +49,7 @@ fn confine(plan: &Plan) -> std::result::Result<(), (&'static str, Errno)> {
     step("give up privileges", plan.user.assume(plan.lend_reading))?;
     step("set limits", set_limits(plan))?;
     step("follow the launcher", rustix::process::set_parent_process_death_signal(Some(Signal::KILL)))?;
+    step("shield the warm process", plan.shield.map_or(Ok(()), Shield::raise))?;
     step("apply Landlock", plan.ruleset.map_or(Ok(()), landlock::restrict_self))
 }
 

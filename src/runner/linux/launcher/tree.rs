@@ -1,6 +1,7 @@
 //! The processes of a run: the launcher's descendants. Orphans come back to it, so none can leave the tree.
 
 use std::fs;
+use std::sync::atomic::{AtomicI32, Ordering};
 use std::time::Duration;
 
 use rustix::process::{Pid, Signal, getpid};
@@ -8,6 +9,19 @@ use rustix::process::{Pid, Signal, getpid};
 use super::{Result, Step};
 use crate::runner::{Ending, Level, MAX_TASKS};
 use crate::support::units::Size;
+
+/// The warm process, or 0. It is a child of the launcher, but belongs to no run.
+static WARM: AtomicI32 = AtomicI32::new(0);
+
+pub fn set_aside(warm: i32) {
+    WARM.store(warm, Ordering::Relaxed);
+}
+
+/// Ends the warm process and whatever it has begun. For when no program runs.
+pub fn kill_all() {
+    set_aside(0);
+    Reaped::default().kill_the_rest(0);
+}
 
 pub fn adopt_orphans() -> Result<()> {
     let own = std::process::id();
@@ -44,9 +58,8 @@ impl Process {
 
 /// Parents come before their children.
 pub fn descendants() -> Vec<Process> {
-    let own = std::process::id() as i32;
     let mut found = Vec::new();
-    let mut pending = children(own, own);
+    let mut pending = own_children();
     while let Some(pid) = pending.pop() {
         let tasks = fs::read_dir(format!("/proc/{pid}/task")).into_iter().flatten().flatten();
         let threads: Vec<i32> = tasks.filter_map(|task| task.file_name().to_str()?.parse().ok()).collect();
@@ -57,6 +70,14 @@ pub fn descendants() -> Vec<Process> {
         }
     }
     found
+}
+
+/// Without the warm process. Those that have ended are listed until they are collected.
+pub fn own_children() -> Vec<i32> {
+    let own = std::process::id() as i32;
+    let mut children = children(own, own);
+    children.retain(|&child| child != WARM.load(Ordering::Relaxed));
+    children
 }
 
 fn children(pid: i32, thread: i32) -> Vec<i32> {
@@ -150,6 +171,9 @@ impl Reaped {
             if pid <= 0 {
                 return pid == 0;
             }
+            if WARM.compare_exchange(pid, 0, Ordering::Relaxed, Ordering::Relaxed).is_ok() {
+                continue;
+            }
             let time = |time: libc::timeval| Duration::new(time.tv_sec as u64, time.tv_usec as u32 * 1000);
             self.cpu += time(usage.ru_utime) + time(usage.ru_stime);
             self.faults += usage.ru_minflt as u64;
@@ -166,9 +190,10 @@ impl Reaped {
 
     /// Returns only when no process of the run is left.
     pub fn kill_the_rest(&mut self, first: i32) {
-        while self.collect(first) {
+        let only_warm_is_left = || WARM.load(Ordering::Relaxed) != 0 && own_children().is_empty();
+        while self.collect(first) && !only_warm_is_left() {
             if getpid().is_init() {
-                // SAFETY: from PID 1 of our own namespace, this reaches exactly the run.
+                // SAFETY: from PID 1 of our own namespace, this reaches only the run and the warm process.
                 unsafe { libc::kill(-1, libc::SIGKILL) };
             } else {
                 let own_group = rustix::process::getpgrp();

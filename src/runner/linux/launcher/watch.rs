@@ -27,9 +27,6 @@ use crate::runner::linux::wire::{self, Reply, Request};
 use crate::runner::{Ending, MAX_TASKS, RunOutcome, RunSpec, Stop};
 use crate::support::units::Size;
 
-/// Between two glances. A tiny test is over before the first.
-const INTERVAL: Duration = Duration::from_millis(5);
-
 const SURVEY_INTERVAL: Duration = Duration::from_millis(20);
 
 /// After a short write to standard error, more may gather for this long: waking for each would slow the program.
@@ -49,6 +46,7 @@ pub struct Run<'a> {
 
 pub fn watch(run: Run, typist: Option<&mut Typist>) -> (RunOutcome, DiskUse) {
     let started = run.child.started;
+    let first_check = started + run.spec.check_interval;
     let mut watch = Watch {
         laps: LapTimer::new(run.spec.laps),
         run,
@@ -58,8 +56,8 @@ pub fn watch(run: Run, typist: Option<&mut Typist>) -> (RunOutcome, DiskUse) {
         written: Size(0),
         peak: Size(0),
         disk: DiskUse::default(),
-        next_glance: started + INTERVAL,
-        next_look: started + INTERVAL,
+        next_glance: first_check,
+        next_look: first_check,
         next_survey: started + SURVEY_INTERVAL,
         wall_at_glance: Duration::ZERO,
         cpu_at_survey: Duration::ZERO,
@@ -159,7 +157,7 @@ impl Watch<'_, '_> {
         let processes = tree::descendants();
         self.meter.look(&processes, since_last, self.run.spec.limits.memory);
         self.check()?;
-        self.next_glance = Instant::now() + INTERVAL;
+        self.next_glance = Instant::now() + self.run.spec.check_interval;
         Continue(Some(processes))
     }
 
@@ -185,7 +183,7 @@ impl Watch<'_, '_> {
         let survey = Survey::take(processes, self.run.folder, &mut || self.look().map_continue(drop))?;
         let cpu = self.meter.cpu();
         let used = cpu.saturating_sub(std::mem::replace(&mut self.cpu_at_survey, cpu));
-        self.busy = self.busy << 1 | u16::from(survey.busy || used > INTERVAL / 10);
+        self.busy = self.busy << 1 | u16::from(survey.busy || used > self.run.spec.check_interval / 10);
         self.settling = self.settling.map(|resting| if survey.busy { 0 } else { resting + 1 });
         if self.settling.take_if(|resting| *resting >= 3).is_some() {
             let _ = wire::send(self.run.socket, &Reply::Settled, &[]);

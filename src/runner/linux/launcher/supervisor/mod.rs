@@ -65,7 +65,7 @@ fn watched_calls(guard: &Guard) -> Calls {
     use SeccompCmpOp::Ne;
     let mut calls = Calls::default();
     calls.when(SYS_socket, &[(0, Ne, AF_UNIX as u32)]);
-    calls.always([SYS_bind, SYS_connect].iter().chain(&SYSTEM_V));
+    calls.always([SYS_bind, SYS_connect, SYS_pidfd_open].iter().chain(&SYSTEM_V));
     if let &Guard::Landlock { abi, .. } = guard {
         files::watch(&mut calls, abi);
         for call in TUNING {
@@ -116,6 +116,8 @@ fn decide(call: &Call, guard: &Guard, refused: &mut Option<Forbidden>) -> io::Re
         libc::SYS_socket => sockets::refuse(call, refused),
         libc::SYS_bind => sockets::bind(call, guard),
         libc::SYS_connect => sockets::connect(call, guard),
+        // Only the launcher needs it, for the copies of a warm process.
+        libc::SYS_pidfd_open => Err(io::Error::from_raw_os_error(ENOSYS)),
         number if SYSTEM_V.contains(&number) => {
             *refused = Some(Forbidden::SystemV);
             Err(io::Error::from_raw_os_error(ENOSYS))

@@ -8,12 +8,13 @@ use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 use std::thread::JoinHandle;
 
-use super::Builder;
-use super::bundle::Bundle;
-use super::job::Job;
-use super::key::BuildKey;
-use super::language::{Tool, code_only};
-use super::project::Project;
+use super::Build;
+use crate::build::Builder;
+use crate::build::bundle::Bundle;
+use crate::build::job::Job;
+use crate::build::key::BuildKey;
+use crate::build::language::{Shortcut, Tool, code_only};
+use crate::build::project::Project;
 use crate::support::Cancel;
 use crate::support::file::is_system_header;
 use crate::support::units::Size;
@@ -43,9 +44,19 @@ struct Maker {
     is_awaited: bool,
 }
 
+/// Gives the folder that the compiler must see.
+pub fn add(build: &Build, job: &mut Job) -> Option<PathBuf> {
+    if !build.may_take(Shortcut::PrecompiledHeader) {
+        return None;
+    }
+    let folder = build.builder.shortcuts.headers.find(build.builder, job, build.project)?;
+    job.command.push(format!("-I{}", folder.display()));
+    Some(folder)
+}
+
 impl Headers {
     /// The folder to search first, if `project` can use the header and it is ready.
-    pub(super) fn find(&self, builder: &Builder, plain: &Job, project: &Project) -> Option<PathBuf> {
+    fn find(&self, builder: &Builder, plain: &Job, project: &Project) -> Option<PathBuf> {
         let [unit] = project.sources.as_slice() else { return None };
         let is_shadowed =
             !project.search_path.is_empty() || (project.bundle.files.len() > 1 && shadows(&project.bundle));
@@ -101,7 +112,7 @@ impl Builder {
     /// Whether dropping the builder will wait for the header.
     pub fn is_precompiling(&self) -> bool {
         let holds_up = |maker: &Maker| maker.is_awaited && !maker.thread.is_finished();
-        self.headers.0.lock().is_ok_and(|state| state.makers.iter().any(holds_up))
+        self.shortcuts.headers.0.lock().is_ok_and(|state| state.makers.iter().any(holds_up))
     }
 }
 

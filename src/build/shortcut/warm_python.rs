@@ -1,0 +1,89 @@
+//! Starts Python once for a program, with the libraries that it imports first, and copies that process for each test.
+//!
+//! `sitecustomize.py` is the interpreter's side, and the runner does the rest.
+
+use std::path::PathBuf;
+
+use super::{Build, QuickStart, starts};
+use crate::build::bundle::Bundle;
+use crate::build::language::{Shortcut, code_only};
+use crate::runner::WarmStart;
+use crate::support::text::pattern;
+
+/// With other options, Python might not import `sitecustomize`.
+const USUAL_OPTIONS: [&str; 4] = ["-B", "-O", "-OO", "-u"];
+
+/// Importing one of these does not depend on the input, the arguments or the working folder, and changes none of them.
+#[rustfmt::skip]
+const LIBRARIES: [&str; 36] = [
+    "__future__", "abc", "argparse", "array", "bisect", "cmath", "collections", "copy", "csv", "dataclasses", "datetime",
+    "decimal", "enum", "fractions", "functools", "heapq", "io", "itertools", "json", "math", "numpy", "operator", "os",
+    "pandas", "pathlib", "queue", "random", "re", "scipy", "statistics", "string", "sys", "textwrap", "threading",
+    "time", "typing",
+];
+
+/// Gives the folder that the program must see.
+pub fn add(build: &Build, quick: &mut QuickStart) -> Option<PathBuf> {
+    let program = &mut quick.program;
+    let [_, options @ .., script] = program.command.as_slice() else { return None };
+    let variable = |name| program.env.iter().find(|(set, _)| set == name).map(|(_, value)| value.as_str());
+    let is_usual = starts(&program.command, "python")
+        && options.iter().all(|option| USUAL_OPTIONS.contains(&option.as_str()))
+        && program.folder.join(&build.project.entry).as_os_str() == script.as_str();
+    // Copies would share a random seed for hashes.
+    let has_fixed_hashes = variable("PYTHONHASHSEED").is_some_and(|seed| seed.parse::<u32>().is_ok());
+    let is_possible = build.may_take(Shortcut::WarmPython) && build.builder.runner.keeps_processes_warm();
+    if !is_possible || !is_usual || !has_fixed_hashes || could_tell(build) {
+        return None;
+    }
+
+    let mut hook = Bundle::default();
+    hook.files.insert("sitecustomize.py".into(), include_str!("sitecustomize.py").into());
+    let folder = build.builder.store(&hook).ok()?;
+    let env = [
+        ("PYTHONPATH", folder.to_str()?.to_owned()),
+        ("JUDGE_WARM_PATH", variable("PYTHONPATH").unwrap_or_default().to_owned()),
+        ("JUDGE_WARM_LIBRARIES", first_imports(&build.project.bundle.text(&build.project.entry)).join(" ")),
+    ];
+    let env = env.map(|(name, value)| (name.to_owned(), value)).into();
+    program.warm = Some(WarmStart { words: program.command.len(), env });
+    Some(folder)
+}
+
+/// Whether the program reaches below Python, where a copy does differ: to the C library, whose buffers a quick exit
+/// leaves unflushed, or to the kernel's files about it. A hidden file could be code that Python runs as it starts.
+fn could_tell(build: &Build) -> bool {
+    let project = build.project;
+    ["ctypes", "cffi", "psutil", "/proc", "/dev/stdout", "/dev/fd"].iter().any(|word| project.mentions(word))
+        || project.data.keys().any(|name| name.to_string_lossy().starts_with('.'))
+}
+
+/// The libraries that a source imports before it does anything else.
+fn first_imports(source: &str) -> Vec<String> {
+    let code = code_only(source, "python");
+    let statements = code.lines().filter(|line| line.contains(char::is_alphanumeric));
+    let import = pattern!(r"^(?:from +([\w.]+) +import\b[^;]*|import +([\w., ]+))\s*$");
+    let mut modules = Vec::new();
+    for found in statements.map_while(|statement| import.captures(statement)) {
+        let list = found.get(1).or(found.get(2)).map_or("", |list| list.as_str());
+        modules.extend(list.split(',').filter_map(|item| item.split_whitespace().next()).map(str::to_owned));
+    }
+    let is_known = |module: &String| module.split('.').next().is_some_and(|top| LIBRARIES.contains(&top));
+    modules.into_iter().take_while(is_known).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_known_libraries_before_any_other_statement_are_imported_ahead() {
+        let start =
+            "\"\"\"import json\"\"\"\n# mine\nimport sys, numpy as np\r\nfrom scipy.sparse import x  # y\n\n";
+        for rest in
+            ["", "import mine, re", "sys.path = []\nimport re", "if 0:\n    import re", "import re; 1"]
+        {
+            assert_eq!(first_imports(&format!("{start}{rest}")), ["sys", "numpy", "scipy.sparse"], "{rest}");
+        }
+    }
+}
