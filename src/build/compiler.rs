@@ -2,7 +2,7 @@
 
 use std::ffi::OsStr;
 use std::fs::{self, File};
-use std::path::{Path, PathBuf};
+use std::path::{Path, PathBuf, is_separator};
 
 use super::job::{Job, JobError};
 use super::key::BuildKey;
@@ -222,10 +222,10 @@ fn compile_command(project: &Project, compiler: Option<&Tool>, purpose: Purpose)
 fn expand(command: &[String], tool: Option<&Tool>, project: &Project, folder: &Path) -> Vec<String> {
     // A name must not look like an option.
     let path = |name: &Path| match folder.join(name).to_string_lossy() {
-        text if text.starts_with(|c: char| c.is_alphanumeric() || c == '/') => text.into_owned(),
+        text if text.starts_with(|c: char| c.is_alphanumeric() || is_separator(c)) => text.into_owned(),
         text => format!("./{text}"),
     };
-    let build = path(Path::new("")).trim_end_matches('/').to_owned();
+    let build = path(Path::new("")).trim_end_matches(is_separator).to_owned();
     let main = path(&project.entry);
 
     let mut words = Vec::new();

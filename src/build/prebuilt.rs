@@ -2,7 +2,7 @@
 
 use std::fs::File;
 use std::io::Read;
-use std::path::{Path, PathBuf};
+use std::path::{Path, PathBuf, is_separator};
 
 use super::bundle::{Bundle, Reach, is_plain, normalise, tidy};
 use super::job::Job;
@@ -12,6 +12,7 @@ use super::program::{WorkingFile, environment};
 use super::{BuildError, Builder, Program, Purpose};
 use crate::support::diagnostic::{Context, Diagnostic, Result};
 use crate::support::file::{RealPath, is_system_path, own_path};
+use crate::support::system::SYSTEM;
 use crate::support::text::decode;
 
 /// The hidden first argument that makes this binary one of its built-in programs.
@@ -44,7 +45,7 @@ impl Builder {
         let name = path.file_name().unwrap_or_default().to_string_lossy();
         let is_source = self.languages.source_name(&name).is_some();
         let is_script = files.language.is_none() && decode(&head).text.starts_with("#!");
-        if is_source || !(is_script || head.starts_with(b"\x7fELF")) {
+        if is_source || !(is_script || SYSTEM.is_executable(&head)) {
             return Ok(None);
         }
         let name = PathBuf::from(&*name);
@@ -62,7 +63,7 @@ impl Builder {
 
     /// The words that a script's `#!` line puts before it. None for an executable.
     fn interpreter(&self, bundle: &mut Bundle, name: &Path) -> Result<(Vec<Tool>, Vec<String>)> {
-        let Some(script) = bundle.files.get_mut(name).filter(|bytes| !bytes.starts_with(b"\x7fELF")) else {
+        let Some(script) = bundle.files.get_mut(name).filter(|bytes| !SYSTEM.is_executable(bytes)) else {
             return Ok(Default::default());
         };
         normalise(script, "");
@@ -92,11 +93,12 @@ impl Builder {
     fn tool_of_command(&self, word: &str) -> Result<Option<Tool>> {
         let path = Path::new(word);
         let name = path.file_name().unwrap_or_default().to_string_lossy();
-        if !word.contains('/') || Tool::on_path(&name).is_some_and(|found| found == path) {
+        if !word.contains(is_separator) || Tool::on_path(&name).is_some_and(|found| found == path) {
             return self.named_tool(&name).map(Some);
         }
-        let is_installed =
-            Tool::can_locate(path) && path.parent().is_some_and(|folder| folder.ends_with("bin"));
+        // Windows has no `bin`: an interpreter lies beside its libraries.
+        let is_in_bin = cfg!(windows) || path.parent().is_some_and(|folder| folder.ends_with("bin"));
+        let is_installed = Tool::can_locate(path) && is_in_bin;
         (is_installed || is_system_path(path)).then(|| Tool::at(path)).transpose()
     }
 

@@ -9,6 +9,7 @@ use super::shortcut::QuickStart;
 use crate::build::language::{Language, Tool, with_memory};
 use crate::results::Form;
 use crate::runner::{Content, Invocation, RunSpec, View, WarmStart};
+use crate::support::system::{SHELL, SYSTEM};
 use crate::support::units::Limits;
 
 #[derive(Clone, Debug, Default)]
@@ -93,7 +94,7 @@ impl Program {
         limits: Limits,
     ) -> Invocation<'a> {
         let mut invocation = self.invoke(arguments, limits);
-        let shell = ["/bin/sh", "-c", line].map(OsString::from).to_vec();
+        let shell = [SHELL, "-c", line].map(OsString::from).to_vec();
         let own = std::mem::replace(&mut invocation.spec.argv, shell);
         invocation.spec.warm = None;
         // Through a link, the program finds `./NAME` in `argv[0]`, as a usage message may need.
@@ -134,7 +135,8 @@ impl Program {
 /// The environment for `tools`, which start their helpers by name.
 pub(super) fn environment(language: Option<&Language>, tools: &[Tool]) -> Vec<(String, String)> {
     let folders = tools.iter().filter_map(|tool| tool.program.parent()?.to_str());
-    let path = folders.chain(["/usr/local/bin", "/usr/bin", "/bin"]).collect::<Vec<_>>().join(":");
+    let path =
+        folders.chain(SYSTEM.program_folders.iter().copied()).collect::<Vec<_>>().join(SYSTEM.list_separator);
     let mut env = language.map_or(Vec::new(), |language| language.env.clone());
     // Leak detection needs `ptrace`, and a leak is no wrong answer.
     for (name, value) in

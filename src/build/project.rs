@@ -11,6 +11,7 @@ use super::bundle::Bundle;
 use super::language::{Language, Linking};
 use super::program::WorkingFile;
 use crate::results::Form;
+use crate::support::system::SYSTEM;
 use crate::support::units::Size;
 
 /// How much data is copied for each run: of the files that a source names, and of the others.
@@ -121,11 +122,12 @@ impl Project {
         else {
             return env;
         };
-        // A path with a colon in it would be taken for two.
-        let paths = self.search_path.iter().filter(|path| !path.to_string_lossy().contains(':'));
+        // A path with the separator in it would be taken for two.
+        let paths =
+            self.search_path.iter().filter(|path| !path.to_string_lossy().contains(SYSTEM.list_separator));
         let mut paths: Vec<String> = paths.map(|path| folder.join(path).to_string_lossy().into()).collect();
         paths.extend(env.extract_if(.., |(name, _)| name == variable).map(|(_, value)| value));
-        env.push((variable.clone(), paths.join(":")));
+        env.push((variable.clone(), paths.join(SYSTEM.list_separator)));
         env
     }
 }

@@ -7,6 +7,7 @@ use serde::Serialize;
 use super::Builder;
 use super::language::Tool;
 use crate::support::diagnostic::{Diagnostic, Result};
+use crate::support::system::{SHELL, SYSTEM};
 use crate::support::text::pattern;
 
 /// The words after which a command starts.
@@ -50,7 +51,7 @@ impl ShellLine {
         let line = self.0.replace("{main}", main).replace("{sources}", &words.join(" "));
         let line =
             if folder == Path::new("") { line } else { format!("cd {} || exit\n{line}", quoted(folder)) };
-        vec!["/bin/sh".into(), "-c".into(), line]
+        vec![SHELL.into(), "-c".into(), line]
     }
 }
 
@@ -76,8 +77,10 @@ impl Builder {
     pub fn program_on_path(&self, name: &str) -> Result<Tool> {
         let package = debian_package(name).unwrap_or(name);
         let missing = || {
-            Diagnostic::new(format!("`{name}` is not installed, and the problem needs it"))
-                .help(format!("install it, as with `sudo apt install {package}`, or put its folder in PATH"))
+            Diagnostic::new(format!("`{name}` is not installed, and the problem needs it")).help(format!(
+                "install it, as with `{} {package}`, or put its folder in PATH",
+                SYSTEM.installer
+            ))
         };
         self.locate(&Tool::on_path(name).ok_or_else(missing)?)
     }

@@ -12,6 +12,7 @@ use super::project::Project;
 use super::submission::Requirements;
 use super::{Assignment, Builder, Program};
 use crate::support::file::head;
+use crate::support::system::SYSTEM;
 use crate::support::text::{escape_line, pattern};
 use crate::support::{archive, digest};
 
@@ -100,10 +101,10 @@ impl Built {
         let files: Vec<PathBuf> =
             paths.filter_map(|path| Some(path.strip_prefix(&folder).ok()?.into())).collect();
         let is_new_program = |name: &&PathBuf| {
-            let start = File::open(folder.join(name)).map(|file| head(&file, 4)).unwrap_or_default();
+            let start = File::open(folder.join(name)).map(|file| head(&file, 8)).unwrap_or_default();
             let is_part = name.extension() == Some("o".as_ref()) || is_shared_library(name);
             let is_new = !project.bundle.holds(&project.build_folder.join(name));
-            (start == b"\x7fELF" || start.starts_with(b"#!")) && is_new && !is_part
+            (SYSTEM.is_executable(&start) || start.starts_with(b"#!")) && is_new && !is_part
         };
         let executables = files.iter().filter(is_new_program).cloned().collect();
         Self { folder, files, executables }
@@ -125,5 +126,5 @@ impl Built {
 }
 
 fn is_shared_library(name: &Path) -> bool {
-    pattern!(r"\.so(\.\d+)*$").is_match(&name.to_string_lossy())
+    pattern!(r"\.(so(\.\d+)*|dylib|dll)$").is_match(&name.to_string_lossy())
 }

@@ -86,12 +86,13 @@ fn run(exec: &engine::Exec, test: Option<&Test>) -> Result<Status> {
     }
     match (executed.broken_limit, executed.ending) {
         (Some(reason), _) => output::note(&format!("the program {reason}")),
-        (None, ending @ Ending::Signalled(_)) => output::note(&format!("the program {ending}")),
         (None, Ending::Exited(_)) => {}
+        (None, crash) => output::note(&format!("the program {crash}")),
     }
     Ok(Status::of_program(match executed.ending {
         Ending::Exited(code) => code,
         Ending::Signalled(signal) => SIGNALLED.saturating_add(signal),
+        Ending::Crashed(_) => u8::MAX.into(),
     }))
 }
 

@@ -144,7 +144,10 @@ impl Grade {
             return Ok(());
         }
         let error = Diagnostic::new("students' programs cannot be confined on this machine");
-        Err(error.help("see `judge doctor`; in a throwaway container or machine, add `--isolation limits`"))
+        Err(error.help(
+            "see `judge doctor`, or use WSL 2 or a container; on a throwaway machine, or for programs that you \
+             trust, add `--isolation limits`",
+        ))
     }
 }
 

@@ -31,7 +31,6 @@ use clap::{ColorChoice, CommandFactory, Parser, Subcommand};
 
 use crate::build;
 use crate::problem::builtin;
-use crate::runner;
 use crate::session::Session;
 use crate::support::diagnostic::Result;
 use crate::support::{Cancel, interrupt};
@@ -128,7 +127,10 @@ pub fn main() -> ExitCode {
     let arguments: Vec<OsString> = std::env::args_os().collect();
     let words: Vec<String> = arguments.iter().skip(1).map(|word| word.to_string_lossy().into()).collect();
     match words.as_slice() {
-        [first, level, name] if first == runner::LAUNCHER_COMMAND => return runner::serve(level, name),
+        #[cfg(target_os = "linux")]
+        [first, level, name] if first == crate::runner::LAUNCHER_COMMAND => {
+            return crate::runner::serve(level, name);
+        }
         [first, program, rest @ ..] if first == build::BUILTIN_COMMAND => {
             return builtin::run(program, rest);
         }

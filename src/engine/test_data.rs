@@ -44,7 +44,19 @@ impl PreparedProblem<'_> {
         let needs_copy = self.normalises(test)
             && (self.problem.judges_by_program()
                 || text::needs_decoding(&answer).context("read the answer", data.path())?);
-        if needs_copy { self.copy(data, "read the answer", true) } else { Ok(answer) }
+        if needs_copy {
+            self.copy(data, "read the answer", true)
+        } else if test.comparison.mode == Mode::Exact {
+            // A program on this system may have made it.
+            self.as_written(answer)
+        } else {
+            Ok(answer)
+        }
+    }
+
+    /// What a program wrote, without the returns that its runtime adds on Windows.
+    pub(super) fn as_written(&self, output: File) -> Result<File> {
+        if self.problem.binary { Ok(output) } else { text::with_lf(output) }
     }
 
     fn normalises(&self, test: &Test) -> bool {

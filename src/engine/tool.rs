@@ -63,7 +63,7 @@ impl PreparedProblem<'_> {
             return Err(Diagnostic::new(format!("the {role} was stopped: {}", broken.reason())));
         }
         rewound(&stdout)?;
-        Ok((outcome, stdout))
+        Ok((outcome, self.as_written(stdout)?))
     }
 
     /// Why the problem's validator with this index refuses `input` for a test, if it does.

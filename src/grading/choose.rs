@@ -6,6 +6,7 @@ use super::name::{self, file_name, folder, stem};
 use crate::build::submission::{self, Request, Requirements, Selection, SubmittedFile, Unresolved};
 use crate::support::archive;
 use crate::support::diagnostic::Result;
+use crate::support::file::slashed;
 
 /// What an attempt holds for one problem. Files are known by their index in it.
 pub enum Choice {
@@ -104,7 +105,7 @@ pub fn problem_of(file: &SubmittedFile, problems: &[&str]) -> Option<usize> {
     if problems.len() == 1 {
         return Some(0);
     }
-    let path = file.path().to_string_lossy();
+    let path = slashed(file.path());
     let name = archive::stem(file_name(&path)).unwrap_or(stem(&path));
     let folders = folder(&path).rsplit('/').map(|folder| archive::stem(folder).unwrap_or(folder));
     let mut names = [name].into_iter().chain(folders);

@@ -14,6 +14,7 @@ use super::{Intake, Pick, correction};
 use crate::build::submission::{self, Part, Selection, SubmittedFile, Unpacker};
 use crate::results::{Judgement, Verdict};
 use crate::support::diagnostic::{Context, Result};
+use crate::support::file::slashed;
 use crate::support::text::escape_line;
 use crate::support::{archive, atomic};
 
@@ -217,7 +218,7 @@ fn copy(
         (stem == student.id || (is_problems && !stem.contains(' '))) && !stem.starts_with(['-', '@'])
     };
     let arrangement = submission::arrange(files, selection, intake.requirements_of(index), &keeps_name);
-    let root = arrangement.root.to_string_lossy();
+    let root = slashed(&arrangement.root);
     let is_extra = |level: &&str| {
         !level.is_empty() && archive::stem(level).is_none() && name::problem_named(level, problems).is_none()
     };
@@ -249,7 +250,7 @@ fn copy(
             (None, Some(path)) => std::fs::read(path).context("read the file", path)?,
             (None, None) => continue,
         };
-        let name = member.name.to_string_lossy().into_owned();
+        let name = slashed(&member.name);
         atomic::put(&sources.join(&hand_in.folder).join(&name), &bytes)?;
         digest.update(format!("{name}\0{}\0", bytes.len()).as_bytes()).update(&bytes);
 

@@ -2,6 +2,8 @@
 
 use unicode_normalization::UnicodeNormalization;
 
+use crate::support::system::SYSTEM;
+
 use crate::build::submission::without_copy_mark;
 
 pub fn file_name(path: &str) -> &str {
@@ -51,6 +53,7 @@ pub fn safe(name: &str) -> String {
     let is_odd = |c: char| r#"/\:*?"<>|"#.contains(c) || crate::support::text::is_invisible(c);
     let mended = name.replace(is_odd, "_");
     let mended = mended[..mended.floor_char_boundary(200)].trim_start_matches(['.', '-']);
+    let mended = if SYSTEM.reserves(mended) { format!("_{mended}") } else { mended.to_owned() };
     if mended == name && !name.is_empty() {
         return name.to_owned();
     }

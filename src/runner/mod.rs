@@ -1,19 +1,25 @@
 //! Runs programs confined, limited and measured. It knows nothing of problems.
 //!
-//! Everything above reaches a process through [`Runner`], and each system has a runner of its own.
+//! Everything above reaches a process through [`Runner`], which is the sandbox on Linux and the portable runner
+//! elsewhere.
 
 mod channel;
 mod clock;
 mod dialogue;
+mod ending;
 mod ends;
 #[cfg(test)]
 pub mod fake;
 mod hidden;
 mod laps;
 mod level;
+#[cfg(target_os = "linux")]
 mod linux;
+#[cfg(not(target_os = "linux"))]
+mod machine;
 mod outcome;
 mod pair;
+mod portable;
 mod readers;
 mod spec;
 mod terminal;
@@ -24,12 +30,16 @@ use std::io::{Read, Write};
 use std::sync::Arc;
 use std::time::Duration;
 
+pub use ending::Ending;
 pub use ends::STDERR_KEPT;
 pub use hidden::Hidden;
 pub use laps::Laps;
 pub use level::{Isolation, Level, Refusal};
+#[cfg(target_os = "linux")]
 pub use linux::{LAUNCHER_COMMAND, physical_cores, serve, spool, stack_ceiling};
-pub use outcome::{Ending, Finished, Forbidden, RunOutcome, Stop, WorkingFolder};
+#[cfg(not(target_os = "linux"))]
+pub use machine::{physical_cores, spool, stack_ceiling};
+pub use outcome::{Finished, Forbidden, RunOutcome, Stop, WorkingFolder};
 pub use pair::{Pair, PairOutcome, Speaker};
 pub use spec::{Content, Invocation, MAX_TASKS, RunSpec, WarmStart};
 pub use terminal::{MOST_TYPED_BYTES, Wait, typed_lines, untypable_line};
@@ -37,6 +47,7 @@ pub use view::View;
 
 use crate::support::Cancel;
 use crate::support::diagnostic::{Diagnostic, Result};
+use crate::support::system::FOR_LINUX;
 
 /// An error from a runner is never the program's fault: it is ours, or a shortage on the machine.
 pub trait Runner: Send + Sync {
@@ -58,7 +69,10 @@ pub trait Runner: Send + Sync {
         _stdout: &File,
         _cancel: &Cancel,
     ) -> Result<Finished<'_>> {
-        Err(Diagnostic::new("`prompts` needs a terminal, which `judge` cannot give a program on this system"))
+        let error = Diagnostic::new(
+            "`prompts` needs to see when a program waits, which only the runner for Linux can",
+        );
+        Err(error.help(FOR_LINUX))
     }
 
     /// Runs a program that writes straight to our own standard output and error. With no `stdin`, it reads ours.
@@ -97,5 +111,15 @@ pub trait Service: Read + Write + Send {}
 
 /// This system's runner, at the level asked for, or else at the strongest that works.
 pub fn start(wanted: Option<Level>) -> Result<Arc<dyn Runner>> {
-    Ok(Arc::new(linux::Sandbox::start(wanted)?))
+    match std::env::var("JUDGE_RUNNER").unwrap_or_default().as_str() {
+        #[cfg(target_os = "linux")]
+        "" => Ok(Arc::new(linux::Sandbox::start(wanted)?)),
+        #[cfg(not(target_os = "linux"))]
+        "" => Ok(Arc::new(portable::Portable::start(wanted)?)),
+        "portable" => Ok(Arc::new(portable::Portable::start(wanted)?)),
+        other => {
+            let error = Diagnostic::new(format!("JUDGE_RUNNER names an unknown runner, `{other}`"));
+            Err(error.help("set it to `portable`, or leave it unset"))
+        }
+    }
 }

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use super::Wait;
+use super::{Ending, Wait};
 use crate::support::diagnostic::Result;
 use crate::support::units::Size;
 
@@ -81,45 +81,6 @@ impl RunOutcome {
 
     pub fn succeeded(&self) -> bool {
         self.stop.is_none() && self.ending == Ending::Exited(0)
-    }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub enum Ending {
-    Exited(i32),
-    Signalled(i32),
-}
-
-impl Ending {
-    /// Whether it touched memory that it does not have, as when its stack overflows.
-    pub fn is_invalid_access(self) -> bool {
-        self == Self::Signalled(libc::SIGSEGV)
-    }
-
-    /// Whether it was killed outright, which is the kernel's answer to a machine that is out of memory.
-    pub fn is_kill(self) -> bool {
-        self == Self::Signalled(libc::SIGKILL)
-    }
-}
-
-/// Completes "the program ...".
-impl std::fmt::Display for Ending {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        let signal = match *self {
-            Self::Exited(code) => return write!(f, "exited with code {code}"),
-            Self::Signalled(signal) => signal,
-        };
-        let meaning = match signal {
-            libc::SIGSEGV | libc::SIGBUS => " (invalid memory access)",
-            libc::SIGFPE => " (arithmetic error)",
-            libc::SIGABRT => " (aborted)",
-            libc::SIGILL => " (illegal instruction)",
-            _ => "",
-        };
-        match signal_hook::low_level::signal_name(signal) {
-            Some(name) => write!(f, "was killed by {name}{meaning}"),
-            None => write!(f, "was killed by signal {signal}"),
-        }
     }
 }
 

@@ -1,14 +1,13 @@
 //! What a program may read. Where an exposed path and a hidden one both hold a file, the deeper one decides.
 
 use crate::support::file::RealPath;
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::ffi::OsString;
-use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use super::{Hidden, Level};
+use super::Hidden;
 
 /// Programs and libraries. Homes, `/opt`, `/srv`, `/var` and the rest of `/etc` are not here.
 const SYSTEM: &[&str] = &[
@@ -67,7 +66,11 @@ impl View {
             trusted: false,
         }
     }
+}
 
+/// Only Linux enforces a view.
+#[cfg(target_os = "linux")]
+impl View {
     /// As given: they may lead through links.
     pub(super) fn exposed(&self) -> impl Iterator<Item = &Path> {
         self.exposed.iter().map(Path::new)
@@ -76,7 +79,7 @@ impl View {
     /// The real paths at which visibility changes, parents first, each with whether it becomes visible.
     pub(super) fn boundaries(&self) -> Vec<(PathBuf, bool)> {
         let exposed = self.exposed().filter_map(|path| path.real().ok()).map(|path| (path, true));
-        let all: BTreeMap<_, _> =
+        let all: std::collections::BTreeMap<_, _> =
             exposed.chain(self.hidden.iter().map(|path| (path.into(), false))).collect();
         let inherited = |path: &Path| path.ancestors().skip(1).find_map(|above| all.get(above).copied());
         let changes = all.iter().filter(|&(path, &visible)| visible != inherited(path).unwrap_or(false));
@@ -85,12 +88,14 @@ impl View {
 
     /// Whether something exposed is closed to a user who owns nothing. In a namespace the folders above it are
     /// made anew, so their permissions do not matter.
-    pub(super) fn needs_privilege(&self, level: Level) -> bool {
+    pub(super) fn needs_privilege(&self, level: super::Level) -> bool {
+        use std::os::unix::fs::PermissionsExt;
         let lacks = |path: &Path, bit| path.metadata().is_ok_and(|meta| meta.permissions().mode() & bit == 0);
         self.exposed().any(|path| {
             let real = path.real().unwrap_or_default();
             let mut way = path.ancestors().skip(1).chain(real.ancestors().skip(1));
-            lacks(path, 0o004) || (level != Level::Namespaces && way.any(|folder| lacks(folder, 0o001)))
+            lacks(path, 0o004)
+                || (level != super::Level::Namespaces && way.any(|folder| lacks(folder, 0o001)))
         })
     }
 }
@@ -101,7 +106,7 @@ fn is_dotted(path: &Path) -> bool {
         && path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."))
 }
 
-#[cfg(test)]
+#[cfg(all(test, target_os = "linux"))]
 mod tests {
     use super::*;
 

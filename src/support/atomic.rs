@@ -8,6 +8,7 @@ use std::io::{self, BufWriter, ErrorKind};
 use std::path::{Path, PathBuf};
 
 use crate::support::diagnostic::{Context, Result};
+use crate::support::file::rename;
 
 pub fn write_file(path: &Path, fill: impl FnOnce(&mut BufWriter<File>) -> io::Result<()>) -> Result<()> {
     let draft = beside(path, "part");
@@ -15,7 +16,7 @@ pub fn write_file(path: &Path, fill: impl FnOnce(&mut BufWriter<File>) -> io::Re
         let mut writer = BufWriter::new(file);
         fill(&mut writer)?;
         writer.into_inner()?.sync_all()?;
-        fs::rename(&draft, path)
+        rename(&draft, path)
     });
     if written.is_err() {
         let _ = fs::remove_file(&draft);
@@ -41,15 +42,15 @@ pub fn write_folder<T>(path: &Path, fill: impl FnOnce(&Path) -> Result<T>) -> Re
 
 /// No rename can replace a folder that holds files, so the old one is first moved aside.
 fn swap(draft: &Path, path: &Path, backup: &Path) -> io::Result<()> {
-    fs::rename(path, backup).or_else(unless_absent)?;
-    let renamed = fs::rename(draft, path);
+    rename(path, backup).or_else(unless_absent)?;
+    let renamed = rename(draft, path);
     let settled = settle(path, backup);
     renamed.and(settled)
 }
 
 /// Ends a swap, however far it came: the backup is put back if nothing took its place, and removed otherwise.
 fn settle(path: &Path, backup: &Path) -> io::Result<()> {
-    if path.try_exists()? { remove_folder(backup) } else { fs::rename(backup, path).or_else(unless_absent) }
+    if path.try_exists()? { remove_folder(backup) } else { rename(backup, path).or_else(unless_absent) }
 }
 
 /// Makes the folder, without whatever it held.
@@ -68,7 +69,7 @@ pub fn remove_file(path: &Path) -> Result<()> {
     fs::remove_file(path).or_else(unless_absent).context("remove the file", path)
 }
 
-fn remove_folder(path: &Path) -> io::Result<()> {
+pub(super) fn remove_folder(path: &Path) -> io::Result<()> {
     fs::remove_dir_all(path).or_else(unless_absent)
 }
 

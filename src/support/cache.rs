@@ -1,7 +1,6 @@
 //! What is kept between runs: builds, and answers that are slow to find. Any of it may be deleted.
 
-use std::fs::{self, File, Permissions};
-use std::os::unix::fs::PermissionsExt;
+use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::SystemTime;
@@ -12,9 +11,9 @@ use serde::de::DeserializeOwned;
 use tempfile::TempDir;
 
 use crate::support::diagnostic::{Context, Diagnostic, Result};
-use crate::support::digest;
-use crate::support::file::RealPath;
+use crate::support::file::{self, RealPath};
 use crate::support::units::Size;
+use crate::support::{atomic, digest};
 
 /// Only these are ever deleted, so `$JUDGE_CACHE_DIR` may name a folder that holds other things too.
 const PARTS: [&str; 4] = ["builds", "memos", "problems", "tmp"];
@@ -86,8 +85,7 @@ impl Cache {
     pub fn scratch_file(&self) -> Result<File> {
         let file =
             tempfile::tempfile_in(self.root.join("tmp")).context("make a temporary file", &self.root)?;
-        // A program that runs as another user may open it again, as `/dev/stdin`.
-        file.set_permissions(Permissions::from_mode(0o444)).context("make a temporary file", &self.root)?;
+        file::let_all_read(&file).context("make a temporary file", &self.root)?;
         Ok(file)
     }
 
@@ -100,7 +98,8 @@ impl Cache {
 
     fn whole_build(&self, key: &str) -> Option<PathBuf> {
         let entry = self.root.join("builds").join(key);
-        let manifest = File::open(entry.join(MANIFEST)).ok()?;
+        // Windows sets the time only of a file that is open for writing.
+        let manifest = File::options().read(true).write(cfg!(windows)).open(entry.join(MANIFEST)).ok()?;
         let listed: Vec<(String, String)> =
             serde_json::from_reader(std::io::BufReader::new(&manifest)).ok()?;
         let is_whole = |(name, expected): &(String, String)| {
@@ -120,7 +119,7 @@ impl Cache {
             let mut listed = Vec::new();
             for item in walkdir::WalkDir::new(draft.path()) {
                 let path = item?.into_path();
-                fs::set_permissions(&path, Permissions::from_mode(BUILD_MODE))?;
+                file::set_mode(&path, BUILD_MODE)?;
                 if let Some(name) =
                     path.strip_prefix(draft.path()).ok().and_then(Path::to_str).filter(|_| path.is_file())
                 {
@@ -129,8 +128,8 @@ impl Cache {
             }
             fs::write(draft.path().join(MANIFEST), serde_json::to_vec(&listed)?)?;
             if fs::rename(draft.path(), &entry).is_err() && self.whole_build(key).is_none() {
-                fs::remove_dir_all(&entry)?;
-                fs::rename(draft.path(), &entry)?;
+                atomic::remove_folder(&entry)?;
+                file::rename(draft.path(), &entry)?;
             }
             Ok::<_, std::io::Error>(())
         };
@@ -169,6 +168,8 @@ impl Cache {
     }
 
     fn is_alone(&self) -> bool {
+        // On Windows our own shared lock would stand in the way.
+        let _ = self.lock.unlock();
         !matches!(self.lock.try_lock(), Err(fs::TryLockError::WouldBlock))
     }
 
@@ -208,17 +209,14 @@ fn fingerprint(path: &Path) -> std::io::Result<String> {
     } else {
         digest::of_file(file)?.to_string()
     };
-    Ok(format!("{:o} {content}", meta.permissions().mode() & BUILD_MODE))
+    Ok(format!("{:o} {content}", file::mode(&meta) & BUILD_MODE))
 }
 
 /// Other users may pass through to a build whose name they were given, but list nothing.
 fn make_parts(root: &Path) -> std::io::Result<()> {
     for part in PARTS.map(|part| root.join(part)).iter().filter(|part| !part.is_dir()) {
         fs::create_dir_all(part)?;
-        fs::set_permissions(
-            part,
-            Permissions::from_mode(if part.ends_with("builds") { 0o711 } else { 0o700 }),
-        )?;
+        file::set_mode(part, if part.ends_with("builds") { 0o711 } else { 0o700 })?;
     }
     Ok(())
 }

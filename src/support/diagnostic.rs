@@ -103,6 +103,9 @@ impl<T, E: Into<std::io::Error>> Context<T> for Result<T, E> {
                 PermissionDenied | ReadOnlyFilesystem => {
                     diagnostic.help("check its permissions, or use another place")
                 }
+                ResourceBusy => {
+                    diagnostic.help("close the program that has it open, then run the same command again")
+                }
                 NotFound => diagnostic.help("check the path"),
                 _ => diagnostic,
             }

@@ -3,8 +3,7 @@
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::Duration;
 
-use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
-use signal_hook::iterator::Signals;
+use signal_hook::consts::SIGINT;
 
 use super::Cancel;
 
@@ -22,14 +21,10 @@ pub fn leave_to_child() {
 /// with `exit_code`.
 pub fn catch(exit_code: i32) -> Cancel {
     let interrupt = Cancel::default();
-    let mut wanted = vec![SIGINT, SIGTERM];
-    if !ignores_hang_up() {
-        wanted.push(SIGHUP);
-    }
-    if let Ok(mut signals) = Signals::new(wanted) {
+    if let Ok(mut requests) = system::requests_to_end() {
         let interrupt = interrupt.clone();
         let _ = std::thread::Builder::new().spawn(move || {
-            signals.forever().find(|&signal| signal != SIGINT || !IS_LEFT_TO_CHILD.load(Relaxed));
+            requests.find(|&signal| signal != SIGINT || !IS_LEFT_TO_CHILD.load(Relaxed));
             interrupt.cancel();
             std::thread::sleep(GRACE);
             std::process::exit(exit_code);
@@ -38,10 +33,49 @@ pub fn catch(exit_code: i32) -> Cancel {
     interrupt
 }
 
-/// Whether this process was started under `nohup`.
-fn ignores_hang_up() -> bool {
-    let status = std::fs::read_to_string("/proc/self/status").unwrap_or_default();
-    let mask = status.lines().find_map(|line| line.strip_prefix("SigIgn:"));
-    let ignored = mask.and_then(|mask| u64::from_str_radix(mask.trim(), 16).ok());
-    ignored.is_some_and(|ignored| ignored & (1 << (SIGHUP - 1)) != 0)
+#[cfg(unix)]
+mod system {
+    use std::io::{self, IsTerminal};
+
+    use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
+    use signal_hook::iterator::Signals;
+
+    pub fn requests_to_end() -> io::Result<impl Iterator<Item = i32>> {
+        let mut signals =
+            Signals::new([SIGINT, SIGTERM].into_iter().chain((!ignores_hang_up()).then_some(SIGHUP)))?;
+        Ok(std::iter::from_fn(move || signals.forever().next()))
+    }
+
+    /// Whether this process was started under `nohup`. Only Linux tells. Elsewhere the sign is that we have no terminal.
+    fn ignores_hang_up() -> bool {
+        let status = std::fs::read_to_string("/proc/self/status").unwrap_or_default();
+        let mask = status.lines().find_map(|line| line.strip_prefix("SigIgn:"));
+        match mask.and_then(|mask| u64::from_str_radix(mask.trim(), 16).ok()) {
+            Some(ignored) => ignored & (1 << (SIGHUP - 1)) != 0,
+            None => !io::stderr().is_terminal(),
+        }
+    }
+}
+
+#[cfg(windows)]
+mod system {
+    use std::io;
+    use std::sync::Arc;
+    use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+    use std::time::Duration;
+
+    use signal_hook::consts::{SIGBREAK, SIGINT};
+
+    /// Ctrl-C and Ctrl-Break. There is no way to wait for them here, so a flag is looked at now and then.
+    pub fn requests_to_end() -> io::Result<impl Iterator<Item = i32>> {
+        let last = Arc::<AtomicUsize>::default();
+        for signal in [SIGINT, SIGBREAK] {
+            signal_hook::flag::register_usize(signal, last.clone(), signal as usize)?;
+        }
+        let look = move || {
+            std::thread::sleep(Duration::from_millis(20));
+            last.swap(0, Relaxed) as i32
+        };
+        Ok(std::iter::repeat_with(look).filter(|&signal| signal != 0))
+    }
 }

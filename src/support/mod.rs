@@ -10,6 +10,7 @@ pub mod digest;
 pub mod file;
 pub mod glob;
 pub mod interrupt;
+pub mod system;
 pub mod text;
 pub mod units;
 

@@ -1,7 +1,5 @@
 //! Languages, toolchains and the cache of builds.
 
-use std::os::unix::fs::PermissionsExt;
-
 use crate::needs;
 use crate::support::*;
 
@@ -132,7 +130,7 @@ fn a_build_is_reused_until_anything_that_affects_it_changes() {
     place
         .file("lib/a.h", "#include \"b.h\"\n#ifndef TIMES\n#define TIMES 1\n#endif")
         .file("lib/b.h", "#define ONE 1");
-    let identity = || std::os::unix::fs::MetadataExt::ino(&builds(&place)[0].metadata().unwrap());
+    let identity = || builds(&place)[0].join("a.c").metadata().unwrap().modified().unwrap();
     place.judge("run a.c").exits(0);
     let first = identity();
     place.judge("run a.c").exits(0);
@@ -184,7 +182,7 @@ fn a_cache_that_cannot_be_written_is_only_a_warning() {
     Ran::of(place.command("run -c true").env("JUDGE_CACHE_DIR", "/proc/closed"))
         .exits(0)
         .says("JUDGE_CACHE_DIR");
-    std::fs::set_permissions(place.path(""), PermissionsExt::from_mode(0o555)).unwrap();
+    set_mode(&place.path(""), 0o555);
     Ran::of(
         place
             .command("run -c true")
@@ -193,7 +191,7 @@ fn a_cache_that_cannot_be_written_is_only_a_warning() {
             .env("HOME", "/proc/closed"),
     )
     .exits(0);
-    std::fs::set_permissions(place.path(""), PermissionsExt::from_mode(0o755)).unwrap();
+    set_mode(&place.path(""), 0o755);
 }
 
 #[test]

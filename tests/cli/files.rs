@@ -102,7 +102,9 @@ fn paths_may_have_spaces_any_script_and_a_leading_dash() {
     needs!("c", "python");
     let place = Place::new();
     place.file("-задача 一/-a b.in", "").file("-задача 一/-a b.out", "1\n");
-    std::os::unix::fs::symlink(".", place.path("-задача 一/loop")).unwrap();
+    if cfg!(unix) {
+        symlink(".", place.path("-задача 一/loop")).unwrap();
+    }
     for (name, source) in [
         ("-o решение.c", "int puts(); int main() { puts(\"1\"); }"),
         ("-c 答え.py", "print(1)"),

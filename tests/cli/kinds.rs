@@ -189,7 +189,7 @@ fn a_test_that_subtasks_share_by_a_link_counts_in_each() {
         place.file(&format!("tests/{name}.in"), text).file(&format!("tests/{name}.out"), text);
     }
     for name in ["2.in", "2.out"] {
-        std::os::unix::fs::symlink(format!("../a/{name}"), place.path(&format!("tests/b/{name}"))).unwrap();
+        symlink(format!("../a/{name}"), place.path(&format!("tests/b/{name}"))).unwrap();
     }
     let tests = |source| place.solve("a.sh", source, "-j 1")["tests"].take();
     assert_eq!(verdicts(&tests("tr 1 0")), ["WA", "SKIP", "AC", "AC"]);

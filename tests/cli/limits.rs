@@ -118,6 +118,7 @@ fn a_program_is_not_charged_for_the_judges_memory() {
 }
 
 #[test]
+#[cfg(target_os = "linux")]
 fn load_changes_no_verdict() {
     needs!("java", "taskset");
     let place = Place::new();

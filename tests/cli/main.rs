@@ -31,8 +31,10 @@ mod reports;
 mod review;
 mod rules;
 mod run;
+#[cfg(target_os = "linux")]
 mod sandbox;
 mod shards;
+#[cfg(target_os = "linux")]
 mod shortcuts;
 mod stored;
 mod stress;

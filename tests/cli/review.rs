@@ -93,13 +93,12 @@ fn the_review_column_tells_of_repairs_doubts_and_missing_scores() {
 
 #[test]
 fn a_folder_of_problems_with_one_that_cannot_be_read_grades_nobody() {
-    use std::os::unix::fs::PermissionsExt;
+    needs!("unix");
     let place = class(1, &[("al.sh", RIGHT)]);
     for name in ["all/a/1.in", "all/a/1.out", "all/b/1.in", "all/b/1.out"] {
         place.file(name, "1");
     }
-    let set_mode =
-        |mode| std::fs::set_permissions(place.path("all/b"), PermissionsExt::from_mode(mode)).unwrap();
+    let set_mode = |mode| set_mode(&place.path("all/b"), mode);
     set_mode(0);
     let mut command = place.program(JUDGE);
     // Root reads everything, unless it gives up that right.

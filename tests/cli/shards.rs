@@ -1,10 +1,8 @@
 //! `judge grade --shard` and `judge merge`.
 
-use rustix::process::Signal;
-
 use crate::grade::{RIGHT, WRONG, class};
 use crate::needs;
-use crate::stored::{end, slow_class, under_way};
+use crate::stored::{kill, slow_class, under_way};
 use crate::support::*;
 
 /// Every file that a teacher gets, with what was measured left out.
@@ -92,7 +90,7 @@ fn a_shard_killed_while_regrading_is_not_merged_with_its_old_grades() {
     let grade = "grade class -p double --shard 1/1 --out shard";
     place.judge(grade).exits(0);
     place.file("class/al.py", place.read("class/bo.py")).file("shard/.grading/journal", "");
-    end(under_way(&place, grade, "shard"), Signal::KILL);
+    kill(under_way(&place, grade, "shard"));
     place.judge("merge shard --out merged").exits(2).says("not finished");
     place.judge(grade).exits(0).says("al: 100 -> 71.43");
     place.judge("merge shard --out merged").exits(0);

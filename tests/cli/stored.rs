@@ -1,11 +1,8 @@
 //! A class's `--out` over time: interruptions, regrading, other writers, and the files of other releases.
 
 use std::fs;
-use std::os::unix::process::CommandExt;
 use std::process::{Child, Stdio};
 use std::time::Duration;
-
-use rustix::process::{Pid, Signal, kill_process_group};
 
 use crate::grade::{GRADE, RIGHT, WRONG, class, first_columns, grades};
 use crate::needs;
@@ -22,7 +19,7 @@ const SLOW_GRADES: [&str; 2] = ["al,al,100,100,100,,", "bo,bo,71.43,71.43,100,,"
 /// Starts a grading in a process group of its own, and waits for the first result in `out`.
 pub fn under_way(place: &Place, arguments: &str, out: &str) -> Child {
     let mut command = place.command(&format!("{arguments} -j 1"));
-    let mut child = command.process_group(0).stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap();
+    let mut child = start_apart(command.stdout(Stdio::null()).stderr(Stdio::null()));
     while !place.path(out).join(".grading/journal").metadata().is_ok_and(|it| it.len() > 0) {
         assert!(child.try_wait().unwrap().is_none(), "the grading has ended");
         std::thread::sleep(Duration::from_millis(5));
@@ -30,18 +27,22 @@ pub fn under_way(place: &Place, arguments: &str, out: &str) -> Child {
     child
 }
 
-/// Signals all of the group, as a terminal does, and gives the exit code.
-pub fn end(mut child: Child, signal: Signal) -> Option<i32> {
-    kill_process_group(Pid::from_child(&child), signal).unwrap();
-    child.wait().unwrap().code()
+pub fn kill(mut child: Child) {
+    child.kill().unwrap();
+    assert!(!child.wait().unwrap().success());
+}
+
+fn press_ctrl_c(mut child: Child) {
+    interrupt(&child);
+    assert_eq!(child.wait().unwrap().code(), Some(130));
 }
 
 #[test]
 fn an_interrupted_grading_carries_on_to_the_same_grades() {
     needs!("python");
-    for (signal, code) in [(Signal::INT, Some(130)), (Signal::KILL, None)] {
+    for end in [press_ctrl_c, kill] {
         let place = slow_class();
-        assert_eq!(end(under_way(&place, GRADE, "out"), signal), code);
+        end(under_way(&place, GRADE, "out"));
         assert!(!place.path("out/grades.csv").exists());
         place.judge(GRADE).exits(0).says("reused");
         assert_eq!(grades(&place), SLOW_GRADES);
@@ -49,7 +50,9 @@ fn an_interrupted_grading_carries_on_to_the_same_grades() {
 }
 
 #[test]
+#[cfg(unix)]
 fn a_second_grading_leaves_the_first_alone() {
+    use rustix::process::{Pid, Signal};
     needs!("python");
     let place = slow_class();
     let mut first = under_way(&place, GRADE, "out");

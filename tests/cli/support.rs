@@ -1,14 +1,30 @@
 //! A temporary folder to run `judge` in, and what it printed.
 
-use std::fs::{self, Permissions};
+use std::fs;
 use std::io::Write;
-use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
+use std::process::{Child, Command, Stdio};
 
 use serde_json::Value;
 
 pub const JUDGE: &str = env!("CARGO_BIN_EXE_judge");
+
+/// The commands that have no `--isolation`.
+const RUN_NOTHING: [&str; 13] = [
+    "init",
+    "new",
+    "listen",
+    "merge",
+    "clean",
+    "completions",
+    "man",
+    "schema",
+    "help",
+    "--help",
+    "-h",
+    "--version",
+    "-V",
+];
 
 /// A path in the checkout.
 pub fn repository(path: &str) -> PathBuf {
@@ -25,9 +41,25 @@ macro_rules! needs {
     };
 }
 
-/// Whether a language or a program is installed.
+/// Whether `judge` has its runner for Linux here, and not the portable one.
+pub fn is_sandboxed() -> bool {
+    cfg!(target_os = "linux") && std::env::var_os("JUDGE_RUNNER").is_none_or(|runner| runner.is_empty())
+}
+
+/// Whether a language or a program is installed. These are not programs:
+/// - `sandbox` is the runner for Linux, with all that only it can do or see;
+/// - `unix` is its shell, its usual programs, its signals and its links;
+/// - `cpu-time` is a clock of another process's time, which Wine lacks.
 pub fn has(name: &str) -> bool {
     let program = match name {
+        "sandbox" => return is_sandboxed() || skip(name),
+        "linux" => return cfg!(target_os = "linux") || skip(name),
+        "unix" | "shell" if cfg!(windows) => return skip("unix"),
+        "unix" => return true,
+        "cpu-time" => {
+            return std::env::var_os("WINEPREFIX").filter(|_| cfg!(windows)).is_none() || skip(name);
+        }
+        "python" if cfg!(windows) => "python",
         "c" => "gcc",
         "cpp" => "g++",
         "rust" => "rustc",
@@ -62,13 +94,68 @@ pub fn skip(name: &str) -> bool {
     false
 }
 
+#[cfg(unix)]
+pub use unix::*;
+#[cfg(windows)]
+pub use windows::*;
+
+#[cfg(unix)]
+mod unix {
+    use std::os::unix::fs::PermissionsExt;
+    use std::os::unix::process::CommandExt;
+
+    use rustix::process::{Pid, Signal, kill_process_group};
+
+    use super::*;
+
+    pub use std::os::unix::fs::symlink;
+
+    pub fn set_mode(path: &Path, mode: u32) {
+        fs::set_permissions(path, PermissionsExt::from_mode(mode)).unwrap();
+    }
+
+    /// Starts it so that it can be interrupted without us.
+    pub fn start_apart(command: &mut Command) -> Child {
+        command.process_group(0).spawn().unwrap()
+    }
+
+    /// Signals all of its group, as a terminal does.
+    pub fn interrupt(child: &Child) {
+        kill_process_group(Pid::from_child(child), Signal::INT).unwrap();
+    }
+}
+
+#[cfg(windows)]
+mod windows {
+    use std::os::windows::process::CommandExt;
+
+    use windows_sys::Win32::System::Console::{CTRL_BREAK_EVENT, GenerateConsoleCtrlEvent};
+    use windows_sys::Win32::System::Threading::CREATE_NEW_PROCESS_GROUP;
+
+    use super::*;
+
+    pub use std::os::windows::fs::symlink_file as symlink;
+
+    pub fn set_mode(_: &Path, _mode: u32) {}
+
+    pub fn start_apart(command: &mut Command) -> Child {
+        command.creation_flags(CREATE_NEW_PROCESS_GROUP).spawn().unwrap()
+    }
+
+    /// Ctrl-C cannot be sent to one group alone, but Ctrl-Break can.
+    pub fn interrupt(child: &Child) {
+        // SAFETY: the call takes only numbers.
+        assert_ne!(unsafe { GenerateConsoleCtrlEvent(CTRL_BREAK_EVENT, child.id()) }, 0);
+    }
+}
+
 /// A current folder, with a cache beside it.
 pub struct Place(tempfile::TempDir);
 
 impl Place {
     pub fn new() -> Self {
-        let place =
-            Self(tempfile::Builder::new().permissions(Permissions::from_mode(0o755)).tempdir().unwrap());
+        let place = Self(tempfile::tempdir().unwrap());
+        set_mode(place.0.path(), 0o755);
         fs::create_dir(place.path("")).unwrap();
         place
     }
@@ -118,10 +205,16 @@ impl Place {
         command
     }
 
-    /// `arguments` are split as a shell would.
+    /// `arguments` are split as a shell would. Where there is no sandbox, the level `limits` is asked for.
     pub fn command(&self, arguments: &str) -> Command {
         let mut command = self.program(JUDGE);
-        command.args(shlex::split(arguments).unwrap());
+        let mut words = shlex::split(arguments).unwrap();
+        let first = words.first().map_or("run", String::as_str);
+        if !is_sandboxed() && !RUN_NOTHING.contains(&first) && !arguments.contains("--isolation") {
+            let is_command = first.bytes().all(|byte| byte.is_ascii_lowercase());
+            words.insert(usize::from(is_command).min(words.len()), "--isolation=limits".into());
+        }
+        command.args(words);
         command
     }
 

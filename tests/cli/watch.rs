@@ -17,8 +17,7 @@ pub struct Running {
 impl Running {
     pub fn start(place: &Place, arguments: &str) -> Self {
         let ((reader, writer), (sender, lines)) = (std::io::pipe().unwrap(), channel());
-        let child =
-            place.command(arguments).stdout(writer.try_clone().unwrap()).stderr(writer).spawn().unwrap();
+        let child = start_apart(place.command(arguments).stdout(writer.try_clone().unwrap()).stderr(writer));
         std::thread::spawn(move || {
             BufReader::new(reader).lines().map_while(Result::ok).try_for_each(|it| sender.send(it))
         });
@@ -39,8 +38,7 @@ impl Running {
     }
 
     pub fn interrupt(self) -> Option<i32> {
-        let pid = rustix::process::Pid::from_child(&self.child);
-        rustix::process::kill_process(pid, rustix::process::Signal::INT).unwrap();
+        interrupt(&self.child);
         self.exit_code()
     }
 

@@ -11,12 +11,18 @@ use crate::problem::{Problem, Task};
 use crate::support::archive::ZipMember;
 use crate::support::diagnostic::{Diagnostic, Result};
 use crate::support::file::own_path;
+use crate::support::system::FOR_LINUX;
 
 /// Installed for a problem that takes any language.
 const USUAL_LANGUAGES: [&str; 4] = ["c", "cpp", "python", "java"];
 
 /// `flags` are further flags for `judge run`.
 pub fn package(problem: &Problem, languages: &Languages, flags: &[String]) -> Result<Package> {
+    if !cfg!(target_os = "linux") {
+        let error =
+            Diagnostic::new("an autograder for Gradescope holds this very `judge`, and must run on Linux");
+        return Err(error.help(FOR_LINUX));
+    }
     let mut package = Package::default();
     let folder = format!("problems/{}", problem.program_name);
     if let Some(outside) = sources(problem).filter_map(Source::path).find(|path| lies_outside(problem, path))

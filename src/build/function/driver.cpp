@@ -2,18 +2,36 @@
 #include <cstdio>
 #include <cstdlib>
 #include <string>
-#include <sys/syscall.h>
 #include <type_traits>
 #include <vector>
 
 // <unistd.h> declares names that solutions use for their own variables, such as `link` and `dup`.
-extern "C" long judge_syscall(long, ...) __asm__("syscall");
-static long judge_output;
+#define JUDGE_TEXT(prefix) #prefix
+#define JUDGE_SYMBOL(prefix, name) __asm__(JUDGE_TEXT(prefix) name)
+#define JUDGE_CALLS(name) JUDGE_SYMBOL(__USER_LABEL_PREFIX__, name)
+#ifdef _WIN32
+extern "C" int judge_dup(int) JUDGE_CALLS("_dup");
+extern "C" int judge_dup2(int, int) JUDGE_CALLS("_dup2");
+extern "C" int judge_read(int, void *, unsigned) JUDGE_CALLS("_read");
+extern "C" int judge_write(int, const void *, unsigned) JUDGE_CALLS("_write");
+#else
+#include <sys/syscall.h>
+extern "C" int judge_syscall(long, ...) JUDGE_CALLS("syscall");
+static int judge_dup(long file) { return judge_syscall(SYS_dup, file); }
+#ifdef SYS_dup2
+static int judge_dup2(long from, long to) { return judge_syscall(SYS_dup2, from, to); }
+#else
+static int judge_dup2(long from, long to) { return judge_syscall(SYS_dup3, from, to, 0L); }
+#endif
+static int judge_read(long file, void *bytes, std::size_t count) { return judge_syscall(SYS_read, file, bytes, count); }
+static int judge_write(long file, const void *bytes, std::size_t count) { return judge_syscall(SYS_write, file, bytes, count); }
+#endif
+static int judge_output;
 
 // Before any constructor of the solution's can print.
 __attribute__((constructor(101))) static void judge_divert() {
-    judge_output = judge_syscall(SYS_dup, 1L);
-    judge_syscall(SYS_dup3, 2L, 1L, 0L);
+    judge_output = judge_dup(1);
+    judge_dup2(2, 1);
 }
 
 struct judge_driver {
@@ -131,13 +149,13 @@ struct judge_driver {
 
     void run() {
         static char buffer[1 << 16];
-        for (long count; (count = judge_syscall(SYS_read, 0L, buffer, sizeof buffer)) > 0;) input.append(buffer, count);
+        for (long count; (count = judge_read(0, buffer, sizeof buffer)) > 0;) input.append(buffer, count);
         using own = decltype(deduce<::@CLASS>(0));
         @READ_ARGUMENTS
         static auto *solution = new ::@CLASS();
         std::string text = @SHOW(kind<@RESULT>(), solution->@METHOD(@ARGUMENTS)) + "\n";
         for (long done = 0, count; done < long(text.size()); done += count) {
-            count = judge_syscall(SYS_write, judge_output, text.data() + done, text.size() - done);
+            count = judge_write(judge_output, text.data() + done, text.size() - done);
             if (count <= 0) std::exit(1);
         }
     }

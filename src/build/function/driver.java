@@ -1,6 +1,7 @@
 // Calls a solution's method. A word after `@` is filled in for the problem.
 // The solution's own classes may have any simple name, so the library's are imported one by one.
 import java.io.ByteArrayOutputStream;
+import java.io.File;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
 import java.io.IOException;
@@ -114,6 +115,7 @@ class judge_driver {
 
     /** Opened again where that is allowed, so that the solution cannot close it. */
     static FileOutputStream output() {
+        if (!new File("/dev/stdout").exists()) return new FileOutputStream(FileDescriptor.out);
         try {
             return new FileOutputStream("/dev/stdout");
         } catch (IOException refused) {

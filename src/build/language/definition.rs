@@ -16,6 +16,8 @@ pub struct Definition {
     pub compile: Option<Vec<String>>,
     /// Appended to that command.
     pub flags: Option<Vec<String>>,
+    /// Appended too: what a build needs on this system, such as the size of its stack.
+    pub system_flags: Option<Vec<String>>,
     /// Folders of libraries, from this file's folder. The toolchain searches them, and programs may read them.
     pub include: Option<Vec<PathBuf>>,
     /// The flags that make a program fit for a debugger.
@@ -112,6 +114,7 @@ impl Definition {
             extensions: self.extensions.or(base.extensions),
             compile: self.compile.or(base.compile),
             flags: self.flags.or(base.flags),
+            system_flags: self.system_flags.or(base.system_flags),
             include: self.include.or(base.include),
             symbols: self.symbols.or(base.symbols),
             sanitizers: self.sanitizers.or(base.sanitizers),

@@ -1,5 +1,6 @@
 //! Languages as data, and the toolchains found for them on this machine.
 
+mod built_in;
 mod code;
 mod definition;
 mod imports;
@@ -32,8 +33,9 @@ pub struct Language {
     /// Changes with any key of its definition.
     pub digest: String,
     pub extensions: Vec<String>,
-    /// With the `flags`. Empty when there is nothing to build.
+    /// With the `flags` and the `system_flags`. Empty when there is nothing to build.
     pub compile: Vec<String>,
+    pub system_flags: Vec<String>,
     pub include: Vec<PathBuf>,
     pub symbols: Vec<String>,
     pub sanitizers: Vec<String>,
@@ -81,9 +83,11 @@ impl Language {
             pairs.map(|(pattern, text)| Ok((regex(&pattern)?, text))).collect::<Result<Vec<_>>>()
         };
         let flags = definition.flags.unwrap_or_default();
-        if !flags.is_empty() && definition.compile.as_ref().is_none_or(Vec::is_empty) {
+        let has_compile = definition.compile.as_ref().is_some_and(|words| !words.is_empty());
+        if !flags.is_empty() && !has_compile {
             return Err(wrong("there is no `compile` to take `flags`").help("write them in `run`"));
         }
+        let system_flags = definition.system_flags.filter(|_| has_compile).unwrap_or_default();
         let include = definition.include.unwrap_or_default();
         let mut env = definition.env.unwrap_or_default();
         if !include.is_empty() {
@@ -113,7 +117,8 @@ impl Language {
                 .iter()
                 .map(|extension| extension.trim_start_matches('.').to_owned())
                 .collect(),
-            compile: [definition.compile.unwrap_or_default(), flags].concat(),
+            compile: [definition.compile.unwrap_or_default(), system_flags.clone(), flags].concat(),
+            system_flags,
             include,
             symbols: definition.symbols.unwrap_or_default(),
             sanitizers: definition.sanitizers.unwrap_or_default(),
@@ -238,8 +243,7 @@ pub struct Languages {
 
 impl Languages {
     pub fn new(overrides: &BTreeMap<String, Definition>) -> Result<Self> {
-        let built_in = toml::from_str::<BTreeMap<String, Definition>>(include_str!("languages.toml"));
-        let mut definitions = built_in.map_err(|error| Diagnostic::new(error.to_string()))?;
+        let mut definitions = built_in::definitions(built_in::OF_THIS_SYSTEM)?;
         for (name, definition) in overrides {
             let base = definitions.remove(name).unwrap_or_default();
             definitions.insert(name.clone(), definition.clone().over(base));

@@ -7,16 +7,20 @@ use serde::{Deserialize, Serialize};
 
 use crate::support::diagnostic::{Context, Diagnostic, Result};
 use crate::support::file::{RealPath, stamp};
+use crate::support::system::SYSTEM;
 use crate::support::text::escape_text;
 
+/// It writes bytes, since Windows would print a path in a legacy encoding.
 const WHERE_IS_PYTHON: &[&str] = &[
     "-Ec",
-    "import sys; print('\\n'.join([sys.executable, sys.prefix, getattr(sys, 'base_prefix', sys.prefix)]))",
+    "import os, sys; paths = '\\n'.join([sys.executable, sys.prefix, getattr(sys, 'base_prefix', sys.prefix)]); \
+     os.write(1, paths if str is bytes else paths.encode())",
 ];
 
 /// How to ask a tool where it lives. It prints its program or else its prefix, then any other folders.
 const LOCATORS: &[(&str, &[&str])] = &[
     ("python", WHERE_IS_PYTHON),
+    ("py", WHERE_IS_PYTHON),
     ("pypy", WHERE_IS_PYTHON),
     ("rustc", &["--print", "sysroot"]),
     ("go", &["env", "GOROOT"]),
@@ -44,7 +48,18 @@ impl Tool {
         let path = std::env::var_os("PATH").unwrap_or("/usr/local/bin:/usr/bin:/bin".into());
         let absolute =
             std::env::join_paths(std::env::split_paths(&path).filter(|it| it.is_absolute())).ok()?;
-        which::which_in(name, Some(absolute), std::env::current_dir().unwrap_or_default()).ok()
+        let here = std::env::current_dir().unwrap_or_default();
+        let others =
+            SYSTEM.other_names.iter().filter(|(usual, _)| *usual == name).flat_map(|(_, others)| *others);
+        let names = [name].into_iter().chain(others.copied());
+        let mut found =
+            names.filter_map(|name| which::which_in_all(name, Some(&absolute), &here).ok()).flatten();
+        let first = found.next()?;
+        Some(if may_be_stub(&first) {
+            found.find(|other| !may_be_stub(other)).unwrap_or(first)
+        } else {
+            first
+        })
     }
 
     /// A program that is taken as it is, and never run outside the sandbox.
@@ -110,15 +125,16 @@ impl Tool {
     /// Asked outside the sandbox, since it may lie in the user's home.
     pub fn python_package(&self, package: &str) -> Option<PathBuf> {
         let script = "import importlib.util, sys; print(importlib.util.find_spec(sys.argv[1]).origin)";
-        let output =
-            ask(&self.program, &["-Ec", script, package]).ok().filter(|output| output.status.success())?;
+        let output = ask(&self.program, &["-Xutf8", "-Ec", script, package])
+            .ok()
+            .filter(|output| output.status.success())?;
         let init = PathBuf::from(String::from_utf8_lossy(&output.stdout).trim());
         Some(init.parent()?.parent()?.to_owned())
     }
 
     /// The first line of what it says about itself.
     pub fn version(&self) -> Option<String> {
-        let flag = match self.program.file_name()?.to_str()? {
+        let flag = match name_of(&self.program)? {
             "go" => "version",
             "fpc" => "-iV",
             "java" | "javac" | "kotlinc" => "-version",
@@ -132,8 +148,19 @@ impl Tool {
     }
 }
 
+/// Windows has a `python.exe` there even without Python, which only leads to its store.
+fn may_be_stub(program: &Path) -> bool {
+    program.parent().is_some_and(|folder| folder.ends_with("WindowsApps"))
+}
+
+/// Its file's name, without `.exe`.
+fn name_of(program: &Path) -> Option<&str> {
+    let is_exe = program.extension().is_some_and(|end| end.eq_ignore_ascii_case("exe"));
+    if is_exe { program.file_stem()?.to_str() } else { program.file_name()?.to_str() }
+}
+
 fn locator(found: &Path) -> Option<&'static [&'static str]> {
-    let name = found.file_name()?.to_str()?.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.');
+    let name = name_of(found)?.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.');
     LOCATORS.iter().find(|(known, _)| *known == name).map(|(_, arguments)| *arguments)
 }
 

@@ -66,6 +66,8 @@ impl Headers {
         let mut job = plain.clone();
         let at = job.command.iter().position(|word| Path::new(word).ends_with(unit))?;
         job.command.splice(at..=at, ["-x", "c++-header", "header.h"].map(String::from));
+        // With a flag for the linker, the compiler would try to link the header.
+        job.command.retain(|word| !project.language.system_flags.contains(word));
         job.limits.output = Size::mib(1024);
 
         let mut bundle = Bundle::default();

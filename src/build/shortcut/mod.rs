@@ -100,7 +100,9 @@ impl<'a> Build<'a> {
         }
         let mut job = plain.clone();
         let mut folders = Vec::from_iter(go_cache::add(self, &mut job));
-        if !plain.command.iter().any(|word| UNUSUAL_FLAGS.iter().any(|flag| word.starts_with(flag))) {
+        let mut chosen =
+            plain.command.iter().filter(|word| !self.project.language.system_flags.contains(word));
+        if !chosen.any(|word| UNUSUAL_FLAGS.iter().any(|flag| word.starts_with(flag))) {
             folders.extend(header::add(self, &mut job));
             static_link::add(self, &mut job);
         }

@@ -15,6 +15,7 @@ use crate::build::program::environment;
 use crate::build::{Builder, Program, Purpose, java, message};
 use crate::support::diagnostic::{Context, Diagnostic, Result};
 use crate::support::file::stamp;
+use crate::support::system::SYSTEM;
 use crate::support::text::pattern;
 
 const CLASS_PATH: &str = "CLASSPATH";
@@ -82,7 +83,7 @@ pub fn harness(
     framework.push(compiler.driver(generation, &framework)?);
 
     let own = solution.env.iter().find(|(name, _)| name == CLASS_PATH).map(|(_, paths)| paths.as_str());
-    let own: Vec<PathBuf> = own.unwrap_or_default().split(':').map(PathBuf::from).collect();
+    let own: Vec<PathBuf> = own.unwrap_or_default().split(SYSTEM.list_separator).map(PathBuf::from).collect();
     let (folders, compile_errors) = compiler.tests(&tests, &targets, &[&framework[..], &own].concat())?;
 
     let mut command = compiler.words(&language.run, compiler.tools.last());
@@ -120,8 +121,10 @@ impl Generation {
             self.jars.iter().map(|name| Path::new(SYSTEM_JARS).join(format!("{name}.jar"))).collect();
         if !jars[0].is_file() {
             let error = Diagnostic::new("JUnit is not installed, and the unit tests need it");
-            let help =
-                format!("run `sudo apt install {}`, or put its jars in the problem's lib/", self.package);
+            let help = format!(
+                "put its jars in the problem's lib/, or on Debian run `sudo apt install {}`",
+                self.package
+            );
             return Err(error.help(help));
         }
         Ok(jars.into_iter().filter(|jar| jar.is_file()).collect())
@@ -257,5 +260,5 @@ fn class_names(folders: &[PathBuf]) -> Result<Vec<String>> {
 }
 
 fn joined(class_path: &[PathBuf]) -> String {
-    class_path.iter().map(|path| path.to_string_lossy()).collect::<Vec<_>>().join(":")
+    class_path.iter().map(|path| path.to_string_lossy()).collect::<Vec<_>>().join(SYSTEM.list_separator)
 }

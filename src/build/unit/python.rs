@@ -11,6 +11,7 @@ use crate::build::language::{Language, Tool};
 use crate::build::program::{WorkingFile, environment};
 use crate::build::{Builder, Program, Purpose};
 use crate::support::diagnostic::{Context, Diagnostic, Result};
+use crate::support::system::SYSTEM;
 
 const DRIVERS: [(&str, &str); 3] = [
     ("judge_events.py", include_str!("judge_events.py")),
@@ -43,7 +44,7 @@ pub fn harness(
     let modules = modules(solution, suite)?;
     let text = |path: &Path| path.to_string_lossy().into_owned();
     let mut command = vec![text(&python.program), "-B".into(), text(&drivers.join(driver)), text(&packages)];
-    command.push(import_folders(&modules, suite).join(":"));
+    command.push(import_folders(&modules, suite).join(SYSTEM.list_separator));
     command.extend(suite.test_files().map(|file| text(&file.name)));
 
     let mut working_files = [solution.working_files.clone(), modules].concat();
@@ -75,7 +76,7 @@ fn with_pytest(builder: &Builder, usual: Tool) -> Result<(Tool, PathBuf)> {
         return Ok((system, packages));
     }
     let error = Diagnostic::new("pytest is not installed, and the unit tests need it");
-    Err(error.help("run `sudo apt install python3-pytest`, or `python3 -m pip install pytest`"))
+    Err(error.help("run `pip install pytest`, or on Debian `sudo apt install python3-pytest`"))
 }
 
 /// The solution's Python files, without those by which it could steer the framework.
@@ -107,8 +108,11 @@ fn import_folders(modules: &[WorkingFile], suite: &Suite) -> Vec<String> {
     for wanted in &suite.modules {
         let module = modules.iter().find(|module| module.name.ends_with(wanted));
         let folder = module.and_then(|module| module.name.ancestors().nth(wanted.iter().count())?.to_str());
-        folders
-            .extend(folder.filter(|folder| !folder.is_empty() && !folder.contains(':')).map(str::to_owned));
+        folders.extend(
+            folder
+                .filter(|folder| !folder.is_empty() && !folder.contains(SYSTEM.list_separator))
+                .map(str::to_owned),
+        );
     }
     folders
 }

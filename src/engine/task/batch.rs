@@ -61,7 +61,7 @@ pub fn execute(pass: &Pass) -> Result<Execution> {
 pub fn collect(pass: &Pass, mut finished: Finished, stdout: File) -> Result<Execution> {
     let output = match &pass.prepared.problem.task.streams().output_file {
         Some(name) => open_output(&mut finished, name.as_ref(), pass)?,
-        None => Some(stdout),
+        None => Some(pass.prepared.as_written(stdout)?),
     };
     let mut written = Vec::new();
     for (name, expected) in test_data::expected_files(pass.run.test)? {
@@ -78,7 +78,7 @@ fn open_output(finished: &mut Finished, name: &Path, pass: &Pass) -> Result<Opti
     if file.metadata().context("read the output", name)?.len() > pass.limits.output.0 {
         finished.outcome.stop = Some(Stop::Output);
     }
-    Ok(Some(file))
+    pass.prepared.as_written(file).map(Some)
 }
 
 /// The first thing that is amiss decides: the output, then the files, then standard error.

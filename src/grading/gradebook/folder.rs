@@ -47,7 +47,7 @@ impl OutFolder {
             return Err(error.help("name a new or empty folder"));
         }
         let lock = fs::create_dir_all(&state)
-            .and_then(|()| File::options().create(true).append(true).open(state.join("lock")))
+            .and_then(|()| File::options().create(true).append(true).read(true).open(state.join("lock")))
             .context("use the --out folder", path)?;
         match lock.try_lock() {
             Ok(()) => Ok(Self { path: path.to_owned(), _lock: lock, earlier }),

@@ -17,7 +17,7 @@ use crate::problem::builtin;
 use crate::problem::config::{self, Settings, Workspace};
 use crate::support::archive::{self, is_archive};
 use crate::support::diagnostic::{Diagnostic, Result};
-use crate::support::file::RealPath;
+use crate::support::file::{RealPath, slashed};
 use crate::support::text::escape_line;
 
 /// How far below a folder or an archive that the user named its problems may lie.
@@ -316,7 +316,7 @@ impl Catalog {
             problem.shown_root = in_archive(&problem.root);
             if roots.len() > 1 || !inner.as_os_str().is_empty() {
                 problem.name = folder::name_of(root);
-                problem.address += &format!("/{}", root.strip_prefix(&top).unwrap_or(root).display());
+                problem.address += &format!("/{}", slashed(root.strip_prefix(&top).unwrap_or(root)));
             }
             problem.secrets.push(scratch.path().to_owned());
             problem.secrets.retain(|secret| !secret.starts_with(&top));
@@ -338,7 +338,7 @@ impl Catalog {
         match path.strip_prefix(&self.here) {
             _ if path.parent() == self.collection() && !place.name().starts_with('-') => place.name(),
             Ok(inner) if inner.as_os_str().is_empty() => ".".to_owned(),
-            Ok(inner) => format!("./{}", inner.display()),
+            Ok(inner) => format!("./{}", slashed(inner)),
             Err(_) => path.display().to_string(),
         }
     }

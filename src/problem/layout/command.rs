@@ -6,6 +6,7 @@ use super::{Part, Sign, classify};
 use crate::problem::config::SIZE_LIMIT;
 use crate::problem::{CommandLine, folder};
 use crate::support::diagnostic::{Diagnostic, Result};
+use crate::support::file::slashed;
 use crate::support::text;
 
 /// A name is sought from the problem's `root`, and then beside the test.
@@ -39,7 +40,7 @@ fn plain_name(word: &str) -> Option<PathBuf> {
 
 /// A line may write to a name under which an answer lies, and the author's own build may lie under the program's.
 fn is_secret(name: &Path, file: &Path) -> bool {
-    let part = |path: &Path, is_folder| classify(&path.to_string_lossy(), is_folder);
+    let part = |path: &Path, is_folder| classify(&slashed(path), is_folder);
     // A weak sign, as in `2.in.a`, more likely marks one of several inputs.
     let is_expectation = |part: Part| part.role.is_expectation() && part.sign != Sign::Bare;
     let is_expected = part(name, false).is_some_and(is_expectation);

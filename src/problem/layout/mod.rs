@@ -108,8 +108,8 @@ fn is_number(text: &str) -> bool {
 impl Found {
     fn walk(&mut self, base: &Path, except: &[&str]) -> Result<HashMap<String, Parts>> {
         let relative = |path: &Path| {
-            let inner = path.as_os_str().as_encoded_bytes().get(base.as_os_str().len()..).unwrap_or_default();
-            text::escape_line(inner.strip_prefix(b"/").unwrap_or(inner))
+            let parts = path.strip_prefix(base).into_iter().flatten();
+            parts.map(|part| text::escape_line(part.as_encoded_bytes())).collect::<Vec<_>>().join("/")
         };
         let mut named: HashMap<String, Parts> = HashMap::new();
         let mut walk = WalkDir::new(base).min_depth(1).follow_links(true).into_iter();

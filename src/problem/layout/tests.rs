@@ -69,6 +69,7 @@ fn two_answers_must_agree_and_a_stray_one_is_a_warning() {
 }
 
 #[test]
+#[cfg(target_os = "linux")]
 fn any_name_will_do() {
     let mut tree = Tree::of("");
     for name in ["-rf".as_bytes(), "тест 一".as_bytes(), b"\xfe", b"\xff", b"\x1b[2J"] {

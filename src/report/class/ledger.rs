@@ -8,6 +8,7 @@ use super::sheets::SHEETS;
 use crate::grading::gradebook::{Gradebook, STATE};
 use crate::support::atomic;
 use crate::support::diagnostic::{Context, Diagnostic, Result};
+use crate::support::file::rename;
 
 /// Paths under the class's folder, each with a digest of a content that we gave it.
 type Ledger = BTreeSet<(String, String)>;
@@ -32,16 +33,14 @@ pub fn replace(out: &Path, files: &[(String, Vec<u8>)]) -> Result<Vec<Diagnostic
         let path = out.join(name);
         if path.exists() && !is_ours(name) {
             let kept = free_name(&path);
-            fs::rename(&path, &kept).context("keep your file", &path)?;
+            rename(&path, &kept).context("keep your file", &path)?;
             warnings
                 .push(Diagnostic::new(format!("{name} was edited, so your version is kept here")).at(kept));
         }
         let draft = state.join("draft");
         atomic::put(&draft, content)?;
         let folder = path.parent().unwrap_or(out);
-        fs::create_dir_all(folder)
-            .and_then(|()| fs::rename(&draft, &path))
-            .context("write the file", &path)?;
+        fs::create_dir_all(folder).and_then(|()| rename(&draft, &path)).context("write the file", &path)?;
     }
     // An earlier sheet or letter would hold grades that no longer stand.
     let names: BTreeSet<&String> = files.iter().map(|(name, _)| name).collect();

@@ -42,7 +42,7 @@ impl EndedRun<'_> {
     fn has_failed(&self) -> bool {
         match self.outcome.ending {
             Ending::Exited(code) => code != 0 && !self.answers_by_exit_code,
-            Ending::Signalled(_) => true,
+            Ending::Signalled(_) | Ending::Crashed(_) => true,
         }
     }
 

@@ -1,6 +1,7 @@
 //! Unpacks archives within limits, and never outside their folder.
 
 mod ignored;
+mod names;
 mod tar;
 mod target;
 mod write;

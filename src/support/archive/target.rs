@@ -1,19 +1,20 @@
 //! The folder being filled. Every entry passes through here, whatever the format.
 
-use std::fs::{self, File, OpenOptions};
+use std::fs::{self, File};
 use std::io::{self, ErrorKind, Read, Write};
-use std::os::unix::fs::{OpenOptionsExt, symlink};
 use std::path::{Path, PathBuf};
 
-use super::{Budget, MAX_DEPTH, Skipped, UnpackError, unreadable};
+use super::names::{Names, OUTSIDE};
+use super::{Budget, Skipped, UnpackError, unreadable};
 use crate::support::diagnostic::Context;
-use crate::support::file::RealPath;
+use crate::support::file::{self, RealPath, symlink};
+use crate::support::system::SYSTEM;
 
-const OUTSIDE: &str = "it points outside the archive";
 const DANGLING: &str = "it is a link to nothing in the archive";
 
 pub struct Target<'a> {
     root: PathBuf,
+    names: Names,
     pub budget: &'a mut Budget,
     /// Name, place and destination. Links are made last, so that nothing is ever written through one.
     links: Vec<(String, PathBuf, String)>,
@@ -24,7 +25,7 @@ impl<'a> Target<'a> {
     pub fn new(root: &Path, budget: &'a mut Budget) -> Result<Self, UnpackError> {
         let made = fs::create_dir_all(root).and_then(|()| root.real());
         let root = made.context("make the folder", root).map_err(UnpackError::Machine)?;
-        Ok(Self { root, budget, links: Vec::new(), skipped: Vec::new() })
+        Ok(Self { root, names: Names::new(SYSTEM), budget, links: Vec::new(), skipped: Vec::new() })
     }
 
     pub fn skip(&mut self, name: &str, reason: &'static str) {
@@ -52,7 +53,7 @@ impl<'a> Target<'a> {
             self.attempt(name, &path, fs::remove_file(&path))?;
         }
         let mode = if mode & 0o111 == 0 { 0o644 } else { 0o755 };
-        let created = OpenOptions::new().write(true).create_new(true).mode(mode).open(&path);
+        let created = file::create(&path, mode);
         let Some(mut file) = self.attempt(name, &path, created)? else { return Ok(()) };
         // Not `io::copy`: an error in reading is the archive's, and one in writing is ours.
         let (mut block, mut left) = ([0; 1 << 15], size);
@@ -70,7 +71,7 @@ impl<'a> Target<'a> {
     /// A hard link becomes a copy.
     pub fn copy(&mut self, name: &str, mode: u32, original: &str) -> Result<(), UnpackError> {
         let Some(path) =
-            relative(original).ok().map(|path| self.root.join(path)).filter(|path| path.is_file())
+            self.names.path(original).ok().map(|path| self.root.join(path)).filter(|path| path.is_file())
         else {
             self.skip(name, DANGLING);
             return Ok(());
@@ -96,7 +97,9 @@ impl<'a> Target<'a> {
     pub fn finish(mut self) -> Result<Vec<Skipped>, UnpackError> {
         let mut made = Vec::new();
         for (name, path, destination) in std::mem::take(&mut self.links) {
-            if self.attempt(&name, &path, symlink(destination, &path))?.is_some() {
+            if !SYSTEM.has_links {
+                self.copy_for_link(&name, &path, &destination)?;
+            } else if self.attempt(&name, &path, symlink(destination, &path))?.is_some() {
                 made.push((name, path));
             }
         }
@@ -120,9 +123,24 @@ impl<'a> Target<'a> {
         }
     }
 
+    /// Where links cannot be made, a link to a file becomes a copy.
+    fn copy_for_link(&mut self, name: &str, path: &Path, destination: &str) -> Result<(), UnpackError> {
+        // A drive or a server's name would lead anywhere, and must not even be looked up.
+        let is_plain = !destination.contains([':', '\\']);
+        let end = is_plain.then(|| path.with_file_name(destination).real().ok()).flatten();
+        match end.as_deref().and_then(|end| end.strip_prefix(&self.root).ok()) {
+            Some(inner) if self.root.join(inner).is_file() => {
+                return self.copy(name, 0, &inner.to_string_lossy().replace('\\', "/"));
+            }
+            Some(_) => self.skip(name, "it is a link to a folder, which this system cannot make"),
+            None => self.skip(name, if end.is_some() { OUTSIDE } else { DANGLING }),
+        }
+        Ok(())
+    }
+
     /// Where an entry goes, with the folders around it made.
     fn place(&mut self, name: &str) -> Result<Option<PathBuf>, UnpackError> {
-        let path = match relative(name) {
+        let path = match self.names.path(name) {
             Ok(path) => self.root.join(path),
             Err(reason) => {
                 self.skip(name, reason);
@@ -152,21 +170,5 @@ impl<'a> Target<'a> {
         };
         self.skip(name, reason);
         Ok(None)
-    }
-}
-
-/// A leading `/` or drive is dropped, as `tar` and `unzip` do.
-fn relative(name: &str) -> Result<PathBuf, &'static str> {
-    let name = match name.as_bytes() {
-        [drive, b':', b'/', ..] if drive.is_ascii_alphabetic() => &name[2..],
-        _ => name,
-    };
-    let parts = name.split('/').filter(|part| !matches!(*part, "" | "."));
-    if parts.clone().any(|part| part == "..") {
-        Err(OUTSIDE)
-    } else if parts.clone().count() > MAX_DEPTH + 1 {
-        Err("it lies too many folders deep")
-    } else {
-        Ok(parts.collect())
     }
 }

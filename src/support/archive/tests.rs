@@ -1,7 +1,6 @@
 //! Archives made at run time, sound and unsound.
 
 use std::io::{Cursor, Write};
-use std::os::unix::fs::PermissionsExt;
 use std::path::PathBuf;
 
 use ::tar::{Builder, EntryType, Header};
@@ -110,8 +109,8 @@ fn only_links_that_stay_inside_are_kept() {
 fn executable_bits_stay_and_the_last_of_a_name_wins() {
     let files = [("run.sh", "old"), ("run.sh", "new"), ("data", "")];
     let tar = Unpacked::new("a.tar.gz", &tarred(&files.map(|(name, text)| (name, EntryType::Regular, text))));
-    let mode = |name| tar.path(name).metadata().unwrap().permissions().mode() & 0o7700;
-    assert_eq!((mode("run.sh"), mode("data")), (0o700, 0o600));
+    let mode = |name| crate::support::file::mode(&tar.path(name).metadata().unwrap()) & 0o7700;
+    assert_eq!((mode("run.sh"), mode("data")), if cfg!(unix) { (0o700, 0o600) } else { (0, 0) });
     assert_eq!((tar.text("run.sh"), tar.skipped()), ("new".into(), vec!["run.sh"]));
 
     let zip =

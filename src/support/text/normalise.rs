@@ -2,11 +2,11 @@
 
 use std::fs::File;
 use std::io::{self, Write};
-use std::os::unix::fs::FileExt;
 
 use encoding_rs::{Encoding, UTF_8};
 
 use super::decode::unmarked_utf16;
+use crate::support::file::AtOffset;
 
 /// Enough to tell the encoding, and to hold most tests whole.
 const HEAD: usize = 4 << 10;

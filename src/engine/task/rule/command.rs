@@ -50,7 +50,7 @@ pub fn objection(
     let names_a_source = sources.iter().any(|source| text.contains(&*source.name.to_string_lossy()));
     let is_own_failure = match outcome.ending {
         Ending::Exited(code) => NOT_STARTED.contains(&code) || (is_own_complaint(&text) && !names_a_source),
-        Ending::Signalled(_) => true,
+        Ending::Signalled(_) | Ending::Crashed(_) => true,
     };
     if is_own_failure {
         return Err(Diagnostic::new(evidence::with_stderr(

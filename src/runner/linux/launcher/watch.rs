@@ -245,7 +245,7 @@ impl Watch<'_, '_> {
         self.written = written;
         let late = self.broken_limit(wall);
         let ending = self.meter.reaped.ending.unwrap_or(Ending::Signalled(libc::SIGKILL));
-        let by_kernel = (ending == Ending::Signalled(libc::SIGXFSZ)).then_some(Stop::Folder);
+        let by_kernel = ending.is_file_too_large().then_some(Stop::Folder);
         let outcome = RunOutcome {
             ending,
             stop: stop.or(late).or(by_kernel),

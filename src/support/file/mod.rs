@@ -1,17 +1,17 @@
 //! What is done with files in a different way on each system.
 
-use std::fs::{File, Metadata};
+mod memory;
+#[cfg_attr(unix, path = "unix.rs")]
+#[cfg_attr(windows, path = "windows.rs")]
+mod system;
+
+use std::fs::File;
 use std::io::{self, Seek};
-use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
-use rustix::fs::{MemfdFlags, SealFlags};
-
-/// Reading and writing at an offset, which leaves the file's own offset alone.
-pub use std::os::unix::fs::FileExt as AtOffset;
-#[cfg(test)]
-pub use std::os::unix::fs::symlink;
+pub use memory::is_sealed;
+pub use system::*;
 
 use crate::support::diagnostic::{Context, Diagnostic, Result};
 
@@ -26,10 +26,14 @@ impl RealPath for Path {
     }
 }
 
-/// A file with no name, so that no path leads from it to the tests, and a full disk cannot cut it short.
+/// With `/` between its parts on every system, as names stand in results.
+pub fn slashed(path: &Path) -> String {
+    path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")
+}
+
+/// A file with no name, so that no path leads from it to the tests. On Linux a full disk cannot cut it short.
 pub fn memory_file() -> Result<File> {
-    let file = rustix::fs::memfd_create("judge", MemfdFlags::CLOEXEC | MemfdFlags::ALLOW_SEALING);
-    file.map(File::from).map_err(|error| Diagnostic::new(format!("cannot make a file in memory: {error}")))
+    memory::create().map_err(|error| Diagnostic::new(format!("cannot make a file in memory: {error}")))
 }
 
 /// A file in memory that holds `bytes`, ready to be read from its start.
@@ -46,14 +50,10 @@ pub fn empty_input() -> Result<File> {
     Ok(file)
 }
 
-/// Makes a memory file read-only for good, and ready to be read from its start.
+/// Makes a memory file ready to be read from its start and, where the system can, read-only for good.
 pub fn seal(mut file: &File) -> io::Result<()> {
-    rustix::fs::fcntl_add_seals(file, SealFlags::WRITE | SealFlags::GROW | SealFlags::SHRINK)?;
+    memory::seal(file)?;
     file.rewind()
-}
-
-pub fn is_sealed(file: &File) -> bool {
-    rustix::fs::fcntl_get_seals(file).is_ok_and(|seals| seals.contains(SealFlags::WRITE))
 }
 
 /// The same file, with its offset at the start.
@@ -72,21 +72,10 @@ pub fn head(file: &File, count: usize) -> Vec<u8> {
     }
 }
 
-/// Equal for two paths that lead to one file.
-pub fn identity(path: &Path) -> Option<(u64, u64)> {
-    let meta = path.metadata().ok()?;
-    Some((meta.dev(), meta.ino()))
-}
-
-/// When the file last changed. Unlike its time of modification, no tool can set this back.
-pub fn change_time(meta: &Metadata) -> (i64, i64) {
-    (meta.ctime(), meta.ctime_nsec())
-}
-
 /// A text that changes when the file does, and costs no reading of it.
 pub fn stamp(path: &Path) -> String {
     let facts = match path.metadata() {
-        Ok(meta) => format!("{} {} {}.{}", meta.ino(), meta.len(), meta.ctime(), meta.ctime_nsec()),
+        Ok(meta) => format!("{} {} {:?}", serial_number(&meta), meta.len(), change_time(&meta)),
         Err(_) => "absent".to_owned(),
     };
     format!("{} {facts}", path.display())
@@ -101,12 +90,16 @@ pub fn is_system_path(path: &Path) -> bool {
 
 /// Whether the system's C library has a header of this name.
 pub fn is_system_header(name: &Path) -> bool {
-    Path::new("/usr/include").join(name).exists()
+    // macOS and Windows keep them in a place that only the compiler knows.
+    let is_standard = super::text::pattern!(
+        r"^(assert|ctype|errno|float|inttypes|limits|locale|math|setjmp|signal|std(arg|bool|def|int|io|lib)|string|time|unistd|wchar)\.h$"
+    );
+    is_standard.is_match(&name.to_string_lossy()) || Path::new("/usr/include").join(name).exists()
 }
 
 /// Where this binary is.
 pub fn own_path() -> Result<PathBuf> {
-    std::env::current_exe().context("find this program", "/proc/self/exe")
+    std::env::current_exe().and_then(|path| path.real()).context("find this program", "judge")
 }
 
 /// Tells this build of `judge` from any other, even of the same version. A copy that keeps its time of
@@ -114,15 +107,9 @@ pub fn own_path() -> Result<PathBuf> {
 pub fn own_identity() -> &'static str {
     static IDENTITY: OnceLock<String> = OnceLock::new();
     IDENTITY.get_or_init(|| {
-        // This path leads to the running binary even when it has been replaced on disk since.
-        let facts = Path::new("/proc/self/exe").metadata();
-        let facts = facts.map(|meta| format!("{} {}.{}", meta.len(), meta.mtime(), meta.mtime_nsec()));
+        // On Linux this path leads to the running binary even when it has been replaced on disk since.
+        let meta = Path::new("/proc/self/exe").metadata().or_else(|_| std::env::current_exe()?.metadata());
+        let facts = meta.map(|meta| format!("{} {:?}", meta.len(), meta.modified().ok()));
         format!("{} {}", env!("CARGO_PKG_VERSION"), facts.unwrap_or_default())
     })
-}
-
-/// A name that need not be UTF-8.
-#[cfg(test)]
-pub fn name_of_bytes(bytes: &[u8]) -> &std::ffi::OsStr {
-    std::os::unix::ffi::OsStrExt::from_bytes(bytes)
 }
