@@ -9,6 +9,7 @@ use bstr::ByteSlice;
 use encoding_rs::{UTF_8, UTF_16BE, UTF_16LE};
 use walkdir::WalkDir;
 
+use super::cargo::Target;
 use super::language::{Language, Linking};
 use super::{Builder, java};
 use crate::support::archive::is_ignored;
@@ -203,7 +204,9 @@ impl Builder {
         let imports = self.imports_within(source, Reach::Outside).into_iter();
         let imports = imports.filter_map(|name| source.with_file_name(name).real().ok());
         let libraries = self.languages.for_file(source).into_iter().flat_map(|it| it.include.clone());
-        imports.chain(libraries).collect()
+        let packages = Target::of(source).map(|target| target.folders()).unwrap_or_default();
+        let cargo = packages.into_iter().flat_map(|folder| ["Cargo.toml", "src"].map(|part| folder.join(part)));
+        imports.chain(libraries).chain(cargo.filter(|path| path.exists())).collect()
     }
 
     fn imports_within(&self, source: &Path, reach: Reach) -> Vec<PathBuf> {

@@ -1,6 +1,7 @@
 //! Turns a [`Source`] into a [`Program`]. Compilers run in the sandbox, and their work is cached.
 
 mod bundle;
+mod cargo;
 mod compiler;
 mod function;
 mod inspect;
@@ -14,6 +15,7 @@ mod own_file;
 mod prebuilt;
 mod program;
 mod project;
+mod sampler;
 mod self_test;
 mod shell_line;
 mod shortcut;
@@ -31,6 +33,7 @@ pub use mode::Mode;
 pub use own_file::OwnFile;
 pub use prebuilt::BUILTIN_COMMAND;
 pub use program::Program;
+pub use sampler::{OwnLine, SAMPLES_FILE};
 pub use shell_line::{ShellLine, debian_package};
 pub use unit::{Framework, Harness, Suite, SuiteFile, imported_modules};
 
@@ -168,7 +171,10 @@ impl Builder {
                     Err(BuildError::rejected(purpose.requirements().other_language("is a ready program")))
                 }
                 Some(program) => Ok(program),
-                None => self.build_sources(files, purpose),
+                None => match self.cargo_target(files, purpose) {
+                    Some(target) => self.build_with_cargo(&target, purpose),
+                    None => self.build_sources(files, purpose),
+                },
             },
         }
     }
@@ -240,6 +246,9 @@ impl Builder {
             && !project.is_driven
         {
             function::adapt(&mut project, function)?;
+        }
+        if let (Mode::Sampled, Some(sampler)) = (purpose.mode, project.language.sampler) {
+            sampler.add_to(&mut project);
         }
         // An interpreter checks the syntax of the main file alone, and a driver's is not in doubt.
         if project.language.is_interpreted() && project.entry != own {

@@ -11,6 +11,8 @@ pub enum Mode {
     Symbols,
     /// The same program, with sanitizers that name the cause of a crash.
     Sanitized,
+    /// The same program, with its language's sampler.
+    Sampled,
     /// As its author would at home: with sanitizers, and with `LOCAL` in place of `ONLINE_JUDGE`.
     Debug,
 }
@@ -21,6 +23,7 @@ impl Mode {
         let mut flags = match self {
             Self::Judged => Vec::new(),
             Self::Symbols => language.symbols.clone(),
+            Self::Sampled => language.sampler.iter().flat_map(|it| it.flags()).map(|&it| it.into()).collect(),
             Self::Sanitized | Self::Debug => [&language.symbols[..], &language.sanitizers].concat(),
         };
         if self == Self::Debug && language.is_c_family() {

@@ -122,6 +122,11 @@ impl Program {
         }
     }
 
+    /// Whether its working folder gets a file of its own by this name.
+    pub fn brings(&self, name: &Path) -> bool {
+        self.working_files.iter().any(|file| file.name == name)
+    }
+
     /// The folder with the copy of its sources.
     pub fn build_folder(&self) -> &Path {
         &self.folder

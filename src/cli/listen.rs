@@ -1,5 +1,6 @@
 //! `judge listen`
 
+use std::path::PathBuf;
 use std::collections::HashMap;
 use std::sync::{Mutex, PoisonError};
 
@@ -8,7 +9,7 @@ use clap::Args;
 use super::add::announce;
 use super::new::home_of_problems;
 use super::{Status, open_session, output};
-use crate::authoring::companion::{Server, Task};
+use crate::authoring::companion::{Server, Task, Template};
 use crate::support::Cancel;
 use crate::support::diagnostic::Result;
 
@@ -20,11 +21,15 @@ pub struct Listen {
     /// Stop after one problem, or one whole contest
     #[arg(long)]
     once: bool,
+    /// A source from which to start a solution in each problem's folder
+    #[arg(long, value_name = "FILE")]
+    template: Option<PathBuf>,
 }
 
 impl Listen {
     pub fn execute(&self, interrupt: &Cancel) -> Result<Status> {
         let home = home_of_problems(&open_session(interrupt)?);
+        let template = self.template.as_deref().map(Template::read).transpose()?;
         let server = Server::bind(self.port)?;
         output::note(&format!(
             "listening on 127.0.0.1:{} for Competitive Companion; Ctrl-C stops",
@@ -35,8 +40,11 @@ impl Listen {
         server.serve(&done, &|task: Result<Task>| {
             let Ok(task) = task.inspect_err(output::warn) else { return false };
             let (counts, status) = &mut *state.lock().unwrap_or_else(PoisonError::into_inner);
-            let told = task.file(&home).and_then(|filed| {
+            let told = task.file(&home, template.as_ref()).and_then(|filed| {
                 announce(if filed.is_new { "Wrote" } else { "Kept" }, &filed.root)?;
+                if let Some(solution) = &filed.solution {
+                    announce("Wrote", solution)?;
+                }
                 filed.warnings.iter().for_each(output::warn);
                 Ok(())
             });

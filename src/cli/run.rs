@@ -11,7 +11,7 @@ use super::progress::Progress;
 use super::{Status, open_session, output};
 use crate::build::language::Source;
 use crate::engine::{Engine, Event, Options, PreparedProblem, Submission};
-use crate::problem::Problem;
+use crate::problem::{Problem, Test};
 use crate::report;
 use crate::results::{Judgement, Results, SCHEMA, Verdict};
 use crate::session::Session;
@@ -197,8 +197,15 @@ impl Run {
         let (mut problems, mut solutions) = (Vec::<Problem>::new(), Vec::new());
         for solution in given {
             let problem = self.problems.one(session, solution.file_named())?;
-            let index =
-                problems.iter().position(|known| known.address == problem.address).unwrap_or(problems.len());
+            let is_same = |known: &Problem| (&known.address, &known.label) == (&problem.address, &problem.label);
+            let index = problems.iter().position(is_same).unwrap_or(problems.len());
+            if let Some(label) = &problem.label {
+                let Solution { name, .. } = &solution;
+                output::note(&format!(
+                    "{name} is judged on the tests named after `{label}`; `-p {}` takes them all",
+                    quoted(&problem.address)
+                ));
+            }
             problems.extend((index == problems.len()).then_some(problem));
             solutions.push((index, solution));
         }
@@ -221,6 +228,7 @@ impl Run {
             verbose: self.verbose,
             mode: self.build.mode(),
             explain: true,
+            investigate: true,
             cancel: Some(cancel.clone()),
             ..Options::default()
         };
@@ -285,7 +293,8 @@ impl Run {
         let prepared = PreparedProblem::new(engine, submission.problem).ok()?;
         let program = prepared.build_as(&submission.source, self.build.mode(), &engine.interrupt).ok()?;
         let shown = inputs.iter().take(SCRATCH_INPUTS).map(|test| {
-            let output = prepared.output_of(prepared.run_on(&program, test, 0, &engine.interrupt));
+            let test = Test { answer: None, ..test.clone() };
+            let output = prepared.output_of(prepared.run_on(&program, &test, 0, &engine.interrupt));
             let output = output.map(|file| head(&file, report::SCRATCH_BYTES));
             report::scratch_output(&submission.name, &test.name, output)
         });

@@ -1,7 +1,7 @@
 //! `judge stress`
 
 use std::num::NonZeroUsize;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use clap::Args;
@@ -27,7 +27,8 @@ Examples:
   judge stress -p xyzzy sol.cpp
   judge stress sol.cpp --generator gen.py --against brute.py     Needs no problem and no tests
 
-A generator is called with SEED and SIZE (1 to 100), and prints one input.";
+A generator is called with SEED and SIZE (1 to 100), and prints one input. To place them
+yourself, write --generator 'gen.py -n {size} {seed}'.";
 
 #[derive(Args)]
 #[command(after_help = EXAMPLES)]
@@ -38,9 +39,9 @@ pub struct Stress {
     /// A command line to test instead; it is split into words, and run with no shell
     #[arg(short, long, conflicts_with = "solution")]
     command: Option<String>,
-    /// The program that makes inputs [default: the problem's]
-    #[arg(long, value_name = "FILE")]
-    generator: Option<PathBuf>,
+    /// The program that makes inputs, with any arguments [default: the problem's]
+    #[arg(long, value_name = "FILE", value_parser = Generator::parse)]
+    generator: Option<Generator>,
     /// The solution that is trusted [default: the problem's reference]
     #[arg(long, value_name = "SOLUTION")]
     against: Option<PathBuf>,
@@ -61,6 +62,27 @@ pub struct Stress {
     search: SearchFlags,
     #[command(flatten)]
     machine: MachineFlags,
+}
+
+#[derive(Clone)]
+struct Generator {
+    path: PathBuf,
+    arguments: Vec<String>,
+}
+
+impl Generator {
+    /// A path may have blanks in it, so one that exists is not split.
+    fn parse(line: &str) -> Result<Self, &'static str> {
+        if Path::new(line).exists() {
+            return Ok(Self { path: line.into(), arguments: Vec::new() });
+        }
+        let words = shlex::split(line).ok_or("a quote is not closed")?;
+        let (path, arguments) = words.split_first().ok_or("it names no file")?;
+        if !arguments.is_empty() && !arguments.iter().any(|word| word.contains("{seed}")) {
+            return Err("its arguments need a {seed}, or every input would be the same");
+        }
+        Ok(Self { path: path.into(), arguments: arguments.to_vec() })
+    }
 }
 
 /// Which generated inputs are tried, and for how long.
@@ -119,7 +141,11 @@ impl Stress {
                 }
             },
         )?;
-        let (tools, budget) = (Tools::new(&prepared)?, self.search.budget());
+        let mut tools = Tools::new(&prepared)?;
+        if let Some(generator) = &self.generator {
+            tools.generator_arguments.clone_from(&generator.arguments);
+        }
+        let budget = self.search.budget();
         let search = stress::search(&tools, (&solution.source, &program), budget, writer.as_mut(), &|it| {
             spinner.say(it)
         })?;
@@ -148,7 +174,7 @@ impl Stress {
             };
             path.as_ref().map(found).transpose()
         };
-        let generator = source(&self.generator, "generator")?;
+        let generator = source(&self.generator.as_ref().map(|it| it.path.clone()), "generator")?;
         let against = source(&self.against, "reference")?;
         let fallback = if generator.is_none() || against.is_none() {
             Fallback::Never

@@ -111,11 +111,12 @@ impl<'a> Exec<'a> {
     ) -> Result<T> {
         let prepared = &self.prepared;
         let input_file = &prepared.problem.task.streams().input_file;
-        let stand_in = match (test, input_file) {
+        let unanswered = match (test, input_file) {
+            (Some(test), _) => Test { answer: None, ..test.clone() },
             (None, Some(_)) => test_of(&own_input()?),
-            _ => test_of(b""),
+            (None, None) => test_of(b""),
         };
-        let run = prepared.run_on(&self.program, test.unwrap_or(&stand_in), 0, &prepared.engine.interrupt);
+        let run = prepared.run_on(&self.program, &unanswered, 0, &prepared.engine.interrupt);
         let data = prepared.open(run.test)?;
         let pass = prepared.first_pass(run, &data);
         let pass = Pass { limits: Limits { wall: FOREVER, ..pass.limits }, ..pass };

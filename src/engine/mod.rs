@@ -7,6 +7,7 @@ mod exec;
 mod guesses;
 mod hint;
 mod jobs;
+mod past_the_end;
 mod prepared;
 mod quick_start;
 mod result_cache;
@@ -14,6 +15,7 @@ mod run;
 mod scheduler;
 pub mod score;
 mod secrets;
+mod slowness;
 mod tally;
 mod task;
 mod test_data;
@@ -83,6 +85,8 @@ pub struct Options<'a> {
     pub exhaustive: bool,
     /// Rerun the first crash of a C or C++ submission with sanitizers.
     pub explain: bool,
+    /// Rerun the first slow test under a sampler, and the first wrong one with a longer input.
+    pub investigate: bool,
     /// Record all of each test's standard error, and what an interactor and the submission say.
     pub verbose: bool,
     /// How the submissions are built.

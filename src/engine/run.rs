@@ -9,11 +9,13 @@ use super::attempt::Attempt;
 use super::task::batch::Execution;
 use super::task::{self, Finding, Pass};
 use super::test_data::TestData;
+use super::verdict::Decision;
 use super::{PreparedProblem, evidence, hint, quick_start, score, verdict};
 use crate::build::language::Source;
 use crate::build::{Mode, OwnFile, Program};
-use crate::problem::{Test, TestKind};
-use crate::results::{Evidence, Hint, TestResult, Verdict};
+use crate::problem::{Streams, Test, TestKind};
+use crate::results::{Evidence, Hint, HintKind, TestResult, Verdict};
+use crate::runner::RunOutcome;
 use crate::support::Cancel;
 use crate::support::diagnostic::{Diagnostic, Result, catch_panic};
 use crate::support::file::rewound;
@@ -158,12 +160,15 @@ impl<'a> PreparedProblem<'a> {
 
     /// Finds the cause and the line of a crash in C or C++, by running the test again with sanitizers.
     pub fn explain(&self, source: &Source, run: TestRun, result: &TestResult) -> Option<Hint> {
-        let has_line = result.hint.as_ref().is_some_and(|hint| hint.line.is_some());
+        // A warning names a line that may not be the cause.
+        let is_located = |hint: &Hint| hint.line.is_some() && hint.kind != HintKind::Warning;
+        let has_line = result.hint.as_ref().is_some_and(is_located);
         let overflowed_stack = result.verdict == Verdict::Mle && result.hint.is_some();
         let crashed = result.verdict == Verdict::Re || overflowed_stack;
         // Sanitizers cannot be added to a build that is the student's own.
         let is_own_build = self.problem.requirements.build.is_some();
-        if !crashed || has_line || is_own_build || !run.program.language.as_ref()?.is_c_family() {
+        let is_c_family = run.program.language.as_ref()?.is_c_family();
+        if !crashed || has_line || is_own_build || !is_c_family || run.program.is_sanitized {
             return None;
         }
         let program = self.build_as(source, Mode::Sanitized, run.cancel).ok()?;
@@ -190,6 +195,24 @@ impl<'a> PreparedProblem<'a> {
         Pass { prepared: self, run, data, limits, input: &data.input, feedback: &[] }
     }
 
+    /// A cause that the source shows, and that says more than the hint which the decision has.
+    fn cause_in_source(
+        &self,
+        run: TestRun,
+        decision: &Decision,
+        outcome: &RunOutcome,
+        output: Option<&File>,
+    ) -> Option<Hint> {
+        let uses_streams = *self.problem.task.streams() == Streams::default() && run.test.is_input_only();
+        let is_empty = |file: &File| file.metadata().is_ok_and(|meta| meta.len() == 0);
+        let printed_nothing = decision.verdict() == Verdict::Wa && output.is_some_and(is_empty);
+        let symptoms = hint::Symptoms { stderr: &outcome.stderr, printed_nothing };
+        if uses_streams && let Some(hint) = hint::file_io(run.program, &symptoms) {
+            return Some(hint);
+        }
+        hint::missing_return(run.program, decision.verdict()).filter(|_| decision.hint.is_none())
+    }
+
     /// Of a pair.
     fn attempt(&self, run: TestRun) -> Result<Attempt> {
         let data = self.open(run.test)?;
@@ -211,6 +234,7 @@ impl<'a> PreparedProblem<'a> {
             }
         };
         if decision.verdict() != Verdict::Ac {
+            decision.hint = self.cause_in_source(run, &decision, &ended.outcome, output).or(decision.hint);
             evidence.command = evidence::command(run.test);
             evidence.input = evidence::whole_if_short(&data.input);
             evidence.input.take_if(|input| input.is_empty() && !run.test.is_input_only());

@@ -14,7 +14,7 @@ use super::tally::{self, Tally};
 use super::{Engine, Event, Listener, Options, PreparedProblem, Submission, TestRun};
 use crate::build::{BuildError, Program};
 use crate::problem::Problem;
-use crate::results::{Judgement, Verdict};
+use crate::results::{Judgement, TestResult, Verdict};
 use crate::support::Cancel;
 use crate::support::diagnostic::{Diagnostic, Result, catch_panic};
 
@@ -267,7 +267,32 @@ impl<'a> Scheduler<'a, '_> {
                 crash.hint = Some(hint);
             }
         }
+        if self.options.investigate {
+            self.investigate(prepared, submission, &open.program, &mut settled.results);
+        }
         self.announce(index, settled.judgement(prepared, submission, &open.program));
+    }
+
+    /// Seeks the cause of the first test that is too slow, and of the first that is wrong.
+    fn investigate(
+        &self,
+        prepared: &PreparedProblem,
+        submission: &Submission,
+        program: &Program,
+        results: &mut [(usize, TestResult)],
+    ) {
+        for verdict in [Verdict::Tle, Verdict::Wa] {
+            let Some(first) = results.iter().position(|(_, result)| result.verdict == verdict) else { continue };
+            let (test, result) = &results[first];
+            let run = self.run(prepared, program, *test);
+            let cause = match verdict {
+                Verdict::Tle => prepared.explain_slowness(&submission.source, run, results),
+                _ => prepared.explain_wrong_answer(run, result),
+            };
+            if cause.is_some() {
+                results[first].1.hint = cause;
+            }
+        }
     }
 
     fn cache<'c>(&'c self, prepared: &'c PreparedProblem) -> ResultCache<'c> {

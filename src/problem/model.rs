@@ -24,6 +24,8 @@ pub struct Parts {
     pub title: Option<String>,
     /// What to write after `-p` to get this problem again.
     pub address: String,
+    /// What its tests' names start with, if it shares its folder with other problems.
+    pub label: Option<String>,
     /// The folder that holds it, absolute. For a zip or a bundled problem, an unpacked copy.
     pub root: PathBuf,
     /// The root as messages name it: for a zip, a path into the archive.
@@ -103,6 +105,7 @@ impl Parts {
             program_name: name.clone(),
             name,
             title: None,
+            label: None,
             root: root.to_owned(),
             shown_root: root.to_owned(),
             scratch: Vec::new(),

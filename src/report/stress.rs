@@ -22,7 +22,8 @@ pub fn stress(search: &Search) -> String {
         if after < before { format!("shrunk from {before} to {after} bytes") } else { count(after, "byte") };
     let remark = match found.shrinking {
         Shrinking::Complete => "",
-        Shrinking::BySizeOnly => "With a validator, its lines and numbers would shrink too.\n",
+        Shrinking::BySizeOnly => "It is as the generator made it.\n",
+        Shrinking::Unchecked => "Its validity is unchecked: the trusted solution takes it, and no validator ran.\n",
         Shrinking::OutOfTime => "Shrinking ran out of time; --shrink-budget gives it more.\n",
     };
     let saved = match &found.saved {

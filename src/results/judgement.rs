@@ -204,4 +204,8 @@ pub enum HintKind {
     Sandbox,
     ExitCode,
     EndOfInput,
+    TooSlow,
+    FileIo,
+    Warning,
+    Notation,
 }

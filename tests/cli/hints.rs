@@ -140,3 +140,80 @@ fn a_missing_flush_is_told_from_a_sleep() {
         json!([[null, null]])
     );
 }
+
+/// The kind and the line of the hint for a solution to a problem whose one input is one line.
+fn hint_for(name: &str, source: &str) -> Value {
+    hints(&Place::with_test("1\n", "2\n").solve(name, source, "--time-limit 10s"))[0].take()
+}
+
+#[test]
+fn reading_past_the_end_is_named_in_each_language() {
+    let java = |body: &str| format!("class A {{ public static void main(String[] a) throws Exception {{\n{body} }} }}");
+    let scanner = java("var in = new java.util.Scanner(System.in); in.nextInt(); in.nextInt();");
+    let reader = java(
+        "var in = new java.io.BufferedReader(new java.io.InputStreamReader(System.in)); \
+         in.readLine(); Integer.parseInt(in.readLine());",
+    );
+    let rust = "fn main() { let mut line = String::new();\n\
+        for _ in 0..2 { line.clear(); std::io::stdin().read_line(&mut line).unwrap(); line.trim().parse::<u8>().unwrap(); } }";
+    for (language, name, source) in [
+        ("python", "a.py", "input()\ninput()"),
+        ("python", "a.py", "from sys import stdin; stdin.readline()\nint(stdin.readline())"),
+        ("python", "a.py", "from sys import stdin; stdin.readline()\na, b = stdin.readline().split()"),
+        ("java", "A.java", &scanner),
+        ("java", "A.java", &reader),
+        ("rust", "a.rs", rust),
+        ("ruby", "a.rb", "gets\ngets.split"),
+    ] {
+        if has(language) {
+            assert_eq!(hint_for(name, source), json!(["end-of-input", 2]), "{source}");
+        }
+    }
+}
+
+#[test]
+fn in_c_reading_past_the_end_is_told_from_reading_up_to_it() {
+    needs!("c");
+    let main = |body: &str| format!("#include <stdio.h>\nint main() {{ int a = 0, b = 0; {body}; printf(\"%d\", a + b); }}");
+    assert_eq!(hint_for("a.c", &main(r#"scanf("%d%d", &a, &b)"#)), json!(["end-of-input", null]));
+    for body in [r#"scanf("%d", &a)"#, r#"while (scanf("%d", &a) == 1) b += 9"#] {
+        assert_eq!(hint_for("a.c", &main(body)), json!([null, null]), "{body}");
+    }
+}
+
+#[test]
+fn a_program_written_for_files_is_told_of_the_settings() {
+    needs!("c", "python");
+    let c = "#include <stdio.h>\nint main() { freopen(\"sum.out\", \"w\", stdout); puts(\"2\"); }";
+    assert_eq!(hint_for("a.c", c), json!(["file-io", 2]));
+    assert_eq!(hint_for("a.py", "\nprint(open('sum.in').read())"), json!(["file-io", 2]));
+    let either = "import os\nif os.path.exists('sum.in'): open('sum.in')\nprint(3)";
+    assert_eq!(hint_for("a.py", either), json!([null, null]));
+}
+
+#[test]
+fn a_missing_return_and_a_stray_exit_code_are_named() {
+    needs!("c", "cpp");
+    let unused = "#include <stdio.h>\nint show(int n) { printf(\"%d\", n); }\nint main() { show(3); }";
+    for name in ["a.c", "a.cpp"] {
+        assert_eq!(hint_for(name, unused), json!(["warning", 2]), "{name}");
+    }
+    assert_eq!(hint_for("a.sh", "echo 2; exit 1"), json!(["exit-code", null]));
+    assert_eq!(hint_for("a.sh", "echo 3; exit 1"), json!([null, null]));
+}
+
+#[test]
+fn python_2_and_the_recursion_limit_are_named() {
+    needs!("python");
+    let place = Place::with_test("1\n", "2\n");
+    for (source, said) in [
+        ("print 2", "Python 2"),
+        ("try: pass\nexcept IOError, error: pass", "Python 2"),
+        ("raw_input()", "only in Python 2"),
+        ("def f(n): return n and f(n - 1)\nf(5000)", "sys.setrecursionlimit"),
+    ] {
+        let result = place.solve("a.py", source, "").to_string();
+        assert!(result.contains(said), "{result}");
+    }
+    assert!(!place.solve("a.py", "print(2", "").to_string().contains("Python 2"));
+}

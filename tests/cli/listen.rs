@@ -132,3 +132,17 @@ fn pages_and_faulty_requests_are_refused() {
     assert_eq!(status(stalled), 408);
     place.judge(&format!("listen --port {}", listener.port)).exits(2).says("--port");
 }
+
+#[test]
+fn a_template_starts_a_solution_and_a_letter_finds_its_problem() {
+    let place = Place::new();
+    let sum = "read a b; echo $((a + b))";
+    let listener = Listener::start(place.file("../start.sh", sum), "--template ../start.sh");
+    assert_eq!(listener.post("", &task("A. Sum", json!({}))), 200);
+    assert_eq!(listener.post("", &task("B. Other", json!({"tests": [{"input": "", "output": "x"}]}))), 200);
+    place.file("a.sh", sum).judge("run a.sh a-sum/solution.sh").exits(0);
+    place.file("a-sum/solution.sh", "mine");
+    assert_eq!(listener.post("", &task("A. Sum", json!({}))), 200);
+    assert_eq!(place.read("a-sum/solution.sh"), "mine");
+    place.judge("listen --port 0 --template absent.cpp").exits(2).says("absent.cpp");
+}

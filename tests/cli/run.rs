@@ -144,3 +144,48 @@ fn a_group_is_chosen_by_its_name() {
     place.file("sum/tests/secret/small/1.in", "0 0").file("sum/tests/secret/small/1.out", "0");
     place.judge("run right.sh -t small").exits(0).says("1 of 1");
 }
+
+#[test]
+fn a_scratch_input_shows_its_output_and_is_no_fault_when_left_out() {
+    let place = sums();
+    place.file("sum/tests/mine.in", "4000 321\n");
+    for flags in ["", "-t mine"] {
+        place.judge(&format!("run right.sh {flags}")).exits(2).says("mine.in").says("output   4321");
+    }
+    let ran = place.judge("run right.sh -t sample").exits(0);
+    assert!(!ran.stdout.contains("4321") && ran.stderr.is_empty(), "{ran:?}");
+}
+
+#[test]
+fn in_a_flat_contest_folder_each_solution_has_its_own_tests() {
+    let place = Place::new();
+    place.file("a_1.in", "ab\n").file("a_1.ans", "ab\n").file("b_1.in", "ab\n").file("b_1.ans", "ba\n");
+    place.file("a.sh", "cat").file("b.sh", "rev").file("c_1.in", "unanswered\n");
+    let ran = place.judge("run a.sh b.sh --format json").exits(0).says("tests named after `a`");
+    assert_eq!(ran.first()["score"], 100.0);
+    place.judge("run -p . a.sh -t '[ab]*'").exits(1).says("1 of 2");
+}
+
+#[test]
+fn verbose_shows_all_of_standard_error_even_of_a_passing_test() {
+    let place = Place::with_test("", "ok\n");
+    place.file("a.sh", "seq -f 'step %g' 9000 >&2; seq -s, 90 >&2; echo ok");
+    assert!(!place.judge("run a.sh").exits(0).stdout.contains("step"));
+    let ran = place.judge("run a.sh -v").exits(0).says(",89,90");
+    assert_eq!(ran.stdout.matches("step").count(), 9000);
+}
+
+#[test]
+fn the_help_fits_one_screen_and_names_every_flag() {
+    let place = Place::new();
+    let help = place.judge("run --help").exits(0).stdout;
+    assert!(help.lines().count() <= 24 && help.lines().all(|line| line.len() <= 80), "{help}");
+    let flags = |text: &str| {
+        let words = text.split([' ', ',', '.', '\n']).filter(|word| word.starts_with("--"));
+        words.map(String::from).collect::<std::collections::BTreeSet<_>>()
+    };
+    let completions = place.judge("completions fish").stdout.replace(" -l ", " --");
+    let of_run = completions.lines().filter(|line| line.contains("using_subcommand run\""));
+    let of_run: Vec<&str> = of_run.filter_map(|line| line.split(" -d ").next()).collect();
+    assert_eq!(flags(&format!("{help} --help")), flags(&of_run.join("\n")));
+}

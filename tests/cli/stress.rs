@@ -53,12 +53,11 @@ fn a_right_solution_passes_within_the_budget() {
 }
 
 #[test]
-fn only_a_validator_lets_lines_and_numbers_shrink() {
+fn with_no_validator_an_input_keeps_its_shape_and_is_called_unchecked() {
     let place = lists("read n; read line; echo $((${line// /+} + (n >= 3)))");
-    let by_size = found(&place, "--runs 4");
-    assert_eq!(by_size["shrinking"], "by-size-only");
-    let input = by_size["input"].as_str().unwrap();
-    assert!(input.starts_with("3\n") && !input.contains(" 0"), "{input}");
+    let unchecked = found(&place, "--runs 4");
+    assert_eq!((&unchecked["shrinking"], &unchecked["input"]), (&"unchecked".into(), &"3\n1 1 1\n".into()));
+    stress(&place, "sol.sh --runs 4").exits(1).says("validity is unchecked");
     assert_eq!(found(&place, "--runs 4 --validator valid.sh")["input"], "3\n0 0 0\n");
 }
 
@@ -126,4 +125,17 @@ fn an_interactive_failure_shows_its_dialogue() {
     let place = Place::new();
     place.copy("docs/examples/interactive", "").file("../gen.sh", "echo 100").file("sol.sh", "echo nonsense");
     place.judge("stress sol.sh --generator ../gen.sh --shrink-budget 1ms").exits(1).says("> nonsense");
+}
+
+#[test]
+fn large_sizes_come_early_and_a_generator_takes_arguments() {
+    let place = lists("read n; read line; echo $((${line// /+} + (n > 20)))");
+    place.file("my gen.sh", "[ $1 = -n ] && echo $2 && seq -s ' ' $2");
+    let stress = |generator: &str| {
+        let flags = "stress sol.sh --against sum.sh --shrink-budget 1ms --format json --generator";
+        Ran::of(place.command(flags).arg(generator))
+    };
+    assert!(stress("'my gen.sh' -n {size} {seed}").exits(1).json()["runs"].as_u64().unwrap() <= 10);
+    stress("my gen.sh").exits(2).says("the generator exited");
+    stress("gen.sh 5").exits(2).says("{seed}");
 }

@@ -8,6 +8,7 @@ use serde::Deserialize;
 pub use server::Server;
 
 use super::scaffold::new_folder;
+use crate::problem::config::SIZE_LIMIT;
 use crate::support::diagnostic::{Diagnostic, Result};
 use crate::support::text::{self, escape_line};
 use crate::support::units::{parse_memory_limit, parse_time_limit};
@@ -53,11 +54,27 @@ pub struct Batch {
     pub size: usize,
 }
 
+/// The source from which each problem's solution starts.
+pub struct Template {
+    /// What its copy is called.
+    name: String,
+    text: String,
+}
+
+impl Template {
+    pub fn read(path: &Path) -> Result<Self> {
+        let name = Path::new("solution").with_extension(path.extension().unwrap_or_default());
+        Ok(Self { name: name.to_string_lossy().into(), text: text::read(path, SIZE_LIMIT)? })
+    }
+}
+
 /// What became of a task.
 pub struct Filed {
     pub root: PathBuf,
     /// Otherwise it had come before, and its folder was left as it was.
     pub is_new: bool,
+    /// The copy of the template, if one was made.
+    pub solution: Option<PathBuf>,
     pub warnings: Vec<Diagnostic>,
 }
 
@@ -75,11 +92,12 @@ impl Task {
     }
 
     /// Writes it to a folder of its own in `home`. Another problem of the same name makes that `NAME-2`.
-    pub fn file(&self, home: &Path) -> Result<Filed> {
+    pub fn file(&self, home: &Path, template: Option<&Template>) -> Result<Filed> {
         let mut warnings = Vec::new();
         let origin = [self.group.as_ref(), Some(&self.name), self.url.as_ref()].into_iter().flatten();
         let origin: String = origin.map(|line| format!("# {}\n", escape_line(line))).collect();
         let mut files = vec![("problem.toml".to_owned(), origin.clone() + &self.settings(&mut warnings))];
+        files.extend(template.map(|template| (template.name.clone(), template.text.clone())));
         for (number, Sample { input, output }) in (1..).zip(&self.tests) {
             if self.interactive == Some(true) {
                 // These are the two sides of one dialogue. As a test they would fail a right solution.
@@ -99,12 +117,13 @@ impl Task {
         let (name, mut number) = (folder_name(&self.name), 1);
         loop {
             let root = home.join(if number == 1 { name.clone() } else { format!("{name}-{number}") });
-            let manifest = text::read(&root.join("problem.toml"), crate::problem::config::SIZE_LIMIT);
+            let manifest = text::read(&root.join("problem.toml"), SIZE_LIMIT);
             if manifest.is_ok_and(|manifest| manifest.starts_with(&origin)) {
-                return Ok(Filed { root, is_new: false, warnings: Vec::new() });
+                return Ok(Filed { root, is_new: false, solution: None, warnings: Vec::new() });
             } else if new_folder(&root, &files)? {
                 let warnings = warnings.into_iter().map(|warning| warning.at(&root)).collect();
-                return Ok(Filed { root, is_new: true, warnings });
+                let solution = template.map(|template| root.join(&template.name));
+                return Ok(Filed { root, is_new: true, solution, warnings });
             }
             number += 1;
         }

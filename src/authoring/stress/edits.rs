@@ -1,7 +1,7 @@
 //! The ways to make an input smaller, knowing nothing of its format.
 //!
 //! Inputs mostly give a count before the things counted, and name things by their number. So an edit guesses which
-//! counts and numbers must follow suit. The validator throws out the wrong guesses.
+//! counts and numbers must follow suit. The validator, or else `shape`, throws out the wrong guesses.
 
 use std::borrow::Cow;
 use std::iter::{once, successors};

@@ -5,6 +5,7 @@
 
 mod edits;
 pub mod record;
+mod shape;
 pub(super) mod shrink;
 
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
@@ -18,8 +19,12 @@ use crate::engine::Engine;
 use crate::results::{SCHEMA, TestResult, Verdict};
 use crate::support::diagnostic::{Result, shorten};
 
-/// So many inputs go from the smallest size to the largest. Then the sizes start again.
-const CLIMB: usize = 100;
+/// So many inputs go from the smallest size to the largest, and then the sizes start again. The climb is short, so
+/// that a slow program meets the large sizes within its budget too.
+const CLIMB: usize = 10;
+
+/// The multiples of this, without their whole parts, fill the space from 0 to 1 evenly however few are taken.
+const GOLDEN_RATIO: f64 = 1.618_033_988_749_895;
 
 /// Which inputs are tried, and for how long.
 #[derive(Clone, Copy)]
@@ -32,11 +37,12 @@ pub struct Budget {
 }
 
 impl Budget {
-    /// Sizes grow slowly at first, since a small failure is worth most.
+    /// Sizes grow slowly at first, since a small failure is worth most. Each climb steps between the earlier ones.
     pub(super) fn call(&self, index: usize) -> GeneratorCall {
-        let last = self.runs.clamp(2, CLIMB) - 1;
-        let step = index % (last + 1);
-        let size = 1 + (usize::from(self.max_size) - 1) * step * step / (last * last);
+        let steps = self.runs.clamp(2, CLIMB);
+        let shift = ((index / steps) as f64 * GOLDEN_RATIO).fract();
+        let height = (((index % steps) as f64 - shift) / (steps - 1) as f64).max(0.0);
+        let size = 1.0 + (f64::from(self.max_size - 1) * height * height).round();
         GeneratorCall { seed: derive(self.seed, index), size: size as u8 }
     }
 }
@@ -104,6 +110,7 @@ pub fn search(
     result.hint = cause.or(result.hint);
     let has_output = result.verdict == Verdict::Wa && tools.prepared.problem.task.interactor().is_none();
     let output = has_output.then(|| tools.output(program, &example).ok()).flatten().unwrap_or_default();
+    let label = tools.prepared.problem.label.as_ref().map(|label| format!("{label}-")).unwrap_or_default();
     let failure = Counterexample {
         input: lossy(&example.input),
         expected: example.answer.as_deref().map(lossy),
@@ -113,7 +120,7 @@ pub fn search(
         generator_size: call.size,
         generated_bytes,
         shrinking,
-        saved: save(tools, writer, "stress-", &example)?,
+        saved: save(tools, writer, &format!("{label}stress-"), &example)?,
     };
     Ok(Search { found: true, failure: Some(failure), ..search })
 }

@@ -42,8 +42,10 @@ pub struct Counterexample {
 pub enum Shrinking {
     /// No edit makes it smaller.
     Complete,
-    /// Nothing can tell whether an edited input is valid.
+    /// It is as the generator made it.
     BySizeOnly,
+    /// It was edited, and no validator could tell whether it is still valid.
+    Unchecked,
     OutOfTime,
 }
 

@@ -5,6 +5,7 @@ use std::sync::Mutex;
 use std::time::Instant;
 
 use super::edits::{PASSES, Text};
+use super::shape::Shape;
 use super::{Failing, StressRun, derive, first};
 use crate::authoring::GeneratorCall;
 use crate::authoring::stress::record::Shrinking;
@@ -25,15 +26,21 @@ pub(in crate::authoring) fn shrink(
 ) -> (Failing, Shrinking) {
     let deadline = Instant::now() + stress.budget.shrinking;
     let mut shrinker = Shrinker { stress, best: failing, deadline, passed: Mutex::default() };
-    let can_edit = stress.tools.can_validate() && !stress.tools.prepared.problem.binary;
-    // Edits get further than luck does, and soon finish with a short input.
-    let rounds = if can_edit { usize::from(shrinker.best.example.input.len() > SHORT_BYTES) } else { 5 };
+    let can_edit = !stress.tools.prepared.problem.binary;
+    let is_checked = stress.tools.can_validate();
+    // Edits get further than luck does, and soon finish with a short input. But a generated input is surely valid.
+    let rounds = if can_edit && is_checked { usize::from(shrinker.best.example.input.len() > SHORT_BYTES) } else { 5 };
     (0..rounds).fold(call, |call, round| shrinker.by_size(call, round));
+    let generated = shrinker.best.example.input.clone();
     while can_edit && shrinker.by_edits() {}
-    let reach = match can_edit {
-        _ if Instant::now() >= deadline => Shrinking::OutOfTime,
-        true => Shrinking::Complete,
-        false => Shrinking::BySizeOnly,
+    let reach = if !is_checked && shrinker.best.example.input != generated {
+        Shrinking::Unchecked
+    } else if Instant::now() >= deadline {
+        Shrinking::OutOfTime
+    } else if can_edit && is_checked {
+        Shrinking::Complete
+    } else {
+        Shrinking::BySizeOnly
     };
     (shrinker.best, reach)
 }
@@ -69,7 +76,11 @@ impl Shrinker<'_> {
                 let input = self.best.example.input.clone();
                 let Some(text) = Text::parse(&input) else { break };
                 let edits: Vec<_> = pass(&text).skip(done).take(BATCH).collect();
-                match self.take_first(edits.len(), |index| Some(text.edited(&edits[index]))) {
+                let shape = (!self.stress.tools.can_validate()).then(|| Shape::of(&input));
+                let may_be_valid =
+                    |edited: &Vec<u8>| shape.as_ref().is_none_or(|shape| shape.is_kept_by(&Shape::of(edited)));
+                let candidate = |index: usize| Some(text.edited(&edits[index])).filter(may_be_valid);
+                match self.take_first(edits.len(), candidate) {
                     // The edits before this one have just been tried on nearly the same text.
                     Some(index) => (done, helped) = (done + index, true),
                     None if edits.len() < BATCH => break,

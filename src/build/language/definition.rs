@@ -24,6 +24,8 @@ pub struct Definition {
     pub symbols: Option<Vec<String>>,
     /// The further flags that make a program check itself, as under `--debug`.
     pub sanitizers: Option<Vec<String>>,
+    /// How to find the line where a slow program spends its time.
+    pub sampler: Option<Sampler>,
     /// The command that runs `{main}`, `{class}`, or something that was built in `{build}`.
     pub run: Option<Vec<String>>,
     /// Environment variables for both commands.
@@ -107,6 +109,16 @@ pub enum Shortcut {
     GoCache,
 }
 
+/// What writes down a running program's stack.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Sampler {
+    /// A C file among `{sources}`, for a compiler that takes the flags of GCC.
+    Backtrace,
+    /// A module that CPython imports as it starts.
+    Faulthandler,
+}
+
 impl Definition {
     pub(super) fn over(self, base: Self) -> Self {
         let env = base.env.into_iter().chain(self.env).flatten().collect();
@@ -119,6 +131,7 @@ impl Definition {
             symbols: self.symbols.or(base.symbols),
             sanitizers: self.sanitizers.or(base.sanitizers),
             advice: self.advice.or(base.advice),
+            sampler: self.sampler.or(base.sampler),
             run: self.run.or(base.run),
             env: Some(env),
             time_factor: self.time_factor.or(base.time_factor),

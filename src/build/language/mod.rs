@@ -16,7 +16,7 @@ use std::time::Duration;
 use regex_lite::Regex;
 
 pub use code::{code_only, code_with_interpolations};
-pub use definition::{Definition, Linking, Shortcut};
+pub use definition::{Definition, Linking, Sampler, Shortcut};
 pub use imports::Import;
 pub use source::{Files, Source};
 pub use template::{unknown_placeholder, with_memory};
@@ -36,9 +36,11 @@ pub struct Language {
     /// With the `flags` and the `system_flags`. Empty when there is nothing to build.
     pub compile: Vec<String>,
     pub system_flags: Vec<String>,
+    pub flags: Vec<String>,
     pub include: Vec<PathBuf>,
     pub symbols: Vec<String>,
     pub sanitizers: Vec<String>,
+    pub sampler: Option<Sampler>,
     pub run: Vec<String>,
     pub env: Vec<(String, String)>,
     pub time_factor: f64,
@@ -119,6 +121,9 @@ impl Language {
                 .collect(),
             compile: [definition.compile.unwrap_or_default(), system_flags.clone(), flags].concat(),
             system_flags,
+            compile: [definition.compile.unwrap_or_default(), flags.clone()].concat(),
+            flags,
+            sampler: definition.sampler,
             include,
             symbols: definition.symbols.unwrap_or_default(),
             sanitizers: definition.sanitizers.unwrap_or_default(),

@@ -5,11 +5,15 @@
 mod chatter;
 mod numbers;
 mod output;
+mod slow;
+mod source;
 #[cfg(test)]
 mod tests;
 mod trace;
 
 pub use output::from_output;
+pub use slow::{Measurement, from_samples, with_growth};
+pub use source::{Symptoms, file_io, missing_return};
 pub use trace::from_trace;
 
 use crate::problem::config::Prompts;
@@ -24,6 +28,14 @@ pub fn wrong_exit_code(test: &Test) -> Option<Hint> {
         _ => format!("the program must report this case with exit code {code}, as by `exit({code})`"),
     };
     Some(hint(HintKind::ExitCode, text))
+}
+
+pub fn past_the_end() -> Hint {
+    hint(HintKind::EndOfInput, "the program reads past the end of the input: more text there changes its output")
+}
+
+pub fn right_but_for_exit_code() -> Hint {
+    hint(HintKind::ExitCode, "the output is right, but the program must end with exit code 0, as by `return 0`")
 }
 
 /// For a Python module that asks for input as soon as a test imports it.

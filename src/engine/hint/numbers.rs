@@ -28,9 +28,10 @@ enum Slip {
     LastDigits,
     MoreDecimals,
     FewerDecimals,
+    Scientific,
 }
 
-/// Every word that differs is the right number, written to another precision.
+/// Every word that differs is the answer's number, written to another precision or in another notation.
 pub fn precision(failure: &Failure) -> Option<Hint> {
     if words(failure.answer).count() != words(failure.output).count() {
         return None;
@@ -42,11 +43,16 @@ pub fn precision(failure: &Failure) -> Option<Hint> {
         }
     }
     let cause = match worst? {
-        Slip::FewerDecimals => "the numbers are right, but printed with too few decimals",
-        Slip::MoreDecimals => "the numbers are right, but printed with more decimals than the answer has",
+        Slip::Scientific => {
+            let text = "a number is printed in scientific notation, and the answer has it in full";
+            return Some(hint(HintKind::Notation, text));
+        }
+        Slip::FewerDecimals => "the numbers agree with the answer as far as they go, but have too few decimals",
+        Slip::MoreDecimals => "the numbers round to the answer, but have more decimals than it has",
         Slip::LastDigits => "the numbers differ only in their last digits, or in how they are written",
     };
-    let setting = [(1e-9, 9), (1e-6, 6), (1e-4, 4), (1e-2, 2)]
+    // A wider tolerance would hide real mistakes.
+    let setting = [(1e-9, 9), (1e-6, 6), (1e-4, 4)]
         .into_iter()
         .find(|&(tolerance, _)| failure.passes_in(Mode::Tokens { tolerance: Some(tolerance) }))
         .map(|(_, digits)| {
@@ -71,12 +77,19 @@ fn slip(expected_word: &[u8], got_word: &[u8]) -> Option<Slip> {
         // A whole number may come from integer division, unless it has the six digits that `%g` prints.
         None => error <= 0.5 && error <= 5e-6 * expected.abs(),
     };
+    let is_scientific = |word: &[u8]| word.find_byteset("eE").is_some();
+    if is_scientific(got_word) && !is_scientific(expected_word) {
+        // `%g` drops the zeros at the end of its six digits.
+        return (error <= 5e-6 * expected.abs()).then_some(Slip::Scientific);
+    }
     match (expected_places, got_places) {
         (None, None) => None,
         _ if got_places.unwrap_or(0) < expected_places.unwrap_or(0) => {
             is_rounded(got_places).then_some(Slip::FewerDecimals)
         }
         (None, _) => (error <= 1e-9).then_some(Slip::MoreDecimals),
+        // An answer with one decimal is more likely exact than rounded.
+        (Some(..=1), _) if got_places > expected_places => (error <= 1e-9).then_some(Slip::MoreDecimals),
         _ if got_places > expected_places => is_rounded(expected_places).then_some(Slip::MoreDecimals),
         _ => (error <= 1e-6 * expected.abs() && error < 1e-3).then_some(Slip::LastDigits),
     }

@@ -167,7 +167,7 @@ fn line_order(failure: &Failure) -> Option<Hint> {
     }
     // Where a few values repeat, as in a list of yes and no, wrong lines often balance by chance.
     let distinct = lines(failure.answer).collect::<HashSet<_>>().len();
-    let setting = if failure.is_icpc() { "" } else { "; `compare = \"unordered\"` would accept this" };
+    // The order is often the very thing that was asked for, so no setting is advised.
     (distinct >= 3 && 2 * distinct > lines(failure.answer).count())
-        .then(|| hint(HintKind::LineOrder, format!("the lines are right, but in another order{setting}")))
+        .then(|| hint(HintKind::LineOrder, "the output has the answer's lines, in another order"))
 }

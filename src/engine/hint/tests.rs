@@ -34,7 +34,10 @@ fn outputs_that_show_their_fault() {
         (Case, "Yes\nНет\n", "YES\nнет\n"),
         (Precision, "0.333333 2\n", "0.33 2\n"),
         (Precision, "2.50\n", "2.5\n"),
-        (Precision, "1234567.891\n", "1.23457e+06\n"),
+        (Notation, "1234567.891\n", "1.23457e+06\n"),
+        (Notation, "1000000000\n", "1e+09\n"),
+        (Notation, "0.00001\n", "1.0E-5\n"),
+        (Precision, "0.5\n", "0.500000\n"),
         (Precision, "0.67\n", "0.666667\n"),
         (Precision, "3\n", "3.0\n"),
         (Precision, "1.414213562\n", "1.414213563\n"),
@@ -69,6 +72,8 @@ fn near_cases_get_no_hint() {
         ("1 23\n", "12 3\n"),
         ("Yes\n", "NO\n"),
         ("0.333333\n", "0.34\n"),
+        ("0.5\n", "0.54\n"),
+        ("1400000000\n", "1e+09\n"),
         ("3.4\n", "3\n"),
         ("3\n", "3.4\n"),
         ("0.33 1\n", "0.3 2\n"),
@@ -91,7 +96,6 @@ fn hints_name_what_the_author_could_change() {
         (mode(Mode::Lines), &b"Yes"[..], "yes", "`ignore_case = true`"),
         (mode(Mode::Lines), b"1 2", "1  2", "`compare = \"tokens\"`"),
         (mode(Mode::Exact), b"1\n", "1", "`compare = \"lines\"`"),
-        (mode(Mode::Lines), b"1\n2\n3", "3\n2\n1", "`compare = \"unordered\"`"),
         (mode(Mode::Tokens { tolerance: Some(1e-9) }), b"0.3333333333", "0.333333", "`tolerance = 1e-6`"),
         (icpc("case_sensitive"), b"Yes", "yes", "`case_sensitive`"),
         (icpc("space_change_sensitive"), b"1 2", "1  2", "`space_change_sensitive`"),
@@ -104,6 +108,14 @@ fn hints_name_what_the_author_could_change() {
         assert!(text.contains(advice), "{text}");
     }
     assert_eq!(hint_in(mode(Mode::Lines), b"gr\xf6\xdfe", "höhe".as_bytes()), None);
+}
+
+#[test]
+fn no_hint_advises_hiding_a_mistake() {
+    for (answer, output) in [("1\n2\n3\n", "3\n1\n2\n"), ("0.25\n", "0.254\n"), ("1000000007\n", "1e+09\n")] {
+        let text = hint_in(Comparison::default(), answer.as_bytes(), output.as_bytes()).unwrap().text;
+        assert!(!text.contains("would accept") && !text.contains("right"), "{text}");
+    }
 }
 
 #[test]

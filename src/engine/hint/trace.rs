@@ -2,7 +2,8 @@
 
 use super::hint;
 use crate::results::Hint;
-use crate::results::HintKind::{self, DivisionByZero, Exception, OutOfBounds, Overflow, StackOverflow};
+use crate::results::HintKind::{self, DivisionByZero, EndOfInput, Exception, OutOfBounds, Overflow, StackOverflow, Warning};
+use crate::support::text::{escape_line, pattern};
 
 /// A kind, and the words for it.
 type Cause = (HintKind, &'static str);
@@ -12,10 +13,21 @@ const BAD_INDEX: Cause = (OutOfBounds, "an index is out of bounds");
 const BY_ZERO: Cause = (DivisionByZero, "division by zero");
 const TOO_LARGE: Cause = (Overflow, "a number overflowed its type");
 const NULL: Cause = (Exception, "a null pointer was used");
+const PAST_END: Cause = (EndOfInput, "the program read past the end of the input");
+const EMPTY_LINE: Cause = (EndOfInput, "the program expected more of the input, and found its end or an empty line");
+const PYTHON_2: Cause = (Exception, "this name exists only in Python 2, and Python 3 is run");
+const NO_RETURN: Cause = (Warning, "a function ended without `return`, as the compiler warned");
+const PYTHONS_LIMIT: Cause = (
+    StackOverflow,
+    "the recursion passed Python's limit, by default 1000 calls; if it is meant to, raise that with \
+     `sys.setrecursionlimit`",
+);
 
 /// What a report's first line says, and what that means. The first entry that matches decides.
 const SIGNS: &[(&[&str], Cause)] = &[
-    (&["stack-overflow", "StackOverflowError", "RecursionError", "Maximum call stack size"], TOO_DEEP),
+    (&["RecursionError"], PYTHONS_LIMIT),
+    (&["SystemStackError", "Stack_overflow", "StackOverflowException"], TOO_DEEP),
+    (&["stack-overflow", "StackOverflowError", "Maximum call stack size"], TOO_DEEP),
     (&["has overflowed its stack", "fatal error: stack overflow"], TOO_DEEP),
     (&["-buffer-overflow", "-buffer-underflow", "container-overflow", "with insufficient space"], BAD_INDEX),
     (&["out of bounds", "IndexError", "OutOfBoundsException", "index out of range"], BAD_INDEX),
@@ -29,8 +41,22 @@ const SIGNS: &[(&[&str], Cause)] = &[
     (&["ArithmeticException: integer overflow", "ArithmeticException: long overflow"], TOO_LARGE),
     (&["null pointer", "nil pointer"], NULL),
     (&["AddressSanitizer: SEGV"], (OutOfBounds, "memory was used through a bad pointer or index")),
-    (&["EOFError"], (Exception, "EOFError: the program read past the end of the input")),
+    (&["EOFError"], (EndOfInput, "EOFError: the program read past the end of the input")),
+    (&["No line found", "readLine()\" is null", "Cannot parse null string", "NumberFormatException: null"], PAST_END),
+    (&["EOFException", "UnexpectedEof", "panic: EOF", "End_of_file", ": end of file"], PAST_END),
+    (&["int() with base 10: ''", "int() with base 10: b''", "to float: ''", "ParseIntError { kind: Empty }"], EMPTY_LINE),
+    (&["name 'raw_input' is", "name 'xrange' is", "name 'unicode' is", "name 'long' is"], PYTHON_2),
+    (&["without returning a value"], NO_RETURN),
     (&["Assertion `", "Assertion '"], (Exception, "an assertion failed")),
+];
+
+/// Headlines that mean the end of the input only if the report shows that the program was reading.
+const READING_SIGNS: [(&str, &str, Cause); 5] = [
+    ("NoSuchElementException", "java.util.Scanner.", PAST_END),
+    ("NullPointerException", "java.util.StringTokenizer.<init>", PAST_END),
+    (", got 0)", "readline()", EMPTY_LINE),
+    (", got 0)", "input()", EMPTY_LINE),
+    (" for nil", " gets.", PAST_END),
 ];
 
 /// Frames in these places are not the solution's, whatever their files are called.
@@ -41,16 +67,17 @@ const LIBRARIES: [&str; 6] =
 pub fn from_trace(stderr: &[u8], sources: &[&str]) -> Option<Hint> {
     let text = String::from_utf8_lossy(stderr);
     let lines: Vec<_> = text.lines().collect();
-    let report =
-        python(&lines).or_else(|| java(&lines)).or_else(|| node(&lines)).or_else(|| native(&lines))?;
+    let report = [python, java, node, ruby, native].iter().find_map(|read| read(&lines))?;
 
-    let sign = SIGNS.iter().find(|(signs, _)| signs.iter().any(|sign| report.headline.contains(sign)));
-    let mut found = match sign {
-        Some(&(_, (kind, text))) => hint(kind, text),
+    let says = |sign: &str| report.headline.contains(sign);
+    let by_reading = READING_SIGNS.iter().find(|(sign, reading, _)| says(sign) && text.contains(reading));
+    let by_headline = SIGNS.iter().find(|(signs, _)| signs.iter().any(|sign| says(sign)));
+    let mut found = match by_reading.map(|sign| sign.2).or(by_headline.map(|sign| sign.1)) {
+        Some((kind, text)) => hint(kind, text),
         None => hint(Exception, report.otherwise?),
     };
     if let Some((file, line)) = report.frames.iter().find_map(|frame| place(frame, sources)) {
-        found.text += &format!(" ({}:{line})", crate::support::text::escape_line(file));
+        found.text += &format!(" ({}:{line})", escape_line(file));
         found.line = Some(line);
     }
     Some(found)
@@ -101,6 +128,13 @@ fn node<'a>(lines: &[&'a str]) -> Option<Report<'a>> {
     Report::exception(lines[start], lines[start + 1..].to_vec())
 }
 
+/// Its headline starts with the innermost frame, and ends with the exception's name.
+fn ruby<'a>(lines: &[&'a str]) -> Option<Report<'a>> {
+    let headline = pattern!(r"^\S.*\.rb:\d+:in .*\(([\w:]+)\)$");
+    let (start, found) = lines.iter().enumerate().find_map(|(index, line)| Some((index, headline.captures(line)?)))?;
+    Some(Report { headline: lines[start].to_owned(), otherwise: uncaught(&found[1]), frames: lines[start..].to_vec() })
+}
+
 /// Sanitizers, the C and C++ libraries, Rust and Go. Of several reports, the first is the cause of the rest.
 fn native<'a>(lines: &[&'a str]) -> Option<Report<'a>> {
     let (start, mut report) = lines.iter().enumerate().find_map(|(index, line)| {
@@ -122,6 +156,8 @@ fn native_headline<'a>(line: &str, next: &str) -> Option<Report<'a>> {
         None if line.starts_with("thread '") && line.contains(" panicked at ") => (next, panicked),
         None if line.starts_with("panic: ") => (line, panicked),
         None if line.starts_with("thread '") && line.ends_with("has overflowed its stack") => (line, None),
+        // OCaml and Haskell.
+        None if line.starts_with("Fatal error: exception ") || line.contains(": <stdin>: ") => (line, None),
         None if is_plain_report.iter().any(|mark| line.contains(mark)) => (line, None),
         None => return None,
     };

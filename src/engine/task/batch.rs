@@ -4,10 +4,11 @@ use std::fs::File;
 use std::path::Path;
 
 use super::{Finding, Pass, PassOutcome, checker};
+use crate::results::Verdict;
 use crate::compare;
 use crate::engine::verdict::{self, Decision};
 use crate::engine::{hint, test_data};
-use crate::runner::{Content, Ending, Finished, RunOutcome, Stop, spool};
+use crate::runner::{Content, Ending, Finished, Invocation, RunOutcome, Stop, spool};
 use crate::support::Data;
 use crate::support::diagnostic::{Context, Result};
 use crate::support::file::{empty_input, memory_file_with};
@@ -36,14 +37,33 @@ pub fn run(pass: &Pass) -> Result<PassOutcome> {
 
 pub fn judge(pass: &Pass, execution: &Execution) -> Result<Finding> {
     match pass.failure(&execution.outcome) {
-        Some(failure) => Ok(Finding::Decided(failure)),
+        Some(mut failure) => {
+            if failure.hint.is_none() && only_exit_code_is_amiss(pass, execution, failure.verdict()) {
+                failure.hint = Some(hint::right_but_for_exit_code());
+            }
+            Ok(Finding::Decided(failure))
+        }
         None => examine(pass, execution),
     }
 }
 
+/// A program that wrote to standard error, or that was to print nothing, may have failed in earnest.
+fn only_exit_code_is_amiss(pass: &Pass, execution: &Execution, verdict: Verdict) -> bool {
+    let RunOutcome { ending, stderr, stop, .. } = &execution.outcome;
+    let has_exited = verdict == Verdict::Re && stop.is_none() && matches!(ending, Ending::Exited(_));
+    let can_tell = stderr.is_empty() && pass.data.answer_size.0 > 0 && pass.prepared.checkers.is_empty();
+    let is_right = |output: &File| matches!(difference(pass, None, &pass.data.answer, output), Ok(None));
+    has_exited && can_tell && pass.run.test.command.is_none() && execution.output.as_ref().is_some_and(is_right)
+}
+
 pub fn execute(pass: &Pass) -> Result<Execution> {
+    let (finished, stdout) = start(pass, pass.invocation()?)?;
+    collect(pass, finished, stdout)
+}
+
+/// Gives the program its input, and runs it to its end. The file is its standard output.
+pub fn start<'a>(pass: &Pass<'a>, mut program: Invocation<'a>) -> Result<(Finished<'a>, File)> {
     let streams = pass.prepared.problem.task.streams();
-    let mut program = pass.invocation()?;
     let spare = pass.prepared.spare_copy(pass.input)?;
     let stdin = match &streams.input_file {
         Some(name) => {
@@ -54,7 +74,7 @@ pub fn execute(pass: &Pass) -> Result<Execution> {
     };
     let stdout = spool(pass.data.answer_size, pass.limits.output)?;
     let finished = pass.prepared.engine.runner.run(&program, stdin, Some(&stdout), pass.run.cancel)?;
-    collect(pass, finished, stdout)
+    Ok((finished, stdout))
 }
 
 /// Takes what is to be judged from a run that has ended.

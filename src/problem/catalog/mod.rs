@@ -1,6 +1,7 @@
 //! Decides which problems the user means, and loads only those.
 
 mod bundled;
+mod contest;
 mod search;
 #[cfg(test)]
 mod tests;
@@ -123,11 +124,18 @@ impl Catalog {
             .or_else(|| by_name(holder.as_slice()))
             .or_else(|| self.enclosing(&self.here))
             .or(holder)
+            .or_else(|| lettered(&around, names.first()?))
             .or_else(|| by_name(&bundled_places()))
             .or_else(|| around.first().filter(|_| around.len() == 1).cloned());
         let mut problems = place.map(|place| self.load(&place)).unwrap_or_default();
         let choices: Vec<String> = match problems.len() {
-            1 => return problems.remove(0).map(Parts::build),
+            1 => {
+                let mut problem = problems.remove(0)?;
+                if let Some(solution) = &solution {
+                    contest::narrow(&mut problem, solution);
+                }
+                return Ok(problem.build());
+            }
             _ if fallback == Fallback::Always => return Ok(self.current_folder()),
             0 if around.is_empty() && fallback == Fallback::IfNoneAround => return Ok(self.current_folder()),
             0 if around.is_empty() => bundled_places().iter().map(Location::name).collect(),
@@ -386,4 +394,13 @@ fn named(places: &[Location], name: &str) -> Vec<Location> {
         if has_exact { place.name() == name } else { plain(&place.name()) == plain(name) }
     };
     places.iter().filter(fits).cloned().collect()
+}
+
+/// The one place whose first word is this name, as `judge listen` makes `a-sum-of-array` of problem A.
+fn lettered(places: &[Location], name: &str) -> Option<Location> {
+    let fits = |place: &&Location| {
+        place.name().split_once(['-', '_']).is_some_and(|(first, _)| first.eq_ignore_ascii_case(name))
+    };
+    let mut fitting = places.iter().filter(fits);
+    fitting.next().filter(|_| fitting.next().is_none()).cloned()
 }

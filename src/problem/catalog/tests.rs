@@ -59,6 +59,37 @@ fn a_solution_finds_its_problem() {
 }
 
 #[test]
+fn a_lettered_solution_finds_the_one_problem_with_its_letter() {
+    let tree = Tree::of("").pairs("a-sum-of-array", "1").pairs("b-one", "1").pairs("b-two", "1");
+    assert_eq!(for_solution(&tree, "", "A.cpp"), "a-sum-of-array");
+    assert_eq!(for_solution(&tree, "b-one", "a.cpp"), "b-one");
+    assert!(for_solution(&tree, "", "b.cpp").starts_with("name one with -p"));
+}
+
+#[test]
+fn a_flat_folder_is_split_only_among_several_problems() {
+    for (tests, sources, solution, wanted) in [
+        ("a_1 a_2 b_1", "", "a.cpp", "a_1 a_2"),
+        ("A1 B1 B2", "", "b.py", "B1 B2"),
+        ("a b", "", "a_brute.py", "a"),
+        ("c1-1 c2-1 c10-1", "", "c1.py", "c1-1"),
+        ("milk.1 gift.1", "gift.py", "milk.py", "milk.1"),
+        ("1001_1 1002_1", "1002.py", "1001.py", "1001_1"),
+        ("milk.1 gift.1", "", "milk.py", "gift.1 milk.1"),
+        ("1 2", "2.py", "1.py", "1 2"),
+        ("a 1 2", "", "a.py", "1 2 a"),
+        ("max_1 random_1", "random.py", "max.py", "max_1 random_1"),
+        ("a_1 b_1", "", "sol.py", "a_1 b_1"),
+    ] {
+        let tree = Tree::of(sources).pairs(".", tests);
+        let catalog = tree.catalog("", Settings::default());
+        let problem = catalog.for_solution(Some(solution.as_ref()), super::Fallback::Never).unwrap();
+        let names: Vec<&str> = problem.tests.iter().map(|test| test.name.as_str()).collect();
+        assert_eq!(names.join(" "), wanted, "{solution} among {tests}");
+    }
+}
+
+#[test]
 fn without_a_workspace_the_folders_around_decide() {
     let tree = Tree::of("empty/Makefile.in").pairs("a", "1").pairs("b/tests", "sample/1 secret/1");
     let tree = tree.link("devices/stdin", "/dev/null").link("devices/stdout", "/dev/null");
