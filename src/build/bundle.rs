@@ -262,7 +262,7 @@ pub fn tidy(path: &Path) -> PathBuf {
     for part in path.components() {
         match part {
             Component::CurDir => {}
-            Component::ParentDir if tidied.file_name().is_some() => drop(tidied.pop()),
+            Component::ParentDir if tidied.file_name().is_some() || tidied.has_root() => drop(tidied.pop()),
             _ => tidied.push(part),
         }
     }

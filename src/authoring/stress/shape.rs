@@ -79,11 +79,18 @@ fn counted_by(number: usize, position: usize, lines: &[Vec<&str>]) -> Vec<Counte
             sizes.push((Counted::LettersOfLine(line), word.len()));
         }
     }
-    for each in (1..=NEAR).filter(|_| lines.len() > 1) {
-        let fitting = (0..=NEAR.min(lines.len())).filter(|others| (lines.len() - others).is_multiple_of(each));
-        sizes.extend(fitting.map(|others| (Counted::Lines { each, others }, (lines.len() - others) / each)));
+    sizes.retain(|(_, size)| *size == number);
+    let mut counted: Vec<Counted> = sizes.into_iter().map(|(counted, _)| counted).collect();
+    let items_beside = |others: usize| {
+        let each = (1..=NEAR).find(|each| number.checked_mul(*each) == lines.len().checked_sub(others))?;
+        Some(Counted::Lines { each, others })
+    };
+    counted.extend(items_beside(1));
+    // A small number fits some of these by chance, so they are only for one that counts nothing else.
+    if counted.is_empty() {
+        counted.extend([0, 2, 3].into_iter().filter_map(items_beside).take(1));
     }
-    sizes.into_iter().filter(|(_, size)| *size == number).map(|(counted, _)| counted).collect()
+    counted
 }
 
 #[cfg(test)]
@@ -96,6 +103,7 @@ mod tests {
         let cases = "2\n3\n7 8 9\n4\n5 6 7 8\n";
         for (input, edited, is_kept) in [
             ("5\n7 8 9 6 5\n", "2\n9 6\n", true),
+            ("2\n9 6\n", "1\n9\n", true),
             ("5\n7 8 9 6 5\n", "5\n1 8 9 6 5\n", true),
             ("5\n7 8 9 6 5\n", "4\n7 8 9 6 5\n", false),
             ("5\n7 8 9 6 5\n", "5\n7 8\n", false),

@@ -56,7 +56,7 @@ const READING_SIGNS: [(&str, &str, Cause); 5] = [
     ("NullPointerException", "java.util.StringTokenizer.<init>", PAST_END),
     (", got 0)", "readline()", EMPTY_LINE),
     (", got 0)", "input()", EMPTY_LINE),
-    (" for nil", " gets.", PAST_END),
+    (" for nil", "gets.", PAST_END),
 ];
 
 /// Frames in these places are not the solution's, whatever their files are called.
