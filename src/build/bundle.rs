@@ -205,7 +205,8 @@ impl Builder {
         let imports = imports.filter_map(|name| source.with_file_name(name).real().ok());
         let libraries = self.languages.for_file(source).into_iter().flat_map(|it| it.include.clone());
         let packages = Target::of(source).map(|target| target.folders()).unwrap_or_default();
-        let cargo = packages.into_iter().flat_map(|folder| ["Cargo.toml", "src"].map(|part| folder.join(part)));
+        let cargo =
+            packages.into_iter().flat_map(|folder| ["Cargo.toml", "src"].map(|part| folder.join(part)));
         imports.chain(libraries).chain(cargo.filter(|path| path.exists())).collect()
     }
 

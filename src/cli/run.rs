@@ -197,7 +197,8 @@ impl Run {
         let (mut problems, mut solutions) = (Vec::<Problem>::new(), Vec::new());
         for solution in given {
             let problem = self.problems.one(session, solution.file_named())?;
-            let is_same = |known: &Problem| (&known.address, &known.label) == (&problem.address, &problem.label);
+            let is_same =
+                |known: &Problem| (&known.address, &known.label) == (&problem.address, &problem.label);
             let index = problems.iter().position(is_same).unwrap_or(problems.len());
             if let Some(label) = &problem.label {
                 let Solution { name, .. } = &solution;

@@ -32,7 +32,11 @@ impl PreparedProblem<'_> {
         let measure = |(index, result): &(usize, TestResult)| {
             let bytes = self.problem.tests[*index].input.file()?.metadata().ok()?.len();
             let is_finished = result.verdict == Verdict::Ac;
-            (is_finished || *index == run.index).then(|| Measurement { bytes, time: result.cpu(), is_finished })
+            (is_finished || *index == run.index).then(|| Measurement {
+                bytes,
+                time: result.cpu(),
+                is_finished,
+            })
         };
         hint::with_growth(where_it_went, &Vec::from_iter(results.iter().filter_map(measure)))
     }
@@ -59,7 +63,8 @@ impl PreparedProblem<'_> {
         invocation.spec.free_files = invocation.spec.folder;
         invocation.keeps_folder = true;
         let (finished, _) = batch::start(&pass, invocation)?;
-        let mut samples = finished.open(SAMPLES_FILE)?.ok_or_else(|| Diagnostic::new("there are no samples"))?;
+        let mut samples =
+            finished.open(SAMPLES_FILE)?.ok_or_else(|| Diagnostic::new("there are no samples"))?;
         // The working folder goes with the run.
         let mut copy = memory_file()?;
         std::io::copy(&mut samples, &mut copy).context("read the samples", SAMPLES_FILE)?;

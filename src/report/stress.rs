@@ -23,7 +23,9 @@ pub fn stress(search: &Search) -> String {
     let remark = match found.shrinking {
         Shrinking::Complete => "",
         Shrinking::BySizeOnly => "It is as the generator made it.\n",
-        Shrinking::Unchecked => "Its validity is unchecked: the trusted solution takes it, and no validator ran.\n",
+        Shrinking::Unchecked => {
+            "Its validity is unchecked: the trusted solution takes it, and no validator ran.\n"
+        }
         Shrinking::OutOfTime => "Shrinking ran out of time; --shrink-budget gives it more.\n",
     };
     let saved = match &found.saved {

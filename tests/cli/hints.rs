@@ -148,7 +148,9 @@ fn hint_for(name: &str, source: &str) -> Value {
 
 #[test]
 fn reading_past_the_end_is_named_in_each_language() {
-    let java = |body: &str| format!("class A {{ public static void main(String[] a) throws Exception {{\n{body} }} }}");
+    let java = |body: &str| {
+        format!("class A {{ public static void main(String[] a) throws Exception {{\n{body} }} }}")
+    };
     let scanner = java("var in = new java.util.Scanner(System.in); in.nextInt(); in.nextInt();");
     let reader = java(
         "var in = new java.io.BufferedReader(new java.io.InputStreamReader(System.in)); \

@@ -6,7 +6,8 @@ use crate::support::*;
 
 /// Prints the sum that `add` gives, after `start`.
 fn using_add(start: &str) -> String {
-    let main = r#"int main(void) { int a, b; return scanf("%d%d", &a, &b) < 2 || !printf("%d\n", add(a, b)); }"#;
+    let main =
+        r#"int main(void) { int a, b; return scanf("%d%d", &a, &b) < 2 || !printf("%d\n", add(a, b)); }"#;
     format!("#include <stdio.h>\n{start}\n{main}")
 }
 
@@ -18,7 +19,10 @@ fn a_warning_is_shown_once_and_from_the_cache_too() {
     let place = sums();
     place.file("a.c", using_add(&format!("{ADD}\nstatic int idle;")));
     assert_eq!(place.judge("run a.c").exits(0).stderr, "");
-    place.file("judge.toml", "languages.c.flags = ['-Wall']").file("other/1.in", "1 1").file("other/1.out", "2");
+    place
+        .file("judge.toml", "languages.c.flags = ['-Wall']")
+        .file("other/1.in", "1 1")
+        .file("other/1.out", "2");
     for _ in 0..2 {
         let ran = place.judge("run -p sum -p other a.c").exits(0);
         assert_eq!(ran.stderr.matches("a.c:3:12: warning").count(), 1, "{}", ran.stderr);
@@ -33,14 +37,22 @@ fn include_names_a_library_and_exposes_no_test() {
     place.file("lib/my/add", ADD).file("work/a.c", using_add("#include <my/add>"));
     place.file("adding.py", "def add(words): return sum(map(int, words))");
     let answer = place.path("sum/tests/sample/1.out");
-    let script = format!("import adding, os\nassert not os.access({answer:?}, os.R_OK) or not open({answer:?}).read()\nprint(adding.add(input().split()))");
+    let script = format!(
+        "import adding, os\nassert not os.access({answer:?}, os.R_OK) or not open({answer:?}).read()\nprint(adding.add(input().split()))"
+    );
     place.file("work/a.py", script);
-    let in_work = || Ran::of(place.command("run -p ../sum a.c a.py --format json").current_dir(place.path("work")));
+    let in_work =
+        || Ran::of(place.command("run -p ../sum a.c a.py --format json").current_dir(place.path("work")));
     assert_eq!(in_work().verdicts(), ["AC", "AC"]);
     place.file("lib/my/add", ADD.replace('+', "-"));
     assert_eq!(in_work().verdicts(), ["WA", "AC"]);
-    for (setting, said) in [("c.include = ['lip']", "judge.toml:2:"), ("go.include = ['lib']", "search_path")] {
-        place.file("judge.toml", format!("[languages]\n{setting}")).judge("run -p sum right.sh").exits(2).says(said);
+    for (setting, said) in [("c.include = ['lip']", "judge.toml:2:"), ("go.include = ['lib']", "search_path")]
+    {
+        place
+            .file("judge.toml", format!("[languages]\n{setting}"))
+            .judge("run -p sum right.sh")
+            .exits(2)
+            .says(said);
     }
 }
 

@@ -58,6 +58,7 @@ fn with_no_validator_an_input_keeps_its_shape_and_is_called_unchecked() {
     let unchecked = found(&place, "--runs 4");
     assert_eq!((&unchecked["shrinking"], &unchecked["input"]), (&"unchecked".into(), &"3\n1 1 1\n".into()));
     stress(&place, "sol.sh --runs 4").exits(1).says("validity is unchecked");
+    assert_eq!(found(&lists("echo 0"), "--save")["shrinking"], "by-size-only");
     assert_eq!(found(&place, "--runs 4 --validator valid.sh")["input"], "3\n0 0 0\n");
 }
 

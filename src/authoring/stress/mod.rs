@@ -11,6 +11,7 @@ pub(super) mod shrink;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
+use self::shrink::Guessing;
 use crate::authoring::stress::record::{Counterexample, Search};
 use crate::authoring::{Example, GeneratorCall, TestWriter, Tools};
 use crate::build::Program;
@@ -105,7 +106,8 @@ pub fn search(
     let Some(failing) = found.transpose()? else { return Ok(search) };
 
     let (call, generated_bytes) = (budget.call(runs - 1), failing.example.input.len());
-    let (Failing { example, mut result }, shrinking) = shrink::shrink(&stress, failing, call);
+    let guessing = if writer.is_some() { Guessing::Never } else { Guessing::Allowed };
+    let (Failing { example, mut result }, shrinking) = shrink::shrink(&stress, failing, call, guessing);
     let cause = tools.prepared.explain(source, tools.run(program, &tools.test_of(&example)), &result);
     result.hint = cause.or(result.hint);
     let has_output = result.verdict == Verdict::Wa && tools.prepared.problem.task.interactor().is_none();

@@ -14,7 +14,10 @@ enum Counted {
     WordsOfLine(usize),
     LettersOfLine(usize),
     /// Items of so many lines each, beside some other lines.
-    Lines { each: usize, others: usize },
+    Lines {
+        each: usize,
+        others: usize,
+    },
 }
 
 pub struct Shape {
@@ -38,7 +41,8 @@ impl Shape {
         let mut counts = BTreeSet::new();
         for (position, word) in heading.iter().enumerate() {
             let Ok(number) = word.parse() else { continue };
-            counts.extend(counted_by(number, position, &lines).into_iter().map(|counted| (position, counted)));
+            counts
+                .extend(counted_by(number, position, &lines).into_iter().map(|counted| (position, counted)));
         }
         let is_counted = |line: usize| {
             let length = lines[line].len().to_string();
@@ -50,7 +54,10 @@ impl Shape {
             counts,
             lines: lines.len(),
             heading: heading.len(),
-            widths: (1..lines.len()).filter(|&line| !is_counted(line)).map(|line| lines[line].len()).collect(),
+            widths: (1..lines.len())
+                .filter(|&line| !is_counted(line))
+                .map(|line| lines[line].len())
+                .collect(),
             miscounts: (!counted.is_empty()).then_some(miscounted.len()),
             has_zero: lines.iter().flatten().any(|word| *word == "0"),
         }

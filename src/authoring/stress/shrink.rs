@@ -18,18 +18,28 @@ const SHORT_BYTES: usize = 256;
 /// Edits that are listed at a time: a large input has millions.
 const BATCH: usize = 512;
 
+/// Whether an input may be edited although no validator can check the result.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(in crate::authoring) enum Guessing {
+    Allowed,
+    /// For an input that may become a test.
+    Never,
+}
+
 /// `call` made the input.
 pub(in crate::authoring) fn shrink(
     stress: &StressRun,
     failing: Failing,
     call: GeneratorCall,
+    guessing: Guessing,
 ) -> (Failing, Shrinking) {
     let deadline = Instant::now() + stress.budget.shrinking;
     let mut shrinker = Shrinker { stress, best: failing, deadline, passed: Mutex::default() };
-    let can_edit = !stress.tools.prepared.problem.binary;
     let is_checked = stress.tools.can_validate();
+    let can_edit = (is_checked || guessing == Guessing::Allowed) && !stress.tools.prepared.problem.binary;
     // Edits get further than luck does, and soon finish with a short input. But a generated input is surely valid.
-    let rounds = if can_edit && is_checked { usize::from(shrinker.best.example.input.len() > SHORT_BYTES) } else { 5 };
+    let rounds =
+        if can_edit && is_checked { usize::from(shrinker.best.example.input.len() > SHORT_BYTES) } else { 5 };
     (0..rounds).fold(call, |call, round| shrinker.by_size(call, round));
     let generated = shrinker.best.example.input.clone();
     while can_edit && shrinker.by_edits() {}
@@ -77,8 +87,9 @@ impl Shrinker<'_> {
                 let Some(text) = Text::parse(&input) else { break };
                 let edits: Vec<_> = pass(&text).skip(done).take(BATCH).collect();
                 let shape = (!self.stress.tools.can_validate()).then(|| Shape::of(&input));
-                let may_be_valid =
-                    |edited: &Vec<u8>| shape.as_ref().is_none_or(|shape| shape.is_kept_by(&Shape::of(edited)));
+                let may_be_valid = |edited: &Vec<u8>| {
+                    shape.as_ref().is_none_or(|shape| shape.is_kept_by(&Shape::of(edited)))
+                };
                 let candidate = |index: usize| Some(text.edited(&edits[index])).filter(may_be_valid);
                 match self.take_first(edits.len(), candidate) {
                     // The edits before this one have just been tried on nearly the same text.

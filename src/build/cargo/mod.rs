@@ -103,7 +103,8 @@ impl CargoBuild<'_> {
     fn key_of_dependencies(&self) -> String {
         let mut settings = self.bundle.clone();
         settings.files.retain(|name, _| project::is_setting(name));
-        BuildKey { command: &[KEPT.into(), self.profile.into()], ..BuildKey::new(&settings, self.tools) }.name()
+        BuildKey { command: &[KEPT.into(), self.profile.into()], ..BuildKey::new(&settings, self.tools) }
+            .name()
     }
 
     fn job(&self, earlier: Option<&Path>, arguments: &[String]) -> Job {
@@ -133,11 +134,14 @@ impl CargoBuild<'_> {
 fn blame(error: JobError, target: &Target) -> BuildError {
     match error {
         JobError::Refused(said) if !said.contains("error: could not compile") => {
-            let error = Diagnostic::new(format!("Cargo cannot build this project offline:\n{}", said.trim_end()));
+            let error =
+                Diagnostic::new(format!("Cargo cannot build this project offline:\n{}", said.trim_end()));
             error.at(&target.package).help("`cargo fetch` there downloads its dependencies").into()
         }
         other => match other.into() {
-            BuildError::Rejected { message, .. } => BuildError::Rejected { language: Some("rust".into()), message },
+            BuildError::Rejected { message, .. } => {
+                BuildError::Rejected { language: Some("rust".into()), message }
+            }
             trouble => trouble,
         },
     }

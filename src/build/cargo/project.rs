@@ -32,7 +32,9 @@ impl Target {
         let manifest = table(&package.join(MANIFEST))?;
         let inner = source.strip_prefix(&package).ok()?;
         let mut programs = manifest.get("bin").and_then(Value::as_array).into_iter().flatten();
-        let is_it = |bin: &&Value| bin.get("path").and_then(Value::as_str).is_some_and(|it| tidy(it.as_ref()) == inner);
+        let is_it = |bin: &&Value| {
+            bin.get("path").and_then(Value::as_str).is_some_and(|it| tidy(it.as_ref()) == inner)
+        };
         let parts: Vec<&str> = inner.iter().map(|part| part.to_str()).collect::<Option<_>>()?;
         let name = match (programs.find(is_it), &parts[..]) {
             (Some(listed), _) => listed.get("name")?.as_str()?,
@@ -52,7 +54,8 @@ impl Target {
             let Some(manifest) = table(&folder.join(MANIFEST)).filter(|_| !folders.contains(&folder)) else {
                 continue;
             };
-            let is_workspace = |above: &&Path| table(&above.join(MANIFEST)).is_some_and(|it| it.contains_key("workspace"));
+            let is_workspace =
+                |above: &&Path| table(&above.join(MANIFEST)).is_some_and(|it| it.contains_key("workspace"));
             pending.extend(folder.ancestors().find(is_workspace).map(Path::to_owned));
             pending.extend(paths_in(&manifest).into_iter().filter_map(|path| folder.join(path).real().ok()));
             folders.insert(folder);
@@ -75,7 +78,8 @@ impl Target {
             let entries = WalkDir::new(folder).into_iter().filter_entry(is_entered).flatten();
             paths.extend(entries.filter(|entry| entry.file_type().is_file()).map(DirEntry::into_path));
         }
-        let vendored: Vec<&Path> = paths.iter().filter(|it| it.ends_with(VENDORED)).filter_map(|it| it.parent()).collect();
+        let vendored: Vec<&Path> =
+            paths.iter().filter(|it| it.ends_with(VENDORED)).filter_map(|it| it.parent()).collect();
         let mut bundle = Bundle::default();
         for path in &paths {
             let is_code = path.extension() == Some("rs".as_ref()) || is_setting(path);

@@ -47,7 +47,9 @@ impl Sampler {
             }
             Self::Faulthandler => {
                 let folder = Path::new("judge-sampler");
-                project.bundle.insert(folder.join("sitecustomize.py"), include_str!("sitecustomize.py").into());
+                project
+                    .bundle
+                    .insert(folder.join("sitecustomize.py"), include_str!("sitecustomize.py").into());
                 project.search_path.push(folder.into());
             }
         }

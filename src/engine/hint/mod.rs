@@ -35,7 +35,10 @@ pub fn past_the_end() -> Hint {
 }
 
 pub fn right_but_for_exit_code() -> Hint {
-    hint(HintKind::ExitCode, "the output is right, but the program must end with exit code 0, as by `return 0`")
+    hint(
+        HintKind::ExitCode,
+        "the output is right, but the program must end with exit code 0, as by `return 0`",
+    )
 }
 
 /// For a Python module that asks for input as soon as a test imports it.

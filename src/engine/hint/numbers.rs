@@ -47,7 +47,9 @@ pub fn precision(failure: &Failure) -> Option<Hint> {
             let text = "a number is printed in scientific notation, and the answer has it in full";
             return Some(hint(HintKind::Notation, text));
         }
-        Slip::FewerDecimals => "the numbers agree with the answer as far as they go, but have too few decimals",
+        Slip::FewerDecimals => {
+            "the numbers agree with the answer as far as they go, but have too few decimals"
+        }
         Slip::MoreDecimals => "the numbers round to the answer, but have more decimals than it has",
         Slip::LastDigits => "the numbers differ only in their last digits, or in how they are written",
     };

@@ -80,11 +80,14 @@ fn exponent(measurements: &[Measurement]) -> Option<i32> {
     let (finished, stopped): (Vec<_>, Vec<_>) = measurements.iter().partition(|it| it.is_finished);
     // The smallest input shows what starting costs, if it is far from the others.
     let smallest = finished.iter().min_by_key(|it| it.bytes)?;
-    let is_tiny = finished.iter().all(|it| it.bytes > 4 * smallest.bytes || it.time < smallest.time + SHORTEST);
+    let is_tiny =
+        finished.iter().all(|it| it.bytes > 4 * smallest.bytes || it.time < smallest.time + SHORTEST);
     let start = if is_tiny { smallest.time } else { Duration::ZERO };
     // On logarithmic scales, a power is a straight line.
-    let point = |it: &&Measurement| ((it.bytes as f64).ln(), it.time.saturating_sub(start).as_secs_f64().ln());
-    let (slow, quick): (Vec<&Measurement>, Vec<_>) = finished.iter().partition(|it| it.time >= start + SHORTEST);
+    let point =
+        |it: &&Measurement| ((it.bytes as f64).ln(), it.time.saturating_sub(start).as_secs_f64().ln());
+    let (slow, quick): (Vec<&Measurement>, Vec<_>) =
+        finished.iter().partition(|it| it.time >= start + SHORTEST);
     let points: Vec<(f64, f64)> = slow.iter().map(point).collect();
     let sizes = || points.iter().map(|(size, _)| *size);
     let span = sizes().reduce(f64::max)? - sizes().reduce(f64::min)?;
@@ -141,7 +144,10 @@ mod tests {
             ("one size", &[(8, 1), (8, 20), (8, 80), (9, 320), (9, 1250)]),
             ("scattered", &[(10, 1), (1000, 20), (2000, 300), (4000, 320), (9000, 1250)]),
             ("a small input is the slow one", &[(10, 1), (1000, 20), (2000, 80), (4000, 320), (500, 1250)]),
-            ("a large one is quick", &[(10, 1), (1000, 20), (2000, 80), (4000, 320), (8000, 2), (9000, 1250)]),
+            (
+                "a large one is quick",
+                &[(10, 1), (1000, 20), (2000, 80), (4000, 320), (8000, 2), (9000, 1250)],
+            ),
             ("no whole power", &[(10, 1), (1000, 21), (4000, 161), (16_000, 1281), (90_000, 2500)]),
             ("empty inputs", &[(0, 1), (0, 20), (0, 80), (0, 320), (0, 1250)]),
             ("nothing passed", &[(10, 1250)]),

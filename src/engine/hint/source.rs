@@ -49,7 +49,8 @@ fn opened_file<'a>(
         return None;
     }
     let code = without_conditionals(&code_only(&file.text, language));
-    let may_do_without = pattern!(r"(?i)exist|is_?file|access\s*\(|\btry\b|\bif\b.*(?:open|local|judge|name)|is_open");
+    let may_do_without =
+        pattern!(r"(?i)exist|is_?file|access\s*\(|\btry\b|\bif\b.*(?:open|local|judge|name)|is_open");
     let is_opened = |name: &&regex_lite::Match| {
         let is_code = code.get(name.start() - 1..).is_some_and(|rest| rest.starts_with(['"', '\'']));
         // With only an extension, the name is put together in a function that may never be called.

@@ -2,7 +2,9 @@
 
 use super::hint;
 use crate::results::Hint;
-use crate::results::HintKind::{self, DivisionByZero, EndOfInput, Exception, OutOfBounds, Overflow, StackOverflow, Warning};
+use crate::results::HintKind::{
+    self, DivisionByZero, EndOfInput, Exception, OutOfBounds, Overflow, StackOverflow, Warning,
+};
 use crate::support::text::{escape_line, pattern};
 
 /// A kind, and the words for it.
@@ -14,7 +16,8 @@ const BY_ZERO: Cause = (DivisionByZero, "division by zero");
 const TOO_LARGE: Cause = (Overflow, "a number overflowed its type");
 const NULL: Cause = (Exception, "a null pointer was used");
 const PAST_END: Cause = (EndOfInput, "the program read past the end of the input");
-const EMPTY_LINE: Cause = (EndOfInput, "the program expected more of the input, and found its end or an empty line");
+const EMPTY_LINE: Cause =
+    (EndOfInput, "the program expected more of the input, and found its end or an empty line");
 const PYTHON_2: Cause = (Exception, "this name exists only in Python 2, and Python 3 is run");
 const NO_RETURN: Cause = (Warning, "a function ended without `return`, as the compiler warned");
 const PYTHONS_LIMIT: Cause = (
@@ -42,9 +45,20 @@ const SIGNS: &[(&[&str], Cause)] = &[
     (&["null pointer", "nil pointer"], NULL),
     (&["AddressSanitizer: SEGV"], (OutOfBounds, "memory was used through a bad pointer or index")),
     (&["EOFError"], (EndOfInput, "EOFError: the program read past the end of the input")),
-    (&["No line found", "readLine()\" is null", "Cannot parse null string", "NumberFormatException: null"], PAST_END),
+    (
+        &["No line found", "readLine()\" is null", "Cannot parse null string", "NumberFormatException: null"],
+        PAST_END,
+    ),
     (&["EOFException", "UnexpectedEof", "panic: EOF", "End_of_file", ": end of file"], PAST_END),
-    (&["int() with base 10: ''", "int() with base 10: b''", "to float: ''", "ParseIntError { kind: Empty }"], EMPTY_LINE),
+    (
+        &[
+            "int() with base 10: ''",
+            "int() with base 10: b''",
+            "to float: ''",
+            "ParseIntError { kind: Empty }",
+        ],
+        EMPTY_LINE,
+    ),
     (&["name 'raw_input' is", "name 'xrange' is", "name 'unicode' is", "name 'long' is"], PYTHON_2),
     (&["without returning a value"], NO_RETURN),
     (&["Assertion `", "Assertion '"], (Exception, "an assertion failed")),
@@ -131,8 +145,13 @@ fn node<'a>(lines: &[&'a str]) -> Option<Report<'a>> {
 /// Its headline starts with the innermost frame, and ends with the exception's name.
 fn ruby<'a>(lines: &[&'a str]) -> Option<Report<'a>> {
     let headline = pattern!(r"^\S.*\.rb:\d+:in .*\(([\w:]+)\)$");
-    let (start, found) = lines.iter().enumerate().find_map(|(index, line)| Some((index, headline.captures(line)?)))?;
-    Some(Report { headline: lines[start].to_owned(), otherwise: uncaught(&found[1]), frames: lines[start..].to_vec() })
+    let (start, found) =
+        lines.iter().enumerate().find_map(|(index, line)| Some((index, headline.captures(line)?)))?;
+    Some(Report {
+        headline: lines[start].to_owned(),
+        otherwise: uncaught(&found[1]),
+        frames: lines[start..].to_vec(),
+    })
 }
 
 /// Sanitizers, the C and C++ libraries, Rust and Go. Of several reports, the first is the cause of the rest.

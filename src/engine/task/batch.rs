@@ -4,10 +4,10 @@ use std::fs::File;
 use std::path::Path;
 
 use super::{Finding, Pass, PassOutcome, checker};
-use crate::results::Verdict;
 use crate::compare;
 use crate::engine::verdict::{self, Decision};
 use crate::engine::{hint, test_data};
+use crate::results::Verdict;
 use crate::runner::{Content, Ending, Finished, Invocation, RunOutcome, Stop, spool};
 use crate::support::Data;
 use crate::support::diagnostic::{Context, Result};
@@ -53,7 +53,10 @@ fn only_exit_code_is_amiss(pass: &Pass, execution: &Execution, verdict: Verdict)
     let has_exited = verdict == Verdict::Re && stop.is_none() && matches!(ending, Ending::Exited(_));
     let can_tell = stderr.is_empty() && pass.data.answer_size.0 > 0 && pass.prepared.checkers.is_empty();
     let is_right = |output: &File| matches!(difference(pass, None, &pass.data.answer, output), Ok(None));
-    has_exited && can_tell && pass.run.test.command.is_none() && execution.output.as_ref().is_some_and(is_right)
+    has_exited
+        && can_tell
+        && pass.run.test.command.is_none()
+        && execution.output.as_ref().is_some_and(is_right)
 }
 
 pub fn execute(pass: &Pass) -> Result<Execution> {

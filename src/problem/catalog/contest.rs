@@ -13,7 +13,8 @@ pub fn narrow(problem: &mut Parts, solution: &Path) {
         && problem.tests.iter().all(Test::is_pair);
     let Some(label) = is_plain.then(|| label_of(problem, solution)).flatten() else { return };
 
-    let (own, others): (Vec<_>, Vec<_>) = problem.unanswered.drain(..).partition(|it| is_for(&it.name, &label));
+    let (own, others): (Vec<_>, Vec<_>) =
+        problem.unanswered.drain(..).partition(|it| is_for(&it.name, &label));
     problem.unanswered = own;
     problem.faults.retain(|fault| others.iter().all(|test| fault.path.as_deref() != Some(test.input.path())));
     let mut tests = std::mem::take(&mut problem.tests);
@@ -61,8 +62,9 @@ fn is_lettered(name: &str) -> bool {
 }
 
 fn is_kind_of_test(word: &str) -> bool {
-    const KINDS: [&str; 12] =
-        ["test", "sample", "secret", "small", "big", "large", "min", "max", "random", "gen", "stress", "edge"];
+    const KINDS: [&str; 12] = [
+        "test", "sample", "secret", "small", "big", "large", "min", "max", "random", "gen", "stress", "edge",
+    ];
     KINDS.iter().any(|kind| word.eq_ignore_ascii_case(kind))
 }
 

@@ -106,7 +106,8 @@ fn by_output<'a>(results: &[&'a Judgement]) -> Vec<(Vec<usize>, Cause<'a>)> {
     let mut groups = Vec::new();
     alike.retain(|&(place, _), students| {
         let test = &results[students[0]].tests[place];
-        let is_answer = test.hint.as_ref().is_none_or(|hint| !matches!(hint.kind, HintKind::NoOutput | HintKind::FileIo));
+        let is_answer =
+            test.hint.as_ref().is_none_or(|hint| !matches!(hint.kind, HintKind::NoOutput | HintKind::FileIo));
         if students.len() >= QUORUM && is_answer {
             let tests = results.iter().filter_map(|result| result.tests.get(place));
             let ran = tests.filter(|test| test.verdict == Verdict::Ac || test.verdict.is_failure()).count();
