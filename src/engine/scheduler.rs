@@ -282,7 +282,9 @@ impl<'a> Scheduler<'a, '_> {
         results: &mut [(usize, TestResult)],
     ) {
         for verdict in [Verdict::Tle, Verdict::Wa] {
-            let Some(first) = results.iter().position(|(_, result)| result.verdict == verdict) else { continue };
+            let Some(first) = results.iter().position(|(_, result)| result.verdict == verdict) else {
+                continue;
+            };
             let (test, result) = &results[first];
             let run = self.run(prepared, program, *test);
             let cause = match verdict {

@@ -176,7 +176,9 @@ fn reading_past_the_end_is_named_in_each_language() {
 #[test]
 fn in_c_reading_past_the_end_is_told_from_reading_up_to_it() {
     needs!("c");
-    let main = |body: &str| format!("#include <stdio.h>\nint main() {{ int a = 0, b = 0; {body}; printf(\"%d\", a + b); }}");
+    let main = |body: &str| {
+        format!("#include <stdio.h>\nint main() {{ int a = 0, b = 0; {body}; printf(\"%d\", a + b); }}")
+    };
     assert_eq!(hint_for("a.c", &main(r#"scanf("%d%d", &a, &b)"#)), json!(["end-of-input", null]));
     for body in [r#"scanf("%d", &a)"#, r#"while (scanf("%d", &a) == 1) b += 9"#] {
         assert_eq!(hint_for("a.c", &main(body)), json!([null, null]), "{body}");

@@ -103,7 +103,12 @@ impl<'a> Search<'a> {
         if failing.result.verdict != Verdict::Tle {
             let until_end = self.end.map_or(Duration::MAX, |end| end.saturating_duration_since(began));
             let budget = Budget { shrinking: self.shrinking_left.min(until_end), ..self.original.budget };
-            (failing, _) = shrink::shrink(&StressRun { budget, ..self.stress(survivor) }, failing, call, shrink::Guessing::Never);
+            (failing, _) = shrink::shrink(
+                &StressRun { budget, ..self.stress(survivor) },
+                failing,
+                call,
+                shrink::Guessing::Never,
+            );
         }
         self.shrinking_left = self.shrinking_left.saturating_sub(began.elapsed());
         self.deadline += began.elapsed();

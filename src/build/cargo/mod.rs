@@ -121,12 +121,9 @@ impl CargoBuild<'_> {
         let needs = toolchain.chain(downloads).chain(earlier.map(Path::to_owned));
         let one = self.language.compile_limits;
         let output = Size(one.output.0.saturating_mul(ALLOWANCE.into()));
-        Job {
-            command,
-            env: environment(Some(self.language), self.tools),
-            limits: Limits { cpu: one.cpu * ALLOWANCE, wall: one.wall * ALLOWANCE, output, ..one },
-            view: self.builder.view(needs, self.purpose),
-        }
+        let limits = Limits { cpu: one.cpu * ALLOWANCE, wall: one.wall * ALLOWANCE, output, ..one };
+        let env = environment(Some(self.language), self.tools);
+        Job::new(command, env, limits, self.builder.view(needs, self.purpose))
     }
 }
 

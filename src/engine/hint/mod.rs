@@ -31,7 +31,10 @@ pub fn wrong_exit_code(test: &Test) -> Option<Hint> {
 }
 
 pub fn past_the_end() -> Hint {
-    hint(HintKind::EndOfInput, "the program reads past the end of the input: more text there changes its output")
+    hint(
+        HintKind::EndOfInput,
+        "the program reads past the end of the input: more text there changes its output",
+    )
 }
 
 pub fn right_but_for_exit_code() -> Hint {
