@@ -10,6 +10,7 @@ use crate::support::*;
 
 #[test]
 fn nothing_is_cut_and_the_exit_code_is_the_programs() {
+    needs!("unix");
     let place = Place::new();
     place.file("a.sh", "cat /dev/stdin; seq 30000; seq 30000 >&2; exit 7").file("my.txt", "first\n");
     let ran = Ran::of(place.command("exec a.sh").stdin(File::open(place.path("my.txt")).unwrap())).exits(7);
@@ -23,6 +24,7 @@ fn nothing_is_cut_and_the_exit_code_is_the_programs() {
 
 #[test]
 fn a_person_can_play_the_interactor_for_longer_than_the_limits() {
+    needs!("unix");
     let place = Place::with_test("", "");
     place.file("problem.toml", "time_limit = '50ms'\nwall_limit = '100ms'\ninteractor.source = 'ask.sh'");
     place.file("ask.sh", "").file("a.sh", "echo '? 5'; read reply; sleep 0.3; echo \"! $reply\"");
@@ -38,6 +40,7 @@ fn a_person_can_play_the_interactor_for_longer_than_the_limits() {
 
 #[test]
 fn a_test_is_fed_as_the_problem_would_feed_it() {
+    needs!("unix");
     let place = sums();
     let printed = |arguments: &str| place.judge(arguments).exits(0).stdout;
     place.file("sum/tests/mine.in", "40 2\n");
@@ -51,6 +54,7 @@ fn a_test_is_fed_as_the_problem_would_feed_it() {
 
 #[test]
 fn the_answers_stay_out_of_reach() {
+    needs!("sandbox");
     let place = sums();
     place.file("peek.sh", format!("cat '{}'", place.path("sum/tests/sample/1.out").display()));
     assert_eq!(place.judge("exec peek.sh -t sample/1").exits(1).stdout, "");
@@ -58,7 +62,7 @@ fn the_answers_stay_out_of_reach() {
 
 #[test]
 fn the_debugger_stops_at_the_crash_on_that_test() {
-    needs!("c", "gdb");
+    needs!("linux", "c", "gdb");
     let place = Place::with_test("41\n", "");
     let source = "#include <stdio.h>\nint main(void) {\n  int n, *p = 0;\n  scanf(\"%d\", &n);\n  *p = n;\n}";
     place.file("a.c", source).file("../commands", "print n + 1\n");

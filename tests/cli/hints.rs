@@ -197,7 +197,7 @@ fn a_program_written_for_files_is_told_of_the_settings() {
 
 #[test]
 fn a_missing_return_and_a_stray_exit_code_are_named() {
-    needs!("c", "cpp");
+    needs!("linux", "c", "cpp");
     let unused = "#include <stdio.h>\nint show(int n) { printf(\"%d\", n); }\nint main() { show(3); }";
     for name in ["a.c", "a.cpp"] {
         assert_eq!(hint_for(name, unused), json!(["warning", 2]), "{name}");

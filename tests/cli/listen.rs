@@ -5,6 +5,7 @@ use std::net::{Ipv4Addr, TcpStream};
 
 use serde_json::{Value, json};
 
+use crate::needs;
 use crate::support::*;
 use crate::watch::Running;
 
@@ -135,6 +136,7 @@ fn pages_and_faulty_requests_are_refused() {
 
 #[test]
 fn a_template_starts_a_solution_and_a_letter_finds_its_problem() {
+    needs!("unix");
     let place = Place::new();
     let sum = "read a b; echo $((a + b))";
     let listener = Listener::start(place.file("../start.sh", sum), "--template ../start.sh");

@@ -31,7 +31,7 @@ fn a_warning_is_shown_once_and_from_the_cache_too() {
 
 #[test]
 fn include_names_a_library_and_exposes_no_test() {
-    needs!("c", "python");
+    needs!("sandbox", "c", "python");
     let place = sums();
     place.file("judge.toml", "[languages]\nc.include = ['lib']\npython.include = ['.']");
     place.file("lib/my/add", ADD).file("work/a.c", using_add("#include <my/add>"));
@@ -58,7 +58,7 @@ fn include_names_a_library_and_exposes_no_test() {
 
 #[test]
 fn only_a_solvers_own_file_reaches_a_header_above_it_and_never_a_test() {
-    needs!("c");
+    needs!("sandbox", "c");
     let place = sums();
     place.file("lib/add.h", "#include \"../deep/sum.h\"").file("deep/sum.h", ADD);
     assert_verdict(&place.solve("work/a.c", using_add("#include \"../lib/add.h\""), "-p sum"), "AC");
@@ -75,7 +75,7 @@ fn only_a_solvers_own_file_reaches_a_header_above_it_and_never_a_test() {
 
 #[test]
 fn debug_swaps_the_definitions_and_adds_sanitizers() {
-    needs!("c");
+    needs!("linux", "c");
     let place = Place::with_test("", "local\n");
     let source = r#"#include <stdio.h>
         int main(int count, char **words) {
@@ -96,7 +96,7 @@ fn debug_swaps_the_definitions_and_adds_sanitizers() {
 
 #[test]
 fn cargo_builds_a_projects_program_with_its_dependencies() {
-    needs!("rust");
+    needs!("sandbox", "rust");
     let place = sums();
     let package = |name: &str| format!("[package]\nname = '{name}'\nversion = '0.1.0'\nedition = '2021'\n");
     let solution = |result: &str| {

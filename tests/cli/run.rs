@@ -147,6 +147,7 @@ fn a_group_is_chosen_by_its_name() {
 
 #[test]
 fn a_scratch_input_shows_its_output_and_is_no_fault_when_left_out() {
+    needs!("unix");
     let place = sums();
     place.file("sum/tests/mine.in", "4000 321\n");
     for flags in ["", "-t mine"] {
@@ -158,6 +159,7 @@ fn a_scratch_input_shows_its_output_and_is_no_fault_when_left_out() {
 
 #[test]
 fn in_a_flat_contest_folder_each_solution_has_its_own_tests() {
+    needs!("unix");
     let place = Place::new();
     place.file("a_1.in", "ab\n").file("a_1.ans", "ab\n").file("b_1.in", "ab\n").file("b_1.ans", "ba\n");
     place.file("a.sh", "cat").file("b.sh", "rev").file("c_1.in", "unanswered\n");
@@ -168,6 +170,7 @@ fn in_a_flat_contest_folder_each_solution_has_its_own_tests() {
 
 #[test]
 fn verbose_shows_all_of_standard_error_even_of_a_passing_test() {
+    needs!("unix");
     let place = Place::with_test("", "ok\n");
     place.file("a.sh", "seq -f 'step %g' 9000 >&2; seq -s, 90 >&2; echo ok");
     assert!(!place.judge("run a.sh").exits(0).stdout.contains("step"));

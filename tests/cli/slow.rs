@@ -22,7 +22,7 @@ fn assert_blames(hint: &Value, line: u32, code: &str) {
 
 #[test]
 fn in_c_the_c_librarys_time_counts_for_its_caller() {
-    needs!("c", "addr2line");
+    needs!("linux", "c", "addr2line");
     let source = r#"#include <stdio.h>
         static int all[8];
         int main(void) {
@@ -35,7 +35,7 @@ fn in_c_the_c_librarys_time_counts_for_its_caller() {
 
 #[test]
 fn in_cpp_inlined_time_counts_for_its_caller() {
-    needs!("cpp", "addr2line");
+    needs!("linux", "cpp", "addr2line");
     let source = r#"#include <algorithm>
         #include <cstdio>
         #include <vector>
@@ -52,7 +52,7 @@ fn in_cpp_inlined_time_counts_for_its_caller() {
 
 #[test]
 fn in_python_the_line_itself_is_named_and_not_the_next() {
-    needs!("python");
+    needs!("unix", "python");
     let search = "seen = []\nfor x in range(int(input())):\n    if x not in seen:\n        seen.append(x)";
     assert_blames(&hint("größe.py", search), 3, "if x not in seen:");
     let library = "import statistics, threading\ndef main():\n    all = list(range(9999))\n    for _ in all:\n        \
@@ -62,7 +62,7 @@ fn in_python_the_line_itself_is_named_and_not_the_next() {
 
 #[test]
 fn a_program_that_sleeps_or_has_no_sampler_gets_no_such_hint() {
-    needs!("python");
+    needs!("unix", "python");
     assert_eq!(hint("a.py", "import time\ntime.sleep(20)"), Value::Null);
     assert_eq!(hint("a.sh", "for ((i = 0; i < 9000000; i++)); do :; done"), Value::Null);
 }

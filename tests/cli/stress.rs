@@ -130,6 +130,7 @@ fn an_interactive_failure_shows_its_dialogue() {
 
 #[test]
 fn large_sizes_come_early_and_a_generator_takes_arguments() {
+    needs!("unix");
     let place = lists("read n; read line; echo $((${line// /+} + (n > 20)))");
     place.file("my gen.sh", "[ $1 = -n ] && echo $2 && seq -s ' ' $2");
     let stress = |generator: &str| {

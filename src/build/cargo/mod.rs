@@ -18,6 +18,7 @@ use super::language::{Files, Language, Tool};
 use super::program::environment;
 use super::{BuildError, Builder, Mode, OwnFile, Program, Purpose, Reach};
 use crate::support::diagnostic::Diagnostic;
+use crate::support::system::{SHELL, SYSTEM};
 use crate::support::units::{Limits, Size};
 
 /// What `build.sh` leaves for later builds, and its name in the cache.
@@ -28,17 +29,17 @@ const KEPT: &str = "built.tar";
 const ALLOWANCE: u32 = 8;
 
 impl Builder {
-    /// None where the problem has a say in the build, or Cargo is absent.
+    /// None where the problem has a say in the build, or Cargo or a shell is absent.
     pub(super) fn cargo_target(&self, files: &Files, purpose: Purpose) -> Option<Target> {
         let language = self.languages.for_file(&files.path).filter(|language| language.name == "rust")?;
         let requirements = purpose.requirements();
-        let is_free = purpose.assignment.is_none_or(|assignment| assignment.function.is_none())
+        let is_free = SYSTEM.has_shell
+            && purpose.assignment.is_none_or(|assignment| assignment.function.is_none())
             && requirements.allows(language, &self.languages)
             && requirements.build.is_none()
             && requirements.includes.iter().all(|(name, _)| !["rust", "default"].contains(&name.as_str()));
         let target = (is_free && self.reach == Reach::Outside).then(|| Target::of(&files.path))??;
-        let cargo = format!("cargo{}", std::env::consts::EXE_SUFFIX);
-        self.tools(language).ok()?.first()?.program.with_file_name(cargo).is_file().then_some(target)
+        self.tools(language).ok()?.first()?.program.with_file_name("cargo").is_file().then_some(target)
     }
 
     pub(super) fn build_with_cargo(&self, target: &Target, purpose: Purpose) -> Result<Program, BuildError> {
@@ -110,7 +111,7 @@ impl CargoBuild<'_> {
     fn job(&self, earlier: Option<&Path>, arguments: &[String]) -> Job {
         let home = cargo_home();
         let text = |path: &Path| path.to_string_lossy().into_owned();
-        let mut command = ["/bin/sh", "-c", include_str!("build.sh"), "sh"].map(String::from).to_vec();
+        let mut command = [SHELL, "-c", include_str!("build.sh"), "sh"].map(String::from).to_vec();
         command.push(text(&home));
         command.push(earlier.map(|folder| text(&folder.join(KEPT))).unwrap_or_default());
         command.extend_from_slice(arguments);

@@ -119,9 +119,8 @@ impl Language {
                 .iter()
                 .map(|extension| extension.trim_start_matches('.').to_owned())
                 .collect(),
-            compile: [definition.compile.unwrap_or_default(), system_flags.clone(), flags].concat(),
+            compile: [definition.compile.unwrap_or_default(), system_flags.clone(), flags.clone()].concat(),
             system_flags,
-            compile: [definition.compile.unwrap_or_default(), flags.clone()].concat(),
             flags,
             sampler: definition.sampler,
             include,
