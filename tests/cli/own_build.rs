@@ -63,7 +63,7 @@ fn only_a_solvers_own_file_reaches_a_header_above_it_and_never_a_test() {
     place.file("lib/add.h", "#include \"../deep/sum.h\"").file("deep/sum.h", ADD);
     assert_verdict(&place.solve("work/a.c", using_add("#include \"../lib/add.h\""), "-p sum"), "AC");
 
-    place.file("sum/solutions/accepted/add.c", ADD);
+    place.file("sum/solutions/accepted/add.c", using_add(ADD));
     for secret in ["../sum/tests/sample/1.out", "../sum/solutions/accepted/add.c"] {
         let result = place.solve("work/b.c", using_add(&format!("#include \"{secret}\"")), "-p sum");
         assert_fails(&result, "CE", "No such file");
