@@ -12,6 +12,7 @@ pub mod language;
 mod message;
 mod mode;
 mod own_file;
+mod portable;
 mod prebuilt;
 mod program;
 mod project;
@@ -31,6 +32,7 @@ pub use bundle::{Reach, Secrecy};
 pub use function::{Function, Notation, Scalar, Signature, Type, check_arguments};
 pub use mode::Mode;
 pub use own_file::OwnFile;
+pub use portable::Portable;
 pub use prebuilt::BUILTIN_COMMAND;
 pub use program::Program;
 pub use sampler::{OwnLine, SAMPLES_FILE};
@@ -179,13 +181,17 @@ impl Builder {
         }
     }
 
-    fn build_sources(&self, files: &Files, purpose: Purpose) -> Result<Program, BuildError> {
-        let resolver = Resolver {
+    fn resolver<'a>(&'a self, purpose: Purpose<'a>) -> Resolver<'a> {
+        Resolver {
             languages: &self.languages,
             requirements: purpose.requirements(),
             secrecy: purpose.secrecy,
             reach: self.reach,
-        };
+        }
+    }
+
+    fn build_sources(&self, files: &Files, purpose: Purpose) -> Result<Program, BuildError> {
+        let resolver = self.resolver(purpose);
         let mut assembly = resolver.resolve(files)?;
         if self.suits_pypy(&assembly.project, purpose) {
             assembly = resolver.resolve(&Files { language: Some("pypy".into()), ..files.clone() })?;

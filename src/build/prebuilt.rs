@@ -3,11 +3,12 @@
 use std::fs::File;
 use std::io::Read;
 use std::path::{Path, PathBuf, is_separator};
+use std::sync::Arc;
 
 use super::bundle::{Bundle, Reach, is_plain, normalise, tidy};
 use super::job::Job;
 use super::key::BuildKey;
-use super::language::{Files, Tool};
+use super::language::{Files, Language, Tool};
 use super::program::{WorkingFile, environment};
 use super::{BuildError, Builder, Program, Purpose};
 use crate::support::diagnostic::{Context, Diagnostic, Result};
@@ -185,10 +186,14 @@ impl Builder {
     fn scripted(&self, files: &Files, purpose: Purpose) -> Result<Program, BuildError> {
         let mut bundle = Bundle::default();
         bundle.add_folder(Path::new(""), &files.path, None)?;
-        // The scripts may call any of these.
-        let usual =
-            ["cpp", "python", "java"].map(|name| self.languages.named(name).and_then(|it| self.tools(it)));
-        let mut tools: Vec<Tool> = usual.into_iter().flatten().flatten().collect();
+        // The scripts may call the usual toolchains, and that of any source beside them.
+        let is_wanted = |language: &&Arc<Language>| {
+            let is_own =
+                |name: &PathBuf| self.languages.for_file(name).is_some_and(|own| own.name == language.name);
+            ["cpp", "python", "java"].contains(&language.name.as_str()) || bundle.files.keys().any(is_own)
+        };
+        let languages = self.languages.all().iter().filter(is_wanted);
+        let mut tools: Vec<Tool> = languages.flat_map(|language| self.tools(language)).flatten().collect();
         let key =
             BuildKey { exposed: self.stamps(&self.exposed, |_| true), ..BuildKey::new(&bundle, &tools) }
                 .name();

@@ -7,15 +7,20 @@ use clap::{Args, ValueEnum};
 use super::add::announce;
 use super::flags::{MachineFlags, ProblemFlags};
 use super::problems::list_unit_tests;
+use super::stress::Spinner;
 use super::{Status, open_session, output};
-use crate::authoring::export::{gradescope, students};
+use crate::authoring::export::contest::{self, System};
+use crate::authoring::export::{Package, gradescope, students};
+use crate::problem::Problem;
+use crate::session::Session;
 use crate::support::Cancel;
 use crate::support::diagnostic::{Diagnostic, Result};
 
 const EXAMPLES: &str = "\
 Examples:
   judge export -p homework --to students --out kit.zip
-  judge export -p homework --to gradescope --out autograder.zip";
+  judge export -p homework --to gradescope --out autograder.zip
+  judge export -p sum --to domjudge --out sum.zip";
 
 #[derive(Args)]
 #[command(after_help = EXAMPLES)]
@@ -38,6 +43,10 @@ enum Destination {
     Students,
     /// A whole autograder
     Gradescope,
+    /// A contest package, as Kattis and problemtools read it
+    Icpc,
+    /// A contest package to upload to DOMjudge
+    Domjudge,
 }
 
 impl Export {
@@ -65,11 +74,22 @@ impl Export {
             (Destination::Gradescope, _) => {
                 return Err(Diagnostic::new("an autograder is for one problem").help("name it with -p"));
             }
+            (Destination::Icpc, [problem]) => self.for_contest(&session, problem, System::Icpc)?,
+            (Destination::Domjudge, [problem]) => self.for_contest(&session, problem, System::Domjudge)?,
+            (Destination::Icpc | Destination::Domjudge, _) => {
+                return Err(Diagnostic::new("a contest package holds one problem").help("name it with -p"));
+            }
         };
         package.warnings.iter().for_each(output::warn);
         package.write(&self.out)?;
         announce("Wrote", &self.out)?;
         Ok(Status::Passed)
+    }
+
+    fn for_contest(&self, session: &Session, problem: &Problem, system: System) -> Result<Package> {
+        let engine = session.engine(self.machine.settings(), std::slice::from_ref(problem), &[])?;
+        let _spinner = Spinner::new("judging the solutions");
+        contest::package(&engine, problem, system)
     }
 
     /// A slip must not replace a file of the user's with a zip.

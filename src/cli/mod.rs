@@ -66,7 +66,7 @@ enum Command {
     Grade(grade::Grade),
     /// Join the shards of a class
     Merge(merge::Merge),
-    /// Pack a problem for students, or as a Gradescope autograder
+    /// Pack a problem for students, for Gradescope, or for a contest system
     Export(export::Export),
     /// Check that problems are sound: inputs, answers, filed solutions and time limits
     Verify(verify::Verify),

@@ -8,9 +8,9 @@ use super::cache_key::Digests;
 use super::secrets::Secrets;
 use super::task::{self, BuiltChecker, CheckerRole};
 use super::{Engine, time_limit};
-use crate::build::language::Source;
+use crate::build::language::{Files, Source};
 use crate::build::{
-    Assignment, BuildError, Function, Harness, Mode, Notation, Program, Purpose, Secrecy, Suite,
+    Assignment, BuildError, Function, Harness, Mode, Notation, Portable, Program, Purpose, Secrecy, Suite,
 };
 use crate::problem::{Checker, NeededProgram, Problem, Protocol};
 use crate::support::Cancel;
@@ -92,6 +92,29 @@ impl<'a> PreparedProblem<'a> {
         Ok(BuiltChecker { program, protocol: checker.protocol, role })
     }
 
+    /// Whether the interactor is called as CMS calls a manager.
+    pub fn has_manager(&self) -> bool {
+        self.interactor.as_ref().is_some_and(|interactor| interactor.role == CheckerRole::Manager)
+    }
+
+    /// The sources of one of the author's solutions, with a driver if it is a method.
+    pub fn portable_solution(&self, files: &Files) -> Result<Portable, BuildError> {
+        let notation = || self.notation();
+        let function =
+            self.problem.task.signature().map(|signature| Function { signature, notation: &notation });
+        let assignment = Some(Assignment { function, ..self.assignment() });
+        self.engine.builder.portable(files, Purpose { assignment, ..self.purpose(&self.engine.interrupt) })
+    }
+
+    /// The sources of a checker, a validator or the like.
+    pub fn portable_tool(&self, files: &Files) -> Result<Portable, BuildError> {
+        self.engine.builder.portable(files, self.purpose(&self.engine.interrupt))
+    }
+
+    fn notation(&self) -> Result<Notation> {
+        self.notation.get_or_init(|| task::function::notation(self.problem)).clone()
+    }
+
     /// Builds a submission. The author's own solutions may draw on the files beside them.
     pub fn build(&self, source: &Source, cancel: &Cancel) -> Result<Program, BuildError> {
         self.build_as(source, Mode::Judged, cancel)
@@ -100,7 +123,7 @@ impl<'a> PreparedProblem<'a> {
     pub fn build_as(&self, source: &Source, mode: Mode, cancel: &Cancel) -> Result<Program, BuildError> {
         let is_secret = self.secrets.kept_from(source);
         let is_secret: Secrecy = &is_secret;
-        let notation = || self.notation.get_or_init(|| task::function::notation(self.problem)).clone();
+        let notation = || self.notation();
         let function =
             self.problem.task.signature().map(|signature| Function { signature, notation: &notation });
         let purpose = Purpose {

@@ -141,6 +141,17 @@ impl ExpectedVerdict {
     }
 }
 
+impl Problem {
+    /// The solutions that are filed, after the reference if that is not among them.
+    pub fn jury(&self) -> Vec<JurySolution> {
+        let is_apart = |source: &Source| {
+            !self.solutions.iter().any(|filed| filed.source == *source && filed.is_accepted())
+        };
+        let reference = self.reference.clone().filter(is_apart).map(JurySolution::reference);
+        reference.into_iter().chain(self.solutions.iter().cloned()).collect()
+    }
+}
+
 impl JurySolution {
     pub(super) fn new(name: String, source: Source, label: &str, promises: Vec<ExpectedVerdict>) -> Self {
         let sets_time_limit = promises.iter().any(|expected| match expected {

@@ -29,7 +29,7 @@ pub struct Parts {
     /// The folder that holds it, absolute. For a zip or a bundled problem, an unpacked copy.
     pub root: PathBuf,
     /// The root as messages name it: for a zip, a path into the archive.
-    pub(super) shown_root: PathBuf,
+    pub shown_root: PathBuf,
     /// Keeps unpacked or rewritten files alive.
     pub scratch: Vec<Arc<tempfile::TempDir>>,
     /// Everything that a submission must not read, canonical: the root, and whatever lies or links outside it.

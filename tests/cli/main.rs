@@ -5,6 +5,7 @@ mod support;
 mod authoring;
 mod blame;
 mod builds;
+mod contest;
 mod copies;
 mod coursework;
 mod effects;

@@ -1,5 +1,6 @@
 //! Packs problems for others to use, with a file for each destination.
 
+pub mod contest;
 pub mod gradescope;
 pub mod students;
 
@@ -29,6 +30,11 @@ impl Package {
 
     fn add(&mut self, member: ZipMember) {
         self.members.insert(member.name.clone(), member);
+    }
+
+    /// Whether a file or a folder has this name.
+    fn holds(&self, name: &str) -> bool {
+        self.members.keys().any(|member| Path::new(member).starts_with(name))
     }
 
     /// A file, or all the files under a folder, if there is such a thing. Links are followed.

@@ -15,7 +15,6 @@ pub struct Verifier<'a> {
     problem: &'a Problem,
     /// The indices of the tests to use.
     tests: Vec<usize>,
-    /// Those that are filed, after the reference if that is not among them.
     solutions: Vec<JurySolution>,
     /// Run the tests that cannot change whether a solution gets its label, too.
     thorough: bool,
@@ -23,11 +22,7 @@ pub struct Verifier<'a> {
 
 impl<'a> Verifier<'a> {
     pub fn new(problem: &'a Problem, tests: Vec<usize>, thorough: bool) -> Self {
-        let is_apart =
-            |source: &_| !problem.solutions.iter().any(|it| it.source == *source && it.is_accepted());
-        let reference = problem.reference.clone().filter(is_apart).map(JurySolution::reference);
-        let solutions = reference.into_iter().chain(problem.solutions.iter().cloned()).collect();
-        Self { problem, tests, solutions, thorough }
+        Self { problem, tests, solutions: problem.jury(), thorough }
     }
 
     /// What will be judged.

@@ -5,7 +5,13 @@ use fastrand::Rng;
 use super::Programs;
 use super::numbers::Numbers;
 
-pub(super) const PROGRAMS: Programs = Programs { name: "fox-and-fencing", solve, validate, generate };
+pub(super) const PROGRAMS: Programs = Programs {
+    name: "fox-and-fencing",
+    solve,
+    validate,
+    python_validator: include_str!("fox_and_fencing.py"),
+    generate,
+};
 
 const MAX: i32 = 100_000_000;
 

@@ -19,6 +19,8 @@ struct Programs {
     name: &'static str,
     solve: fn(&str) -> Result<String, String>,
     validate: fn(&str) -> Result<(), String>,
+    /// The same validator in Python, for a package that another judge runs.
+    python_validator: &'static str,
     /// The size is from 1 to 100.
     generate: fn(&mut Rng, usize) -> String,
 }
@@ -43,6 +45,13 @@ pub fn names() -> impl Iterator<Item = &'static str> {
 /// A program is named like `xyzzy/reference`, `xyzzy/validator` or `xyzzy/generator`.
 pub fn exists(program: &str) -> bool {
     find(program).is_some()
+}
+
+/// The source of a built-in validator's twin in Python.
+pub fn python_validator(program: &str) -> Option<&'static str> {
+    find(program)
+        .filter(|(_, tool)| matches!(tool, Tool::Validator))
+        .map(|(programs, _)| programs.python_validator)
 }
 
 /// Runs a program on this process's standard streams. It exits with 1, and says why, if it cannot do its job.

@@ -7,7 +7,8 @@ use fastrand::Rng;
 use super::Programs;
 use super::numbers::Numbers;
 
-pub(super) const PROGRAMS: Programs = Programs { name: "xyzzy", solve, validate, generate };
+pub(super) const PROGRAMS: Programs =
+    Programs { name: "xyzzy", solve, validate, python_validator: include_str!("xyzzy.py"), generate };
 
 const MAX_CASES: usize = 100;
 const MAX_ROOMS: i32 = 100;

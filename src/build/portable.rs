@@ -1,0 +1,51 @@
+//! A program's sources as they go to the compiler, with any driver, for another judge to build.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use super::compiler::Reuse;
+use super::language::{Files, Language};
+use super::{BuildError, Builder, Purpose, Reach, function};
+use crate::support::diagnostic::Diagnostic;
+
+pub struct Portable {
+    pub language: Arc<Language>,
+    /// By their paths in the program's folder, with the headers and modules that they name.
+    pub files: BTreeMap<PathBuf, Vec<u8>>,
+    /// Those that `{sources}` stands for.
+    pub sources: Vec<PathBuf>,
+    pub entry: PathBuf,
+    /// The class that has `main`, in a language that is started by one.
+    pub class: Option<String>,
+}
+
+impl Builder {
+    pub fn portable(&self, files: &Files, purpose: Purpose) -> Result<Portable, BuildError> {
+        if self.prebuilt(files, purpose)?.is_some() {
+            let error = Diagnostic::new(
+                "only source in a known language can be exported, and this is a ready program or a script",
+            );
+            return Err(BuildError::Unclear(error.at(&files.path)));
+        }
+        let mut project = self.resolver(purpose).resolve(files)?.project;
+        let language = project.language.clone();
+        for library in &language.include {
+            project.bundle.add_imports(library, &language, Reach::Folder, None)?;
+        }
+        if let Some(function) = purpose.assignment.and_then(|assignment| assignment.function) {
+            function::adapt(&mut project, function)?;
+        }
+        // Only the compiler can tell which class has `main`.
+        let built =
+            language.uses("{class}").then(|| self.compile(&project, purpose, Reuse::Allowed)).transpose()?;
+        let place = language.run.iter().position(|word| word == "{class}");
+        Ok(Portable {
+            class: built.zip(place).and_then(|(program, place)| program.command.get(place).cloned()),
+            language,
+            files: project.bundle.files,
+            sources: project.sources,
+            entry: project.entry,
+        })
+    }
+}
