@@ -38,7 +38,7 @@ fn test(number: usize, output: char) -> TestResult {
     let text = |kind: &str| format!("<{kind} of {name}>");
     let line = |side, kind| DiffLine { side, number: 1, pieces: vec!["is ".into(), text(kind)] };
     let evidence = Evidence {
-        team_message: Some(text("team")),
+        team_message: None,
         command: None,
         input: Some(text("input")),
         diff: vec![line(Side::Expected, "answer"), line(Side::Output, "line")],

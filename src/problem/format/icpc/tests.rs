@@ -63,7 +63,7 @@ fn a_modern_package_has_arguments_includes_and_constants() {
     let problem = tree.load().unwrap();
     let test = &problem.tests[2];
     assert_eq!((&test.args, &test.checker_args), (&vec!["007".into(), "a b".into()], &vec!["100".into()]));
-    assert_eq!(test.validator_args, [vec![], vec!["--small"]]);
+    assert_eq!(test.validator_args, [vec!["007", "a b"], vec!["--small", "007", "a b"]]);
     assert!(test.files.is_some() && problem.checkers.is_empty() && problem.warnings.is_empty());
     assert!(problem.requirements.includes.iter().any(|(language, _)| language == "python"));
     let copy = problem.task.interactor().unwrap().source.path().unwrap();
