@@ -51,7 +51,7 @@ const ORDINARY: &[c_long] = &[
     SYS_getsockopt, SYS_listen, SYS_accept, SYS_accept4,
 ];
 
-/// Older spellings of the calls above, which newer architectures never had.
+/// Older spellings of the calls above, of which each architecture has its own share.
 #[cfg(target_arch = "x86_64")]
 #[rustfmt::skip]
 const OLDER: &[c_long] = &[
@@ -61,7 +61,10 @@ const OLDER: &[c_long] = &[
     SYS_poll, SYS_select, SYS_epoll_create, SYS_epoll_wait, SYS_eventfd, SYS_signalfd, SYS_alarm, SYS_pause, SYS_time,
     SYS_chown, SYS_lchown,
 ];
-#[cfg(not(target_arch = "x86_64"))]
+/// `renameat`, `sendfile`, `getrlimit`, `setrlimit` and `fadvise64`. The `libc` crate does not name them all here.
+#[cfg(target_arch = "aarch64")]
+const OLDER: &[c_long] = &[38, 71, 163, 164, 223];
+#[cfg(not(any(target_arch = "x86_64", target_arch = "aarch64")))]
 const OLDER: &[c_long] = &[];
 
 /// The first argument is the target of a signal.
