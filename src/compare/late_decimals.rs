@@ -3,47 +3,62 @@
 //! Each kind of byte gets a mask, with bit `i` for byte `i`. Shifting a mask left moves each of its marks to the next
 //! byte. Adding it to the mask of the digits carries each mark past the digits that it stands on.
 
-use super::letters::is_space;
-
-type Block = [u8; 64];
+use wide::u8x16;
 
 /// How far the texts agree in all but the decimals after the first `places`, up to a space in their first block.
 #[inline]
 pub fn agreeing_length(expected: &[u8], got: &[u8], places: Option<usize>) -> Option<usize> {
-    let expected: &Block = expected.first_chunk()?;
-    let got: &Block = got.first_chunk()?;
-    let digits = mask(|at| expected[at].is_ascii_digit());
-    let spaces = mask(|at| is_space(expected[at]));
+    let expected = Block::at_start_of(expected)?;
+    let got = Block::at_start_of(got)?;
+    let digits = expected.within(b'0', b'9');
+    let spaces = expected.equal_to(b' ') | expected.within(b'\t', b'\r');
     let past_digits = |marks: u64| marks.wrapping_add(digits) & !digits;
 
     let word_starts = spaces << 1;
-    let after_signs = (word_starts & mask(|at| expected[at] == b'-')) << 1;
-    let points = past_digits(word_starts | after_signs) & mask(|at| expected[at] == b'.');
+    let after_signs = (word_starts & expected.equal_to(b'-')) << 1;
+    let points = past_digits(word_starts | after_signs) & expected.equal_to(b'.');
     let mut first_late = (points << 1) & digits;
     for _ in 0..places? {
         first_late = (first_late << 1) & digits;
     }
     let late = digits & !first_late.wrapping_add(digits);
 
-    let differing = mask(|at| expected[at] != got[at]);
-    let early = differing & !(late & mask(|at| got[at].is_ascii_digit()));
+    let differing = !expected.mask(|part, bytes| bytes.simd_eq(got.0[part]));
+    let early = differing & !(late & got.within(b'0', b'9'));
     // An exponent could make any decimal matter.
     let going_on = past_digits(first_late) & !spaces;
     let last_space = spaces.checked_ilog2().filter(|&at| at > 0)?;
     ((early | going_on).trailing_zeros() > last_space).then_some(last_space as usize)
 }
 
-/// Written so that the compiler tests many bytes with one instruction.
-#[inline]
-fn mask(test: impl Fn(usize) -> bool) -> u64 {
-    /// Multiplying by this gathers the lowest bits of eight bytes in the highest byte.
-    const GATHER: u64 = 0x0102_0408_1020_4080;
-    let flags: Block = std::array::from_fn(|at| test(at).into());
-    let mut mask = 0;
-    for (index, eight) in flags.as_chunks().0.iter().enumerate() {
-        mask |= (u64::from_le_bytes(*eight).wrapping_mul(GATHER) >> 56) << (8 * index);
+/// 64 bytes, in parts that the processor tests with one instruction each.
+struct Block([u8x16; 4]);
+
+impl Block {
+    #[inline]
+    fn at_start_of(text: &[u8]) -> Option<Self> {
+        let parts: &[[u8; 16]; 4] = text.as_chunks().0.first_chunk()?;
+        Some(Self(parts.map(u8x16::from_array)))
     }
-    mask
+
+    #[inline]
+    fn equal_to(&self, byte: u8) -> u64 {
+        self.mask(|_, bytes| bytes.simd_eq(u8x16::splat(byte)))
+    }
+
+    #[inline]
+    fn within(&self, low: u8, high: u8) -> u64 {
+        self.mask(|_, bytes| bytes.max(u8x16::splat(low)).min(u8x16::splat(high)).simd_eq(bytes))
+    }
+
+    #[inline]
+    fn mask(&self, test: impl Fn(usize, u8x16) -> u8x16) -> u64 {
+        let mut mask = 0;
+        for (part, &bytes) in self.0.iter().enumerate() {
+            mask |= u64::from(test(part, bytes).to_bitmask()) << (16 * part);
+        }
+        mask
+    }
 }
 
 #[cfg(test)]

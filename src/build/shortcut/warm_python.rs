@@ -6,6 +6,8 @@ use std::path::PathBuf;
 
 use super::{Build, QuickStart, starts};
 use crate::build::bundle::Bundle;
+use crate::build::job::Job;
+use crate::build::key::BuildKey;
 use crate::build::language::{Shortcut, code_only};
 use crate::runner::WarmStart;
 use crate::support::text::pattern;
@@ -37,9 +39,7 @@ pub fn add(build: &Build, quick: &mut QuickStart) -> Option<PathBuf> {
         return None;
     }
 
-    let mut hook = Bundle::default();
-    hook.files.insert("sitecustomize.py".into(), include_str!("sitecustomize.py").into());
-    let folder = build.builder.store(&hook).ok()?;
+    let folder = compiled_hook(build, &program.command[0])?;
     let env = [
         ("PYTHONPATH", folder.to_str()?.to_owned()),
         ("JUDGE_WARM_PATH", variable("PYTHONPATH").unwrap_or_default().to_owned()),
@@ -48,6 +48,22 @@ pub fn add(build: &Build, quick: &mut QuickStart) -> Option<PathBuf> {
     let env = env.map(|(name, value)| (name.to_owned(), value)).into();
     program.warm = Some(WarmStart { words: program.command.len(), env });
     Some(folder)
+}
+
+/// The folder of `sitecustomize.pyc`. Compiling it at each start would take a third as long as the start itself.
+fn compiled_hook(build: &Build, python: &str) -> Option<PathBuf> {
+    let builder = build.builder;
+    let mut source = Bundle::default();
+    source.files.insert("hook.py".into(), include_str!("sitecustomize.py").into());
+    let key = BuildKey::new(&source, build.tools).name();
+    builder.cache.find(&key).or_else(|| {
+        let script = "import py_compile; py_compile.compile('hook.py', 'sitecustomize.pyc', doraise=True)";
+        let command = [python, "-I", "-S", "-c", script].map(String::from).into();
+        let limits = build.project.language.compile_limits;
+        let job = Job::new(command, Vec::new(), limits, build.view_with([]));
+        let compiled = job.run(&*builder.runner, &source, build.purpose.cancel).ok()?;
+        builder.keep(&key, &compiled, limits.output, None).ok()
+    })
 }
 
 /// Whether the program reaches below Python, where a copy does differ: to the C library, whose buffers a quick exit
