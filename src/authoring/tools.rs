@@ -42,13 +42,6 @@ impl GeneratorCall {
         }
         template.iter().map(|word| word.replace("{seed}", &seed).replace("{size}", &size)).collect()
     }
-
-    /// Tells how to get the input back that an error is about.
-    pub fn blame(self, error: Diagnostic) -> Diagnostic {
-        let own = format!("the generator's arguments were SEED {} and SIZE {}", self.seed, self.size);
-        let help = error.help.iter().fold(own, |own, help| format!("{own}; {help}"));
-        error.help(help)
-    }
 }
 
 pub struct Tools<'a> {
@@ -105,7 +98,18 @@ impl<'a> Tools<'a> {
     /// A generated input, validated and answered.
     pub fn example(&self, call: GeneratorCall) -> Result<Example> {
         let made = self.generate(call).and_then(|input| self.complete(input, "the generator's input"));
-        made.map_err(|error| call.blame(error))
+        made.map_err(|error| self.blame(call, error))
+    }
+
+    /// Tells how to get the input back that an error is about.
+    pub fn blame(&self, call: GeneratorCall, error: Diagnostic) -> Diagnostic {
+        let arguments = match &self.generator_arguments[..] {
+            [] => format!("SEED {} and SIZE {}", call.seed, call.size),
+            template => format!("`{}`", call.arguments(template).join(" ")),
+        };
+        let own = format!("the generator's arguments were {arguments}");
+        let help = error.help.iter().fold(own, |own, help| format!("{own}; {help}"));
+        error.help(help)
     }
 
     /// Validates an input, which `what` names in an error, and has the reference answer it.

@@ -72,6 +72,9 @@ impl Exec {
             mode => mode,
         };
         let exec = engine::Exec::new(&engine, &problem, &source, mode, self.time_limit)?;
+        for repair in &exec.program.repairs {
+            output::note(&format!("repair: {repair}"));
+        }
         if let Some(warnings) = &exec.program.compiler_warnings {
             output::compiler_warnings(warnings, false);
         }
@@ -122,7 +125,7 @@ fn the_test<'a>(problem: &'a Problem, glob: &Glob) -> Result<&'a Test> {
     let tests: Vec<&Test> = pairs.chain(problem.scratch_inputs()).collect();
     let names: Vec<&str> = tests.iter().map(|test| test.name.as_str()).collect();
     let pattern = glob.pattern();
-    match (TestFlags { tests: vec![glob.clone()] }).select(&names)[..] {
+    match (TestFlags { tests: vec![glob.clone()] }).select(&tests)[..] {
         [only] => Ok(tests[only]),
         [] => Err(Diagnostic::new(format!("no test matches `{pattern}`"))
             .suggest(pattern, names.into_iter().take(40))),

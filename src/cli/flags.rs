@@ -147,24 +147,26 @@ impl TestFlags {
     /// The indices of the tests that match, and the inputs with no answer that do.
     pub fn of<'a>(&self, problem: &'a Problem) -> (Vec<usize>, Vec<&'a Test>) {
         let all: Vec<&Test> = problem.tests.iter().chain(problem.scratch_inputs()).collect();
-        let names: Vec<&str> = all.iter().map(|test| test.name.as_str()).collect();
-        let mut tests = self.select(&names);
+        let mut tests = self.select(&all);
         let scratch = tests.split_off(tests.partition_point(|&index| index < problem.tests.len()));
         (tests, scratch.into_iter().map(|index| all[index]).collect())
     }
 
-    /// A pattern that matches no whole name may match a test's folder, or its last part.
-    pub fn select(&self, names: &[&str]) -> Vec<usize> {
-        let mut chosen = vec![self.tests.is_empty(); names.len()];
+    /// A pattern that matches no whole name may match a test's folder, or its last part. It may also be the path of
+    /// an input, as a shell completes it.
+    pub fn select(&self, tests: &[&Test]) -> Vec<usize> {
+        let mut chosen = vec![self.tests.is_empty(); tests.len()];
         for glob in &self.tests {
             let matches = |name: &str| glob.is_match(name) || glob.pattern() == name;
             let loosely = |name: &str| {
                 let mut cuts = name.match_indices('/').map(|(at, _)| (&name[..at], &name[at + 1..]));
                 name.split('/').any(matches) || cuts.any(|(start, end)| matches(start) || matches(end))
             };
-            let exact = names.iter().any(|name| matches(name));
-            for (name, is_chosen) in names.iter().zip(&mut chosen) {
-                *is_chosen |= if exact { matches(name) } else { loosely(name) };
+            let exact = tests.iter().any(|test| matches(&test.name));
+            let path = glob.pattern().trim_start_matches("./");
+            let is_input = |test: &Test| !path.is_empty() && test.input.path().ends_with(path);
+            for (test, is_chosen) in tests.iter().zip(&mut chosen) {
+                *is_chosen |= if exact { matches(&test.name) } else { loosely(&test.name) || is_input(test) };
             }
         }
         (0..chosen.len()).filter(|&index| chosen[index]).collect()

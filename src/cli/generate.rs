@@ -168,7 +168,7 @@ fn add_tests(tools: &Tools, calls: &[GeneratorCall], writer: &mut TestWriter) ->
     for calls in calls.chunks(engine.jobs) {
         for (call, example) in calls.iter().zip(engine.each(calls, |&call| tools.example(call))) {
             let example = example?;
-            tools.check_reference(&example).map_err(|error| call.blame(error))?;
+            tools.check_reference(&example).map_err(|error| tools.blame(*call, error))?;
             if writer.holder(&example.input).is_none() {
                 announce("Added", &writer.put(&name_of(call), &example)?)?;
                 added += 1;

@@ -78,6 +78,9 @@ impl Generator {
         }
         let words = shlex::split(line).ok_or("a quote is not closed")?;
         let (path, arguments) = words.split_first().ok_or("it names no file")?;
+        if !Path::new(path).exists() && arguments.first().is_some_and(|word| Path::new(word).is_file()) {
+            return Err("start it with the generator's file, which needs no interpreter");
+        }
         if !arguments.is_empty() && !arguments.iter().any(|word| word.contains("{seed}")) {
             return Err("its arguments need a {seed}, or every input would be the same");
         }

@@ -49,7 +49,8 @@ pub fn screen(text: &[u8]) -> String {
 
 /// The last lines, and the first few, where Java and the sanitizers name the cause.
 pub fn stderr(text: &[u8]) -> Option<String> {
-    let mut lines: Vec<&[u8]> = text.trim_ascii_end().lines().collect();
+    let lines = text.trim_ascii_end().lines().skip_while(|line| line.is_empty());
+    let mut lines: Vec<&[u8]> = lines.filter(|line| !is_runtimes_own(line)).collect();
     if lines.len() > SHORT_LINES {
         lines.splice(3..lines.len() - (SHORT_LINES - 4), [&b"[...]"[..]]);
     }
@@ -60,6 +61,12 @@ pub fn stderr(text: &[u8]) -> Option<String> {
         _ => escape_text(line) + "\n",
     };
     Some(lines.iter().enumerate().map(shown).collect())
+}
+
+/// Whether a line says nothing about the program. Node's own frames would crowd out the error's message.
+fn is_runtimes_own(line: &[u8]) -> bool {
+    (line.starts_with(b"    at ") && line.contains_str("node:internal/"))
+        || line.starts_with(b"note: run with `RUST_BACKTRACE=1`")
 }
 
 /// The start of what an assertion or an exception says.
@@ -106,4 +113,19 @@ pub fn deep_stack(outcome: &RunOutcome) -> Option<Hint> {
 pub fn refusal(forbidden: Forbidden) -> Hint {
     let text = format!("the sandbox does not let a program {forbidden}, and this one tried to");
     Hint { kind: HintKind::Sandbox, text, line: None }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_runtimes_own_lines_make_way_for_the_cause() {
+        let start = "a.js:1\nf(x)\n^\n\nTypeError: f is not a function\n    at main (a.js:1:1)\n";
+        let frames = "    at Module.load (node:internal/modules/cjs/loader:1266:32)\n".repeat(9);
+        assert_eq!(stderr(format!("{start}{frames}").as_bytes()).unwrap(), start);
+        let panic = "thread 'main' panicked at a.rs:1:1:\nno\n";
+        let advice = "note: run with `RUST_BACKTRACE=1` environment variable to display a backtrace\n";
+        assert_eq!(stderr(format!("\n{panic}{advice}").as_bytes()).unwrap(), panic);
+    }
 }

@@ -1,7 +1,7 @@
 //! Runs a solution for a person to watch. Nothing is judged, so only its memory is limited.
 
 use std::fs::{self, File};
-use std::io;
+use std::io::{self, IsTerminal};
 use std::path::Path;
 use std::process::{Command, ExitStatus};
 use std::time::Duration;
@@ -22,6 +22,9 @@ const ENDLESS: Size = Size::mib(1 << 20);
 
 /// Where the debugger finds the test, in the working folder.
 const DEBUGGERS_INPUT: &str = ".input";
+
+/// Where the debugger finds its commands, when standard input is the program's.
+const TERMINAL: &str = "/dev/tty";
 
 /// A solution that is built.
 pub struct Exec<'a> {
@@ -81,7 +84,10 @@ impl<'a> Exec<'a> {
     /// Outside the sandbox, in a temporary copy of the working folder.
     pub fn debug(&self, debugger: &Tool, test: Option<&Test>) -> Result<ExitStatus> {
         let folder = tempfile::tempdir().context("make a temporary folder", std::env::temp_dir())?;
-        self.with_invocation(test, |invocation, input| {
+        // With no test, a redirected input is meant for the program, and gdb must not take it for commands.
+        let is_redirected = test.is_none() && !io::stdin().is_terminal();
+        let redirected = if is_redirected { Some(test_of(&own_input()?)) } else { None };
+        self.with_invocation(test.or(redirected.as_ref()), |invocation, input| {
             let RunSpec { argv, env, stack, .. } = &invocation.spec;
             let input = input.map(|file| (Path::new(DEBUGGERS_INPUT), Content::File(file)));
             let files = invocation.files.iter().map(|(name, content)| (name.as_path(), content));
@@ -96,6 +102,12 @@ impl<'a> Exec<'a> {
 
             let mut gdb = Command::new(&debugger.program);
             gdb.current_dir(folder.path()).envs(env.iter().filter(|(name, _)| name != "PATH").cloned());
+            if is_redirected
+                && io::stdout().is_terminal()
+                && let Ok(terminal) = File::open(TERMINAL)
+            {
+                gdb.stdin(terminal);
+            }
             gdb.arg("-q").arg("-d").arg(self.program.build_folder());
             gdb.args(["-ex", &format!("set exec-wrapper {wrapper}")]);
             gdb.args(["-ex", &format!("set args {arguments} {redirection}"), "-ex", "run"]);
@@ -122,6 +134,8 @@ impl<'a> Exec<'a> {
         let pass = Pass { limits: Limits { wall: FOREVER, ..pass.limits }, ..pass };
         let mut invocation = pass.invocation()?;
         invocation.spec.limits.output = ENDLESS;
+        // No verdict hangs on a narrow miss, so the run gets no time past its limit.
+        invocation.spec.limits.cpu = pass.limits.cpu;
         match input_file {
             Some(name) => {
                 invocation.place(name, Content::File(&data.input));

@@ -35,8 +35,20 @@ pub fn failure(test: &TestResult) -> String {
     text.extend(blocks.iter().filter_map(|(label, content)| Some(block(label, content.as_ref()?))));
     let width = evidence.diff.iter().map(|line| line.number.to_string().len()).max().unwrap_or(0);
     text.extend(evidence.diff.iter().map(|line| diff_line(line, width)));
-    text.extend(evidence.stderr.iter().map(|stderr| block("stderr", stderr)));
+    text.extend(evidence.stderr.iter().map(|stderr| block("stderr", &with_messages_wrapped(stderr))));
     text
+}
+
+/// An error's message often has its point at the end, so it is wrapped. The indented lines of a trace may be cut.
+fn with_messages_wrapped(stderr: &str) -> String {
+    let fitted = |line: &str| {
+        if line.starts_with([' ', '\t']) {
+            format!("{line}\n")
+        } else {
+            wrapped_to(WIDTH - MARGIN, "", line, 2)
+        }
+    };
+    stderr.lines().map(fitted).collect()
 }
 
 /// Lines that are already safe to show, under a label.
@@ -77,11 +89,15 @@ fn diff_line(line: &DiffLine, width: usize) -> String {
 
 /// `start`, then `text` broken at spaces to fit. Its own later lines are kept as they are.
 pub fn wrapped(start: &str, text: &str, indent: usize) -> String {
+    wrapped_to(WIDTH, start, text, indent)
+}
+
+fn wrapped_to(width: usize, start: &str, text: &str, indent: usize) -> String {
     let (first, rest) = text.split_once('\n').unwrap_or((text, ""));
     let mut lines = vec![start.to_owned()];
     for (index, word) in first.split(' ').enumerate() {
         match lines.last_mut() {
-            Some(line) if measure_text_width(line) + measure_text_width(word) < WIDTH => {
+            Some(line) if line.is_empty() || measure_text_width(line) + measure_text_width(word) < width => {
                 line.extend([if index == 0 { "" } else { " " }, word]);
             }
             _ => lines.push(format!("{:indent$}{word}", "")),
@@ -89,4 +105,20 @@ pub fn wrapped(start: &str, text: &str, indent: usize) -> String {
     }
     lines.extend(rest.lines().map(|line| format!("{:indent$}{line}", "")));
     lines.iter().map(|line| line.trim_end().to_owned() + "\n").collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_long_message_is_wrapped_and_a_frame_is_not() {
+        let frame = format!("    {}\n", "f(x) ".repeat(20).trim_end());
+        let word = "x".repeat(90);
+        let message = "a.cpp:3:53: runtime error: signed integer overflow: 2147483647 + 1";
+        assert_eq!(
+            with_messages_wrapped(&format!("{frame}{word}\n{message} cannot be represented\n")),
+            format!("{frame}{word}\n{message}\n  cannot be represented\n")
+        );
+    }
 }

@@ -11,11 +11,8 @@ const INPUT_LINES: usize = 30;
 const OUTPUT_LINES: usize = 8;
 
 pub fn stress(search: &Search) -> String {
-    let Search { seed, runs, largest_size, .. } = search;
-    let Some(found) = &search.failure else {
-        let start = paint(Verdict::Ac, "No failure");
-        return format!("{start} in {} of sizes 1 to {largest_size} (seed {seed})\n", count(*runs, "input"));
-    };
+    let Search { seed, runs, .. } = search;
+    let Some(found) = &search.failure else { return no_failure(search) };
     let before = found.generated_bytes;
     let after = found.input.len();
     let shrunk =
@@ -34,6 +31,18 @@ pub fn stress(search: &Search) -> String {
     };
     let name = format!("input {runs}");
     format!("{}\nFound with seed {seed}; {shrunk}.\n{}{saved}", opened(found, name), style(remark).dim())
+}
+
+fn no_failure(search: &Search) -> String {
+    let Search { seed, runs, distinct, largest_size, .. } = *search;
+    let start = paint(Verdict::Ac, "No failure");
+    let mut text =
+        format!("{start} in {} of sizes 1 to {largest_size} (seed {seed})\n", count(runs, "input"));
+    if 2 * distinct < runs {
+        let made = count(distinct, "distinct input");
+        text += &format!("The generator made only {made}. Does it use its seed?\n");
+    }
+    text
 }
 
 /// Short outputs stand whole. Of long ones, the lines around the first difference do.

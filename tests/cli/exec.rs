@@ -19,7 +19,7 @@ fn nothing_is_cut_and_the_exit_code_is_the_programs() {
     place.file("b.sh", "kill -SEGV $$").judge("exec b.sh").exits(139).says("SIGSEGV");
     place.file("c.sh", "if").judge("exec c.sh").exits(2).says("does not compile");
     place.file("d.sh", "for ((i = 0; i < 9000000; i++)); do :; done");
-    place.judge("exec d.sh --time-limit 50ms").exits(137).says("CPU time");
+    place.judge("exec d.sh --time-limit 50ms").exits(137).says("CPU time, over the limit of 50 ms");
 }
 
 #[test]
@@ -45,6 +45,7 @@ fn a_test_is_fed_as_the_problem_would_feed_it() {
     let printed = |arguments: &str| place.judge(arguments).exits(0).stdout;
     place.file("sum/tests/mine.in", "40 2\n");
     assert_eq!([printed("exec right.sh -t sample/1"), printed("exec right.sh -t mine")], ["3\n", "42\n"]);
+    assert_eq!(printed("exec right.sh -t ./sum/tests/mine.in"), "42\n");
     place.judge("exec right.sh -t secret").exits(2).says("secret/2, secret/10");
     place.judge("exec right.sh -t none").exits(2).says("no test matches");
     place.file("sum/problem.toml", "input_file = 'a.in'\noutput_file = 'a.out'");
@@ -69,5 +70,7 @@ fn the_debugger_stops_at_the_crash_on_that_test() {
     let commands = File::open(place.path("../commands")).unwrap();
     let ran = Ran::of(place.command("exec a.c -t 1 --gdb").stdin(commands));
     ran.says("unconfined").says("a.c:5").says("*p = n;").says("$1 = 42");
+    let ran = Ran::of(place.command("exec a.c --gdb").stdin(File::open(place.path("1.in")).unwrap()));
+    ran.says("< .input").says("a.c:5");
     place.file("b.sh", "").judge("exec b.sh --gdb").exits(2).says("machine code");
 }

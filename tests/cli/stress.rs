@@ -140,4 +140,15 @@ fn large_sizes_come_early_and_a_generator_takes_arguments() {
     assert!(stress("'my gen.sh' -n {size} {seed}").exits(1).json()["runs"].as_u64().unwrap() <= 10);
     stress("my gen.sh").exits(2).says("the generator exited");
     stress("gen.sh 5").exits(2).says("{seed}");
+    stress("bash gen.sh").exits(2).says("needs no interpreter");
+    stress("'my gen.sh' -m {size} {seed}").exits(2).says("arguments were `-m 1 ");
+}
+
+#[test]
+fn a_generator_that_repeats_itself_is_pointed_out() {
+    needs!("unix");
+    let place = lists(SUM);
+    assert!(!stress(&place, "sol.sh --runs 4").exits(0).stdout.contains("distinct"));
+    place.file("gen.sh", "echo 1; echo 7");
+    stress(&place, "sol.sh --runs 4").exits(0).says("only 1 distinct input");
 }

@@ -112,7 +112,9 @@ impl Task {
         }
         if self.interactive == Some(true) {
             let warning = Diagnostic::new("this problem is interactive, so its samples are not tests");
-            warnings.push(warning.help("write an interactor, name it in problem.toml, and use `judge add`"));
+            let help =
+                "play the interactor with `judge exec`, or name one in problem.toml and use `judge add`";
+            warnings.push(warning.help(help));
         }
         let (name, mut number) = (folder_name(&self.name), 1);
         loop {

@@ -8,7 +8,9 @@ pub mod record;
 mod shape;
 pub(super) mod shrink;
 
+use std::collections::HashSet;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::mpsc;
 use std::time::{Duration, Instant};
 
 use self::shrink::Guessing;
@@ -93,16 +95,29 @@ pub fn search(
     observe: Observer,
 ) -> Result<Search> {
     let stress = StressRun { tools, program, budget, observe };
+    let (digests, inputs) = mpsc::channel();
     let (runs, found) =
         first(tools.prepared.engine, budget.runs, Instant::now() + budget.searching, |index| {
             let call = budget.call(index);
             observe(format!("input {} of {}, size {}", index + 1, budget.runs, call.size));
-            let attempt = |example| stress.attempt(&example).map_err(|error| call.blame(error));
+            let attempt = |example: Example| {
+                let _ = digests.send((index, blake3::hash(&example.input)));
+                stress.attempt(&example).map_err(|error| tools.blame(call, error))
+            };
             tools.example(call).and_then(attempt).transpose()
         });
     let largest_size = (0..runs.min(CLIMB)).map(|index| budget.call(index).size).max().unwrap_or(0);
-    let search =
-        Search { schema: SCHEMA, found: false, seed: budget.seed, runs, largest_size, failure: None };
+    let counted = inputs.try_iter().filter(|(index, _)| *index < runs);
+    let distinct = counted.map(|(_, digest)| digest).collect::<HashSet<_>>().len();
+    let search = Search {
+        schema: SCHEMA,
+        found: false,
+        seed: budget.seed,
+        runs,
+        distinct,
+        largest_size,
+        failure: None,
+    };
     let Some(failing) = found.transpose()? else { return Ok(search) };
 
     let (call, generated_bytes) = (budget.call(runs - 1), failing.example.input.len());

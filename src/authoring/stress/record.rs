@@ -12,6 +12,8 @@ pub struct Search {
     pub seed: u64,
     /// The inputs tried, up to and including the one that failed.
     pub runs: usize,
+    /// How many of them differ. A generator that ignores its seed makes few.
+    pub distinct: usize,
     pub largest_size: u8,
     #[serde(flatten)]
     pub failure: Option<Counterexample>,

@@ -25,6 +25,7 @@ pub fn overflow(expected: &[u8], got: &[u8]) -> Option<Hint> {
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Slip {
+    NotWhole,
     LastDigits,
     MoreDecimals,
     FewerDecimals,
@@ -46,6 +47,11 @@ pub fn precision(failure: &Failure) -> Option<Hint> {
         Slip::Scientific => {
             let text = "a number is printed in scientific notation, and the answer has it in full";
             return Some(hint(HintKind::Notation, text));
+        }
+        // Mostly a division that was meant to be of integers, which a tolerance would hide.
+        Slip::NotWhole => {
+            let text = "a whole number is printed as a floating-point one, with `.0` after it";
+            return Some(hint(HintKind::Precision, text));
         }
         Slip::FewerDecimals => {
             "the numbers agree with the answer as far as they go, but have too few decimals"
@@ -86,6 +92,7 @@ fn slip(expected_word: &[u8], got_word: &[u8]) -> Option<Slip> {
     }
     match (expected_places, got_places) {
         (None, None) => None,
+        (None, _) if got_word.strip_suffix(b".0") == Some(expected_word) => Some(Slip::NotWhole),
         _ if got_places.unwrap_or(0) < expected_places.unwrap_or(0) => {
             is_rounded(got_places).then_some(Slip::FewerDecimals)
         }

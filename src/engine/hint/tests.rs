@@ -112,7 +112,9 @@ fn hints_name_what_the_author_could_change() {
 
 #[test]
 fn no_hint_advises_hiding_a_mistake() {
-    for (answer, output) in [("1\n2\n3\n", "3\n1\n2\n"), ("0.25\n", "0.254\n"), ("1000000007\n", "1e+09\n")] {
+    for (answer, output) in
+        [("1\n2\n3\n", "3\n1\n2\n"), ("0.25\n", "0.254\n"), ("1000000007\n", "1e+09\n"), ("6\n", "6.0\n")]
+    {
         let text = hint_in(Comparison::default(), answer.as_bytes(), output.as_bytes()).unwrap().text;
         assert!(!text.contains("would accept") && !text.contains("right"), "{text}");
     }

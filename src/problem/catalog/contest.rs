@@ -1,5 +1,6 @@
 //! A contest's problems in one flat folder, where `a_1.in` is a test for `a.cpp` and `b_1.in` is not.
 
+use std::collections::HashSet;
 use std::path::Path;
 
 use crate::problem::{Parts, Task, Test, folder};
@@ -24,23 +25,34 @@ pub fn narrow(problem: &mut Parts, solution: &Path) {
     problem.label = Some(label);
 }
 
-/// The solution's name, or its first word as in `a_brute.py`.
+/// The solution's name, its first word as in `a_brute.py`, or its letter as in `a2.py`.
 fn label_of(problem: &Parts, solution: &Path) -> Option<String> {
     let names = || problem.tests.iter().chain(&problem.unanswered).map(|test| test.name.as_str());
+    let neighbours = folder::list(solution.parent()?).unwrap_or_default();
+    let sources = neighbours.iter().filter(|entry| entry.path.extension() == solution.extension());
+    let stems: Vec<&str> = sources.filter_map(|entry| entry.path.file_stem()?.to_str()).collect();
+    let has_own_solution = |name: &str| stems.iter().any(|stem| is_for(name, stem) && !is_kind_of_test(stem));
+
     let stem = solution.file_stem()?.to_str()?;
     let first_word = stem.split(is_separator).next()?;
-    let label = [stem, first_word].into_iter().find(|label| names().any(|name| is_for(name, label)))?;
-    let others: Vec<&str> = names().filter(|name| !is_for(name, label)).collect();
+    let letter = letter_of(stem);
+    let mut labels = vec![stem, first_word];
+    match letter {
+        // Beside `a.cpp`, `a2.cpp` is a second try, which the test `a2` alone must not clear.
+        Some(letter) if letter != first_word && stems.contains(&letter) => labels.insert(0, letter),
+        letter => labels.extend(letter),
+    }
+    let Some(label) = labels.into_iter().find(|label| names().any(|name| is_for(name, label))) else {
+        // The solution has no tests yet, and those of other problems would only mislead.
+        let letters: HashSet<_> = names().filter_map(letter_of).map(str::to_lowercase).collect();
+        let is_contest = letter.is_some() && letters.len() > 1 && names().any(has_own_solution);
+        return is_contest.then(|| first_word.to_owned());
+    };
 
     // A solution such as `max.py` may be named like a kind of test by chance, so there must be a second sign.
-    let neighbours = folder::list(solution.parent()?).unwrap_or_default();
-    let has_own_solution = |name: &&str| {
-        let sources = neighbours.iter().filter(|entry| entry.path.extension() == solution.extension());
-        let mut stems = sources.filter_map(|entry| entry.path.file_stem()?.to_str());
-        stems.any(|stem| is_for(name, stem) && !is_kind_of_test(stem))
-    };
-    let is_contest = (is_lettered(label) && others.iter().any(|name| is_lettered(name)))
-        || (!is_kind_of_test(label) && others.iter().any(has_own_solution));
+    let others = || names().filter(|name| !is_for(name, label));
+    let is_contest = (letter.is_some() && others().any(|name| letter_of(name).is_some()))
+        || (!is_kind_of_test(label) && others().any(has_own_solution));
     is_contest.then(|| label.to_owned())
 }
 
@@ -56,9 +68,10 @@ fn is_for(test: &str, label: &str) -> bool {
     !label.is_empty() && start.eq_ignore_ascii_case(label) && is_set_apart
 }
 
-/// Whether it starts with a letter that stands alone.
-fn is_lettered(name: &str) -> bool {
-    name.chars().take_while(|letter| letter.is_alphabetic()).count() == 1
+/// The letter that it starts with, if that stands alone.
+fn letter_of(name: &str) -> Option<&str> {
+    let word = name.split(|letter: char| !letter.is_alphabetic()).next()?;
+    (word.chars().count() == 1).then_some(word)
 }
 
 fn is_kind_of_test(word: &str) -> bool {

@@ -80,6 +80,12 @@ fn a_flat_folder_is_split_only_among_several_problems() {
         ("a 1 2", "", "a.py", "1 2 a"),
         ("max_1 random_1", "random.py", "max.py", "max_1 random_1"),
         ("a_1 b_1", "", "sol.py", "a_1 b_1"),
+        ("a_1 b_1", "", "b2.py", "b_1"),
+        ("a1 a2 b1", "a.py", "a2.py", "a1 a2"),
+        ("a1 a2 b1", "a1.py", "a2.py", "a2"),
+        ("a_1 b_1", "a.py", "c.py", ""),
+        ("a b", "", "s.py", "a b"),
+        ("t1 t2", "t.py", "a.py", "t1 t2"),
     ] {
         let tree = Tree::of(sources).pairs(".", tests);
         let catalog = tree.catalog("", Settings::default());

@@ -29,7 +29,7 @@ pub enum Sign {
     Extension,
     /// `in/1.txt`
     Folder,
-    /// `input1.txt`, `x.in.1`
+    /// `input1.txt`, `x.in.1`, `x.in1`
     Word,
     /// `01` or `1.txt`, an input only if it has an answer or its like do; and `01.a`.
     Bare,
@@ -100,7 +100,9 @@ fn read_name(file: &str) -> Option<(String, Option<(FileRole, Sign)>)> {
         if named.is_some() {
             return Some((stem.to_owned(), named));
         }
-        if name == file && !extension.starts_with(|c: char| c.is_ascii_digit()) {
+        let is_numbered = extension.starts_with(|c: char| c.is_ascii_digit())
+            || role_of_word(extension.trim_end_matches(|c: char| c.is_ascii_digit())).is_some();
+        if name == file && !is_numbered {
             return None;
         }
     }

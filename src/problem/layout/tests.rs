@@ -2,7 +2,7 @@
 
 use crate::problem::fixture::{Tree, names};
 
-const LAYOUTS: [(&str, &str, &str); 13] = [
+const LAYOUTS: [(&str, &str, &str); 14] = [
     ("#.in", "#.out", "#"),
     ("#.in", "#.ans", "#"),
     ("#.IN", "#.OUT", "#"),
@@ -14,6 +14,7 @@ const LAYOUTS: [(&str, &str, &str); 13] = [
     ("0#", "0#.a", "0#"),
     ("test#/input.txt", "test#/expected.txt", "test#"),
     ("x.in.#", "x.out.#", "x.#"),
+    ("x.in#", "x.out#", "x#"),
     ("case_#_input.txt", "case_#_expected_output.txt", "case_#"),
     ("#.txt", "#.ans", "#"),
 ];
