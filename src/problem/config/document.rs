@@ -13,6 +13,9 @@ use crate::support::units::Size;
 /// The most that a configuration file may hold.
 pub const SIZE_LIMIT: Size = Size::mib(1);
 
+/// TOML gives a key to the heading above it, so one that is added at the end of a file lands in its last table.
+pub const MOVE_TO_TOP: &str = "if it is not meant for this table, move it above the first [heading]";
+
 pub struct Document {
     path: PathBuf,
     text: String,
@@ -29,13 +32,14 @@ impl Document {
     }
 
     pub fn parse<T: DeserializeOwned>(&self) -> Result<T> {
-        self.convert(self.table()?)
+        self.convert(self.table()?, keys_of::<T>())
     }
 
     /// Reads a file whose top-level keys belong to two structs. Serde's `flatten` would lose the lines of errors.
     pub fn parse_both<A: DeserializeOwned, B: DeserializeOwned>(&self) -> Result<(A, B)> {
         let first_keys = keys_of::<A>();
         let second_keys = keys_of::<B>();
+        let top_keys = [first_keys, second_keys].concat();
         let mut first = DeTable::new();
         let mut second = DeTable::new();
         for (key, value) in self.table()? {
@@ -46,10 +50,10 @@ impl Document {
                 second.insert(key, value);
             } else {
                 let error = self.unknown_key(name, key.span().start);
-                return Err(error.suggest(name, first_keys.iter().chain(second_keys).copied()));
+                return Err(error.suggest(name, top_keys));
             }
         }
-        Ok((self.convert(first)?, self.convert(second)?))
+        Ok((self.convert(first, &top_keys)?, self.convert(second, &top_keys)?))
     }
 
     /// The error for a key at the top of the file that does not belong there, if the file has that key.
@@ -83,7 +87,7 @@ impl Document {
 
     fn table(&self) -> Result<DeTable<'_>> {
         DeTable::parse(&self.text).map(Spanned::into_inner).map_err(|error| {
-            let diagnostic = self.explain(&error);
+            let diagnostic = self.explain(&error, &[]);
             let start = diagnostic.position.map_or(0, |(line, _)| line - 1);
             let help = match self.text.lines().nth(start).unwrap_or_default() {
                 line if line.contains(['“', '”', '„', '‘', '’']) => {
@@ -98,19 +102,24 @@ impl Document {
         })
     }
 
-    fn convert<T: DeserializeOwned>(&self, table: DeTable<'_>) -> Result<T> {
-        T::deserialize(Deserializer::from(Spanned::new(0..0, table))).map_err(|error| self.explain(&error))
+    fn convert<T: DeserializeOwned>(&self, table: DeTable<'_>, top_keys: &[&str]) -> Result<T> {
+        T::deserialize(Deserializer::from(Spanned::new(0..0, table)))
+            .map_err(|error| self.explain(&error, top_keys))
     }
 
     /// Puts serde's messages in our words. In ours, what follows a semicolon is advice.
-    fn explain(&self, error: &toml::de::Error) -> Diagnostic {
+    fn explain(&self, error: &toml::de::Error, top_keys: &[&str]) -> Diagnostic {
         let message = text::escape_line(error.message().trim());
         let mut quoted = message.split('`').skip(1).step_by(2);
         let unknown = [("unknown field", "key"), ("unknown variant", "value")];
         let diagnostic = if let Some((_, kind)) = unknown.iter().find(|(start, _)| message.starts_with(start))
         {
             let word = quoted.next().unwrap_or_default();
-            Diagnostic::new(format!("unknown {kind} `{word}`")).suggest(word, quoted)
+            let mut unknown = Diagnostic::new(format!("unknown {kind} `{word}`")).suggest(word, quoted);
+            if *kind == "key" && top_keys.contains(&word) {
+                unknown.help = unknown.help.map(|choices| format!("{MOVE_TO_TOP}; here, {choices}"));
+            }
+            unknown
         } else if let Some(key) = message.strip_prefix("missing field ") {
             Diagnostic::new(format!("the key {key} is missing")).help("add it to this table")
         } else if let Some((cause, advice)) = message.rsplit_once("; ") {

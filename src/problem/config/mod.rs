@@ -5,6 +5,6 @@ mod settings;
 mod workspace;
 pub mod written;
 
-pub use document::{Document, SIZE_LIMIT, keys_of};
+pub use document::{Document, MOVE_TO_TOP, SIZE_LIMIT, keys_of};
 pub use settings::{CompareMode, Feedback, Prompts, Settings};
 pub use workspace::{FILE_NAME, Workspace, schema};

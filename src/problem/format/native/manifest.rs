@@ -6,7 +6,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use crate::build::Framework;
-use crate::problem::config::{Settings, written};
+use crate::problem::config::{MOVE_TO_TOP, Settings, keys_of, written};
 use crate::problem::{Protocol, Type};
 
 /// A problem of `judge`. Every key is optional.
@@ -24,7 +24,8 @@ pub struct Manifest {
     /// The test plan: calls of generators, such as "gen.py 10 {1..5}", with a test for each expansion of the braces.
     pub generate: Vec<String>,
     /// For `judge verify`: what solutions must earn, by their paths from solutions/.
-    pub expect: BTreeMap<String, Earnings>,
+    #[schemars(with = "BTreeMap<String, Earnings>")]
+    pub expect: BTreeMap<SolutionPath, Earnings>,
     /// A program that judges the output.
     pub checker: Option<Judge>,
     /// A program that talks with the submission.
@@ -79,6 +80,22 @@ pub struct Subtask {
     /// The validator's arguments for its tests, by which it checks the group's constraints.
     #[serde(default)]
     pub validator_args: Vec<String>,
+}
+
+/// A key of `[expect]`.
+#[derive(Deserialize, PartialEq, Eq, PartialOrd, Ord)]
+#[serde(try_from = "String")]
+pub struct SolutionPath(pub String);
+
+impl TryFrom<String> for SolutionPath {
+    type Error = String;
+
+    fn try_from(key: String) -> Result<Self, String> {
+        if [keys_of::<Manifest>(), keys_of::<Settings>()].concat().contains(&key.as_str()) {
+            return Err(format!("`{key}` is not a solution; {MOVE_TO_TOP}"));
+        }
+        Ok(Self(key))
+    }
 }
 
 /// A score, or the names of the groups that pass.

@@ -1,6 +1,6 @@
 //! The solutions that the author filed, with what their folders and `[expect]` promise.
 
-use super::manifest::{Earnings, Manifest};
+use super::manifest::{Earnings, Manifest, SolutionPath};
 use crate::problem::config::Document;
 use crate::problem::format::{filed_solutions, unknown_label};
 use crate::problem::{ExpectedVerdict, JurySolution, Parts};
@@ -11,7 +11,7 @@ pub fn read(problem: &mut Parts, manifest: &Manifest, file: &Document) -> Result
     for solution in &mut filed {
         solution.promises.extend(ExpectedVerdict::of_label(&solution.label));
     }
-    for (key, earnings) in &manifest.expect {
+    for (SolutionPath(key), earnings) in &manifest.expect {
         let locate = |error| file.locate(error, &["expect", key]);
         let name = key.trim_start_matches("solutions/").trim_end_matches('/');
         let Some(index) = filed.iter().position(|solution| solution.name == name) else {
