@@ -75,20 +75,25 @@ impl Generate {
                 Change::Wrote(path) => announce("Wrote", path)?,
                 Change::Removed(path) => announce("Removed", path)?,
                 Change::Refused(error) => status = output::error(&error),
+                Change::Kept(warning) => output::warn(&warning),
             }
             Ok(())
         };
-        plan.prune(&mut observe)?;
-        if plan.needs_programs() || !unanswered.is_empty() || !calls.is_empty() {
+        let was_stale = plan.needs_programs();
+        let mut additions = 0;
+        if was_stale || !unanswered.is_empty() || !calls.is_empty() {
             let generator = problem.generator.clone().filter(|_| !calls.is_empty());
             let problem = problem.for_new_tests(TestMakers { generator, ..problem.test_makers() });
             let prepared = PreparedProblem::new(engine, &problem)?;
             let tools = Tools::new(&prepared)?;
             plan.rebuild(&tools, &mut observe)?;
-            changes += write_answers(&tools, &unanswered)? + add_tests(&tools, &calls, &mut writer)?;
+            additions = write_answers(&tools, &unanswered)? + add_tests(&tools, &calls, &mut writer)?;
         }
-        if changes == 0 {
+        // This comes last, so that a slip in the plan costs no test.
+        plan.prune(&mut observe)?;
+        if changes + additions == 0 {
             let reason = match problem.generator {
+                _ if was_stale => "the stale tests came out the same, as .generated.json now records",
                 _ if has_plan => "the planned tests are current",
                 Some(_) => "no new test to generate",
                 None => "no generator",

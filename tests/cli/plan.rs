@@ -41,14 +41,14 @@ fn exactly_what_is_stale_is_rebuilt() {
         .says("its generator has changed");
     assert_eq!(generate(&place), "Wrote large/big-n-50.in");
     assert_eq!(place.read("tests/secret/large/plan-big-n-50.out"), "1010\n");
-    assert!(generate(place.file("gen.sh", "echo $1 # as before")).starts_with("Nothing to write"));
+    assert!(generate(place.file("gen.sh", "echo $1 # as before")).contains("came out the same"));
 
     place.file("solutions/accepted/a.sh", "read n; echo $((n == 1 ? 0 : 2 * n))");
     place.judge("generate --check").exits(1).says("plan-gen-1.out: the reference");
     assert_eq!(generate(&place), "Wrote small/gen-1.out");
 
     place.file("problem.toml", GROUPS.replace("{1..2}", "{2..3}"));
-    assert_eq!(generate(&place), "Removed small/gen-1.in, Removed small/gen-1.out, Wrote small/gen-3.in");
+    assert_eq!(generate(&place), "Wrote small/gen-3.in, Removed small/gen-1.in, Removed small/gen-1.out");
     std::fs::remove_file(place.path(".generated.json")).unwrap();
     assert!(generate(&place).starts_with("Nothing to write"));
     place.judge("generate --count 1").exits(0).says("generated-1-100.in");
@@ -68,7 +68,7 @@ fn what_was_written_by_hand_is_never_touched() {
     assert!(!place.path(&format!("{first}.out")).exists());
 
     place.file(&format!("{second}.out"), "mine").judge("generate --check").exits(1).says("edited by hand");
-    place.file("problem.toml", GROUPS.replace("{1..2}", "3")).judge("generate").exits(0);
+    place.file("problem.toml", GROUPS.replace("{1..2}", "3")).judge("generate").exits(0).says("so it stays");
     assert_eq!([".in", ".out"].map(|end| place.read(&format!("{second}{end}"))), ["2\n", "mine"]);
     assert_eq!(place.read(&format!("{first}.out")), "14\n");
     place.judge("generate --check").exits(0);
@@ -77,7 +77,9 @@ fn what_was_written_by_hand_is_never_touched() {
 #[test]
 fn a_faulty_plan_names_the_call() {
     let place = planned();
+    generate(&place);
     for (call, cause) in [
+        ("bash gen.sh 1", "leave out `bash`"),
         ("gen.sh 10", "too large"),
         ("gen.sh 10", "the call was `gen.sh 10`"),
         ("gem.sh 1", "did you mean `gen.sh`?"),
@@ -92,8 +94,9 @@ fn a_faulty_plan_names_the_call() {
             .exits(2)
             .says(cause);
     }
-    place.file("problem.toml", GROUPS.replace("{1..2}", "{1,-1}"));
-    assert_eq!(generate(&place).matches("small/gen-1").count(), 2);
+    assert_eq!(place.read("tests/secret/small/plan-gen-2.in"), "2\n");
+    place.file("problem.toml", GROUPS.replace("{1..2}", "{3,-3}"));
+    assert_eq!(generate(&place).matches("small/gen-3").count(), 2);
     place.file("../q", "10\n").judge("add small/x --input ../q").exits(2).says("too large");
     place.judge("add large/x --input ../q").exits(0);
 }

@@ -39,6 +39,8 @@ pub enum Change<'a> {
     Removed(&'a Path),
     /// A test could not be made without losing somebody's work.
     Refused(Diagnostic),
+    /// A test has left the plan, and stays since it is somebody's work.
+    Kept(Diagnostic),
 }
 
 /// A file as the plan makes it.
@@ -115,7 +117,10 @@ impl<'a> Plan<'a> {
         }
         let mut edited = HashSet::new();
         for path in &self.leftovers {
-            edited.extend(self.record.is_by_hand(path)?.then(|| path.with_extension("")));
+            if self.record.is_by_hand(path)? && edited.insert(path.with_extension("")) {
+                let warning = Diagnostic::new("this test has left the plan, but it was edited, so it stays");
+                observe(Change::Kept(warning.at(path).help("remove it, or give it a name of your own")))?;
+            }
         }
         for path in std::mem::take(&mut self.leftovers) {
             if !edited.contains(&path.with_extension("")) {
@@ -187,7 +192,8 @@ impl<'a> Plan<'a> {
                 let error =
                     Diagnostic::new("this is not as it was generated, so it is not replaced").at(path);
                 return observe(Change::Refused(
-                    error.help("remove it; or, to keep it, give the test another name"),
+                    error
+                        .help("remove the test's input and answer; or, to keep them, give both another name"),
                 ));
             }
             changed.push((*path, bytes));

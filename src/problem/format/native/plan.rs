@@ -5,6 +5,7 @@ use std::path::{Component, Path};
 
 use super::manifest::Manifest;
 use super::{Reader, braces};
+use crate::build::language::Source;
 use crate::problem::folder::MAX_TESTS;
 use crate::problem::{Parts, PlannedTest, layout};
 use crate::support::diagnostic::{Diagnostic, Result};
@@ -84,7 +85,7 @@ impl Planner<'_> {
             let name = self.name(folder, &words)?;
             self.tests.push(PlannedTest {
                 call: call.trim().to_owned(),
-                generator: self.reader.program(&words[0], "generator")?,
+                generator: self.generator(&words)?,
                 arguments: words[1..].to_vec(),
                 input: self.base.join(format!("{name}.in")),
                 answer: self.base.join(format!("{name}.out")),
@@ -92,6 +93,20 @@ impl Planner<'_> {
             });
         }
         Ok(())
+    }
+
+    fn generator(&self, words: &[String]) -> Result<Source> {
+        self.reader.program(&words[0], "generator").map_err(|error| {
+            let is_command = Path::new(&words[0]).extension().is_none();
+            let source = words.iter().position(|word| self.reader.root.join(word).is_file());
+            match source.filter(|_| is_command) {
+                Some(index) => error.help(format!(
+                    "leave out `{}`: a call starts with the generator's source",
+                    words[..index].join(" ")
+                )),
+                None => error,
+            }
+        })
     }
 
     /// A test is named after its call, so it keeps its name when other lines come and go.
