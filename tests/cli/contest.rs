@@ -14,6 +14,12 @@ fn round_trip(place: &Place, kind: &str) -> Vec<String> {
     found["results"].as_array().unwrap().iter().map(line).collect()
 }
 
+/// Unpacks `p.zip` into `package`.
+fn unpack(place: &Place) {
+    let file = std::fs::File::open(place.path("p.zip")).unwrap();
+    zip::ZipArchive::new(file).unwrap().extract(place.path("package")).unwrap();
+}
+
 /// A problem in which the answer is the input.
 fn echo(manifest: &str, tests: &[(&str, &str)]) -> Place {
     let place = Place::new();
@@ -45,9 +51,11 @@ fn groups_keep_their_rules_requirements_and_constraints() {
             ["accepted/all.sh 100.0", "partially_accepted/no_2.sh 20.0", "run_time_error/crash.sh 0.0"];
         assert_eq!(round_trip(&place, kind), expected);
     }
+    unpack(&place);
+    place.file("package/data/secret/1-small/3-11.in", "4\n");
+    place.judge("verify -p package").exits(1).says("secret/1-small/3-11 is not a valid input");
     place.file("p/tests/small/11.in", "4\n").file("p/tests/small/11.out", "4\n");
-    place.judge("export -p p --to icpc --out p.zip").exits(0);
-    place.judge("verify -p p.zip").exits(1).says("secret/1-small/3-11 is not a valid input");
+    place.judge("export -p p --to icpc --out p.zip").exits(2).says("small/11 is not a valid input");
 }
 
 #[test]
@@ -92,16 +100,37 @@ fn a_method_gets_its_driver_and_a_bundled_validator_its_twin() {
         let function = "function = {class = 'A', method = 'f', parameters = ['string'], returns = 'int'}";
         place.file("p/problem.toml", format!("validator = 'builtin:{name}'\n{function}"));
         place.file("p/solutions/accepted/a.py", "class A:\n    def f(self, line): return 1");
-        for (number, input) in inputs.iter().enumerate() {
-            place.file(&format!("p/{number}.in"), input).file(&format!("p/{number}.out"), "1");
-        }
+        place.file("p/0.in", inputs[0]).file("p/0.out", "1");
         place.judge("export -p p --to icpc --out p.zip").exits(0).says("whole programs");
-        for problem in ["p", "p.zip"] {
+        unpack(&place);
+        for (number, input) in inputs.iter().enumerate().skip(1) {
+            for test in [format!("p/{number}"), format!("package/data/secret/more-{number}")] {
+                place.file(&format!("{test}.in"), format!("{input}\n")).file(&format!("{test}.ans"), "1\n");
+            }
+        }
+        for problem in ["p", "package"] {
             let found = place.judge(&format!("verify -p {problem} --format json")).exits(1).json();
             assert_eq!(found["problems"][0]["valid_inputs"], 1, "{found:#}");
             assert_verdict(&found["results"][0], "AC");
         }
     }
+}
+
+#[test]
+fn a_statement_keeps_its_images_or_names_those_that_it_loses() {
+    needs!("unix");
+    let place = echo("", &[("1", "1\n")]);
+    let links = ["./a.png", "img/b%20c.png", "<img/b c.png> 'title'", "gone.png", "../outside.png"];
+    place.file("p/statement.md", links.map(|link| format!("![]({link})")).join(" "));
+    place.file("p/a.png", "a").file("p/img/b c.png", "b").file("outside.png", "c");
+    place.judge("export -p p --to icpc --out p.zip").exits(0).says("`gone.png`").says("`../outside.png`");
+    unpack(&place);
+    assert_eq!(
+        place.read("package/statement/problem.en.md"),
+        "![](1-a.png) ![](2-b_c.png) ![](3-b_c.png 'title') ![](gone.png) ![](../outside.png)"
+    );
+    assert_eq!(place.read("package/statement/1-a.png"), "a");
+    assert_eq!(place.read("package/statement/2-b_c.png"), "b");
 }
 
 #[test]

@@ -101,6 +101,8 @@ fn a_judge_that_takes_garbage_is_a_warning() {
         ("checker", "exit 0", "the checker accepts garbage"),
         ("checker", "exit 3", "the checker fails on garbage"),
         ("interactor", "exit 0", "the interactor accepts garbage"),
+        ("checker", r"LC_ALL=C grep -q $'\x80' $2 && exit 3; exit 1", "(bytes that are not UTF-8)"),
+        ("interactor", r"LC_ALL=C grep -q $'\x80' && exit 3; exit 1", "(bytes that are not UTF-8)"),
     ] {
         let place = Place::with_test("1\n", "1\n");
         place.file("problem.toml", format!("{role}.source = 'judge.sh'")).file("judge.sh", script);
@@ -167,6 +169,11 @@ fn groups_have_constraints_expected_scores_and_columns() {
     manifest("'partial/low.sh' = 30").judge("verify").exits(2).says("problem.toml:5:");
     manifest("").file("tests/invalid/fine.in", "6\n").judge("verify").exits(1).says("accepts invalid/fine");
     test("small/2", "6\n").judge("verify").exits(1).says("small/2 is not a valid input under `5`");
+
+    place.file("problem.toml", "group = [{name = 'small', points = 30, validator_args = ['5']}]");
+    place.judge("verify -t sample").exits(1).says("no validator to reject the invalid inputs");
+    std::fs::remove_dir_all(place.path("tests/invalid")).unwrap();
+    place.judge("verify -t sample").exits(1).says("no validator to take the groups'");
 }
 
 #[test]

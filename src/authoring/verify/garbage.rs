@@ -10,10 +10,11 @@ use crate::support::file::memory_file_with;
 use crate::support::text;
 use crate::support::units::Size;
 
-const GARBAGE: [(&str, &str); 3] = [
-    ("empty output", ""),
-    ("random characters", "q7#z &k!~ ]w{\n"),
-    ("a huge negative number", "-918273645546372819918273645\n"),
+const GARBAGE: [(&str, &[u8]); 4] = [
+    ("empty output", b""),
+    ("random characters", b"q7#z &k!~ ]w{\n"),
+    ("a huge negative number", b"-918273645546372819918273645\n"),
+    ("bytes that are not UTF-8", b"\x80\xfe\xc3\n"),
 ];
 
 /// How many tests it is tried on.
@@ -30,12 +31,12 @@ impl Verifier<'_> {
                 text::read(answer.path(), Size::kib(1)).is_ok_and(|it| it.trim().is_empty())
             })
         };
-        let faults = prepared.engine.each(&GARBAGE, |(what, text)| {
+        let faults = prepared.engine.each(&GARBAGE, |(what, bytes)| {
             let pairs = self.tests.iter().filter(|&&index| problem.tests[index].is_pair());
             let spread = pairs.step_by(self.tests.len().div_ceil(TESTS));
-            spread.filter(|&&index| !(text.is_empty() && is_blank(index))).find_map(|&index| {
+            spread.filter(|&&index| !(bytes.is_empty() && is_blank(index))).find_map(|&index| {
                 let name = &problem.tests[index].name;
-                match is_accepted(prepared, index, text) {
+                match is_accepted(prepared, index, bytes) {
                     Ok(accepted) => accepted.then(|| format!("accepts garbage ({what}) on {name}")),
                     Err(error) => Some(format!("fails on garbage ({what}) on {name}: {}", error.message)),
                 }
@@ -49,14 +50,15 @@ impl Verifier<'_> {
     }
 }
 
-fn is_accepted(prepared: &PreparedProblem, index: usize, text: &str) -> Result<bool> {
+fn is_accepted(prepared: &PreparedProblem, index: usize, bytes: &[u8]) -> Result<bool> {
     let cancel = &prepared.engine.interrupt;
     if prepared.problem.task.has_plain_output() {
-        let output = memory_file_with(text.as_bytes())?;
+        let output = memory_file_with(bytes)?;
         return Ok(prepared.rejection(prepared.run(&Default::default(), index, cancel), &output)?.is_none());
     }
     // It takes a program to hold up one end of a dialogue, or to be run again.
-    let printer = Source::Command(["printf", "%s", text].map(String::from).to_vec());
+    let escapes: Vec<String> = bytes.iter().map(|byte| format!("\\0{byte:03o}")).collect();
+    let printer = Source::Command(["printf", "%b", &escapes.concat()].map(String::from).to_vec());
     let result = prepared.judge(prepared.run(&prepared.tool(&printer, "printer of garbage")?, index, cancel));
     match result.verdict {
         Verdict::Je => Err(Diagnostic::new(result.message.unwrap_or_default())),

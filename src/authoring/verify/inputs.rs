@@ -22,6 +22,9 @@ impl Verifier<'_> {
     }
 
     pub(super) fn validate(&self, prepared: &PreparedProblem, found: &mut Verification) {
+        if let Some(fault) = self.constraints_with_no_validator() {
+            found.note(Severity::Unsound, fault);
+        }
         let mut validators = Vec::new();
         for (index, source) in self.problem.validators.iter().enumerate() {
             match prepared.tool(source, "validator") {
@@ -58,6 +61,23 @@ impl Verifier<'_> {
         if let Some(severity) = severities.into_iter().max() {
             found.note(severity, Diagnostic::new(format!("nor does the validator pass {}", some_of(&names))));
         }
+    }
+
+    /// A package is let off, as its validators may be of a kind that is not run here.
+    fn constraints_with_no_validator(&self) -> Option<Diagnostic> {
+        let problem = self.problem;
+        if !problem.is_native || !problem.validators.is_empty() {
+            return None;
+        }
+        let duty = if !problem.invalid_inputs.is_empty() {
+            "reject the invalid inputs"
+        } else if problem.constraints.iter().any(|group| !group.validator_args.is_empty()) {
+            "take the groups' `validator_args`"
+        } else {
+            return None;
+        };
+        let fault = Diagnostic::new(format!("there is no validator to {duty}"));
+        Some(fault.at(&problem.root).help("set `validator` in problem.toml"))
     }
 
     /// They are passed on byte for byte, since a line end may be just what is wrong with one.

@@ -6,7 +6,7 @@ mod labels;
 pub mod record;
 mod timing;
 
-use crate::authoring::verify::record::{Section, Severity, Verification};
+use crate::authoring::verify::record::{Finding, Section, Severity, Verification};
 use crate::engine::{Engine, Event, PreparedProblem, Submission};
 use crate::problem::{JurySolution, Problem};
 use crate::support::diagnostic::{Diagnostic, Result};
@@ -115,6 +115,14 @@ impl<'a> Verifier<'a> {
     fn uses_every_test(&self) -> bool {
         self.tests.len() == self.problem.tests.len()
     }
+}
+
+/// What the validators alone find.
+pub fn validate_inputs(prepared: &PreparedProblem) -> Vec<Finding> {
+    let every_test = Vec::from_iter(0..prepared.problem.tests.len());
+    let mut found = Verification::default();
+    Verifier::new(prepared.problem, every_test, false).validate(prepared, &mut found);
+    found.findings
 }
 
 /// The first few, and how many more there are.

@@ -9,10 +9,14 @@ mod validators;
 
 use super::Package;
 use crate::authoring::plan::Plan;
+use crate::authoring::verify::record::{Finding, Severity};
+use crate::authoring::verify::validate_inputs;
 use crate::engine::{Engine, PreparedProblem};
 use crate::problem::{JurySolution, Problem, Rule};
 use crate::support::archive::ZipMember;
 use crate::support::diagnostic::{Diagnostic, Result};
+
+const ONLY_SOUND: &str = "only a sound problem is exported; see `judge verify`";
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum System {
@@ -27,6 +31,7 @@ pub fn package(engine: &Engine, problem: &Problem, system: System) -> Result<Pac
     Plan::survey(engine, problem)?.staleness().map_or(Ok(()), Err)?;
     let prepared = PreparedProblem::new(engine, problem)?;
     let mut export = Export { prepared: &prepared, problem, terms, package: Package::default() };
+    export.check_inputs()?;
     let shared_flags = export.add_data()?;
     export.add_manifest(&shared_flags);
     export.add_validators()?;
@@ -74,6 +79,18 @@ struct Export<'a> {
 }
 
 impl Export<'_> {
+    fn check_inputs(&mut self) -> Result<()> {
+        for Finding { severity, diagnostic } in validate_inputs(self.prepared) {
+            match severity {
+                Severity::Unsound => return Err(diagnostic.help(ONLY_SOUND)),
+                Severity::Unchecked => self.warn(diagnostic),
+                // These are about line ends, which are mended in the package.
+                Severity::Warning => {}
+            }
+        }
+        Ok(())
+    }
+
     fn add_text(&mut self, name: impl Into<String>, text: impl Into<Vec<u8>>) {
         self.package.add(ZipMember::bytes(name, text));
     }

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use super::{Export, legal_name, quoted};
+use super::{Export, ONLY_SOUND, legal_name, quoted};
 use crate::authoring::export::joined;
 use crate::build::Portable;
 use crate::build::language::{Files, Source};
@@ -78,8 +78,7 @@ impl Export<'_> {
             return Ok(own);
         }
         if let Err(amiss) = solution.meets(self.problem, judgement) {
-            return Err(about(format!("{name}: {amiss}"))
-                .help("only a sound problem is exported; see `judge verify`"));
+            return Err(about(format!("{name}: {amiss}")).help(ONLY_SOUND));
         }
         let label = self.earned_label(solution, judgement);
         match label {
