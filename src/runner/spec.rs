@@ -107,6 +107,7 @@ impl RunSpec {
     }
 
     /// The size that any one file may reach, standard output included.
+    #[cfg(unix)]
     pub fn largest_file(&self) -> Size {
         self.limits.output.max(self.folder)
     }
@@ -115,6 +116,7 @@ impl RunSpec {
 /// A run, with what the program sees and what its working folder holds at the start.
 pub struct Invocation<'a> {
     pub spec: RunSpec,
+    #[cfg_attr(not(target_os = "linux"), expect(dead_code, reason = "only Linux enforces a view"))]
     pub view: Arc<View>,
     /// Each with its name in the working folder. A later one replaces an earlier one of the same name.
     pub files: Vec<(PathBuf, Content<'a>)>,

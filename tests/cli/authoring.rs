@@ -62,6 +62,7 @@ fn new_refuses_what_it_cannot_do() {
 
 #[test]
 fn add_takes_an_answer_from_the_reference_or_a_file() {
+    needs!("unix");
     let place = doubling();
     add(&place, "21\n", "").exits(0).says("tests/secret/2.in");
     assert_eq!(place.read("tests/secret/2.out"), "42\n");
@@ -77,6 +78,7 @@ fn add_takes_an_answer_from_the_reference_or_a_file() {
 
 #[test]
 fn add_writes_nothing_that_is_invalid_or_in_the_way() {
+    needs!("unix");
     let place = doubling();
     add(&place, "5000\n", "").exits(2).says("too large");
     add(&place, "5000\n", "--answer gen.sh").exits(2).says("too large");
@@ -89,6 +91,7 @@ fn add_writes_nothing_that_is_invalid_or_in_the_way() {
 
 #[test]
 fn generate_writes_only_what_is_missing() {
+    needs!("unix");
     let place = doubling();
     place.file("tests/secret/2.in", "8\n").file("tests/secret/1.out", "mine");
     place.judge("generate --count 2").exits(0);
@@ -114,6 +117,7 @@ fn a_test_that_even_the_reference_fails_is_not_added() {
 
 #[test]
 fn a_test_is_not_added_beside_several_problems() {
+    needs!("unix");
     let place = Place::new();
     for name in ["a/1.in", "a/1.out", "b/1.in", "b/1.out", "text"] {
         place.file(name, "1\n");

@@ -13,6 +13,7 @@ fn checked_by(name: &str, checker: &str) -> Place {
 
 #[test]
 fn a_checker_that_crashes_gives_no_score_in_any_language() {
+    needs!("unix");
     for (language, name, checker) in [
         ("shell", "check.sh", "set -eu\necho \"$misspelt\"\n"),
         ("shell", "check.sh", "dif \"$2\" \"$3\" || exit 1\n"),
@@ -30,6 +31,7 @@ fn a_checker_that_crashes_gives_no_score_in_any_language() {
 
 #[test]
 fn an_output_that_a_checker_quotes_neither_scores_nor_escapes_its_zero() {
+    needs!("unix");
     let place = checked_by("check.sh", "cmp -s \"$2\" \"$3\" || { cat \"$2\" >&2; exit 1; }");
     for printed in [
         "partially correct (100)",
@@ -65,6 +67,7 @@ fn a_time_limit_is_derived_only_from_accepted_runs() {
 
 #[test]
 fn an_input_too_large_for_memory_reaches_the_program_and_the_checker_whole() {
+    needs!("unix");
     let place = checked_by("check.sh", "[ \"$(head -c 4 \"$1\")\" = AAAA ] && cmp \"$2\" \"$3\"");
     let size = 65 << 20;
     place.file("1.in", vec![b'A'; size]).file("1.out", format!("{size}\n"));

@@ -60,7 +60,7 @@ fn python_speaks_utf8_whatever_the_users_locale() {
 
 #[test]
 fn a_virtual_environment_and_a_shim_lead_to_their_python() {
-    needs!("python");
+    needs!("python", "unix");
     let place = Place::with_test("", "1\n");
     Ran::of(place.program("python3").args(["-m", "venv", "--without-pip", "my env"])).exits(0);
     let library = place.path("my env/lib").read_dir().unwrap().next().unwrap().unwrap().path();
@@ -84,7 +84,7 @@ fn a_missing_toolchain_is_no_compile_error() {
     place.file("a.cpp", "int main() {}");
     let ran = Ran::of(place.command("run a.cpp --format json").env("PATH", "/nowhere"))
         .exits(2)
-        .says("apt install g++");
+        .says(if cfg!(target_os = "linux") { "apt install g++" } else { "install" });
     assert_eq!(ran.verdicts(), ["JE"]);
 }
 
@@ -123,7 +123,7 @@ fn compiling_has_limits() {
 
 #[test]
 fn a_build_is_reused_until_anything_that_affects_it_changes() {
-    needs!("c");
+    needs!("c", "unix");
     let place = Place::with_test("", "1\n");
     place
         .file("a.c", "#include <stdio.h>\n#include \"lib/a.h\"\nint main() { printf(\"%d\", ONE * TIMES); }");
@@ -165,6 +165,7 @@ fn concurrent_runs_share_the_cache_and_a_damaged_build_is_made_again() {
 
 #[test]
 fn the_cache_has_a_cap_and_can_be_emptied() {
+    needs!("unix");
     let place = Place::with_test("", "");
     languages(&place, "cache_limit = '3MiB'");
     std::fs::create_dir(place.cache()).and_then(|()| std::fs::write(place.cache().join("mine"), "")).unwrap();
@@ -178,6 +179,7 @@ fn the_cache_has_a_cap_and_can_be_emptied() {
 
 #[test]
 fn a_cache_that_cannot_be_written_is_only_a_warning() {
+    needs!("unix");
     let place = Place::with_test("", "");
     Ran::of(place.command("run -c true").env("JUDGE_CACHE_DIR", "/proc/closed"))
         .exits(0)
@@ -225,6 +227,7 @@ fn static_linking_changes_nothing() {
 
 #[test]
 fn a_build_that_is_damaged_but_keeps_its_size_is_made_again() {
+    needs!("unix");
     let place = Place::with_test("", "1\n");
     assert_verdict(&place.solve("a.sh", "echo 1", ""), "AC");
     std::fs::write(builds(&place)[0].join("a.sh"), "echo 2").unwrap();
@@ -302,6 +305,7 @@ fn a_compile_error_starts_at_the_first_error_and_fits() {
 
 #[test]
 fn a_program_named_like_a_toolchain_is_never_run_outside_the_sandbox() {
+    needs!("unix");
     let place = Place::with_test("", "1\n");
     let witness = place.path("../escaped");
     for name in ["./go", "./python3", "kit/bin/node"] {

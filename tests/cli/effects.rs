@@ -53,7 +53,7 @@ fn cat() -> Place {
 
 #[test]
 fn a_command_line_gets_the_files_that_it_names_and_never_an_answer() {
-    needs!("c");
+    needs!("c", "unix");
     let place = cat();
     let ran = place.file("right.c", CAT).judge("run -p cat right.c --format json").exits(0);
     assert_eq!((messages(&ran.first()), ran.stderr.as_str()), (vec!["AC".to_owned(); 5], ""));
@@ -74,6 +74,7 @@ fn a_command_line_gets_the_files_that_it_names_and_never_an_answer() {
 
 #[test]
 fn a_command_line_starts_a_script_too_and_a_crash_in_it_is_a_crash() {
+    needs!("unix");
     let place = cat();
     assert_verdict(&place.solve("it's.sh", "cat \"$@\"", "-p cat -t 1 -t 2"), "AC");
     assert_verdict(&place.solve("stdin.sh", "cat", "-p cat -t 1"), "WA");
@@ -83,6 +84,7 @@ fn a_command_line_starts_a_script_too_and_a_crash_in_it_is_a_crash() {
 
 #[test]
 fn the_problem_can_expect_an_exit_code_or_take_any() {
+    needs!("unix");
     let place = Place::with_test("", "5\n");
     for (setting, source, verdict) in [
         ("", "echo 5; exit 3", "RE"),
@@ -98,6 +100,7 @@ fn the_problem_can_expect_an_exit_code_or_take_any() {
 
 #[test]
 fn standard_error_is_compared_only_when_asked_and_otherwise_warned_of() {
+    needs!("unix");
     let place = Place::with_test("", "");
     place.file("1.err", "oops\n").file("a.sh", "true").file("build.err", "a log");
     place.judge("run a.sh").exits(0).says("standard error is not compared with this file (1 in all)");
@@ -111,6 +114,7 @@ fn standard_error_is_compared_only_when_asked_and_otherwise_warned_of() {
 
 #[test]
 fn files_must_be_written_and_handing_them_in_earns_nothing() {
+    needs!("unix");
     let place = Place::new();
     place
         .file("p/1.args", "out/sum.txt")
@@ -125,6 +129,7 @@ fn files_must_be_written_and_handing_them_in_earns_nothing() {
 
 #[test]
 fn a_test_of_arguments_needs_no_input() {
+    needs!("unix");
     let place = Place::new();
     place.file("1.args", "a").file("1.out", "a\n").file("2.args", "b").file("2.out", "b\n");
     assert_eq!(verdicts(&place.solve("a.sh", "echo a", "")["tests"]), ["AC", "WA"]);
@@ -132,6 +137,7 @@ fn a_test_of_arguments_needs_no_input() {
 
 #[test]
 fn what_cannot_work_is_an_error_that_names_the_file() {
+    needs!("unix");
     for (name, content, cause) in [
         ("tests/1.rc", "one", "this is not an exit code"),
         ("tests/1.run", "./cat 'open", "this is not a command line"),

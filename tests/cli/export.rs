@@ -46,6 +46,7 @@ fn echo() -> Place {
 
 #[test]
 fn a_kit_holds_nothing_secret_and_judges_as_the_problem_does() {
+    needs!("unix");
     let place = echo();
     place.judge("export -p echo --to students --out kit.zip").exits(0);
     let all = everything_in(&place, "kit.zip");
@@ -70,6 +71,7 @@ fn a_kit_of_unit_tests_needs_no_reference() {
 
 #[test]
 fn what_cannot_be_exported_is_refused() {
+    needs!("unix");
     let place = echo();
     place.judge("export -p echo --to students --out judge.toml").exits(2).says(".zip");
     std::fs::remove_dir_all(place.path("problems/echo/tests/sample")).unwrap();

@@ -26,6 +26,7 @@ fn verdict(answer: &str, output: &str, flags: &str) -> String {
 
 #[test]
 fn a_test_in_any_form_passes_a_program_that_reads_lines() {
+    needs!("unix");
     let place = Place::new();
     for (index, (input, answer)) in forms("a\né\n").into_iter().zip(forms("<a>\n<é>\n")).enumerate() {
         place.file(&format!("{index}.in"), input).file(&format!("{index}.out"), answer);
@@ -42,6 +43,7 @@ fn a_test_in_any_form_passes_a_program_that_reads_lines() {
 
 #[test]
 fn binary_and_exact_turn_all_mending_off() {
+    needs!("unix");
     let place = Place::with_test(utf16("9\r\n"), "8\n");
     place.judge("run -c 'wc -c'").exits(1);
     place.judge("run -c 'wc -c' --compare exact").exits(0);
@@ -66,6 +68,7 @@ fn a_source_in_any_form_is_the_same_program() {
 
 #[test]
 fn settings_in_any_form_hold() {
+    needs!("unix");
     let place = Place::with_test("1.04\n", "1\n");
     for form in forms("title = 'Größe'\ntolerance = '0,05'\n") {
         place.file("problem.toml", form).judge("run -c cat").exits(0);
@@ -74,6 +77,7 @@ fn settings_in_any_form_hold() {
 
 #[test]
 fn the_comparison_follows_its_flags() {
+    needs!("unix");
     assert_eq!(verdict("12 34\n", "1234\n", "--compare tokens"), "WA");
     assert_eq!(
         [verdict("1 2\n", "1\n2\n", ""), verdict("1 2\n", "1\n2\n", "--compare tokens")],
@@ -94,6 +98,7 @@ fn the_comparison_follows_its_flags() {
 
 #[test]
 fn output_that_is_not_utf8_is_shown_escaped() {
+    needs!("unix");
     assert_fails(&Place::with_test("", "H\n").solve("a.sh", r"printf '\310'", ""), "WA", r"\xC8");
 }
 
@@ -116,6 +121,7 @@ fn paths_may_have_spaces_any_script_and_a_leading_dash() {
 
 #[test]
 fn each_layout_is_judged_as_a_folder_and_as_a_zip() {
+    needs!("unix");
     use std::io::Write;
     for pair in [
         ["1.in", "1.ans"],
@@ -148,6 +154,7 @@ fn each_layout_is_judged_as_a_folder_and_as_a_zip() {
 
 #[test]
 fn what_is_past_a_stated_limit_is_refused_in_little_memory() {
+    needs!("unix");
     let place = Place::with_test("", "");
     let capped = |arguments: &str| {
         Ran::of(place.program("sh").args([

@@ -24,6 +24,7 @@ fn with_inputs(inputs: &[&str]) -> Place {
 
 #[test]
 fn a_wrong_output_gets_the_hint_that_it_proves() {
+    needs!("unix");
     let cases = [
         ("extra-text", "3\n", "Enter two numbers: 3\n", "Enter two numbers: 4\n"),
         ("spacing", "1 2 3\n", "1\n2\n3\n", "1\n2\n4\n"),
@@ -129,7 +130,7 @@ fn a_large_heap_is_no_stack_overflow() {
 
 #[test]
 fn a_missing_flush_is_told_from_a_sleep() {
-    needs!("python");
+    needs!("python", "unix");
     let place = with_inputs(&["1"]);
     place.file("problem.toml", "wall_limit = '1500ms'\ntime_limit = 1\n[interactor]\nsource = 'ask.sh'");
     place.file("ask.sh", "read question; echo 1");

@@ -38,6 +38,7 @@ fn every_example_is_sound_and_draws_no_warning() {
 
 #[test]
 fn a_checker_gives_its_message_and_its_partial_score() {
+    needs!("unix");
     for (protocol, script, message) in [
         ("testlib", "echo 'points 0.25 near' >&2; exit 7", "points 0.25 near"),
         ("icpc", "echo 0.25 > $3/score_multiplier.txt; echo near > $3/judgemessage.txt; exit 42", "near"),
@@ -51,6 +52,7 @@ fn a_checker_gives_its_message_and_its_partial_score() {
 
 #[test]
 fn a_checker_that_fails_is_a_judge_error_with_its_stderr() {
+    needs!("unix");
     for (protocol, end) in [
         ("testlib", "exit 3"),
         ("testlib", "kill -ABRT $$"),
@@ -68,6 +70,7 @@ fn a_checker_that_fails_is_a_judge_error_with_its_stderr() {
 
 #[test]
 fn blame_goes_to_the_side_that_failed_first_on_every_repeat() {
+    needs!("unix");
     let place = judged_by("interactor", "testlib", "echo 5; read -r reply; [ \"$reply\" = 5 ] && echo right");
     (2..=12).for_each(|test| _ = place.file(&format!("{test}.in"), "5\n"));
     for (source, verdict) in [
@@ -91,6 +94,7 @@ fn blame_goes_to_the_side_that_failed_first_on_every_repeat() {
 
 #[test]
 fn an_interactor_that_crashes_or_hangs_is_a_judge_error() {
+    needs!("unix");
     for end in ["kill -SEGV $$", "read n; exit 3", "sleep 60"] {
         let place = judged_by("interactor", "testlib", &format!("echo last words >&2; {end}"));
         assert_fails(&place.solve("a.sh", "echo 1; read n", ""), "JE", "last words");
@@ -99,6 +103,7 @@ fn an_interactor_that_crashes_or_hangs_is_a_judge_error() {
 
 #[test]
 fn two_sides_that_both_wait_get_a_hint_about_flushing() {
+    needs!("unix");
     let result = judged_by("interactor", "testlib", "read n").solve("a.sh", "read n", "");
     assert_fails(&result, "TLE", "idle");
     assert_eq!(result["tests"][0]["hint"]["kind"], "no-flush");
@@ -106,6 +111,7 @@ fn two_sides_that_both_wait_get_a_hint_about_flushing() {
 
 #[test]
 fn an_interactor_scores_under_each_protocol() {
+    needs!("unix");
     for (protocol, end) in [
         ("testlib", "echo points 0.5 >&2; exit 7"),
         ("icpc", "echo 0.5 > $3/score.txt; exit 42"),
@@ -118,6 +124,7 @@ fn an_interactor_scores_under_each_protocol() {
 
 #[test]
 fn a_cms_manager_reads_the_input_and_talks_through_named_pipes() {
+    needs!("unix");
     let score = "if [ \"$reply\" = $((2 * n)) ]; then echo 1; else echo 0.25; echo odd >&2; fi";
     let asks_first = format!("read n; exec 5<$1 6>$2; echo $n >&6; read reply <&5; {score}");
     let only_listens = format!("read n; read reply <$1; {score}");
@@ -143,7 +150,7 @@ fn the_dialogue_shows_under_verbose() {
 
 #[test]
 fn passes_share_nothing_but_what_the_checker_hands_on() {
-    needs!("python");
+    needs!("python", "unix");
     let place = example("multi-pass");
     let smuggler =
         "read task word; if [ $task = encode ]; then echo $word > note; echo 0; else cat note || echo; fi";
@@ -155,6 +162,7 @@ fn passes_share_nothing_but_what_the_checker_hands_on() {
 
 #[test]
 fn subtasks_score_by_their_rules() {
+    needs!("unix");
     let place = Place::new();
     let group = |name, points, rest| format!("[[group]]\nname = '{name}'\npoints = {points}\n{rest}\n");
     let groups = [
@@ -183,6 +191,7 @@ fn subtasks_score_by_their_rules() {
 
 #[test]
 fn a_test_that_subtasks_share_by_a_link_counts_in_each() {
+    needs!("unix");
     let place = Place::new();
     place.file("problem.toml", "group = [{name = 'a', points = 30}, {name = 'b', points = 70}]");
     for (name, text) in [("a/1", "1"), ("a/2", "2"), ("b/3", "3")] {
@@ -225,6 +234,7 @@ fn an_authors_driver_takes_a_submission_of_any_name() {
 
 #[test]
 fn a_named_output_file_must_be_written() {
+    needs!("unix");
     let place = Place::with_test("4\n", "4\n");
     place.file("problem.toml", "input_file = 'x.txt'\noutput_file = 'y.txt'");
     assert_verdict(&place.solve("a.sh", "cp x.txt y.txt; echo noise", ""), "AC");

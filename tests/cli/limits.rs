@@ -49,6 +49,7 @@ fn deep_recursion_works() {
 
 #[test]
 fn a_hard_stack_limit_is_a_warning() {
+    needs!("unix", "linux");
     let place = Place::with_test("", "");
     Ran::of(place.program("sh").args(["-c", "ulimit -s 8192; exec \"$0\" run -c true", JUDGE]))
         .exits(0)
@@ -136,7 +137,7 @@ fn load_changes_no_verdict() {
 
 #[test]
 fn system_time_counts_and_sleep_meets_the_wall_clock() {
-    needs!("c");
+    needs!("c", "unix");
     let place = Place::with_test("", "");
     let calls = c(
         "int main() { int zero = open(\"/dev/zero\", 0); static char b[1 << 20]; for (int i = 0; i < 200000; i++) read(zero, b, sizeof b); }",
@@ -153,7 +154,7 @@ fn system_time_counts_and_sleep_meets_the_wall_clock() {
 
 #[test]
 fn a_narrow_miss_is_still_a_miss_and_a_language_can_have_more_time() {
-    needs!("c");
+    needs!("c", "cpu-time");
     let place = Place::with_test("", "");
     let source = "#include <time.h>\nint main() { while (clock() < CLOCKS_PER_SEC * 0.33); }";
     assert_verdict(&place.solve("a.c", source, "--time-limit 300ms"), "TLE");
@@ -163,6 +164,7 @@ fn a_narrow_miss_is_still_a_miss_and_a_language_can_have_more_time() {
 
 #[test]
 fn a_crash_names_its_cause_and_shows_the_end_of_stderr() {
+    needs!("unix");
     let place = Place::with_test("", "");
     assert_fails(&place.solve("a.sh", "kill -SEGV $$", ""), "RE", "SIGSEGV");
     place.file("a.sh", "seq 100000 >&2; exit 7").judge("run a.sh").exits(1).says("code 7").says("100000");

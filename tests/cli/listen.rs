@@ -60,6 +60,7 @@ fn names(place: &Place, folder: &str) -> Vec<String> {
 
 #[test]
 fn a_contest_becomes_problems_that_can_be_judged() {
+    needs!("unix");
     let place = Place::new();
     let listener = Listener::start(place.file("judge.toml", ""), "--once");
     let batch = json!({"id": "x", "size": 3});
@@ -92,6 +93,7 @@ fn a_contest_becomes_problems_that_can_be_judged() {
 
 #[test]
 fn names_are_safe_and_nothing_is_overwritten() {
+    needs!("unix");
     let place = Place::new();
     let listener = Listener::start(place.file("mine/notes", ""), "");
     let file = json!({"input": {"type": "file", "fileName": "../x"}, "timeLimit": -1});

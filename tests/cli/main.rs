@@ -42,6 +42,7 @@ mod shortcuts;
 mod slow;
 mod stored;
 mod stress;
+mod systems;
 mod unit;
 mod verify;
 mod watch;

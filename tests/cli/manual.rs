@@ -15,7 +15,7 @@ fn pages() -> Vec<(PathBuf, String)> {
 /// Lines that start with `$ ` run in order, in one shell, in a copy of the checkout. A verdict may be a failure.
 #[test]
 fn the_commands_that_the_pages_show_run() {
-    needs!("python", "cpp", "java");
+    needs!("python", "cpp", "java", "sandbox");
     let path =
         format!("{}:{}", PathBuf::from(JUDGE).parent().unwrap().display(), std::env::var("PATH").unwrap());
     let (mut count, shared) = (0, Place::new());

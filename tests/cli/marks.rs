@@ -11,6 +11,7 @@ const DESIGN: &str = "points = 50\n[[manual]]\nname = 'design'\npoints = 10\n";
 
 #[test]
 fn one_grade_stands_everywhere_with_how_it_came_about() {
+    needs!("unix");
     let place = class(
         3,
         &[
@@ -65,6 +66,7 @@ fn one_grade_stands_everywhere_with_how_it_came_about() {
 
 #[test]
 fn points_by_hand_are_not_the_tests_to_give() {
+    needs!("unix");
     let place = class(1, &[("al.sh", RIGHT)]);
     place.file("double/problem.toml", DESIGN);
     let result = place.judge("run -p double class/al.sh --format json").exits(0).first();
@@ -80,6 +82,7 @@ fn points_by_hand_are_not_the_tests_to_give() {
 
 #[test]
 fn canvas_gets_a_zip_and_a_sheet_that_undoes_nothing() {
+    needs!("unix");
     let place =
         class(3, &[("antal_1_91_a.sh", RIGHT), ("beebo_2_92_a.sh", HALF), ("cs101_5_300_9300_a.sh", HALF)]);
     place.judge(GRADE).exits(0).says("Canvas does not scale");
@@ -108,6 +111,7 @@ fn canvas_gets_a_zip_and_a_sheet_that_undoes_nothing() {
 
 #[test]
 fn a_regrading_keeps_the_teachers_files_and_drops_only_its_own() {
+    needs!("unix");
     let place = class(1, &[("al.sh", RIGHT), ("bo.sh", RIGHT), ("cy.sh", RIGHT)]);
     place.judge(GRADE).exits(0);
     let mine = ["out/feedback/notes.md", "out/sheet.csv", "out/feedback/al.txt"];

@@ -27,7 +27,7 @@ const PYTHON: &str = "# 1 < 2\nprint('low' if int(input()) < 3 else 'high')\n";
 
 #[test]
 fn survivors_are_killed_by_saved_inputs() {
-    needs!("python");
+    needs!("python", "unix");
     let place = weak_problem("a.py", PYTHON);
     let blind = measured(&place, "", 0);
     assert_eq!((&blind["mutants"], &blind["rejected"]), (&4.into(), &1.into()));
@@ -83,7 +83,7 @@ fn a_solution_that_fails_measures_nothing() {
 
 #[test]
 fn a_mutant_that_is_only_slow_meets_a_large_input() {
-    needs!("python");
+    needs!("python", "unix");
     let place = Place::with_test("1\n", "1\n");
     place.file("problem.toml", "generator = 'gen.sh'\ntime_limit = 0.5").file("gen.sh", "echo $2");
     place.file("a.py", "n = input()\nwhile n == '100' and False: pass\nprint(n)\n");

@@ -41,6 +41,7 @@ fn verified(parts: &[&[(&str, &str)]]) -> Vec<String> {
 
 #[test]
 fn legacy_with_the_default_validator_and_a_derived_limit() {
+    needs!("unix");
     let files = [
         ("problem.yaml", "name: Echo\nnovelty: 1"),
         ("input_validators/valid.sh", "grep -q '[a-c]' && exit 42"),
@@ -54,6 +55,7 @@ fn legacy_with_the_default_validator_and_a_derived_limit() {
 
 #[test]
 fn legacy_with_scores_a_grader_and_a_driver() {
+    needs!("unix");
     let files = [
         ("problem.yaml", "type: scoring\nvalidation: custom score"),
         ("output_validators/check/build", "#!/bin/sh\ncp check run"),
@@ -75,6 +77,7 @@ fn legacy_with_scores_a_grader_and_a_driver() {
 
 #[test]
 fn the_format_of_2025_with_groups_and_two_interactive_passes() {
+    needs!("unix");
     let manifest = "problem_format_version: 2025-09\nname: Echo\ntype: [scoring, interactive, multi-pass]\n\
         limits: {time_limit: 2}\nconstants: {again: z}";
     let interactor = "cat $1; read reply; [ \"$reply\" = $(cat $1) ] || exit 43\n\
@@ -96,6 +99,7 @@ fn the_format_of_2025_with_groups_and_two_interactive_passes() {
 
 #[test]
 fn domjudge_with_its_time_limit_and_tags() {
+    needs!("unix");
     let files = [
         ("domjudge-problem.ini", "name = 'Echo'\ntimelimit = 0.2"),
         ("submissions/accepted/cat.sh", "cat"),
@@ -109,7 +113,7 @@ fn domjudge_with_its_time_limit_and_tags() {
 
 #[test]
 fn polygon_with_a_checker_that_uses_the_packages_header() {
-    needs!("cpp");
+    needs!("cpp", "unix");
     let manifest = r#"<problem short-name="echo"><judging><testset name="tests">
         <time-limit>1000</time-limit><memory-limit>268435456</memory-limit><test-count>1</test-count>
         <input-path-pattern>tests/%02d</input-path-pattern><answer-path-pattern>tests/%02d.a</answer-path-pattern>
@@ -138,6 +142,7 @@ fn package(place: &Place, name: &str, manifest: &str) {
 
 #[test]
 fn a_broken_package_is_named_and_the_others_are_judged() {
+    needs!("unix");
     let place = Place::new();
     package(&place, "broken", "validation: custom");
     package(&place, "good", "novelty: 1");
@@ -151,7 +156,7 @@ fn a_broken_package_is_named_and_the_others_are_judged() {
 
 #[test]
 fn python_runs_under_pypy_where_it_can_and_python_2_is_a_missing_language() {
-    needs!("python", "pypy");
+    needs!("python", "pypy", "unix");
     let place = Place::new();
     package(&place, ".", "");
     let language = |source| place.solve("a.py", source, "--time-limit 5 -t sample")["language"].take();
@@ -162,6 +167,7 @@ fn python_runs_under_pypy_where_it_can_and_python_2_is_a_missing_language() {
 
 #[test]
 fn a_legacy_package_may_have_old_flags_and_stray_files() {
+    needs!("unix");
     let files = [
         ("problem.yaml", "validation: custom"),
         (
@@ -183,6 +189,7 @@ fn a_legacy_package_may_have_old_flags_and_stray_files() {
 
 #[test]
 fn validators_get_what_2025_promises_and_students_only_the_teams_message() {
+    needs!("unix");
     let place = Place::new();
     package(&place, "p", "problem_format_version: 2025-09\nlimits: {time_limit: 5}");
     let check = "cmp -s - $2 && exit 42; { seq 30000; echo 'far out'; } > $3/judgemessage.txt\n\
@@ -215,7 +222,7 @@ fn validators_get_what_2025_promises_and_students_only_the_teams_message() {
 
 #[test]
 fn a_package_takes_cpp_23() {
-    needs!("cpp");
+    needs!("cpp", "unix");
     let place = Place::new();
     package(&place, ".", "");
     let source = "#include <cstdio>\n#if __cplusplus > 202002\nint main() { putchar(getchar()); }\n#endif";
@@ -224,6 +231,7 @@ fn a_package_takes_cpp_23() {
 
 #[test]
 fn a_polygon_checker_is_told_the_group_and_an_interactor_is_not() {
+    needs!("unix");
     let manifest = r#"<problem><judging><testset name="tests">
         <time-limit>5000</time-limit><memory-limit>268435456</memory-limit><tests><test group="g"/></tests>
         <input-path-pattern>%d</input-path-pattern><answer-path-pattern>%d.a</answer-path-pattern></testset></judging>

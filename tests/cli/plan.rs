@@ -1,5 +1,6 @@
 //! The test plan, and `judge generate` on it.
 
+use crate::needs;
 use crate::support::*;
 
 const GROUPS: &str = "validator = 'valid.sh'\ngenerator = 'gen.sh'\n\
@@ -26,6 +27,7 @@ fn generate(place: &Place) -> String {
 
 #[test]
 fn exactly_what_is_stale_is_rebuilt() {
+    needs!("unix");
     let place = planned();
     place.judge("run").exits(2).says("3 of the 3 planned tests are not there");
     place.judge("generate --check").exits(1).says("plan-gen-2.in: it has not been generated");
@@ -56,6 +58,7 @@ fn exactly_what_is_stale_is_rebuilt() {
 
 #[test]
 fn what_was_written_by_hand_is_never_touched() {
+    needs!("unix");
     let place = planned();
     let [first, second] = [1, 2].map(|number| format!("tests/secret/small/plan-gen-{number}"));
     place
@@ -76,6 +79,7 @@ fn what_was_written_by_hand_is_never_touched() {
 
 #[test]
 fn a_faulty_plan_names_the_call() {
+    needs!("unix");
     let place = planned();
     generate(&place);
     for (call, cause) in [

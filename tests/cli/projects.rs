@@ -77,7 +77,7 @@ fn cmake_builds_afresh_and_a_test_may_call_any_program() {
 
 #[test]
 fn a_build_may_take_the_sources_and_needs_no_run() {
-    needs!("c");
+    needs!("c", "unix");
     let place = problem("build = 'gcc -Wall -Werror -o it {sources}'");
     sources(&place, "s");
     place.judge("run s -p p").exits(0);
@@ -123,7 +123,7 @@ fn a_setting_that_cannot_work_is_an_error_with_its_line() {
 
 #[test]
 fn a_usage_message_names_the_program_as_the_assignment_does() {
-    needs!("c", "python");
+    needs!("c", "python", "unix");
     let place = problem("build = 'gcc -o wc {sources}'\nrun = './wc'");
     place.file("p/tests/1.out", "./wc\n");
     place.file("a.c", "#include <stdio.h>\nint main(int n, char **words) { puts(words[0]); }");

@@ -33,7 +33,7 @@ fn hint(result: &Value) -> &str {
 
 #[test]
 fn python_and_the_shell() {
-    needs!("python", "shell");
+    needs!("python", "shell", "sandbox");
     all_pass(&[
         ("plain.py", PYTHON),
         ("editor.py", &format!("import readline\n{PYTHON}")),
@@ -48,7 +48,7 @@ fn python_and_the_shell() {
 
 #[test]
 fn c_and_cpp() {
-    needs!("c", "cpp");
+    needs!("c", "cpp", "sandbox");
     let c = r#"#include <stdio.h>
         int main() { char n[9]; int a; printf("Name: "); scanf("%s", n); printf("Age: "); scanf("%d", &a);
         printf("%s will be %d", n, a + 1); END }"#;
@@ -64,7 +64,7 @@ fn c_and_cpp() {
 
 #[test]
 fn two_scanners_in_java() {
-    needs!("java");
+    needs!("java", "sandbox");
     let source = r#"import java.util.Scanner;
         public class Age { public static void main(String[] args) {
             System.out.print("Name: "); String n = new Scanner(System.in).nextLine();
@@ -76,7 +76,7 @@ fn two_scanners_in_java() {
 
 #[test]
 fn readline_in_node() {
-    needs!("javascript");
+    needs!("javascript", "sandbox");
     let source =
         "const rl = require('readline').createInterface({ input: process.stdin, output: process.stdout });
         rl.question('Name: ', n => setTimeout(() => rl.question('Age: ', a => {
@@ -86,7 +86,7 @@ fn readline_in_node() {
 
 #[test]
 fn a_timer_that_never_stops_does_not_keep_the_input_back() {
-    needs!("javascript");
+    needs!("javascript", "sandbox");
     let source = "setInterval(() => {}, 20); let lines = [];
         process.stdin.on('data', line => lines.push(String(line).trim()));
         process.stdin.on('end', () => { console.log(lines[0], 'will be', +lines[1] + 1); process.exit(); });";
@@ -95,7 +95,7 @@ fn a_timer_that_never_stops_does_not_keep_the_input_back() {
 
 #[test]
 fn a_checker_gets_the_output_without_prompts() {
-    needs!("python");
+    needs!("python", "sandbox");
     let place = assignment("prompts = 'ignore'\nchecker.source = 'checker.py'", RESULT);
     place.file("checker.py", "import sys; sys.exit(open(sys.argv[2]).read() != open(sys.argv[3]).read())");
     assert_verdict(&place.solve("a.py", format!("{PYTHON}print('Bye', end='')\ninput()"), ""), "AC");
@@ -104,7 +104,7 @@ fn a_checker_gets_the_output_without_prompts() {
 
 #[test]
 fn go() {
-    needs!("go");
+    needs!("go", "sandbox");
     let source = r#"package main
         import "fmt"
         func main() { var n string; var a int; fmt.Print("Name: "); fmt.Scan(&n); fmt.Print("Age: "); fmt.Scan(&a)
@@ -114,7 +114,7 @@ fn go() {
 
 #[test]
 fn a_program_may_read_to_the_end_of_a_long_input() {
-    needs!("python");
+    needs!("python", "sandbox");
     let place = Place::with_test("1\n".repeat(2000), "2000\n");
     place.file("problem.toml", "prompts = 'ignore'");
     assert_verdict(&place.solve("sum.py", "import sys; print(sum(map(int, sys.stdin)))", ""), "AC");
@@ -122,7 +122,7 @@ fn a_program_may_read_to_the_end_of_a_long_input() {
 
 #[test]
 fn a_failure_shows_the_screen_and_its_cause() {
-    needs!("python");
+    needs!("python", "sandbox");
     let place = assignment("prompts = 'ignore'", RESULT);
     let wrong = place.solve("a.py", PYTHON.replace("+ 1", "+ 2") + "input()", "");
     assert_fails(&wrong, "WA", "expected 21, got 22");
@@ -149,7 +149,7 @@ fn a_failure_shows_the_screen_and_its_cause() {
 
 #[test]
 fn arguments_command_lines_exit_codes_and_standard_error_work() {
-    needs!("python");
+    needs!("python", "sandbox");
     let place = Place::new();
     place.file("problem.toml", "prompts = 'ignore'").file("1.in", "Ada\n20\n").file("1.out", RESULT);
     place.file("1.run", "./here && exit 3").file("1.args", "oops").file("1.rc", "3").file("1.err", "oops\n");
@@ -161,7 +161,7 @@ fn arguments_command_lines_exit_codes_and_standard_error_work() {
 
 #[test]
 fn the_reference_answers_as_it_is_judged() {
-    needs!("python");
+    needs!("python", "sandbox");
     for (settings, answer) in [
         ("prompts = 'ignore'", RESULT.replace('\n', " (+1)\n")),
         ("prompts = 'echo'", TRANSCRIPT.replace("21", "21 (+1)")),
@@ -178,6 +178,7 @@ fn the_reference_answers_as_it_is_judged() {
 
 #[test]
 fn what_cannot_work_is_an_error_with_its_line() {
+    needs!("unix");
     let place = assignment("input_file = 'a.txt'\nprompts = 'echo'", RESULT);
     place.judge("run -c true").exits(2).says("problem.toml:2").says("`input_file`");
     place.file("problem.toml", "prompts = 'echo'");
@@ -190,7 +191,7 @@ fn what_cannot_work_is_an_error_with_its_line() {
 
 #[test]
 fn the_teacher_is_told_which_key_helps_and_regrading_heeds_it() {
-    needs!("python");
+    needs!("python", "sandbox");
     let place = Place::new();
     place.file("age/1.in", "Ada\n20\n").file("age/1.out", RESULT);
     for (student, prompt) in [("ann", "Name? "), ("bo", "Your name: "), ("cy", "> ")] {

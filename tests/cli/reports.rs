@@ -2,6 +2,7 @@
 
 use std::process::Stdio;
 
+use crate::needs;
 use crate::run::sums;
 use crate::support::*;
 
@@ -16,6 +17,7 @@ const ALL: &str = "run -p sum right.sh product.sh chatty.sh crash.sh broken.sh";
 
 #[test]
 fn the_table_fits_80_columns_and_reads_the_same_without_colour() {
+    needs!("unix");
     let place = several();
     let plain = place.judge(ALL).exits(1).stdout;
     assert!(plain.lines().all(|line| line.chars().count() <= 80) && !plain.contains('\x1b'), "{plain}");
@@ -36,6 +38,7 @@ fn the_table_fits_80_columns_and_reads_the_same_without_colour() {
 
 #[test]
 fn no_color_is_honoured() {
+    needs!("unix");
     let place = several();
     let forced = |command: &mut std::process::Command| {
         Ran::of(command.env("CLICOLOR_FORCE", "1")).stdout.contains('\x1b')
@@ -45,6 +48,7 @@ fn no_color_is_honoured() {
 
 #[test]
 fn the_rerun_command_runs_that_test_on_the_same_terms() {
+    needs!("unix");
     let place = several();
     let ran = place
         .file("my sol.sh", "echo 3")
@@ -55,6 +59,7 @@ fn the_rerun_command_runs_that_test_on_the_same_terms() {
 
 #[test]
 fn json_has_the_promised_fields() {
+    needs!("unix");
     let results = several().judge(&format!("{ALL} --format json")).exits(1).json();
     assert_eq!(results["schema"], 1);
     assert_eq!(verdicts(&results["results"]), ["AC", "WA", "WA", "RE", "CE"]);
@@ -69,6 +74,7 @@ fn json_has_the_promised_fields() {
 
 #[test]
 fn csv_and_junit_hold_every_test_and_the_compile_error() {
+    needs!("unix");
     let place = several();
     let text = place.judge(&format!("{ALL} --format csv")).exits(1).stdout;
     let rows: Vec<_> = csv::Reader::from_reader(text.as_bytes()).into_records().map(Result::unwrap).collect();
@@ -83,6 +89,7 @@ fn csv_and_junit_hold_every_test_and_the_compile_error() {
 
 #[test]
 fn a_closed_pipe_ends_quietly_and_a_full_disk_does_not() {
+    needs!("unix");
     let place = sums();
     let (reader, writer) = std::io::pipe().unwrap();
     drop(reader);
@@ -93,6 +100,7 @@ fn a_closed_pipe_ends_quietly_and_a_full_disk_does_not() {
 
 #[test]
 fn no_format_passes_on_a_character_that_xml_cannot_hold() {
+    needs!("unix");
     let place = sums();
     let odd = "\u{fffe}\u{ffff}\u{fdd0}\u{10ffff}\u{1}";
     place.file("odd\u{ffff}.sh", format!("echo '<{odd}&'")).file("broken.sh", format!("if {odd})"));

@@ -18,6 +18,7 @@ fn reviews(place: &Place) -> Vec<String> {
 
 #[test]
 fn a_checker_that_fails_any_answer_stops_the_grading() {
+    needs!("unix");
     let place = class(3, &[("al.sh", RIGHT)]);
     place.file("double/problem.toml", CHECKER);
     for (checker, cause) in [
@@ -35,6 +36,7 @@ fn a_checker_that_fails_any_answer_stops_the_grading() {
 
 #[test]
 fn answers_need_not_be_outputs_if_they_are_empty_or_the_reference_passes() {
+    needs!("unix");
     let place = class(1, &[("al.sh", RIGHT)]);
     place.file("double/problem.toml", CHECKER).file("double/check.sh", "read got <$2; [ \"$got\" = 2 ]");
     place.file("double/tests/sample/1.out", "").judge(GRADE).exits(0);
@@ -45,6 +47,7 @@ fn answers_need_not_be_outputs_if_they_are_empty_or_the_reference_passes() {
 
 #[test]
 fn a_reference_that_fails_stops_the_grading_unless_it_only_goes_over_a_limit() {
+    needs!("unix");
     let place = class(2, &[("al.sh", RIGHT), ("bo.sh", "yes")]);
     place.file("double/problem.toml", "output_limit = '1MiB'");
     for (reference, cause) in
@@ -59,7 +62,7 @@ fn a_reference_that_fails_stops_the_grading_unless_it_only_goes_over_a_limit() {
 
 #[test]
 fn a_library_that_most_lack_is_named_first_and_changes_no_score() {
-    needs!("python");
+    needs!("python", "unix");
     let imports = "import courselib";
     let place = class(2, &[("al.py", imports), ("bo.py", imports), ("cy.sh", RIGHT)]);
     let named = "double: 2 of 3 hand-ins need the library `courselib`";
@@ -80,7 +83,7 @@ fn a_library_that_most_lack_is_named_first_and_changes_no_score() {
 
 #[test]
 fn the_review_column_tells_of_repairs_doubts_and_missing_scores() {
-    needs!("python");
+    needs!("python", "unix");
     let files = [("al.sh", RIGHT), ("bo.sh.txt", RIGHT), ("cy.zip", "PK\x03\x04"), ("di.py", "import mine")];
     let place = class(1, &files);
     assert!(!place.judge(GRADE).exits(2).stdout.contains("set-up"));
@@ -114,6 +117,7 @@ fn a_folder_of_problems_with_one_that_cannot_be_read_grades_nobody() {
 
 #[test]
 fn a_checker_that_accepts_anything_is_named_for_each_who_gains_by_it() {
+    needs!("unix");
     let place = class(2, &[("al.sh", "echo nonsense"), ("bo.sh", "exit 1")]);
     place.file("double/problem.toml", CHECKER).file("double/check.sh", "cmp -s $3 $3");
     place.judge(GRADE).exits(0);
@@ -122,7 +126,7 @@ fn a_checker_that_accepts_anything_is_named_for_each_who_gains_by_it() {
 
 #[test]
 fn what_may_come_from_our_choices_is_marked() {
-    needs!("c");
+    needs!("c", "unix");
     let files = [
         ("al/main.sh", "read n; echo 4"),
         ("al/main_fixed.sh", RIGHT),

@@ -74,7 +74,7 @@ fn the_authors_commands_pass_over_rules() {
 
 #[test]
 fn a_style_checker_sees_only_the_sources_and_its_own_failure_is_no_zero() {
-    needs!("python", "pycodestyle");
+    needs!("python", "pycodestyle", "unix");
     let rule = |command: &str| format!("[[rule]]\nname = 'style'\ncommand = '{command}'");
     let place = problem(&rule("pycodestyle {sources}"));
     place.file("right.py", RIGHT).judge("run right.py -p p").exits(0);

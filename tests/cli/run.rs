@@ -30,6 +30,7 @@ fn a_built_in_has_the_limits_of_any_solution() {
 
 #[test]
 fn two_more_files_are_one_more_test() {
+    needs!("unix");
     let place = sums();
     place.judge("run right.sh").exits(0).says("3 of 3");
     place.file("sum/tests/secret/new.in", "1 1\n").file("sum/tests/secret/new.ans", "3\n");
@@ -39,6 +40,7 @@ fn two_more_files_are_one_more_test() {
 
 #[test]
 fn an_input_with_no_answer_is_named_and_the_rest_is_judged() {
+    needs!("unix");
     let place = Place::with_test("1\n", "1\n");
     let result = place.file("b.in", "2\n").judge("run -c cat --format json").exits(2).says("b.in").first();
     assert_eq!(verdicts(&result["tests"]), ["AC"]);
@@ -47,6 +49,7 @@ fn an_input_with_no_answer_is_named_and_the_rest_is_judged() {
 
 #[test]
 fn no_tests_is_never_success() {
+    needs!("unix");
     let place = sums();
     place.file("empty/problem.toml", "").judge("run -p empty right.sh").exits(2).says("no tests");
     place.judge("run -p sum -t nothing right.sh").exits(2).says("no test matches");
@@ -56,6 +59,7 @@ fn no_tests_is_never_success() {
 
 #[test]
 fn the_first_failure_is_in_natural_order_with_any_number_of_jobs() {
+    needs!("unix");
     let place = sums();
     place.file("a.sh", "read a b; [ $a = 2 ] && { sleep 0.2; exit 3; }; echo 3");
     for (flags, tests) in [("", ["AC", "RE", "WA"]), ("--fail-fast", ["AC", "RE", "SKIP"])] {
@@ -70,6 +74,7 @@ fn the_first_failure_is_in_natural_order_with_any_number_of_jobs() {
 
 #[test]
 fn tests_are_chosen_by_name_folder_or_glob() {
+    needs!("unix");
     let place = sums();
     for (flags, count) in [("-t secret", 2), ("-t 'secret/*'", 2), ("-t 1", 1), ("-t sample/1 -t 10", 2)] {
         let result = place.judge(&format!("run right.sh {flags} --format json")).exits(0).first();
@@ -80,7 +85,7 @@ fn tests_are_chosen_by_name_folder_or_glob() {
 
 #[test]
 fn every_kind_of_solution_is_judged() {
-    needs!("c", "python");
+    needs!("c", "python", "unix");
     let place = sums();
     place.file("dir/main.c", "#include <stdio.h>\n#include \"add.h\"\nint main() { int a, b; scanf(\"%d%d\", &a, &b); printf(\"%d\\n\", add(a, b)); }");
     place
@@ -103,6 +108,7 @@ fn every_kind_of_solution_is_judged() {
 
 #[test]
 fn the_environment_is_fixed() {
+    needs!("unix");
     let place = Place::with_test("", "C.UTF-8 none 0\n");
     place.file("a.sh", "echo $LANG ${SECRET:-none} $(ls -A | wc -l)");
     Ran::of(place.command("run a.sh").env("SECRET", "1").env("LC_ALL", "C")).exits(0);
@@ -110,6 +116,7 @@ fn the_environment_is_fixed() {
 
 #[test]
 fn flags_may_come_first_and_run_may_be_left_out() {
+    needs!("unix");
     let place = sums();
     for arguments in
         ["right.sh", "-p sum right.sh", "-j 1 run right.sh", "--color never list", "--format json list"]
@@ -121,6 +128,7 @@ fn flags_may_come_first_and_run_may_be_left_out() {
 
 #[test]
 fn a_faulty_setting_names_its_line_and_the_way_out() {
+    needs!("unix");
     let place = sums();
     place.file("sum/problem.toml", "title = 'Sum'\ntime_limt = 1\n");
     place.judge("run -p sum right.sh").exits(2).says("problem.toml:2:1").says("did you mean `time_limit`?");
@@ -131,6 +139,7 @@ fn a_faulty_setting_names_its_line_and_the_way_out() {
 
 #[test]
 fn a_problems_settings_are_never_passed_over_in_silence() {
+    needs!("unix");
     let place = sums();
     place.file("sum/Problem.toml.txt", "points = 7").judge("run -p sum right.sh").exits(2).says("rename");
     place.file("sum/problem.toml", "points = 7").file("sum/checker.py", "");
@@ -140,6 +149,7 @@ fn a_problems_settings_are_never_passed_over_in_silence() {
 
 #[test]
 fn a_group_is_chosen_by_its_name() {
+    needs!("unix");
     let place = sums();
     place.file("sum/tests/secret/small/1.in", "0 0").file("sum/tests/secret/small/1.out", "0");
     place.judge("run right.sh -t small").exits(0).says("1 of 1");

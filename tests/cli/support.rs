@@ -48,7 +48,8 @@ pub fn is_sandboxed() -> bool {
 
 /// Whether a language or a program is installed. These are not programs:
 /// - `sandbox` is the runner for Linux, with all that only it can do or see;
-/// - `unix` is its shell, its usual programs, its signals and its links;
+/// - `linux` is that system, with either runner;
+/// - `unix` is a shell, the usual programs around it, and links;
 /// - `cpu-time` is a clock of another process's time, which Wine lacks.
 pub fn has(name: &str) -> bool {
     let program = match name {

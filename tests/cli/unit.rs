@@ -82,7 +82,9 @@ fn a_python_class_is_graded(framework: &str, tests: [&str; 2]) {
     assert!(place.read("out/feedback/misnamed.txt").contains("renamed mine.py to calc.py"));
     assert_fails(&of("typo"), "CE", "SyntaxError");
     assert_fails(&of("foreign"), "CE", "this is in c, and the assignment asks for source in python");
-    assert_fails(&place.judge("run /bin/true -p p --format json").first(), "CE", "a ready program");
+    if has("linux") {
+        assert_fails(&place.judge("run /bin/true -p p --format json").first(), "CE", "a ready program");
+    }
     assert_eq!((&of("wrong")["score"], &of("endless")["score"]), (&40.0.into(), &80.0.into()));
     assert_eq!(of("asker")["tests"][0]["hint"]["kind"], "end-of-input");
 

@@ -2,6 +2,7 @@
 
 use serde_json::{Value, json};
 
+use crate::needs;
 use crate::support::*;
 
 /// A sound problem, in which the answer is the input.
@@ -38,6 +39,7 @@ fn the_bundled_solutions_get_their_labels() {
 
 #[test]
 fn a_sound_problem_gets_a_matrix_and_no_warning() {
+    needs!("unix");
     let place = sound();
     place.file(&format!("solutions/accepted/{}.sh", "long".repeat(30)), "cat");
     let ran = place.judge("verify -v").exits(0).says("  .W\n").says("2         AC  AC  WA\n");
@@ -47,6 +49,7 @@ fn a_sound_problem_gets_a_matrix_and_no_warning() {
 
 #[test]
 fn each_fault_makes_a_problem_unsound() {
+    needs!("unix");
     sound()
         .file("3.in", "x\n")
         .file("3.out", "x\n")
@@ -64,6 +67,7 @@ fn each_fault_makes_a_problem_unsound() {
 
 #[test]
 fn what_cannot_be_judged_is_not_called_unsound() {
+    needs!("unix");
     let place = sound();
     place.file(
         "judge.toml",
@@ -79,6 +83,7 @@ fn what_cannot_be_judged_is_not_called_unsound() {
 
 #[test]
 fn some_of_the_tests_cannot_refute_a_failure() {
+    needs!("unix");
     let place = sound();
     assert_eq!(
         column(&place.judge("verify -t 1 --format json").exits(0).json(), "as_expected"),
@@ -97,6 +102,7 @@ fn omissions_and_oddities_are_warnings() {
 
 #[test]
 fn a_judge_that_takes_garbage_is_a_warning() {
+    needs!("unix");
     for (role, script, warning) in [
         ("checker", "exit 0", "the checker accepts garbage"),
         ("checker", "exit 3", "the checker fails on garbage"),
@@ -130,6 +136,7 @@ fn a_thin_margin_is_a_warning_with_a_better_limit() {
 
 #[test]
 fn groups_have_constraints_expected_scores_and_columns() {
+    needs!("unix");
     let place = Place::new();
     let manifest = |expect: &str| {
         let groups =
@@ -178,6 +185,7 @@ fn groups_have_constraints_expected_scores_and_columns() {
 
 #[test]
 fn the_score_of_a_solution_that_times_out_is_checked_too() {
+    needs!("unix");
     let place = sound();
     place.file("solutions/time_limit_exceeded/a.sh", "grep 2 || while ((SECONDS < 9)); do :; done");
     place.file("problem.toml", "time_limit = 0.2\nexpect = {'time_limit_exceeded/a.sh' = 0}");
@@ -186,6 +194,7 @@ fn the_score_of_a_solution_that_times_out_is_checked_too() {
 
 #[test]
 fn the_validator_also_sees_files_as_they_are_saved() {
+    needs!("unix");
     let place = sound();
     place.file("2.in", "2\r\n").file("invalid/crlf.in", "2\r\n");
     place.judge("verify").exits(0).says("rejects 2 as saved on disk").says("1 invalid input");

@@ -59,6 +59,7 @@ fn save_by_renaming(place: &Place, name: &str, content: &str) {
 
 #[test]
 fn solutions_tests_and_settings_are_watched_and_ctrl_c_ends_it() {
+    needs!("unix");
     let place = Place::with_test("", "a\n");
     let watch = Running::start(place.file("sol.sh", "echo b"), "run --watch sol.sh");
     watch.until("got b");
@@ -79,6 +80,7 @@ fn solutions_tests_and_settings_are_watched_and_ctrl_c_ends_it() {
 
 #[test]
 fn a_problem_that_starts_broken_is_watched() {
+    needs!("unix");
     let place = Place::new();
     place.file("p/problem.toml", "=").file("p/1.in", "").file("p/1.out", "").file("sol.sh", "");
     let watch = Running::start(&place, "run --watch -p p sol.sh");
@@ -101,6 +103,7 @@ fn a_header_is_watched() {
 
 #[test]
 fn the_last_failure_runs_first() {
+    needs!("unix");
     let place = Place::with_test("1\n", "1\n");
     place.file("2.in", "2\n").file("2.out", "2\n").file("sol.sh", "echo 1");
     let watch = Running::start(&place, "run --watch --fail-fast sol.sh");
@@ -111,6 +114,7 @@ fn the_last_failure_runs_first() {
 
 #[test]
 fn a_run_that_is_out_of_date_is_cancelled() {
+    needs!("unix");
     let place = Place::with_test("", "new\n");
     // The warning about the stray answer shows that a round has begun.
     place.file("9.out", "").file("sol.sh", "sleep 30; echo old");
@@ -123,6 +127,7 @@ fn a_run_that_is_out_of_date_is_cancelled() {
 
 #[test]
 fn an_unpacked_copy_that_goes_starts_no_new_round() {
+    needs!("unix");
     let place = Place::new();
     let mut zip = zip::ZipWriter::new(std::fs::File::create(place.path("p.zip")).unwrap());
     for name in ["1.in", "1.out"] {

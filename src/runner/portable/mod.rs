@@ -54,7 +54,7 @@ impl Portable {
         let refusals = match wanted {
             Some(Level::Limits) => Vec::new(),
             Some(level) => return Err(Refusal::of_all(&[refuse(level)])),
-            None => vec![refuse(Level::Namespaces), refuse(Level::Landlock)],
+            None => Level::ALL.into_iter().filter(|&level| level != Level::Limits).map(refuse).collect(),
         };
         Ok(Self { isolation: Isolation { level: Level::Limits, refusals } })
     }

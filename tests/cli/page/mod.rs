@@ -68,7 +68,7 @@ fn shown_names(page: &mut Browser) -> String {
 
 #[test]
 fn saved_marks_give_the_grades_that_were_shown() {
-    needs!("chromium");
+    needs!("chromium", "unix");
     let place = graded_class();
     let mut page = open(&place, 1200);
     page.click("tbody tr a");
@@ -114,7 +114,7 @@ fn saved_marks_give_the_grades_that_were_shown() {
 
 #[test]
 fn students_are_found_opened_and_printed() {
-    needs!("chromium", "pdftotext");
+    needs!("chromium", "pdftotext", "unix");
     let place = graded_class();
     let mut page = open(&place, 1200);
     assert!(shown_names(&mut page).contains("Di Snail,Égret,Jackal Late"));
@@ -163,7 +163,7 @@ fn students_are_found_opened_and_printed() {
 
 #[test]
 fn on_a_phone_the_page_fits_and_the_names_stay() {
-    needs!("chromium");
+    needs!("chromium", "unix");
     let place = graded_class();
     let mut page = open(&place, 390);
     assert_eq!(page.get("document.documentElement.scrollWidth <= innerWidth"), true);
