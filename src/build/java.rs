@@ -8,7 +8,7 @@ use super::language::code_only;
 use super::project::Project;
 use super::submission::Code;
 use crate::runner::Finished;
-use crate::support::file::head;
+use crate::support::file::{head, slashed};
 use crate::support::text::pattern;
 
 /// How much of a class file is read, in bytes.
@@ -99,7 +99,7 @@ pub fn main_class(project: &Project, compiled: &Finished) -> Result<String, JobE
         let Some(bytes) = compiled.open(file)?.map(|class| head(&class, MAX_CLASS)) else { continue };
         // A class that came with the sources is a library, and never the program.
         if has_main(&bytes) == Some(true) && project.bundle.files.get(file) != Some(&bytes) {
-            mains.push(file.with_extension("").to_string_lossy().replace('/', "."));
+            mains.push(slashed(&file.with_extension("")).replace('/', "."));
         }
     }
     mains.sort();

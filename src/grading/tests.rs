@@ -392,6 +392,7 @@ fn files_go_to_problems_by_name() {
 }
 
 #[test]
+#[cfg(unix)]
 fn what_cannot_be_read_stops_nobody_else_and_is_no_zero() {
     let deep = (0..5).fold(zipped(&[("a.py", b"1")]), |inner, _| zipped(&[("z.zip", &inner)]));
     let class = Class::new(&[

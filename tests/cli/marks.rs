@@ -3,6 +3,7 @@
 use std::io::Read;
 
 use crate::grade::{GRADE, class, first_columns};
+use crate::needs;
 
 const RIGHT: &str = "read n; echo $((2 * n))";
 /// Right for half of the secret tests.

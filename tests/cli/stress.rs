@@ -45,6 +45,7 @@ fn the_published_mistakes_shrink_to_one_small_maze_whatever_the_jobs() {
 
 #[test]
 fn a_right_solution_passes_within_the_budget() {
+    needs!("unix");
     let place = lists(SUM);
     stress(&place, "sol.sh --runs 6").exits(0).says("No failure in 6 inputs of sizes 1 to 100");
     let json = stress(&place, "-c 'bash sol.sh' --runs 3 --max-size 7 --format json").exits(0).json();
@@ -54,6 +55,7 @@ fn a_right_solution_passes_within_the_budget() {
 
 #[test]
 fn with_no_validator_an_input_keeps_its_shape_and_is_called_unchecked() {
+    needs!("unix");
     let place = lists("read n; read line; echo $((${line// /+} + (n >= 3)))");
     let unchecked = found(&place, "--runs 4");
     assert_eq!((&unchecked["shrinking"], &unchecked["input"]), (&"unchecked".into(), &"3\n1 1 1\n".into()));
@@ -64,6 +66,7 @@ fn with_no_validator_an_input_keeps_its_shape_and_is_called_unchecked() {
 
 #[test]
 fn a_shrunk_input_fails_in_the_same_way() {
+    needs!("unix");
     let place =
         lists("read n; read line; ((n > 3)) && exit 3; ((n == 3)) && exit 4; ((n == 2)) || echo $line");
     let json = found(&place, "--runs 2 --validator valid.sh");
@@ -72,13 +75,14 @@ fn a_shrunk_input_fails_in_the_same_way() {
 
 #[test]
 fn a_timeout_is_found() {
+    needs!("unix");
     let place = lists("for ((i = 0; i < 50000000; i++)); do :; done");
     assert_verdict(&found(&place, "--time-limit 100ms"), "TLE");
 }
 
 #[test]
 fn a_crash_comes_with_its_line() {
-    needs!("c");
+    needs!("c", "unix");
     let place = lists("");
     place.file("sol.c", "#include <stdio.h>\nint main(void) {\n  volatile int n, z = 0;\n  scanf(\"%d\", &n);\n  return n / z;\n}");
     stress(&place, "sol.c").exits(1).says("division by zero (sol.c:5)");
@@ -86,6 +90,7 @@ fn a_crash_comes_with_its_line() {
 
 #[test]
 fn the_problems_own_programs_take_their_own_blame() {
+    needs!("unix");
     for (file, text, blame) in [
         ("gen.sh", "echo oops >&2; exit 3", "the generator exited with code 3: oops"),
         ("gen.sh", "echo 2; echo 1", "the validator rejects the generator's input"),
@@ -100,6 +105,7 @@ fn the_problems_own_programs_take_their_own_blame() {
 
 #[test]
 fn the_problems_checker_and_comparison_decide() {
+    needs!("unix");
     let place = lists("read n; read line; echo \" $((${line// /+}))\"");
     stress(&place, "sol.sh --runs 2").exits(1).says("spaces");
     stress(place.file("problem.toml", "title = 'x'\ncompare = 'tokens'"), "sol.sh --runs 2").exits(0);
@@ -111,6 +117,7 @@ fn the_problems_checker_and_comparison_decide() {
 
 #[test]
 fn a_saved_input_is_a_test_and_is_saved_once() {
+    needs!("unix");
     let place = lists("echo 0");
     for _ in 0..2 {
         assert_eq!(found(&place, "--save --validator valid.sh")["saved"], "tests/stress-1.in");
@@ -122,7 +129,7 @@ fn a_saved_input_is_a_test_and_is_saved_once() {
 
 #[test]
 fn an_interactive_failure_shows_its_dialogue() {
-    needs!("python");
+    needs!("python", "unix");
     let place = Place::new();
     place.copy("docs/examples/interactive", "").file("../gen.sh", "echo 100").file("sol.sh", "echo nonsense");
     place.judge("stress sol.sh --generator ../gen.sh --shrink-budget 1ms").exits(1).says("> nonsense");

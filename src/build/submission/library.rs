@@ -9,6 +9,7 @@ use super::names::{self, folder, stem};
 use super::requirements::{answers_to, best_for};
 use super::select::{Selection, Selector};
 use crate::build::java;
+use crate::support::file::slashed;
 use crate::support::text::pattern;
 
 impl Selector<'_> {
@@ -81,7 +82,7 @@ pub fn repackage(codes: &mut [Code], own: usize, modules: &[PathBuf]) -> Option<
     if classes.iter().any(|class| folder(class) != home) {
         return None;
     }
-    let wanted = home.to_string_lossy().replace('/', ".");
+    let wanted = slashed(home).replace('/', ".");
     let is_tested =
         |code: &&Code| classes.iter().any(|class| java::declares_at_top(&code.text(), stem(class)));
     let mut found = codes[..own].iter().filter(is_tested).map(|code| java::package(&code.text()));

@@ -9,7 +9,7 @@ use super::names::{self, file_name, folder, nearness, stem};
 use crate::build::bundle::{Bundle, is_plain, tidy};
 use crate::build::language::{Import, Language, Linking, code_only};
 use crate::build::project::Project;
-use crate::support::file::is_system_header;
+use crate::support::file::{is_system_header, slashed};
 use crate::support::text::pattern;
 
 /// The most data files that are put in a working folder although no source names them.
@@ -230,7 +230,7 @@ fn path_between(from: &Path, to: &Path) -> String {
     let shared = nearness(from, to);
     let up = folder(from).iter().count() - shared;
     let down: PathBuf = to.iter().skip(shared).collect();
-    format!("{}{}", if up == 0 { "./".to_owned() } else { "../".repeat(up) }, down.display())
+    format!("{}{}", if up == 0 { "./".to_owned() } else { "../".repeat(up) }, slashed(&down))
 }
 
 /// Drops the files that would have to lie inside another file.

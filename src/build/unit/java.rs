@@ -14,7 +14,7 @@ use crate::build::language::{Language, Tool};
 use crate::build::program::environment;
 use crate::build::{Builder, Program, Purpose, java, message};
 use crate::support::diagnostic::{Context, Diagnostic, Result};
-use crate::support::file::stamp;
+use crate::support::file::{slashed, stamp};
 use crate::support::system::SYSTEM;
 use crate::support::text::pattern;
 
@@ -248,7 +248,8 @@ fn class_names(folders: &[PathBuf]) -> Result<Vec<String>> {
     for folder in folders {
         for entry in WalkDir::new(folder) {
             let path = entry.context("read the build", folder)?.into_path();
-            let class = path.strip_prefix(folder).ok().and_then(|name| name.to_str()?.strip_suffix(".class"));
+            let name = slashed(path.strip_prefix(folder).unwrap_or(&path));
+            let class = name.strip_suffix(".class");
             names.extend(
                 class.filter(|class| !pattern!(r"\$\d").is_match(class)).map(|class| class.replace('/', ".")),
             );

@@ -191,7 +191,7 @@ impl Catalog {
     }
 
     fn resolve(&self, value: &str) -> Result<Vec<Location>> {
-        let is_name = !value.contains('/') && !matches!(value, "" | "." | "..");
+        let is_name = !value.contains(std::path::is_separator) && !matches!(value, "" | "." | "..");
         if let Some(member) = self.collection().map(|collection| collection.join(value))
             && is_name
             && member.is_dir()

@@ -18,6 +18,7 @@ use super::folder::{self, MAX_DEPTH, MAX_ENTRIES, MAX_TESTS};
 use super::{CommandLine, ExitCode, Expectations, Test};
 use crate::problem::config::SIZE_LIMIT;
 use crate::support::diagnostic::{Context, Diagnostic, Result};
+use crate::support::file::slashed;
 use crate::support::{Data, text};
 
 #[derive(Default)]
@@ -276,13 +277,13 @@ fn read_args(path: &Path) -> Result<Vec<String>> {
 
 /// Where an answer to `test` would pair up with it: named like that of `model`, a complete test, if that works.
 pub fn answer_path(base: &Path, test: &Test, model: Option<&Test>) -> PathBuf {
-    let part_of = |path: &Path| classify(path.strip_prefix(base).ok()?.to_str()?, false);
+    let part_of = |path: &Path| classify(&slashed(path.strip_prefix(base).ok()?), false);
     let name = part_of(test.input.path()).map(|part| part.test);
     let pairs_up = |path: &PathBuf| {
         part_of(path).is_some_and(|part| part.role == FileRole::Answer && Some(&part.test) == name.as_ref())
     };
     let imitation = model.and_then(|model| {
-        let answer = model.answer.as_ref()?.path().strip_prefix(base).ok()?.to_str()?;
+        let answer = slashed(model.answer.as_ref()?.path().strip_prefix(base).ok()?);
         let shared = model.name.char_indices().zip(test.name.chars()).find(|((_, a), b)| a != b);
         let start = shared.map_or(0, |((start, _), _)| start);
         let (before, after) = answer.rsplit_once(&model.name[start..])?;

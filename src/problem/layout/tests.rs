@@ -82,6 +82,7 @@ fn any_name_will_do() {
 }
 
 #[test]
+#[cfg(unix)]
 fn links_are_followed_and_their_targets_kept_secret() {
     let outside = Tree::of("more/1.in more/1.out answer");
     let tree = Tree::of("tests/2.in")

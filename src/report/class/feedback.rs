@@ -13,7 +13,7 @@ use crate::grading::{Breakdown, Grade, Grades, ProblemGrade, Score};
 use crate::problem::Feedback;
 use crate::results::{Judgement, TestResult, Verdict};
 use crate::support::diagnostic::{Context, Diagnostic, Result};
-use crate::support::text::{escape_line, escape_text};
+use crate::support::text::{escape_line, escape_text, pattern};
 
 pub const ZIP: &str = "feedback.zip";
 
@@ -70,7 +70,13 @@ fn without_folders(trace: &str) -> String {
         Regex::new(r#"(?m)(^|[\s"'`‘·(\[=]|file://)/[\w.-]+/(?:[^\s/"'():]+(?: [^\s/"'():]+)*/)*"#)
             .expect("the pattern is valid")
     });
-    FOLDERS.replace_all(&redact_paths(trace), "$1").into_owned()
+    let trace = FOLDERS.replace_all(&redact_paths(trace), "$1").into_owned();
+    // Elsewhere, what looks like a drive and its folders is a text with escapes.
+    if cfg!(windows) { without_drives(&trace) } else { trace }
+}
+
+fn without_drives(trace: &str) -> String {
+    pattern!(r#"\b[A-Za-z]:[\\/](?:[^\\/:*?"<>|%\n]+[\\/])+"#).replace_all(trace, "").into_owned()
 }
 
 struct Letter<'a>(&'a Grade<'a>);
@@ -218,5 +224,7 @@ mod tests {
         for (trace, told) in &cases {
             assert_eq!(without_folders(trace), *told);
         }
+        let trace = r#"File "C:\Users\Jo Doe\Lib\json.py", in C:/gcc/include/map:3: printf("n:\t%d\n")"#;
+        assert_eq!(without_drives(trace), r#"File "json.py", in map:3: printf("n:\t%d\n")"#);
     }
 }

@@ -10,6 +10,7 @@ use crate::support::diagnostic::Context;
 use crate::support::file::{self, RealPath, symlink};
 use crate::support::system::SYSTEM;
 
+const CLASH: &str = "its name clashes with another entry's";
 const DANGLING: &str = "it is a link to nothing in the archive";
 
 pub struct Target<'a> {
@@ -162,9 +163,10 @@ impl<'a> Target<'a> {
         result: io::Result<T>,
     ) -> Result<Option<T>, UnpackError> {
         let reason = match result.as_ref().map_err(io::Error::kind) {
-            Err(ErrorKind::AlreadyExists | ErrorKind::NotADirectory | ErrorKind::IsADirectory) => {
-                "its name clashes with another entry's"
-            }
+            Err(ErrorKind::AlreadyExists | ErrorKind::NotADirectory | ErrorKind::IsADirectory) => CLASH,
+            // Windows has no errors of its own for a folder that is in a file's way, or a file in a folder's.
+            Err(ErrorKind::PermissionDenied) if path.is_dir() => CLASH,
+            Err(ErrorKind::NotFound) if path.ancestors().any(Path::is_file) => CLASH,
             Err(ErrorKind::InvalidFilename | ErrorKind::InvalidInput) => "no file can have this name",
             _ => return result.map(Some).context("unpack a file", path).map_err(UnpackError::Machine),
         };

@@ -101,7 +101,9 @@ fn only_links_that_stay_inside_are_kept() {
         ]),
     );
     assert_eq!([tar.text("secret/1.in"), tar.text("hard")], ["7", "7"]);
-    assert_eq!(tar.skipped(), ["hard-out", "pipe", "up", "chained", "loop"]);
+    let of_links: &[&str] =
+        if cfg!(unix) { &["up", "chained", "loop"] } else { &["here", "chained", "up", "loop"] };
+    assert_eq!(tar.skipped(), [&["hard-out", "pipe"], of_links].concat());
     assert!(!tar.around.path().join("planted").exists());
 }
 

@@ -118,6 +118,7 @@ fn a_broken_package_names_the_file_and_the_cause() {
 }
 
 #[test]
+#[cfg(unix)]
 fn an_incomplete_test_is_a_fault_and_a_loop_is_not() {
     let tree = package("data/secret/3.in data/secret/4.ans", "")
         .link("data/secret/4.in", "gone")
