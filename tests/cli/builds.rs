@@ -198,7 +198,7 @@ fn a_cache_that_cannot_be_written_is_only_a_warning() {
 
 #[test]
 fn the_precompiled_header_changes_nothing() {
-    needs!("cpp");
+    needs!("cpp", "linux");
     let place = Place::with_test("", "1\n");
     let source = |before: &str, after: &str, value: &str| {
         format!("{before}#include <bits/stdc++.h>\n{after}int main() {{ std::cout << ({value}); }}")

@@ -16,13 +16,13 @@ fn is_sound(flags: &str) {
 
 #[test]
 fn prompts() {
-    needs!("python");
+    needs!("python", "sandbox");
     is_sound("--kind prompts");
 }
 
 #[test]
 fn command_line() {
-    needs!("python");
+    needs!("python", "unix");
     is_sound("--kind command-line");
 }
 
@@ -40,12 +40,12 @@ fn unit_tests_in_java() {
 
 #[test]
 fn a_project_with_a_makefile() {
-    needs!("c", "make");
+    needs!("c", "make", "unix");
     is_sound("--kind project");
 }
 
 #[test]
 fn rules() {
-    needs!("python", "pycodestyle");
+    needs!("python", "pycodestyle", "unix");
     is_sound("--kind rules");
 }

@@ -45,7 +45,8 @@ fn truth() -> Place {
 #[test]
 fn cpp() {
     needs!("cpp");
-    let untidy = r#"#include <cstdio>
+    let untidy = r#"#include <cstdint>
+#include <cstdio>
 #include <string>
 #include <vector>
 using namespace std;
@@ -53,7 +54,7 @@ using namespace std;
 #define size() oops
 int dup, write, noise = puts("early");
 class Echo {
-    vector<string> sayIt(int a, long b, double c, bool d, const string &s, vector<int> &e, vector<long> f,
+    vector<string> sayIt(int a, int64_t b, double c, bool d, const string &s, vector<int> &e, vector<int64_t> f,
                          const vector<double> &g, vector<bool> h, vector<string> words, string t) {
         puts("debugging"); fflush(stdout); printf("more");
         double sum = a + b + c + d;

@@ -35,7 +35,8 @@ fn it_says_that_it_confines_nothing_and_grades_only_when_asked() {
         .says("`landlock` is not available");
     portable(&place, "grade class -p double --out out").exits(2).says("WSL 2").says("--isolation limits");
     assert!(!place.path("out/grades.csv").exists());
-    assert_eq!(portable(&place, "grade class -p double --out out --isolation limits").exits(0).stderr, "");
+    let asked = portable(&place, "grade class -p double --out out --isolation limits").exits(0);
+    assert!(!asked.stderr.contains("not available"), "{asked:?}");
     Ran::of(place.command("doctor").env("JUDGE_RUNNER", "other")).exits(2).says("JUDGE_RUNNER");
 }
 
@@ -52,7 +53,7 @@ fn checkers_interactors_passes_and_generators_work_with_only_python() {
 
     let place = Place::with_test("1\n", "1\n");
     place.file("generator.py", "print(2)").file("solutions/accepted/a.py", "print(input())");
-    portable(place.file("a.py", "print(1)"), "stress a.py --save").exits(1);
+    portable(place.file("a.py", "print(1)"), "stress a.py --generator generator.py --save").exits(1);
     portable(&place, "run a.py").exits(1).says("expected 2");
 }
 

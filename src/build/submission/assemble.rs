@@ -145,7 +145,8 @@ fn graph_of<'a>(codes: &'a [Code], own: usize, resolver: &Resolver) -> Graph<'a>
     Graph::new(&Vec::from_iter(codes), resolver.languages, &|node| node < own)
 }
 
-/// Compilers go by the extension, `javac` by the whole name, and `go` passes over names like `a_test.go`.
+/// Compilers go by the extension, `javac` by the whole name, and `go` passes over names like `a_test.go`. On
+/// Windows, GCC cannot open a name with letters that the system's legacy encoding lacks.
 fn give_usable_names(codes: &mut [Code], own: usize, language: &Language) {
     for index in 0..codes.len() {
         let code = &codes[index];
@@ -155,8 +156,12 @@ fn give_usable_names(codes: &mut [Code], own: usize, language: &Language) {
         let is_known = |extension: &std::ffi::OsStr| {
             extension == "c" || language.extensions.iter().any(|own| extension == own.as_str())
         };
+        let is_unit = language.is_c_family() && !language.is_header(&code.path);
         let usable = match java::required_path(code) {
             Some(path) => path,
+            None if cfg!(windows) && is_unit && !code.path.file_name().unwrap_or_default().is_ascii() => {
+                code.path.with_file_name(format!("source{index}.{}", language.extensions[0]))
+            }
             None if language.links == Some(Linking::Folder) && own == 1 && index == 0 => {
                 code.path.with_file_name("main").with_extension(&language.extensions[0])
             }
