@@ -82,14 +82,19 @@ impl Journal {
     pub fn close(self) -> Result<Reuse> {
         let mut index = self.index();
         self.release(&mut index, Duration::ZERO)?;
-        let mut used: Vec<&Line> = index.lines.values().filter(|line| line.is_used).collect();
-        if used.iter().map(|line| line.length as u64).sum::<u64>() < index.end {
+        let mut used: Vec<Line> = index.lines.values().copied().filter(|line| line.is_used).collect();
+        let has_unused = used.iter().map(|line| line.length as u64).sum::<u64>() < index.end;
+        let reuse = index.reuse;
+        drop(index);
+        if has_unused {
             used.sort_by_key(|line| line.start);
-            atomic::write_file(&self.path, |file| {
-                used.into_iter().try_for_each(|line| file.write_all(&self.read(*line)?))
+            let path = self.path.clone();
+            // The closure takes the journal and so closes it, since Windows may not replace a file that is open.
+            atomic::write_file(&path, move |file| {
+                used.into_iter().try_for_each(|line| file.write_all(&self.read(line)?))
             })?;
         }
-        Ok(index.reuse)
+        Ok(reuse)
     }
 
     fn index(&self) -> MutexGuard<'_, Index> {

@@ -221,7 +221,7 @@ fn assert_discreet(place: &Place, text: &str) {
 
 #[test]
 fn feedback_holds_nothing_of_secret_tests_or_of_this_machine() {
-    needs!("python", "c");
+    needs!("python", "c", "unix");
     let place = talkative_class();
     let letter = |student: &str| place.read(&format!("out/feedback/{student}.txt"));
     place.judge(GRADE).exits(0);
@@ -238,7 +238,7 @@ fn feedback_holds_nothing_of_secret_tests_or_of_this_machine() {
 
 #[test]
 fn a_student_cannot_reach_anothers_source() {
-    needs!("python", "c");
+    needs!("python", "c", "sandbox");
     let place = class(
         1,
         &[("al.py", RIGHT), ("al2/a.h", "int right = 2;"), ("al2/a.c", "#include \"a.h\"\nint main() {}")],
@@ -269,7 +269,7 @@ fn a_student_cannot_reach_anothers_source() {
 
 #[test]
 fn a_class_runs_unconfined_only_when_that_is_asked_for() {
-    needs!("python", "c");
+    needs!("python", "c", "sandbox");
     let place = class(1, &[("al.py", RIGHT)]);
     Ran::of(place.program("gcc").args(["-o", "refuse"]).arg(repository("tests/programs/refuse.c"))).exits(0);
     let grade = |flags: &[&str]| {

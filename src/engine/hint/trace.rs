@@ -192,7 +192,7 @@ fn place<'a>(frame: &str, sources: &[&'a str]) -> Option<(&'a str, u32)> {
         // Java's frames give no folder.
         let file = source.rsplit('/').next()?;
         frame.match_indices(file).find_map(|(start, _)| {
-            let is_whole_name = start == 0 || frame[..start].ends_with(['/', ' ', '\t', '(', '"']);
+            let is_whole_name = start == 0 || frame[..start].ends_with(['/', '\\', ' ', '\t', '(', '"']);
             let rest = &frame[start + file.len()..];
             let rest = rest.strip_prefix(':').or_else(|| rest.strip_prefix("\", line "))?;
             let line = rest.split(|letter: char| !letter.is_ascii_digit()).next()?.parse().ok()?;

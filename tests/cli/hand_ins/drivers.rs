@@ -5,7 +5,7 @@ use crate::needs;
 
 #[test]
 fn a_python_driver_finds_the_module_whatever_it_is_called() {
-    needs!("python");
+    needs!("python", "unix");
     for module in ["solution", "calc"] {
         let place = sum();
         let driver = format!(
