@@ -25,6 +25,18 @@ const SAVING: &str = "saving.json";
 /// Making it takes about as long as it saves in this many tests.
 const LEAST_RUNS: usize = 40;
 
+const FLAGS: [&str; 6] = [
+    // A JVM that cannot use the archive goes on without, and must not say so on standard output.
+    "-Xlog:cds*=off",
+    // Mapped at the address that it was made for, it needs no patching.
+    "-XX:+UnlockDiagnosticVMOptions",
+    "-XX:ArchiveRelocationMode=0",
+    // The JIT would compile much that runs only during the start. Hot code still gets there within milliseconds.
+    "-XX:Tier3InvocationThreshold=2000",
+    "-XX:Tier3MinInvocationThreshold=1000",
+    "-XX:Tier3CompileThreshold=15000",
+];
+
 #[derive(Default)]
 pub struct ClassArchives {
     /// The tests that have had to go without one.
@@ -52,9 +64,9 @@ pub fn add(build: &Build, quick: &mut QuickStart) -> Option<PathBuf> {
     Some(folder)
 }
 
-/// A JVM that cannot use the archive goes on without, and must not say so on standard output.
-fn flags_to_use(folder: &Path) -> [String; 2] {
-    [format!("-XX:SharedArchiveFile={}", folder.join(ARCHIVE).display()), "-Xlog:cds*=off".into()]
+fn flags_to_use(folder: &Path) -> Vec<String> {
+    let archive = format!("-XX:SharedArchiveFile={}", folder.join(ARCHIVE).display());
+    [archive].into_iter().chain(FLAGS.map(String::from)).collect()
 }
 
 /// The archive is kept only if the sample says the same with it as without.
