@@ -69,7 +69,7 @@ impl Session {
     /// An engine for judging `problems`. Programs are kept from these, from the workspace's, and from `hidden`.
     pub fn engine(&self, machine: Machine, problems: &[Problem], hidden: &[PathBuf]) -> Result<Engine> {
         let mut engine = self.bare_engine(machine)?;
-        engine.runner.isolation().warning().iter().for_each(self.warn);
+        engine.runner.warning().iter().for_each(self.warn);
         short_stack(problems).iter().for_each(self.warn);
         let workspace = self.workspace.root.as_ref().map(|_| &self.workspace.problems);
         let secrets = problems.iter().flat_map(|problem| &problem.secrets).chain(workspace).chain(hidden);

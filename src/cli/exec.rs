@@ -35,7 +35,7 @@ pub struct Exec {
     /// A source file, a source folder or an executable
     solution: PathBuf,
     /// The test to feed it [default: standard input]
-    #[arg(short, long, value_parser = Glob::new)]
+    #[arg(short, long, value_parser = Glob::typed)]
     test: Option<Glob>,
     /// The problem's name or path
     #[arg(short, long)]

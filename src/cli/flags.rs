@@ -118,7 +118,7 @@ impl Isolation {
 #[derive(Args, Clone, Default)]
 pub struct TestFlags {
     /// Only the tests that match, such as `sample/*`, `secret` or `3` [repeatable]
-    #[arg(short, long = "test", value_name = "GLOB", value_parser = Glob::new)]
+    #[arg(short, long = "test", value_name = "GLOB", value_parser = Glob::typed)]
     pub tests: Vec<Glob>,
 }
 

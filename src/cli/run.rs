@@ -19,6 +19,7 @@ use crate::support::Cancel;
 use crate::support::diagnostic::{Context, Diagnostic, Result};
 use crate::support::file::head;
 use crate::support::glob::Glob;
+use crate::support::system::SYSTEM;
 
 /// One screen of what most people need. The man page has every flag.
 const HELP: &str = "\
@@ -204,7 +205,7 @@ impl Run {
                 let Solution { name, .. } = &solution;
                 output::note(&format!(
                     "{name} is judged on the tests named after `{label}`; `-p {}` takes them all",
-                    quoted(&problem.address)
+                    (SYSTEM.quote)(&problem.address)
                 ));
             }
             problems.extend((index == problems.len()).then_some(problem));
@@ -264,7 +265,7 @@ impl Run {
             let debug = Vec::from_iter(self.build.debug.then(|| "--debug".to_owned()));
             let words =
                 [start.to_vec(), self.problems.repeated(), debug, solution.unwrap_or_default()].concat();
-            words.iter().map(|word| quoted(word)).collect::<Vec<_>>().join(" ")
+            words.iter().map(|word| (SYSTEM.quote)(word)).collect::<Vec<_>>().join(" ")
         };
         // The table shows a judge error itself. A script's user would not see it otherwise.
         let troubles =
@@ -301,11 +302,6 @@ impl Run {
         });
         Some(shown.collect())
     }
-}
-
-fn quoted(word: &str) -> String {
-    let is_plain = word.chars().all(|c| c.is_alphanumeric() || "-_=./+".contains(c));
-    if is_plain { word.to_owned() } else { shlex::try_quote(word).map_or(word.to_owned(), Into::into) }
 }
 
 fn status_of(judgement: &Judgement) -> Status {

@@ -6,6 +6,7 @@ use std::path::Path;
 use std::process::{Command, ExitStatus};
 use std::time::Duration;
 
+use super::lacking::refuse_shell_lines;
 use super::task::Pass;
 use super::{Engine, PreparedProblem, verdict};
 use crate::build::language::{Source, Tool};
@@ -49,6 +50,7 @@ impl<'a> Exec<'a> {
         mode: Mode,
         time_limit: Option<Duration>,
     ) -> Result<Self> {
+        refuse_shell_lines(problem, None)?;
         let prepared = PreparedProblem::without_judges(engine, problem, time_limit.unwrap_or(FOREVER));
         let built = prepared.build_as(source, mode, &engine.interrupt);
         let program =
@@ -58,6 +60,7 @@ impl<'a> Exec<'a> {
 
     /// In the sandbox, on our own standard streams. A test takes the place of standard input.
     pub fn run(&self, test: Option<&Test>) -> Result<Executed> {
+        refuse_shell_lines(self.prepared.problem, test)?;
         let Engine { runner, interrupt, .. } = self.prepared.engine;
         let streams = self.prepared.problem.task.streams();
         self.with_invocation(test, |invocation, input| {

@@ -7,6 +7,7 @@ mod exec;
 mod guesses;
 mod hint;
 mod jobs;
+mod lacking;
 mod past_the_end;
 mod prepared;
 mod quick_start;

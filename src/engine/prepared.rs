@@ -7,7 +7,7 @@ use std::time::Duration;
 use super::cache_key::Digests;
 use super::secrets::Secrets;
 use super::task::{self, BuiltChecker, CheckerRole};
-use super::{Engine, time_limit};
+use super::{Engine, lacking, time_limit};
 use crate::build::language::{Files, Source};
 use crate::build::{
     Assignment, BuildError, Function, Harness, Mode, Notation, Portable, Program, Purpose, Secrecy, Suite,
@@ -65,6 +65,7 @@ impl<'a> PreparedProblem<'a> {
         problem: &'a Problem,
         time_limit: Duration,
     ) -> Result<Self> {
+        lacking::refuse_problem(problem, &*engine.runner)?;
         let mut prepared = Self::without_judges(engine, problem, time_limit);
         for NeededProgram { name, place } in &problem.needed_programs {
             let found = engine.builder.program_on_path(name);

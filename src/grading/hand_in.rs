@@ -15,6 +15,7 @@ use crate::build::submission::{self, Part, Selection, SubmittedFile, Unpacker};
 use crate::results::{Judgement, Verdict};
 use crate::support::diagnostic::{Context, Result};
 use crate::support::file::slashed;
+use crate::support::system::SYSTEM;
 use crate::support::text::escape_line;
 use crate::support::{archive, atomic};
 
@@ -36,16 +37,31 @@ enum Fate {
     Ambiguous,
 }
 
+/// Where one student's files go.
+#[derive(Clone, Copy)]
+pub struct Places<'a> {
+    pub sources: &'a Path,
+    /// The name of their folder in each problem's, under `sources`.
+    pub folder: &'a str,
+    pub scratch: &'a Path,
+}
+
+/// What a student's folders are called, unless another's are too.
+pub fn folder_name(student: &Student) -> String {
+    let is_numbered = student.id.bytes().all(|byte| byte.is_ascii_digit()) && student.id != student.name;
+    name::safe(&if is_numbered { format!("{}_{}", student.name, student.id) } else { student.id.clone() })
+}
+
 /// Fills in the student, and gives a result for each problem: none for a hand-in that waits to be judged.
 pub fn prepare(
     student: &mut Student,
     author: Author,
     picks: &[Pick],
-    (sources, scratch): (&Path, &Path),
+    places: Places,
     intake: &Intake,
 ) -> Result<Vec<Option<Judgement>>> {
     let problems = intake.problem_names();
-    let mut unpacker = Unpacker::new(scratch);
+    let mut unpacker = Unpacker::new(places.scratch);
     // The latest comes first, so an attempt's index is its age.
     let mut attempts = Vec::new();
     for (time, items) in author.attempts.into_iter().rev() {
@@ -88,7 +104,7 @@ pub fn prepare(
             } else if count > 1 {
                 student.repairs.push(format!("took the latest of {count} attempts"));
             }
-            let used = copy(student, index, &attempt.files, selection, sources, intake)?;
+            let used = copy(student, index, &attempt.files, selection, places, intake)?;
             attempt.fates.extend(used.into_iter().map(|file| (file, Fate::Used)));
             results.push(None);
             continue;
@@ -184,8 +200,7 @@ fn explain(choice: &Choice, files: &[SubmittedFile], student: &str, problem: &st
     let pick = |file: &str| {
         let word = format!("{}={file}", escape_line(student));
         let is_plain = student.chars().all(|c| c.is_alphanumeric() || "-_.".contains(c));
-        let quoted = shlex::try_quote(&word).ok().filter(|_| !is_plain);
-        format!("--pick {}", quoted.as_deref().unwrap_or(&word))
+        format!("--pick {}", if is_plain { word } else { (SYSTEM.quote)(&word) })
     };
     Some(match choice {
         Choice::Program(_) | Choice::Nothing => return None,
@@ -207,7 +222,7 @@ fn copy(
     index: usize,
     files: &[SubmittedFile],
     selection: &Selection,
-    sources: &Path,
+    Places { sources, folder, .. }: Places,
     intake: &Intake,
 ) -> Result<Vec<usize>> {
     let problems = &intake.problem_names();
@@ -229,11 +244,10 @@ fn copy(
     }
     student.notes.extend(arrangement.warnings);
 
-    let is_numbered = student.id.bytes().all(|byte| byte.is_ascii_digit()) && student.id != student.name;
-    let owner = if is_numbered { format!("{}_{}", student.name, student.id) } else { student.id.clone() };
     let mut hand_in = HandIn {
         problem: problem.to_owned(),
-        folder: join(&name::safe(problem), &name::safe(&owner)),
+        folder: join(&name::safe(problem), folder),
+        doubt: arrangement.doubt,
         is_guess: !selection.rivals.is_empty(),
         ..HandIn::default()
     };

@@ -1,16 +1,18 @@
 //! From a download to a class whose hand-ins lie ready under `sources/`.
 
+use std::collections::HashMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 
 use jiff::Timestamp;
 
+use super::hand_in::Places;
 use super::item::{Content, Item};
 use super::late::Lateness;
 use super::layout::{Author, Layout};
 use super::pending::PendingClass;
 use super::roster::{self, Standing};
-use super::{Marks, Pick, Sheet, hand_in, lms, teams};
+use super::{Marks, Pick, Sheet, hand_in, lms, name, teams};
 use crate::build::language::Languages;
 use crate::build::submission::{self, Links, Requirements};
 use crate::grading::gradebook::{
@@ -20,7 +22,7 @@ use crate::results::{SCHEMA, Verdict};
 use crate::support::archive::{self, Budget};
 use crate::support::atomic;
 use crate::support::diagnostic::{Context, Diagnostic, Result};
-use crate::support::file::RealPath;
+use crate::support::file::{RealPath, folded};
 
 pub struct Intake<'a> {
     pub problems: Vec<Assignment>,
@@ -65,6 +67,8 @@ impl Intake<'_> {
         }
         people.sort_by(|a, b| a.student.order(&b.student));
         let picks = self.picks_by_student(&people)?;
+        let folders = distinct_names(&people, hand_in::folder_name);
+        let letters = distinct_names(&people, |student| student.feedback_file.clone());
 
         let mut book = Gradebook {
             schema: SCHEMA,
@@ -84,8 +88,9 @@ impl Intake<'_> {
                     continue;
                 }
                 let own = Scratch(scratch.0.join("student"));
-                let prepared =
-                    hand_in::prepare(&mut student, author, &picks[place], (sources, &own.0), self)?;
+                student.feedback_file.clone_from(&letters[place]);
+                let places = Places { sources, folder: &folders[place], scratch: &own.0 };
+                let prepared = hand_in::prepare(&mut student, author, &picks[place], places, self)?;
                 for mut result in prepared {
                     // Somebody whose work may lie under another name is not known to have handed in nothing.
                     if let (Some(result), Some(doubt)) = (&mut result, &doubt) {
@@ -190,6 +195,19 @@ impl Intake<'_> {
     pub(super) fn problem_names(&self) -> Vec<&str> {
         self.problems.iter().map(|problem| problem.name.as_str()).collect()
     }
+}
+
+/// A name for each student that is theirs alone even where case is folded, as it may be on a disk of any system.
+fn distinct_names(people: &[Standing], name_of: fn(&Student) -> String) -> Vec<String> {
+    let mut counts = HashMap::<String, usize>::new();
+    for person in people {
+        *counts.entry(folded(&name_of(&person.student))).or_default() += 1;
+    }
+    let distinct = |Standing { student, .. }: &Standing| {
+        let usual = name_of(student);
+        if counts[&folded(&usual)] > 1 { name::set_apart(&usual, &student.id) } else { usual }
+    };
+    people.iter().map(distinct).collect()
 }
 
 fn last_changed(items: &[Item]) -> Option<Timestamp> {

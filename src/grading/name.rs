@@ -2,9 +2,8 @@
 
 use unicode_normalization::UnicodeNormalization;
 
-use crate::support::system::SYSTEM;
-
 use crate::build::submission::without_copy_mark;
+use crate::support::system::SYSTEM;
 
 pub fn file_name(path: &str) -> &str {
     path.rsplit_once('/').map_or(path, |(_, name)| name)
@@ -57,7 +56,17 @@ pub fn safe(name: &str) -> String {
     if mended == name && !name.is_empty() {
         return name.to_owned();
     }
-    format!("{mended}_{}", &blake3::hash(name.as_bytes()).to_hex()[..8])
+    format!("{mended}_{}", tag(name))
+}
+
+/// For a student's letter or folder, where another student's has much the same name.
+pub fn set_apart(name: &str, id: &str) -> String {
+    let (stem, extension) = name.split_at(name.strip_suffix(".txt").unwrap_or(name).len());
+    format!("{stem}_{}{extension}", tag(id))
+}
+
+fn tag(text: &str) -> String {
+    blake3::hash(text.as_bytes()).to_hex()[..8].to_owned()
 }
 
 /// For a student whose feedback no platform takes back.

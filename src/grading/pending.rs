@@ -4,7 +4,7 @@ use std::path::Path;
 
 use super::gradebook::{Assignment, Gradebook, HandIn, Student};
 use crate::build::language::Source;
-use crate::results::Judgement;
+use crate::results::{Judgement, Verdict};
 use crate::support::diagnostic::{Diagnostic, Result};
 
 #[derive(Debug)]
@@ -60,9 +60,16 @@ impl PendingClass {
             list.append(new);
         }
         let (student, assignment) = self.owner(slot);
+        let hand_in = student.hand_in(&assignment.name);
+        let doubt = hand_in.and_then(|hand_in| hand_in.doubt.as_ref());
+        if let Some(doubt) = doubt.filter(|_| judgement.verdict.is_failure()) {
+            let message = Some(format!("it gets {} here, but {doubt}", judgement.verdict));
+            let unjudged = Judgement::new(&assignment.name, "", Verdict::Skip, assignment.tested_points());
+            judgement = Judgement { score: None, message, ..unjudged };
+        }
         self.results[slot] = Some(Judgement {
             problem: assignment.name.clone(),
-            submission: student.hand_in(&assignment.name).map(HandIn::label).unwrap_or_default(),
+            submission: hand_in.map(HandIn::label).unwrap_or_default(),
             student: Some(student.id.clone()),
             ..judgement
         });

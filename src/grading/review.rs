@@ -8,6 +8,7 @@ use super::gradebook::{Gradebook, GradingSettings};
 use super::late::Lateness;
 use super::{Grade, ProblemGrade, Score};
 use crate::results::{HintKind, Judgement, TestResult, Verdict};
+use crate::support::system::SYSTEM;
 use crate::support::text::pattern;
 
 /// Fewer students who fail alike say little about the set-up, unless they are most of the whole class.
@@ -59,6 +60,9 @@ impl fmt::Display for SharedFailure<'_> {
             Cause::MissingLibrary(name) => write!(f, "need the library `{name}`, which was not found"),
             Cause::Crash(how) => write!(f, "crash alike: {how}"),
             Cause::CompileError(error) => write!(f, "get the same compile error: {error}"),
+            Cause::ExtraText if !SYSTEM.has_prompts => f.write_str(
+                "print the right answer among other text. In problem.toml, `compare = \"contains\"` allows that",
+            ),
             Cause::ExtraText => f.write_str(
                 "print the right answer among other text. In problem.toml, `prompts = \"ignore\"` allows prompts on \
                  the line where the input is typed, and `compare = \"contains\"` allows any other text",

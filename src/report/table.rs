@@ -80,13 +80,13 @@ fn rows(all: &[Judgement]) -> String {
     if solutions || !problems {
         columns.push(column("Solution", Alignment::Left, &|result| shortened(&result.submission, width)));
     }
-    let memory = |it: &Judgement| Size::kib(it.tests.iter().map(|test| test.memory_kib).max().unwrap_or(0));
+    let memory = |it: &Judgement| show_memory(it.tests.iter().map(|test| test.memory_kib).max().unwrap_or(0));
     let passed = |it: &Judgement| it.tests.iter().filter(|test| test.verdict == Verdict::Ac).count();
     columns.extend([
         column("", Alignment::Left, &|result| paint(result.verdict, result.verdict.code())),
         column("Score", Alignment::Right, &|result| result.score.map_or("-".into(), show_points)),
         column("Time", Alignment::Right, &|result| ran(result, show_time(result.slowest()))),
-        column("Memory", Alignment::Right, &|result| ran(result, memory(result).to_string())),
+        column("Memory", Alignment::Right, &|result| ran(result, memory(result))),
         column("Tests", Alignment::Right, &|result| {
             ran(result, format!("{}/{}", passed(result), result.tests.len()))
         }),
@@ -194,12 +194,17 @@ fn in_full(test: &TestResult) -> String {
 
 /// With its time and memory in its message.
 fn measured(test: &TestResult) -> TestResult {
-    let figures = format!("{}, {}", show_time(test.cpu()), Size::kib(test.memory_kib));
+    let figures = format!("{}, {}", show_time(test.cpu()), show_memory(test.memory_kib));
     let message = [(test.cpu_ms > 0.0).then_some(figures), test.message.clone()]
         .into_iter()
         .flatten()
         .collect::<Vec<_>>();
     TestResult { message: Some(message.join("; ")), ..test.clone() }
+}
+
+/// The portable runner cannot measure a small program that ends before its first look.
+fn show_memory(kib: u64) -> String {
+    if kib == 0 { "-".to_owned() } else { Size::kib(kib).to_string() }
 }
 
 fn compiler_message(message: &str, verbose: bool) -> String {

@@ -69,10 +69,12 @@ pub trait Runner: Send + Sync {
         _stdout: &File,
         _cancel: &Cancel,
     ) -> Result<Finished<'_>> {
-        let error = Diagnostic::new(
-            "`prompts` needs to see when a program waits, which only the runner for Linux can",
-        );
-        Err(error.help(FOR_LINUX))
+        Err(no_terminal())
+    }
+
+    /// Whether it can [`run_on_terminal`](Self::run_on_terminal).
+    fn has_terminal(&self) -> bool {
+        false
     }
 
     /// Runs a program that writes straight to our own standard output and error. With no `stdin`, it reads ours.
@@ -100,10 +102,21 @@ pub trait Runner: Send + Sync {
 
     fn isolation(&self) -> &Isolation;
 
+    /// What a user should know who asked for no level, and did not get the strongest.
+    fn warning(&self) -> Option<Diagnostic> {
+        self.isolation().warning()
+    }
+
     /// Whether a program that sees `view` keeps root's right to read, having no other way to its toolchain.
     fn lends_reading(&self, _view: &View) -> bool {
         false
     }
+}
+
+/// The error of a runner that has no terminal.
+pub fn no_terminal() -> Diagnostic {
+    Diagnostic::new("`prompts` needs to see when a program waits, which only the runner for Linux can")
+        .help(FOR_LINUX)
 }
 
 /// The standard input and output of a program of our own that answers requests.

@@ -17,6 +17,11 @@ impl Glob {
         Self::compile(pattern, ".")
     }
 
+    /// Like [`new`](Self::new), as a user types it: on Windows a `\` stands between folders.
+    pub fn typed(pattern: &str) -> Result<Self, String> {
+        Self::new(&super::file::slashed(pattern.as_ref()))
+    }
+
     /// A pattern in which only `**` reaches into folders.
     pub fn by_folder(pattern: &str) -> Result<Self, String> {
         Self::compile(pattern, "[^/]")

@@ -1,5 +1,8 @@
 //! What differs between operating systems, as data.
 
+use super::diagnostic::Diagnostic;
+use super::text::pattern;
+
 /// The way out when something needs Linux.
 pub const FOR_LINUX: &str = "run `judge` on Linux: in WSL 2 on Windows, or in a container";
 
@@ -27,13 +30,18 @@ pub struct System {
     /// Followed by a package's name, it is the command that gets it.
     pub installer: &'static str,
     pub has_shell: bool,
+    pub has_valgrind: bool,
+    /// Whether its own runner can judge a problem with `prompts`.
+    pub has_prompts: bool,
     /// Whether any user can make a symbolic link.
     pub has_links: bool,
     /// Whether a program that prints LF is given CRLF by its runtime.
     pub writes_crlf: bool,
     /// Whether two names that differ only in case are the same file, on the disks that it usually has.
-    pub folds_case: bool,
+    folds_case: bool,
     reserves_names: bool,
+    /// How a word is quoted for the command line that its users type at.
+    pub quote: fn(&str) -> String,
 }
 
 pub const LINUX: System = System {
@@ -44,10 +52,13 @@ pub const LINUX: System = System {
     executable_marks: &[b"\x7fELF"],
     installer: "sudo apt install",
     has_shell: true,
+    has_valgrind: true,
+    has_prompts: true,
     has_links: true,
     writes_crlf: false,
     folds_case: false,
     reserves_names: false,
+    quote: quote_for_sh,
 };
 
 pub const MACOS: System = System {
@@ -56,6 +67,8 @@ pub const MACOS: System = System {
     // A file for several processors starts as a Java class does, but has a count where that has its version.
     executable_marks: &[b"\xcf\xfa\xed\xfe", b"\xca\xfe\xba\xbe\0\0\0\x02", b"\xca\xfe\xba\xbe\0\0\0\x03"],
     installer: "brew install",
+    has_valgrind: false,
+    has_prompts: false,
     folds_case: true,
     ..LINUX
 };
@@ -68,10 +81,13 @@ pub const WINDOWS: System = System {
     executable_marks: &[b"MZ"],
     installer: "winget install",
     has_shell: false,
+    has_valgrind: false,
+    has_prompts: false,
     has_links: false,
     writes_crlf: true,
     folds_case: true,
     reserves_names: true,
+    quote: quote_for_cmd,
 };
 
 impl System {
@@ -80,11 +96,55 @@ impl System {
         self.executable_marks.iter().any(|mark| head.starts_with(mark))
     }
 
-    /// Whether no file can have this name, because it is a device's, is cut short or holds a forbidden character.
+    /// The error for a feature that needs something which this system does not have.
+    pub fn lacks(&self, need: &str) -> Diagnostic {
+        Diagnostic::new(format!("{need}, which {} lacks", self.name)).help(FOR_LINUX)
+    }
+
+    /// Whether there are names that Linux can keep, and this system cannot.
+    pub fn limits_names(&self) -> bool {
+        self.folds_case || self.reserves_names
+    }
+
+    /// Whether no file can have this name.
     pub fn reserves(&self, name: &str) -> bool {
-        let pattern = super::text::pattern!(
-            r#"(?i)^(con|prn|aux|nul|com\d|lpt\d|conin\$|conout\$) *(\.|$)|[. ]$|[\x00-\x1f\\:*?"<>|]"#
-        );
-        self.reserves_names && pattern.is_match(name)
+        self.stand_in(name) != name
+    }
+
+    /// The name itself, unless it holds a forbidden character, is a device's or would be cut short.
+    pub fn stand_in(&self, name: &str) -> String {
+        if !self.reserves_names {
+            return name.to_owned();
+        }
+        let name = pattern!(r#"[\x00-\x1f\\:*?"<>|]"#).replace_all(name, "_");
+        let device = pattern!(r"(?i)^((?:con|prn|aux|nul|com\d|lpt\d|conin\$|conout\$) *)(\.|$)");
+        let name = device.replace(&name, "${1}_$2");
+        if name.ends_with(['.', ' ']) { format!("{name}_") } else { name.into_owned() }
+    }
+}
+
+fn quote_for_sh(word: &str) -> String {
+    let is_plain = word.chars().all(|c| c.is_alphanumeric() || "-_=./+".contains(c));
+    if is_plain { word.to_owned() } else { shlex::try_quote(word).map_or(word.to_owned(), Into::into) }
+}
+
+/// A backslash stands for itself there, unless a quote follows.
+fn quote_for_cmd(word: &str) -> String {
+    if word.chars().all(|c| c.is_alphanumeric() || r"-_=./+\:".contains(c)) {
+        return word.to_owned();
+    }
+    let word = pattern!(r#"(\\+)("|$)"#).replace_all(word, "$1$1$2");
+    format!("\"{}\"", word.replace('"', "\"\""))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn words_are_quoted_as_cmd_takes_them() {
+        let words = [r"C:\a\b.py", r"my work\a.py", r"my work\", r#"say "a&b""#];
+        let quoted = [r"C:\a\b.py", r#""my work\a.py""#, r#""my work\\""#, r#""say ""a&b""""#];
+        assert_eq!(words.map(WINDOWS.quote), quoted);
     }
 }

@@ -1,11 +1,12 @@
 //! The portable runner, which these tests choose on Linux too, and what differs from one system to the next.
 
+use std::collections::HashSet;
 use std::io::Write;
 use std::time::Duration;
 
 use serde_json::Value;
 
-use crate::grade::{RIGHT, class};
+use crate::grade::{RIGHT, WRONG, class};
 use crate::needs;
 use crate::support::*;
 
@@ -29,14 +30,15 @@ fn it_says_that_it_confines_nothing_and_grades_only_when_asked() {
     needs!("python");
     let place = class(1, &[("al.py", RIGHT)]);
     let ran = portable(&place, "run -p double class/al.py --format json").exits(0);
-    assert_eq!(ran.says("a program can read the answers").says("WSL 2").json()["isolation"], "limits");
+    let ran = ran.says("a program can read the answers").says("WSL 2").says("`--isolation limits` silences");
+    assert_eq!(ran.json()["isolation"], "limits");
     portable(&place, "run -p double class/al.py --isolation landlock")
         .exits(2)
         .says("`landlock` is not available");
     portable(&place, "grade class -p double --out out").exits(2).says("WSL 2").says("--isolation limits");
     assert!(!place.path("out/grades.csv").exists());
     let asked = portable(&place, "grade class -p double --out out --isolation limits").exits(0);
-    assert!(!asked.stderr.contains("not available"), "{asked:?}");
+    assert!(!asked.stderr.contains("not available") && !asked.stderr.contains("confined"), "{asked:?}");
     Ran::of(place.command("doctor").env("JUDGE_RUNNER", "other")).exits(2).says("JUDGE_RUNNER");
 }
 
@@ -127,6 +129,10 @@ fn what_a_system_lacks_is_refused_by_name() {
         "JE",
         "`prompts`",
     );
+    place.file("class/al.py", "print(1)");
+    portable(&place, "grade class -p . --out ../out --isolation limits").exits(2).says("`prompts`");
+    assert!(!place.path("../out").exists());
+
     let built = solve(place.file("problem.toml", "build = 'true'"), "a.py", "print(1)");
     if cfg!(windows) {
         assert_fails(&built, "JE", "lines for a Unix shell");
@@ -136,26 +142,76 @@ fn what_a_system_lacks_is_refused_by_name() {
 }
 
 #[test]
-fn no_name_in_a_download_costs_a_student_points_unnoticed() {
+#[cfg(windows)]
+fn nothing_is_advised_or_tried_in_place_of_what_windows_lacks() {
+    needs!("python");
+    let place = Place::with_test("", "1\n");
+    let with = |settings: &str| solve(place.file("problem.toml", settings), "a.py", "print(1)");
+    assert_fails(&with("[[rule]]\nno_leaks = true"), "JE", "`no_leaks` needs Valgrind, which Windows lacks");
+    assert_fails(&with("[[rule]]\ncommand = 'flake8'"), "JE", "lines for a Unix shell");
+    assert_fails(&with("build = 'make'"), "JE", "lines for a Unix shell");
+    place.judge("exec a.py").says("lines for a Unix shell");
+    place.file("1.run", "./program | sort");
+    assert_fails(&with(""), "JE", "lines for a Unix shell");
+    place.judge("exec a.py -t 1").says("lines for a Unix shell");
+}
+
+#[test]
+#[cfg(windows)]
+fn paths_are_taken_and_given_as_cmd_spells_them() {
+    needs!("python");
+    let place = class(2, &[("my work/a.py", "print('Result:', 2 * int(input()))")]);
+    let ran = place.judge(r"run -p double -t 'secret\2' 'class\my work\a.py'").exits(1);
+    let ran = ran.says(r#"-t secret/2 "class\my work\a.py""#).says("the right answer is there");
+    assert!(!ran.stdout.contains("prompts"), "{ran:?}");
+}
+
+#[test]
+fn no_name_in_a_download_costs_a_student_points() {
     needs!("python");
     let place = class(1, &[]);
     let mut zip = zip::ZipWriter::new(std::fs::File::create(place.path("class.zip")).unwrap());
-    let names =
-        [r"al\src\double.py", "C:/bo/double.py", "cy/aux.py", "di/double.py", "di/Double.py", "nul.py"];
-    for name in names {
+    let files = [
+        (r"al\src\double.py", RIGHT),
+        ("C:/bo/double.py", RIGHT),
+        ("cy/aux.py", RIGHT),
+        ("di/double.py", RIGHT),
+        ("di/Double.py", RIGHT),
+        ("nul.py", RIGHT),
+        ("Eve/a.py", RIGHT),
+        ("eve/a.py", WRONG),
+        ("con/what?.py", RIGHT),
+        ("con/what?.py:Zone.Identifier", ""),
+        ("Ian Jr./hw 12:30.py", RIGHT),
+        ("fay/aux.py", WRONG),
+        ("gus/main.py", "import aux"),
+        ("gus/aux.py", RIGHT),
+    ];
+    for (name, text) in files {
         zip.start_file(name, zip::write::SimpleFileOptions::DEFAULT).unwrap();
-        zip.write_all(RIGHT.as_bytes()).unwrap();
+        zip.write_all(text.as_bytes()).unwrap();
     }
     zip.finish().unwrap();
-    let ran = portable(&place, "grade class.zip -p double --out out --isolation limits");
+    let grade = || portable(&place, "grade class.zip -p double --out out --isolation limits");
+    grade().exits(if cfg!(windows) { 2 } else { 0 });
     let grades = place.read("out/grades.csv");
-    let passes = |student: &str| grades.contains(&format!("\n{student},{student},100,"));
-    assert!(["al", "bo", "di"].into_iter().all(passes), "{grades}");
+    let gets = |student: &str, score: &str| grades.contains(&format!("\n{student},{student},{score},"));
+    let right = ["al", "bo", "cy", "di", "nul", "Eve", "con", "Ian Jr."];
+    assert!(right.iter().all(|student| gets(student, "100")), "{grades}");
+    assert!(gets("eve", "0") && gets("fay", "0"), "{grades}");
     if cfg!(windows) {
-        assert!(!grades.contains("\ncy,cy,0,"), "{grades}");
-        ran.says("no file can have this name");
+        assert!(gets("gus", "") && grades.contains("cannot keep the name `aux.py`"), "{grades}");
     } else {
-        assert!(passes("cy") && passes("nul"), "{grades}");
+        assert!(gets("gus", "100"), "{grades}");
+    }
+
+    let again = grade();
+    assert!(!again.stderr.contains("edited") && place.read("out/grades.csv") == grades, "{again:?}");
+    assert!(place.path("out/feedback/al.txt").exists());
+    for folder in ["out/feedback", "out/sources/double"] {
+        let entries = place.path(folder).read_dir().unwrap();
+        let names = entries.map(|entry| entry.unwrap().file_name().to_ascii_lowercase());
+        assert_eq!(HashSet::<_>::from_iter(names).len(), 11, "{folder}");
     }
 }
 

@@ -13,7 +13,9 @@ use super::wanted::wanted_files;
 use crate::build::java;
 use crate::build::language::Linking;
 use crate::support::archive;
-use crate::support::file::head;
+use crate::support::file::{LocalNames, head, slashed};
+use crate::support::system::{FOR_LINUX, SYSTEM};
+use crate::support::text::escape_line;
 use crate::support::units::Size;
 
 /// The most data files that stay with a program, and their size together.
@@ -36,6 +38,8 @@ pub struct Arrangement {
     pub repairs: Vec<String>,
     /// What the teacher should know.
     pub warnings: Vec<String>,
+    /// Why a failure may be this system's doing, and not the program's.
+    pub doubt: Option<String>,
 }
 
 pub struct Member {
@@ -164,7 +168,40 @@ pub fn arrange(
     }
     let mut folders = project::folders(files, root, requirements);
     folders.retain(|name| taken.is_free(name));
-    Arrangement { members, root: root.to_owned(), folders, repairs, warnings }
+    let mut arrangement =
+        Arrangement { members, root: root.to_owned(), folders, repairs, warnings, doubt: None };
+    if SYSTEM.limits_names() {
+        // Nothing knows the name of a whole program in one file.
+        let needs_names = arrangement.members.len() > 1 || !wanted.is_empty() || !selection.has_entry;
+        arrangement.give_local_names(needs_names);
+    }
+    arrangement
+}
+
+impl Arrangement {
+    /// Alters the names that this system cannot keep. Of two that clash, the program's own file keeps its name.
+    fn give_local_names(&mut self, needs_names: bool) {
+        let mut names = LocalNames::new(SYSTEM);
+        let mut local = |name: &Path| names.path(slashed(name).split('/').filter(|part| !part.is_empty()));
+        for member in &mut self.members {
+            let wanted = slashed(&member.name);
+            let given = local(&member.name);
+            if given == wanted {
+                continue;
+            }
+            self.repairs.push(format!("renamed {wanted} to {given}"));
+            if needs_names && self.doubt.is_none() {
+                self.doubt = Some(format!(
+                    "{} cannot keep the name `{}`, which the program may need; {FOR_LINUX}",
+                    SYSTEM.name,
+                    escape_line(&wanted)
+                ));
+            }
+            member.name = given.split('/').collect();
+        }
+        self.folders = self.folders.iter().map(|name| local(name).split('/').collect()).collect();
+        self.warnings.extend(self.doubt.clone());
+    }
 }
 
 /// What the hand-in's Makefiles and the like say, if they are run. A name that they know must stay.

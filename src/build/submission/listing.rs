@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use walkdir::{DirEntry, WalkDir};
 
-use crate::support::archive::{self, Budget, MAX_DEPTH, MAX_ENTRIES, UnpackError};
+use crate::support::archive::{self, Budget, Changes, MAX_DEPTH, MAX_ENTRIES, Skipped, UnpackError};
 use crate::support::diagnostic::{Context, Diagnostic, Result};
 use crate::support::text::decode;
 use crate::support::units::Size;
@@ -104,18 +104,33 @@ fn content_of(entry: &DirEntry) -> Option<Content> {
     }
 }
 
-/// Unpacks and lists, with the entries that could not be unpacked.
+/// Unpacks and lists, with the entries that could not be unpacked. Items have the names that the archive gives them,
+/// whatever their files had to be called.
 pub fn unpack(file: &Path, into: &Path, budget: &mut Budget) -> Result<Vec<Item>, UnpackError> {
-    let skipped = archive::unpack_within(file, into, budget)?;
+    let Changes { skipped, originals } = archive::unpack_within(file, into, budget)?;
     let mut items = list(into, Links::Refuse, &|_| false).map_err(UnpackError::Machine)?;
-    for entry in skipped {
-        let parts: Vec<_> = entry.name.split('/').filter(|part| !matches!(*part, "" | ".")).collect();
-        let is_ignored = parts.iter().any(|&part| part != ".." && archive::is_ignored(part.as_ref()));
+    for item in &mut items {
+        let Some(original) = originals.get(&item.path) else { continue };
+        item.origin.clone_from(original);
+        // Windows would take a backslash for the end of a folder's name.
+        item.path = original.replace('\\', "_");
+        if is_in_ignored(original) {
+            item.content = Content::Ignored;
+        }
+    }
+    items.sort_by(|a, b| a.path.cmp(&b.path));
+    for Skipped { name, reason } in skipped {
+        let parts: Vec<_> = name.split('/').filter(|part| !matches!(*part, "" | ".")).collect();
+        let path = parts.join("/");
         let content =
-            if is_ignored { Content::Ignored } else { Content::Unreadable(entry.reason.to_owned()) };
-        items.push(Item { path: parts.join("/"), origin: entry.name, content });
+            if is_in_ignored(&path) { Content::Ignored } else { Content::Unreadable(reason.to_owned()) };
+        items.push(Item { path, origin: name, content });
     }
     Ok(items)
+}
+
+fn is_in_ignored(path: &str) -> bool {
+    path.split('/').any(|part| !matches!(part, "" | "..") && archive::is_ignored(part.as_ref()))
 }
 
 /// Opens one hand-in's archives, within one budget.

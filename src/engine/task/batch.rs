@@ -12,6 +12,7 @@ use crate::runner::{Content, Ending, Finished, Invocation, RunOutcome, Stop, spo
 use crate::support::Data;
 use crate::support::diagnostic::{Context, Result};
 use crate::support::file::{empty_input, memory_file_with};
+use crate::support::system::SYSTEM;
 use crate::support::text::escape_line;
 
 /// What a run left behind.
@@ -156,7 +157,7 @@ fn difference(pass: &Pass, place: Option<&str>, expected: &File, found: &File) -
     let mut wrong = verdict::of_difference(place, difference);
     wrong.hint = hint.flatten();
     let problem = pass.prepared.problem;
-    if problem.prompts.is_some() || problem.could_take_prompts() {
+    if problem.prompts.is_some() || (problem.could_take_prompts() && SYSTEM.has_prompts) {
         wrong.hint = wrong.hint.map(|hint| hint::with_rule_on_prompts(hint, problem.prompts));
     }
     Ok(Some(wrong))

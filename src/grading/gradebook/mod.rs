@@ -179,7 +179,8 @@ impl Student {
 
     /// Whether the platform knows them by their feedback's name, which it does only for those whom its download names.
     pub fn is_in_download(&self) -> bool {
-        self.feedback_file != super::name::plain_feedback_file(&self.id)
+        let plain = super::name::plain_feedback_file(&self.id);
+        self.feedback_file != plain && self.feedback_file != super::name::set_apart(&plain, &self.id)
     }
 
     /// The rows for one problem, or with None those for the total.
@@ -215,6 +216,9 @@ pub struct HandIn {
     pub is_guess: bool,
     /// Of the files' names and content.
     pub digest: String,
+    /// Why a failure may be this system's doing. The result's message keeps it.
+    #[serde(skip)]
+    pub doubt: Option<String>,
 }
 
 impl HandIn {

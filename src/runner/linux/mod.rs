@@ -111,6 +111,10 @@ impl Runner for Sandbox {
         Ok(staged.with_outcome(outcome))
     }
 
+    fn has_terminal(&self) -> bool {
+        true
+    }
+
     fn run_on_terminal(
         &self,
         program: &Invocation,

@@ -17,7 +17,7 @@ use self::run::{Run, Streams};
 use self::side::Staged;
 use super::{Finished, Invocation, Isolation, Level, Pair, PairOutcome, Refusal, Runner, dialogue};
 use crate::support::Cancel;
-use crate::support::diagnostic::Result;
+use crate::support::diagnostic::{Diagnostic, Result};
 use crate::support::file::rewound;
 use crate::support::system::FOR_LINUX;
 use crate::support::units::Size;
@@ -86,6 +86,14 @@ impl Runner for Portable {
 
     fn isolation(&self) -> &Isolation {
         &self.isolation
+    }
+
+    /// It comes on every run, and nothing on the machine can be mended, so it is short.
+    fn warning(&self) -> Option<Diagnostic> {
+        let warning =
+            Diagnostic::new("nothing is confined here: a program can read the answers and your files");
+        let help = "`--isolation limits` silences this; for others' code, use WSL 2 or a container";
+        (!self.isolation.refusals.is_empty()).then(|| warning.help(help))
     }
 }
 

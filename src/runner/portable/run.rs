@@ -17,7 +17,7 @@ use crate::runner::readers::Readers;
 use crate::runner::{MAX_TASKS, RunOutcome, RunSpec, Stop};
 use crate::support::Cancel;
 use crate::support::diagnostic::{Context, Diagnostic, Result};
-use crate::support::system::{FOR_LINUX, SHELL, SYSTEM};
+use crate::support::system::SYSTEM;
 use crate::support::units::Size;
 
 /// A young run is looked at sooner than its spec asks, so that a tiny test does not wait.
@@ -59,10 +59,6 @@ impl Run {
     pub fn start(spec: &RunSpec, folder: &Folder, streams: Streams) -> Result<Self> {
         log::debug!("running {:?}, limited to {:?}", spec.argv, spec.limits);
         let program = Path::new(spec.argv.first().ok_or_else(|| Diagnostic::new("the command is empty"))?);
-        if program == SHELL && !SYSTEM.has_shell {
-            let lines = "`build`, a test's `.run` and a rule's `command` are lines for a Unix shell";
-            return Err(Diagnostic::new(format!("{lines}, which {} lacks", SYSTEM.name)).help(FOR_LINUX));
-        }
         let mut command = Command::new(folder.path().join(program));
         command.args(&spec.argv[1..]).current_dir(folder.path()).env_clear();
         command.envs(system::environment(folder.path())).envs(spec.environment(folder.path()));

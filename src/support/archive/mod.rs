@@ -1,12 +1,12 @@
 //! Unpacks archives within limits, and never outside their folder.
 
 mod ignored;
-mod names;
 mod tar;
 mod target;
 mod write;
 mod zip;
 
+use std::collections::BTreeMap;
 use std::fs::{self, File};
 use std::io::{self, BufReader, Read, Seek};
 use std::path::Path;
@@ -15,6 +15,7 @@ use flate2::bufread::MultiGzDecoder;
 
 pub use self::write::{ZipMember, write_zip};
 use crate::support::diagnostic::{Context, Diagnostic, Result};
+use crate::support::text::escape_line;
 use crate::support::units::Size;
 pub use ignored::{is_generated, is_ignored};
 use target::Target;
@@ -50,6 +51,14 @@ impl From<UnpackError> for Diagnostic {
         let (UnpackError::Archive(diagnostic) | UnpackError::Machine(diagnostic)) = failure;
         diagnostic
     }
+}
+
+/// How what was unpacked differs from the archive.
+#[derive(Debug)]
+pub struct Changes {
+    pub skipped: Vec<Skipped>,
+    /// The paths that this system cannot have, each by the path that stands for it.
+    pub originals: BTreeMap<String, String>,
 }
 
 /// An entry that was left out.
@@ -106,17 +115,18 @@ pub fn stem(name: &str) -> Option<&str> {
     })
 }
 
-/// Unpacks into a new or empty folder, and warns of each entry that was left out.
+/// Unpacks into a new or empty folder, and warns of each entry that was left out or renamed.
 pub fn unpack(archive: &Path, into: &Path) -> Result<Vec<Diagnostic>> {
-    let warn = |Skipped { name, reason }| {
-        Diagnostic::new(format!("left out `{}`: {reason}", crate::support::text::escape_line(name)))
-            .at(archive)
-    };
-    Ok(unpack_within(archive, into, &mut Budget::default())?.into_iter().map(warn).collect())
+    let Changes { skipped, originals } = unpack_within(archive, into, &mut Budget::default())?;
+    let left_out = skipped.iter().map(|Skipped { name, reason }| format!("left out `{name}`: {reason}"));
+    let renamed = originals.iter().map(|(path, original)| {
+        format!("unpacked `{original}` as `{path}`: this system cannot keep its name")
+    });
+    Ok(left_out.chain(renamed).map(|warning| Diagnostic::new(escape_line(warning)).at(archive)).collect())
 }
 
 /// Like [`unpack`], within a budget and telling whose fault a failure is.
-pub fn unpack_within(archive: &Path, into: &Path, budget: &mut Budget) -> Result<Vec<Skipped>, UnpackError> {
+pub fn unpack_within(archive: &Path, into: &Path, budget: &mut Budget) -> Result<Changes, UnpackError> {
     let mut target = Target::new(into, budget)?;
     read(archive, &mut target).and_then(|()| target.finish()).map_err(|failure| match failure {
         UnpackError::Archive(diagnostic) => UnpackError::Archive(diagnostic.at(archive)),
@@ -162,10 +172,7 @@ fn unreadable(error: impl Into<io::Error>) -> UnpackError {
     if error.raw_os_error().is_some() && error.kind() != io::ErrorKind::InvalidInput {
         return UnpackError::Machine(Diagnostic::new(format!("cannot read the archive: {error}")));
     }
-    let damage = Diagnostic::new(format!(
-        "the archive is damaged: {}",
-        crate::support::text::escape_line(error.to_string())
-    ));
+    let damage = Diagnostic::new(format!("the archive is damaged: {}", escape_line(error.to_string())));
     UnpackError::Archive(damage.help("download it or pack it again"))
 }
 

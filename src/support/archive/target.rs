@@ -4,18 +4,18 @@ use std::fs::{self, File};
 use std::io::{self, ErrorKind, Read, Write};
 use std::path::{Path, PathBuf};
 
-use super::names::{Names, OUTSIDE};
-use super::{Budget, Skipped, UnpackError, unreadable};
+use super::{Budget, Changes, MAX_DEPTH, Skipped, UnpackError, unreadable};
 use crate::support::diagnostic::Context;
-use crate::support::file::{self, RealPath, symlink};
+use crate::support::file::{self, LocalNames, RealPath, symlink};
 use crate::support::system::SYSTEM;
 
+const OUTSIDE: &str = "it points outside the archive";
 const CLASH: &str = "its name clashes with another entry's";
 const DANGLING: &str = "it is a link to nothing in the archive";
 
 pub struct Target<'a> {
     root: PathBuf,
-    names: Names,
+    names: LocalNames,
     pub budget: &'a mut Budget,
     /// Name, place and destination. Links are made last, so that nothing is ever written through one.
     links: Vec<(String, PathBuf, String)>,
@@ -26,7 +26,7 @@ impl<'a> Target<'a> {
     pub fn new(root: &Path, budget: &'a mut Budget) -> Result<Self, UnpackError> {
         let made = fs::create_dir_all(root).and_then(|()| root.real());
         let root = made.context("make the folder", root).map_err(UnpackError::Machine)?;
-        Ok(Self { root, names: Names::new(SYSTEM), budget, links: Vec::new(), skipped: Vec::new() })
+        Ok(Self { root, names: LocalNames::new(SYSTEM), budget, links: Vec::new(), skipped: Vec::new() })
     }
 
     pub fn skip(&mut self, name: &str, reason: &'static str) {
@@ -71,9 +71,7 @@ impl<'a> Target<'a> {
 
     /// A hard link becomes a copy.
     pub fn copy(&mut self, name: &str, mode: u32, original: &str) -> Result<(), UnpackError> {
-        let Some(path) =
-            self.names.path(original).ok().map(|path| self.root.join(path)).filter(|path| path.is_file())
-        else {
+        let Some(path) = self.path_of(original).ok().filter(|path| path.is_file()) else {
             self.skip(name, DANGLING);
             return Ok(());
         };
@@ -95,7 +93,7 @@ impl<'a> Target<'a> {
     }
 
     /// Makes the links, then removes those that lead out: only the whole set shows where each one leads.
-    pub fn finish(mut self) -> Result<Vec<Skipped>, UnpackError> {
+    pub fn finish(mut self) -> Result<Changes, UnpackError> {
         let mut made = Vec::new();
         for (name, path, destination) in std::mem::take(&mut self.links) {
             if !SYSTEM.has_links {
@@ -119,7 +117,10 @@ impl<'a> Target<'a> {
                 }
             }
             if made.len() == before {
-                return Ok(self.skipped);
+                return Ok(Changes {
+                    skipped: self.skipped,
+                    originals: self.names.into_originals().collect(),
+                });
             }
         }
     }
@@ -139,10 +140,25 @@ impl<'a> Target<'a> {
         Ok(())
     }
 
+    /// Where an entry goes, or else why it has no place. A leading `/` or drive is dropped, as by `unzip`.
+    fn path_of(&mut self, name: &str) -> Result<PathBuf, &'static str> {
+        let name = match name.as_bytes() {
+            [drive, b':', b'/', ..] if drive.is_ascii_alphabetic() => &name[2..],
+            _ => name,
+        };
+        let parts = name.split('/').filter(|part| !matches!(*part, "" | "."));
+        if parts.clone().any(|part| part == "..") {
+            return Err(OUTSIDE);
+        } else if parts.clone().count() > MAX_DEPTH + 1 {
+            return Err("it lies too many folders deep");
+        }
+        Ok(self.root.join(PathBuf::from_iter(self.names.path(parts).split_terminator('/'))))
+    }
+
     /// Where an entry goes, with the folders around it made.
     fn place(&mut self, name: &str) -> Result<Option<PathBuf>, UnpackError> {
-        let path = match self.names.path(name) {
-            Ok(path) => self.root.join(path),
+        let path = match self.path_of(name) {
+            Ok(path) => path,
             Err(reason) => {
                 self.skip(name, reason);
                 return Ok(None);

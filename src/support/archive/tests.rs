@@ -48,7 +48,7 @@ impl Unpacked {
         let archive = around.path().join(name);
         fs::write(&archive, bytes).unwrap();
         let result = unpack_within(&archive, &around.path().join("in"), &mut Budget::new(Size::mib(4), 50));
-        Self { around, result }
+        Self { around, result: result.map(|changes| changes.skipped) }
     }
 
     fn path(&self, name: &str) -> PathBuf {

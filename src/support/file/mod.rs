@@ -1,5 +1,6 @@
 //! What is done with files in a different way on each system.
 
+mod local_names;
 mod memory;
 #[cfg_attr(unix, path = "unix.rs")]
 #[cfg_attr(windows, path = "windows.rs")]
@@ -10,6 +11,7 @@ use std::io::{self, Seek};
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
+pub use local_names::{LocalNames, folded};
 pub use memory::is_sealed;
 pub use system::*;
 
