@@ -147,8 +147,12 @@ fn nothing_is_advised_or_tried_in_place_of_what_windows_lacks() {
     needs!("python");
     let place = Place::with_test("", "1\n");
     let with = |settings: &str| solve(place.file("problem.toml", settings), "a.py", "print(1)");
-    assert_fails(&with("[[rule]]\nno_leaks = true"), "JE", "`no_leaks` needs Valgrind, which Windows lacks");
-    assert_fails(&with("[[rule]]\ncommand = 'flake8'"), "JE", "lines for a Unix shell");
+    assert_fails(
+        &with("[[rule]]\nname = 'a'\nno_leaks = true"),
+        "JE",
+        "`no_leaks` needs Valgrind, which Windows lacks",
+    );
+    assert_fails(&with("[[rule]]\nname = 'a'\ncommand = 'flake8'"), "JE", "lines for a Unix shell");
     assert_fails(&with("build = 'make'"), "JE", "lines for a Unix shell");
     place.judge("exec a.py").says("lines for a Unix shell");
     place.file("1.run", "./program | sort");

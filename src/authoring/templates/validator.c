@@ -8,7 +8,7 @@ static int read_number(long long low, long long high) {
 
 int main(void) {
     char extra;
-    if (read_number(0, 1000000000) && read_number(0, 1000000000) && scanf(" %c", &extra) == EOF) return 0;
+    if (read_number(0, 1000000000) && read_number(0, 1000000000) && scanf(" %c", &extra) != 1) return 0;
     fputs("expected two numbers from 0 to 1000000000\n", stderr);
     return 1;
 }
