@@ -108,8 +108,8 @@ fn debug(exec: &engine::Exec, test: Option<&Test>) -> Result<Status> {
     let warning = Diagnostic::new("under gdb the program is unconfined: it has no sandbox and no limits");
     output::warn(&warning);
     interrupt::leave_to_child();
-    let status = exec.debug(&debugger, test)?;
-    Ok(status.code().map_or(Status::Trouble, Status::of_program))
+    let code = exec.debug(&debugger, test)?;
+    Ok(code.map_or(Status::Trouble, Status::of_program))
 }
 
 /// It may be an input that has no answer.

@@ -1,9 +1,7 @@
 //! Runs a solution for a person to watch. Nothing is judged, so only its memory is limited.
 
-use std::fs::{self, File};
+use std::fs::File;
 use std::io::{self, IsTerminal};
-use std::path::Path;
-use std::process::{Command, ExitStatus};
 use std::time::Duration;
 
 use super::lacking::refuse_shell_lines;
@@ -12,20 +10,14 @@ use super::{Engine, PreparedProblem, verdict};
 use crate::build::language::{Source, Tool};
 use crate::build::{Mode, Program};
 use crate::problem::{Problem, Test};
-use crate::runner::{Content, Ending, Invocation, RunSpec};
+use crate::runner::{Content, Debugger, Ending, Invocation};
 use crate::support::Data;
 use crate::support::diagnostic::{Context, Diagnostic, Result};
-use crate::support::file::{empty_input, rewound};
+use crate::support::file::empty_input;
 use crate::support::units::{Limits, Size};
 
 const FOREVER: Duration = Duration::from_secs(30 * 24 * 3600);
 const ENDLESS: Size = Size::mib(1 << 20);
-
-/// Where the debugger finds the test, in the working folder.
-const DEBUGGERS_INPUT: &str = ".input";
-
-/// Where the debugger finds its commands, when standard input is the program's.
-const TERMINAL: &str = "/dev/tty";
 
 /// A solution that is built.
 pub struct Exec<'a> {
@@ -84,38 +76,17 @@ impl<'a> Exec<'a> {
         self.prepared.engine.builder.program_on_path("gdb")
     }
 
-    /// Outside the sandbox, in a temporary copy of the working folder.
-    pub fn debug(&self, debugger: &Tool, test: Option<&Test>) -> Result<ExitStatus> {
-        let folder = tempfile::tempdir().context("make a temporary folder", std::env::temp_dir())?;
+    /// Outside the sandbox. Gives the debugger's exit code, if it has one.
+    pub fn debug(&self, debugger: &Tool, test: Option<&Test>) -> Result<Option<i32>> {
         // With no test, a redirected input is meant for the program, and gdb must not take it for commands.
         let is_redirected = test.is_none() && !io::stdin().is_terminal();
         let redirected = if is_redirected { Some(test_of(&own_input()?)) } else { None };
-        self.with_invocation(test.or(redirected.as_ref()), |invocation, input| {
-            let RunSpec { argv, env, stack, .. } = &invocation.spec;
-            let input = input.map(|file| (Path::new(DEBUGGERS_INPUT), Content::File(file)));
-            let files = invocation.files.iter().map(|(name, content)| (name.as_path(), content));
-            for (name, content) in files.chain(input.iter().map(|(name, content)| (*name, content))) {
-                write(&folder.path().join(name), content).context("fill the working folder", name)?;
-            }
-            let words: Vec<_> = argv.iter().map(|word| word.to_string_lossy()).collect();
-            let arguments = shlex::try_join(words.iter().skip(1).map(|word| &**word)).unwrap_or_default();
-            let redirection = input.map(|_| format!("< {DEBUGGERS_INPUT}")).unwrap_or_default();
-            // The stack is as large as in the sandbox, so that deep recursion does not crash only here.
-            let wrapper = format!(r#"sh -c 'ulimit -s {} 2>&-; exec "$@"' sh"#, stack.as_kib());
-
-            let mut gdb = Command::new(&debugger.program);
-            gdb.current_dir(folder.path()).envs(env.iter().filter(|(name, _)| name != "PATH").cloned());
-            if is_redirected
-                && io::stdout().is_terminal()
-                && let Ok(terminal) = File::open(TERMINAL)
-            {
-                gdb.stdin(terminal);
-            }
-            gdb.arg("-q").arg("-d").arg(self.program.build_folder());
-            gdb.args(["-ex", &format!("set exec-wrapper {wrapper}")]);
-            gdb.args(["-ex", &format!("set args {arguments} {redirection}"), "-ex", "run"]);
-            gdb.args(argv.first()).status().context("start the debugger", &debugger.program)
-        })
+        let gdb = Debugger {
+            program: &debugger.program,
+            sources: self.program.build_folder(),
+            reopens_terminal: is_redirected,
+        };
+        self.with_invocation(test.or(redirected.as_ref()), |invocation, input| gdb.run(invocation, input))
     }
 
     /// `start` gets the run and its standard input, which is ours if there is none.
@@ -157,17 +128,4 @@ fn own_input() -> Result<Vec<u8>> {
     let mut bytes = Vec::new();
     io::copy(&mut io::stdin(), &mut bytes).context("read the input", "standard input")?;
     Ok(bytes)
-}
-
-fn write(path: &Path, content: &Content) -> io::Result<()> {
-    fs::create_dir_all(path.parent().unwrap_or(path))?;
-    match content {
-        Content::Folder => fs::create_dir_all(path),
-        Content::Bytes(bytes) => fs::write(path, bytes),
-        Content::Script(text) => fs::write(path, text),
-        Content::Copy(original) | Content::Link(original) => fs::copy(original, path).map(drop),
-        Content::File(file) => {
-            io::copy(&mut rewound(file).map_err(io::Error::other)?, &mut File::create(path)?).map(drop)
-        }
-    }
 }

@@ -5,6 +5,7 @@
 
 mod channel;
 mod clock;
+mod debugger;
 mod dialogue;
 mod ending;
 mod ends;
@@ -30,6 +31,7 @@ use std::io::{Read, Write};
 use std::sync::Arc;
 use std::time::Duration;
 
+pub use debugger::Debugger;
 pub use ending::Ending;
 pub use ends::STDERR_KEPT;
 pub use hidden::Hidden;

@@ -61,6 +61,11 @@ pub struct WarmStart {
     pub env: Vec<(String, String)>,
 }
 
+impl WarmStart {
+    /// Under these, a copy finds other things than a cold start does.
+    pub const TELLING_PATHS: [&str; 3] = ["/proc", "/dev/stdout", "/dev/fd"];
+}
+
 impl RunSpec {
     /// How much every program may write.
     pub const LEAST_FOLDER: Size = Size::mib(64);

@@ -70,7 +70,8 @@ fn compiled_hook(build: &Build, python: &str) -> Option<PathBuf> {
 /// leaves unflushed, or to the kernel's files about it. A hidden file could be code that Python runs as it starts.
 fn could_tell(build: &Build) -> bool {
     let project = build.project;
-    ["ctypes", "cffi", "psutil", "/proc", "/dev/stdout", "/dev/fd"].iter().any(|word| project.mentions(word))
+    let mut telling = ["ctypes", "cffi", "psutil"].into_iter().chain(WarmStart::TELLING_PATHS);
+    telling.any(|word| project.mentions(word))
         || project.data.keys().any(|name| name.to_string_lossy().starts_with('.'))
 }
 
