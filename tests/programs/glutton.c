@@ -96,7 +96,7 @@ int main(int count, char **words) {
     ON("heap") fill(amount, MAP_PRIVATE);
     ON("heaps") TIMES(4) CHILD(fill(amount / 4, MAP_PRIVATE); rest(); rest());
     ON("heaps-behind-mappings") fill_behind_mappings();
-    ON("mappings") { map_often(amount); for (int i = 0; i < amount / 2000; i++) rest(); }
+    ON("mappings") { map_often(amount); for (int i = 0; i < amount / 500; i++) rest(); }
     ON("long-names") TIMES(amount) close(open(long_name(i), O_WRONLY | O_CREAT, 0600));
     ON("forked-heap") { fill(amount, MAP_PRIVATE); TIMES(4) CHILD(rest()); }
     ON("shared") { TIMES(amount / 8) madvise(fill(8, MAP_SHARED), 8 * MIB, MADV_DONTNEED); rest(); }

@@ -54,7 +54,7 @@ fn a_program_that_is_costly_to_measure_changes_no_later_figure() {
     needs!("c");
     let place = Place::new();
     build(&place, "glutton");
-    place.file("problem.toml", "time_limit = 10");
+    place.file("problem.toml", "time_limit = 30");
     for (name, arguments) in
         ["heap 0", "mappings 24000", "heap 0", "long-names 9000", "heap 0"].iter().enumerate()
     {
