@@ -60,6 +60,8 @@ int main(void) { volatile int n = 0, zero = 0, few[4] = {0}; if (scanf("%d", (in
 
 #[test]
 fn a_crash_in_c_or_cpp_is_rerun_for_its_cause_and_line() {
+    // GCC for Windows has no sanitizers.
+    needs!("unix");
     let expected = [
         ("4", json!(["out-of-bounds", 4])),
         ("5", json!(["division-by-zero", 5])),
