@@ -115,7 +115,7 @@ impl Solution {
     }
 
     pub fn command(line: &str) -> Result<Self> {
-        let words = shlex::split(line).filter(|words| !words.is_empty()).ok_or_else(|| {
+        let words = (SYSTEM.split)(line).filter(|words| !words.is_empty()).ok_or_else(|| {
             Diagnostic::new(format!("cannot split the command `{line}` into words")).help("check its quotes")
         })?;
         Ok(Self { name: line.into(), source: Source::Command(words), words: vec!["-c".into(), line.into()] })

@@ -20,6 +20,7 @@ use crate::report;
 use crate::session::Session;
 use crate::support::Cancel;
 use crate::support::diagnostic::{Context, Diagnostic, Result};
+use crate::support::system::SYSTEM;
 use crate::support::units::parse_time_limit;
 
 const EXAMPLES: &str = "\
@@ -76,7 +77,7 @@ impl Generator {
         if Path::new(line).exists() {
             return Ok(Self { path: line.into(), arguments: Vec::new() });
         }
-        let words = shlex::split(line).ok_or("a quote is not closed")?;
+        let words = (SYSTEM.split)(line).ok_or("a quote is not closed")?;
         let (path, arguments) = words.split_first().ok_or("it names no file")?;
         if !Path::new(path).exists() && arguments.first().is_some_and(|word| Path::new(word).is_file()) {
             return Err("start it with the generator's file, which needs no interpreter");

@@ -42,6 +42,8 @@ pub struct System {
     reserves_names: bool,
     /// How a word is quoted for the command line that its users type at.
     pub quote: fn(&str) -> String,
+    /// The words of a command that was typed there, unless a quote is left open.
+    pub split: fn(&str) -> Option<Vec<String>>,
 }
 
 pub const LINUX: System = System {
@@ -59,6 +61,7 @@ pub const LINUX: System = System {
     folds_case: false,
     reserves_names: false,
     quote: quote_for_sh,
+    split: shlex::split,
 };
 
 pub const MACOS: System = System {
@@ -88,6 +91,7 @@ pub const WINDOWS: System = System {
     folds_case: true,
     reserves_names: true,
     quote: quote_for_cmd,
+    split: split_keeping_backslashes,
 };
 
 impl System {
@@ -137,6 +141,12 @@ fn quote_for_cmd(word: &str) -> String {
     format!("\"{}\"", word.replace('"', "\"\""))
 }
 
+/// No argument can hold a NUL, so that stands in for them meanwhile.
+fn split_keeping_backslashes(line: &str) -> Option<Vec<String>> {
+    let words = shlex::split(&line.replace('\\', "\0"))?;
+    Some(words.iter().map(|word| word.replace('\0', "\\")).collect())
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -146,5 +156,11 @@ mod tests {
         let words = [r"C:\a\b.py", r"my work\a.py", r"my work\", r#"say "a&b""#];
         let quoted = [r"C:\a\b.py", r#""my work\a.py""#, r#""my work\\""#, r#""say ""a&b""""#];
         assert_eq!(words.map(WINDOWS.quote), quoted);
+    }
+
+    #[test]
+    fn a_command_on_windows_keeps_its_backslashes() {
+        let words = (WINDOWS.split)(r#"C:\bin\py "my work\" 'a\b'"#);
+        assert_eq!(words.unwrap(), [r"C:\bin\py", r"my work\", r"a\b"]);
     }
 }

@@ -30,7 +30,7 @@ fn runaway_output_is_ole() {
     place.file("problem.toml", "output_limit = '1MiB'\ntime_limit = 10");
     assert_fails(&place.solve("a.py", "print(3)\nfor _ in range(10**8): print()", ""), "OLE", "1 MiB");
     assert_fails(&place.solve("a.py", "print('3' + ' ' * 2**20)", ""), "OLE", "1 MiB");
-    assert_verdict(&place.solve("a.py", "print('3' + ' ' * (2**20 - 2))", ""), "AC");
+    assert_verdict(&place.solve("a.py", "print(end='3' + ' ' * (2**20 - 1))", ""), "AC");
 }
 
 #[test]
