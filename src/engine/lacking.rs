@@ -8,10 +8,10 @@ use crate::support::system::SYSTEM;
 /// For judging the problem.
 pub fn refuse_problem(problem: &Problem, runner: &dyn Runner) -> Result<()> {
     if problem.prompts.is_some() && !runner.has_terminal() {
-        return Err(runner::no_terminal());
+        return Err(runner::no_terminal().at(&problem.root));
     }
     if problem.checks_leaks() && !SYSTEM.has_valgrind {
-        return Err(SYSTEM.lacks("`no_leaks` needs Valgrind"));
+        return Err(SYSTEM.lacks("`no_leaks` needs Valgrind").at(&problem.root));
     }
     refuse_shell_lines(problem, &problem.tests)
 }
@@ -22,9 +22,8 @@ pub fn refuse_shell_lines<'a>(problem: &Problem, tests: impl IntoIterator<Item =
         test.command.is_some() || test.rule().is_some_and(|rule| matches!(rule.check, Check::Command { .. }))
     };
     if !SYSTEM.has_shell && (problem.requirements.build.is_some() || tests.into_iter().any(has_line)) {
-        return Err(
-            SYSTEM.lacks("`build`, a test's `.run` and a rule's `command` are lines for a Unix shell")
-        );
+        let need = "`build`, a test's `.run` and a rule's `command` are lines for a Unix shell";
+        return Err(SYSTEM.lacks(need).at(&problem.root));
     }
     Ok(())
 }

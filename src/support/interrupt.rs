@@ -3,8 +3,6 @@
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::Duration;
 
-use signal_hook::consts::SIGINT;
-
 use super::Cancel;
 
 /// How long work has to end in order.
@@ -24,7 +22,7 @@ pub fn catch(exit_code: i32) -> Cancel {
     if let Ok(mut requests) = system::requests_to_end() {
         let interrupt = interrupt.clone();
         let _ = std::thread::Builder::new().spawn(move || {
-            requests.find(|&signal| signal != SIGINT || !IS_LEFT_TO_CHILD.load(Relaxed));
+            requests.find(|&request| request != system::CTRL_C || !IS_LEFT_TO_CHILD.load(Relaxed));
             interrupt.cancel();
             std::thread::sleep(GRACE);
             std::process::exit(exit_code);
@@ -39,6 +37,8 @@ mod system {
 
     use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
     use signal_hook::iterator::Signals;
+
+    pub const CTRL_C: i32 = SIGINT;
 
     pub fn requests_to_end() -> io::Result<impl Iterator<Item = i32>> {
         let mut signals =
@@ -59,23 +59,12 @@ mod system {
 
 #[cfg(windows)]
 mod system {
-    use std::io;
-    use std::sync::Arc;
-    use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
-    use std::time::Duration;
+    /// Ctrl-Break counts as the same.
+    pub const CTRL_C: i32 = 0;
 
-    use signal_hook::consts::{SIGBREAK, SIGINT};
-
-    /// Ctrl-C and Ctrl-Break. There is no way to wait for them here, so a flag is looked at now and then.
-    pub fn requests_to_end() -> io::Result<impl Iterator<Item = i32>> {
-        let last = Arc::<AtomicUsize>::default();
-        for signal in [SIGINT, SIGBREAK] {
-            signal_hook::flag::register_usize(signal, last.clone(), signal as usize)?;
-        }
-        let look = move || {
-            std::thread::sleep(Duration::from_millis(20));
-            last.swap(0, Relaxed) as i32
-        };
-        Ok(std::iter::repeat_with(look).filter(|&signal| signal != 0))
+    pub fn requests_to_end() -> Result<impl Iterator<Item = i32>, ctrlc::Error> {
+        let (sender, receiver) = std::sync::mpsc::channel();
+        ctrlc::set_handler(move || _ = sender.send(CTRL_C))?;
+        Ok(receiver.into_iter())
     }
 }

@@ -112,11 +112,11 @@ fn a_setting_that_cannot_work_is_an_error_with_its_line() {
         ("build = 'cc \"a'", "not closed"),
         ("build = 'cc {source}'", "did you mean `{sources}`"),
         ("run = './a < x'", "no shell"),
-        (
-            "build = 'cd . && no-such-make'",
-            if cfg!(windows) { "a Unix shell" } else { " install no-such-make" },
-        ),
+        ("build = 'cd . && no-such-make'", " install no-such-make"),
     ] {
+        if setting.contains("no-such") && !has("unix") {
+            continue;
+        }
         let place = problem(&format!("\n{setting}"));
         place.file("class/a.py", "print(2)");
         place.judge("grade class -p p --out out").exits(2).says(cause).says("problem.toml:2:");

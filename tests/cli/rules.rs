@@ -124,13 +124,12 @@ fn a_rule_that_cannot_work_is_an_error_with_its_line() {
         ("require = 'a|'", 3, "matches any code"),
         ("forbid = 'a'\npoints = 101", 4, "only 100"),
         ("forbid = 'a'\n[[rule]]\nname = 'r'\nforbid = 'b'", 5, "two tests named rule/r"),
-        (
-            "command = 'no-such-lint {sources}'",
-            3,
-            if cfg!(windows) { "a Unix shell" } else { "`no-such-lint` is not installed" },
-        ),
+        ("command = 'no-such-lint {sources}'", 3, "`no-such-lint` is not installed"),
         ("command = './check.sh'", 3, "is not there"),
     ] {
+        if keys.contains("no-such") && !has("unix") {
+            continue;
+        }
         let place = problem(&format!("[[rule]]\nname = 'r'\n{keys}"));
         place.file("class/a.py", RIGHT);
         place.judge("grade class -p p --out out").exits(2).says(cause).says(&format!("problem.toml:{line}:"));

@@ -40,7 +40,8 @@ fn press_ctrl_c(mut child: Child) {
 #[test]
 fn an_interrupted_grading_carries_on_to_the_same_grades() {
     needs!("python");
-    for end in [press_ctrl_c, kill] {
+    let ends: &[fn(Child)] = if has("interrupt") { &[press_ctrl_c, kill] } else { &[kill] };
+    for end in ends {
         let place = slow_class();
         end(under_way(&place, GRADE, "out"));
         assert!(!place.path("out/grades.csv").exists());

@@ -50,14 +50,14 @@ pub fn is_sandboxed() -> bool {
 /// - `sandbox` is the runner for Linux, with all that only it can do or see;
 /// - `linux` is that system, with either runner;
 /// - `unix` is a shell, the usual programs around it, and links;
-/// - `cpu-time` is a clock of another process's time, which Wine lacks.
+/// - `cpu-time` is a clock of another process's time, and `interrupt` a way to interrupt one, which Wine lacks.
 pub fn has(name: &str) -> bool {
     let program = match name {
         "sandbox" => return is_sandboxed() || skip(name),
         "linux" => return cfg!(target_os = "linux") || skip(name),
         "unix" | "shell" if cfg!(windows) => return skip("unix"),
         "unix" => return true,
-        "cpu-time" => {
+        "cpu-time" | "interrupt" => {
             return std::env::var_os("WINEPREFIX").filter(|_| cfg!(windows)).is_none() || skip(name);
         }
         "python" if cfg!(windows) => "python",

@@ -4,18 +4,12 @@ use super::Verifier;
 use crate::authoring::verify::record::{Severity, Verification};
 use crate::build::language::Source;
 use crate::engine::PreparedProblem;
+use crate::problem::builtin::garbage::{self, GARBAGE};
 use crate::results::Verdict;
 use crate::support::diagnostic::{Diagnostic, Result};
 use crate::support::file::memory_file_with;
 use crate::support::text;
 use crate::support::units::Size;
-
-const GARBAGE: [(&str, &[u8]); 4] = [
-    ("empty output", b""),
-    ("random characters", b"q7#z &k!~ ]w{\n"),
-    ("a huge negative number", b"-918273645546372819918273645\n"),
-    ("bytes that are not UTF-8", b"\x80\xfe\xc3\n"),
-];
 
 /// How many tests it is tried on.
 const TESTS: usize = 3;
@@ -36,7 +30,7 @@ impl Verifier<'_> {
             let spread = pairs.step_by(self.tests.len().div_ceil(TESTS));
             spread.filter(|&&index| !(bytes.is_empty() && is_blank(index))).find_map(|&index| {
                 let name = &problem.tests[index].name;
-                match is_accepted(prepared, index, bytes) {
+                match is_accepted(prepared, index, what, bytes) {
                     Ok(accepted) => accepted.then(|| format!("accepts garbage ({what}) on {name}")),
                     Err(error) => Some(format!("fails on garbage ({what}) on {name}: {}", error.message)),
                 }
@@ -50,15 +44,14 @@ impl Verifier<'_> {
     }
 }
 
-fn is_accepted(prepared: &PreparedProblem, index: usize, bytes: &[u8]) -> Result<bool> {
+fn is_accepted(prepared: &PreparedProblem, index: usize, what: &str, bytes: &[u8]) -> Result<bool> {
     let cancel = &prepared.engine.interrupt;
     if prepared.problem.task.has_plain_output() {
         let output = memory_file_with(bytes)?;
         return Ok(prepared.rejection(prepared.run(&Default::default(), index, cancel), &output)?.is_none());
     }
     // It takes a program to hold up one end of a dialogue, or to be run again.
-    let escapes: Vec<String> = bytes.iter().map(|byte| format!("\\0{byte:03o}")).collect();
-    let printer = Source::Command(["printf", "%b", &escapes.concat()].map(String::from).to_vec());
+    let printer = Source::Builtin(garbage::printer(what));
     let result = prepared.judge(prepared.run(&prepared.tool(&printer, "printer of garbage")?, index, cancel));
     match result.verdict {
         Verdict::Je => Err(Diagnostic::new(result.message.unwrap_or_default())),

@@ -1,6 +1,7 @@
 //! The bundled problems, and their programs, inside the binary.
 
 mod fox_and_fencing;
+pub mod garbage;
 mod numbers;
 #[cfg(test)]
 mod tests;
@@ -56,8 +57,12 @@ pub fn python_validator(program: &str) -> Option<&'static str> {
 
 /// Runs a program on this process's standard streams. It exits with 1, and says why, if it cannot do its job.
 pub fn run(program: &str, args: &[String]) -> ExitCode {
-    let written = output_of(program, args, io::stdin()).and_then(|text| {
-        io::stdout().write_all(text.as_bytes()).map_err(|error| format!("cannot write the output: {error}"))
+    let output = match garbage::printed_by(program) {
+        Some(bytes) => Ok(bytes.to_vec()),
+        None => output_of(program, args, io::stdin()).map(String::into_bytes),
+    };
+    let written = output.and_then(|bytes| {
+        io::stdout().write_all(&bytes).map_err(|error| format!("cannot write the output: {error}"))
     });
     match written {
         Ok(()) => ExitCode::SUCCESS,

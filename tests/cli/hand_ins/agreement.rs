@@ -67,8 +67,11 @@ fn run_and_grade_agree_on_generated_hand_ins() {
         for student in 0..students {
             hand_in(&place, student, &mut rng);
         }
-        let verdicts = verdicts(&judge_both_ways(&place)["results"]);
+        let results = judge_both_ways(&place)["results"].take();
+        let verdicts = verdicts(&results);
         assert!(["AC", "CE", "SKIP"].iter().all(|kind| verdicts.contains(&kind.to_string())), "{verdicts:?}");
-        assert!(!verdicts.contains(&"JE".to_owned()));
+        for error in results.as_array().unwrap().iter().filter(|result| result["verdict"] == "JE") {
+            assert!(error["message"].to_string().contains("`bash`") && !has("shell"), "{error:#}");
+        }
     }
 }
