@@ -3,6 +3,7 @@
 mod contains;
 mod cursor;
 mod diff;
+mod halves;
 mod icpc;
 mod late_decimals;
 mod letters;
@@ -31,6 +32,9 @@ use reader::Reader;
 
 /// The first difference, or `None` if the output is right. The files' own offsets are neither used nor moved.
 pub fn compare(comparison: &Comparison, answer: &File, output: &File) -> io::Result<Option<Difference>> {
+    if halves::agree(comparison, answer, output)? {
+        return Ok(None);
+    }
     compare_sources(comparison, answer, output)
 }
 
