@@ -141,6 +141,10 @@ fn words_and_folders_never_bring_the_tests_along() {
         );
         assert_eq!(ran.verdicts(), ["RE", "AC", "RE", "RE"]);
     }
+    for setting in cold_and_warm(main_settings()).into_iter().filter(|setting| setting.warm) {
+        let run = format!("run {} --format json", setting.solution(&place, "main.sh"));
+        assert_eq!(setting.judge(&place, &run).verdicts(), ["RE"]);
+    }
 }
 
 #[test]

@@ -87,9 +87,10 @@ fn an_exposed_path_can_be_read() {
     place
         .file("../data/list", "word\n")
         .file("a.sh", format!("cat {}", place.path("../data/list").display()));
-    for setting in main_settings() {
-        setting.judge(&place, "run a.sh").exits(1);
-        setting.judge(&place, "run a.sh --expose ../data").exits(0);
+    for setting in cold_and_warm(main_settings()) {
+        let solution = setting.solution(&place, "a.sh");
+        setting.judge(&place, &format!("run {solution}")).exits(1);
+        setting.judge(&place, &format!("run {solution} --expose ../data")).exits(0);
     }
     place.file("judge.toml", "problems = '.'\nexpose = ['../data']").judge("run -p . a.sh").exits(0);
 }
@@ -145,8 +146,8 @@ fn other_languages_start_processes_and_threads_and_copy_files() {
 fn in_a_namespace_a_program_learns_of_one_user() {
     let place = Place::with_test("", "nobody\n1\n");
     place.file("a.sh", "whoami; wc -l </etc/passwd");
-    for setting in main_settings().filter(|setting| setting.level == "namespaces") {
-        setting.judge(&place, "run a.sh").exits(0);
+    for setting in cold_and_warm(main_settings().filter(|setting| setting.level == "namespaces")) {
+        setting.judge(&place, &format!("run {}", setting.solution(&place, "a.sh"))).exits(0);
     }
 }
 
@@ -164,7 +165,7 @@ fn a_refusal_is_named_and_the_verdict_stands() {
         place.file(&format!("{name}.in"), attempt).file(&format!("{name}.out"), "");
     }
     place.file("a.py", "eval(input())");
-    for setting in main_settings() {
+    for setting in cold_and_warm(main_settings()) {
         let result = setting.judge(&place, "run -j 1 a.py --format json").first();
         assert_eq!(verdicts(&result["tests"]), ["RE", "WA", "RE", "RE"]);
         let names_sandbox = [0, 1, 2, 3].map(|index| result["tests"][index]["hint"]["kind"] == "sandbox");

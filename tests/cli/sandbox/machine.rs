@@ -18,13 +18,19 @@ fn freeze(pid: Pid) -> Vec<Pid> {
     [pid].into_iter().chain(children.flat_map(freeze)).collect()
 }
 
+/// The arguments that judge `a.sh`.
+fn run_script(setting: Setting, place: &Place) -> String {
+    format!("run {} --format json", setting.solution(place, "a.sh"))
+}
+
 #[test]
 fn a_pause_is_not_the_programs_time() {
-    for setting in main_settings().filter(|setting| setting.user.is_none()) {
+    for setting in cold_and_warm(main_settings().filter(|setting| setting.user.is_none())) {
         let place = Place::with_test("", "");
         let mark = format!("0.3{:09}", fastrand::u32(..1_000_000_000));
         place.file("a.sh", format!("sleep {mark}; sleep 0.2")).file("problem.toml", "wall_limit = 2");
-        let judge = setting.command(&place, "run a.sh --format json").stdout(Stdio::piped()).spawn().unwrap();
+        let mut command = setting.command(&place, &run_script(setting, &place));
+        let judge = command.stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
         assert!(comes_true(|| is_running(&mark)));
         let frozen = freeze(Pid::from_child(&judge));
         std::thread::sleep(Duration::from_secs(3));
@@ -40,7 +46,9 @@ fn a_pause_is_not_the_programs_time() {
 /// The result of `a.sh`, when `judge` is started by a shell that has run `set_up`.
 fn judged_after(setting: Setting, place: &Place, set_up: &str) -> serde_json::Value {
     let script = format!("{set_up} && exec \"$0\" \"$@\"");
-    Ran::of(&mut setting.command_under(place, &["bash", "-c", &script], "run a.sh --format json")).first()
+    setting
+        .run(&mut setting.command_under(place, &["bash", "-c", &script], &run_script(setting, place)))
+        .first()
 }
 
 #[test]
@@ -52,7 +60,7 @@ fn a_low_hard_limit_is_named_and_a_soft_one_is_lifted() {
         ("v", 2_000_000, "dd bs=2100M count=1 status=none </dev/null"),
         ("d", 1_000_000, "dd bs=1100M count=1 status=none </dev/null"),
     ];
-    for setting in main_settings().filter(|setting| setting.user.is_none()) {
+    for setting in cold_and_warm(main_settings().filter(|setting| setting.user.is_none())) {
         for (flag, value, script) in hungry {
             let place = Place::with_test("", "");
             place.file("a.sh", script).file("problem.toml", "time_limit = 10");
@@ -67,7 +75,7 @@ fn a_low_hard_limit_is_named_and_a_soft_one_is_lifted() {
 fn asking_for_more_stack_than_the_machine_allows_is_no_failure() {
     let place = Place::with_test("", "");
     place.file("a.sh", "ulimit -s unlimited");
-    for setting in main_settings() {
+    for setting in cold_and_warm(main_settings()) {
         assert_verdict(&judged_after(setting, &place, "ulimit -s 8192"), "AC");
     }
 }
@@ -79,7 +87,7 @@ fn a_low_limit_on_time_or_processes_is_named() {
     }
     // The limit on processes counts all of a user's, so this test has a user to itself.
     let alone = |setting| Setting { user: Some(SOMEBODY + 1), ..setting };
-    for setting in main_settings().filter(|setting| setting.user.is_some()).map(alone) {
+    for setting in cold_and_warm(main_settings().filter(|setting| setting.user.is_some()).map(alone)) {
         let place = Place::with_test("", "");
         place.file("problem.toml", "time_limit = 10").file("a.sh", "while ((SECONDS < 30)); do :; done");
         assert_fails(&judged_after(setting, &place, "ulimit -t 2"), "JE", "raise `ulimit -H -t`");
@@ -97,13 +105,14 @@ fn a_full_disk_is_a_judge_error_and_a_full_allowance_is_a_verdict() {
         return;
     }
     std::fs::create_dir(place.path("../small")).unwrap();
-    for setting in main_settings().filter(|setting| setting.level == "landlock" && setting.user.is_none()) {
+    let on_disk = main_settings().filter(|setting| setting.level == "landlock" && setting.user.is_none());
+    for setting in cold_and_warm(on_disk) {
         let judge = |size: &str, source: &str| {
             place.file("a.sh", source).file("problem.toml", "time_limit = 10");
             let script = format!("mount -t tmpfs -o {size},mode=1777 small $TMPDIR && exec \"$0\" \"$@\"");
             let wrapper = ["unshare", "-m", "sh", "-c", &script];
-            let mut command = setting.command_under(&place, &wrapper, "run a.sh --format json");
-            Ran::of(command.env("TMPDIR", place.path("../small"))).first()
+            let mut command = setting.command_under(&place, &wrapper, &run_script(setting, &place));
+            setting.run(command.env("TMPDIR", place.path("../small"))).first()
         };
         let write = |name: &str| format!("head -c 40000000 /dev/zero >{name}");
         let tidy = format!("exec 3>gone; rm gone; {}", write("&3"));

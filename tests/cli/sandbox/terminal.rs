@@ -46,14 +46,17 @@ int main(int argc, char **argv) {
 #[test]
 fn every_way_of_waiting_is_seen_and_the_output_limit_holds() {
     needs!("c");
-    for setting in settings_with_limits() {
+    for setting in cold_and_warm(settings_with_limits()) {
         let place = Place::new();
         place.file("problem.toml", "prompts = 'echo'\noutput_limit = '1MiB'").file("age.c", PROGRAM);
         let ways = ["alone", "child", "epoll", "flood", "poll", "raw", "read", "reopen", "select"];
         for way in ways {
             add_test(&place, way, way, "Age: 1\n2\n");
         }
-        let result = setting.judge(&place, "run age.c --format json").first();
+        Ran::of(place.program("gcc").args(["-w", "-o", "../age", "age.c"])).exits(0);
+        let result = setting
+            .judge(&place, &format!("run {} --format json", setting.solution(&place, "../age")))
+            .first();
         for test in result["tests"].as_array().unwrap() {
             assert_verdict(test, if test["name"] == "flood" { "OLE" } else { "AC" });
         }
