@@ -29,6 +29,12 @@ use crate::support::units::Size;
 
 const SURVEY_INTERVAL: Duration = Duration::from_millis(20);
 
+/// A runtime such as Java's starts many threads, and looking at them all would take a tenth of a short test's time. So
+/// while such a run is young, it is looked at this many times less often.
+const LEISURE: u32 = 4;
+const MANY_THREADS: usize = 5;
+const YOUNG: Duration = Duration::from_millis(400);
+
 /// After a short write to standard error, more may gather for this long: waking for each would slow the program.
 const GATHER: Duration = Duration::from_millis(1);
 
@@ -157,8 +163,14 @@ impl Watch<'_, '_> {
         let processes = tree::descendants();
         self.meter.look(&processes, since_last, self.run.spec.limits.memory);
         self.check()?;
-        self.next_glance = Instant::now() + self.run.spec.check_interval;
+        self.next_glance = Instant::now() + self.run.spec.check_interval * self.leisure(&processes);
         Continue(Some(processes))
+    }
+
+    /// Only for a single process, whose time and peak memory the kernel gives exactly at its end.
+    fn leisure(&self, processes: &[Process]) -> u32 {
+        let is_crowded = matches!(processes, [only] if only.threads.len() >= MANY_THREADS);
+        if is_crowded && self.wall_at_glance < YOUNG { LEISURE } else { 1 }
     }
 
     /// Like `glance`, it does nothing until it is due.
@@ -189,7 +201,7 @@ impl Watch<'_, '_> {
             let _ = wire::send(self.run.socket, &Reply::Settled, &[]);
         }
         self.meter.add_survey(survey);
-        self.next_survey = after_rest(started).max(started + SURVEY_INTERVAL);
+        self.next_survey = after_rest(started).max(started + SURVEY_INTERVAL * self.leisure(processes));
         // The next look checks what was found. Now a file just unlinked would count with and without its name.
         self.written = Size(0);
         Continue(())
