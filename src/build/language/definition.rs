@@ -101,7 +101,7 @@ pub enum Shortcut {
     WarmPython,
     /// matplotlib lists the fonts once.
     FontCache,
-    /// One `javac` stays up.
+    /// One `javac`, or one Python that checks syntax, stays up.
     CompileServer,
     /// The JVM maps common classes from an archive.
     ClassArchive,

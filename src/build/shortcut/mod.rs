@@ -19,7 +19,7 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 
 use self::class_archive::ClassArchives;
-use self::compile_server::CompileServer;
+use self::compile_server::CompileServers;
 use self::header::Headers;
 use self::home_cache::HomeCaches;
 use super::compiler::Reuse;
@@ -39,7 +39,7 @@ pub struct Shortcuts {
     headers: Headers,
     home_caches: HomeCaches,
     class_archives: ClassArchives,
-    compile_server: CompileServer,
+    compile_servers: CompileServers,
 }
 
 /// A program's twin that starts sooner.

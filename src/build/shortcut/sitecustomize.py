@@ -66,6 +66,8 @@ def warm_up() -> "Landlock | None":
     sys.path[place:place] = folders
     if search_path:
         os.environ["PYTHONPATH"] = search_path
+    # Python would ask each of its importers whether the program is an archive. Its syntax has shown that it is none.
+    sys.path_importer_cache[sys.argv[0]] = None
     # A collection would write to every object, and so copy every page.
     gc.freeze()
     return landlock
@@ -120,13 +122,14 @@ def become_the_run(files: "list[int]", landlock: "Landlock | None") -> None:
     message = b""
     while more := os.read(gate, 1 << 16):
         message += more
-    *arguments, end = map(os.fsdecode, message.split(b"\0"))
-    if end != ".":
+    *arguments, end = message.split(b"\0")
+    if end != b".":
         raise EOFError("the launcher has ended")
     if landlock:
         landlock.end_with_parent()
-    sys.argv += arguments
-    getattr(sys, "orig_argv", []).extend(arguments)
+    for argument in arguments:
+        for words in sys.argv, getattr(sys, "orig_argv", []):
+            words.append(os.fsdecode(argument))
     for file in files:
         os.close(file)
     gc.freeze()

@@ -89,6 +89,32 @@ fn a_program_cannot_tell_the_difference() {
 }
 
 #[test]
+fn one_python_checks_the_syntax_of_all_and_leaves_faults_to_the_plain_command() {
+    needs!("/usr/bin/python3");
+    if !is_sandboxed() {
+        return;
+    }
+    let place = sums();
+    let nested = format!("print({}3)", "-".repeat(100_000));
+    let sources: [&[u8]; 8] = [
+        b"print(3)",
+        b"# coding: latin-1\nprint(len('\xe9\xe9\xe9'))",
+        b"print(3",
+        b"return 3",
+        b"print(3 if 1 is 1 else 0)",
+        b"import sys; sys.stdout.buffer.write(b'\\0' * 8)",
+        nested.as_bytes(),
+        b"print(1 + 2)",
+    ];
+    for (number, source) in sources.iter().enumerate() {
+        place.file(&format!("s{number}.py"), source);
+    }
+    let (results, log) = both_ways(&place, "run -j 1 s0.py s1.py s2.py s3.py s4.py s5.py s6.py s7.py");
+    assert_eq!(verdicts(&results), ["AC", "AC", "CE", "CE", "AC", "WA", "CE", "AC"]);
+    assert_eq!(log.matches("the compile server has compiled it").count(), 3, "{log}");
+}
+
+#[test]
 fn a_module_of_the_programs_own_shadows_a_library() {
     needs!("/usr/bin/python3");
     let place = sums();

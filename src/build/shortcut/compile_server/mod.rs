@@ -1,27 +1,32 @@
-//! Keeps one `javac` up for a whole class. Most of a cold compile is the compiler's own start.
+//! Keeps one compiler up for a whole class. Most of a cold compile is the compiler's own start.
 //!
-//! `CompileServer.java` is its other side, and describes the messages.
+//! A request is a list of arguments, and a list of sources. A reply is a list of the exit code and the compiler's words,
+//! and a list of the files that it made. A list is a count, then each item's length and bytes. A file is two items: its
+//! name and its content.
+
+mod java;
+mod python;
 
 use std::fs::File;
 use std::io::{self, Read};
 use std::path::{Component, Path, PathBuf};
-use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
-use super::{Build, starts};
+use super::Build;
 use crate::build::bundle::Bundle;
 use crate::build::compiler::Reuse;
 use crate::build::job::Job;
 use crate::build::language::Shortcut;
+use crate::build::toolchain::Once;
 use crate::runner::{Finished, Invocation, RunOutcome, RunSpec, Service, WorkingFolder};
 use crate::support::diagnostic::Result;
-use crate::support::file::{RealPath, memory_file_with};
+use crate::support::file::memory_file_with;
 use crate::support::units::{Limits, Size};
 
 /// A source that needs more time or memory is left to the plain command.
 const PATIENCE: Duration = Duration::from_secs(20);
-const HEAP: &str = "-Xmx192m";
 const LIFE: Limits = Limits {
     cpu: Duration::from_secs(3600),
     wall: Duration::from_secs(24 * 3600),
@@ -31,6 +36,20 @@ const LIFE: Limits = Limits {
 
 /// A server that has been lost this often is not started again.
 const MOST_STARTS: u32 = 3;
+
+/// By the command that starts each.
+pub type CompileServers = Once<Vec<String>, Arc<CompileServer>>;
+
+/// How a server can stand in for one plain command.
+struct StandIn<'a> {
+    /// The path of the server's source goes at its end.
+    command: Vec<String>,
+    /// The name and the text of that source.
+    server: (&'static str, &'static str),
+    env: Vec<(String, String)>,
+    arguments: Vec<&'a str>,
+    sources: Vec<&'a Path>,
+}
 
 #[derive(Default)]
 pub struct CompileServer {
@@ -47,27 +66,26 @@ struct State {
 
 /// Gives nothing unless the sources compile: only the plain command may refuse them.
 pub fn compile(build: &Build, plain: &Job) -> Option<Finished<'static>> {
-    let server = &build.builder.shortcuts.compile_server;
     let is_possible = build.may_take(Shortcut::CompileServer) && build.builder.runner.keeps_processes_warm();
     // A self-test is there to prove the plain command.
-    let is_self_test = build.reuse == Reuse::Never;
-    if !is_possible
-        || is_self_test
-        || !runs_no_code(build, plain)
-        || !server.has_compiled.swap(true, Ordering::Relaxed)
-    {
+    if !is_possible || build.reuse == Reuse::Never {
         return None;
     }
-    let request = request(build, plain)?;
+    let stand_in = java::stand_in(build, plain).or_else(|| python::stand_in(build, plain))?;
+    let server = build.builder.shortcuts.compile_servers.get(stand_in.command.clone(), Arc::default);
+    if !server.has_compiled.swap(true, Ordering::Relaxed) {
+        return None;
+    }
+    let request = request(&stand_in, &build.project.bundle)?;
     let mut state = server.state.lock().ok()?;
     if state.service.is_none() && state.starts < MOST_STARTS {
         state.starts += 1;
-        state.service = start(build, plain);
+        state.service = start(build, stand_in);
     }
     let mut service = state.service.take()?;
     let reply =
         service.write_all(&request).and_then(|()| Ok([receive(&mut service)?, receive(&mut service)?]));
-    let [ending, classes] =
+    let [ending, made] =
         reply.inspect_err(|error| log::debug!("the compile server is lost: {error}")).ok()?;
     let [code, said] = <[Vec<u8>; 2]>::try_from(ending).ok()?;
     // Any other code means that the compiler itself has failed, and it may have been left in a bad way.
@@ -78,54 +96,32 @@ pub fn compile(build: &Build, plain: &Job) -> Option<Finished<'static>> {
         return None;
     }
     let mut folder = build.project.bundle.clone();
-    for [name, class] in classes.as_chunks().0 {
+    for [name, content] in made.as_chunks().0 {
         let name = Path::new(str::from_utf8(name).ok()?);
         name.components().all(|part| matches!(part, Component::Normal(_))).then_some(())?;
-        folder.files.insert(name.into(), class.clone());
+        folder.files.insert(name.into(), content.clone());
     }
     log::debug!("the compile server has compiled it");
     Some(Finished { outcome: RunOutcome::of_success(said), folder: Some(Box::new(folder)) })
 }
 
-/// `javac` runs processors and plug-ins that it finds among compiled classes, so it must have none within reach.
-fn runs_no_code(build: &Build, plain: &Job) -> bool {
-    let project = build.project;
-    let is_source = |word: &&String| word.ends_with(".java");
-    let mut options = plain.command.iter().skip(1).filter(|word| !is_source(word));
-    starts(&plain.command, "javac")
-        && plain.command.iter().any(|word| word == "-proc:none")
-        && !options.any(|option| option.contains(['/', '@']) || option.starts_with("-Xplugin"))
-        && !class_path(plain).split(':').any(|entry| entry.starts_with('/'))
-        && !project.bundle.files.keys().any(|name| project.language.is_library(name))
-}
-
-fn class_path(plain: &Job) -> &str {
-    plain.env.iter().find(|(name, _)| name == "CLASSPATH").map_or(".", |(_, path)| path)
-}
-
-/// The server is run from its source, by the JVM that belongs to this `javac`, with the same flags.
-fn start(build: &Build, plain: &Job) -> Option<Box<dyn Service>> {
+fn start(build: &Build, stand_in: StandIn) -> Option<Box<dyn Service>> {
+    let (name, text) = stand_in.server;
     let mut source = Bundle::default();
-    source.files.insert("CompileServer.java".into(), include_str!("CompileServer.java").into());
+    source.files.insert(name.into(), text.into());
     let folder = build.builder.store(&source).ok()?;
-    let mut argv = vec![Path::new(&plain.command[0]).real().ok()?.with_file_name("java").into_os_string()];
-    argv.extend(plain.command.iter().filter_map(|word| word.strip_prefix("-J")).map(Into::into));
-    argv.extend([HEAP.into(), folder.join("CompileServer.java").into()]);
-    let mut spec = RunSpec::new(argv, LIFE);
-    spec.env = plain.env.iter().filter(|(name, _)| name != "CLASSPATH").cloned().collect();
+    let argv = stand_in.command.into_iter().map(Into::into).chain([folder.join(name).into()]);
+    let spec = RunSpec { env: stand_in.env, ..RunSpec::new(argv.collect(), LIFE) };
     let started =
         build.builder.runner.start_service(&Invocation::new(spec, &build.view_with([folder])), PATIENCE);
     started.inspect_err(|error| log::debug!("the compile server does not start: {error}")).ok()
 }
 
-fn request(build: &Build, plain: &Job) -> Option<Vec<u8>> {
-    let mut arguments = vec!["-classpath".as_bytes(), class_path(plain).as_bytes()];
-    arguments.extend(plain.command[1..].iter().filter(|word| !word.starts_with("-J")).map(String::as_bytes));
+fn request(stand_in: &StandIn, bundle: &Bundle) -> Option<Vec<u8>> {
+    let arguments = stand_in.arguments.iter().map(|word| word.as_bytes()).collect();
     let mut sources = Vec::new();
-    for (name, text) in &build.project.bundle.files {
-        if name.extension().is_some_and(|extension| extension == "java") {
-            sources.extend([name.to_str()?.as_bytes(), text]);
-        }
+    for &name in &stand_in.sources {
+        sources.extend([name.to_str()?.as_bytes(), bundle.files.get(name)?]);
     }
     let mut message = Vec::new();
     for list in [arguments, sources] {
@@ -148,7 +144,7 @@ fn receive(server: &mut impl Read) -> io::Result<Vec<Vec<u8>>> {
     Ok(items)
 }
 
-/// Should the JVM print a warning among the replies, its letters would read as a huge number.
+/// Should a runtime print a warning among the replies, its letters would read as a huge number.
 fn receive_number(server: &mut impl Read) -> io::Result<usize> {
     let mut bytes = [0; 4];
     server.read_exact(&mut bytes)?;

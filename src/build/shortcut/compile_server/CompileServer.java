@@ -7,10 +7,7 @@ import java.util.stream.*;
 
 /**
  * Runs javac again and again, each time as a new task in an emptied folder. It runs nothing that it compiles.
- *
- * <p>A request is a list of arguments, and a list of sources. A reply is a list of the exit code and the compiler's
- * words, and a list of classes. A list is a count, then each item's length and bytes. A file is two items: its name and
- * its content.
+ * The messages are described in mod.rs.
  */
 public class CompileServer {
     static final DataInputStream IN = new DataInputStream(new BufferedInputStream(System.in));
