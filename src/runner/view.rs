@@ -38,30 +38,28 @@ pub struct View {
 impl View {
     /// The system's programs and libraries, and `exposed`, without `hidden`.
     pub fn new(exposed: impl IntoIterator<Item = PathBuf>, hidden: &Hidden) -> Self {
-        let real = |path: &Path| path.real().ok();
-        let exposed: Vec<PathBuf> = exposed.into_iter().collect();
+        let exposed = with_real_paths(SYSTEM.iter().map(PathBuf::from).chain(exposed));
         // Some system accounts have `/bin` for a home, and a problem's folder may hold a link to an interpreter.
-        let programs = exposed.iter().map(PathBuf::as_path).filter(|path| path.is_file());
-        let needed: Vec<PathBuf> = SYSTEM.iter().map(Path::new).chain(programs).filter_map(real).collect();
-        let is_needed = |path: &Path| needed.iter().any(|needed| needed == path);
-        let narrow = |path: PathBuf| match real(&path) {
+        let is_system = |path: &Path| SYSTEM.iter().any(|system| path == Path::new(system));
+        let needed = exposed.iter().filter(|(path, real)| is_system(path) || real.is_file());
+        let needed: BTreeSet<PathBuf> = needed.map(|(_, real)| real.clone()).collect();
+        let narrow = |(path, real): (PathBuf, PathBuf)| {
             // A prefix that is also a problem's folder, a home or like `~/.local` holds more than a toolchain.
-            Some(real) if (hidden.contains(&real) && !is_needed(&real)) || is_dotted(&real) => {
-                PREFIX_PARTS.iter().map(|part| path.join(part)).collect()
+            if (hidden.contains(&real) && !needed.contains(&real)) || is_dotted(&real) {
+                with_real_paths(PREFIX_PARTS.iter().map(|part| path.join(part)))
+            } else {
+                vec![(path, real)]
             }
-            Some(_) => vec![path],
-            None => Vec::new(),
         };
-        let exposed: Vec<PathBuf> =
-            SYSTEM.iter().map(PathBuf::from).chain(exposed).flat_map(narrow).collect();
+        let exposed: Vec<_> = exposed.into_iter().flat_map(narrow).collect();
         // What lies apart from all that is exposed cannot be seen anyway.
         let mut nearby = BTreeSet::new();
-        for path in exposed.iter().filter_map(|path| real(path)) {
-            let related = hidden.around(&path).chain(hidden.within(&path));
-            nearby.extend(related.filter(|path| !is_needed(path)).map(OsString::from));
+        for (_, real) in &exposed {
+            let related = hidden.around(real).chain(hidden.within(real));
+            nearby.extend(related.filter(|path| !needed.contains(*path)).map(OsString::from));
         }
         Self {
-            exposed: exposed.into_iter().map(Into::into).collect(),
+            exposed: exposed.into_iter().map(|(path, _)| path.into()).collect(),
             hidden: nearby.into_iter().collect(),
             trusted: false,
         }
@@ -100,10 +98,16 @@ impl View {
     }
 }
 
+/// Those that exist, each once, and each with its real path. Resolving them is most of the cost of a view.
+fn with_real_paths(paths: impl Iterator<Item = PathBuf>) -> Vec<(PathBuf, PathBuf)> {
+    let paths: BTreeSet<PathBuf> = paths.collect();
+    paths.into_iter().filter_map(|path| path.real().ok().map(|real| (path, real))).collect()
+}
+
 /// Whether it is a prefix like `~/.local` or `~/.cargo`, where private data lies beside programs.
 fn is_dotted(path: &Path) -> bool {
-    path.join("bin").is_dir()
-        && path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."))
+    path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."))
+        && path.join("bin").is_dir()
 }
 
 #[cfg(all(test, target_os = "linux"))]

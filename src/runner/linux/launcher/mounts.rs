@@ -163,14 +163,17 @@ fn hide(path: &Path, masks: &mut Vec<PathBuf>) -> io::Result<()> {
 
 /// Repeats the folders and links on the way to `path`, such as `/lib` or a virtual environment's `python`.
 fn copy_links(path: &Path, depth: u32) {
+    // Making folders and links fails only inside an exposed folder, where all is there already.
     let mut real = PathBuf::new();
     for part in path {
         let next = real.join(part);
-        // These fail only inside an exposed folder, where all is there already.
+        let link = fs::read_link(&next).ok().filter(|_| depth < MAX_LINK_DEPTH);
+        if link.is_none() && part != ".." {
+            real = next;
+            continue;
+        }
         let _ = fs::create_dir_all(inside(&real));
-        if depth < MAX_LINK_DEPTH
-            && let Ok(target) = fs::read_link(&next)
-        {
+        if let Some(target) = link {
             let _ = symlink(&target, inside(&next));
             copy_links(&real.join(target), depth + 1);
         }
