@@ -3,7 +3,7 @@
 use std::ffi::CStr;
 use std::fs::File;
 use std::io;
-use std::os::fd::{AsRawFd, BorrowedFd, OwnedFd};
+use std::os::fd::{AsFd, AsRawFd, BorrowedFd, OwnedFd};
 use std::path::{Path, PathBuf};
 
 use landlock::{
@@ -120,9 +120,10 @@ impl Rules {
         Ok(ruleset)
     }
 
-    /// Each copy narrows these by the rules of its run, which leave it only its own part of `/proc`.
+    /// Each copy narrows these by the rules of its run, which leave it only its own terminal and part of `/proc`.
     pub fn for_warm_process(&self, folder: BorrowedFd) -> Result<OwnedFd> {
-        let ruleset = self.for_run(folder, None)?;
+        let terminals = rustix::fs::open("/dev/pts", OFlags::PATH | OFlags::CLOEXEC, Mode::empty()).ok();
+        let ruleset = self.for_run(folder, terminals.as_ref().map(AsFd::as_fd))?;
         allow_reading(ruleset.as_raw_fd(), c"/proc").step("make Landlock rules")?;
         Ok(ruleset)
     }
