@@ -15,6 +15,7 @@ import _socket
 import atexit
 import gc
 import io
+import stat
 
 # Linux gives these the same numbers on every architecture.
 LANDLOCK_ADD_RULE = 445
@@ -23,6 +24,9 @@ RULE_FOR_PATH = 1
 READ_FILES_AND_FOLDERS = 0b1100
 SET_PARENT_DEATH_SIGNAL = 1
 SIGKILL = 9
+
+# Of standard input, output and error.
+USUAL_KINDS = (stat.S_IFREG, stat.S_IFREG, stat.S_IFIFO)
 
 # Looking through more objects than this would cost more than a quick exit saves.
 FEW_BLOCKS = 50_000
@@ -68,6 +72,7 @@ def warm_up() -> "Landlock | None":
         os.environ["PYTHONPATH"] = search_path
     # Python would ask each of its importers whether the program is an archive. Its syntax has shown that it is none.
     sys.path_importer_cache[sys.argv[0]] = None
+    rehearse()
     # A collection would write to every object, and so copy every page.
     gc.freeze()
     return landlock
@@ -89,9 +94,22 @@ def refuse_shadows(folders: "list[str]") -> None:
                 raise ImportError(name)
 
 
-def serve() -> "list[int]":
+def rehearse() -> None:
+    """A copy pays for each page that it writes to. So this fills Python's caches, and sets the streams up as usual."""
+    # To a stream, `/dev/null` is as good as a regular file. Standard output is that already.
+    empty = os.open(os.devnull, os.O_RDONLY)
+    outlet, inlet = os.pipe()
+    os.dup2(empty, 0)
+    os.dup2(inlet, 2)
+    for file in empty, outlet, inlet:
+        os.close(file)
+    exec("try: input()\nexcept EOFError: print(int('1'), flush=True)", {})  # noqa: S102
+    for number, stream in enumerate((sys.stdin, sys.stdout, sys.stderr)):
+        reopen(stream, number)
+
+
+def serve(launcher: _socket.socket) -> "list[int]":
     """Returns only in a copy, with the files of its run."""
-    launcher = _socket.socket(fileno=0)
     while True:
         launcher.send(b".")
         _, [(_, _, numbers)], _, _ = launcher.recvmsg(1, _socket.CMSG_SPACE(5 * 4))
@@ -100,7 +118,7 @@ def serve() -> "list[int]":
         if not go_between:
             if os.fork():
                 os._exit(0)
-            launcher.detach()
+            launcher.close()
             return files
         for file in files:
             os.close(file)
@@ -110,9 +128,10 @@ def serve() -> "list[int]":
 def become_the_run(files: "list[int]", landlock: "Landlock | None") -> None:
     gate = files[3]
     os.setpgid(0, 0)
-    for number, stream in enumerate((sys.__stdin__, sys.__stdout__, sys.__stderr__)):
+    for number, stream in enumerate((sys.stdin, sys.stdout, sys.stderr)):
         os.dup2(files[number], number)
-        reopen(stream, number)
+        if stat.S_IFMT(os.fstat(number).st_mode) != USUAL_KINDS[number]:
+            reopen(stream, number)
     if landlock:
         landlock.restrict(files[4])
     if "numpy.random" in sys.modules:
@@ -135,9 +154,9 @@ def become_the_run(files: "list[int]", landlock: "Landlock | None") -> None:
     gc.freeze()
 
 
-def reopen(stream: "io.TextIOWrapper | None", number: int) -> None:
+def reopen(stream: object, number: int) -> None:
     """Sets a stream up as Python does at its start. It stays the same object, since a library may hold it."""
-    assert stream
+    assert isinstance(stream, io.TextIOWrapper)
     is_buffered = number == 0 or not stream.write_through
     buffer = open(number, stream.mode + "b", -1 if is_buffered else 0, closefd=False)  # noqa: SIM115
     setattr(getattr(buffer, "raw", buffer), "name", stream.name)  # noqa: B010
@@ -147,28 +166,35 @@ def reopen(stream: "io.TextIOWrapper | None", number: int) -> None:
 
 def end_quickly() -> None:
     """The last exit handler. Python's shutdown takes longer than most tests, so it is left out where nothing could tell."""
+    outputs = [getattr(sys, name, sys) for name in ("stdout", "stderr")]
     is_large = sys.getallocatedblocks() > BLOCKS_AT_START + FEW_BLOCKS
-    if is_large or any(hasattr(kind, "__del__") for kind in set(map(type, gc.get_objects()))):
-        # A frozen object may be all that keeps the program's file open.
+    if is_large or list(map(id, outputs)) != OUTPUT_IDS or has_finalisers():
+        # A frozen object may be all that keeps a file open, and so unflushed.
         gc.unfreeze()
         return
     # Python takes `__file__` away once the program has run to its end, but not after `sys.exit`.
-    has_succeeded = not hasattr(MAIN, "__file__") and not hasattr(sys, "last_value")
-    if has_succeeded and (sys.stdout, sys.stderr) == OUTPUTS:
+    if not hasattr(MAIN, "__file__") and not hasattr(sys, "last_value"):
         try:
-            for output in OUTPUTS:
+            for output in outputs:
                 output.flush()
         except (OSError, ValueError):
             return
         os._exit(0)
 
 
+def has_finalisers() -> bool:
+    """Among the objects that the program has made."""
+    return any(hasattr(kind, "__del__") for kind in set(map(type, gc.get_objects())))
+
+
 try:
     MAIN = sys.modules["__main__"]
-    OUTPUTS = (sys.stdout, sys.stderr)
+    # Not the streams themselves: one that the program replaces is flushed only when nothing holds it any more.
+    OUTPUT_IDS = [id(sys.stdout), id(sys.stderr)]
+    LAUNCHER = _socket.socket(fileno=os.dup(0))
     LANDLOCK = warm_up()
     BLOCKS_AT_START = sys.getallocatedblocks()
-    become_the_run(serve(), LANDLOCK)
+    become_the_run(serve(LAUNCHER), LANDLOCK)
 except BaseException:  # noqa: BLE001
     # The launcher sees the socket close, and starts the program cold.
     os._exit(1)
