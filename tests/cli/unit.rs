@@ -114,7 +114,7 @@ fn a_class_is_graded_under_unittest() {
 
 #[test]
 fn the_limit_is_each_tests_own_and_pairs_may_stand_beside_them() {
-    needs!("python");
+    needs!("python", "cpu-time");
     let busy = |n| {
         format!(
             "    def test_{n}(self):\n        end = time.process_time() + 0.4\n        while time.process_time() < end: pass\n"

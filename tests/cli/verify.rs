@@ -118,7 +118,7 @@ fn a_judge_that_takes_garbage_is_a_warning() {
 
 #[test]
 fn a_thin_margin_is_a_warning_with_a_better_limit() {
-    crate::needs!("python");
+    crate::needs!("python", "cpu-time");
     let burning =
         |seconds| format!("import time\nwhile time.process_time() < {seconds}: pass\nprint(input())");
     let place = Place::with_test("1\n", "1\n");
