@@ -9,9 +9,14 @@ use serde_json::Value;
 
 pub const JUDGE: &str = env!("CARGO_BIN_EXE_judge");
 
+/// The log says this when a test has failed with a program's shortcuts, and has ended otherwise without them.
+#[cfg(target_os = "linux")]
+pub const SHORTCUTS_DIFFER: &str = "has another verdict without shortcuts";
+
 /// The commands that have no `--isolation`.
-const RUN_NOTHING: [&str; 13] = [
+const WITHOUT_ISOLATION: [&str; 14] = [
     "init",
+    "list",
     "new",
     "listen",
     "merge",
@@ -211,7 +216,7 @@ impl Place {
         let mut command = self.program(JUDGE);
         let mut words = shlex::split(arguments).unwrap();
         let first = words.first().map_or("run", String::as_str);
-        if !is_sandboxed() && !RUN_NOTHING.contains(&first) && !arguments.contains("--isolation") {
+        if !is_sandboxed() && !WITHOUT_ISOLATION.contains(&first) && !arguments.contains("--isolation") {
             let is_command = first.bytes().all(|byte| byte.is_ascii_lowercase());
             words.insert(usize::from(is_command).min(words.len()), "--isolation=limits".into());
         }

@@ -14,6 +14,7 @@ mod warm_python;
 
 use std::path::PathBuf;
 use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
@@ -43,11 +44,15 @@ pub struct Shortcuts {
 }
 
 /// A program's twin that starts sooner.
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub struct QuickStart {
     pub program: Program,
     /// To be charged to each run. A runner charges for a warm process itself.
     pub saving: Saving,
+    /// Whether a test that failed with it has had the same verdict without.
+    pub is_confirmed: AtomicBool,
+    /// Whether one has had another. The twin is then not used again.
+    pub is_refuted: AtomicBool,
 }
 
 /// How much less a program of our own needed with a shortcut than without.
@@ -122,7 +127,7 @@ impl<'a> Build<'a> {
         if requirements.build.is_some() || requirements.run.is_some() || requirements.is_library {
             return None;
         }
-        let mut quick = QuickStart { program: plain.clone(), saving: Saving::default() };
+        let mut quick = QuickStart { program: plain.clone(), ..QuickStart::default() };
         let mut folders = Vec::new();
         folders.extend(warm_python::add(self, &mut quick));
         folders.extend(font_cache::add(self, &mut quick));

@@ -156,6 +156,7 @@ impl Setting {
         let was_warm =
             ran.stderr.contains("started a warm process") && !ran.stderr.contains("is started cold");
         assert!(was_warm || !self.warm, "{}", ran.stderr);
+        assert!(!ran.stderr.contains(SHORTCUTS_DIFFER), "{}", ran.stderr);
         ran
     }
 }

@@ -37,6 +37,7 @@ fn both_ways(place: &Place, arguments: &str) -> (Value, String) {
     assert!(!plain_log.contains("warm process") && !plain_log.contains("compile server"));
     std::fs::remove_dir_all(place.cache()).unwrap();
     let (quick, log) = judged(place, arguments, "on");
+    assert!(!log.contains(SHORTCUTS_DIFFER), "{log}");
     for (plain, quick) in plain.as_array().unwrap().iter().zip(quick.as_array().unwrap()) {
         assert!(plain == quick, "without shortcuts: {plain:#}\nwith them: {quick:#}");
     }

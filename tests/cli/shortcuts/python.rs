@@ -50,6 +50,17 @@ const PROBES: &[(&str, &str)] = &[
         "import typing\nclass A:\n def f(self): pass\n def __del__(self): print(3)\ntyping.List[A]\na = A()",
     ),
     ("replaced", "import sys, io\nprint(3)\nsys.stdout = io.StringIO()"),
+    ("redirected", "import sys\nprint(3)\nsys.stdout = sys.stderr"),
+    ("deleted", "import sys\nprint(3)\ndel sys.stdout"),
+    ("forgotten", "import sys\nprint(3)\nsys.stdout = sys.__stdout__ = None"),
+    (
+        "logger",
+        "import sys\nclass Log:\n write = sys.stdout.write\n def flush(self): pass\nsys.stdout = Log()\nprint(3)\nexit()",
+    ),
+    (
+        "tee",
+        "import sys\nclass Tee:\n def write(self, x): sys.__stdout__.write(x)\n def flush(self): pass\nsys.stdout = Tee()\nprint(3)",
+    ),
     ("closed", "import sys\nprint(3)\nsys.stdout.close()"),
     ("forked", "import os\nif os.fork(): os.wait()\nelse: print(3)"),
     ("hashes", "say({'a', 'b', 'c', 'd'})"),
@@ -85,7 +96,7 @@ fn a_program_cannot_tell_the_difference() {
         log.matches("started a warm process").count() >= PROBES.len() && !log.contains("is started cold")
     );
     let accepted = verdicts(&results).iter().filter(|verdict| *verdict == "AC").count();
-    assert_eq!(accepted, 10, "{results:#}");
+    assert_eq!(accepted, 15, "{results:#}");
 }
 
 #[test]
@@ -112,6 +123,23 @@ fn one_python_checks_the_syntax_of_all_and_leaves_faults_to_the_plain_command() 
     let (results, log) = both_ways(&place, "run -j 1 s0.py s1.py s2.py s3.py s4.py s5.py s6.py s7.py");
     assert_eq!(verdicts(&results), ["AC", "AC", "CE", "CE", "AC", "WA", "CE", "AC"]);
     assert_eq!(log.matches("the compile server has compiled it").count(), 3, "{log}");
+}
+
+#[test]
+fn a_first_failure_is_repeated_cold_and_ends_the_shortcuts_if_it_was_theirs() {
+    needs!("/usr/bin/python3");
+    if !is_sandboxed() {
+        return;
+    }
+    let place = sums();
+    place.file("wrong.py", "print(4)").file("tells.py", "import sys\nprint(3 + ('_socket' in sys.modules))");
+    let runs = |name: &str| {
+        let (results, log) = judged(&place, &format!("run -j 1 {name}"), "on");
+        let runs = log.lines().filter(|line| line.contains(" runs [") && line.contains("\"-B\"")).count();
+        (verdicts(&results[0]["tests"]).join(" "), runs, log.contains(SHORTCUTS_DIFFER))
+    };
+    assert_eq!(runs("wrong.py"), ("WA WA WA".into(), 4, false));
+    assert_eq!(runs("tells.py"), ("AC AC AC".into(), 4, true));
 }
 
 #[test]
