@@ -120,9 +120,15 @@ fn one_python_checks_the_syntax_of_all_and_leaves_faults_to_the_plain_command() 
     for (number, source) in sources.iter().enumerate() {
         place.file(&format!("s{number}.py"), source);
     }
-    let (results, log) = both_ways(&place, "run -j 1 s0.py s1.py s2.py s3.py s4.py s5.py s6.py s7.py");
-    assert_eq!(verdicts(&results), ["AC", "AC", "CE", "CE", "AC", "WA", "CE", "AC"]);
-    assert_eq!(log.matches("the compile server has compiled it").count(), 3, "{log}");
+    // The first few go without the server.
+    let early = "e0.py e1.py e2.py e3.py";
+    for name in early.split(' ') {
+        place.file(name, format!("# {name}"));
+    }
+    let all = format!("run -j 1 -t 1 {early} s0.py s1.py s2.py s3.py s4.py s5.py s6.py s7.py");
+    let (results, log) = both_ways(&place, &all);
+    assert_eq!(verdicts(&results)[4..], ["AC", "AC", "CE", "CE", "AC", "WA", "CE", "AC"]);
+    assert_eq!(log.matches("the compile server has compiled it").count(), 4, "{log}");
 }
 
 #[test]

@@ -32,6 +32,7 @@ pub fn stand_in<'a>(build: &Build<'a>, plain: &'a Job) -> Option<StandIn<'a>> {
         env: plain.env.iter().filter(|(name, _)| name != "CLASSPATH").cloned().collect(),
         arguments,
         sources: names.filter(|name| name.extension().is_some_and(|extension| extension == "java")).collect(),
+        waits_for: 1,
     })
 }
 

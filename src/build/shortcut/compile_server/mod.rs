@@ -10,7 +10,7 @@ mod python;
 use std::fs::File;
 use std::io::{self, Read};
 use std::path::{Component, Path, PathBuf};
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
@@ -49,12 +49,13 @@ struct StandIn<'a> {
     env: Vec<(String, String)>,
     arguments: Vec<&'a str>,
     sources: Vec<&'a Path>,
+    /// Starting it takes longer than the plain command does, so this many compiles go without.
+    waits_for: usize,
 }
 
 #[derive(Default)]
 pub struct CompileServer {
-    /// Starting it takes longer than one compile, so the first goes without.
-    has_compiled: AtomicBool,
+    compiles: AtomicUsize,
     state: Mutex<State>,
 }
 
@@ -73,7 +74,7 @@ pub fn compile(build: &Build, plain: &Job) -> Option<Finished<'static>> {
     }
     let stand_in = java::stand_in(build, plain).or_else(|| python::stand_in(build, plain))?;
     let server = build.builder.shortcuts.compile_servers.get(stand_in.command.clone(), Arc::default);
-    if !server.has_compiled.swap(true, Ordering::Relaxed) {
+    if server.compiles.fetch_add(1, Ordering::Relaxed) < stand_in.waits_for {
         return None;
     }
     let request = request(&stand_in, &build.project.bundle)?;

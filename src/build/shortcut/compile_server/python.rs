@@ -12,5 +12,6 @@ pub fn stand_in<'a>(build: &Build<'a>, plain: &'a Job) -> Option<StandIn<'a>> {
         env: plain.env.iter().filter(|(name, _)| name != "PYTHONPATH").cloned().collect(),
         arguments: Vec::new(),
         sources: vec![&build.project.entry],
+        waits_for: 4,
     })
 }
