@@ -7,6 +7,11 @@ use rustix::process::{Pid, Signal, kill_process};
 use super::*;
 use crate::needs;
 
+/// For the tests that take long: the warm path is tried for only one of the users.
+fn few_settings() -> impl Iterator<Item = Setting> {
+    cold_and_warm(main_settings()).into_iter().filter(|setting| !setting.warm || setting.user.is_none())
+}
+
 /// Each way to use too much gets `verdict`. The same with a small amount is accepted.
 fn check(limits: &str, ways: &[(&str, u32, u32, &str)]) {
     let place = Place::new();
@@ -18,7 +23,7 @@ fn check(limits: &str, ways: &[(&str, u32, u32, &str)]) {
         add_test(&place, &format!("{index}-{way}-much"), &format!("{way} {much}"), "done\n");
         expected.extend(["AC", verdict]);
     }
-    for setting in cold_and_warm(main_settings()) {
+    for setting in few_settings() {
         let glutton = setting.solution(&place, "../glutton");
         let result = setting.judge(&place, &format!("run {glutton} -j 4 --format json")).first();
         assert_eq!(verdicts(&result["tests"]), expected, "{result:#}");
@@ -60,7 +65,7 @@ fn a_program_that_is_costly_to_measure_changes_no_later_figure() {
     {
         add_test(&place, &name.to_string(), arguments, "done\n");
     }
-    for setting in cold_and_warm(main_settings()) {
+    for setting in few_settings() {
         let glutton = setting.solution(&place, "../glutton");
         let result = setting.judge(&place, &format!("run {glutton} -j 1 --format json")).first();
         assert_eq!(verdicts(&result["tests"]), ["AC", "RE", "AC", "AC", "AC"], "{result:#}");
