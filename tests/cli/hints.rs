@@ -70,7 +70,9 @@ fn a_crash_in_c_or_cpp_is_rerun_for_its_cause_and_line() {
     ];
     for name in ["c", "cpp"].into_iter().filter(|it| has(it)).map(|it| format!("sol.{it}")) {
         let place = with_inputs(&expected.each_ref().map(|it| it.0));
-        for (test, hint) in &expected {
+        // Only the runner for Linux sees how far a stack has grown.
+        for (test, hint) in expected.iter().filter(|(_, hint)| hint[0] != "stack-overflow" || has("sandbox"))
+        {
             let result = place.solve(&name, C, &format!("-t {test} --memory-limit 32MiB"));
             assert_eq!(hints(&result)[0], *hint, "{result:#}");
         }
@@ -138,6 +140,7 @@ fn a_missing_flush_is_told_from_a_sleep() {
     place.file("ask.sh", "read question; echo 1");
     let unflushed = "import os\nprint('?')\nos.read(0, 1)";
     assert_eq!(hints(&place.solve("a.py", unflushed, "")), json!([["no-flush", null]]));
+    needs!("sandbox");
     assert_eq!(
         hints(&place.solve("b.py", "import time\nprint('?')\ntime.sleep(9)", "")),
         json!([[null, null]])

@@ -17,7 +17,7 @@ const ALL: &str = "run -p sum right.sh product.sh chatty.sh crash.sh broken.sh";
 
 #[test]
 fn the_table_fits_80_columns_and_reads_the_same_without_colour() {
-    needs!("unix");
+    needs!("sandbox");
     let place = several();
     let plain = place.judge(ALL).exits(1).stdout;
     assert!(plain.lines().all(|line| line.chars().count() <= 80) && !plain.contains('\x1b'), "{plain}");

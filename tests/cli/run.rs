@@ -24,6 +24,7 @@ fn an_empty_folder_gets_the_bundled_problems_with_no_compiler() {
 
 #[test]
 fn a_built_in_has_the_limits_of_any_solution() {
+    needs!("sandbox");
     let ran = Place::new().judge("run -p xyzzy -t sample --memory-limit 1024KiB --format json").exits(1);
     assert_eq!(ran.verdicts(), ["MLE"]);
 }

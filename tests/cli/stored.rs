@@ -68,7 +68,7 @@ fn a_second_grading_leaves_the_first_alone() {
 
 #[test]
 fn a_full_disk_stops_a_grading_wherever_it_is_and_loses_nothing() {
-    needs!("python", "unshare", "unix");
+    needs!("python", "unshare", "sandbox");
     let place = class(30, &[("al.sh", "read n; echo $((2 * n))"), ("bo.sh", "echo 4")]);
     fs::create_dir(place.path("disk")).unwrap();
     let mount = "mount -t tmpfs -o size=4k tmpfs disk";

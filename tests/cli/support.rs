@@ -216,7 +216,8 @@ impl Place {
         let mut command = self.program(JUDGE);
         let mut words = shlex::split(arguments).unwrap();
         let first = words.first().map_or("run", String::as_str);
-        if !is_sandboxed() && !WITHOUT_ISOLATION.contains(&first) && !arguments.contains("--isolation") {
+        let has_isolation = !WITHOUT_ISOLATION.contains(&first) && !arguments.ends_with(" list");
+        if !is_sandboxed() && has_isolation && !arguments.contains("--isolation") {
             let is_command = first.bytes().all(|byte| byte.is_ascii_lowercase());
             words.insert(usize::from(is_command).min(words.len()), "--isolation=limits".into());
         }
