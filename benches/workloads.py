@@ -70,6 +70,8 @@ def sums(track: Track, count: int) -> str:
 def package(track: Track, count: int) -> str:
     """The same tests as an ICPC package, for BAPCtools."""
     name = f"package{count}"
+    # It would fail for want of PyPy, which it does not use here.
+    track.write("languages.yaml", "python3:\n  compile: python3 -m py_compile {files}\n  run: python3 {mainfile}\n")
     track.write(f"{name}/problem.yaml", f"problem_format_version: 2025-09\nname: Sum\nuuid: {uuid.uuid4()}\n")
     track.write(f"{name}/statement/problem.en.tex", "\\problemname{Sum}\n")
     track.write(f"{name}/submissions/accepted/sum.c", SUM)
