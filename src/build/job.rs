@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 use std::sync::Arc;
+use std::time::Duration;
 
 use bstr::ByteSlice;
 
@@ -14,6 +15,9 @@ use crate::support::diagnostic::Diagnostic;
 use crate::support::file::memory_file;
 use crate::support::text::escape_text;
 use crate::support::units::{Limits, Size, show_time};
+
+/// A compiler's limits are wide, and checking them as often as a submission's would add a tenth to its time.
+const CHECK_INTERVAL: Duration = Duration::from_millis(20);
 
 #[derive(Clone)]
 pub struct Job {
@@ -113,6 +117,7 @@ impl Job {
         spec.folder = Size(self.limits.output.0.saturating_mul(2)).max(Size::mib(1024));
         spec.free_files = spec.folder;
         spec.stack = Size::mib(64);
+        spec.check_interval = CHECK_INTERVAL;
         spec
     }
 }
