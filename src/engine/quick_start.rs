@@ -18,17 +18,22 @@ pub fn run(plain: Pass) -> Result<PassOutcome> {
         .program
         .quick_start
         .as_ref()
-        .filter(|quick| plain.run.takes_shortcuts && !quick.is_refuted.load(Relaxed));
+        .filter(|quick| plain.run.takes_shortcuts && !quick.is_given_up.load(Relaxed));
     let Some(quick) = quick else { return task::run(plain) };
     let mut ended = task::run(Pass { run: TestRun { program: &quick.program, ..plain.run }, ..plain })?;
     ended.usage.cpu += quick.saving.cpu;
     ended.usage.wall += quick.saving.cpu;
     ended.usage.memory = Size(ended.usage.memory.0.saturating_add(quick.saving.memory.0));
+    if ended.outcome.stop == Some(Stop::Cancelled) {
+        return Ok(ended);
+    }
     if is_near_a_limit(&ended, &plain.limits) {
         log::debug!("{} came near a limit, so it is run again without shortcuts", plain.run.test.name);
+        // Its other tests are likely to come as near, and would each be run twice.
+        quick.is_given_up.store(true, Relaxed);
         return task::run(plain);
     }
-    if verdict(&ended) == Verdict::Ac || would_only_be_slower(&ended) || quick.is_confirmed.load(Relaxed) {
+    if verdict(&ended) == Verdict::Ac || quick.is_confirmed.load(Relaxed) {
         return Ok(ended);
     }
 
@@ -42,7 +47,7 @@ pub fn run(plain: Pass) -> Result<PassOutcome> {
         "{} has another verdict without shortcuts, so the program takes no more",
         plain.run.test.name
     );
-    quick.is_refuted.store(true, Relaxed);
+    quick.is_given_up.store(true, Relaxed);
     Ok(repeated)
 }
 
@@ -54,15 +59,10 @@ fn verdict(ended: &PassOutcome) -> Verdict {
     }
 }
 
-/// Whether it was stopped at work, so that repeating it without its head start is of no use.
-fn would_only_be_slower(ended: &PassOutcome) -> bool {
-    matches!(ended.outcome.stop, Some(Stop::Cpu | Stop::Cancelled))
-}
-
+/// Or past one.
 fn is_near_a_limit(ended: &PassOutcome, limits: &Limits) -> bool {
     let usage = ended.usage;
     let is_slow = usage.cpu >= limits.cpu.mul_f64(NEAR) || usage.wall >= limits.wall.mul_f64(NEAR);
     let is_large = usage.memory.0 as f64 >= limits.memory.0 as f64 * NEAR;
-    let has_hung = ended.outcome.stop == Some(Stop::Wall);
-    is_large || (is_slow && !has_hung && !would_only_be_slower(ended))
+    is_slow || is_large
 }

@@ -51,8 +51,8 @@ pub struct QuickStart {
     pub saving: Saving,
     /// Whether a test that failed with it has had the same verdict without.
     pub is_confirmed: AtomicBool,
-    /// Whether one has had another. The twin is then not used again.
-    pub is_refuted: AtomicBool,
+    /// Whether one has had another, or has come near a limit. The twin is then not used again.
+    pub is_given_up: AtomicBool,
 }
 
 /// How much less a program of our own needed with a shortcut than without.

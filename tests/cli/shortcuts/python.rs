@@ -139,13 +139,29 @@ fn a_first_failure_is_repeated_cold_and_ends_the_shortcuts_if_it_was_theirs() {
     }
     let place = sums();
     place.file("wrong.py", "print(4)").file("tells.py", "import sys\nprint(3 + ('_socket' in sys.modules))");
-    let runs = |name: &str| {
-        let (results, log) = judged(&place, &format!("run -j 1 {name}"), "on");
-        let runs = log.lines().filter(|line| line.contains(" runs [") && line.contains("\"-B\"")).count();
-        (verdicts(&results[0]["tests"]).join(" "), runs, log.contains(SHORTCUTS_DIFFER))
-    };
-    assert_eq!(runs("wrong.py"), ("WA WA WA".into(), 4, false));
-    assert_eq!(runs("tells.py"), ("AC AC AC".into(), 4, true));
+    let (verdicts, runs, log) = verdicts_and_runs(&place, "wrong.py");
+    assert_eq!((verdicts.as_str(), runs, log.contains(SHORTCUTS_DIFFER)), ("WA WA WA", 4, false));
+    let (verdicts, runs, log) = verdicts_and_runs(&place, "tells.py");
+    assert_eq!((verdicts.as_str(), runs, log.contains(SHORTCUTS_DIFFER)), ("AC AC AC", 4, true));
+}
+
+#[test]
+fn a_run_that_is_stopped_for_its_time_is_repeated_cold_and_ends_the_shortcuts() {
+    needs!("/usr/bin/python3");
+    if !is_sandboxed() {
+        return;
+    }
+    let source =
+        "import sys, time\nwhile '_socket' in sys.modules and time.process_time() < 5: pass\nprint(3)";
+    let (verdicts, runs, log) = verdicts_and_runs(sums().file("a.py", source), "-t 0.5 a.py");
+    assert_eq!((verdicts.as_str(), runs, log.matches("near a limit").count()), ("AC AC AC", 4, 1));
+}
+
+/// The tests' verdicts, how often Python ran for them, and the log.
+fn verdicts_and_runs(place: &Place, arguments: &str) -> (String, usize, String) {
+    let (results, log) = judged(place, &format!("run -j 1 {arguments}"), "on");
+    let runs = log.lines().filter(|line| line.contains(" runs [") && line.contains("\"-B\"")).count();
+    (verdicts(&results[0]["tests"]).join(" "), runs, log)
 }
 
 #[test]
