@@ -10,9 +10,10 @@ use serde_json::{Value, json};
 use crate::support::Place;
 
 /// The protocol runs over descriptors 3 and 4, so no port is opened. As root Chromium starts only without its sandbox.
+/// With extensions it would make a folder in `/usr/lib`, which a regrading in any test would take for a new library.
 const START: &str = "exec chromium --headless --disable-gpu --disable-quic --no-first-run --disable-sync \
     --disable-background-networking --disable-component-update --remote-debugging-pipe --user-data-dir=../profile \
-    $([ \"$(id -u)\" = 0 ] && echo --no-sandbox) 3<&0 4>&1 </dev/null >/dev/null 2>&1";
+    --disable-extensions $([ \"$(id -u)\" = 0 ] && echo --no-sandbox) 3<&0 4>&1 </dev/null >/dev/null 2>&1";
 
 pub struct Browser {
     process: Child,

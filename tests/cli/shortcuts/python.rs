@@ -153,7 +153,7 @@ fn a_run_that_is_stopped_for_its_time_is_repeated_cold_and_ends_the_shortcuts() 
     }
     let source =
         "import sys, time\nwhile '_socket' in sys.modules and time.process_time() < 5: pass\nprint(3)";
-    let (verdicts, runs, log) = verdicts_and_runs(sums().file("a.py", source), "-t 0.5 a.py");
+    let (verdicts, runs, log) = verdicts_and_runs(sums().file("a.py", source), "--time-limit 0.5 a.py");
     assert_eq!((verdicts.as_str(), runs, log.matches("near a limit").count()), ("AC AC AC", 4, 1));
 }
 
