@@ -60,7 +60,12 @@ fn side(line: &DiffLine) -> &'static str {
 
 fn hint(test: &TestResult) -> Option<String> {
     let hint = test.hint.as_ref()?;
-    Some(hint.line.map_or(hint.text.clone(), |line| format!("{} (line {line})", hint.text)))
+    let is_told =
+        |line: &u32| [format!(":{line})"), format!(", line {line}")].iter().any(|it| hint.text.contains(it));
+    match hint.line.filter(|line| !is_told(line)) {
+        Some(line) => Some(format!("{} (line {line})", hint.text)),
+        None => Some(hint.text.clone()),
+    }
 }
 
 /// A text of a test's evidence, beside the diff.
