@@ -35,6 +35,7 @@ pub use jobs::default_jobs;
 pub use prepared::PreparedProblem;
 pub use result_cache::Store;
 pub use run::TestRun;
+pub use verdict::is_narrow_miss;
 
 use self::jobs::Machine;
 use crate::build::language::{Languages, Source};

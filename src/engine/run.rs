@@ -9,7 +9,7 @@ use super::attempt::Attempt;
 use super::task::batch::Execution;
 use super::task::{self, Finding, Pass};
 use super::test_data::TestData;
-use super::verdict::Decision;
+use super::verdict::{Decision, OutOfMemory};
 use super::{PreparedProblem, evidence, hint, quick_start, score, verdict};
 use crate::build::language::Source;
 use crate::build::{Mode, OwnFile, Program};
@@ -52,9 +52,9 @@ impl TestRun<'_> {
         Some(hint)
     }
 
-    /// The texts by which the program's runtime says that it has run out of memory.
-    pub(super) fn out_of_memory(&self) -> &[String] {
-        self.program.language.as_ref().map_or(&[], |language| &language.out_of_memory)
+    pub(super) fn out_of_memory(&self) -> OutOfMemory<'_> {
+        let Some(language) = &self.program.language else { return OutOfMemory::default() };
+        OutOfMemory { signs: &language.out_of_memory, has_heap: language.uses("{heap}") }
     }
 }
 

@@ -1,11 +1,14 @@
 //! From facts to verdicts. Every verdict on a test or a submission is made here, and nothing here touches the machine.
 
+use std::time::Duration;
+
 use bstr::ByteSlice;
 
 use super::evidence;
 use super::score::Earned;
 use super::task::unit::Status;
 use crate::build::BuildError;
+use crate::build::language::heap;
 use crate::compare::{DiffLine, Difference};
 use crate::problem::{CodeRule, ExitCode, Test};
 use crate::results::{Hint, TestResult, Verdict};
@@ -17,6 +20,15 @@ use crate::support::units::{Limits, show_time};
 pub const GRACE: f64 = 1.25;
 
 const SHELL_SIGNALS: std::ops::RangeInclusive<i32> = 129..=159;
+
+/// How a program's runtime runs out of memory.
+#[derive(Clone, Copy, Default)]
+pub struct OutOfMemory<'a> {
+    /// The texts by which it says so.
+    pub signs: &'a [String],
+    /// Whether it is held to a heap, and so gives up short of the limit.
+    pub has_heap: bool,
+}
 
 /// A verdict on one test, with its reason.
 #[derive(Clone, Debug)]
@@ -64,14 +76,15 @@ pub fn of_run(
     outcome: &RunOutcome,
     limits: &Limits,
     test: &Test,
-    out_of_memory: &[String],
+    out_of_memory: OutOfMemory,
 ) -> Option<Decision> {
     if let Some(broken) = of_limits(outcome, limits) {
         return Some(broken);
     }
     let ending = outcome.ending;
-    if ending != Ending::Exited(0) && out_of_memory.iter().any(|sign| outcome.stderr.contains_str(sign)) {
-        return Some(of_exhausted_memory(limits));
+    if ending != Ending::Exited(0) && out_of_memory.signs.iter().any(|sign| outcome.stderr.contains_str(sign))
+    {
+        return Some(of_exhausted_memory(limits, out_of_memory));
     }
     let crash = || Some(Decision::because(Verdict::Re, ending.to_string()));
     let Ending::Exited(code) = ending else { return crash() };
@@ -93,7 +106,9 @@ pub fn of_limits(outcome: &RunOutcome, limits: &Limits) -> Option<Decision> {
     let cpu = show_time(outcome.cpu);
     let (verdict, reason) = match stop {
         Stop::Cpu => {
-            (Verdict::Tle, format!("used {cpu} of CPU time, over the limit of {}", show_time(limits.cpu)))
+            let limit = show_time(limits.cpu);
+            let stopped = if outcome.stop.is_some() { ", and was stopped" } else { "" };
+            (Verdict::Tle, format!("used {cpu} of CPU time, over the limit of {limit}{stopped}"))
         }
         Stop::Wall => {
             let wall = show_time(outcome.wall);
@@ -116,18 +131,22 @@ pub fn of_limits(outcome: &RunOutcome, limits: &Limits) -> Option<Decision> {
     Some(Decision::because(verdict, reason))
 }
 
-fn of_exhausted_memory(limits: &Limits) -> Decision {
-    Decision::because(Verdict::Mle, format!("ran out of memory, under a limit of {}", limits.memory))
+fn of_exhausted_memory(limits: &Limits, out_of_memory: OutOfMemory) -> Decision {
+    let mut reason = format!("ran out of memory, under a limit of {}", limits.memory);
+    if out_of_memory.has_heap {
+        reason += &format!(", of which the heap may take {}", heap(limits.memory));
+    }
+    Decision::because(Verdict::Mle, reason)
 }
 
 /// Of a unit test that its framework saw to its end. `said` is the assertion's message, or the exception.
-pub fn of_unit_test(status: Status, said: &str, limits: &Limits, out_of_memory: &[String]) -> Decision {
+pub fn of_unit_test(status: Status, said: &str, limits: &Limits, out_of_memory: OutOfMemory) -> Decision {
     let reason = || evidence::message(said);
     match status {
         Status::Passed => of_agreement(),
         Status::Failed => Decision::because(Verdict::Wa, reason()),
-        Status::Crashed if out_of_memory.iter().any(|sign| said.contains(sign)) => {
-            of_exhausted_memory(limits)
+        Status::Crashed if out_of_memory.signs.iter().any(|sign| said.contains(sign)) => {
+            of_exhausted_memory(limits, out_of_memory)
         }
         Status::Crashed => Decision::because(Verdict::Re, reason()),
         Status::TimedOut => Decision::because(Verdict::Tle, reason()),
@@ -222,10 +241,13 @@ pub fn may_be_load(outcome: &RunOutcome, limits: &Limits) -> bool {
     }
 }
 
+/// Whether a test took longer than `limit` by so little that another run might pass.
+pub fn is_narrow_miss(test: &TestResult, limit: Duration) -> bool {
+    test.verdict == Verdict::Tle && (limit..limit.mul_f64(GRACE)).contains(&test.cpu())
+}
+
 #[cfg(test)]
 mod tests {
-    use std::time::Duration;
-
     use super::*;
     use crate::runner::fake::exited;
     use crate::support::units::Size;
@@ -241,7 +263,8 @@ mod tests {
     #[test]
     fn limits_come_before_the_exit_status() {
         let verdict = |outcome, signs: &[String]| {
-            of_run(&outcome, &LIMITS, &Test::default(), signs).map(|made| made.verdict)
+            let out_of_memory = OutOfMemory { signs, has_heap: false };
+            of_run(&outcome, &LIMITS, &Test::default(), out_of_memory).map(|made| made.verdict)
         };
         let (killed, signs) = (Ending::Signalled(9), ["MemoryError".to_owned()]);
         assert_eq!(verdict(outcome(Ending::Exited(0), None, 1000, false), &signs), None);

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use crate::build::Program;
 use crate::build::language::Source;
-use crate::engine::{Engine, Options, PreparedProblem, Submission};
+use crate::engine::{Engine, Options, PreparedProblem, Submission, is_narrow_miss};
 use crate::grading::gradebook::Assignment;
 use crate::problem::Problem;
 use crate::results::{Judgement, TestResult, Verdict};
@@ -57,16 +57,24 @@ impl<'a> CheckedProblem<'a> {
     }
 
     /// A note for the teacher, if points come from a checker that takes anything, or a student went over a limit
-    /// that the reference does not keep either.
-    pub fn doubt_about(&self, result: &Judgement) -> Option<String> {
+    /// that the reference does not keep either, or only just over the time limit.
+    pub fn doubt_about(&self, engine: &Engine, result: &Judgement) -> Option<String> {
+        let name = &self.problem.name;
         if self.accepts_garbage && result.score > Some(0.0) {
-            return Some(format!("the checker of {} accepts random characters too", self.problem.name));
+            return Some(format!("the checker of {name} accepts random characters too"));
         }
-        let test = result.tests.iter().find(|test| self.limits_in_doubt.contains(&test.verdict))?;
-        Some(format!(
-            "the reference of {} gets {} too, so that limit may be too low",
-            self.problem.name, test.verdict
-        ))
+        if let Some(test) = result.tests.iter().find(|test| self.limits_in_doubt.contains(&test.verdict)) {
+            return Some(format!(
+                "the reference of {name} gets {} too, so that limit may be too low",
+                test.verdict
+            ));
+        }
+        let language = result.language.as_ref().and_then(|name| engine.languages.named(name).ok());
+        let limit = self.time_limit.mul_f64(language.map_or(1.0, |language| language.time_factor));
+        let is_close = result.tests.iter().any(|test| is_narrow_miss(test, limit));
+        is_close.then(|| {
+            format!("only just over the time limit of {name}, so a grading with --fresh may pass more tests")
+        })
     }
 
     /// Gives its results. A reference may be a slow brute force, or be in a language that this machine lacks and

@@ -141,7 +141,7 @@ impl<'a> Grading<'a> {
                     listen(Event::Warning(&Diagnostic::new(cause)));
                 }
                 let Job { slot, problem, .. } = self.jobs[index];
-                if let Some(doubt) = self.problems[problem].doubt_about(&judgement) {
+                if let Some(doubt) = self.problems[problem].doubt_about(engine, &judgement) {
                     self.class.note(slot, doubt);
                 }
                 self.class.record(slot, *judgement);

@@ -77,7 +77,7 @@ fn the_jvm_fits_a_small_limit_and_its_own_out_of_memory_is_mle() {
         )
     };
     assert_verdict(&place.solve("A.java", java(0), "--memory-limit 128"), "AC");
-    assert_verdict(&place.solve("A.java", java(400), "--memory-limit 128"), "MLE");
+    assert_fails(&place.solve("A.java", java(400), "--memory-limit 128"), "MLE", "the heap may take 76 MiB");
     let array = "class A { public static void main(String[] a) { System.out.println(new int[38000000].length / 38000000); } }";
     assert_verdict(&place.solve("A.java", array, ""), "AC");
 }
@@ -145,7 +145,7 @@ fn system_time_counts_and_sleep_meets_the_wall_clock() {
     assert_fails(
         &place.solve("a.c", calls, "--time-limit 200ms"),
         "TLE",
-        "of CPU time, over the limit of 200 ms",
+        "of CPU time, over the limit of 200 ms, and was stopped",
     );
     let result = place.solve("b.c", c("int main() { sleep(30); }"), "--time-limit 200ms");
     assert_fails(&result, "TLE", "over the wall-clock limit of 1.4 s");

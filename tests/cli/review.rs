@@ -61,6 +61,31 @@ fn a_reference_that_fails_stops_the_grading_unless_it_only_goes_over_a_limit() {
 }
 
 #[test]
+fn a_narrow_miss_of_the_languages_time_limit_is_pointed_out() {
+    needs!("c", "cpu-time");
+    let busy = |seconds| {
+        format!("#include <time.h>\nint main() {{ while (clock() < CLOCKS_PER_SEC * {seconds}); }}")
+    };
+    let place = class(1, &[("al.c", &busy(0.55)), ("bo.c", &busy(1.02)), ("cy.c", &busy(5.0))]);
+    place.file("double/problem.toml", "time_limit = 0.5").file("judge.toml", "languages.c.time_factor = 2");
+    place.judge(GRADE).exits(0);
+    let close = "only just over the time limit of double, so a grading with --fresh may pass more tests";
+    assert_eq!(
+        reviews(&place).iter().map(|cell| cell.contains(close)).collect::<Vec<_>>(),
+        [false, true, false]
+    );
+}
+
+#[test]
+fn a_crash_names_its_line_once_in_the_feedback() {
+    needs!("python");
+    let place = class(1, &[("al.py", "input()\ninput()")]);
+    place.judge(GRADE).exits(0);
+    let feedback = place.read("out/feedback/al.txt");
+    assert!(feedback.contains("past the end of the input (al.py:2)\n"), "{feedback}");
+}
+
+#[test]
 fn a_library_that_most_lack_is_named_first_and_changes_no_score() {
     needs!("python", "unix");
     let imports = "import courselib";

@@ -19,7 +19,7 @@ pub use code::{code_only, code_with_interpolations};
 pub use definition::{Definition, Linking, Sampler, Shortcut};
 pub use imports::Import;
 pub use source::{Files, Source};
-pub use template::{unknown_placeholder, with_memory};
+pub use template::{heap, unknown_placeholder, with_memory};
 pub use tool::Tool;
 
 use crate::build::submission::notebook;

@@ -23,7 +23,13 @@ pub fn unknown_placeholder(word: &str) -> Option<&str> {
     Some(found.find(|found| !is_known(found))?.get(0)?.as_str())
 }
 
-/// Fills in `{memory}`, `{heap}` and `{stack}`, in MiB. The heap leaves room for the runtime that manages it.
+/// What a runtime's heap may take of the limit. That leaves room for the runtime itself.
+pub fn heap(limit: Size) -> Size {
+    let memory = limit.as_mib();
+    Size::mib(memory.saturating_sub((memory / 8).max(52)).max(memory / 3).max(12))
+}
+
+/// Fills in `{memory}`, `{heap}` and `{stack}`, in MiB.
 pub fn with_memory(word: &str, limit: Size) -> String {
     if !word.contains('{') {
         return word.to_owned();
@@ -32,7 +38,7 @@ pub fn with_memory(word: &str, limit: Size) -> String {
     let filled = PLACEHOLDER.replace_all(word, |found: &Captures| {
         let value = match &found[1] {
             "memory" => memory,
-            "heap" => memory.saturating_sub((memory / 8).max(52)).max(memory / 3).max(12),
+            "heap" => heap(limit).as_mib(),
             "stack" => (memory / 2).clamp(1, MAX_STACK_MIB),
             _ => return found[0].to_owned(),
         };
