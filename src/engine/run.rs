@@ -46,7 +46,7 @@ impl TestRun<'_> {
         let innermost = |file: &&OwnFile| stderr.rfind(format!("{}\", line ", file.name.display()));
         let file = self.program.own_files.iter().max_by_key(innermost);
         if let Some((cell, line)) = file.zip(hint.line).and_then(|(file, line)| file.cell_of(line as usize)) {
-            hint.text += &format!(" (in code cell {cell})");
+            hint.text += &format!(" (in code cell {cell}, line {line})");
             hint.line = u32::try_from(line).ok();
         }
         Some(hint)

@@ -42,6 +42,7 @@ fn a_notebook_is_its_code_cells_and_a_line_is_told_by_its_cell() {
     assert_fails(&of("cut"), "SKIP", "not a notebook that can be read");
     assert_fails(&of("typo"), "CE", "typo.ipynb, code cell 3, line 2");
     assert_eq!(of("crash")["tests"][0]["hint"]["line"], 2);
+    assert!(of("crash")["tests"][0]["hint"]["text"].as_str().unwrap().ends_with("(in code cell 2, line 2)"));
     let letter = place.read("out/feedback/crash.txt");
     assert!(
         letter.contains("code cell 2, line 2") && letter.contains("code cell 2, line 1: `sorted`"),

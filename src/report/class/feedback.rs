@@ -189,7 +189,7 @@ impl Display for FailedTest<'_> {
             writeln!(f, "{}", told(message.trim_end()))?;
         }
         if let Some(hint) = hint(test) {
-            writeln!(f, "Hint: {}", told(&hint))?;
+            writeln!(f, "Hint: {}", told(hint))?;
         }
         for line in diff(test) {
             writeln!(f, "{:>8} {:>3} | {}", side(line), line.number, told(&line.pieces.concat()))?;

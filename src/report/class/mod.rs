@@ -58,14 +58,8 @@ fn side(line: &DiffLine) -> &'static str {
     }
 }
 
-fn hint(test: &TestResult) -> Option<String> {
-    let hint = test.hint.as_ref()?;
-    let is_told =
-        |line: &u32| [format!(":{line})"), format!(", line {line}")].iter().any(|it| hint.text.contains(it));
-    match hint.line.filter(|line| !is_told(line)) {
-        Some(line) => Some(format!("{} (line {line})", hint.text)),
-        None => Some(hint.text.clone()),
-    }
+fn hint(test: &TestResult) -> Option<&str> {
+    test.hint.as_ref().map(|hint| hint.text.as_str())
 }
 
 /// A text of a test's evidence, beside the diff.
