@@ -19,6 +19,10 @@ mod problem;
 
 mod build;
 
+mod submission;
+
+mod language;
+
 mod results;
 
 mod compare;

@@ -4,8 +4,8 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use crate::build::Reach;
-use crate::build::language::Languages;
 use crate::engine::{Engine, default_jobs};
+use crate::language::Languages;
 use crate::problem::config::{self, Settings, Workspace};
 use crate::problem::{Catalog, Problem};
 use crate::runner::{self, Level};

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use regex_lite::Regex;
+use regex::Regex;
 
 /// From the top down. The rooms of one layer do not use each other.
 const LAYERS: &[&[&str]] = &[
@@ -12,6 +12,8 @@ const LAYERS: &[&[&str]] = &[
     &["engine"],
     &["problem"],
     &["build"],
+    &["submission"],
+    &["language"],
     &["results"],
     &["compare", "runner"],
     &["support"],

@@ -5,9 +5,9 @@ use std::io::Read;
 use std::time::Duration;
 
 use crate::build::Program;
-use crate::build::language::Source;
 use crate::compare::{Mode, literal_patterns};
 use crate::engine::{PreparedProblem, TestRun};
+use crate::language::Source;
 use crate::problem::{Expectations, Test, TestKind};
 use crate::results::{TestResult, Verdict};
 use crate::support::Data;

@@ -10,8 +10,8 @@ use encoding_rs::{UTF_8, UTF_16BE, UTF_16LE};
 use walkdir::WalkDir;
 
 use super::cargo::Target;
-use super::language::{Language, Linking};
 use super::{Builder, java};
+use crate::language::{Language, Linking};
 use crate::support::archive::is_ignored;
 use crate::support::diagnostic::{Context, Diagnostic, Result};
 use crate::support::file::RealPath;

@@ -6,11 +6,11 @@ use std::path::{Path, PathBuf, is_separator};
 
 use super::job::{Job, JobError};
 use super::key::BuildKey;
-use super::language::Tool;
 use super::program::environment;
 use super::project::Project;
 use super::shortcut::Build;
 use super::{Builder, Mode, Program, Purpose, ShellLine, java, message};
+use crate::language::Tool;
 use crate::runner::{Finished, STDERR_KEPT};
 use crate::support::diagnostic::Context;
 use crate::support::file::head;

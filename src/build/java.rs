@@ -4,10 +4,10 @@ use std::collections::{BTreeSet, HashSet};
 use std::path::{Path, PathBuf};
 
 use super::job::JobError;
-use super::language::code_only;
 use super::project::Project;
-use super::submission::Code;
+use crate::language::code_only;
 use crate::runner::Finished;
+use crate::submission::Code;
 use crate::support::file::{head, slashed};
 use crate::support::text::pattern;
 

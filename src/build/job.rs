@@ -7,8 +7,8 @@ use std::time::Duration;
 use bstr::ByteSlice;
 
 use super::bundle::Bundle;
-use super::language::with_memory;
 use super::{BuildError, message};
+use crate::language::with_memory;
 use crate::runner::{Content, Finished, Invocation, RunOutcome, RunSpec, Runner, Stop, View};
 use crate::support::Cancel;
 use crate::support::diagnostic::Diagnostic;

@@ -7,7 +7,7 @@ use walkdir::WalkDir;
 
 use super::Builder;
 use super::bundle::Bundle;
-use super::language::Tool;
+use crate::language::Tool;
 use crate::support::digest;
 use crate::support::file::{own_identity, stamp};
 use crate::support::units::Limits;

@@ -1,27 +1,25 @@
 //! Turns a [`Source`] into a [`Program`]. Compilers run in the sandbox, and their work is cached.
 
-mod bundle;
+pub mod bundle;
 mod cargo;
 mod compiler;
 mod function;
 mod inspect;
-mod java;
+pub mod java;
 mod job;
 mod key;
-pub mod language;
 mod message;
 mod mode;
 mod own_file;
 mod portable;
 mod prebuilt;
 mod program;
-mod project;
+pub mod project;
 mod sampler;
 mod self_test;
 mod shell_line;
 mod shortcut;
 mod start;
-pub mod submission;
 mod toolchain;
 mod unit;
 
@@ -43,10 +41,10 @@ use self::compiler::Reuse;
 use self::job::JobError;
 use self::project::Project;
 use self::shortcut::Shortcuts;
-use self::submission::{Assembly, Requirements, Resolver};
 use self::toolchain::Toolchains;
-use crate::build::language::{Files, Language, Languages, Source};
+use crate::language::{Files, Language, Languages, Source};
 use crate::runner::{Hidden, Runner, View};
+use crate::submission::{Assembly, Requirements, Resolver};
 use crate::support::diagnostic::Diagnostic;
 use crate::support::file::own_path;
 use crate::support::{Cache, Cancel};
@@ -76,7 +74,7 @@ impl BuildError {
     }
 
     /// The language is filled in once its self-test has passed.
-    fn rejected(message: impl Into<String>) -> Self {
+    pub fn rejected(message: impl Into<String>) -> Self {
         Self::Rejected { language: None, message: message.into() }
     }
 }

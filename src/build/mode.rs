@@ -1,6 +1,6 @@
 //! The ways in which one source can be built.
 
-use super::language::Language;
+use crate::language::Language;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Mode {

@@ -2,9 +2,9 @@
 
 use std::path::PathBuf;
 
-use regex_lite::Captures;
+use regex::Captures;
 
-use super::submission::notebook;
+use crate::submission::notebook;
 use crate::support::text::{escape_line, pattern};
 
 #[derive(Clone, Debug)]

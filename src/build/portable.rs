@@ -5,8 +5,8 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::compiler::Reuse;
-use super::language::{Files, Language};
 use super::{BuildError, Builder, Purpose, Reach, function};
+use crate::language::{Files, Language};
 use crate::support::diagnostic::Diagnostic;
 
 pub struct Portable {

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use super::own_file::{OwnFile, with_cells};
 use super::shortcut::QuickStart;
-use crate::build::language::{Language, Tool, with_memory};
+use crate::language::{Language, Tool, with_memory};
 use crate::results::Form;
 use crate::runner::{Content, Invocation, RunSpec, View, WarmStart};
 use crate::support::system::{SHELL, SYSTEM};

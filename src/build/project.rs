@@ -8,8 +8,8 @@ use bstr::ByteSlice;
 
 use super::OwnFile;
 use super::bundle::Bundle;
-use super::language::{Language, Linking};
 use super::program::WorkingFile;
+use crate::language::{Language, Linking};
 use crate::results::Form;
 use crate::support::system::SYSTEM;
 use crate::support::units::Size;

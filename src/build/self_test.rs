@@ -7,9 +7,9 @@ use std::time::Duration;
 
 use super::compiler::Reuse;
 use super::job::JobError;
-use super::language::Language;
 use super::project::Project;
 use super::{Builder, Program, Purpose, java};
+use crate::language::Language;
 use crate::support::Cancel;
 use crate::support::diagnostic::{Diagnostic, Result};
 use crate::support::file::{head, memory_file};

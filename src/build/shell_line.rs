@@ -5,7 +5,7 @@ use std::path::Path;
 use serde::Serialize;
 
 use super::Builder;
-use super::language::Tool;
+use crate::language::Tool;
 use crate::support::diagnostic::{Diagnostic, Result};
 use crate::support::system::{SHELL, SYSTEM};
 use crate::support::text::pattern;

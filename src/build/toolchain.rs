@@ -6,9 +6,9 @@ use std::sync::{Arc, Mutex, OnceLock};
 
 use super::bundle::Bundle;
 use super::compiler::Reuse;
-use super::language::{Language, Tool};
 use super::self_test::SelfTestError;
 use super::{Builder, Purpose};
+use crate::language::{Language, Tool};
 use crate::support::Cancel;
 use crate::support::diagnostic::{Diagnostic, Result};
 use crate::support::file::{RealPath, own_path, stamp};

@@ -9,7 +9,7 @@ use serde::Serialize;
 use super::flags::{MachineFlags, PlainFormat};
 use super::{Status, open_session, output};
 use crate::build::Builder;
-use crate::build::language::Language;
+use crate::language::Language;
 use crate::report::{self, paint, wrapped};
 use crate::results::{SCHEMA, Verdict};
 use crate::support::Cancel;
@@ -95,7 +95,7 @@ impl Doctor {
 }
 
 fn examine(builder: &Builder, language: &Arc<Language>) -> Health {
-    let is_installed = language.tools().all(|name| crate::build::language::Tool::on_path(name).is_some());
+    let is_installed = language.tools().all(|name| crate::language::Tool::on_path(name).is_some());
     let version = builder.tools(language).ok().and_then(|tools| tools.first()?.version());
     let (status, message) = match builder.self_test(language) {
         Ok(()) => ("ok", None),

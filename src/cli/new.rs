@@ -8,7 +8,7 @@ use clap::builder::PossibleValuesParser;
 use super::add::announce;
 use super::{Status, open_session, output};
 use crate::authoring::scaffold::{self, TEMPLATES, Template};
-use crate::build::language::{Languages, Tool};
+use crate::language::{Languages, Tool};
 use crate::session::Session;
 use crate::support::Cancel;
 use crate::support::diagnostic::{Diagnostic, Result};

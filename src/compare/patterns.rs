@@ -2,7 +2,7 @@
 
 use std::io;
 
-use regex_lite::{Regex, RegexBuilder};
+use regex::{Regex, RegexBuilder};
 
 use super::diff::{excerpt, marked_line};
 use super::letters::lines;
@@ -42,11 +42,11 @@ pub fn bad_pattern(answer: &[u8]) -> Option<(usize, String)> {
 
 /// An answer that matches just this output.
 pub fn literal_patterns(output: &[u8]) -> Vec<u8> {
-    let pattern = |line| regex_lite::escape(&String::from_utf8_lossy(line)) + "\n";
+    let pattern = |line| regex::escape(&String::from_utf8_lossy(line)) + "\n";
     lines(output).map(pattern).collect::<String>().into_bytes()
 }
 
-fn compile(pattern: &[u8], ignore_case: bool) -> Result<Regex, regex_lite::Error> {
+fn compile(pattern: &[u8], ignore_case: bool) -> Result<Regex, regex::Error> {
     let pattern = String::from_utf8_lossy(pattern);
     // Tried alone first, since the brackets around it would mend one like `a)(b`.
     Regex::new(&pattern)?;

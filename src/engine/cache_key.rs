@@ -11,14 +11,14 @@ use serde::Serialize;
 use walkdir::WalkDir;
 
 use super::{PreparedProblem, test_data};
-use crate::build::language::{Language, Source};
-use crate::build::submission::Requirements;
 use crate::build::{Framework, Program, Signature};
 use crate::compare::Comparison;
+use crate::language::{Language, Source};
 use crate::problem::config::Prompts;
 use crate::problem::{
     Awards, Check, CodeRule, ExitCode, Grader, Protocol, Rule, Scoring, Streams, TestKind, TimeLimit,
 };
+use crate::submission::Requirements;
 use crate::support::diagnostic::{Diagnostic, Result};
 use crate::support::digest;
 use crate::support::file::{change_time, own_identity};

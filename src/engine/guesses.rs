@@ -2,9 +2,9 @@
 
 use super::secrets::Secrets;
 use super::{Engine, Submission};
-use crate::build::language::Source;
-use crate::build::submission::Resolver;
+use crate::language::Source;
 use crate::results::{Judgement, Verdict};
+use crate::submission::Resolver;
 use crate::support::text::escape_line;
 
 /// The most other choices that are tried for one submission.

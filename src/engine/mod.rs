@@ -38,8 +38,8 @@ pub use run::TestRun;
 pub use verdict::is_narrow_miss;
 
 use self::jobs::Machine;
-use crate::build::language::{Languages, Source};
 use crate::build::{Builder, Mode};
+use crate::language::{Languages, Source};
 use crate::problem::Problem;
 use crate::results::Judgement;
 use crate::runner::{Hidden, Runner};

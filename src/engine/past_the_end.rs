@@ -3,8 +3,8 @@
 //! A program that never asks whether the input has ended cannot tell that more follows it, unless it reads too far.
 
 use super::{PreparedProblem, TestRun, evidence, hint};
-use crate::build::language::code_only;
 use crate::build::{OwnFile, Program};
+use crate::language::code_only;
 use crate::problem::Test;
 use crate::results::{Hint, TestResult};
 use crate::support::Data;

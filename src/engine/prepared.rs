@@ -8,10 +8,10 @@ use super::cache_key::Digests;
 use super::secrets::Secrets;
 use super::task::{self, BuiltChecker, CheckerRole};
 use super::{Engine, lacking, time_limit};
-use crate::build::language::{Files, Source};
 use crate::build::{
     Assignment, BuildError, Function, Harness, Mode, Notation, Portable, Program, Purpose, Secrecy, Suite,
 };
+use crate::language::{Files, Source};
 use crate::problem::{Checker, NeededProgram, Problem, Protocol};
 use crate::support::Cancel;
 use crate::support::diagnostic::{Diagnostic, Result};

@@ -3,8 +3,8 @@
 use std::sync::OnceLock;
 
 use super::{PreparedProblem, TestRun, test_data, verdict};
-use crate::build::language::Source;
 use crate::build::{BuildError, Mode, Program};
+use crate::language::Source;
 use crate::results::{Hint, TestResult, Verdict};
 use crate::support::Cancel;
 use crate::support::diagnostic::{Diagnostic, Result};

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
 use super::Engine;
-use crate::build::language::{Languages, Source};
+use crate::language::{Languages, Source};
 use crate::problem::{Problem, Task};
 use crate::runner::Hidden;
 use crate::support::file::RealPath;

@@ -170,7 +170,7 @@ fn blank(submission: &Submission, verdict: Verdict) -> Judgement {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::build::language::Source;
+    use crate::language::Source;
     use crate::problem::fixture::Tree;
 
     const SUBTASKS: &str = "[[group]]\nname = 'a'\npoints = 40\n[[group]]\nname = 'b'\npoints = 60\n";

@@ -7,7 +7,7 @@ use bstr::ByteSlice;
 
 use super::{PreparedProblem, evidence, test_data, verdict};
 use crate::build::Program;
-use crate::build::language::Source;
+use crate::language::Source;
 use crate::problem::Test;
 use crate::runner::{Ending, Invocation, RunOutcome};
 use crate::support::Cancel;

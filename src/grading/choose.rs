@@ -3,7 +3,7 @@
 use super::Intake;
 use super::item::Content;
 use super::name::{self, file_name, folder, stem};
-use crate::build::submission::{self, Request, Requirements, Selection, SubmittedFile, Unresolved};
+use crate::submission::{self, Request, Requirements, Selection, SubmittedFile, Unresolved};
 use crate::support::archive;
 use crate::support::diagnostic::Result;
 use crate::support::file::slashed;

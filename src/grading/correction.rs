@@ -9,7 +9,7 @@ use super::hand_in::Attempt;
 use super::item::{Content, Item};
 use super::name::{file_name, join};
 use super::{Intake, Pick};
-use crate::build::submission::{self, Code, Links, SubmittedFile, Unpacker};
+use crate::submission::{self, Code, Links, SubmittedFile, Unpacker};
 use crate::support::diagnostic::Result;
 
 const REPLACED: &str = "a corrected copy was judged in its place";

@@ -13,12 +13,12 @@ use super::layout::{Author, Layout};
 use super::pending::PendingClass;
 use super::roster::{self, Standing};
 use super::{Marks, Pick, Sheet, hand_in, lms, name, teams};
-use crate::build::language::Languages;
-use crate::build::submission::{self, Links, Requirements};
 use crate::grading::gradebook::{
     Assignment, Gradebook, GradingSettings, Platform, SOURCES, Shard, SheetSettings, Student,
 };
+use crate::language::Languages;
 use crate::results::{SCHEMA, Verdict};
+use crate::submission::{self, Links, Requirements};
 use crate::support::archive::{self, Budget};
 use crate::support::atomic;
 use crate::support::diagnostic::{Context, Diagnostic, Result};

@@ -1,7 +1,7 @@
 //! The files of a download, each of which is accounted for.
 
 use super::gradebook::Unused;
-pub use crate::build::submission::{Content, Item};
+pub use crate::submission::{Content, Item};
 
 impl Item {
     /// The reason is for a sound file; anything else has its own.

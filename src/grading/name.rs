@@ -2,7 +2,7 @@
 
 use unicode_normalization::UnicodeNormalization;
 
-use crate::build::submission::without_copy_mark;
+use crate::submission::without_copy_mark;
 use crate::support::system::SYSTEM;
 
 pub fn file_name(path: &str) -> &str {

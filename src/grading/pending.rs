@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::gradebook::{Assignment, Gradebook, HandIn, Student};
-use crate::build::language::Source;
+use crate::language::Source;
 use crate::results::{Judgement, Verdict};
 use crate::support::diagnostic::{Diagnostic, Result};
 

@@ -3,9 +3,9 @@
 use std::time::Duration;
 
 use crate::build::Program;
-use crate::build::language::Source;
 use crate::engine::{Engine, Options, PreparedProblem, Submission, is_narrow_miss};
 use crate::grading::gradebook::Assignment;
+use crate::language::Source;
 use crate::problem::Problem;
 use crate::results::{Judgement, TestResult, Verdict};
 use crate::support::diagnostic::{Diagnostic, Result};

@@ -8,8 +8,8 @@ use std::sync::LazyLock;
 use tempfile::TempDir;
 
 use super::*;
-use crate::build::language::Languages;
 use crate::grading::gradebook::{Assignment, Gradebook, GradingSettings, Platform, Shards, SheetSettings};
+use crate::language::Languages;
 use crate::results::{Judgement, Verdict};
 use crate::support::archive::tests::{tarred, zipped};
 use crate::support::atomic::put;

@@ -27,7 +27,7 @@ pub fn parse_time(text: &str) -> Result<Timestamp, &'static str> {
     TimeZone::system().to_timestamp(local).map_err(|_| USAGE)
 }
 
-fn time_of_day(parts: &regex_lite::Captures) -> Option<Time> {
+fn time_of_day(parts: &regex::Captures) -> Option<Time> {
     let number = |name| parts.name(name).map_or(Some(0), |digits| digits.as_str().parse::<i8>().ok());
     let hour = match parts.name("half") {
         None => number("hour")?,

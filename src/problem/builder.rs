@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::ops::Deref;
 
 use super::{Awards, Group, ListedTest, MAX_GROUPS, Parts, Scoring, Task, Test, TestKind, content};
-use crate::build::language::Source;
+use crate::language::Source;
 use crate::support::diagnostic::{Diagnostic, Result};
 use crate::support::{Data, file};
 

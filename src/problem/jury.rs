@@ -1,7 +1,7 @@
 //! Solutions that the author filed under a label, and what each label promises.
 
 use super::Problem;
-use crate::build::language::Source;
+use crate::language::Source;
 use crate::results::Verdict::{self, Ac, Ce, Je, Mle, Ole, Re, Skip, Tle, Wa};
 use crate::results::{GroupResult, Judgement, TestResult};
 use crate::support::text::escape_line;

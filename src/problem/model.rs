@@ -8,10 +8,10 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{ExitCode, JurySolution, Scoring, Streams, Task, Test};
-use crate::build::language::Source;
-use crate::build::submission::Requirements;
 use crate::compare::Comparison;
+use crate::language::Source;
 use crate::problem::config::{Feedback, Prompts, Settings};
+use crate::submission::Requirements;
 use crate::support::diagnostic::Diagnostic;
 use crate::support::units::{Limits, Size};
 

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use super::Parts;
-use crate::build::language::Source;
+use crate::language::Source;
 
 /// A test that `judge generate` makes. It is among the problem's tests once its files are there.
 #[derive(Clone, Debug)]

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use regex_lite::{Regex, RegexBuilder};
+use regex::{Regex, RegexBuilder};
 use serde::Serialize;
 
 use super::{Parts, Test, tidy};
@@ -34,7 +34,7 @@ pub enum Check {
 
 impl CodeRule {
     /// `^` and `$` stand for the ends of a line.
-    pub fn regex(pattern: &str) -> Result<Regex, regex_lite::Error> {
+    pub fn regex(pattern: &str) -> Result<Regex, regex::Error> {
         RegexBuilder::new(pattern).multi_line(true).build()
     }
 

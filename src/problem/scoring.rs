@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use super::Test;
-use crate::build::language::Source;
+use crate::language::Source;
 
 pub(super) const MAX_GROUPS: usize = 1000;
 

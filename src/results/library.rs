@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use regex_lite::Regex;
+use regex::Regex;
 
 use super::{Judgement, TestResult, Verdict};
 use crate::support::text::pattern;

@@ -3,7 +3,7 @@
 use std::iter::Peekable;
 use std::str::Chars;
 
-use regex_lite::Regex;
+use regex::Regex;
 
 #[derive(Clone, Debug)]
 pub struct Glob {
@@ -119,7 +119,7 @@ fn class(rest: &mut Peekable<Chars>) -> Result<String, &'static str> {
 }
 
 fn literal(character: char) -> String {
-    regex_lite::escape(character.encode_utf8(&mut [0; 4]))
+    regex::escape(character.encode_utf8(&mut [0; 4]))
 }
 
 #[cfg(test)]

@@ -7,7 +7,7 @@ use crate::support::*;
 
 /// Every file that a teacher gets, with what was measured left out.
 fn reports(place: &Place, out: &str) -> Vec<(String, String)> {
-    let measured = regex_lite::Regex::new(r#"("(cpu_ms|wall_ms|memory_kib)": |slowest )[^,<]+"#).unwrap();
+    let measured = regex::Regex::new(r#"("(cpu_ms|wall_ms|memory_kib)": |slowest )[^,<]+"#).unwrap();
     let entries = walkdir::WalkDir::new(place.path(out)).sort_by_file_name().into_iter();
     let files =
         entries.filter_entry(|it| it.file_name() != ".grading").flatten().filter(|it| it.path().is_file());

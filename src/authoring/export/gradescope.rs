@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 
 use super::{Package, read_table};
 use crate::build::debian_package;
-use crate::build::language::{Languages, Source};
 use crate::build::{Framework, Suite};
+use crate::language::{Languages, Source};
 use crate::problem::config::{self, Workspace};
 use crate::problem::{Problem, Task};
 use crate::support::archive::ZipMember;

@@ -1,8 +1,8 @@
 //! The small changes that make mutants of a source.
 
-use regex_lite::Regex;
+use regex::Regex;
 
-use crate::build::language::code_only;
+use crate::language::code_only;
 
 pub const LANGUAGES: [&str; 6] = ["python", "pypy", "c", "cpp", "java", "rust"];
 

@@ -8,9 +8,9 @@ use walkdir::WalkDir;
 
 use super::record::content_of;
 use crate::build::Signature;
-use crate::build::language::Source;
 use crate::compare::Mode;
 use crate::engine::Engine;
+use crate::language::Source;
 use crate::problem::config::Prompts;
 use crate::problem::{PlannedTest, Problem, Streams};
 use crate::support::diagnostic::{Context, Result};

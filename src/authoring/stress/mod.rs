@@ -17,8 +17,8 @@ use self::shrink::Guessing;
 use crate::authoring::stress::record::{Counterexample, Search};
 use crate::authoring::{Example, GeneratorCall, TestWriter, Tools};
 use crate::build::Program;
-use crate::build::language::Source;
 use crate::engine::Engine;
+use crate::language::Source;
 use crate::results::{SCHEMA, TestResult, Verdict};
 use crate::support::diagnostic::{Result, shorten};
 

@@ -2,8 +2,8 @@
 
 use super::Verifier;
 use crate::authoring::verify::record::{Severity, Verification};
-use crate::build::language::Source;
 use crate::engine::PreparedProblem;
+use crate::language::Source;
 use crate::problem::builtin::garbage::{self, GARBAGE};
 use crate::results::Verdict;
 use crate::support::diagnostic::{Diagnostic, Result};

@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 
 use super::{Scalar, Type};
-use crate::build::language::code_only;
+use crate::language::code_only;
 
 /// What comes before the items, between them, and after them. The earlier wins a tie.
 const LAYOUTS: [[&str; 3]; 16] = [

@@ -3,11 +3,11 @@
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
-use regex_lite::Regex;
+use regex::Regex;
 
 use super::Signature;
-use crate::build::language::code_only;
 use crate::build::project::Project;
+use crate::language::code_only;
 
 /// Each source's name, and its code.
 pub fn codes(project: &Project) -> impl Iterator<Item = (PathBuf, String)> {

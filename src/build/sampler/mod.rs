@@ -5,9 +5,9 @@ use std::fs::File;
 use std::path::Path;
 
 use super::bundle::tidy;
-use super::language::{Language, Sampler};
 use super::project::Project;
 use super::{Builder, OwnFile, Program, Purpose};
+use crate::language::{Language, Sampler};
 use crate::runner::{Invocation, RunSpec};
 use crate::support::diagnostic::Result;
 use crate::support::file::{head, memory_file, memory_file_with};
@@ -148,7 +148,7 @@ fn unescaped(path: &str) -> String {
     if !path.contains('\\') {
         return path.to_owned();
     }
-    let letter = |found: &regex_lite::Captures| {
+    let letter = |found: &regex::Captures| {
         let code = u32::from_str_radix(&found[0][2..], 16).ok();
         String::from_iter(code.and_then(char::from_u32))
     };

@@ -12,9 +12,9 @@ use crate::build::bundle::Bundle;
 use crate::build::compiler::Reuse;
 use crate::build::job::Job;
 use crate::build::key::BuildKey;
-use crate::build::language::Shortcut;
 use crate::build::program::environment;
 use crate::build::project::Project;
+use crate::language::Shortcut;
 use crate::support::file::head;
 use crate::support::units::{Limits, Size};
 

@@ -4,8 +4,8 @@ use std::path::PathBuf;
 
 use super::home_cache::HomeCache;
 use super::{Build, QuickStart};
-use crate::build::language::Shortcut;
 use crate::build::program::WorkingFile;
+use crate::language::Shortcut;
 
 /// Gives the folder of the list.
 pub fn add(build: &Build, quick: &mut QuickStart) -> Option<PathBuf> {

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use super::home_cache::HomeCache;
 use super::{Build, starts};
 use crate::build::job::Job;
-use crate::build::language::Shortcut;
+use crate::language::Shortcut;
 use crate::support::text::pattern;
 
 /// Any other package is compiled with the program that needs it.

@@ -25,9 +25,9 @@ use self::header::Headers;
 use self::home_cache::HomeCaches;
 use super::compiler::Reuse;
 use super::job::{Job, JobError};
-use super::language::{Shortcut, Tool};
 use super::project::Project;
 use super::{Builder, Mode, Program, Purpose};
+use crate::language::{Shortcut, Tool};
 use crate::runner::{Finished, RunOutcome, View};
 use crate::support::units::Size;
 

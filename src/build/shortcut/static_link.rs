@@ -4,7 +4,7 @@ use bstr::ByteSlice;
 
 use super::Build;
 use crate::build::job::Job;
-use crate::build::language::Shortcut;
+use crate::language::Shortcut;
 
 /// Parts of the C library that work differently, or not at all, in a static program.
 const NEEDS_DYNAMIC: [&str; 8] =

@@ -8,7 +8,7 @@ use super::{Build, QuickStart, starts};
 use crate::build::bundle::Bundle;
 use crate::build::job::Job;
 use crate::build::key::BuildKey;
-use crate::build::language::{Shortcut, code_only};
+use crate::language::{Shortcut, code_only};
 use crate::runner::WarmStart;
 use crate::support::text::pattern;
 

@@ -15,9 +15,9 @@ use serde::{Deserialize, Serialize};
 
 pub use self::modules::imported_modules;
 use super::bundle::Bundle;
-use super::language::Language;
 use super::program::WorkingFile;
 use super::{Builder, Program, Purpose};
+use crate::language::Language;
 use crate::support::diagnostic::{Diagnostic, Result};
 use crate::support::digest;
 

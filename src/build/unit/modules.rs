@@ -4,8 +4,8 @@ use std::path::{Path, PathBuf};
 
 use super::{Framework, SuiteFile};
 use crate::build::java;
-use crate::build::language::{Languages, code_only};
-use crate::build::submission::{self, Code, Content, Item, Links, has_word};
+use crate::language::{Languages, code_only};
+use crate::submission::{self, Code, Content, Item, Links, has_word};
 use crate::support::diagnostic::Result;
 
 /// Each lies in the folders of its package. If the tests name none of them, all count.

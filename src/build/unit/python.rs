@@ -7,9 +7,9 @@ use walkdir::WalkDir;
 
 use super::{Framework, Harness, Suite, SuiteFile};
 use crate::build::bundle::Bundle;
-use crate::build::language::{Language, Tool};
 use crate::build::program::{WorkingFile, environment};
 use crate::build::{Builder, Program, Purpose};
+use crate::language::{Language, Tool};
 use crate::support::diagnostic::{Context, Diagnostic, Result};
 use crate::support::system::SYSTEM;
 

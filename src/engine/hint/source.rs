@@ -4,8 +4,8 @@ use std::path::Path;
 
 use bstr::ByteSlice;
 
-use crate::build::language::code_only;
 use crate::build::{OwnFile, Program};
+use crate::language::code_only;
 use crate::results::{Hint, HintKind, Verdict};
 use crate::support::text::{escape_line, pattern};
 
@@ -51,7 +51,7 @@ fn opened_file<'a>(
     let code = without_conditionals(&code_only(&file.text, language));
     let may_do_without =
         pattern!(r"(?i)exist|is_?file|access\s*\(|\btry\b|\bif\b.*(?:open|local|judge|name)|is_open");
-    let is_opened = |name: &&regex_lite::Match| {
+    let is_opened = |name: &&regex::Match| {
         let is_code = code.get(name.start() - 1..).is_some_and(|rest| rest.starts_with(['"', '\'']));
         // With only an extension, the name is put together in a function that may never be called.
         let is_sure = !name.as_str().starts_with('.') && !may_do_without.is_match(&code);
@@ -80,7 +80,7 @@ fn without_conditionals(code: &str) -> String {
 /// For a C or C++ function that lacks a `return`. Optimised, such a function may crash, or loop for ever.
 pub fn missing_return(program: &Program, verdict: Verdict) -> Option<Hint> {
     let warning = pattern!(r"(?m)^(\S[^:\n]*):(\d+):\d+: warning: (.*)\[-Wreturn-type\]");
-    let is_telling = |found: &regex_lite::Captures| {
+    let is_telling = |found: &regex::Captures| {
         let has_none = found[3].starts_with("no return statement") || found[3].ends_with("return a value ");
         // A function that only might reach its end does not explain a slow program.
         has_none || (verdict != Verdict::Tle && found[3].contains("non-void"))

@@ -3,8 +3,8 @@
 use std::collections::HashMap;
 
 use super::grader;
-use crate::build::language::Source;
 use crate::engine::verdict;
+use crate::language::Source;
 use crate::problem::{Member, Problem, Rule, ScoreMode, Test, tidy};
 use crate::results::Verdict::{self, Ac, Je, Skip, Wa};
 use crate::results::{GroupResult, TestResult};

@@ -8,7 +8,7 @@ use std::path::Path;
 use walkdir::WalkDir;
 
 use super::gradebook::{Gradebook, SameAs, Student};
-use crate::build::language::Languages;
+use crate::language::Languages;
 use crate::problem::{Problem, STARTER};
 use crate::support::text;
 use crate::support::units::Size;

@@ -1,6 +1,6 @@
 //! A program without its layout, its comments and the names that its author chose.
 
-use crate::build::language::code_only;
+use crate::language::code_only;
 use crate::support::text::pattern;
 
 /// What any name becomes.

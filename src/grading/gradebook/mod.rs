@@ -15,7 +15,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use super::{LatePenalty, Mark};
-use crate::build::language::{Files, Source};
+use crate::language::{Files, Source};
 use crate::problem::{Feedback, ManualItem, tidy};
 use crate::results::{Judgement, Results, SCHEMA};
 use crate::support::atomic;

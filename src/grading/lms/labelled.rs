@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use jiff::civil::DateTime;
 use jiff::tz::TimeZone;
-use regex_lite::Captures;
+use regex::Captures;
 
 use crate::grading::gradebook::Platform;
 use crate::grading::item::Item;

@@ -8,7 +8,7 @@ use serde::Deserialize;
 
 use super::written::{self, Quantity};
 use super::{Document, Settings};
-use crate::build::language::Definition;
+use crate::language::Definition;
 use crate::support::diagnostic::{Context, Diagnostic, Result, shorten};
 use crate::support::file::RealPath;
 use crate::support::units::Size;

@@ -13,7 +13,7 @@ pub use polygon::short_name;
 
 use super::folder::{self, FolderItem};
 use super::{JurySolution, Parts};
-use crate::build::language::{Definition, Languages, Source};
+use crate::language::{Definition, Languages, Source};
 use crate::problem::config::Settings;
 use crate::support::diagnostic::{Context, Diagnostic, Result};
 use crate::support::file::RealPath;

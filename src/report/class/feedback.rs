@@ -4,7 +4,7 @@ use std::fmt::{self, Display, Formatter};
 use std::io::{Cursor, Write};
 use std::sync::LazyLock;
 
-use regex_lite::Regex;
+use regex::Regex;
 
 use super::{Exhibit, diff, exhibits, hint, passed, side};
 use crate::compare::Side;

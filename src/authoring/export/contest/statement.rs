@@ -2,7 +2,7 @@
 
 use std::path::{Component, Path, PathBuf};
 
-use regex_lite::Captures;
+use regex::Captures;
 
 use super::{Export, System, legal_name};
 use crate::support::archive::ZipMember;

@@ -5,8 +5,8 @@ use std::path::PathBuf;
 
 use super::{Export, System, obstacles};
 use crate::authoring::export::joined;
-use crate::build::language::{Source, with_memory};
 use crate::build::{BuildError, Portable};
+use crate::language::{Source, with_memory};
 use crate::problem::{Protocol, builtin};
 use crate::support::archive::ZipMember;
 use crate::support::diagnostic::{Diagnostic, Result};

@@ -6,7 +6,7 @@
 
 use std::sync::LazyLock;
 
-use regex_lite::Regex;
+use regex::Regex;
 
 use super::{CheckerResult, Reply, message, number};
 use crate::problem::Credit;
@@ -48,7 +48,7 @@ pub fn read(code: i32, reply: &Reply) -> Result<CheckerResult, String> {
     let said = String::from_utf8_lossy(reply.stderr);
     let output = std::cell::LazyCell::new(|| squeezed(&(reply.output)()));
     let own_words = |pattern: &'static Regex| {
-        let is_own = |found: &regex_lite::Captures| !output.contains(&squeezed(found[1].as_bytes()));
+        let is_own = |found: &regex::Captures| !output.contains(&squeezed(found[1].as_bytes()));
         pattern.captures_iter(&said).find(is_own)
     };
 

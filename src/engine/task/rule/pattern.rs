@@ -1,11 +1,11 @@
 //! `forbid` and `require`: a regular expression over the student's code, without its comments and strings.
 
-use regex_lite::Regex;
+use regex::Regex;
 
 use super::listed;
-use crate::build::language::code_with_interpolations;
 use crate::build::{OwnFile, Program};
 use crate::engine::evidence;
+use crate::language::code_with_interpolations;
 use crate::problem::CodeRule;
 use crate::support::diagnostic::{Diagnostic, Result};
 use crate::support::text::escape_line;

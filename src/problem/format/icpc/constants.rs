@@ -9,7 +9,7 @@ use bstr::ByteSlice;
 use serde_json::Value;
 use walkdir::WalkDir;
 
-use crate::build::language::Source;
+use crate::language::Source;
 use crate::problem::format::Layers;
 use crate::problem::{Grader, Parts, Rule};
 use crate::support::diagnostic::{Context, Result};

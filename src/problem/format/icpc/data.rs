@@ -7,8 +7,8 @@ use serde::Deserialize;
 
 use super::constants::Constants;
 use super::yaml::{Words, Yaml};
-use crate::build::language::Source;
 use crate::compare::{Comparison, icpc_flags};
+use crate::language::Source;
 use crate::problem::config::written;
 use crate::problem::folder::{self, FolderItem, MAX_DEPTH, MAX_ENTRIES, MAX_TESTS};
 use crate::problem::format::{no_answer, unsupported};

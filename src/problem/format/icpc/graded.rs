@@ -2,7 +2,7 @@
 
 use super::data::{Child, DataFolder, Grading, OnReject};
 use super::manifest::Manifest;
-use crate::build::language::{Languages, Source};
+use crate::language::{Languages, Source};
 use crate::problem::{
     Awards, Grader, GraderFlags, Group, Parts, Rule, ScoreMode, Scoring, Test, VerdictMode, tidy,
 };

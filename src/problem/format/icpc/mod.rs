@@ -18,7 +18,7 @@ use manifest::{Domjudge, Manifest};
 use yaml::Yaml;
 
 use super::{Layers, programs, unsupported};
-use crate::build::language::{Languages, Source};
+use crate::language::{Languages, Source};
 use crate::problem::config::{SIZE_LIMIT, Settings};
 use crate::problem::{Checker, Parts, Protocol, Task, TimeLimit, folder};
 use crate::support::diagnostic::{Diagnostic, Result};

@@ -6,7 +6,7 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::yaml::Yaml;
-use crate::build::language::Source;
+use crate::language::Source;
 use crate::problem::config::SIZE_LIMIT;
 use crate::problem::format::{filed_solutions, unknown_label};
 use crate::problem::{ExpectedVerdict, JurySolution, Parts, folder};

@@ -2,8 +2,8 @@
 
 use std::time::Duration;
 
-use crate::build::language::Source;
 use crate::compare::Mode;
+use crate::language::Source;
 use crate::problem::fixture::{Tree, names};
 use crate::problem::{ExpectedVerdict, TimeLimit};
 use crate::results::Verdict::{Ac, Mle, Ole, Re, Tle, Wa};

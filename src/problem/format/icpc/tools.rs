@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use walkdir::WalkDir;
 
-use crate::build::language::Languages;
+use crate::language::Languages;
 use crate::problem::format::{programs, unsupported};
 use crate::problem::{Parts, folder};
 use crate::support::diagnostic::{Diagnostic, Result};

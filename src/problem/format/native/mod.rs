@@ -20,14 +20,14 @@ pub use manifest::schema;
 use manifest::{Function, Judge, Manifest};
 
 use super::Layers;
-use crate::build::language::{Files, Source};
-use crate::build::submission::LIBRARIES;
+use crate::language::{Files, Source};
 use crate::problem::config::{CompareMode, Document, Settings};
 use crate::problem::folder::{self, FolderItem};
 use crate::problem::layout::{self, FileRole, Sign};
 use crate::problem::{
     Checker, Constraints, Parts, Protocol, Scalar, Signature, Streams, Task, Test, builtin,
 };
+use crate::submission::LIBRARIES;
 use crate::support::diagnostic::{Diagnostic, Result};
 
 pub const FILE_NAME: &str = "problem.toml";

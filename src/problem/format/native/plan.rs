@@ -5,7 +5,7 @@ use std::path::{Component, Path};
 
 use super::manifest::Manifest;
 use super::{Reader, braces};
-use crate::build::language::Source;
+use crate::language::Source;
 use crate::problem::folder::MAX_TESTS;
 use crate::problem::{Parts, PlannedTest, layout};
 use crate::support::diagnostic::{Diagnostic, Result};

@@ -4,7 +4,7 @@ use std::path::{Component, Path, PathBuf};
 
 use super::manifest::Manifest;
 use crate::build::ShellLine;
-use crate::build::language::unknown_placeholder;
+use crate::language::unknown_placeholder;
 use crate::problem::config::Document;
 use crate::problem::format::Layers;
 use crate::problem::{NeededProgram, Parts};

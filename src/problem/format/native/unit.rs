@@ -6,8 +6,8 @@ use std::sync::Arc;
 use walkdir::WalkDir;
 
 use super::manifest::{Manifest, Unit};
-use crate::build::language::{Languages, Source};
 use crate::build::{Suite, SuiteFile, imported_modules};
+use crate::language::{Languages, Source};
 use crate::problem::config::{Document, SIZE_LIMIT};
 use crate::problem::unit::Weight;
 use crate::problem::{Parts, Streams, Task, Test, UNIT_LIST, UnitList, UnitTests, folder};

@@ -10,7 +10,7 @@ use std::path::Path;
 use xml::Element;
 
 use super::{Layers, unknown_label, unsupported};
-use crate::build::language::{Files, Source};
+use crate::language::{Files, Source};
 use crate::problem::config::{Settings, written};
 use crate::problem::{Awards, Checker, ExpectedVerdict, JurySolution, Parts, Protocol, Task, folder};
 use crate::support::diagnostic::{Diagnostic, Result};

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use crate::build::language::Source;
+use crate::language::Source;
 use crate::problem::fixture::{Tree, names};
 use crate::problem::{ExpectedVerdict, Rule, TimeLimit};
 use crate::results::Verdict::{Ac, Tle};

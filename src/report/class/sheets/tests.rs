@@ -35,7 +35,7 @@ fn written(files: &[(&str, &str)], flags: Flags) -> Result<(String, &'static str
 
 /// `{old>new}` marks what changes. The sheet is tried in each way of saving it.
 fn assert_fills(files: &[(&str, &str)], column: Option<&str>, name: &str, marked: &str) {
-    let change = regex_lite::Regex::new(r"\{(.*?)>(.*?)\}").unwrap();
+    let change = regex::Regex::new(r"\{(.*?)>(.*?)\}").unwrap();
     let [before, after] = ["$1", "$2"].map(|side| change.replace_all(marked, side).into_owned());
     let ways: [fn(&str) -> Vec<u8>; 8] = [
         |text| text.into(),

@@ -7,7 +7,7 @@ use super::file::Code;
 use super::graph::{Graph, Node, prefer};
 use super::names::{self, file_name, has_word, stem};
 use crate::build::bundle::{Bundle, normalise};
-use crate::build::language::{Language, Languages, Linking};
+use crate::language::{Language, Languages, Linking};
 use crate::support::diagnostic::Result;
 use crate::support::text::pattern;
 

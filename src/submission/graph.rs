@@ -8,7 +8,7 @@ use super::file::Code;
 use super::names::{self, folder, nearness, stem};
 use crate::build::bundle::tidy;
 use crate::build::java;
-use crate::build::language::{Import, Language, Languages, Linking, code_only};
+use crate::language::{Import, Language, Languages, Linking, code_only};
 use crate::support::text::pattern;
 
 /// Nodes are known by their index, which is that of their code in the list that the graph was made from.

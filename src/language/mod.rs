@@ -13,7 +13,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
-use regex_lite::Regex;
+use regex::Regex;
 
 pub use code::{code_only, code_with_interpolations};
 pub use definition::{Definition, Linking, Sampler, Shortcut};
@@ -22,7 +22,7 @@ pub use source::{Files, Source};
 pub use template::{heap, unknown_placeholder, with_memory};
 pub use tool::Tool;
 
-use crate::build::submission::notebook;
+use crate::submission::notebook;
 use crate::support::diagnostic::{Diagnostic, Result};
 use crate::support::units::{Limits, Size};
 

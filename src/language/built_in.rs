@@ -35,7 +35,7 @@ pub fn definitions(differences: &str) -> Result<BTreeMap<String, Definition>> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::build::language::Language;
+    use crate::language::Language;
 
     #[test]
     fn every_language_is_sound_on_every_system_and_says_how_to_get_it_there() {

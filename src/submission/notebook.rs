@@ -5,7 +5,7 @@
 use serde::Deserialize;
 use serde_json::Value;
 
-use crate::build::language::code_only;
+use crate::language::code_only;
 use crate::support::text::{escape_line, pattern};
 
 pub const EXTENSION: &str = "ipynb";

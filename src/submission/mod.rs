@@ -41,9 +41,9 @@ pub use overlay::LIBRARIES;
 pub use requirements::Requirements;
 pub use select::{Request, Selection, Unresolved, select};
 
-use super::BuildError;
-use super::bundle::{Bundle, Reach, Secrecy, tidy};
-use super::language::{Files, Languages};
+use crate::build::BuildError;
+use crate::build::bundle::{Bundle, Reach, Secrecy, tidy};
+use crate::language::{Files, Languages};
 use crate::support::archive;
 use crate::support::diagnostic::{Context, Diagnostic, Result};
 use crate::support::file::RealPath;

@@ -11,9 +11,9 @@ use super::references::{Linker, rename_main};
 use super::select::Selection;
 use super::{Requirements, Resolver, Submitted, library, project};
 use crate::build::bundle::Bundle;
-use crate::build::language::{Files, Language, Linking};
 use crate::build::project::Project;
 use crate::build::{BuildError, OwnFile, java};
+use crate::language::{Files, Language, Linking};
 
 pub struct Assembly {
     pub project: Project,

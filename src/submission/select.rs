@@ -11,7 +11,7 @@ use super::graph::{Graph, prefer};
 use super::names::{self, common_folder, folder, nearness};
 use super::overlay::Overlay;
 use super::requirements::{Requirements, best_for};
-use crate::build::language::{Language, Languages, Linking};
+use crate::language::{Language, Languages, Linking};
 use crate::support::diagnostic::Result;
 use crate::support::file::head;
 

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::graph::{Graph, prefer};
 use super::names::folder;
 use super::select::{Selection, Selector};
-use crate::build::language::Language;
+use crate::language::Language;
 
 impl Selector<'_> {
     /// For a program that the problem's driver starts.

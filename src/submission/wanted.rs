@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use super::file::SubmittedFile;
 use super::requirements::{Requirements, answers_to, best_for};
 use super::select::Selection;
-use crate::build::language::Linking;
+use crate::language::Linking;
 
 /// Each file that stands for a wanted one, with that name.
 pub fn wanted_files(

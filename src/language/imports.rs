@@ -67,7 +67,7 @@ impl Language {
 
 #[cfg(test)]
 mod tests {
-    use crate::build::language::Languages;
+    use crate::language::Languages;
 
     fn named(language: &str, source: &str) -> Vec<String> {
         let languages = Languages::new(&Default::default()).unwrap();

@@ -7,8 +7,8 @@ use std::path::{Path, PathBuf};
 use super::graph::{Graph, Node};
 use super::names::{self, file_name, folder, nearness, stem};
 use crate::build::bundle::{Bundle, is_plain, tidy};
-use crate::build::language::{Import, Language, Linking, code_only};
 use crate::build::project::Project;
+use crate::language::{Import, Language, Linking, code_only};
 use crate::support::file::{is_system_header, slashed};
 use crate::support::text::pattern;
 

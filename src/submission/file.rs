@@ -10,7 +10,7 @@ use super::listing::{Content, Item};
 use super::names::{self, file_name, stem};
 use super::notebook;
 use crate::build::bundle::{MAX_SOURCE, normalise};
-use crate::build::language::{Language, Languages};
+use crate::language::{Language, Languages};
 use crate::support::file::head;
 use crate::support::text::pattern;
 use crate::support::units::Size;

@@ -8,8 +8,8 @@ use super::file::SubmittedFile;
 use super::graph::prefer;
 use super::names::{self, family, file_name, folder, stem};
 use super::notebook;
-use crate::build::language::{Language, Languages};
 use crate::build::{ShellLine, java};
+use crate::language::{Language, Languages};
 
 #[derive(Clone, Debug, Default, Serialize)]
 pub struct Requirements {

@@ -11,7 +11,7 @@ use super::requirements::Requirements;
 use super::select::Selection;
 use super::wanted::wanted_files;
 use crate::build::java;
-use crate::build::language::Linking;
+use crate::language::Linking;
 use crate::support::archive;
 use crate::support::file::{LocalNames, head, slashed};
 use crate::support::system::{FOR_LINUX, SYSTEM};
