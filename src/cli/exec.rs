@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use clap::Args;
 
-use super::flags::{BuildFlags, MachineFlags, ProblemFlags, TestFlags};
+use super::flags::{BuildFlags, MachineFlags, ProblemFlags, TestFlags, TestPattern};
 use super::run::Solution;
 use super::{Status, open_session, output};
 use crate::build::Mode;
@@ -14,7 +14,6 @@ use crate::problem::{Fallback, Problem, Test};
 use crate::runner::Ending;
 use crate::support::diagnostic::{Diagnostic, Result};
 use crate::support::file::head;
-use crate::support::glob::Glob;
 use crate::support::units::{Size, parse_memory_limit, parse_time_limit};
 use crate::support::{Cancel, interrupt};
 
@@ -35,8 +34,8 @@ pub struct Exec {
     /// A source file, a source folder or an executable
     solution: PathBuf,
     /// The test to feed it [default: standard input]
-    #[arg(short, long, value_parser = Glob::typed)]
-    test: Option<Glob>,
+    #[arg(short, long, value_parser = TestPattern::parse)]
+    test: Option<TestPattern>,
     /// The problem's name or path
     #[arg(short, long)]
     problem: Option<String>,
@@ -113,7 +112,7 @@ fn debug(exec: &engine::Exec, test: Option<&Test>) -> Result<Status> {
 }
 
 /// It may be an input that has no answer.
-fn the_test<'a>(problem: &'a Problem, glob: &Glob) -> Result<&'a Test> {
+fn the_test<'a>(problem: &'a Problem, glob: &TestPattern) -> Result<&'a Test> {
     if problem.task.interactor().is_some() {
         let error =
             Diagnostic::new("this problem's tests are read by its interactor, and not by the solution");
@@ -124,7 +123,7 @@ fn the_test<'a>(problem: &'a Problem, glob: &Glob) -> Result<&'a Test> {
     let pairs = problem.tests.iter().filter(|test| test.is_pair());
     let tests: Vec<&Test> = pairs.chain(problem.scratch_inputs()).collect();
     let names: Vec<&str> = tests.iter().map(|test| test.name.as_str()).collect();
-    let pattern = glob.pattern();
+    let pattern = &glob.text;
     match (TestFlags { tests: vec![glob.clone()] }).select(&tests)[..] {
         [only] => Ok(tests[only]),
         [] => Err(Diagnostic::new(format!("no test matches `{pattern}`"))

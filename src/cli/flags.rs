@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use clap::{Args, ValueEnum};
+use globset::{GlobBuilder, GlobSet};
 
 use crate::build::Mode;
 use crate::problem::config::{CompareMode, Settings};
@@ -12,7 +13,7 @@ use crate::problem::{Problem, Test};
 use crate::runner::Level;
 use crate::session::Machine;
 use crate::support::diagnostic::{Diagnostic, Result};
-use crate::support::glob::Glob;
+use crate::support::file::slashed;
 use crate::support::units::{Size, parse_memory_limit, parse_time_limit, parse_tolerance};
 
 /// Which problems, and on what terms.
@@ -118,8 +119,45 @@ impl Isolation {
 #[derive(Args, Clone, Default)]
 pub struct TestFlags {
     /// Only the tests that match, such as `sample/*`, `secret` or `3` [repeatable]
-    #[arg(short, long = "test", value_name = "GLOB", value_parser = Glob::typed)]
-    pub tests: Vec<Glob>,
+    #[arg(short, long = "test", value_name = "GLOB", value_parser = TestPattern::parse)]
+    pub tests: Vec<TestPattern>,
+}
+
+/// What follows `-t`.
+#[derive(Clone)]
+pub struct TestPattern {
+    pub text: String,
+    glob: GlobSet,
+}
+
+impl TestPattern {
+    /// On Windows a `\` stands between folders.
+    pub fn parse(typed: &str) -> Result<Self, globset::Error> {
+        let text = slashed(typed.as_ref());
+        let glob = GlobBuilder::new(&text).empty_alternates(true).build()?;
+        Ok(Self { text, glob: GlobSet::new([glob])? })
+    }
+
+    /// The pattern that matches this name alone.
+    pub fn escape(name: &str) -> String {
+        globset::escape(name).replace('\\', r"[\]")
+    }
+
+    fn matches(&self, name: &str) -> bool {
+        self.text == name || self.glob.is_match(name)
+    }
+
+    /// Whether it matches one part of the name, or all that stands before or after a `/`.
+    fn matches_part(&self, name: &str) -> bool {
+        let mut cuts = name.match_indices('/').map(|(at, _)| at);
+        name.split('/').any(|part| self.matches(part))
+            || cuts.any(|at| self.matches(&name[..at]) || self.matches(&name[at + 1..]))
+    }
+
+    fn is_path_of(&self, test: &Test) -> bool {
+        let path = self.text.trim_start_matches("./");
+        !path.is_empty() && test.input.path().ends_with(path)
+    }
 }
 
 impl TestFlags {
@@ -137,7 +175,7 @@ impl TestFlags {
             }
         }
         if let (Some(glob), Some(first), true) = (self.tests.first(), items.first(), chosen.is_empty()) {
-            let pattern = glob.pattern();
+            let pattern = &glob.text;
             let names = problem(first).tests.iter().take(40).map(|test| test.name.as_str());
             return Err(Diagnostic::new(format!("no test matches `{pattern}`")).suggest(pattern, names));
         }
@@ -156,17 +194,14 @@ impl TestFlags {
     /// an input, as a shell completes it.
     pub fn select(&self, tests: &[&Test]) -> Vec<usize> {
         let mut chosen = vec![self.tests.is_empty(); tests.len()];
-        for glob in &self.tests {
-            let matches = |name: &str| glob.is_match(name) || glob.pattern() == name;
-            let loosely = |name: &str| {
-                let mut cuts = name.match_indices('/').map(|(at, _)| (&name[..at], &name[at + 1..]));
-                name.split('/').any(matches) || cuts.any(|(start, end)| matches(start) || matches(end))
-            };
-            let exact = tests.iter().any(|test| matches(&test.name));
-            let path = glob.pattern().trim_start_matches("./");
-            let is_input = |test: &Test| !path.is_empty() && test.input.path().ends_with(path);
+        for pattern in &self.tests {
+            let matches_whole = tests.iter().any(|test| pattern.matches(&test.name));
             for (test, is_chosen) in tests.iter().zip(&mut chosen) {
-                *is_chosen |= if exact { matches(&test.name) } else { loosely(&test.name) || is_input(test) };
+                *is_chosen |= if matches_whole {
+                    pattern.matches(&test.name)
+                } else {
+                    pattern.matches_part(&test.name) || pattern.is_path_of(test)
+                };
             }
         }
         (0..chosen.len()).filter(|&index| chosen[index]).collect()

@@ -45,7 +45,7 @@ pub struct Grade {
     #[arg(long, value_name = "NAME")]
     column: Option<String>,
     /// What a full score is worth [default: the sheet's maximum, or the problems' points]
-    #[arg(long, value_name = "N")]
+    #[arg(long, value_name = "N", value_parser = crate::support::units::parse_points)]
     points: Option<f64>,
     /// Mark later work as late, such as 2027-03-01 or "2027-03-01 17:00"
     #[arg(long, value_name = "TIME", value_parser = grading::parse_time)]

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use clap::{Args, ValueEnum};
 
-use super::flags::{BuildFlags, MachineFlags, ProblemFlags, TestFlags};
+use super::flags::{BuildFlags, MachineFlags, ProblemFlags, TestFlags, TestPattern};
 use super::problems::{list_unit_tests, screen};
 use super::progress::Progress;
 use super::{Status, open_session, output};
@@ -18,7 +18,6 @@ use crate::session::Session;
 use crate::support::Cancel;
 use crate::support::diagnostic::{Context, Diagnostic, Result};
 use crate::support::file::head;
-use crate::support::glob::Glob;
 use crate::support::system::SYSTEM;
 
 /// One screen of what most people need. The man page has every flag.
@@ -260,7 +259,7 @@ impl Run {
                 .iter()
                 .find(|(_, it)| it.source == submission.source)
                 .map(|(_, it)| it.words.clone());
-            let start = ["judge", "run", "-p", &submission.problem.address, "-t", &Glob::escape(test)]
+            let start = ["judge", "run", "-p", &submission.problem.address, "-t", &TestPattern::escape(test)]
                 .map(String::from);
             let debug = Vec::from_iter(self.build.debug.then(|| "--debug".to_owned()));
             let words =

@@ -1,6 +1,7 @@
 //! Saves results as they come, so that a grading carries on from wherever it ended, and a regrading runs little.
 //!
-//! A line holds a key and a result. Lines are only appended, and one that was torn or damaged is as good as absent.
+//! A line holds a key, a checksum and a result. Lines are only appended. One that was torn or damaged is as good as
+//! absent, so its test is run again.
 
 use std::collections::{HashMap, VecDeque};
 use std::fs::File;
@@ -101,18 +102,13 @@ impl Journal {
         self.index.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    fn key(name: &str) -> Key {
-        let hex = blake3::hash(name.as_bytes()).to_hex();
-        std::array::from_fn(|at| hex.as_bytes()[at])
-    }
-
     fn read(&self, line: Line) -> io::Result<Vec<u8>> {
         let mut text = vec![0; line.length];
         self.file.read_exact_at(&mut text, line.start).map(|()| text)
     }
 
     fn append(&self, index: &mut Index, key: Key, json: &[u8]) -> Result<()> {
-        let text = [&key[..], b" ", json, b"\n"].concat();
+        let text = line_of(&key, json);
         self.file.write_all_at(&text, index.end).context("save the results", &self.path)?;
         index.lines.insert(key, Line { start: index.end, length: text.len(), is_used: true });
         index.end += text.len() as u64;
@@ -133,17 +129,22 @@ impl Journal {
 impl Store for Journal {
     /// Only from an earlier grading, or two students with one program would share a run or not by chance.
     fn get(&self, name: &str) -> Option<TestResult> {
-        let key = Self::key(name);
+        let key = hash(&[name.as_bytes()]);
         let mut index = self.index();
         let line = index.lines.get_mut(&key).filter(|line| line.start < self.earlier)?;
-        let result = serde_json::from_slice(self.read(*line).ok()?.get(KEY_BYTES..)?).ok()?;
+        let text = self.read(*line).ok()?;
+        let json = text.splitn(3, |&byte| byte == b' ').nth(2)?.trim_ascii_end();
+        if text != line_of(&key, json) {
+            return None;
+        }
+        let result = serde_json::from_slice(json).ok()?;
         line.is_used = true;
         index.reuse.reused += 1;
         Some(result)
     }
 
     fn put(&self, name: &str, result: &TestResult) -> Result<()> {
-        let key = Self::key(name);
+        let key = hash(&[name.as_bytes()]);
         let json = serde_json::to_vec(result).context("save the results", &self.path)?;
         let mut index = self.index();
         index.reuse.new += 1;
@@ -153,6 +154,17 @@ impl Store for Journal {
         }
         self.release(&mut index, PROBATION)
     }
+}
+
+/// The checksum covers the key too, so that no result can pass for another test's.
+fn line_of(key: &Key, json: &[u8]) -> Vec<u8> {
+    [key, &b" "[..], &hash(&[key, json]), b" ", json, b"\n"].concat()
+}
+
+/// In hexadecimal digits.
+fn hash(parts: &[&[u8]]) -> Key {
+    let hex = blake3::hash(&parts.concat()).to_hex();
+    std::array::from_fn(|at| hex.as_bytes()[at])
 }
 
 #[cfg(test)]
@@ -177,6 +189,22 @@ mod tests {
             for (name, is_kept) in kept {
                 assert_eq!(open().get(name), is_kept.then(|| pass(name)), "{name} at {length}");
             }
+        }
+    }
+
+    #[test]
+    fn a_line_with_any_byte_changed_is_not_trusted() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("journal");
+        let open = || Journal::open(&path, false).unwrap();
+        open().put("a", &TestResult::new("a", false, Verdict::Ac)).unwrap();
+        assert!(open().get("a").is_some());
+        let whole = std::fs::read(&path).unwrap();
+        for at in 0..whole.len() {
+            let mut damaged = whole.clone();
+            damaged[at] ^= 1;
+            std::fs::write(&path, damaged).unwrap();
+            assert_eq!(open().get("a"), None, "byte {at}");
         }
     }
 

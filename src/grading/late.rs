@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use super::gradebook::{GradingSettings, Student};
 use crate::support::text::pattern;
-use crate::support::units::show_points;
+use crate::support::units::{parse_number, show_points};
 
 /// Written `10%/day` or `2%/hour`.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -53,8 +53,7 @@ impl FromStr for LatePenalty {
     fn from_str(text: &str) -> Result<Self, Self::Err> {
         let usage = "write a share of up to 100% and a period, such as 10%/day or 2%/hour";
         let parts = pattern!(r"(?i)^ *([\d.,]+) *% */ *(day|d|hour|h) *$").captures(text).ok_or(usage)?;
-        let percent =
-            parts[1].replace(',', ".").parse().ok().filter(|&percent| percent <= 100.0).ok_or(usage)?;
+        let percent = parse_number(&parts[1], usage).ok().filter(|&percent| percent <= 100.0).ok_or(usage)?;
         let per = if parts[2].starts_with(['d', 'D']) { Period::Day } else { Period::Hour };
         Ok(Self { percent, per })
     }

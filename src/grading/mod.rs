@@ -35,7 +35,6 @@ pub use pending::PendingClass;
 pub use pick::Pick;
 pub use review::{Concern, ConcernKind, first_error, how_it_crashed};
 pub use sheet::{Sheet, sheet_settings};
-pub use table::row as csv_row;
 pub use time::parse_time;
 pub use workflow::{Graded, Grading, Request};
 

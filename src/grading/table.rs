@@ -1,7 +1,6 @@
 //! A CSV file as somebody saved it, which can be written again with only some cells changed.
 
 use std::borrow::Cow;
-use std::fs;
 use std::ops::Range;
 use std::path::Path;
 
@@ -9,12 +8,45 @@ use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
 
 use crate::grading::gradebook::Original;
 use crate::grading::name::squash;
-use crate::support::diagnostic::{Context, Diagnostic, Result};
-use crate::support::text::{decode, pattern};
-use crate::support::units::Size;
+use crate::support::diagnostic::{Diagnostic, Result};
+use crate::support::text::{self, csv_row};
+use crate::support::units::{Size, parse_cell};
 
 const MAX_SIZE: Size = Size::mib(32);
-pub const SEPARATORS: [u8; 3] = *b",;\t";
+/// Of two that serve equally, the later is taken.
+const SEPARATORS: [u8; 3] = *b"\t;,";
+/// How the files of Excel and LibreOffice start.
+const WORKBOOKS: [&[u8]; 2] = [b"PK\x03\x04", b"\xd0\xcf\x11\xe0"];
+
+pub struct Table {
+    pub separator: u8,
+    /// The header, and the rows under it that are not empty.
+    pub records: Vec<Record>,
+}
+
+impl Table {
+    /// Splits the text at the separator that gives the widest header. `find_header` tells which row that is, if any,
+    /// and what it learnt from it.
+    pub fn parse<T>(
+        text: &str,
+        find_header: impl Fn(&[Record]) -> Option<(usize, T)>,
+    ) -> Result<Option<(Self, T)>> {
+        let mut readings = Vec::new();
+        for separator in SEPARATORS {
+            let mut records = records(text, separator);
+            if let Some((header, learnt)) = find_header(&records) {
+                readings.push((Self { separator, records: records.split_off(header) }, learnt));
+            }
+        }
+        let widest = readings.into_iter().max_by_key(|(table, _)| table.records[0].cells.len());
+        if let Some((table, _)) = &widest
+            && let Some(record) = table.records.iter().find(|record| record.has_open_quote(text))
+        {
+            return Err(record.locate(Diagnostic::new("a quote is opened and never closed").help("close it")));
+        }
+        Ok(widest)
+    }
+}
 
 pub struct Record {
     /// From 1.
@@ -38,30 +70,66 @@ impl Record {
         self.texts().position(|cell| squash(cell) == title)
     }
 
+    /// Points the diagnostic at this row's line.
+    pub fn locate(&self, diagnostic: Diagnostic) -> Diagnostic {
+        Diagnostic { position: Some((self.line, 1)), ..diagnostic }
+    }
+
     /// A quote that is never closed swallows the rows after it.
-    pub fn has_open_quote(&self, text: &str) -> bool {
+    fn has_open_quote(&self, text: &str) -> bool {
         let raw = &text[self.span.clone()];
         raw.contains(['\n', '\r']) && raw.matches('"').count() % 2 == 1
     }
 }
 
+impl Original {
+    fn encoding(&self) -> &'static Encoding {
+        Encoding::for_label(self.encoding.as_bytes()).unwrap_or(UTF_8)
+    }
+
+    /// Whether the file was not Unicode, so that its characters outside ASCII may have been misread.
+    pub fn is_guess(&self) -> bool {
+        !text::is_unicode(self.encoding())
+    }
+
+    pub fn guess_warning(&self) -> Option<Diagnostic> {
+        if !self.is_guess() {
+            return None;
+        }
+        let message = format!("the file is not UTF-8, and was read as {}, which is a guess", self.encoding);
+        Some(Diagnostic::new(message).help("if its accents come out wrong, save it as \"CSV UTF-8\""))
+    }
+
+    /// The text as this file was saved, if its encoding has all the characters.
+    pub fn encode(&self, text: &str) -> Option<Vec<u8>> {
+        let encoding = self.encoding();
+        let text: Cow<str> = if self.has_bom { format!("\u{feff}{text}").into() } else { text.into() };
+        // The library reads UTF-16, but does not write it.
+        if encoding == UTF_16LE || encoding == UTF_16BE {
+            let bytes = if encoding == UTF_16LE { u16::to_le_bytes } else { u16::to_be_bytes };
+            return Some(text.encode_utf16().flat_map(bytes).collect());
+        }
+        let (bytes, _, has_lost) = encoding.encode(&text);
+        (!has_lost).then(|| bytes.into_owned())
+    }
+}
+
 pub fn read(path: &Path) -> Result<Original> {
-    let file = path.metadata().context("read the file", path)?;
-    let refusal = |what: &str| Diagnostic::new(what).at(path).help("save or export the sheet as CSV");
-    if !file.is_file() || file.len() > MAX_SIZE.0 {
-        return Err(refusal(&format!("a CSV file must be a regular file of at most {MAX_SIZE}")));
-    }
-    let bytes = fs::read(path).context("read the file", path)?;
-    if bytes.starts_with(b"PK\x03\x04") || bytes.starts_with(b"\xd0\xcf\x11\xe0") {
-        return Err(refusal("this is a spreadsheet's own format, not CSV"));
-    }
-    let decoded = decode(&bytes);
-    let text = decoded.text.trim_start_matches('\u{feff}').to_owned();
-    Ok(Original { text, encoding: decoded.encoding.name().to_owned(), has_bom: decoded.has_bom })
+    let bytes = text::read_bytes(path, MAX_SIZE)?;
+    let decoded = text::decode(&bytes);
+    let refusal = if WORKBOOKS.iter().any(|start| bytes.starts_with(start)) {
+        "this is a spreadsheet's own format, not CSV"
+    } else if decoded.text.contains('\0') {
+        "this is not text, or it is UTF-16 without a byte-order mark"
+    } else {
+        let encoding = decoded.encoding.name().to_owned();
+        return Ok(Original { text: decoded.text.into_owned(), encoding, has_bom: decoded.has_bom });
+    };
+    Err(Diagnostic::new(refusal).at(path).help("save or export the sheet as \"CSV UTF-8\""))
 }
 
 /// The rows that are not empty.
-pub fn parse(text: &str, separator: u8) -> Vec<Record> {
+fn records(text: &str, separator: u8) -> Vec<Record> {
     let mut reader = csv::ReaderBuilder::new()
         .delimiter(separator)
         .has_headers(false)
@@ -73,10 +141,12 @@ pub fn parse(text: &str, separator: u8) -> Vec<Record> {
     let mut line = 1;
     let line_end = if text.contains('\n') { '\n' } else { '\r' };
     while reader.read_record(&mut record).unwrap_or(false) {
+        // What the reader has passed includes the line ends around the row.
         let end = text.floor_char_boundary(reader.position().byte() as usize);
         let raw = text[start..end].trim_start_matches(['\r', '\n']);
-        let span = end - raw.len()..end - raw.len() + raw.trim_end_matches(['\r', '\n']).len();
-        line += text[start..span.start].matches(line_end).count();
+        let row_start = end - raw.len();
+        let span = row_start..row_start + raw.trim_end_matches(['\r', '\n']).len();
+        line += text[start..row_start].matches(line_end).count();
         if record.iter().any(|cell| !cell.trim().is_empty()) {
             records.push(Record { line, cells: record.iter().map(str::to_owned).collect(), span });
         }
@@ -96,44 +166,13 @@ pub fn rewrite<'a>(
     let mut done = 0;
     for (record, cells) in changes {
         written += &text[done..record.span.start];
-        written += &row(&cells, separator);
+        written += &csv_row(&cells, separator);
         done = record.span.end;
     }
     written + &text[done..]
 }
 
-/// Without a line end.
-pub fn row(cells: &[impl AsRef<str>], separator: u8) -> String {
-    // A spreadsheet may split at any of the separators, and find a formula after one.
-    let needs_quotes =
-        |cell: &str| cell.bytes().any(|byte| byte == separator || b"\"\r\n;\t".contains(&byte));
-    let quoted = cells.iter().map(AsRef::as_ref).map(|cell| {
-        if needs_quotes(cell) { format!("\"{}\"", cell.replace('"', "\"\"")) } else { cell.to_owned() }
-    });
-    quoted.collect::<Vec<_>>().join(&char::from(separator).to_string())
-}
-
-/// In the original's encoding, if that has all the characters.
-pub fn encode(text: &str, like: &Original) -> Option<Vec<u8>> {
-    let encoding = Encoding::for_label(like.encoding.as_bytes()).unwrap_or(UTF_8);
-    let text: Cow<str> = if like.has_bom { format!("\u{feff}{text}").into() } else { text.into() };
-    if encoding == UTF_16LE || encoding == UTF_16BE {
-        let bytes = if encoding == UTF_16LE { u16::to_le_bytes } else { u16::to_be_bytes };
-        return Some(text.encode_utf16().flat_map(bytes).collect());
-    }
-    let (bytes, _, has_lost) = encoding.encode(&text);
-    (!has_lost).then(|| bytes.into_owned())
-}
-
-/// A number with a decimal point or comma. None for `1,000`, which could be either 1 or 1000.
+/// The number in a cell, if it clearly holds one.
 pub fn number(cell: &str) -> Option<f64> {
-    if pattern!(r"^\d([.,]\d+)?[eE][-+]?\d\d?$").is_match(cell) {
-        return cell.replace(',', ".").parse().ok();
-    }
-    let (whole, fraction) = cell.rsplit_once(['.', ',']).unwrap_or((cell, ""));
-    let digits = whole.replace(['.', ',', ' ', '\u{a0}', '\u{202f}', '\''], "");
-    let is_clear = fraction.len() != 3 || digits.len() != whole.len() || whole == "0";
-    let is_numeric =
-        !digits.is_empty() && digits.bytes().chain(fraction.bytes()).all(|byte| byte.is_ascii_digit());
-    format!("{digits}.{fraction}").parse().ok().filter(|_| is_clear && is_numeric)
+    parse_cell(cell, "").ok()
 }

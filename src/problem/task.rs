@@ -4,7 +4,7 @@ use serde::Serialize;
 
 use super::{Checker, Signature, UnitTests};
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug)]
 pub enum Task {
     /// The program reads an input and writes an output.
     Batch(Streams),

@@ -4,15 +4,15 @@ use std::collections::HashMap;
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use globset::GlobSet;
 use serde::{Deserialize, Serialize};
 
 use super::{Parts, Task, Test, TestKind, rule, tidy};
 use crate::build::Suite;
 use crate::support::Data;
 use crate::support::diagnostic::{Diagnostic, Result};
-use crate::support::glob::Glob;
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug)]
 pub struct UnitTests {
     /// The public one first.
     pub suites: Vec<Arc<Suite>>,
@@ -33,9 +33,10 @@ pub struct UnitList {
 }
 
 /// How much the tests count whose names match a glob.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug)]
 pub struct Weight {
     pub pattern: String,
+    pub glob: GlobSet,
     pub weight: f64,
     /// What to say if it matches none, which only the list can show.
     pub if_unused: Diagnostic,
@@ -53,7 +54,7 @@ impl Weight {
     fn matches(&self, name: &str) -> bool {
         let function = name.split_once('[').map_or(name, |(function, _)| function);
         let mut names = [name, function].into_iter().chain(function.split('/'));
-        Glob::new(&self.pattern).is_ok_and(|glob| names.any(|name| glob.is_match(name)))
+        names.any(|name| self.glob.is_match(name))
     }
 }
 

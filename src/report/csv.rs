@@ -1,24 +1,22 @@
 //! A row for each test, and one for a submission that ran none.
 
 use crate::results::{Judgement, Results, TestResult};
-use crate::support::text::escape_csv;
+use crate::support::text::{csv_file, escape_csv};
 
 const HEADER: [&str; 9] =
     ["problem", "submission", "test", "verdict", "score", "cpu_ms", "wall_ms", "memory_kib", "message"];
 
 pub fn csv(results: &Results) -> String {
-    let mut writer = csv::Writer::from_writer(Vec::new());
-    // Writing to memory cannot fail.
-    let _ = writer.write_record(HEADER);
+    let mut rows = vec![HEADER.map(str::to_owned)];
     for judgement in &results.results {
         for test in &judgement.tests {
-            let _ = writer.write_record(row(judgement, Some(test)));
+            rows.push(row(judgement, Some(test)));
         }
         if judgement.tests.is_empty() {
-            let _ = writer.write_record(row(judgement, None));
+            rows.push(row(judgement, None));
         }
     }
-    String::from_utf8_lossy(&writer.into_inner().unwrap_or_default()).into()
+    csv_file(rows)
 }
 
 fn row(judgement: &Judgement, test: Option<&TestResult>) -> [String; 9] {

@@ -8,7 +8,6 @@ mod data;
 pub mod diagnostic;
 pub mod digest;
 pub mod file;
-pub mod glob;
 pub mod interrupt;
 pub mod system;
 pub mod text;

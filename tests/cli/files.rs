@@ -32,13 +32,19 @@ fn a_test_in_any_form_passes_a_program_that_reads_lines() {
         place.file(&format!("{index}.in"), input).file(&format!("{index}.out"), answer);
     }
     place
-        .file("a.sh", "while IFS= read -r line; do echo \"<$line>\"; done")
+        .file("a.sh", "while IFS= read -r line || [ -n \"$line\" ]; do echo \"<$line>\"; done")
         .file("b.sh", "sed 's/.*/<&>\\r/'");
     let warnings = place.judge("run a.sh b.sh").exits(0).stderr;
     for name in ["0.in", "0.out", "1.in", "1.out"] {
         assert_eq!(warnings.matches(name).count(), 1, "{warnings}");
     }
     assert_eq!(warnings.matches("warning").count(), 4, "{warnings}");
+}
+
+#[test]
+fn an_input_gets_no_final_newline() {
+    needs!("unix");
+    Place::with_test("abc", "3\n").judge("run -c 'wc -c' --compare tokens").exits(0);
 }
 
 #[test]
@@ -73,6 +79,37 @@ fn settings_in_any_form_hold() {
     for form in forms("title = 'Größe'\ntolerance = '0,05'\n") {
         place.file("problem.toml", form).judge("run -c cat").exits(0);
     }
+}
+
+const GRADE: &str = "grade class -p sum --out out";
+
+fn class_of(student: &str) -> Place {
+    let place = Place::new();
+    place.file("sum/1.in", "").file("sum/1.out", "5\n").file(&format!("class/{student}.sh"), "echo 5");
+    place
+}
+
+#[test]
+fn marks_in_a_legacy_encoding_keep_their_signs_and_the_guess_is_named() {
+    needs!("unix");
+    let place = class_of("Zoë");
+    place.file("marks.csv", b"student;set;comment\r\nZo\xeb;8,5;\xa35\r\n");
+    place.judge(&format!("{GRADE} --marks marks.csv")).exits(0).says("windows-1252");
+    assert!(place.read("out/feedback/Zoë.txt").contains("£5"));
+    let grades = place.read("out/grades.csv");
+    assert!(grades.starts_with("\u{feff}student,") && grades.contains(",8.5,"), "{grades}");
+}
+
+#[test]
+fn edited_feedback_survives_in_a_folder_without_its_hidden_files() {
+    needs!("unix");
+    let place = class_of("al");
+    place.judge(GRADE).exits(0);
+    place.file("out/feedback/al.txt", "See me on Monday");
+    std::fs::remove_dir_all(place.path("out/.grading")).unwrap();
+    place.judge(GRADE).exits(0).says("feedback/al.txt may have been edited");
+    assert_eq!(place.read("out/feedback/al.edited.txt"), "See me on Monday");
+    assert!(!place.path("out/grades.edited.csv").exists());
 }
 
 #[test]

@@ -179,8 +179,7 @@ fn try_as_on_disk(
         let names: Vec<&String> = rejected.iter().map(|(test, _)| &test.name).collect();
         let warning =
             Diagnostic::new(format!("the validator rejects {} as saved on disk: {said}", some_of(&names)));
-        let help =
-            "save each as UTF-8 with LF line ends and a final newline, which is how programs get it here";
+        let help = "save each as UTF-8 with LF line ends, which is how programs get it here";
         found.note(Severity::Warning, warning.at(first.input.path()).help(help));
     }
 }

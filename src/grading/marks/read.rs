@@ -5,11 +5,11 @@ use std::path::Path;
 use super::{Mark, Marks};
 use crate::grading::gradebook::Assignment;
 use crate::grading::name::{self, squash};
-use crate::grading::table::{self, Record};
+use crate::grading::table::{self, Record, Table};
 use crate::grading::time::parse_time;
 use crate::support::diagnostic::{Diagnostic, Result};
 use crate::support::text::{escape_line, pattern};
-use crate::support::units::show_points;
+use crate::support::units::{parse_cell, show_points};
 
 const COLUMNS: [(&str, Column); 8] = [
     ("student", Column::Student),
@@ -41,36 +41,32 @@ enum Column<'a> {
 impl Marks {
     /// Checks all that does not depend on the class, and gives warnings too.
     pub fn read(path: &Path, problems: &[Assignment]) -> Result<(Self, Vec<Diagnostic>)> {
-        let text = table::read(path)?.text;
-        let mut marks = Self { path: path.to_owned(), rows: Vec::new() };
-        let readings = table::SEPARATORS.into_iter().rev().filter_map(|separator| {
-            let mut records = table::parse(&text, separator);
-            let header = records.iter().position(|record| record.column("student").is_some())?;
-            Some(records.split_off(header))
-        });
-        let Some(records) = readings.max_by_key(|records| records[0].cells.len()) else {
-            let error = marks.fault(1, "the marks have no column `student`");
-            return Err(error.help("start with a header such as `student,add,comment`"));
-        };
-        let header = &records[0];
-        let place = |record: &Record, error: Diagnostic| Diagnostic {
-            help: error.help,
-            ..marks.fault(record.line, error.message)
-        };
-        let (columns, warnings) = columns(header, problems).map_err(|error| place(header, error))?;
-        let warnings = warnings.into_iter().map(|warning| place(header, warning)).collect();
-        let mut rows = Vec::new();
-        for record in &records {
-            if record.has_open_quote(&text) {
-                return Err(marks.fault(record.line, "a quote is opened and never closed").help("close it"));
-            }
-            if record.cells != header.cells {
-                rows.push(row(record, &columns, problems).map_err(|error| place(record, error))?);
-            }
-        }
-        marks.rows = rows;
-        Ok((marks, warnings))
+        let original = table::read(path)?;
+        let (rows, mut warnings) = rows(&original.text, problems).map_err(|error| error.at(path))?;
+        warnings.extend(original.guess_warning());
+        let warnings = warnings.into_iter().map(|warning| warning.at(path)).collect();
+        Ok((Self { path: path.to_owned(), rows }, warnings))
     }
+}
+
+fn rows(text: &str, problems: &[Assignment]) -> Result<(Vec<Mark>, Vec<Diagnostic>)> {
+    let Some((table, ())) = Table::parse(text, find_header)? else {
+        let error = Diagnostic::new("the marks have no column `student`")
+            .help("start with a header such as `student,add,comment`");
+        return Err(Diagnostic { position: Some((1, 1)), ..error });
+    };
+    let header = &table.records[0];
+    let (columns, warnings) = columns(header, problems).map_err(|error| header.locate(error))?;
+    let mut rows = Vec::new();
+    // Files that were joined have the header several times.
+    for record in table.records.iter().filter(|record| record.cells != header.cells) {
+        rows.push(row(record, &columns, problems).map_err(|error| record.locate(error))?);
+    }
+    Ok((rows, warnings.into_iter().map(|warning| header.locate(warning)).collect()))
+}
+
+fn find_header(records: &[Record]) -> Option<(usize, ())> {
+    Some((records.iter().position(|record| record.column("student").is_some())?, ()))
 }
 
 fn columns<'a>(header: &'a Record, problems: &'a [Assignment]) -> Result<(Vec<Column<'a>>, Vec<Diagnostic>)> {
@@ -167,17 +163,11 @@ fn points(cell: &str) -> Result<f64> {
 }
 
 fn signed_points(cell: &str) -> Result<f64> {
-    let in_brackets = cell.strip_prefix('(').and_then(|cell| cell.strip_suffix(')'));
-    let (sign, digits) = match cell.strip_prefix(['-', '\u{2212}', '\u{2013}']).or(in_brackets) {
-        Some(digits) => (-1.0, digits),
-        None => (1.0, cell.strip_prefix('+').unwrap_or(cell)),
-    };
-    let digits = digits.trim();
-    let number =
-        table::number(&if digits.starts_with(['.', ',']) { format!("0{digits}") } else { digits.into() });
-    let error =
-        || unclear(cell, "points").help("write a plain number with at most two decimals, such as 7.5");
-    number.filter(|&number| number <= 1e9).map(|number| sign * number).ok_or_else(error)
+    let points = parse_cell(cell, "write points such as 8, 7.5 or -2").map_err(Diagnostic::new)?;
+    if points.abs() > 1e9 {
+        return Err(unclear(cell, "points").help("write at most a billion"));
+    }
+    Ok(points)
 }
 
 fn check_manual(name: &str, points: f64, problem: Option<&str>, problems: &[Assignment]) -> Result<()> {

@@ -80,7 +80,7 @@ fn marks_are_read_as_spreadsheets_save_them() {
     let ways = [
         "\u{feff}Student ; ADD ;Comment\r\n7;-2,5;\"a;\r\nb\"\r\n;;\r\n",
         "sep=;\nadd;student\n\u{2212}2,50;7.0",
-        "Marks of week 3,,\n\nstudent,name,add,\n'007,Ann,(2.5),\nstudent,name,add,\n",
+        "Marks of week 3,,\n\nstudent,name,add,\n'007,Ann,-2.5,\nstudent,name,add,\n",
         "student,add,private\r007,'-2,x\r007,-.5,\r",
     ];
     for marks in ways.map(Vec::from).into_iter().chain([wide]) {
@@ -100,8 +100,11 @@ fn a_faulty_row_is_an_error_with_its_line() {
         ("student,add\n\"Roe, Al\",1\n", 2, "several students"),
         ("student,add\n,1\n", 2, "names no student"),
         ("student,add\n1,7,5\n", 2, "under no column"),
-        ("student,add\n1,10%\n", 2, "as points"),
-        ("student,add\n1,1.000\n", 2, "as points"),
+        ("student,add\n1,10%\n", 2, "not a plain number"),
+        ("student,set\n1,8.5.\n", 2, "not a plain number"),
+        ("student,set\n1,8 5\n", 2, "not a plain number"),
+        ("student,add\n1,(2)\n", 2, "not a plain number"),
+        ("student,add\n1,1.000\n", 2, "write 1000 or 1"),
         ("student,set\n1,-1\n", 2, "below 0"),
         ("student,set\n1,1\n1,2\n", 3, "line 2 gives this student another `set`"),
         ("student,due\n1,3/5/2027\n", 2, "as a time"),

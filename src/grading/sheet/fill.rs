@@ -7,6 +7,7 @@ use super::{Member, Sheet};
 use crate::grading::name::squash;
 use crate::grading::table::{self, number};
 use crate::support::diagnostic::{Diagnostic, Result};
+use crate::support::text::csv_row;
 use crate::support::units::show_points;
 
 /// Squashed.
@@ -75,8 +76,10 @@ impl Sheet<'_> {
         let mut text = String::new();
         for (index, record) in self.records.iter().enumerate() {
             if let Some(grade) = column.get(&index) {
-                let cells: Vec<&str> = identity.iter().map(|&at| record.cell(at)).chain([&**grade]).collect();
-                text += &(table::row(&cells, self.separator) + "\n");
+                let mut cells: Vec<String> = identity.iter().map(|&at| record.cell(at).to_owned()).collect();
+                cells.push(grade.clone());
+                text += &csv_row(&cells, self.separator);
+                text.push('\n');
             }
         }
         self.encode(&text)
@@ -113,7 +116,7 @@ impl Sheet<'_> {
     }
 
     fn encode(&self, text: &str) -> Result<Vec<u8>> {
-        table::encode(text, self.original).ok_or_else(|| {
+        self.original.encode(text).ok_or_else(|| {
             Diagnostic::new("the sheet cannot be written in its own encoding")
                 .help("save it as UTF-8, and run again")
         })

@@ -3,7 +3,7 @@
 use super::members::{Member, is_identity, members, participant};
 use crate::grading::gradebook::{Assignment, Original, Platform, SheetSettings};
 use crate::grading::name::squash;
-use crate::grading::table::{self, Record, number};
+use crate::grading::table::{Record, Table, number};
 use crate::support::diagnostic::{Diagnostic, Result};
 use crate::support::text::pattern;
 
@@ -29,22 +29,12 @@ impl<'a> Sheet<'a> {
     /// None when there is no sheet.
     pub fn of(settings: &'a SheetSettings, problems: &[Assignment]) -> Result<Option<Self>> {
         let Some(original) = &settings.original else { return Ok(None) };
-        let readings = table::SEPARATORS.into_iter().rev().filter_map(|separator| {
-            let mut records = table::parse(&original.text, separator);
-            let (header, platform) = find_header(&records)?;
-            Some((platform, separator, records.split_off(header)))
-        });
-        let Some((platform, separator, records)) =
-            readings.max_by_key(|(_, _, records)| records[0].cells.len())
+        let Some((Table { separator, records }, platform)) = Table::parse(&original.text, find_header)?
         else {
             return Err(Diagnostic::new("no row of this sheet is a header that says who the students are").help(
                 "use the CSV that Canvas, Moodle or Brightspace exports, or name a column ID, Username, Email or Name",
             ));
         };
-        if let Some(record) = records.iter().find(|record| record.has_open_quote(&original.text)) {
-            return Err(fault(record, "a quote is opened and never closed")
-                .help("close it, or export the sheet again"));
-        }
         let points_row = points_row(&records).filter(|_| platform == Platform::Canvas);
         let members = members(&records, platform, points_row)?;
         let mut sheet = Self {
@@ -158,7 +148,7 @@ impl<'a> Sheet<'a> {
                 return Err(error.help(format!("give --column one of {}, or a new name", titles(&found))));
             }
         }
-        if self.new_title.as_ref().is_some_and(|title| table::encode(title, self.original).is_none()) {
+        if self.new_title.as_ref().is_some_and(|title| self.original.encode(title).is_none()) {
             let error = Diagnostic::new(format!(
                 "the sheet's encoding, {}, cannot spell `{name}`",
                 self.original.encoding
@@ -214,7 +204,7 @@ pub(super) fn has_maximum_in_title(title: &str) -> bool {
 }
 
 pub(super) fn fault(record: &Record, what: &str) -> Diagnostic {
-    Diagnostic { position: Some((record.line, 1)), ..Diagnostic::new(what) }
+    record.locate(Diagnostic::new(what))
 }
 
 /// Its label is translated, but it is the row that has numbers and no id, above the first student's.

@@ -29,6 +29,7 @@ pub fn sheet_settings(
     let place = |diagnostic: Diagnostic| Diagnostic { path: sheet.map(Path::to_owned), ..diagnostic };
     let mut warnings = Vec::new();
     if let Some(form) = Sheet::of(&settings, problems).map_err(place)? {
+        warnings.extend(form.original.guess_warning().map(place));
         if let Some(title) = &form.new_title {
             warnings.push(place(Diagnostic::new(format!(
                 "the sheet has no column `{title}`, so its copy gets one"

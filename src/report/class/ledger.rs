@@ -1,11 +1,10 @@
-//! Remembers which sheets and letters we wrote, so that a regrading destroys nothing that the teacher made or edited.
+//! Remembers which sheets and feedback we wrote, so that a regrading destroys nothing that the teacher made or edited.
 
 use std::collections::BTreeSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use super::sheets::SHEETS;
-use crate::grading::gradebook::{Gradebook, STATE};
+use crate::grading::gradebook::STATE;
 use crate::support::atomic;
 use crate::support::diagnostic::{Context, Diagnostic, Result};
 use crate::support::file::rename;
@@ -20,7 +19,9 @@ pub fn replace(out: &Path, files: &[(String, Vec<u8>)]) -> Result<Vec<Diagnostic
     let record = state.join("written.json");
     let save = |ledger: &Ledger| atomic::write_file(&record, |file| Ok(serde_json::to_writer(file, ledger)?));
     let saved = fs::read(&record).ok().and_then(|json| serde_json::from_slice(&json).ok());
-    let old: Ledger = saved.unwrap_or_else(|| from_results(out));
+    // A folder that was copied without its hidden files has no ledger. Then any file that differs may hold an edit.
+    let cause = if saved.is_some() { "was edited" } else { "may have been edited" };
+    let old: Ledger = saved.unwrap_or_default();
     let new: Ledger = files.iter().map(|(name, content)| entry(name, content)).collect();
     // Wherever the writing is cut short, each file is one of these.
     let either: Ledger = old.union(&new).cloned().collect();
@@ -34,15 +35,14 @@ pub fn replace(out: &Path, files: &[(String, Vec<u8>)]) -> Result<Vec<Diagnostic
         if path.exists() && !is_ours(name) {
             let kept = free_name(&path);
             rename(&path, &kept).context("keep your file", &path)?;
-            warnings
-                .push(Diagnostic::new(format!("{name} was edited, so your version is kept here")).at(kept));
+            warnings.push(Diagnostic::new(format!("{name} {cause}, so your version is kept here")).at(kept));
         }
         let draft = state.join("draft");
         atomic::put(&draft, content)?;
         let folder = path.parent().unwrap_or(out);
         fs::create_dir_all(folder).and_then(|()| rename(&draft, &path)).context("write the file", &path)?;
     }
-    // An earlier sheet or letter would hold grades that no longer stand.
+    // An earlier sheet or feedback file would hold grades that no longer stand.
     let names: BTreeSet<&String> = files.iter().map(|(name, _)| name).collect();
     for (name, _) in old.iter().filter(|(name, _)| !names.contains(name) && is_ours(name)) {
         let path = out.join(name);
@@ -56,14 +56,6 @@ pub fn replace(out: &Path, files: &[(String, Vec<u8>)]) -> Result<Vec<Diagnostic
 
 fn entry(name: &str, content: &[u8]) -> (String, String) {
     (name.to_owned(), blake3::hash(content).to_hex().to_string())
-}
-
-/// For a folder without a ledger: whatever has the name of a sheet, or of a letter that its results list.
-fn from_results(out: &Path) -> Ledger {
-    let Ok(book) = Gradebook::load(out) else { return Ledger::new() };
-    let letters = book.students.iter().map(|student| format!("feedback/{}", student.feedback_file));
-    let names = letters.chain(SHEETS.map(str::to_owned));
-    names.filter_map(|name| Some(entry(&name, &fs::read(out.join(&name)).ok()?))).collect()
 }
 
 /// `a.edited.txt` for `a.txt`, with a number if that is taken.

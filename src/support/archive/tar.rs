@@ -6,7 +6,6 @@ use std::io::{self, Read};
 use tar::{Archive, EntryType};
 
 use super::{Target, UnpackError, unreadable};
-use crate::support::text::decode;
 
 /// The most that may describe one entry. The `tar` crate holds a long name in memory, whatever its length.
 const MAX_HEADER: u64 = 1 << 20;
@@ -19,8 +18,8 @@ pub fn read(stream: impl Read, target: &mut Target) -> Result<(), UnpackError> {
         let size = entry.size();
         target.budget.spend(size.saturating_add(MAX_HEADER.saturating_sub(allowance.get())), 1)?;
         allowance.set(u64::MAX);
-        let name = decode(&entry.path_bytes()).text.into_owned();
-        let destination = decode(&entry.link_name_bytes().unwrap_or_default()).text.into_owned();
+        let name = name_of(&entry.path_bytes());
+        let destination = name_of(&entry.link_name_bytes().unwrap_or_default());
         let mode = entry.header().mode().unwrap_or(0);
         match entry.header().entry_type() {
             EntryType::Directory => target.folder(&name)?,
@@ -42,6 +41,11 @@ pub fn read(stream: impl Read, target: &mut Target) -> Result<(), UnpackError> {
         Err(error) if error.to_string().contains("checksum") => Err(unreadable(error)),
         _ => Ok(()),
     }
+}
+
+/// The format states no encoding. A name that is not UTF-8 gets a letter for each byte, so that no two become one.
+fn name_of(bytes: &[u8]) -> String {
+    String::from_utf8(bytes.to_vec()).unwrap_or_else(|_| encoding_rs::mem::decode_latin1(bytes).into_owned())
 }
 
 struct Metered<'a, R> {

@@ -121,14 +121,10 @@ fn executable_bits_stay_and_the_last_of_a_name_wins() {
 }
 
 #[test]
-fn legacy_names_are_decoded() {
-    let japanese = encoding_rs::SHIFT_JIS.encode("課題の提出表.py").0;
-    let russian = encoding_rs::IBM866.encode("решение задачи.py").0;
-    let cases = [
-        (&b"M\x81ller.py"[..], "Müller.py"),
-        (&japanese, "課題の提出表.py"),
-        (&russian, "решение задачи.py"),
-    ];
+fn a_name_that_is_not_utf8_is_read_as_the_format_says_and_stays_one_file() {
+    let japanese = encoding_rs::SHIFT_JIS.encode("表.py").0;
+    let cases =
+        [(&b"M\x81ller.py"[..], "Müller.py"), ("Müller.py".as_bytes(), "Müller.py"), (&japanese, "ò_.py")];
     for (raw, name) in cases {
         let stand_in = "Q".repeat(raw.len());
         assert_eq!(

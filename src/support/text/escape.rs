@@ -14,12 +14,6 @@ pub fn escape_text(bytes: impl AsRef<[u8]>) -> String {
     escape(&bytes.as_ref().replace("\r\n", "\n"), true)
 }
 
-/// Like [`escape_line`], and such that no spreadsheet takes it for a formula.
-pub fn escape_csv(text: &str) -> String {
-    let text = escape_line(text);
-    if text.trim_start().starts_with(['=', '+', '-', '@']) { format!("'{text}") } else { text }
-}
-
 /// Characters that show as nothing or as a plain space, or that reorder the text around them.
 pub fn is_invisible(c: char) -> bool {
     matches!(c, '\u{ad}' | '\u{61c}' | '\u{180e}' | '\u{200b}'..='\u{200f}' | '\u{202a}'..='\u{202e}')

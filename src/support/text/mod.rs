@@ -1,13 +1,15 @@
 //! Text as people save it, and text made safe to show.
 
 mod crlf;
+mod csv;
 mod decode;
 mod escape;
 mod normalise;
 
+pub use self::csv::{csv_file, csv_row, escape_csv};
 pub use crlf::with_lf;
-pub use decode::{decode, read};
-pub use escape::{escape_csv, escape_line, escape_text, is_invisible};
+pub use decode::{decode, is_unicode, read, read_bytes};
+pub use escape::{escape_line, escape_text, is_invisible};
 pub use normalise::{copy_normalised, needs_decoding};
 
 /// A regular expression, compiled once.

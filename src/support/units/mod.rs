@@ -1,5 +1,6 @@
-//! Times and sizes as people write them, and the limits made of them.
+//! Numbers, times and sizes as people write them, and the limits made of them.
 
+mod number;
 mod parse;
 
 use std::fmt;
@@ -7,6 +8,7 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
+pub use number::{parse_cell, parse_number};
 pub use parse::{parse_memory_limit, parse_points, parse_size, parse_time_limit, parse_tolerance};
 
 /// A number of bytes.

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use super::Size;
+use super::{Size, parse_number};
 use crate::support::text::escape_line;
 
 const DAY: f64 = 86_400.0;
@@ -78,47 +78,49 @@ pub fn parse_memory_limit(text: &str) -> Result<Size, String> {
 /// `1e-6`, `0.001` or `5%`. Only a percentage may reach 1, where an output of 0 passes for any answer.
 pub fn parse_tolerance(text: &str) -> Result<f64, String> {
     let usage = "write a tolerance such as 1e-6";
-    match quantity(text, usage)? {
-        (number, unit) if unit == "%" => Ok(number / 100.0),
-        (_, unit) if !unit.is_empty() => Err(format!("`{}` is not a number; {usage}", escape_line(text))),
-        (number, _) if number < 1.0 => Ok(number),
-        (number, _) if number > 1e15 => Err(format!("that tolerance accepts any number; {usage}")),
-        (number, _) => {
-            let digits = if number < 20.0 { number } else { number.log10() }.round();
-            Err(format!(
-                r#"a tolerance of {number} accepts nearly any number; write 1e-{digits}, or "{}%" if you mean it"#,
-                number * 100.0
-            ))
-        }
+    let not_a_number = || format!("`{}` is not a number; {usage}", escape_line(text));
+    let (number, unit) = quantity(text, usage)?;
+    if unit == "%" {
+        return Ok(number / 100.0);
     }
+    // Only here is an exponent how people write a number.
+    let number = match unit.strip_prefix('e') {
+        Some(exponent) => format!("{number}e{exponent}").parse().map_err(|_| not_a_number())?,
+        None if unit.is_empty() => number,
+        None => return Err(not_a_number()),
+    };
+    if number < 1.0 {
+        return Ok(number);
+    }
+    if number > 1e12 {
+        return Err(format!("that tolerance accepts any number; {usage}"));
+    }
+    let digits = if number < 20.0 { number } else { number.log10() }.round();
+    let percent = number * 100.0;
+    Err(format!(
+        r#"a tolerance of {number} accepts nearly any number; write 1e-{digits}, or "{percent}%" if you mean it"#
+    ))
 }
 
 pub fn parse_points(text: &str) -> Result<f64, String> {
-    let usage = "write points as a number, such as 100";
-    match quantity(text, usage)? {
-        (number, unit) if unit.is_empty() && number <= 1e9 => Ok(number),
-        _ => Err(format!("`{}` is not a number of points up to a billion; {usage}", escape_line(text))),
+    let usage = "write points as a number, such as 100 or 7.5";
+    match parse_number(text, usage)? {
+        points @ 0.0..=1e9 => Ok(points),
+        _ => Err(format!("`{}` is not from 0 to a billion; {usage}", text.trim())),
     }
 }
 
-/// A number that is not negative, with a decimal point or comma, and its unit in lower case.
+/// A number that is not negative, and its unit in lower case.
 fn quantity(text: &str, usage: &str) -> Result<(f64, String), String> {
     let text = text.trim();
-    let (digits, unit) = text.split_at(text.rfind(|c: char| c.is_ascii_digit()).map_or(0, |last| last + 1));
-    let number = match digits.replace(',', ".").parse::<f64>() {
-        Ok(number) if number < 0.0 => return Err(format!("`{digits}` is negative; {usage}")),
-        Ok(number) if number < 1e18 => number.abs(),
-        Ok(_) => return Err(format!("`{digits}` is too large; {usage}")),
-        Err(_) => return Err(format!("`{}` is not a number; {usage}", escape_line(text))),
-    };
-    if let Some((whole, part)) = digits.split_once(',')
-        && number >= 1.0
-        && part.len() == 3
-        && part.bytes().all(|byte| byte.is_ascii_digit())
-    {
-        return Err(format!("`{digits}` can be read in two ways; write {whole}{part} or {whole}.{part}"));
+    let is_unit = |sign: char| sign.is_alphabetic() || sign == '%';
+    // A text that starts with a letter has no number, and is named whole in the error.
+    let (digits, unit) = text.split_at(text.find(is_unit).filter(|&at| at > 0).unwrap_or(text.len()));
+    let number = parse_number(digits, usage)?;
+    if number < 0.0 {
+        return Err(format!("`{}` is negative; {usage}", digits.trim()));
     }
-    Ok((number, unit.trim().to_lowercase()))
+    Ok((number, unit.to_lowercase()))
 }
 
 #[cfg(test)]
@@ -127,13 +129,13 @@ mod tests {
 
     #[test]
     fn values_are_read_as_people_write_them() {
-        for text in ["1.5", "1,5", " 1.5 S ", "1500ms", "1,5 seconds", "0.025min", "15e-1"] {
+        for text in ["1.5", "1,5", " 1.5 S ", "1500ms", "1,5 seconds", "0.025min"] {
             assert_eq!(parse_time_limit(text), Ok(Duration::from_millis(1500)), "{text}");
         }
         for text in ["256", "256 MB", "256MiB", "256m", "0,25 GiB", "262144kb", "256\u{a0}megabytes"] {
             assert_eq!(parse_memory_limit(text), Ok(Size::mib(256)), "{text}");
         }
-        for text in ["1e-3", "0,001", ".001", "0.1%"] {
+        for text in ["1e-3", "1,0E-03", "0,001", ".001", "0.1%"] {
             assert_eq!(parse_tolerance(text), Ok(0.001), "{text}");
         }
     }
@@ -165,8 +167,23 @@ mod tests {
 
     #[test]
     fn nonsense_is_refused() {
-        for text in ["", "s", "-1", "nan", "inf", "1e999", "1,000", "1.2.3", "1m30s", "2 parsecs", "٣", "1e"]
-        {
+        for text in [
+            "",
+            "s",
+            "-1",
+            "nan",
+            "inf",
+            "1e999",
+            "1,000",
+            "1.2.3",
+            "8.",
+            "1e3",
+            "1 000",
+            "1m30s",
+            "2 parsecs",
+            "٣",
+            "1e",
+        ] {
             assert!(parse_time_limit(text).is_err(), "{text}");
             assert!(parse_memory_limit(text).is_err(), "{text}");
             assert!(parse_tolerance(text).is_err(), "{text}");

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use globset::{GlobBuilder, GlobSet};
 use serde::Deserialize;
 use serde_json::Value;
 
@@ -12,7 +13,6 @@ use crate::problem::format::{filed_solutions, unknown_label};
 use crate::problem::{ExpectedVerdict, JurySolution, Parts, folder};
 use crate::results::Verdict::{self, Ac, Mle, Ole, Re, Tle, Wa};
 use crate::support::diagnostic::{Diagnostic, Result};
-use crate::support::glob::Glob;
 use crate::support::text::{self, escape_line};
 
 /// An entry of `submissions.yaml`, or the part of one that concerns some tests.
@@ -183,13 +183,19 @@ impl Expectations {
     }
 }
 
-fn glob(pattern: &str, file: &Yaml) -> Result<Glob> {
-    Glob::by_folder(pattern.trim_end_matches('/'))
-        .map_err(|why| file.locate(Diagnostic::new(escape_line(why)), pattern))
+/// Only `**` reaches into folders.
+fn glob(pattern: &str, file: &Yaml) -> Result<GlobSet> {
+    let glob = GlobBuilder::new(pattern.trim_end_matches('/'))
+        .literal_separator(true)
+        .backslash_escape(true)
+        .empty_alternates(true)
+        .build();
+    glob.and_then(|glob| GlobSet::new([glob]))
+        .map_err(|error| file.locate(Diagnostic::new(escape_line(error.to_string())), pattern))
 }
 
 /// A glob that matches a folder matches all that is in it.
-fn covers(glob: &Glob, name: &str) -> bool {
+fn covers(glob: &GlobSet, name: &str) -> bool {
     let mut folders = name.match_indices('/').map(|(end, _)| &name[..end]);
     glob.is_match(name) || folders.any(|folder| glob.is_match(folder))
 }

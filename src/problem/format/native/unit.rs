@@ -3,6 +3,7 @@
 use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
 
+use globset::{GlobBuilder, GlobSet};
 use walkdir::WalkDir;
 
 use super::manifest::{Manifest, Unit};
@@ -12,13 +13,12 @@ use crate::problem::config::{Document, SIZE_LIMIT};
 use crate::problem::unit::Weight;
 use crate::problem::{Parts, Streams, Task, Test, UNIT_LIST, UnitList, UnitTests, folder};
 use crate::support::diagnostic::{Context, Diagnostic, Result};
-use crate::support::glob::Glob;
 use crate::support::text;
 
 /// Refuses the keys that cannot stand beside it.
 pub fn check_company(problem: &Parts, manifest: &Manifest, file: &Document) -> Result<()> {
     let refuse = |message: &str, help: &str| Err(file.locate(Diagnostic::new(message).help(help), &["unit"]));
-    if problem.task != Task::Batch(Streams::default()) {
+    if !matches!(&problem.task, Task::Batch(streams) if *streams == Streams::default()) {
         let help = "leave out [interactor], [function], `passes`, `input_file` and `output_file`";
         return refuse("unit tests are a kind of task of their own", help);
     }
@@ -174,12 +174,13 @@ fn weights(table: &Unit, file: &Document) -> Result<Vec<Weight>> {
     let mut weights = Vec::new();
     for (pattern, &weight) in &table.points {
         let fault = |message: String| file.locate(Diagnostic::new(message), &["unit", "points", pattern]);
-        Glob::new(pattern).map_err(fault)?;
+        let glob = GlobBuilder::new(pattern).backslash_escape(true).empty_alternates(true).build();
+        let glob = glob.and_then(|glob| GlobSet::new([glob])).map_err(|error| fault(error.to_string()))?;
         if !(0.0..=1e6).contains(&weight) {
             return Err(fault(format!("{weight} is not a weight")).help("write a number from 0 to 1000000"));
         }
         let if_unused = fault(format!("no unit test matches `{pattern}`"));
-        weights.push(Weight { pattern: pattern.clone(), weight, if_unused });
+        weights.push(Weight { pattern: pattern.clone(), glob, weight, if_unused });
     }
     Ok(weights)
 }

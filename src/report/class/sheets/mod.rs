@@ -5,10 +5,10 @@ mod tests;
 
 use crate::grading::gradebook::Platform;
 use crate::grading::gradebook::SameAs;
-use crate::grading::{ConcernKind, Grade, Grades, ProblemGrade, Score, csv_row};
+use crate::grading::{ConcernKind, Grade, Grades, ProblemGrade, Score};
 use crate::results::Verdict;
 use crate::support::diagnostic::{Diagnostic, Result};
-use crate::support::text::{escape_csv, escape_line};
+use crate::support::text::{csv_file, escape_csv, escape_line};
 use crate::support::units::show_points;
 
 const GRADES: &str = "grades.csv";
@@ -18,7 +18,6 @@ const MOODLE: &str = "moodle.csv";
 const BRIGHTSPACE: &str = "brightspace.csv";
 const BLACKBOARD: &str = "blackboard.csv";
 const OTHER: &str = "sheet.csv";
-pub const SHEETS: [&str; 7] = [GRADES, CANVAS, CANVAS_CHANGES, MOODLE, BRIGHTSPACE, BLACKBOARD, OTHER];
 
 /// Each with its file's name.
 pub fn all(grades: &Grades) -> Result<Vec<(&'static str, Vec<u8>)>> {
@@ -73,10 +72,6 @@ pub fn warnings(grades: &Grades) -> Vec<Diagnostic> {
     warnings
 }
 
-fn line(cells: &[impl AsRef<str>]) -> String {
-    csv_row(cells, b',') + "\n"
-}
-
 /// Empty where there is no score.
 fn cell(points: Option<f64>) -> String {
     points.map(show_points).unwrap_or_default()
@@ -96,7 +91,7 @@ fn grades_csv(grades: &Grades) -> String {
     let mut header = vec!["student", "name"];
     header.extend(grades.book.problems.iter().map(|problem| problem.name.as_str()));
     header.extend(["total", "max", "late", "note", "judged", "days_late", "review", "same_as"]);
-    let mut text = line(&header.into_iter().map(escape_csv).collect::<Vec<_>>());
+    let mut rows: Vec<Vec<String>> = vec![header.into_iter().map(escape_csv).collect()];
     for grade in &grades.students {
         let mut cells = vec![escape_csv(&grade.student.id), escape_csv(&grade.student.name)];
         cells.extend(grade.problems.iter().map(|problem| cell(problem.points.score.points)));
@@ -109,9 +104,9 @@ fn grades_csv(grades: &Grades) -> String {
         let concerns: Vec<&str> = grade.concerns.iter().map(|concern| concern.text.as_str()).collect();
         cells.push(escape_csv(&concerns.join(" | ")));
         cells.push(escape_csv(&same_as(grade)));
-        text += &line(&cells);
+        rows.push(cells);
     }
-    text
+    csv_file(rows)
 }
 
 /// The other students' ids, each problem's after its name if there are several problems.
@@ -141,16 +136,15 @@ fn notes(grade: &Grade) -> Vec<String> {
 /// Canvas matches students by the id in its files' names. A blank would wipe a grade, so such rows are left out.
 fn canvas(grades: &Grades) -> String {
     let title = grades.book.sheet.column.clone().unwrap_or_else(|| grades.book.title());
-    let mut text = line(&["Student", "ID", "SIS User ID", "SIS Login ID", "Section", &title]);
-    text += &line(&["Points Possible", "", "", "", "", &show_points(grades.max)]);
-    text.extend(grades.students.iter().filter_map(canvas_row));
-    text
+    let header = ["Student", "ID", "SIS User ID", "SIS Login ID", "Section", &title].map(str::to_owned);
+    let maximum = ["Points Possible", "", "", "", "", &show_points(grades.max)].map(str::to_owned);
+    csv_file([header, maximum].into_iter().chain(grades.students.iter().filter_map(canvas_row)))
 }
 
-fn canvas_row(grade: &Grade) -> Option<String> {
+fn canvas_row(grade: &Grade) -> Option<[String; 6]> {
     let student = grade.student;
     // The ids of anonymous grading are not the users'.
     let is_anonymous = student.name == format!("anon_{}", student.id);
     let points = grade.points().filter(|_| !is_anonymous)?;
-    Some(line(&[&*escape_csv(&student.name), &student.id, "", "", "", &show_points(points)]))
+    Some([&*escape_csv(&student.name), &student.id, "", "", "", &show_points(points)].map(str::to_owned))
 }

@@ -43,7 +43,7 @@ fn assert_fills(files: &[(&str, &str)], column: Option<&str>, name: &str, marked
         |text| text.replace('\n', "\r").into(),
         |text| format!("\u{feff}{}", text.replace('\n', "\r\n")).into(),
         |text| format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect(),
-        |text| text.encode_utf16().flat_map(u16::to_be_bytes).collect(),
+        |text| format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_be_bytes).collect(),
         |text| encoding_rs::WINDOWS_1252.encode(text).0.into(),
         |text| format!("Grades, spring; week 3\n,,,,,,\n\n{}", text.replace('\n', "\n\n")).into(),
     ];
@@ -164,6 +164,7 @@ fn a_bad_sheet_is_refused_with_its_cause() {
     let cases = [
         ("", None, "no row"),
         ("PK\x03\x04", None, "not CSV"),
+        ("I\0D\0\n\0", None, "UTF-16"),
         ("Student,ID,Section\n", None, "no students"),
         ("Student,ID,Section\nA,1,x\n\nB,1,x\n", None, "also on line 2"),
         ("Student,ID,Section\nA,1,\"x\nB,2,x\n", None, "never closed"),
@@ -264,6 +265,6 @@ fn a_worksheet_may_hide_names_or_have_been_rearranged() {
     let blind = "Identifier,Status,Group,Grade,Maximum grade\nParticipant 1,,Red,{>7},10\nParticipant 2,,Blue,{>0},10\n";
     assert_fills(&team, None, "moodle.csv", blind);
     let from_a_mac = [("Zoe\u{308} Be\u{301}e_2_assignsubmission_file/a.py", "70")];
-    let moved = "Full name,Grade,Identifier,Maximum grade\nAl Ant,{>0},Participant 1,\nZoë Bée,{>7},Participant 2,1E+01\nTotal,,,\n";
+    let moved = "Full name,Grade,Identifier,Maximum grade\nAl Ant,{>0},Participant 1,\nZoë Bée,{>7},Participant 2,10\nTotal,,,\n";
     assert_fills(&from_a_mac, None, "moodle.csv", moved);
 }
