@@ -4,8 +4,9 @@ use std::path::{Path, PathBuf};
 
 use serde::de::{DeserializeOwned, Error, Visitor};
 use toml::Spanned;
-use toml::de::{DeTable, DeValue, Deserializer};
+use toml::de::{DeTable, DeValue};
 
+use super::value::{Value, unknown_key};
 use crate::support::diagnostic::{Diagnostic, Result};
 use crate::support::text;
 use crate::support::units::Size;
@@ -64,8 +65,7 @@ impl Document {
     }
 
     fn unknown_key(&self, name: &str, offset: usize) -> Diagnostic {
-        Diagnostic::new(format!("unknown key `{}`", text::escape_line(name)))
-            .at_offset(&self.path, &self.text, offset)
+        unknown_key(name).at_offset(&self.path, &self.text, offset)
     }
 
     /// Points `diagnostic` at the value under `keys`, or as near to it as there is one. A number indexes an array.
@@ -86,58 +86,34 @@ impl Document {
     }
 
     fn table(&self) -> Result<DeTable<'_>> {
-        DeTable::parse(&self.text).map(Spanned::into_inner).map_err(|error| {
-            let diagnostic = self.explain(&error, &[]);
-            let start = diagnostic.position.map_or(0, |(line, _)| line - 1);
-            let help = match self.text.lines().nth(start).unwrap_or_default() {
-                line if line.contains(['“', '”', '„', '‘', '’']) => {
-                    r#"use plain quotes: "like this""#
-                }
-                line if line.contains('\\') => "write paths with `/`",
-                _ => {
-                    r#"write `key = value`, with quotes around all but plain numbers: "2s", "1,5", "tokens""#
-                }
-            };
-            diagnostic.help(help)
+        DeTable::parse(&self.text).map(Spanned::into_inner).map_err(|error| self.syntax_error(&error))
+    }
+
+    fn syntax_error(&self, error: &toml::de::Error) -> Diagnostic {
+        let offset = error.span().map_or(0, |span| span.start);
+        let error = Diagnostic::new(text::escape_line(error.message().trim()));
+        let error = error.at_offset(&self.path, &self.text, offset);
+        let line = error.position.and_then(|(line, _)| self.text.lines().nth(line - 1)).unwrap_or_default();
+        error.help(if self.text.contains('\0') {
+            "save the file as UTF-8"
+        } else if line.contains(['“', '”', '„', '‘', '’']) {
+            r#"use plain quotes: "like this""#
+        } else if line.contains('\\') {
+            "write paths with `/`"
+        } else {
+            r#"write `key = value`, with quotes around all but plain numbers: "2s", "1,5", "tokens""#
         })
     }
 
+    /// `top_keys` are those that the file may have above its first heading.
     fn convert<T: DeserializeOwned>(&self, table: DeTable<'_>, top_keys: &[&str]) -> Result<T> {
-        T::deserialize(Deserializer::from(Spanned::new(0..0, table)))
-            .map_err(|error| self.explain(&error, top_keys))
-    }
-
-    /// Puts serde's messages in our words. In ours, what follows a semicolon is advice.
-    fn explain(&self, error: &toml::de::Error, top_keys: &[&str]) -> Diagnostic {
-        let message = text::escape_line(error.message().trim());
-        let mut quoted = message.split('`').skip(1).step_by(2);
-        let unknown = [("unknown field", "key"), ("unknown variant", "value")];
-        let diagnostic = if let Some((_, kind)) = unknown.iter().find(|(start, _)| message.starts_with(start))
-        {
-            let word = quoted.next().unwrap_or_default();
-            let mut unknown = Diagnostic::new(format!("unknown {kind} `{word}`")).suggest(word, quoted);
-            if *kind == "key" && top_keys.contains(&word) {
-                unknown.help = unknown.help.map(|choices| format!("{MOVE_TO_TOP}; here, {choices}"));
+        T::deserialize(Value(DeValue::Table(table))).map_err(|misfit| {
+            let mut error = misfit.diagnostic.at_offset(&self.path, &self.text, misfit.offset.unwrap_or(0));
+            if misfit.unknown_key.is_some_and(|key| top_keys.contains(&key.as_str())) {
+                error.help = error.help.map(|choices| format!("{MOVE_TO_TOP}; here, {choices}"));
             }
-            unknown
-        } else if let Some(key) = message.strip_prefix("missing field ") {
-            Diagnostic::new(format!("the key {key} is missing")).help("add it to this table")
-        } else if let Some((cause, advice)) = message.rsplit_once("; ") {
-            Diagnostic::new(cause).help(advice)
-        } else if let Some((cause, wanted)) = message.rsplit_once(", expected ")
-            && message.starts_with("invalid ")
-        {
-            Diagnostic::new(cause).help(match wanted {
-                "a boolean" => "write true or false, without quotes".to_owned(),
-                "a sequence" => r#"write a list: ["a", "b"], or tables headed in double brackets"#.to_owned(),
-                "u32" | "u64" | "usize" => "write a whole number".to_owned(),
-                _ if wanted.starts_with("struct ") => "write a table: a [heading], then its keys".to_owned(),
-                _ => format!("write {wanted}"),
-            })
-        } else {
-            Diagnostic::new(&message)
-        };
-        diagnostic.at_offset(&self.path, &self.text, error.span().map_or(0, |span| span.start))
+            error
+        })
     }
 }
 

@@ -2,6 +2,7 @@
 
 mod document;
 mod settings;
+mod value;
 mod workspace;
 pub mod written;
 
