@@ -9,7 +9,7 @@ use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
 use crate::grading::gradebook::Original;
 use crate::grading::name::squash;
 use crate::support::diagnostic::{Diagnostic, Result};
-use crate::support::text::{self, csv_row};
+use crate::support::text::{self, Decoded, csv_row};
 use crate::support::units::{Size, parse_cell};
 
 const MAX_SIZE: Size = Size::mib(32);
@@ -87,19 +87,6 @@ impl Original {
         Encoding::for_label(self.encoding.as_bytes()).unwrap_or(UTF_8)
     }
 
-    /// Whether the file was not Unicode, so that its characters outside ASCII may have been misread.
-    pub fn is_guess(&self) -> bool {
-        !text::is_unicode(self.encoding())
-    }
-
-    pub fn guess_warning(&self) -> Option<Diagnostic> {
-        if !self.is_guess() {
-            return None;
-        }
-        let message = format!("the file is not UTF-8, and was read as {}, which is a guess", self.encoding);
-        Some(Diagnostic::new(message).help("if its accents come out wrong, save it as \"CSV UTF-8\""))
-    }
-
     /// The text as this file was saved, if its encoding has all the characters.
     pub fn encode(&self, text: &str) -> Option<Vec<u8>> {
         let encoding = self.encoding();
@@ -114,18 +101,26 @@ impl Original {
     }
 }
 
-pub fn read(path: &Path) -> Result<Original> {
+/// Adds a warning if the file's encoding had to be guessed.
+pub fn read(path: &Path, warnings: &mut Vec<Diagnostic>) -> Result<Original> {
     let bytes = text::read_bytes(path, MAX_SIZE)?;
-    let decoded = text::decode(&bytes);
-    let refusal = if WORKBOOKS.iter().any(|start| bytes.starts_with(start)) {
-        "this is a spreadsheet's own format, not CSV"
-    } else if decoded.text.contains('\0') {
-        "this is not text, or it is UTF-16 without a byte-order mark"
-    } else {
-        let encoding = decoded.encoding.name().to_owned();
-        return Ok(Original { text: decoded.text.into_owned(), encoding, has_bom: decoded.has_bom });
-    };
-    Err(Diagnostic::new(refusal).at(path).help("save or export the sheet as \"CSV UTF-8\""))
+    let Decoded { text, encoding, has_bom, is_guess } = text::decode(&bytes);
+    let encoding = encoding.name().to_owned();
+    let help = r#"save or export the sheet as "CSV UTF-8""#;
+    if WORKBOOKS.iter().any(|start| bytes.starts_with(start)) {
+        return Err(Diagnostic::new("this is a spreadsheet's own format, not CSV").at(path).help(help));
+    }
+    if text.contains('\0') {
+        let error = Diagnostic::new("this is not text, or it is UTF-16 without a byte-order mark");
+        return Err(error.at(path).help(help));
+    }
+    if is_guess {
+        let warning = Diagnostic::new(format!(
+            "the file is not UTF-8, so its accents may be wrong: it was read as {encoding}"
+        ));
+        warnings.push(warning.at(path).help(help));
+    }
+    Ok(Original { text: text.into_owned(), encoding, has_bom })
 }
 
 /// The rows that are not empty.

@@ -41,10 +41,10 @@ enum Column<'a> {
 impl Marks {
     /// Checks all that does not depend on the class, and gives warnings too.
     pub fn read(path: &Path, problems: &[Assignment]) -> Result<(Self, Vec<Diagnostic>)> {
-        let original = table::read(path)?;
-        let (rows, mut warnings) = rows(&original.text, problems).map_err(|error| error.at(path))?;
-        warnings.extend(original.guess_warning());
-        let warnings = warnings.into_iter().map(|warning| warning.at(path)).collect();
+        let mut warnings = Vec::new();
+        let text = table::read(path, &mut warnings)?.text;
+        let (rows, unused_columns) = rows(&text, problems).map_err(|error| error.at(path))?;
+        warnings.extend(unused_columns.into_iter().map(|warning| warning.at(path)));
         Ok((Self { path: path.to_owned(), rows }, warnings))
     }
 }

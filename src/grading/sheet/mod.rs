@@ -25,11 +25,11 @@ pub fn sheet_settings(
             Diagnostic::new("--points must be above 0").help("give what a full score is worth, such as 10")
         );
     }
-    let settings = SheetSettings { column, points, original: sheet.map(table::read).transpose()? };
-    let place = |diagnostic: Diagnostic| Diagnostic { path: sheet.map(Path::to_owned), ..diagnostic };
     let mut warnings = Vec::new();
+    let original = sheet.map(|path| table::read(path, &mut warnings)).transpose()?;
+    let settings = SheetSettings { column, points, original };
+    let place = |diagnostic: Diagnostic| Diagnostic { path: sheet.map(Path::to_owned), ..diagnostic };
     if let Some(form) = Sheet::of(&settings, problems).map_err(place)? {
-        warnings.extend(form.original.guess_warning().map(place));
         if let Some(title) = &form.new_title {
             warnings.push(place(Diagnostic::new(format!(
                 "the sheet has no column `{title}`, so its copy gets one"

@@ -6,7 +6,7 @@ use std::io::Read;
 use std::path::Path;
 
 use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
-use encoding_rs::{Encoding, UTF_8};
+use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
 
 use crate::support::diagnostic::{Context, Diagnostic, Result};
 use crate::support::units::Size;
@@ -27,7 +27,12 @@ pub struct Decoded<'a> {
 /// A byte-order mark decides the encoding. Without one, text is UTF-8 if it can be.
 pub fn decode(bytes: &[u8]) -> Decoded<'_> {
     let (text, encoding, _) = unmarked_encoding(bytes).decode(bytes);
-    Decoded { text, encoding, has_bom: Encoding::for_bom(bytes).is_some(), is_guess: !is_unicode(encoding) }
+    Decoded {
+        text,
+        encoding,
+        has_bom: Encoding::for_bom(bytes).is_some(),
+        is_guess: ![UTF_8, UTF_16LE, UTF_16BE].contains(&encoding),
+    }
 }
 
 fn unmarked_encoding(bytes: &[u8]) -> &'static Encoding {
@@ -38,10 +43,6 @@ fn unmarked_encoding(bytes: &[u8]) -> &'static Encoding {
     let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
     detector.feed(bytes, true);
     detector.guess(Some(WESTERN), Utf8Detection::Deny)
-}
-
-pub fn is_unicode(encoding: &'static Encoding) -> bool {
-    encoding.output_encoding() == UTF_8
 }
 
 /// Reads and decodes a file of at most `limit`, with every kind of line end made `\n`.

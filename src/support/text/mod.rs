@@ -8,7 +8,7 @@ mod normalise;
 
 pub use self::csv::{csv_file, csv_row, escape_csv};
 pub use crlf::with_lf;
-pub use decode::{decode, is_unicode, read, read_bytes};
+pub use decode::{Decoded, decode, read, read_bytes};
 pub use escape::{escape_line, escape_text, is_invisible};
 pub use normalise::{copy_normalised, needs_decoding};
 
