@@ -102,7 +102,7 @@ fn a_broken_package_names_the_file_and_the_cause() {
         ("", "problem.yaml", "limits: {memory: lots}", "YAML"),
         ("", "problem.yaml", "limits: {time_multiplier: .nan}", "multiplier"),
         ("", "problem.yaml", "validator_flags: fuzzy", "fuzzy"),
-        ("", ".timelimit", "soon", "not a number"),
+        ("", ".timelimit", "soon", "not a plain number"),
         ("", "domjudge-problem.ini", "special_compare = float", "special_compare"),
         ("", "data/testdata.yaml", "grading: custom", "graders/"),
         ("", "data/testdata.yaml", "grader_flags: median", "median"),

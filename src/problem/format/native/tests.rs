@@ -96,7 +96,7 @@ fn an_error_has_a_line_and_a_way_out() {
     ] {
         let error = Tree::of("sol.cpp").pairs("tests/a", "1").with("problem.toml", toml).load().unwrap_err();
         assert_eq!(error.position.map(|(line, _)| line), Some(line), "{error}");
-        assert!(error.help.as_ref().is_some_and(|text| text.contains(help)), "{error}");
+        assert!(error.to_string().contains(help), "{error}");
     }
 }
 

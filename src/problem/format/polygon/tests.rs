@@ -65,7 +65,7 @@ fn a_broken_package_names_the_line_and_the_cause() {
     for (good, bad, line, cause) in [
         ("</names>", "", 22, "XML"),
         ("output-file=\"\"", "run-count=\"2\"", 3, "run-count"),
-        ("1500", "soon", 5, "not a number"),
+        ("1500", "soon", 5, "not a plain number"),
         (">tests/%02d<", ">../%02d<", 6, "out of the package"),
         ("<dependency group=\"a\"", "<dependency group=\"b\"", 9, "circle"),
         ("check.cpp", "gone.cpp", 16, "gone.cpp"),
