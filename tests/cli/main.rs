@@ -30,6 +30,7 @@ mod page;
 mod plan;
 mod projects;
 mod prompts;
+mod releases;
 mod reports;
 mod review;
 mod rules;

@@ -1,10 +1,10 @@
-//! A class's `--out` over time: interruptions, regrading, other writers, and the files of other releases.
+//! A class's `--out` over time: interruptions, regrading, and other writers.
 
 use std::fs;
 use std::process::{Child, Stdio};
 use std::time::Duration;
 
-use crate::grade::{GRADE, RIGHT, WRONG, class, first_columns, grades};
+use crate::grade::{GRADE, RIGHT, WRONG, class, grades};
 use crate::needs;
 use crate::support::*;
 
@@ -179,30 +179,5 @@ fn a_folder_that_is_not_ours_to_write_stays_untouched() {
     for (arguments, cause) in cases {
         place.judge(arguments).exits(2).says(cause);
         assert!(snapshot(&place) == before, "{arguments}");
-    }
-}
-
-/// The fixtures are never rewritten: a release that changes a format adds its own beside them.
-#[test]
-fn the_files_of_every_release_still_open() {
-    needs!("python");
-    for release in repository("tests/fixtures").read_dir().unwrap() {
-        let place = Place::new();
-        place.copy(&format!("tests/fixtures/{}", release.unwrap().file_name().display()), "");
-        // Later releases add columns to grades.csv, at its end.
-        let columns = place.read("graded/grades.csv").lines().next().unwrap().split(',').count();
-        let sheets = |out: &str| {
-            (
-                first_columns(&place, &format!("{out}/grades.csv"), columns),
-                place.read(&format!("{out}/canvas.csv")),
-            )
-        };
-        let stored = sheets("graded");
-        place.judge("merge graded --out merged").exits(0);
-        assert_eq!(sheets("merged"), stored);
-        place.judge("run").exits(0);
-        let ran = place.judge("grade class --sheet sheet.csv --out graded").exits(0);
-        assert!(!ran.stdout.contains("Changed grades"), "{}", ran.stdout);
-        assert_eq!(sheets("graded"), stored);
     }
 }

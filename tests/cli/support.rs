@@ -53,6 +53,7 @@ pub fn is_sandboxed() -> bool {
 
 /// Whether a language or a program is installed. These are not programs:
 /// - `sandbox` is the runner for Linux, with all that only it can do or see;
+/// - `root` is that the tests run as that user;
 /// - `linux` is that system, with either runner;
 /// - `unix` is a shell, the usual programs around it, and links;
 /// - `cpu-time` is a clock of another process's time, and `interrupt` a way to interrupt one, which Wine lacks.
@@ -62,6 +63,8 @@ pub fn has(name: &str) -> bool {
         "linux" => return cfg!(target_os = "linux") || skip(name),
         "unix" | "shell" if cfg!(windows) => return skip("unix"),
         "unix" => return true,
+        #[cfg(unix)]
+        "root" => return rustix::process::geteuid().is_root() || skip(name),
         "cpu-time" | "interrupt" => {
             return std::env::var_os("WINEPREFIX").filter(|_| cfg!(windows)).is_none() || skip(name);
         }

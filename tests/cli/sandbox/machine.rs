@@ -82,9 +82,7 @@ fn asking_for_more_stack_than_the_machine_allows_is_no_failure() {
 
 #[test]
 fn a_low_limit_on_time_or_processes_is_named() {
-    if !is_root() {
-        return;
-    }
+    needs!("root");
     // The limit on processes counts all of a user's, so this test has a user to itself.
     let alone = |setting| Setting { user: Some(SOMEBODY + 1), ..setting };
     for setting in cold_and_warm(main_settings().filter(|setting| setting.user.is_some()).map(alone)) {

@@ -53,7 +53,9 @@ fn settings() -> Vec<Setting> {
     {
         skip(absent.level);
     }
-    let _ = is_root() || skip("root");
+    if !is_root() {
+        skip("root");
+    }
     working.clone()
 }
 
