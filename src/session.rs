@@ -72,7 +72,8 @@ impl Session {
         engine.runner.warning().iter().for_each(self.warn);
         short_stack(problems).iter().for_each(self.warn);
         let workspace = self.workspace.root.as_ref().map(|_| &self.workspace.problems);
-        let secrets = problems.iter().flat_map(|problem| &problem.secrets).chain(workspace).chain(hidden);
+        let secrets =
+            problems.iter().flat_map(|problem| &problem.origin.secrets).chain(workspace).chain(hidden);
         engine.hidden = engine.hidden.and(secrets);
         Ok(engine)
     }
@@ -108,7 +109,7 @@ impl Session {
 /// No program can raise a hard limit, so deep recursion may fail here that would pass elsewhere.
 fn short_stack(problems: &[Problem]) -> Option<Diagnostic> {
     let ceiling = runner::stack_ceiling()?;
-    if problems.iter().all(|problem| problem.memory_limit <= ceiling) {
+    if problems.iter().all(|problem| problem.limits.memory <= ceiling) {
         return None;
     }
     let message = format!("the stack cannot grow past {ceiling} here, which is less than the memory limit");

@@ -57,7 +57,7 @@ impl<'a> Tools<'a> {
     /// New tests are judged like the problem's last one, so it must have one.
     pub fn new(prepared: &'a PreparedProblem<'a>) -> Result<Self> {
         let problem = prepared.problem;
-        let validators = problem.validators.iter().map(|it| prepared.tool(it, "validator"));
+        let validators = problem.jury.validators.iter().map(|it| prepared.tool(it, "validator"));
         let reference = |source: &Source| {
             let place = source.path().unwrap_or(&problem.root);
             prepared
@@ -67,9 +67,14 @@ impl<'a> Tools<'a> {
         Ok(Self {
             prepared,
             generator_arguments: Vec::new(),
-            generator: problem.generator.as_ref().map(|it| prepared.tool(it, "generator")).transpose()?,
+            generator: problem
+                .jury
+                .generator
+                .as_ref()
+                .map(|it| prepared.tool(it, "generator"))
+                .transpose()?,
             validators: validators.collect::<Result<_>>()?,
-            reference: problem.reference.as_ref().map(reference).transpose()?,
+            reference: problem.jury.reference.as_ref().map(reference).transpose()?,
         })
     }
 
@@ -213,7 +218,7 @@ impl<'a> Tools<'a> {
     /// The example as a test, which is judged like the problem's last one, but is in none of the author's groups.
     pub fn test_of(&self, example: &Example) -> Test {
         let mut model = self.prepared.problem.tests_of_behaviour().last().cloned().unwrap_or_default();
-        if !self.prepared.problem.constraints.is_empty() {
+        if !self.prepared.problem.jury.constraints.is_empty() {
             model.validator_args.clear();
         }
         Test {
@@ -222,7 +227,10 @@ impl<'a> Tools<'a> {
             sample: false,
             input: Data::in_memory("the new input", &example.input),
             answer: example.answer.as_ref().map(|answer| Data::in_memory("the new answer", answer)),
-            expects: Expectations { exit_code: self.prepared.problem.exit_code, ..Expectations::default() },
+            expects: Expectations {
+                exit_code: self.prepared.problem.judging.exit_code,
+                ..Expectations::default()
+            },
             args: Vec::new(),
             command: None,
             files: None,

@@ -67,7 +67,8 @@ impl Watch {
         let tests = || problem.tests.iter().chain(&problem.unanswered);
         let homes = tests().filter_map(|test| test.input.path().parent()).chain([problem.root.as_path()]);
         // Unpacked copies go at the end of every round, which is no reason for another.
-        let is_lasting = |path: &Path| !problem.scratch.iter().any(|copy| path.starts_with(copy.path()));
+        let is_lasting =
+            |path: &Path| !problem.origin.scratch.iter().any(|copy| path.starts_with(copy.path()));
         self.homes.extend(homes.filter(|home| is_lasting(home)).map(Path::to_owned));
         let mut paths = Vec::new();
         for test in tests() {
@@ -85,8 +86,11 @@ impl Watch {
         }
         paths.extend(problem.judges().filter_map(|checker| checker.source.path()).map(Path::to_owned));
         // Of the secrets, one that is a file may be the problem's zip.
-        let archives =
-            problem.secrets.iter().filter(|it| it.is_file() && crate::support::archive::is_archive(it));
+        let archives = problem
+            .origin
+            .secrets
+            .iter()
+            .filter(|it| it.is_file() && crate::support::archive::is_archive(it));
         self.add(paths.into_iter().chain(archives.cloned()).filter(|path| is_lasting(path)))
     }
 

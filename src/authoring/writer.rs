@@ -18,7 +18,7 @@ pub struct TestWriter {
 
 impl TestWriter {
     pub fn of(problem: &Problem) -> Result<Self> {
-        let folder = problem.new_tests.clone().ok_or_else(|| {
+        let folder = problem.origin.new_tests.clone().ok_or_else(|| {
             Diagnostic::new(format!(
                 "tests cannot be added to `{}`: it is bundled, zipped or a package",
                 problem.name

@@ -53,7 +53,7 @@ impl Add {
         let mut example = Example { answer: answer.transpose()?, input: self.read_input()? };
 
         // Only what is needed is built.
-        let reference = problem.reference.clone().filter(|_| example.answer.is_none());
+        let reference = problem.jury.reference.clone().filter(|_| example.answer.is_none());
         let problem =
             problem.for_new_tests(TestMakers { generator: None, reference, ..problem.test_makers() });
         let engine = session.engine(self.machine.settings(), std::slice::from_ref(&problem), &[])?;

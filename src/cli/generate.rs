@@ -62,7 +62,7 @@ impl Generate {
     fn fill(&self, engine: &Engine, problem: &Problem) -> Result<Status> {
         let mut writer = TestWriter::of(problem)?;
         let mut plan = Plan::survey(engine, problem)?;
-        let has_plan = !problem.plan.is_empty() || !plan.findings().is_empty();
+        let has_plan = !problem.jury.plan.is_empty() || !plan.findings().is_empty();
         let unanswered = unanswered(problem, &plan);
         let mut calls = self.calls(problem, has_plan);
         calls.retain(|call| !writer.is_taken(&name_of(call)));
@@ -82,7 +82,7 @@ impl Generate {
         let was_stale = plan.needs_programs();
         let mut additions = 0;
         if was_stale || !unanswered.is_empty() || !calls.is_empty() {
-            let generator = problem.generator.clone().filter(|_| !calls.is_empty());
+            let generator = problem.jury.generator.clone().filter(|_| !calls.is_empty());
             let problem = problem.for_new_tests(TestMakers { generator, ..problem.test_makers() });
             let prepared = PreparedProblem::new(engine, &problem)?;
             let tools = Tools::new(&prepared)?;
@@ -92,7 +92,7 @@ impl Generate {
         // This comes last, so that a slip in the plan costs no test.
         plan.prune(&mut observe)?;
         if changes + additions == 0 {
-            let reason = match problem.generator {
+            let reason = match problem.jury.generator {
                 _ if was_stale => "the stale tests came out the same, as .generated.json now records",
                 _ if has_plan => "the planned tests are current",
                 Some(_) => "no new test to generate",
@@ -109,7 +109,7 @@ impl Generate {
     /// Of the problem's `generator`, with growing sizes.
     fn calls(&self, problem: &Problem, has_plan: bool) -> Vec<GeneratorCall> {
         let asked = self.count.unwrap_or(if has_plan { 0 } else { USUAL_COUNT });
-        let count = if problem.generator.is_some() { u64::from(asked) } else { 0 };
+        let count = if problem.jury.generator.is_some() { u64::from(asked) } else { 0 };
         let call = |index: u64| GeneratorCall {
             seed: u64::from(self.seed) + index,
             size: ((index + 1) * u64::from(MAX_SIZE)).div_ceil(count) as u8,

@@ -72,7 +72,7 @@ impl List {
         for problem in problems {
             let time = fixed_limit(problem).map_or("derived".into(), show_time);
             let samples = problem.tests.iter().filter(|test| test.sample).count().to_string();
-            let (tests, memory) = (problem.tests.len().to_string(), problem.memory_limit.to_string());
+            let (tests, memory) = (problem.tests.len().to_string(), problem.limits.memory.to_string());
             text +=
                 &(row([&escape_line(&problem.name), &tests, &samples, &time, &memory, kind(problem)]) + "\n");
             text.extend(
@@ -91,17 +91,17 @@ fn listed(problem: &Problem) -> Listed<'_> {
     Listed {
         name: &problem.name,
         title: problem.title.as_deref(),
-        address: &problem.address,
+        address: &problem.origin.address,
         kind: kind(problem),
         time_limit_ms: fixed_limit(problem).map(|limit| limit.as_millis()),
-        memory_limit_kib: problem.memory_limit.as_kib(),
+        memory_limit_kib: problem.limits.memory.as_kib(),
         max_score: score::max_score(problem),
         tests: problem.tests.iter().map(|test| test.name.as_str()).collect(),
     }
 }
 
 fn fixed_limit(problem: &Problem) -> Option<std::time::Duration> {
-    match problem.time_limit {
+    match problem.limits.time {
         TimeLimit::Fixed(limit) => Some(limit),
         TimeLimit::Derived { .. } => None,
     }
@@ -113,7 +113,7 @@ fn kind(problem: &Problem) -> &'static str {
         (problem.task.interactor().is_some(), "interactive"),
         (problem.task.signature().is_some(), "function"),
         (matches!(problem.task, Task::Unit(_)), "unit"),
-        (!problem.checkers.is_empty(), "checker"),
+        (!problem.judging.checkers.is_empty(), "checker"),
     ];
     kinds.into_iter().find(|(is, _)| *is).map_or("standard", |(_, name)| name)
 }

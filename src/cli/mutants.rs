@@ -38,7 +38,7 @@ impl MutantFlags {
     /// A survivor fails the problem only while an input is known to kill it, and is no test.
     pub fn execute(&self, engine: &Engine, problems: &[Problem], format: PlainFormat) -> Result<Status> {
         let (mut status, mut measured) = (Status::Passed, Vec::new());
-        for problem in problems.iter().filter(|problem| problem.faults.is_empty()) {
+        for problem in problems.iter().filter(|problem| problem.diagnostics.faults.is_empty()) {
             let strength = match self.measure(engine, problem) {
                 _ if engine.interrupt.is_cancelled() => return Ok(Status::Interrupted),
                 Ok(strength) => strength,
@@ -85,7 +85,7 @@ impl MutantFlags {
     fn choose(&self, engine: &Engine, problem: &Problem) -> Result<(String, Source)> {
         let filed = mutants::candidates(engine, problem);
         let is_wanted = |name: &str| self.solution.as_ref().is_none_or(|it| Path::new(name).ends_with(it));
-        let reference = problem.reference.as_ref().and_then(|it| Some((it.path()?.file_name()?, it)));
+        let reference = problem.jury.reference.as_ref().and_then(|it| Some((it.path()?.file_name()?, it)));
         match (filed.iter().find(|it| is_wanted(&it.name)), &self.solution, reference) {
             (Some(found), ..) => Ok((found.name.clone(), found.source.clone())),
             (None, Some(path), _) if Path::new(path).exists() => Ok((path.clone(), Source::at(path))),

@@ -48,7 +48,7 @@ impl ProblemFlags {
         if found.len() == 1 {
             return found.remove(0);
         }
-        let names: Vec<_> = found.iter().flatten().map(|problem| problem.address.as_str()).collect();
+        let names: Vec<_> = found.iter().flatten().map(|problem| problem.origin.address.as_str()).collect();
         Err(Diagnostic::new("this command takes one problem")
             .help(format!("choose from: {}", names.join(", "))))
     }
@@ -61,8 +61,8 @@ pub fn screen(loaded: Vec<Result<Problem>>) -> (Vec<Problem>, Status) {
     for problem in loaded {
         match problem {
             Ok(problem) => {
-                problem.warnings.iter().for_each(output::warn);
-                for fault in &problem.faults {
+                problem.diagnostics.warnings.iter().for_each(output::warn);
+                for fault in &problem.diagnostics.faults {
                     status = output::error(fault);
                 }
                 problems.push(problem);
@@ -78,7 +78,9 @@ pub fn list_unit_tests(engine: &Engine, problems: &mut [Problem]) -> Status {
     let mut status = Status::Passed;
     for problem in problems {
         let Some(listed) = engine.list_unit_tests(problem) else { continue };
-        for fault in listed.faults.iter().filter(|fault| !problem.faults.contains(fault)) {
+        for fault in
+            listed.diagnostics.faults.iter().filter(|fault| !problem.diagnostics.faults.contains(fault))
+        {
             status = output::error(fault);
         }
         *problem = listed;

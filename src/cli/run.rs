@@ -164,7 +164,7 @@ impl Run {
         let mut solutions = Vec::new();
         for (index, problem) in problems.iter().enumerate() {
             solutions.extend(given.iter().map(|solution| (index, solution.clone())));
-            match (given.is_empty(), problem.reference.clone()) {
+            match (given.is_empty(), problem.jury.reference.clone()) {
                 (true, Some(source)) => {
                     solutions.push((index, Solution { name: "reference".into(), source, words: Vec::new() }))
                 }
@@ -197,14 +197,16 @@ impl Run {
         let (mut problems, mut solutions) = (Vec::<Problem>::new(), Vec::new());
         for solution in given {
             let problem = self.problems.one(session, solution.file_named())?;
-            let is_same =
-                |known: &Problem| (&known.address, &known.label) == (&problem.address, &problem.label);
+            let is_same = |known: &Problem| {
+                (&known.origin.address, &known.origin.label)
+                    == (&problem.origin.address, &problem.origin.label)
+            };
             let index = problems.iter().position(is_same).unwrap_or(problems.len());
-            if let Some(label) = &problem.label {
+            if let Some(label) = &problem.origin.label {
                 let Solution { name, .. } = &solution;
                 output::note(&format!(
                     "{name} is judged on the tests named after `{label}`; `-p {}` takes them all",
-                    (SYSTEM.quote)(&problem.address)
+                    (SYSTEM.quote)(&problem.origin.address)
                 ));
             }
             problems.extend((index == problems.len()).then_some(problem));
@@ -259,8 +261,9 @@ impl Run {
                 .iter()
                 .find(|(_, it)| it.source == submission.source)
                 .map(|(_, it)| it.words.clone());
-            let start = ["judge", "run", "-p", &submission.problem.address, "-t", &TestPattern::escape(test)]
-                .map(String::from);
+            let start =
+                ["judge", "run", "-p", &submission.problem.origin.address, "-t", &TestPattern::escape(test)]
+                    .map(String::from);
             let debug = Vec::from_iter(self.build.debug.then(|| "--debug".to_owned()));
             let words =
                 [start.to_vec(), self.problems.repeated(), debug, solution.unwrap_or_default()].concat();
@@ -270,7 +273,7 @@ impl Run {
         let troubles =
             results.results.iter().filter(|it| it.verdict == Verdict::Je && self.format != Format::Table);
         let is_told = |it: &&Judgement| {
-            plan.problems.iter().any(|own| own.name == it.problem && !own.faults.is_empty())
+            plan.problems.iter().any(|own| own.name == it.problem && !own.diagnostics.faults.is_empty())
         };
         let troubles: BTreeSet<_> =
             troubles.filter(|it| !is_told(it)).filter_map(|it| it.message.as_ref()).collect();

@@ -188,7 +188,7 @@ impl Stress {
             Fallback::Always
         };
         let problem = self.problems.one_or_here(session, solution.file_named(), fallback)?;
-        problem.warnings.iter().for_each(output::warn);
+        problem.diagnostics.warnings.iter().for_each(output::warn);
         let own = problem.test_makers();
         let makers = TestMakers {
             generator: generator.or(own.generator),

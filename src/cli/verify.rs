@@ -79,7 +79,9 @@ impl Verify {
             if is_first { "" } else { "\n" }.to_owned() + &report::verify::matrix(verification, self.verbose),
         )?;
         // These were told when the problem was read.
-        let is_told = |it: &Diagnostic| problem.faults.contains(it) || problem.warnings.contains(it);
+        let is_told = |it: &Diagnostic| {
+            problem.diagnostics.faults.contains(it) || problem.diagnostics.warnings.contains(it)
+        };
         for finding in verification.findings.iter().filter(|it| !is_told(&it.diagnostic)) {
             match finding.severity {
                 Severity::Warning => output::warn(&finding.diagnostic),

@@ -248,18 +248,18 @@ impl PreparedProblem<'_> {
                 command: test
                     .command
                     .as_ref()
-                    .map(|command| (command.line.as_str(), problem.program_name.as_str())),
+                    .map(|command| (command.line.as_str(), problem.toolchain.program_name.as_str())),
                 exit_code: test.expects.exit_code,
                 comparison: test.comparison,
                 checker_args: &test.checker_args,
                 scale: problem.judges_by_program().then_some((test.points, awards)),
-                wall_limit: problem.wall_limit.map(|wall| (wall, problem.time_limit)),
-                memory_limit: problem.memory_limit,
-                output_limit: problem.output_limit,
+                wall_limit: problem.limits.wall.map(|wall| (wall, problem.limits.time)),
+                memory_limit: problem.limits.memory,
+                output_limit: problem.limits.output,
                 passes: problem.task.passes(),
-                binary: problem.binary,
+                binary: problem.judging.binary,
                 streams: problem.task.streams(),
-                prompts: problem.prompts,
+                prompts: problem.judging.prompts,
             });
             Ok(TestDigest { whole, data, stamp })
         });
@@ -278,7 +278,7 @@ impl PreparedProblem<'_> {
         for (language, folder) in &requirements.includes {
             includes.push((language.as_str(), digest::of_tree(folder)?));
         }
-        let program_name = requirements.build.as_ref().map(|_| self.problem.program_name.as_str());
+        let program_name = requirements.build.as_ref().map(|_| self.problem.toolchain.program_name.as_str());
         Ok(Additions { includes, requirements, program_name, function: self.problem.task.signature() })
     }
 

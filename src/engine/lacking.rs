@@ -7,7 +7,7 @@ use crate::support::system::SYSTEM;
 
 /// For judging the problem.
 pub fn refuse_problem(problem: &Problem, runner: &dyn Runner) -> Result<()> {
-    if problem.prompts.is_some() && !runner.has_terminal() {
+    if problem.judging.prompts.is_some() && !runner.has_terminal() {
         return Err(runner::no_terminal().at(&problem.root));
     }
     if problem.checks_leaks() && !SYSTEM.has_valgrind {

@@ -21,7 +21,7 @@ impl PreparedProblem<'_> {
     /// `wrong` is the result of `run`.
     pub(super) fn explain_wrong_answer(&self, run: TestRun, wrong: &TestResult) -> Option<Hint> {
         let printed = wrong.evidence.as_ref()?.output_digest.as_ref()?;
-        let is_plain = self.problem.task.has_plain_output() && self.problem.prompts.is_none();
+        let is_plain = self.problem.task.has_plain_output() && self.problem.judging.prompts.is_none();
         if !is_plain || !run.test.is_input_only() || !reads_blindly(run.program) {
             return None;
         }

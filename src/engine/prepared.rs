@@ -67,7 +67,7 @@ impl<'a> PreparedProblem<'a> {
     ) -> Result<Self> {
         lacking::refuse_problem(problem, &*engine.runner)?;
         let mut prepared = Self::without_judges(engine, problem, time_limit);
-        for NeededProgram { name, place } in &problem.needed_programs {
+        for NeededProgram { name, place } in &problem.toolchain.needed_programs {
             let found = engine.builder.program_on_path(name);
             let tool = found.map_err(|error| Diagnostic {
                 message: error.message,
@@ -76,7 +76,7 @@ impl<'a> PreparedProblem<'a> {
             })?;
             prepared.tool_stamps.push(tool.stamp);
         }
-        for checker in &problem.checkers {
+        for checker in &problem.judging.checkers {
             prepared.checkers.push(prepared.build_checker(checker, CheckerRole::Checker)?);
         }
         if let Some(interactor) = problem.task.interactor() {
@@ -153,7 +153,7 @@ impl<'a> PreparedProblem<'a> {
             hidden: self.secrets.folders(),
             secrecy: None,
             mode: Mode::Judged,
-            prefers_cpp23: self.problem.prefers_cpp23,
+            prefers_cpp23: self.problem.toolchain.prefers_cpp23,
             cancel,
         }
     }
@@ -162,8 +162,8 @@ impl<'a> PreparedProblem<'a> {
         let problem = self.problem;
         Assignment {
             requirements: &problem.requirements,
-            program_name: &problem.program_name,
-            prefers_pypy: problem.prefers_pypy,
+            program_name: &problem.toolchain.program_name,
+            prefers_pypy: problem.toolchain.prefers_pypy,
             function: None,
             checks_leaks: problem.checks_leaks(),
             runs: problem.tests.len(),
@@ -171,8 +171,8 @@ impl<'a> PreparedProblem<'a> {
     }
 
     fn is_authors(&self, source: &Source) -> bool {
-        let jury = self.problem.solutions.iter().map(|solution| &solution.source);
-        jury.chain(&self.problem.reference).any(|own| own == source)
+        let jury = self.problem.jury.solutions.iter().map(|solution| &solution.source);
+        jury.chain(&self.problem.jury.reference).any(|own| own == source)
     }
 
     /// Each warning is given once.

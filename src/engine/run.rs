@@ -138,7 +138,7 @@ impl<'a> PreparedProblem<'a> {
         let data = self.open(run.test)?;
         let mut pass = self.first_pass(run, &data);
         // With no answer to go by, the usual output limit would be a guess.
-        pass.limits.output = self.problem.output_limit.unwrap_or(Size::mib(512));
+        pass.limits.output = self.problem.limits.output.unwrap_or(Size::mib(512));
         let Execution { outcome, output, .. } = task::execute(&pass)?;
         if let Some(failure) = pass.failure(&outcome) {
             return Err(Diagnostic::new(evidence::with_stderr(failure.reason().into(), &outcome.stderr)));
@@ -187,7 +187,7 @@ impl<'a> PreparedProblem<'a> {
 
     pub(super) fn first_pass<'p>(&'p self, run: TestRun<'p>, data: &'p TestData) -> Pass<'p> {
         let time_limit = run.time_limit.mul_f64(run.program.time_factor());
-        let mut limits = self.problem.limits(time_limit, data.answer_size);
+        let mut limits = self.problem.limits.of_test(time_limit, data.answer_size);
         if run.program.is_sanitized {
             let memory = Size(limits.memory.0.saturating_mul(4)).max(Size::mib(1024));
             limits = Limits { cpu: 10 * limits.cpu, wall: 10 * limits.wall, memory, ..limits };

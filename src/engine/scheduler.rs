@@ -218,7 +218,7 @@ impl<'a> Scheduler<'a, '_> {
     fn build(&self, index: usize) -> Result<Program, BuildError> {
         let submission = &self.submissions[index];
         if submission.tests.is_empty() || submission.problem.task.unlisted().is_some() {
-            let fault = submission.problem.faults.first().cloned();
+            let fault = submission.problem.diagnostics.faults.first().cloned();
             return Err(fault.unwrap_or_else(|| Diagnostic::new("there are no tests to run")).into());
         }
         catch_panic(|| self.cache(self.prepared(index)?).build(&submission.source, self.options.mode))?

@@ -20,7 +20,7 @@ pub struct Secrets<'a> {
 
 impl<'a> Secrets<'a> {
     pub fn new(engine: &'a Engine, problem: &'a Problem) -> Self {
-        let folders = engine.hidden.and(&problem.secrets);
+        let folders = engine.hidden.and(&problem.origin.secrets);
         Self { problem, languages: &engine.languages, folders, authors_files: OnceLock::new() }
     }
 
@@ -67,8 +67,9 @@ fn authors_files(problem: &Problem) -> HashSet<PathBuf> {
         paths.extend(unit.suites.iter().flat_map(|suite| &suite.files).map(|file| file.path.as_path()));
     }
     let checkers = problem.judges().map(|checker| &checker.source);
-    let solutions = problem.solutions.iter().map(|solution| &solution.source).chain(&problem.reference);
-    let programs = checkers.chain(solutions).chain(&problem.validators).chain(&problem.generator);
+    let solutions =
+        problem.jury.solutions.iter().map(|solution| &solution.source).chain(&problem.jury.reference);
+    let programs = checkers.chain(solutions).chain(&problem.jury.validators).chain(&problem.jury.generator);
     paths.extend(programs.filter_map(Source::path));
     paths.into_iter().filter_map(|path| path.real().ok()).collect()
 }

@@ -131,7 +131,7 @@ impl Settled {
                 return unjudged(judgement, message);
             }
         }
-        if let Some(fault) = problem.faults.first() {
+        if let Some(fault) = problem.diagnostics.faults.first() {
             return unjudged(judgement, Some(format!("the problem is incomplete: {fault}")));
         }
         if self.is_partial {

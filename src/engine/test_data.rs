@@ -56,11 +56,11 @@ impl PreparedProblem<'_> {
 
     /// What a program wrote, without the returns that its runtime adds on Windows.
     pub(super) fn as_written(&self, output: File) -> Result<File> {
-        if self.problem.binary { Ok(output) } else { text::with_lf(output) }
+        if self.problem.judging.binary { Ok(output) } else { text::with_lf(output) }
     }
 
     fn normalises(&self, test: &Test) -> bool {
-        !self.problem.binary && test.comparison.mode != Mode::Exact
+        !self.problem.judging.binary && test.comparison.mode != Mode::Exact
     }
 
     /// An input that a submission may have for its own while a checker is yet to read `input`, if `input` will not
@@ -77,7 +77,7 @@ impl PreparedProblem<'_> {
 
     /// An input as programs get it.
     pub fn input(&self, data: &Data) -> Result<File> {
-        self.copy(data, "read the test", !self.problem.binary)
+        self.copy(data, "read the test", !self.problem.judging.binary)
     }
 
     /// An input byte for byte, as another judge would hand it over.

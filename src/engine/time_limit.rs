@@ -19,7 +19,7 @@ const CEILING: Duration = Duration::from_secs(60);
 
 /// A derived limit is remembered, so that it stays the same from one judging to the next.
 pub fn of(engine: &Engine, problem: &Problem) -> Result<Duration> {
-    match problem.time_limit {
+    match problem.limits.time {
         TimeLimit::Fixed(limit) => Ok(limit),
         TimeLimit::Derived { factor, step } => {
             let derivation = Derivation::new(engine, problem, factor, step)?;
@@ -54,7 +54,7 @@ impl<'a> PreparedProblem<'a> {
         problem: &'a Problem,
         listen: Listener,
     ) -> Result<(Self, Vec<Judgement>)> {
-        let TimeLimit::Derived { factor, step } = problem.time_limit else {
+        let TimeLimit::Derived { factor, step } = problem.limits.time else {
             return Ok((Self::new(engine, problem)?, Vec::new()));
         };
         // A limit in doubt serves here, where the author is about to be told of the failure itself.
@@ -95,7 +95,7 @@ impl<'a> Derivation<'a> {
     fn new(engine: &'a Engine, problem: &'a Problem, factor: f64, step: Duration) -> Result<Self> {
         let prepared = PreparedProblem::with_time_limit(engine, problem, CEILING)?;
         let solutions: Vec<&JurySolution> =
-            problem.solutions.iter().filter(|jury| jury.sets_time_limit).collect();
+            problem.jury.solutions.iter().filter(|jury| jury.sets_time_limit).collect();
         let built = engine.each(&solutions, |solution| prepared.build(&solution.source, &engine.interrupt));
         let mut submissions = Vec::new();
         let mut programs = Vec::new();
@@ -169,7 +169,7 @@ fn is_accepted(test: &TestResult) -> bool {
 /// An unpacked zip has new files each time, so only their sizes can tell.
 fn input_stamp(problem: &Problem, test: &Test) -> String {
     let path = test.input.path();
-    if problem.scratch.is_empty() {
+    if problem.origin.scratch.is_empty() {
         stamp(path)
     } else {
         path.metadata().map_or(0, |meta| meta.len()).to_string()

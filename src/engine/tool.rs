@@ -32,9 +32,9 @@ impl PreparedProblem<'_> {
 
     /// Generous, since they are there to end a fault and not to judge.
     pub(super) fn tool_limits(&self) -> Limits {
-        let stated = self.problem.tool_limits;
+        let stated = self.problem.limits.tools;
         let cpu = stated.time.unwrap_or(self.time_limit.saturating_mul(5).max(Duration::from_secs(10)));
-        let memory = stated.memory.unwrap_or(self.problem.memory_limit.max(Size::mib(2048)));
+        let memory = stated.memory.unwrap_or(self.problem.limits.memory.max(Size::mib(2048)));
         Limits { cpu, wall: cpu + Duration::from_secs(1), memory, output: Size::mib(512) }
     }
 

@@ -5,7 +5,7 @@ use std::fmt;
 use super::gradebook::{Assignment, Student};
 use super::late::LatePenalty;
 use super::{Mark, Score};
-use crate::problem::tidy;
+use crate::problem::round_points;
 use crate::results::Judgement;
 use crate::support::units::show_points;
 
@@ -117,7 +117,7 @@ impl<'a> Breakdown<'a> {
             self.score.points = Some(earned - lost);
             self.steps.push(Step::Late { periods, penalty, lost });
         }
-        self.score.points = self.score.points.map(|points| tidy(points.max(0.0)));
+        self.score.points = self.score.points.map(|points| round_points(points.max(0.0)));
         self
     }
 }

@@ -31,7 +31,7 @@ impl<'a> CheckedProblem<'a> {
             name: problem.name.clone(),
             max_score: problem.points(),
             manual: problem.manual.clone(),
-            feedback: problem.feedback,
+            feedback: problem.judging.feedback,
             digest: prepared.digest()?,
             starter: super::copies::starter(problem, &engine.languages),
         };
@@ -80,7 +80,7 @@ impl<'a> CheckedProblem<'a> {
     /// Gives its results. A reference may be a slow brute force, or be in a language that this machine lacks and
     /// the class does not use, so those failures are only warned of.
     fn try_reference(&self, engine: &Engine, warn: &dyn Fn(&Diagnostic)) -> Result<Vec<TestResult>> {
-        let Some(source) = &self.problem.reference else { return Ok(Vec::new()) };
+        let Some(source) = &self.problem.jury.reference else { return Ok(Vec::new()) };
         let submissions = [self.submission(source.clone())];
         let Some(result) = engine.judge(&submissions, &Options::default(), &mut |_| ())?.pop() else {
             return Ok(Vec::new());
@@ -130,13 +130,13 @@ fn accepts_garbage(prepared: &PreparedProblem) -> bool {
         matches!(rejection, Ok(None))
     };
     let pairs = (0..problem.tests.len()).filter(|&index| problem.tests[index].is_pair());
-    !problem.checkers.is_empty() && problem.task.has_plain_output() && pairs.take(3).all(accepts)
+    !problem.judging.checkers.is_empty() && problem.task.has_plain_output() && pairs.take(3).all(accepts)
 }
 
 /// Gives the checkers each answer as if a student had printed it.
 fn try_answers(prepared: &PreparedProblem) -> Result<()> {
     let problem = prepared.problem;
-    let Some(checker) = problem.checkers.first().filter(|_| problem.task.has_plain_output()) else {
+    let Some(checker) = problem.judging.checkers.first().filter(|_| problem.task.has_plain_output()) else {
         return Ok(());
     };
     let indices: Vec<usize> = (0..problem.tests.len()).collect();

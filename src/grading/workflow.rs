@@ -86,7 +86,7 @@ impl<'a> Grading<'a> {
         let mut problems = Vec::new();
         for problem in request.problems {
             let checked = CheckedProblem::new(engine, problem, warn)?;
-            if request.shard.is_some() && matches!(problem.time_limit, TimeLimit::Derived { .. }) {
+            if request.shard.is_some() && matches!(problem.limits.time, TimeLimit::Derived { .. }) {
                 warn(&limit_may_differ(&checked));
             }
             problems.push(checked);

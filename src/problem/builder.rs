@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::ops::Deref;
 
-use super::{Awards, Group, ListedTest, MAX_GROUPS, Parts, Scoring, Task, Test, TestKind, content};
+use super::{Awards, Group, Jury, ListedTest, MAX_GROUPS, Parts, Scoring, Task, Test, TestKind, content};
 use crate::language::Source;
 use crate::support::diagnostic::{Diagnostic, Result};
 use crate::support::{Data, file};
@@ -30,9 +30,9 @@ pub struct TestMakers {
 impl Problem {
     pub fn test_makers(&self) -> TestMakers {
         TestMakers {
-            generator: self.generator.clone(),
-            validators: self.validators.clone(),
-            reference: self.reference.clone(),
+            generator: self.jury.generator.clone(),
+            validators: self.jury.validators.clone(),
+            reference: self.jury.reference.clone(),
         }
     }
 
@@ -40,9 +40,12 @@ impl Problem {
     ///
     /// New tests are judged like a problem's last one, so a problem that has none gets a stand-in.
     pub fn for_new_tests(&self, TestMakers { generator, validators, reference }: TestMakers) -> Self {
-        let mut parts = Parts { generator, validators, reference, ..self.0.clone() };
+        let mut parts = self.0.clone();
+        parts.jury = Jury { generator, validators, reference, ..parts.jury };
         if parts.tests_of_behaviour().is_empty() {
-            parts.tests.insert(0, Test { comparison: parts.comparison, points: 1.0, ..Test::default() });
+            parts
+                .tests
+                .insert(0, Test { comparison: parts.judging.comparison, points: 1.0, ..Test::default() });
         }
         parts.build()
     }
@@ -59,7 +62,10 @@ impl Problem {
             self.scratch_inputs().iter().filter(is_dropped).map(|it| it.input.path()).collect();
         let mut parts = self.0.clone();
         parts.unanswered.retain(|test| !dropped.contains(&test.input.path()));
-        parts.faults.retain(|fault| fault.path.as_deref().is_none_or(|path| !dropped.contains(&path)));
+        parts
+            .diagnostics
+            .faults
+            .retain(|fault| fault.path.as_deref().is_none_or(|path| !dropped.contains(&path)));
         parts.build()
     }
 
@@ -67,7 +73,7 @@ impl Problem {
     pub fn with_unit_tests(&self, lists: Result<Vec<Vec<ListedTest>>>) -> Self {
         let mut parts = self.0.clone();
         if let Err(fault) = lists.and_then(|lists| parts.add_unit_tests(lists)) {
-            parts.faults.push(fault);
+            parts.diagnostics.faults.push(fault);
         }
         if let Task::Unit(unit) = &mut parts.task {
             unit.is_listed = true;
@@ -80,14 +86,14 @@ impl Parts {
     /// What is wrong with the parts becomes a fault of the problem, so that it never counts as passed.
     pub(super) fn build(mut self) -> Problem {
         // A format's own fault comes with a better explanation than any that could be given here.
-        if self.faults.is_empty() {
-            self.faults.extend(self.first_fault());
+        if self.diagnostics.faults.is_empty() {
+            self.diagnostics.faults.extend(self.first_fault());
         }
         let compared = self.tests.iter().filter(|_| !self.judges_by_program());
         if let Some(warning) =
-            compared.filter_map(content::empty_demand).find(|it| !self.warnings.contains(it))
+            compared.filter_map(content::empty_demand).find(|it| !self.diagnostics.warnings.contains(it))
         {
-            self.warnings.push(warning);
+            self.diagnostics.warnings.push(warning);
         }
         self.link_equal_tests();
         Problem(self)
@@ -113,7 +119,7 @@ impl Parts {
 
     fn first_fault(&self) -> Option<Diagnostic> {
         if self.tests_of_behaviour().is_empty() && self.task.unlisted().is_none() {
-            let fault = Diagnostic::new("this problem has no tests").at(&self.shown_root);
+            let fault = Diagnostic::new("this problem has no tests").at(&self.origin.shown_root);
             return Some(fault.help("a test is a pair of files such as 1.in and 1.out"));
         }
         self.tests.iter().find_map(|test| self.fault_of(test))
@@ -123,7 +129,7 @@ impl Parts {
         let fault = |what: &str, help: &str| {
             Some(Diagnostic::new(format!("the test {} {what}", test.name)).at(test.input.path()).help(help))
         };
-        let call = format!("./{}", self.program_name);
+        let call = format!("./{}", self.toolchain.program_name);
         // A project may make other programs too, which a command line may call instead.
         let must_call = self.requirements.build.is_none();
         if !test.is_answered() && !self.judges_by_program() {
@@ -146,7 +152,7 @@ impl Parts {
     }
 
     fn check_content(&self, test: &Test) -> Result<()> {
-        if self.prompts.is_some() && test.is_pair() {
+        if self.judging.prompts.is_some() && test.is_pair() {
             content::check_input(test)?;
         }
         if self.judges_by_program() { Ok(()) } else { content::check_patterns(test) }
@@ -199,7 +205,7 @@ mod tests {
     fn parts_that_cannot_be_judged_make_a_faulty_problem() {
         let faults = |tests: Vec<Test>| {
             let problem = Parts { tests, ..Parts::new("sum".as_ref(), &Settings::default()) }.build();
-            problem.faults.iter().map(|fault| fault.message.clone()).collect::<Vec<_>>()
+            problem.diagnostics.faults.iter().map(|fault| fault.message.clone()).collect::<Vec<_>>()
         };
         let unanswered = Test { name: "1".into(), ..Test::default() };
         assert_eq!(faults(Vec::new()), ["this problem has no tests"]);

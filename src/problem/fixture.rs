@@ -56,7 +56,7 @@ impl Tree {
         let mut problems = self.catalog("", Settings::default()).select(&[".".into()])?.problems;
         assert_eq!(problems.len(), 1);
         let mut parts = Parts::clone(&*problems.remove(0)?);
-        parts.scratch.push(self.top.clone());
+        parts.origin.scratch.push(self.top.clone());
         Ok(parts.build())
     }
 }

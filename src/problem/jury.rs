@@ -1,6 +1,6 @@
 //! Solutions that the author filed under a label, and what each label promises.
 
-use super::Problem;
+use super::{Jury, Problem};
 use crate::language::Source;
 use crate::results::Verdict::{self, Ac, Ce, Je, Mle, Ole, Re, Skip, Tle, Wa};
 use crate::results::{GroupResult, Judgement, TestResult};
@@ -141,9 +141,9 @@ impl ExpectedVerdict {
     }
 }
 
-impl Problem {
+impl Jury {
     /// The solutions that are filed, after the reference if that is not among them.
-    pub fn jury(&self) -> Vec<JurySolution> {
+    pub fn all_solutions(&self) -> Vec<JurySolution> {
         let is_apart = |source: &Source| {
             !self.solutions.iter().any(|filed| filed.source == *source && filed.is_accepted())
         };

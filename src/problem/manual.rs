@@ -14,6 +14,6 @@ pub struct ManualItem {
 
 impl ManualItem {
     pub fn sum(items: &[Self]) -> f64 {
-        super::tidy(items.iter().map(|item| item.points).sum())
+        super::round_points(items.iter().map(|item| item.points).sum())
     }
 }

@@ -7,7 +7,7 @@ use std::time::Duration;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{ExitCode, JurySolution, Scoring, Streams, Task, Test};
+use super::{Constraints, ExitCode, JurySolution, ManualItem, PlannedTest, Scoring, Streams, Task, Test};
 use crate::compare::Comparison;
 use crate::language::Source;
 use crate::problem::config::{Feedback, Prompts, Settings};
@@ -19,15 +19,35 @@ use crate::support::units::{Limits, Size};
 #[derive(Clone, Debug)]
 pub struct Parts {
     pub name: String,
-    /// What a test's command line calls the submission: the name of the problem's own folder, even in a zip.
-    pub program_name: String,
     pub title: Option<String>,
+    /// The folder that holds it, absolute. For a zip or a bundled problem, an unpacked copy.
+    pub root: PathBuf,
+    pub origin: Origin,
+    pub diagnostics: Diagnostics,
+
+    pub task: Task,
+    pub requirements: Requirements,
+    pub toolchain: Toolchain,
+    pub limits: ProblemLimits,
+    pub judging: Judging,
+
+    /// In the order in which they are judged.
+    pub tests: Vec<Test>,
+    /// The inputs that have no answer, each with the `answer` at which one would pair up with it.
+    pub unanswered: Vec<Test>,
+    pub scoring: Scoring,
+    /// What the teacher gives points for, beside those in `scoring`.
+    pub manual: Vec<ManualItem>,
+    pub jury: Jury,
+}
+
+/// Where a problem came from, and where its files lie.
+#[derive(Clone, Debug, Default)]
+pub struct Origin {
     /// What to write after `-p` to get this problem again.
     pub address: String,
     /// What its tests' names start with, if it shares its folder with other problems.
     pub label: Option<String>,
-    /// The folder that holds it, absolute. For a zip or a bundled problem, an unpacked copy.
-    pub root: PathBuf,
     /// The root as messages name it: for a zip, a path into the archive.
     pub shown_root: PathBuf,
     /// Keeps unpacked or rewritten files alive.
@@ -37,63 +57,113 @@ pub struct Parts {
     /// Whether it is in our own format, and not a contest package.
     pub is_native: bool,
     pub statement: Option<PathBuf>,
-    /// What the teacher gives points for, beside those in `scoring`.
-    pub manual: Vec<super::ManualItem>,
-    /// In the order in which they are judged.
-    pub tests: Vec<Test>,
+    /// Where a new test may be written, as `NAME.in` and `NAME.out`, whatever the layout of the others. The folder
+    /// need not exist. Bundled, zipped and foreign problems have none.
+    pub new_tests: Option<PathBuf>,
+}
+
+/// What is amiss with a problem.
+#[derive(Clone, Debug, Default)]
+pub struct Diagnostics {
     /// What keeps the problem from ever counting as passed, such as an input with no answer. The rest is judged.
     pub faults: Vec<Diagnostic>,
     pub warnings: Vec<Diagnostic>,
     /// Warnings that concern only the author, who hears them from `judge verify`.
     pub remarks: Vec<Diagnostic>,
-    pub scoring: Scoring,
-    /// Where a new test may be written, as `NAME.in` and `NAME.out`, whatever the layout of the others. The folder
-    /// need not exist. Bundled, zipped and foreign problems have none.
-    pub new_tests: Option<PathBuf>,
-    /// The inputs that have no answer, each with the `answer` at which one would pair up with it.
-    pub unanswered: Vec<Test>,
-    pub plan: Vec<super::PlannedTest>,
-    /// One for each group of `problem.toml`.
-    pub constraints: Vec<super::Constraints>,
+}
 
-    pub time_limit: TimeLimit,
-    /// By default twice the time limit, plus a second.
-    pub wall_limit: Option<Duration>,
-    pub memory_limit: Size,
-    /// By default 64 MiB, or twice the answer's size if that is more.
-    pub output_limit: Option<Size>,
-    pub margins: Margins,
-
-    pub task: Task,
-    /// Present if pairs are run on a terminal.
-    pub prompts: Option<Prompts>,
-    /// For a test that is yet to be added. Each test has its own.
-    pub comparison: Comparison,
-    /// Likewise.
-    pub exit_code: ExitCode,
-    /// All must accept. With none and no interactor, each test's comparison decides.
-    pub checkers: Vec<Checker>,
-    /// Test files are used byte for byte.
-    pub binary: bool,
-    pub requirements: Requirements,
+/// How programs are built and started for a problem.
+#[derive(Clone, Debug, Default)]
+pub struct Toolchain {
+    /// What a test's command line calls the submission: the name of the problem's own folder, even in a zip.
+    pub program_name: String,
     /// The programs in `PATH` without which nothing can be judged.
     pub needed_programs: Vec<NeededProgram>,
     /// Python runs under PyPy where it can, since the limits and the labels assume so.
     pub prefers_pypy: bool,
     /// C++ is built as C++23, as the judge that the package was made for builds it.
     pub prefers_cpp23: bool,
-    pub tool_limits: ToolLimits,
+}
+
+/// The limits as a problem states them. Those of one run follow from these.
+#[derive(Clone, Copy, Debug)]
+pub struct ProblemLimits {
+    pub time: TimeLimit,
+    /// By default twice the time limit, plus a second.
+    pub wall: Option<Duration>,
+    pub memory: Size,
+    /// By default 64 MiB, or twice the answer's size if that is more.
+    pub output: Option<Size>,
+    pub margins: Margins,
+    pub tools: ToolLimits,
+}
+
+/// How a test's data reaches a program, how its output is judged, and what students are told of that.
+#[derive(Clone, Debug, Default)]
+pub struct Judging {
+    /// Present if pairs are run on a terminal.
+    pub prompts: Option<Prompts>,
+    /// Test files are used byte for byte.
+    pub binary: bool,
+    /// For a test that is yet to be added. Each test has its own.
+    pub comparison: Comparison,
+    /// For a test that is yet to be added, too.
+    pub exit_code: ExitCode,
+    /// All must accept. With none and no interactor, each test's comparison decides.
+    pub checkers: Vec<Checker>,
     /// Whether what an ICPC checker tells the judges is kept from students, even if it tells them nothing.
     pub hides_judge_messages: bool,
     pub feedback: Feedback,
+}
 
+/// What the author makes and checks the tests with.
+#[derive(Clone, Debug, Default)]
+pub struct Jury {
     pub reference: Option<Source>,
+    pub solutions: Vec<JurySolution>,
+    pub generator: Option<Source>,
+    pub plan: Vec<PlannedTest>,
     /// An input is valid when each exits with 0 or 42.
     pub validators: Vec<Source>,
-    pub generator: Option<Source>,
-    pub solutions: Vec<JurySolution>,
+    /// One for each group of `problem.toml`.
+    pub constraints: Vec<Constraints>,
     /// Inputs that a validator must reject. They are never judged.
     pub invalid_inputs: Vec<Test>,
+}
+
+impl ProblemLimits {
+    fn new(settings: &Settings) -> Self {
+        Self {
+            time: TimeLimit::Fixed(settings.time_limit.unwrap_or(Duration::from_secs(2))),
+            wall: settings.wall_limit,
+            memory: settings.memory_limit.unwrap_or(Size::mib(256)),
+            output: settings.output_limit,
+            margins: Margins { accepted: 2.0, too_slow: 1.5 },
+            tools: ToolLimits::default(),
+        }
+    }
+
+    /// The limits of one test, given the time limit in force: derived or scaled, if need be.
+    pub fn of_test(&self, time_limit: Duration, answer_size: Size) -> Limits {
+        let usual_wall = time_limit.saturating_mul(2).saturating_add(Duration::from_secs(1));
+        Limits {
+            cpu: time_limit,
+            wall: self.stated_wall(time_limit).unwrap_or(usual_wall),
+            memory: self.memory,
+            output: self.output.unwrap_or(Size(answer_size.0.saturating_mul(2)).max(Size::mib(64))),
+        }
+    }
+
+    /// A language with more time gets as much more on the wall clock.
+    fn stated_wall(&self, time_limit: Duration) -> Option<Duration> {
+        let wall = self.wall?;
+        match self.time {
+            TimeLimit::Fixed(base) if time_limit > base => {
+                Duration::try_from_secs_f64(wall.as_secs_f64() * time_limit.div_duration_f64(base)).ok()
+            }
+            _ => Some(wall),
+        }
+    }
 }
 
 impl Parts {
@@ -101,87 +171,52 @@ impl Parts {
     pub(super) fn new(root: &Path, settings: &Settings) -> Self {
         let name = root.file_name().unwrap_or(root.as_os_str()).to_string_lossy().into_owned();
         Self {
-            address: name.clone(),
-            program_name: name.clone(),
-            name,
+            name: name.clone(),
             title: None,
-            label: None,
             root: root.to_owned(),
-            shown_root: root.to_owned(),
-            scratch: Vec::new(),
-            secrets: vec![root.to_owned()],
-            is_native: false,
-            statement: None,
-            manual: Vec::new(),
-            tests: Vec::new(),
-            faults: Vec::new(),
-            warnings: Vec::new(),
-            remarks: Vec::new(),
-            scoring: Scoring::default(),
-            new_tests: None,
-            unanswered: Vec::new(),
-            plan: Vec::new(),
-            constraints: Vec::new(),
-            time_limit: TimeLimit::Fixed(settings.time_limit.unwrap_or(Duration::from_secs(2))),
-            wall_limit: settings.wall_limit,
-            memory_limit: settings.memory_limit.unwrap_or(Size::mib(256)),
-            output_limit: settings.output_limit,
-            margins: Margins { accepted: 2.0, too_slow: 1.5 },
+            origin: Origin {
+                address: name.clone(),
+                shown_root: root.to_owned(),
+                secrets: vec![root.to_owned()],
+                ..Origin::default()
+            },
+            diagnostics: Diagnostics::default(),
             task: Task::Batch(Streams {
                 input_file: settings.input_file.clone(),
                 output_file: settings.output_file.clone(),
             }),
-            prompts: None,
-            comparison: settings.comparison(),
-            exit_code: settings.exit_code.unwrap_or_default(),
-            checkers: Vec::new(),
-            binary: settings.binary.unwrap_or(false),
             requirements: Requirements::default(),
-            needed_programs: Vec::new(),
-            prefers_pypy: false,
-            prefers_cpp23: false,
-            tool_limits: ToolLimits::default(),
-            hides_judge_messages: false,
-            feedback: settings.feedback.unwrap_or_default(),
-            reference: None,
-            validators: Vec::new(),
-            generator: None,
-            solutions: Vec::new(),
-            invalid_inputs: Vec::new(),
-        }
-    }
-
-    /// The limits of one test, given the time limit in force: derived or scaled, if need be.
-    pub fn limits(&self, time_limit: Duration, answer_size: Size) -> Limits {
-        let usual_wall = time_limit.saturating_mul(2).saturating_add(Duration::from_secs(1));
-        // A language with more time gets as much more on the wall clock.
-        let stretched = |wall: Duration| match self.time_limit {
-            TimeLimit::Fixed(base) if time_limit > base => {
-                Duration::try_from_secs_f64(wall.as_secs_f64() * time_limit.div_duration_f64(base)).ok()
-            }
-            _ => Some(wall),
-        };
-        Limits {
-            cpu: time_limit,
-            wall: self.wall_limit.and_then(stretched).unwrap_or(usual_wall),
-            memory: self.memory_limit,
-            output: self.output_limit.unwrap_or(Size(answer_size.0.saturating_mul(2)).max(Size::mib(64))),
+            toolchain: Toolchain { program_name: name, ..Toolchain::default() },
+            limits: ProblemLimits::new(settings),
+            judging: Judging {
+                binary: settings.binary.unwrap_or(false),
+                comparison: settings.comparison(),
+                exit_code: settings.exit_code.unwrap_or_default(),
+                feedback: settings.feedback.unwrap_or_default(),
+                ..Judging::default()
+            },
+            tests: Vec::new(),
+            unanswered: Vec::new(),
+            scoring: Scoring::default(),
+            manual: Vec::new(),
+            jury: Jury::default(),
         }
     }
 
     /// What the tests and the teacher can give together.
     pub fn points(&self) -> f64 {
-        super::tidy(self.scoring.root().points + super::ManualItem::sum(&self.manual))
+        super::round_points(self.scoring.root().points + ManualItem::sum(&self.manual))
     }
 
     /// Whether it is of our own format, and a program reads its input as a person would type it.
     pub fn could_take_prompts(&self) -> bool {
-        self.new_tests.is_some() && matches!(&self.task, Task::Batch(streams) if streams.input_file.is_none())
+        self.origin.new_tests.is_some()
+            && matches!(&self.task, Task::Batch(streams) if streams.input_file.is_none())
     }
 
     /// The checkers, and then the interactor.
     pub fn judges(&self) -> impl Iterator<Item = &Checker> {
-        self.checkers.iter().chain(self.task.interactor())
+        self.judging.checkers.iter().chain(self.task.interactor())
     }
 
     /// Whether a program of the author's judges the output, so that a test needs no answer.

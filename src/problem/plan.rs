@@ -29,9 +29,9 @@ impl Parts {
     /// The arguments of each validator for a test of this name, by the group whose folder it is in.
     pub fn validator_args_of(&self, test: &str) -> Vec<Vec<String>> {
         let group =
-            closest_group(test, self.constraints.iter().map(|constraints| constraints.group.as_str()));
+            closest_group(test, self.jury.constraints.iter().map(|constraints| constraints.group.as_str()));
         group.map_or(Vec::new(), |index| {
-            vec![self.constraints[index].validator_args.clone(); self.validators.len()]
+            vec![self.jury.constraints[index].validator_args.clone(); self.jury.validators.len()]
         })
     }
 }

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use regex::{Regex, RegexBuilder};
 use serde::Serialize;
 
-use super::{Parts, Test, tidy};
+use super::{Parts, Test, round_points};
 use crate::build::ShellLine;
 
 #[derive(Debug, Serialize)]
@@ -47,14 +47,14 @@ impl CodeRule {
 }
 
 pub(super) fn points_of(rules: &[Test]) -> f64 {
-    tidy(rules.iter().map(|rule| rule.points).sum())
+    round_points(rules.iter().map(|rule| rule.points).sum())
 }
 
 impl Parts {
     /// The other tests have been given their points already.
     pub(super) fn add_rules(&mut self, rules: Vec<Test>) {
         let root = &mut self.scoring.groups[0];
-        root.points = tidy(root.points + points_of(&rules));
+        root.points = round_points(root.points + points_of(&rules));
         for rule in rules {
             self.scoring.add_test(0, rule, &mut self.tests);
         }

@@ -184,7 +184,7 @@ impl Group {
 }
 
 /// Drops the noise that adding decimal fractions leaves, so that 0.1 and 0.2 make 0.3.
-pub fn tidy(points: f64) -> f64 {
+pub fn round_points(points: f64) -> f64 {
     if points.abs() < 1e6 { (points * 1e9).round() / 1e9 + 0.0 } else { points }
 }
 

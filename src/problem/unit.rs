@@ -7,7 +7,7 @@ use std::sync::Arc;
 use globset::GlobSet;
 use serde::{Deserialize, Serialize};
 
-use super::{Parts, Task, Test, TestKind, rule, tidy};
+use super::{Parts, Task, Test, TestKind, round_points, rule};
 use crate::build::Suite;
 use crate::support::Data;
 use crate::support::diagnostic::{Diagnostic, Result};
@@ -88,7 +88,7 @@ impl Parts {
         let rules = self.tests.split_off(self.tests_of_behaviour().len());
         tests.append(&mut self.tests);
         tests.sort_by_key(|test| !test.sample);
-        self.share_by_weight(tests, tidy(self.scoring.root().points - rule::points_of(&rules)));
+        self.share_by_weight(tests, round_points(self.scoring.root().points - rule::points_of(&rules)));
         self.add_rules(rules);
         Ok(())
     }

@@ -4,7 +4,7 @@ use serde::Serialize;
 
 use super::class::{FailedTest, ResultSummary, redact_paths};
 use crate::grading::Score;
-use crate::problem::{Feedback, Problem, tidy};
+use crate::problem::{Feedback, Problem, round_points};
 use crate::results::{Judgement, Results, Verdict};
 use crate::support::diagnostic::{Diagnostic, Result};
 use crate::support::units::show_points;
@@ -47,7 +47,7 @@ pub fn gradescope(results: &Results, problems: &[Problem], is_whole: bool) -> Re
             Verdict::Skip => {
                 "Your files could not be judged. Put this right, and hand them in again:\n".to_owned()
             }
-            _ => ResultSummary(result, problem.feedback).to_string(),
+            _ => ResultSummary(result, problem.judging.feedback).to_string(),
         };
         letters.push(format!("{}: {score}\n{summary}", problem.name));
         for item in &problem.manual {
@@ -57,12 +57,12 @@ pub fn gradescope(results: &Results, problems: &[Problem], is_whole: bool) -> Re
                 item.name
             ));
         }
-        letters.extend(about_files(result, problem.feedback));
-        tests.extend(tests_of(result, problem.feedback));
+        letters.extend(about_files(result, problem.judging.feedback));
+        tests.extend(tests_of(result, problem.judging.feedback));
         scores.push(score);
     }
     let is_complete = is_whole && scores.len() == problems.len();
-    let total = Score::sum(scores.into_iter()).points.filter(|_| is_complete).map(tidy);
+    let total = Score::sum(scores.into_iter()).points.filter(|_| is_complete).map(round_points);
     if !is_complete
         || results.results.iter().any(|result| result.score.is_none() && result.verdict != Verdict::Skip)
     {

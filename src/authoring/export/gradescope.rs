@@ -24,7 +24,7 @@ pub fn package(problem: &Problem, languages: &Languages, flags: &[String]) -> Re
         return Err(error.help(FOR_LINUX));
     }
     let mut package = Package::default();
-    let folder = format!("problems/{}", problem.program_name);
+    let folder = format!("problems/{}", problem.toolchain.program_name);
     if let Some(outside) = sources(problem).filter_map(Source::path).find(|path| lies_outside(problem, path))
     {
         let error =
@@ -66,7 +66,7 @@ pub fn package(problem: &Problem, languages: &Languages, flags: &[String]) -> Re
 
 /// The author's programs that judging needs.
 fn sources(problem: &Problem) -> impl Iterator<Item = &Source> {
-    let reference = problem.reference.iter().filter(|_| matches!(problem.task, Task::Unit(_)));
+    let reference = problem.jury.reference.iter().filter(|_| matches!(problem.task, Task::Unit(_)));
     problem.judges().map(|judge| &judge.source).chain(reference)
 }
 
@@ -82,7 +82,12 @@ fn debian_packages(problem: &Problem, languages: &Languages) -> BTreeSet<String>
         names = problem.requirements.languages.iter().map(String::as_str).collect();
     }
     packages.extend(
-        problem.needed_programs.iter().filter_map(|needed| debian_package(&needed.name)).map(String::from),
+        problem
+            .toolchain
+            .needed_programs
+            .iter()
+            .filter_map(|needed| debian_package(&needed.name))
+            .map(String::from),
     );
     if let Task::Unit(unit) = &problem.task {
         packages.extend(
@@ -90,8 +95,9 @@ fn debian_packages(problem: &Problem, languages: &Languages) -> BTreeSet<String>
         );
     }
     let allowed = names.into_iter().filter_map(|name| languages.named(name).ok());
-    let authors =
-        sources(problem).chain(&problem.reference).filter_map(|source| languages.for_file(source.path()?));
+    let authors = sources(problem)
+        .chain(&problem.jury.reference)
+        .filter_map(|source| languages.for_file(source.path()?));
     for language in allowed.chain(authors) {
         let advice = language.install.as_deref().and_then(|advice| advice.strip_prefix("sudo apt install "));
         packages.extend(advice.unwrap_or_default().split_whitespace().map(str::to_owned));

@@ -32,7 +32,7 @@ struct Kit<'a> {
 impl Kit<'_> {
     fn fill(&mut self) -> Result<()> {
         let problem = self.problem;
-        if !problem.is_native {
+        if !problem.origin.is_native {
             let error = Diagnostic::new(format!(
                 "`{}` is a contest package, and has no kit for students",
                 problem.name
@@ -58,7 +58,7 @@ impl Kit<'_> {
         for folder in ["include", "lib", STARTER] {
             self.add_own(&problem.root.join(folder))?;
         }
-        problem.statement.iter().try_for_each(|statement| self.add_own(statement))?;
+        problem.origin.statement.iter().try_for_each(|statement| self.add_own(statement))?;
         for path in problem.judges().filter_map(|judge| judge.source.path()) {
             self.add_judge(path)?;
         }
@@ -68,7 +68,7 @@ impl Kit<'_> {
     }
 
     fn name(&self, inner: impl AsRef<Path>) -> String {
-        joined(&self.problem.program_name, inner.as_ref())
+        joined(&self.problem.toolchain.program_name, inner.as_ref())
     }
 
     /// A file or a folder of the problem's, under the name that it has there.

@@ -29,7 +29,7 @@ const PUT_OFF: usize = 2;
 pub fn candidates<'a>(engine: &Engine, problem: &'a Problem) -> Vec<&'a JurySolution> {
     let rank = |solution: &JurySolution| language_of(engine, &solution.source).map(|(rank, _)| rank);
     let mut found: Vec<_> =
-        problem.solutions.iter().filter(|it| it.is_accepted() && rank(it).is_some()).collect();
+        problem.jury.solutions.iter().filter(|it| it.is_accepted() && rank(it).is_some()).collect();
     found.sort_by_key(|solution| rank(solution));
     found
 }
@@ -68,7 +68,7 @@ pub fn measure(
     let (original, times) = mutation.baseline(name)?;
 
     // Half of the time is kept for the search. If the rest is too short, the mutants tried are from all over the file.
-    let share = if problem.generator.is_some() { 2 } else { 1 };
+    let share = if problem.jury.generator.is_some() { 2 } else { 1 };
     let deadline = end.map(|end| Instant::now() + end.saturating_duration_since(Instant::now()) / share);
     let mut changes = changes(&text, LANGUAGES[language]);
     if deadline.is_some() {
@@ -92,7 +92,8 @@ pub fn measure(
     let (changes, programs): (Vec<_>, Vec<_>) = alive.into_iter().unzip();
 
     let stress = StressRun { tools, program: &original, budget, observe };
-    let search = problem.generator.is_some().then(|| Search::run(&stress, &programs, end)).transpose()?;
+    let search =
+        problem.jury.generator.is_some().then(|| Search::run(&stress, &programs, end)).transpose()?;
     let runs = search.as_ref().map(|search| search.runs);
     let killers = search.map_or_else(|| vec![None; programs.len()], |search| search.killers);
     let mut survivors = Vec::new();

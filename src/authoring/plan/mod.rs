@@ -57,7 +57,7 @@ impl<'a> Plan<'a> {
         let record = Record::read(&problem.root)?;
         let mut stale = Vec::new();
         let mut planned = HashSet::new();
-        for test in &problem.plan {
+        for test in &problem.jury.plan {
             let input = record.state(&test.input, &recipes.of_input(test))?;
             let answer_from = recipes.of_answer(&content_of(&test.input)?.unwrap_or_default());
             planned.insert(&test.input);

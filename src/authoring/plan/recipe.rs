@@ -36,23 +36,23 @@ struct Answerer<'a> {
 impl<'a> Recipes<'a> {
     pub fn new(engine: &Engine, problem: &'a Problem) -> Result<Self> {
         let mut generators = HashMap::new();
-        for PlannedTest { generator, .. } in &problem.plan {
+        for PlannedTest { generator, .. } in &problem.jury.plan {
             if !generators.contains_key(generator) {
                 generators.insert(generator, of_source(engine, generator)?);
             }
         }
-        let has_reference = problem.reference.is_some() && problem.task.has_plain_output();
-        if problem.plan.is_empty() || (problem.judges_by_program() && !has_reference) {
+        let has_reference = problem.jury.reference.is_some() && problem.task.has_plain_output();
+        if problem.jury.plan.is_empty() || (problem.judges_by_program() && !has_reference) {
             return Ok(Self { generators, answerer: None });
         }
         let includes = problem.requirements.includes.iter().map(|(_, folder)| of_files(folder));
         let answerer = Answerer {
-            reference: problem.reference.as_ref().map(|source| of_source(engine, source)).transpose()?,
+            reference: problem.jury.reference.as_ref().map(|source| of_source(engine, source)).transpose()?,
             includes: includes.collect::<Result<_>>()?,
             streams: problem.task.streams(),
             function: problem.task.signature(),
-            prompts: problem.prompts,
-            is_pattern: problem.comparison.mode == Mode::Regex,
+            prompts: problem.judging.prompts,
+            is_pattern: problem.judging.comparison.mode == Mode::Regex,
         };
         Ok(Self { generators, answerer: Some(digest::of(&answerer)) })
     }

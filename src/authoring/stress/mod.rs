@@ -127,7 +127,8 @@ pub fn search(
     result.hint = cause.or(result.hint);
     let has_output = result.verdict == Verdict::Wa && tools.prepared.problem.task.interactor().is_none();
     let output = has_output.then(|| tools.output(program, &example).ok()).flatten().unwrap_or_default();
-    let label = tools.prepared.problem.label.as_ref().map(|label| format!("{label}-")).unwrap_or_default();
+    let label =
+        tools.prepared.problem.origin.label.as_ref().map(|label| format!("{label}-")).unwrap_or_default();
     let failure = Counterexample {
         input: lossy(&example.input),
         expected: example.answer.as_deref().map(lossy),

@@ -36,7 +36,8 @@ pub(in crate::authoring) fn shrink(
     let deadline = Instant::now() + stress.budget.shrinking;
     let mut shrinker = Shrinker { stress, best: failing, deadline, passed: Mutex::default() };
     let is_checked = stress.tools.can_validate();
-    let can_edit = (is_checked || guessing == Guessing::Allowed) && !stress.tools.prepared.problem.binary;
+    let can_edit =
+        (is_checked || guessing == Guessing::Allowed) && !stress.tools.prepared.problem.judging.binary;
     // Edits get further than luck does, and soon finish with a short input. But a generated input is surely valid.
     let rounds =
         if can_edit && is_checked { usize::from(shrinker.best.example.input.len() > SHORT_BYTES) } else { 5 };

@@ -17,7 +17,7 @@ const TESTS: usize = 3;
 impl Verifier<'_> {
     pub(super) fn feed_garbage(&self, prepared: &PreparedProblem, found: &mut Verification) {
         let problem = self.problem;
-        let Some(judge) = problem.task.interactor().or(problem.checkers.first()) else { return };
+        let Some(judge) = problem.task.interactor().or(problem.judging.checkers.first()) else { return };
         let role = if problem.task.interactor().is_some() { "interactor" } else { "checker" };
         let is_blank = |index: usize| {
             let answer = problem.tests[index].answer.as_ref().filter(|_| problem.task.interactor().is_none());

@@ -26,7 +26,7 @@ impl Verifier<'_> {
             found.note(Severity::Unsound, fault);
         }
         let mut validators = Vec::new();
-        for (index, source) in self.problem.validators.iter().enumerate() {
+        for (index, source) in self.problem.jury.validators.iter().enumerate() {
             match prepared.tool(source, "validator") {
                 Ok(program) => validators.push((index, program)),
                 Err(error) => found.note(Severity::Unchecked, error),
@@ -35,7 +35,7 @@ impl Verifier<'_> {
         if validators.is_empty() {
             return;
         }
-        if validators.len() == self.problem.validators.len() {
+        if validators.len() == self.problem.jury.validators.len() {
             self.try_invalid_inputs(prepared, &validators, found);
         }
         let tests: Vec<&Test> = self.used().collect();
@@ -66,12 +66,12 @@ impl Verifier<'_> {
     /// A package is let off, as its validators may be of a kind that is not run here.
     fn constraints_with_no_validator(&self) -> Option<Diagnostic> {
         let problem = self.problem;
-        if !problem.is_native || !problem.validators.is_empty() {
+        if !problem.origin.is_native || !problem.jury.validators.is_empty() {
             return None;
         }
-        let duty = if !problem.invalid_inputs.is_empty() {
+        let duty = if !problem.jury.invalid_inputs.is_empty() {
             "reject the invalid inputs"
-        } else if problem.constraints.iter().any(|group| !group.validator_args.is_empty()) {
+        } else if problem.jury.constraints.iter().any(|group| !group.validator_args.is_empty()) {
             "take the groups' `validator_args`"
         } else {
             return None;
@@ -87,7 +87,7 @@ impl Verifier<'_> {
         validators: &[(usize, Program)],
         found: &mut Verification,
     ) {
-        let tests = &self.problem.invalid_inputs;
+        let tests = &self.problem.jury.invalid_inputs;
         let objections = prepared
             .engine
             .each(tests, |test| objection(prepared, validators, test, &prepared.raw_input(&test.input)?));

@@ -27,7 +27,7 @@ impl Verifier<'_> {
         listen: &mut (dyn FnMut(Event) + Send),
     ) -> Result<()> {
         // A run that set the time limit and stayed within it need not be repeated.
-        let wall = self.problem.limits(prepared.time_limit, Size(0)).wall.as_secs_f64() * 1e3;
+        let wall = self.problem.limits.of_test(prepared.time_limit, Size(0)).wall.as_secs_f64() * 1e3;
         let stands = |it: &Judgement| {
             it.slowest() <= prepared.time_limit && it.tests.iter().all(|test| test.wall_ms <= wall)
         };
@@ -80,7 +80,7 @@ impl Verifier<'_> {
         let name = &solution.name;
         if judgement.verdict == Verdict::Je {
             // The problem's faults have been told, and make a judge error of every solution.
-            if self.problem.faults.is_empty() {
+            if self.problem.diagnostics.faults.is_empty() {
                 let cause = judgement.message.as_deref().unwrap_or(&amiss);
                 found.note(
                     Severity::Unchecked,
@@ -91,7 +91,7 @@ impl Verifier<'_> {
         } else if !self.uses_every_test() && !solution.is_accepted() && judgement.verdict != Verdict::Ce {
             return None;
         }
-        let is_reference = self.problem.reference.as_ref() == Some(&solution.source);
+        let is_reference = self.problem.jury.reference.as_ref() == Some(&solution.source);
         let message = match judgement.deciding_test() {
             Some(test)
                 if is_reference

@@ -22,7 +22,7 @@ pub struct Verifier<'a> {
 
 impl<'a> Verifier<'a> {
     pub fn new(problem: &'a Problem, tests: Vec<usize>, thorough: bool) -> Self {
-        Self { problem, tests, solutions: problem.jury(), thorough }
+        Self { problem, tests, solutions: problem.jury.all_solutions(), thorough }
     }
 
     /// What will be judged.
@@ -44,13 +44,13 @@ impl<'a> Verifier<'a> {
             sections: self.sections(),
             ..Verification::default()
         };
-        problem.faults.iter().for_each(|fault| found.note(Severity::Unchecked, fault.clone()));
-        let warnings = problem.warnings.iter().chain(&problem.remarks).cloned();
+        problem.diagnostics.faults.iter().for_each(|fault| found.note(Severity::Unchecked, fault.clone()));
+        let warnings = problem.diagnostics.warnings.iter().chain(&problem.diagnostics.remarks).cloned();
         warnings
             .chain(self.omissions())
             .chain(self.odd_tests())
             .for_each(|it| found.note(Severity::Warning, it));
-        if problem.faults.is_empty() {
+        if problem.diagnostics.faults.is_empty() {
             self.check_plan(engine, &mut found);
         }
         let prepared = match self.uses_every_test() {
@@ -96,14 +96,14 @@ impl<'a> Verifier<'a> {
     fn omissions(&self) -> impl Iterator<Item = Diagnostic> {
         let problem = self.problem;
         let omissions = [
-            (problem.statement.is_none(), "there is no statement", "write one, such as statement.md"),
+            (problem.origin.statement.is_none(), "there is no statement", "write one, such as statement.md"),
             (
-                problem.validators.is_empty() && problem.tests.iter().any(|test| test.is_pair()),
+                problem.jury.validators.is_empty() && problem.tests.iter().any(|test| test.is_pair()),
                 "there is no validator, so the inputs are not checked",
                 "add a program that reads an input, and exits with 0 or 42 if it is valid",
             ),
             (
-                problem.reference.is_none(),
+                problem.jury.reference.is_none(),
                 "there is no reference solution, so the answers are not checked",
                 "file a solution under accepted/",
             ),

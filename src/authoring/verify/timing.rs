@@ -14,7 +14,7 @@ const PATIENCE: f64 = 4.0;
 
 impl Verifier<'_> {
     pub(super) fn time(&self, prepared: &PreparedProblem, found: &mut Verification) {
-        let (limit, margins) = (prepared.time_limit.as_secs_f64(), self.problem.margins);
+        let (limit, margins) = (prepared.time_limit.as_secs_f64(), self.problem.limits.margins);
         let judged = self.solutions.iter().zip(&found.solutions).map(|(it, result)| (it, &result.judgement));
         let ran: Vec<_> = judged.filter(|(_, it)| !matches!(it.verdict, Verdict::Ce | Verdict::Je)).collect();
         let times = prepared.engine.each(&ran, |&(solution, judgement)| match solution {

@@ -220,7 +220,7 @@ fn a_modern_package_scores_by_its_groups() {
     // To the package's labels, a test that was awarded points is accepted.
     let mut judgement = crate::results::Judgement::new("", "", Wa, 100.0);
     judgement.tests = results(&problem, &[1.0, 1.0, 0.25, 1.0]);
-    let met = |judgement: &_| [0, 1].map(|it| problem.solutions[it].meets(&problem, judgement).is_ok());
+    let met = |judgement: &_| [0, 1].map(|it| problem.jury.solutions[it].meets(&problem, judgement).is_ok());
     assert_eq!(met(&judgement), [false, true]);
     judgement.tests[2].points = Some(10.0);
     assert_eq!(met(&judgement), [true, false]);

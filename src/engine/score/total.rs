@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use super::grader;
 use crate::engine::verdict;
 use crate::language::Source;
-use crate::problem::{Member, Problem, Rule, ScoreMode, Test, tidy};
+use crate::problem::{Member, Problem, Rule, ScoreMode, Test, round_points};
 use crate::results::Verdict::{self, Ac, Je, Skip, Wa};
 use crate::results::{GroupResult, TestResult};
 
@@ -106,7 +106,7 @@ impl Adder<'_> {
         };
         // Parts of the points, added up again, miss them by a rounding error.
         let is_points = (subtotal.score - group.points).abs() <= 1e-10 * group.points;
-        subtotal.score = if is_points { group.points } else { tidy(subtotal.score) };
+        subtotal.score = if is_points { group.points } else { round_points(subtotal.score) };
         self.subtotals[index] = subtotal;
         Ok(subtotal)
     }

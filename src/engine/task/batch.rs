@@ -157,8 +157,8 @@ fn difference(pass: &Pass, place: Option<&str>, expected: &File, found: &File) -
     let mut wrong = verdict::of_difference(place, difference);
     wrong.hint = hint.flatten();
     let problem = pass.prepared.problem;
-    if problem.prompts.is_some() || (problem.could_take_prompts() && SYSTEM.has_prompts) {
-        wrong.hint = wrong.hint.map(|hint| hint::with_rule_on_prompts(hint, problem.prompts));
+    if problem.judging.prompts.is_some() || (problem.could_take_prompts() && SYSTEM.has_prompts) {
+        wrong.hint = wrong.hint.map(|hint| hint::with_rule_on_prompts(hint, problem.judging.prompts));
     }
     Ok(Some(wrong))
 }

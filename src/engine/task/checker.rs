@@ -153,7 +153,7 @@ impl BuiltChecker {
         if let Some((message, whole)) = result.message.as_mut().zip(reply.file(JUDGE_MESSAGE)) {
             add_sought_texts(message, whole, problem);
         }
-        if problem.hides_judge_messages && result.message.is_some() {
+        if problem.judging.hides_judge_messages && result.message.is_some() {
             result.team_message.get_or_insert_default();
         }
         Ok(Checked { result, next_pass: next_pass(finished)? })
@@ -162,7 +162,7 @@ impl BuiltChecker {
 
 /// A message is cut short, and must not lose a text that a solution's label expects of it.
 fn add_sought_texts(message: &mut String, whole: &[u8], problem: &Problem) {
-    let sought = problem.solutions.iter().flat_map(JurySolution::expected_messages);
+    let sought = problem.jury.solutions.iter().flat_map(JurySolution::expected_messages);
     for text in sought.filter(|text| whole.contains_str(text)).map(escape_line) {
         if !message.contains(&text) {
             *message += &format!(" {text}");

@@ -67,7 +67,7 @@ pub struct Usage {
 
 /// A task of one pass goes the way of those with several, so that a checker that asks for more is found out.
 pub fn run(first: Pass) -> Result<PassOutcome> {
-    multi_pass::run(first, |pass| match (&pass.prepared.interactor, pass.prepared.problem.prompts) {
+    multi_pass::run(first, |pass| match (&pass.prepared.interactor, pass.prepared.problem.judging.prompts) {
         (Some(interactor), _) => interactive::run(pass, interactor),
         (None, Some(prompts)) => terminal::run(pass, prompts),
         (None, None) => batch::run(pass),
@@ -76,7 +76,7 @@ pub fn run(first: Pass) -> Result<PassOutcome> {
 
 /// Runs a program for its output alone, which is not judged.
 pub fn execute(pass: &Pass) -> Result<batch::Execution> {
-    match pass.prepared.problem.prompts {
+    match pass.prepared.problem.judging.prompts {
         Some(prompts) => terminal::execute(pass, prompts),
         None => batch::execute(pass),
     }
@@ -100,9 +100,12 @@ impl<'a> Pass<'a> {
         let TestRun { program, test, .. } = self.run;
         let problem = self.prepared.problem;
         let mut program = match &test.command {
-            Some(command) => {
-                program.invoke_by_shell(&command.line, &problem.program_name, &test.args, self.limits)
-            }
+            Some(command) => program.invoke_by_shell(
+                &command.line,
+                &problem.toolchain.program_name,
+                &test.args,
+                self.limits,
+            ),
             None => program.invoke_as_called(&test.args, self.limits),
         };
         let mut outputs: Vec<PathBuf> =

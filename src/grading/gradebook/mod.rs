@@ -16,7 +16,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{LatePenalty, Mark};
 use crate::language::{Files, Source};
-use crate::problem::{Feedback, ManualItem, tidy};
+use crate::problem::{Feedback, ManualItem, round_points};
 use crate::results::{Judgement, Results, SCHEMA};
 use crate::support::atomic;
 use crate::support::diagnostic::{Context, Diagnostic, Result};
@@ -97,7 +97,7 @@ pub struct Assignment {
 impl Assignment {
     /// The most that the tests can give.
     pub fn tested_points(&self) -> f64 {
-        tidy(self.max_score - ManualItem::sum(&self.manual))
+        round_points(self.max_score - ManualItem::sum(&self.manual))
     }
 }
 

@@ -8,7 +8,7 @@ use crate::problem::{Parts, Task, Test, folder};
 /// Leaves a folder of plain pairs only the tests that are named after the solution, if the others are for other
 /// problems.
 pub fn narrow(problem: &mut Parts, solution: &Path) {
-    let is_plain = problem.is_native
+    let is_plain = problem.origin.is_native
         && problem.scoring.groups.len() == 1
         && matches!(problem.task, Task::Batch(_))
         && problem.tests.iter().all(Test::is_pair);
@@ -17,12 +17,15 @@ pub fn narrow(problem: &mut Parts, solution: &Path) {
     let (own, others): (Vec<_>, Vec<_>) =
         problem.unanswered.drain(..).partition(|it| is_for(&it.name, &label));
     problem.unanswered = own;
-    problem.faults.retain(|fault| others.iter().all(|test| fault.path.as_deref() != Some(test.input.path())));
+    problem
+        .diagnostics
+        .faults
+        .retain(|fault| others.iter().all(|test| fault.path.as_deref() != Some(test.input.path())));
     let mut tests = std::mem::take(&mut problem.tests);
     tests.retain(|test| is_for(&test.name, &label));
     problem.share_by_weight(tests, problem.scoring.root().points);
     problem.name.clone_from(&label);
-    problem.label = Some(label);
+    problem.origin.label = Some(label);
 }
 
 /// The solution's name, its first word as in `a_brute.py`, or its letter as in `a2.py`.

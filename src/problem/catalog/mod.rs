@@ -140,7 +140,7 @@ impl Catalog {
             0 if around.is_empty() && fallback == Fallback::IfNoneAround => return Ok(self.current_folder()),
             0 if around.is_empty() => bundled_places().iter().map(Location::name).collect(),
             0 => around.iter().map(|place| self.address(place)).collect(),
-            _ => problems.into_iter().flatten().map(|problem| problem.address).collect(),
+            _ => problems.into_iter().flatten().map(|problem| problem.origin.address).collect(),
         };
         let error = Diagnostic::new(format!(
             "cannot tell which problem this {} is for",
@@ -152,7 +152,7 @@ impl Catalog {
     /// The current folder as a problem that has no tests yet.
     fn current_folder(&self) -> Problem {
         let mut parts = Parts::new(&self.here, &self.flags.over(&self.workspace.defaults));
-        parts.new_tests = Some(self.here.join("tests"));
+        parts.origin.new_tests = Some(self.here.join("tests"));
         parts.scoring = Scoring::new(Group::default());
         parts.build()
     }
@@ -281,7 +281,11 @@ impl Catalog {
                 return self.load_archive(path, inner, layers).unwrap_or_else(|error| vec![Err(error)]);
             }
         };
-        vec![loaded.map(|problem| Parts { name: place.name(), address: self.address(place), ..problem })]
+        vec![loaded.map(|mut problem| {
+            problem.name = place.name();
+            problem.origin.address = self.address(place);
+            problem
+        })]
     }
 
     /// A problem has the defaults of its own workspace from wherever it is named.
@@ -318,19 +322,23 @@ impl Catalog {
             let mut problem = read_only(format::load(root, layers).map_err(relocate)?, path);
             problem.name = whole.name();
             if *root == top {
-                problem.program_name = whole.name();
+                problem.toolchain.program_name = whole.name();
             }
-            problem.address = self.address(&whole);
-            problem.shown_root = in_archive(&problem.root);
+            problem.origin.address = self.address(&whole);
+            problem.origin.shown_root = in_archive(&problem.root);
             if roots.len() > 1 || !inner.as_os_str().is_empty() {
                 problem.name = folder::name_of(root);
-                problem.address += &format!("/{}", slashed(root.strip_prefix(&top).unwrap_or(root)));
+                problem.origin.address += &format!("/{}", slashed(root.strip_prefix(&top).unwrap_or(root)));
             }
-            problem.secrets.push(scratch.path().to_owned());
-            problem.secrets.retain(|secret| !secret.starts_with(&top));
-            problem.scratch.push(scratch.clone());
-            problem.warnings.extend(warnings.iter().cloned());
-            for list in [&mut problem.faults, &mut problem.warnings, &mut problem.remarks] {
+            problem.origin.secrets.push(scratch.path().to_owned());
+            problem.origin.secrets.retain(|secret| !secret.starts_with(&top));
+            problem.origin.scratch.push(scratch.clone());
+            problem.diagnostics.warnings.extend(warnings.iter().cloned());
+            for list in [
+                &mut problem.diagnostics.faults,
+                &mut problem.diagnostics.warnings,
+                &mut problem.diagnostics.remarks,
+            ] {
                 *list = list.drain(..).map(relocate).collect();
             }
             Ok(problem)
@@ -369,17 +377,18 @@ fn tell_apart(loaded: &mut [Result<Parts>]) {
         *uses.entry(problem.name.clone()).or_default() += 1;
     }
     for problem in loaded.iter_mut().flatten().filter(|problem| uses[&problem.name] > 1) {
-        problem.name = problem.address.trim_start_matches("./").to_owned();
+        problem.name = problem.origin.address.trim_start_matches("./").to_owned();
     }
 }
 
 /// A problem that is a copy of `origin`, so that nothing added to it would last.
 fn read_only(mut problem: Parts, origin: &Path) -> Parts {
     if let Ok(origin) = origin.real() {
-        problem.secrets.retain(|secret| !secret.starts_with(&origin));
-        problem.secrets.push(origin);
+        problem.origin.secrets.retain(|secret| !secret.starts_with(&origin));
+        problem.origin.secrets.push(origin);
     }
-    Parts { new_tests: None, ..problem }
+    problem.origin.new_tests = None;
+    problem
 }
 
 fn bundled_places() -> Vec<Location> {

@@ -12,7 +12,7 @@ fn select(tree: &Tree, here: &str, wanted: &str) -> String {
     let wanted: Vec<String> = wanted.split_whitespace().map(String::from).collect();
     let names = catalog.select(&wanted).unwrap().problems.into_iter().map(|problem| {
         let Ok(problem) = problem else { return "broken".to_owned() };
-        let again = catalog.select(std::slice::from_ref(&problem.address)).unwrap().problems;
+        let again = catalog.select(std::slice::from_ref(&problem.origin.address)).unwrap().problems;
         assert_eq!((again.len(), again[0].as_ref().unwrap().tests.len()), (1, problem.tests.len()));
         problem.name.clone()
     });
@@ -104,8 +104,13 @@ fn without_a_workspace_the_folders_around_decide() {
     let selection = tree.catalog("empty", Settings::default()).select(&[]).unwrap();
     assert!(selection.bundled_fallback);
     for problem in selection.problems.into_iter().map(Result::unwrap) {
-        assert!(problem.tests[0].sample && problem.reference.is_some() && problem.new_tests.is_none());
-        assert_eq!([&problem.faults, &problem.warnings, &problem.remarks], [&Vec::new(); 3]);
+        assert!(
+            problem.tests[0].sample && problem.jury.reference.is_some() && problem.origin.new_tests.is_none()
+        );
+        assert_eq!(
+            [&problem.diagnostics.faults, &problem.diagnostics.warnings, &problem.diagnostics.remarks],
+            [&Vec::new(); 3]
+        );
     }
 }
 
@@ -132,8 +137,11 @@ fn a_zip_holds_one_problem_or_several() {
     assert_eq!(select(&tree, "", "one.zip many.zip"), "one a b");
     let selection = tree.catalog("", Settings::default()).select(&["one.zip".into()]).unwrap();
     let problem = selection.problems[0].as_ref().unwrap();
-    assert!(problem.tests[0].input.path().is_file() && problem.secrets.contains(&tree.root.join("one.zip")));
-    assert_eq!(problem.faults[0].path, Some(tree.root.join("one.zip/x/in/2.txt")));
+    assert!(
+        problem.tests[0].input.path().is_file()
+            && problem.origin.secrets.contains(&tree.root.join("one.zip"))
+    );
+    assert_eq!(problem.diagnostics.faults[0].path, Some(tree.root.join("one.zip/x/in/2.txt")));
 }
 
 #[test]

@@ -78,25 +78,26 @@ pub fn load(folder: &Path, layers: Layers<'_>) -> Result<Parts> {
     if layers.flags.chooses_comparison() && problem.judges_by_program() {
         let warning =
             "--compare and --tolerance have no effect here: the problem's own program judges the output";
-        problem.warnings.push(Diagnostic::new(warning).at(&root));
+        problem.diagnostics.warnings.push(Diagnostic::new(warning).at(&root));
     }
-    if problem.reference.is_none() {
-        let accepted = problem.solutions.iter().find(|solution| solution.is_accepted());
-        problem.reference = accepted.map(|solution| solution.source.clone());
+    if problem.jury.reference.is_none() {
+        let accepted = problem.jury.solutions.iter().find(|solution| solution.is_accepted());
+        problem.jury.reference = accepted.map(|solution| solution.source.clone());
     }
-    problem.secrets = secrets(&problem);
+    problem.origin.secrets = secrets(&problem);
     Ok(problem)
 }
 
 /// The real places of what the reader noted and of the author's programs, less those inside another.
 fn secrets(problem: &Parts) -> Vec<PathBuf> {
     let judges = problem.judges().map(|checker| &checker.source);
-    let filed = problem.solutions.iter().map(|solution| &solution.source);
-    let planned = problem.plan.iter().map(|test| &test.generator);
-    let programs = judges.chain(filed).chain(planned).chain(&problem.reference).chain(&problem.generator);
-    let paths = programs.chain(&problem.validators).filter_map(Source::path);
+    let filed = problem.jury.solutions.iter().map(|solution| &solution.source);
+    let planned = problem.jury.plan.iter().map(|test| &test.generator);
+    let programs =
+        judges.chain(filed).chain(planned).chain(&problem.jury.reference).chain(&problem.jury.generator);
+    let paths = programs.chain(&problem.jury.validators).filter_map(Source::path);
     let real: BTreeSet<PathBuf> =
-        paths.chain(problem.secrets.iter().map(PathBuf::as_path)).flat_map(Path::real).collect();
+        paths.chain(problem.origin.secrets.iter().map(PathBuf::as_path)).flat_map(Path::real).collect();
     let mut secrets: Vec<PathBuf> = real.into_iter().filter(|path| path.is_file() || path.is_dir()).collect();
     secrets.dedup_by(|later, earlier| later.starts_with(earlier));
     secrets

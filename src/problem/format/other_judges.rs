@@ -53,7 +53,7 @@ pub fn is_problem(folder: &Path) -> bool {
 
 pub fn load(root: &Path, layers: Layers<'_>) -> Result<Parts> {
     let mut problem = native::load(root, layers)?;
-    problem.warnings.splice(..0, warning(root));
+    problem.diagnostics.warnings.splice(..0, warning(root));
     Ok(problem)
 }
 
@@ -132,11 +132,14 @@ mod tests {
             (hydro().with("testdata/config.yaml", "checker_type: testlib"), "Hydro", "limits, checker"),
         ] {
             let problem = tree.load().unwrap();
-            let message = &problem.warnings[0].message;
+            let message = &problem.diagnostics.warnings[0].message;
             assert!(message.contains(judge) && message.ends_with(&format!(": {lost}")), "{message}");
-            assert!(names(&problem).ends_with('1') && problem.faults.is_empty(), "{judge}");
-            assert_eq!(tree.with("problem.toml", "").load().unwrap().warnings, []);
+            assert!(names(&problem).ends_with('1') && problem.diagnostics.faults.is_empty(), "{judge}");
+            assert_eq!(tree.with("problem.toml", "").load().unwrap().diagnostics.warnings, []);
         }
-        assert_eq!(Tree::of("1.in 1.out").with("task.yaml", "steps: []").load().unwrap().warnings, []);
+        assert_eq!(
+            Tree::of("1.in 1.out").with("task.yaml", "steps: []").load().unwrap().diagnostics.warnings,
+            []
+        );
     }
 }

@@ -31,15 +31,19 @@ fn every_layout_pairs_up_and_a_missing_answer_is_a_fault() {
             assert_eq!(names(&problem), ["2", "10"].map(|n| name.replace('#', n)).join(" "));
             assert_eq!(problem.tests[1].input.path(), tree.root.join(&files[2]));
             assert_eq!(problem.tests[1].answer, Some(tree.root.join(&files[3]).into()));
-            assert_eq!([&problem.faults, &problem.warnings], [&Vec::new(); 2], "{input}");
+            assert_eq!(
+                [&problem.diagnostics.faults, &problem.diagnostics.warnings],
+                [&Vec::new(); 2],
+                "{input}"
+            );
 
             let tree = tree.with(file(input, "3"), "");
             let problem = tree.load().unwrap();
-            assert_eq!((problem.tests.len(), problem.faults.len()), (2, 1), "{input}");
-            assert_eq!(problem.faults[0].path, Some(tree.root.join(file(input, "3"))));
+            assert_eq!((problem.tests.len(), problem.diagnostics.faults.len()), (2, 1), "{input}");
+            assert_eq!(problem.diagnostics.faults[0].path, Some(tree.root.join(file(input, "3"))));
             assert_eq!(problem.unanswered[0].answer, Some(tree.root.join(file(answer, "3")).into()));
 
-            let added = problem.new_tests.clone().unwrap();
+            let added = problem.origin.new_tests.clone().unwrap();
             let tree = tree.with(added.join("new.in"), "").with(added.join("new.out"), "");
             assert_eq!(tree.load().unwrap().tests.len(), 3, "{input}");
         }
@@ -59,14 +63,20 @@ fn a_out_is_an_answer_unless_it_is_a_program() {
     assert_eq!(names(&Tree::of("a.in a.out").load().unwrap()), "a");
     let problem = Tree::of("a.in a.ans b.in b.out").with("a.out", b"\x7fELF").load().unwrap();
     assert_eq!(problem.tests[0].answer, Some(problem.root.join("a.ans").into()));
-    assert_eq!(Tree::of("a.in b.in b.out").with("a.out", b"\x7fELF").load().unwrap().faults.len(), 1);
+    assert_eq!(
+        Tree::of("a.in b.in b.out").with("a.out", b"\x7fELF").load().unwrap().diagnostics.faults.len(),
+        1
+    );
 }
 
 #[test]
 fn two_answers_must_agree_and_a_stray_one_is_a_warning() {
     assert!(Tree::of("1.in 1.out 1.ans").load().unwrap_err().message.contains("two answers"));
     let problem = Tree::of("1.in 2.out input.txt").with("1.out", "7\r\n").with("1.ans", "7").load().unwrap();
-    assert_eq!((problem.tests.len(), problem.faults.len(), problem.warnings.len()), (1, 0, 2));
+    assert_eq!(
+        (problem.tests.len(), problem.diagnostics.faults.len(), problem.diagnostics.warnings.len()),
+        (1, 0, 2)
+    );
 }
 
 #[test]
@@ -91,18 +101,21 @@ fn links_are_followed_and_their_targets_kept_secret() {
         .link("tests/again", ".")
         .link("tests/knot", "knot");
     let problem = tree.load().unwrap();
-    assert_eq!((names(&problem).as_str(), problem.faults.len(), problem.warnings.len()), ("2 more/1", 0, 2));
+    assert_eq!(
+        (names(&problem).as_str(), problem.diagnostics.faults.len(), problem.diagnostics.warnings.len()),
+        ("2 more/1", 0, 2)
+    );
     for secret in [outside.root.join("answer"), outside.root.join("more"), tree.root.clone()] {
-        assert!(problem.secrets.contains(&secret));
+        assert!(problem.origin.secrets.contains(&secret));
     }
-    assert_eq!(tree.link("tests/3.in", "nowhere").load().unwrap().faults.len(), 1);
+    assert_eq!(tree.link("tests/3.in", "nowhere").load().unwrap().diagnostics.faults.len(), 1);
 }
 
 #[test]
 fn arguments_and_files_belong_to_their_test() {
     let tree = Tree::of("1.in 1.out 1.files/9.in").with("1.args", "\u{feff}-n 'a b'\r\n");
     let problem = tree.load().unwrap();
-    assert_eq!((problem.tests.len(), problem.faults.len()), (1, 0));
+    assert_eq!((problem.tests.len(), problem.diagnostics.faults.len()), (1, 0));
     assert_eq!(problem.tests[0].args, ["-n", "a b"]);
     assert_eq!(problem.tests[0].files, Some(tree.root.join("1.files")));
     assert!(tree.with("1.args", "'open").load().is_err());
@@ -113,5 +126,5 @@ fn nesting_has_a_limit_and_no_tests_is_a_fault() {
     let error =
         Tree::of("problem.toml").with("problem.toml", "").pairs(&"a/".repeat(40), "1").load().unwrap_err();
     assert!(error.message.contains("32 folders"), "{error}");
-    assert!(Tree::of("notes.txt").load().unwrap().faults[0].message.contains("no tests"));
+    assert!(Tree::of("notes.txt").load().unwrap().diagnostics.faults[0].message.contains("no tests"));
 }

@@ -120,7 +120,7 @@ impl<'a> Export<'a> {
     /// As programs get it here. Only a file that needs mending is held in memory.
     fn add_file(&mut self, name: String, test: &Test, data: &Data) -> Result<()> {
         let mut mended = Vec::new();
-        if !self.problem.binary && test.comparison.mode != Mode::Exact {
+        if !self.problem.judging.binary && test.comparison.mode != Mode::Exact {
             text::copy_normalised(&data.open("read the test")?, &mut mended)
                 .context("read the test", data.path())?;
             if mended != std::fs::read(data.path()).context("read the test", data.path())? {

@@ -53,11 +53,11 @@ impl Export<'_> {
         let problem = self.problem;
         let answers = problem.tests.iter().filter_map(|test| test.answer.as_ref()?.path().metadata().ok());
         let largest_answer = Size(answers.map(|answer| answer.len()).max().unwrap_or(0));
-        let limits = problem.limits(self.prepared.time_limit, largest_answer);
+        let limits = problem.limits.of_test(self.prepared.time_limit, largest_answer);
         let mib = |size: Size| size.0.div_ceil(Size::mib(1).0);
         let mut lines =
             vec![format!("memory: {}", mib(limits.memory)), format!("output: {}", mib(limits.output))];
-        let Margins { accepted, too_slow } = problem.margins;
+        let Margins { accepted, too_slow } = problem.limits.margins;
         if self.terms.is_legacy {
             lines.push(format!("time_multiplier: {accepted}"));
             lines.push(format!("time_safety_margin: {too_slow}"));
@@ -74,7 +74,7 @@ impl Export<'_> {
 
     /// Of version 8, from the problem's names, so that a contest system takes a new export for the same problem.
     fn uuid(&self) -> String {
-        let hex = digest::of(&(&self.problem.program_name, self.title()));
+        let hex = digest::of(&(&self.problem.toolchain.program_name, self.title()));
         format!("{}-{}-8{}-8{}-{}", &hex[..8], &hex[8..12], &hex[12..15], &hex[15..18], &hex[18..30])
     }
 }

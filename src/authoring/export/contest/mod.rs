@@ -56,8 +56,9 @@ impl Terms {
     fn of(problem: &Problem, system: System) -> Self {
         let scoring = &problem.scoring;
         let has_subtasks = scoring.groups.iter().any(|group| group.listed);
-        let has_plans =
-            has_subtasks || !problem.is_native || problem.solutions.iter().any(JurySolution::needs_score);
+        let has_plans = has_subtasks
+            || !problem.origin.is_native
+            || problem.jury.solutions.iter().any(JurySolution::needs_score);
         let is_scoring = has_plans && !scoring.pass_fail && scoring.root().rule != Rule::All;
         let takes_parts =
             !has_subtasks || scoring.groups.iter().any(|group| group.listed && group.rule != Rule::All);
@@ -100,7 +101,7 @@ impl Export<'_> {
     }
 
     fn title(&self) -> &str {
-        self.problem.title.as_ref().unwrap_or(&self.problem.program_name)
+        self.problem.title.as_ref().unwrap_or(&self.problem.toolchain.program_name)
     }
 }
 

@@ -30,7 +30,7 @@ pub fn check(problem: &Problem, terms: Terms) -> Result<()> {
 pub fn refusal(problem: &Problem, what: &str) -> Diagnostic {
     let error =
         Diagnostic::new(format!("`{}` has what this kind of package cannot hold: {what}", problem.name));
-    error.at(&problem.shown_root).help("export a copy of the problem without that")
+    error.at(&problem.origin.shown_root).help("export a copy of the problem without that")
 }
 
 fn of_problem(problem: &Problem) -> Vec<(bool, &'static str)> {
@@ -40,7 +40,7 @@ fn of_problem(problem: &Problem) -> Vec<(bool, &'static str)> {
         (matches!(problem.task.each_pass(), Task::Unit(_)), "[unit]"),
         (problem.tests.iter().any(|test| test.rule().is_some()), "[[rule]]"),
         (!problem.manual.is_empty(), "[[manual]]"),
-        (problem.prompts.is_some(), "`prompts`"),
+        (problem.judging.prompts.is_some(), "`prompts`"),
         (streams.input_file.is_some(), "`input_file`"),
         (streams.output_file.is_some(), "`output_file`"),
         (!requirements.languages.is_empty() && !matches!(problem.task, Task::Unit(_)), "`languages`"),
@@ -48,7 +48,7 @@ fn of_problem(problem: &Problem) -> Vec<(bool, &'static str)> {
         (requirements.build.is_some(), "`build`"),
         (requirements.run.is_some(), "`run`"),
         (!requirements.includes.is_empty(), "include/ or lib/"),
-        (problem.checkers.len() > 1, "several checkers"),
+        (problem.judging.checkers.len() > 1, "several checkers"),
     ]
 }
 

@@ -14,7 +14,7 @@ const SIZE_LIMIT: Size = Size::mib(16);
 
 impl Export<'_> {
     pub(super) fn add_statement(&mut self) -> Result<()> {
-        let Some(path) = &self.problem.statement else {
+        let Some(path) = &self.problem.origin.statement else {
             self.warn(
                 Diagnostic::new("the package has no statement").help("write one, such as statement.md"),
             );

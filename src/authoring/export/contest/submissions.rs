@@ -7,7 +7,7 @@ use crate::authoring::export::joined;
 use crate::build::Portable;
 use crate::engine::{Options, Submission};
 use crate::language::{Files, Source};
-use crate::problem::{JurySolution, tidy};
+use crate::problem::{JurySolution, round_points};
 use crate::results::{Judgement, Verdict};
 use crate::support::diagnostic::{Diagnostic, Result};
 
@@ -18,7 +18,7 @@ const FAILURES: [&str; 3] = ["wrong_answer", "time_limit_exceeded", "run_time_er
 impl Export<'_> {
     pub(super) fn add_submissions(&mut self) -> Result<()> {
         let problem = self.problem;
-        let mut solutions = problem.jury();
+        let mut solutions = problem.jury.all_solutions();
         solutions.retain(|solution| solution.source.path().is_some());
         let submission =
             |solution: &JurySolution| Submission::new(problem, &solution.name, solution.source.clone());
@@ -37,7 +37,7 @@ impl Export<'_> {
             let name = self.add_solution(label, files)?;
             if let Some(score) = judgement.score.filter(|_| label == PARTIALLY_ACCEPTED) {
                 // The format's grader rounds each group's score.
-                let (low, high) = (tidy(score - 1e-3), tidy(score + 1e-3));
+                let (low, high) = (round_points(score - 1e-3), round_points(score + 1e-3));
                 expectations += &format!("{}: {{score: [{low}, {high}]}}\n", quoted(&name));
             }
         }

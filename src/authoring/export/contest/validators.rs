@@ -24,11 +24,11 @@ case $? in 0 | 42) exit 42 ;; *) exit 43 ;; esac
 impl Export<'_> {
     pub(super) fn add_validators(&mut self) -> Result<()> {
         let problem = self.problem;
-        if problem.validators.is_empty() {
+        if problem.jury.validators.is_empty() {
             let warning = Diagnostic::new("the package has no input validator, which the format asks for");
             self.warn(warning.help("set `validator` in problem.toml"));
         }
-        for (index, source) in problem.validators.iter().enumerate() {
+        for (index, source) in problem.jury.validators.iter().enumerate() {
             let mut folder = ProgramFolder::default();
             folder.add("validator", &self.portable(source, "validator")?);
             self.add_program(&format!("input_validators/validator{}", index + 1), folder, RUN_VALIDATOR)?;
@@ -37,7 +37,7 @@ impl Export<'_> {
         let mut folder = ProgramFolder::default();
         let mut kinds = Vec::new();
         for (role, judge) in
-            [("interactor", problem.task.interactor()), ("checker", problem.checkers.first())]
+            [("interactor", problem.task.interactor()), ("checker", problem.judging.checkers.first())]
         {
             let Some(judge) = judge else { continue };
             folder.add(role, &self.portable(&judge.source, role)?);

@@ -75,7 +75,7 @@ fn try_test(prepared: &PreparedProblem, run: TestRun, spent: &mut Duration) -> R
     let data = prepared.open(run.test)?;
     let mut limits = prepared.tool_limits();
     limits.wall = 2 * limits.cpu;
-    limits.output = prepared.problem.limits(run.time_limit, data.answer_size).output;
+    limits.output = prepared.problem.limits.of_test(run.time_limit, data.answer_size).output;
     let pass = Pass { prepared, run, data: &data, limits, input: &data.input, feedback: &[] };
     let mut invocation = pass.invocation()?;
     invocation.keeps_folder = true;

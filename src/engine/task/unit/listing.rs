@@ -25,7 +25,7 @@ fn lists(engine: &Engine, problem: &Problem, unit: &UnitTests) -> Result<Vec<Vec
     }
     let prepared = PreparedProblem::new(engine, problem)?;
     let source =
-        problem.reference.as_ref().ok_or_else(|| Diagnostic::new("there is no reference solution"))?;
+        problem.jury.reference.as_ref().ok_or_else(|| Diagnostic::new("there is no reference solution"))?;
     let reference = prepared.build(source, &engine.interrupt).map_err(|failure: BuildError| {
         failure.about("the reference", source.path().unwrap_or(&problem.root))
     })?;

@@ -37,7 +37,8 @@ struct Round {
 pub fn run(prepared: &PreparedProblem, suite: &Suite, runs: &[TestRun]) -> Result<Vec<Attempt>> {
     let Some(first) = runs.first() else { return Ok(Vec::new()) };
     let harness = prepared.harness(first.program, suite, first.cancel)?;
-    let limits = prepared.problem.limits(first.time_limit.mul_f64(first.program.time_factor()), Size(0));
+    let limits =
+        prepared.problem.limits.of_test(first.time_limit.mul_f64(first.program.time_factor()), Size(0));
     let mut attempts: Vec<Option<Attempt>> = runs.iter().map(|_| None).collect();
     loop {
         let pending: Vec<usize> = (0..runs.len()).filter(|&index| attempts[index].is_none()).collect();

@@ -1,7 +1,7 @@
 //! The scoring of 2025-09: `secret`, and at most one level of groups in it.
 
 use super::data::{Aggregation, Child, DataFolder};
-use crate::problem::{Awards, Group, Parts, Rule, Scoring, tidy};
+use crate::problem::{Awards, Group, Parts, Rule, Scoring, round_points};
 use crate::support::diagnostic::{Diagnostic, Result};
 use crate::support::text::escape_line;
 use crate::support::units::parse_points;
@@ -100,7 +100,7 @@ fn add_group(problem: &mut Parts, parent: usize, folder: &DataFolder) -> Result<
     }
     if is_secret && points.is_none() {
         let stated = problem.scoring.groups[index + 1..].iter().map(|group| group.points).sum();
-        (problem.scoring.bounded, problem.scoring.groups[index].points) = (false, tidy(stated));
+        (problem.scoring.bounded, problem.scoring.groups[index].points) = (false, round_points(stated));
     }
     Ok(index)
 }

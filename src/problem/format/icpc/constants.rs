@@ -51,14 +51,18 @@ impl Constants {
             return Ok(());
         }
         let scratch = layers.scratch()?;
-        let judges =
-            problem.checkers.iter_mut().chain(problem.task.interactor_mut()).map(|judge| &mut judge.source);
+        let judges = problem
+            .judging
+            .checkers
+            .iter_mut()
+            .chain(problem.task.interactor_mut())
+            .map(|judge| &mut judge.source);
         let graders = problem.scoring.groups.iter_mut().filter_map(|group| match &mut group.rule {
             Rule::Graded { grader: Grader::Custom { source, .. }, .. } => Some(source),
             _ => None,
         });
-        let filed = problem.solutions.iter_mut().map(|solution| &mut solution.source);
-        let programs = judges.chain(graders).chain(filed).chain(&mut problem.validators);
+        let filed = problem.jury.solutions.iter_mut().map(|solution| &mut solution.source);
+        let programs = judges.chain(graders).chain(filed).chain(&mut problem.jury.validators);
         let paths = programs.filter_map(|source| match source {
             Source::Files(files) => Some(&mut files.path),
             _ => None,
@@ -69,8 +73,8 @@ impl Constants {
                 *path = copy;
             }
         }
-        problem.secrets.push(scratch.path().to_owned());
-        problem.scratch.push(Arc::new(scratch));
+        problem.origin.secrets.push(scratch.path().to_owned());
+        problem.origin.scratch.push(Arc::new(scratch));
         Ok(())
     }
 

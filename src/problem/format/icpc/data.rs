@@ -178,6 +178,7 @@ impl Reader<'_> {
         let (file, settings) =
             self.settings(own.map_or(&path.join("testdata.yaml"), |own| &own.path), parent)?;
         self.problem
+            .origin
             .secrets
             .extend(entries.iter().filter(|entry| entry.is_link).map(|entry| entry.path.clone()));
 
@@ -189,7 +190,7 @@ impl Reader<'_> {
             let warning = match extension {
                 _ if name.is_empty() && entry.is_folder && INVALID_INPUTS.contains(&entry.name.as_str()) => {
                     let inputs = self.folder(&entry.path, &entry.name, &settings)?.tests();
-                    self.problem.invalid_inputs.extend(inputs);
+                    self.problem.jury.invalid_inputs.extend(inputs);
                     None
                 }
                 _ if name.is_empty() && !["sample", "secret"].contains(&entry.name.as_str()) => {
@@ -233,7 +234,10 @@ impl Reader<'_> {
                 }
                 _ => None,
             };
-            self.problem.warnings.extend(warning.map(|text| Diagnostic::new(text).at(&entry.path)));
+            self.problem
+                .diagnostics
+                .warnings
+                .extend(warning.map(|text| Diagnostic::new(text).at(&entry.path)));
         }
         children.sort_by_key(|(name, _)| *name);
         let children = children.into_iter().map(|(_, child)| child).collect();
@@ -247,7 +251,7 @@ impl Reader<'_> {
         if own.static_validation_score.is_some() {
             return Err(file.locate(unsupported("static validation"), "static_validation_score"));
         }
-        self.problem.warnings.extend(file.unknown_keys::<GroupFile>("", &UNUSED));
+        self.problem.diagnostics.warnings.extend(file.unknown_keys::<GroupFile>("", &UNUSED));
         Ok((file, own.under(parent)))
     }
 
@@ -259,7 +263,7 @@ impl Reader<'_> {
             None if answer.is_none() && self.problem.task.interactor().is_none() => no_answer(&input.path),
             None => return true,
         };
-        self.problem.faults.push(fault.help("a test is a pair of files such as 1.in and 1.ans"));
+        self.problem.diagnostics.faults.push(fault.help("a test is a pair of files such as 1.in and 1.ans"));
         false
     }
 
@@ -294,7 +298,7 @@ impl Reader<'_> {
             [&own.all[..], &args].concat()
         };
         let validator_args =
-            self.problem.validators.iter().filter_map(Source::path).map(for_validator).collect();
+            self.problem.jury.validators.iter().filter_map(Source::path).map(for_validator).collect();
         Ok(Test {
             sample: name.starts_with("sample/"),
             name,
@@ -312,7 +316,7 @@ impl Reader<'_> {
     /// A map names the output validator that the words are for, which leaves no doubt where there is only one.
     fn output_validator_args(&self, file: &Yaml, settings: &GroupFile) -> Result<Vec<String>> {
         let Some(given) = &settings.output_validator_args else { return Ok(Vec::new()) };
-        if !given.by_name.is_empty() && self.problem.checkers.len() > 1 {
+        if !given.by_name.is_empty() && self.problem.judging.checkers.len() > 1 {
             let error = unsupported("choosing one of several output validators");
             return Err(file.locate(error, "output_validator_flags"));
         }

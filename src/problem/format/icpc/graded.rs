@@ -4,7 +4,7 @@ use super::data::{Child, DataFolder, Grading, OnReject};
 use super::manifest::Manifest;
 use crate::language::{Languages, Source};
 use crate::problem::{
-    Awards, Grader, GraderFlags, Group, Parts, Rule, ScoreMode, Scoring, Test, VerdictMode, tidy,
+    Awards, Grader, GraderFlags, Group, Parts, Rule, ScoreMode, Scoring, Test, VerdictMode, round_points,
 };
 use crate::support::diagnostic::{Diagnostic, Result};
 use crate::support::text::escape_line;
@@ -91,7 +91,7 @@ impl Builder<'_> {
         let members = self.scoring.groups[index].counted();
         let points: Vec<f64> =
             members.iter().map(|&member| self.scoring.points_of(member, self.tests)).collect();
-        let reachable = tidy(match grader {
+        let reachable = round_points(match grader {
             Grader::Default(flags) => flags.score.combine(&points),
             Grader::Custom { .. } => {
                 is_best = false;

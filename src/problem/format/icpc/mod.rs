@@ -49,16 +49,15 @@ pub fn load(root: &Path, layers: Layers<'_>) -> Result<Parts> {
     }
     let settings = layers.around_package(&domjudge.settings.over(&own));
     let (margins, derived) = manifest.timing(&file)?;
-    let mut problem = Parts {
-        title: manifest.title().or(domjudge.title),
-        margins,
-        prefers_pypy: true,
-        prefers_cpp23: true,
-        tool_limits: manifest.tool_limits(&file)?,
-        hides_judge_messages: true,
-        warnings,
-        ..Parts::new(root, &settings)
-    };
+    let mut problem = Parts::new(root, &settings);
+    problem.title = manifest.title().or(domjudge.title);
+    problem.diagnostics.warnings = warnings;
+    problem.limits.margins = margins;
+    problem.limits.tools = manifest.tool_limits(&file)?;
+    problem.toolchain.prefers_pypy = true;
+    problem.toolchain.prefers_cpp23 = true;
+    problem.judging.hides_judge_messages = true;
+
     let languages = layers.languages()?;
     read_programs(&mut problem, &manifest, &file, &languages)?;
     if let Some(error) = domjudge.special.filter(|_| !problem.judges_by_program()) {
@@ -69,17 +68,18 @@ pub fn load(root: &Path, layers: Layers<'_>) -> Result<Parts> {
     submissions::read(&mut problem, manifest.is_legacy())?;
     constants.apply(&mut problem, layers)?;
 
-    if settings.time_limit.is_none() && problem.solutions.iter().any(|solution| solution.sets_time_limit) {
-        problem.time_limit = derived;
+    if settings.time_limit.is_none() && problem.jury.solutions.iter().any(|solution| solution.sets_time_limit)
+    {
+        problem.limits.time = derived;
     } else if settings.time_limit.is_none() {
         let limit = layers.defaults.time_limit.unwrap_or(std::time::Duration::from_secs(10));
         let message = "this package has no time limit, and no accepted submission to derive one from";
         let help = format!("{} s is used; choose another with --time-limit", limit.as_secs_f64());
-        problem.warnings.push(Diagnostic::new(message).at(root).help(help));
-        problem.time_limit = TimeLimit::Fixed(limit);
+        problem.diagnostics.warnings.push(Diagnostic::new(message).at(root).help(help));
+        problem.limits.time = TimeLimit::Fixed(limit);
     }
     let statements = ["statement", "problem_statement", "problem.pdf", "problem.html", "problem.txt"];
-    problem.statement = statements.iter().map(|name| root.join(name)).find(|path| path.exists());
+    problem.origin.statement = statements.iter().map(|name| root.join(name)).find(|path| path.exists());
     Ok(problem)
 }
 
@@ -110,14 +110,18 @@ fn read_tests(
     // A group with no tests would be accepted, or lost, whatever the submission does.
     let is_empty = |group: &&crate::problem::Group| group.listed && group.members.is_empty();
     let empty = problem.scoring.groups.iter().filter(is_empty).map(|group| path.join(&group.name));
-    problem.faults.extend(empty.map(|place| Diagnostic::new("this group has no tests").at(place)));
+    problem
+        .diagnostics
+        .faults
+        .extend(empty.map(|place| Diagnostic::new("this group has no tests").at(place)));
     if problem.tests.is_empty() {
         let fault = Diagnostic::new("this package has no tests").at(&path);
         problem
+            .diagnostics
             .faults
             .push(fault.help("they are pairs such as data/secret/1.in and 1.ans; run its generators"));
     }
-    problem.secrets.push(path);
+    problem.origin.secrets.push(path);
     Ok(())
 }
 
@@ -145,22 +149,22 @@ fn read_programs(problem: &mut Parts, manifest: &Manifest, file: &Yaml, language
     } else if manifest.is_legacy() && is_needed.is_none() {
         let unused =
             Diagnostic::new("this validator is not used: problem.yaml does not say `validation: custom`");
-        problem.warnings.extend(validators.drain(..).map(|path| unused.clone().at(path)));
+        problem.diagnostics.warnings.extend(validators.drain(..).map(|path| unused.clone().at(path)));
     } else if manifest.says("interactive") && validators.len() > 1 {
         return Err(
             Diagnostic::new("an interactive problem has only one output validator").at(&validators[1])
         );
     }
-    problem.checkers.extend(
+    problem.judging.checkers.extend(
         validators.into_iter().map(|path| Checker { source: Source::at(path), protocol: Protocol::Icpc }),
     );
-    let interactor = problem.checkers.pop_if(|_| manifest.says("interactive"));
+    let interactor = problem.judging.checkers.pop_if(|_| manifest.says("interactive"));
     problem.task =
         interactor.map_or_else(|| problem.task.clone(), Task::Interactive).in_passes(manifest.passes());
 
     for name in ["input_validators", "input_format_validators"] {
         let validators = tools::in_folder(problem, name, languages)?;
-        problem.validators.extend(validators.into_iter().map(Source::at));
+        problem.jury.validators.extend(validators.into_iter().map(Source::at));
     }
     for entry in folder::list(&root.join("include"))?.into_iter().filter(|entry| entry.is_folder) {
         problem.requirements.includes.push((language(&entry.name), entry.path));

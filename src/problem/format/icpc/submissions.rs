@@ -81,11 +81,11 @@ pub fn read(problem: &mut Parts, is_legacy: bool) -> Result<()> {
         if promises.is_empty() {
             promises.extend(ExpectedVerdict::of_label(label).map(widen));
         }
-        match tagged(&solution, &mut problem.remarks) {
+        match tagged(&solution, &mut problem.diagnostics.remarks) {
             // DOMjudge narrows a tag's list to the verdict of the folder, where that is in it.
             Some(tags) if tags.iter().any(|tag| includes_label(tag, label)) => {}
             Some(tags) => promises = tags.into_iter().map(widen).collect(),
-            None if promises.is_empty() => problem.remarks.push(unknown_label(&solution)),
+            None if promises.is_empty() => problem.diagnostics.remarks.push(unknown_label(&solution)),
             None => {}
         }
         let mut solution = JurySolution::new(solution.name, solution.source, &solution.label, promises);
@@ -106,7 +106,7 @@ pub fn read(problem: &mut Parts, is_legacy: bool) -> Result<()> {
             }
         }
         let is_model = entries.iter().any(|entry| entry.model_solution);
-        problem.solutions.insert(if is_model { 0 } else { problem.solutions.len() }, solution);
+        problem.jury.solutions.insert(if is_model { 0 } else { problem.jury.solutions.len() }, solution);
     }
     Ok(())
 }

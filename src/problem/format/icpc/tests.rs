@@ -25,10 +25,13 @@ fn a_legacy_package_has_its_own_order_flags_and_limits() {
     assert_eq!(names(&problem), "sample/1 secret/10 secret/2");
     let mode = Mode::Icpc { space_sensitive: false, absolute: Some(2.0), relative: Some(1e-3) };
     assert_eq!((problem.tests[1].comparison.mode, problem.tests[1].comparison.ignore_case), (mode, true));
-    assert_eq!(problem.time_limit, TimeLimit::Derived { factor: 3.0, step: Duration::from_secs(1) });
-    assert_eq!((problem.memory_limit, problem.title.as_deref()), (Size::mib(2048), Some("Sum")));
-    assert_eq!((problem.solutions.len(), problem.remarks.len(), problem.new_tests.as_ref()), (1, 1, None));
-    let [warning] = &problem.warnings[..] else { panic!("{:?}", problem.warnings) };
+    assert_eq!(problem.limits.time, TimeLimit::Derived { factor: 3.0, step: Duration::from_secs(1) });
+    assert_eq!((problem.limits.memory, problem.title.as_deref()), (Size::mib(2048), Some("Sum")));
+    assert_eq!(
+        (problem.jury.solutions.len(), problem.diagnostics.remarks.len(), problem.origin.new_tests.as_ref()),
+        (1, 1, None)
+    );
+    let [warning] = &problem.diagnostics.warnings[..] else { panic!("{:?}", problem.diagnostics.warnings) };
     assert_eq!((warning.position, warning.help.as_deref()), (Some((5, 1)), Some("did you mean `memory`?")));
 }
 
@@ -39,12 +42,12 @@ fn domjudge_sets_the_time_limit_and_tags_submissions() {
         .with("submissions/mixed/a.c", "/* @EXPECTED_RESULTS@: CORRECT, RUN-ERROR */")
         .with("submissions/wrong_answer/b.c", "// @expected_results@: TIMELIMIT,WRONG-ANSWER");
     let problem = tree.load().unwrap();
-    assert_eq!((problem.time_limit, problem.task.passes()), (TimeLimit::Fixed(Duration::from_secs(3)), 2));
-    assert_eq!(problem.solutions[0].promises, [ExpectedVerdict::Verdict(vec![Ac, Re, Mle, Ole])]);
-    assert_eq!(problem.solutions[1].promises, [ExpectedVerdict::Verdict(vec![Wa])]);
+    assert_eq!((problem.limits.time, problem.task.passes()), (TimeLimit::Fixed(Duration::from_secs(3)), 2));
+    assert_eq!(problem.jury.solutions[0].promises, [ExpectedVerdict::Verdict(vec![Ac, Re, Mle, Ole])]);
+    assert_eq!(problem.jury.solutions[1].promises, [ExpectedVerdict::Verdict(vec![Wa])]);
     let problem = tree.with("domjudge-problem.ini", "timelimit='1.5'\n").load().unwrap();
     assert_eq!(
-        (problem.time_limit, problem.warnings.len()),
+        (problem.limits.time, problem.diagnostics.warnings.len()),
         (TimeLimit::Fixed(Duration::from_millis(1500)), 1)
     );
 }
@@ -64,11 +67,17 @@ fn a_modern_package_has_arguments_includes_and_constants() {
     let test = &problem.tests[2];
     assert_eq!((&test.args, &test.checker_args), (&vec!["007".into(), "a b".into()], &vec!["100".into()]));
     assert_eq!(test.validator_args, [vec!["007", "a b"], vec!["--small", "007", "a b"]]);
-    assert!(test.files.is_some() && problem.checkers.is_empty() && problem.warnings.is_empty());
+    assert!(
+        test.files.is_some()
+            && problem.judging.checkers.is_empty()
+            && problem.diagnostics.warnings.is_empty()
+    );
     assert!(problem.requirements.includes.iter().any(|(language, _)| language == "python"));
     let copy = problem.task.interactor().unwrap().source.path().unwrap();
     assert_eq!(std::fs::read_to_string(copy.join("v.py")).unwrap(), "100 0.5 half {{other}}");
-    assert!(!copy.starts_with(&tree.root) && problem.secrets.iter().any(|secret| copy.starts_with(secret)));
+    assert!(
+        !copy.starts_with(&tree.root) && problem.origin.secrets.iter().any(|secret| copy.starts_with(secret))
+    );
 }
 
 #[test]
@@ -80,7 +89,7 @@ fn submissions_yaml_overrides_and_adds_to_the_folders() {
                  submissions/accepted/y.py submissions/accepted/z.py";
     let tree = package(files, "problem_format_version: 2025-09").with("submissions/submissions.yaml", rules);
     let problem = tree.load().unwrap();
-    let [.., slow, wrong] = &problem.solutions[..] else { panic!() };
+    let [.., slow, wrong] = &problem.jury.solutions[..] else { panic!() };
     let expected = [
         ExpectedVerdict::Permitted { verdicts: vec![Ac, Wa, Tle], tests: None },
         ExpectedVerdict::Required { verdicts: vec![Tle], tests: None },
@@ -88,7 +97,7 @@ fn submissions_yaml_overrides_and_adds_to_the_folders() {
     ];
     assert_eq!(slow.promises, expected);
     assert!(slow.must_time_out && !slow.sets_time_limit && wrong.sets_time_limit);
-    assert_eq!(problem.reference, Some(Source::at(tree.root.join("submissions/accepted/z.py"))));
+    assert_eq!(problem.jury.reference, Some(Source::at(tree.root.join("submissions/accepted/z.py"))));
 }
 
 #[test]
@@ -124,5 +133,5 @@ fn an_incomplete_test_is_a_fault_and_a_loop_is_not() {
         .link("data/secret/4.in", "gone")
         .link("data/secret/up", "..");
     let problem = tree.load().unwrap();
-    assert_eq!((problem.tests.len(), problem.faults.len()), (3, 2));
+    assert_eq!((problem.tests.len(), problem.diagnostics.faults.len()), (3, 2));
 }

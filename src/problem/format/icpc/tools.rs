@@ -25,7 +25,7 @@ pub fn in_folder(problem: &mut Parts, name: &str, languages: &Languages) -> Resu
             }
             _ => Diagnostic::new("this is in no language that `judge` knows, and is not run"),
         };
-        problem.remarks.push(remark.at(entry.path));
+        problem.diagnostics.remarks.push(remark.at(entry.path));
     }
     Ok(tools)
 }

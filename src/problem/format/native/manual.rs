@@ -2,7 +2,7 @@
 
 use super::manifest::Manual;
 use crate::problem::config::Document;
-use crate::problem::{ManualItem, tidy};
+use crate::problem::{ManualItem, round_points};
 use crate::support::diagnostic::{Diagnostic, Result};
 
 /// The marks have these columns already.
@@ -33,5 +33,5 @@ pub fn points_left(points: f64, items: &[ManualItem], file: &Document) -> Result
         return Err(file
             .locate(error.help("lower them, or raise the problem's `points`"), &["manual", "0", "points"]));
     }
-    Ok(tidy(points - by_hand).max(0.0))
+    Ok(round_points(points - by_hand).max(0.0))
 }

@@ -62,11 +62,12 @@ pub fn load(root: &Path, layers: Layers<'_>) -> Result<Parts> {
     reader.programs(&mut problem, &manifest)?;
     for group in &manifest.group {
         let validator_args = group.validator_args.clone();
-        problem.constraints.push(Constraints { group: group.name.clone(), validator_args });
+        problem.jury.constraints.push(Constraints { group: group.name.clone(), validator_args });
     }
     if own.chooses_comparison() && problem.judges_by_program() {
         let warning = Diagnostic::new("this has no effect: the problem's own program judges the output");
         problem
+            .diagnostics
             .warnings
             .push(file.locate(warning, &[if own.compare.is_some() { "compare" } else { "tolerance" }]));
     }
@@ -95,7 +96,7 @@ pub fn load(root: &Path, layers: Layers<'_>) -> Result<Parts> {
         unit::check_company(&problem, &manifest, &file)?;
         problem.task = Task::Unit(unit::read(table, &mut problem, &file, &layers.languages()?)?);
     }
-    problem.prompts = prompts::settle(&problem, &settings, &own, &file)?;
+    problem.judging.prompts = prompts::settle(&problem, &settings, &own, &file)?;
     let includes = folder::list(&root.join("include"))?.into_iter().filter(|entry| entry.is_folder);
     problem.requirements.includes = includes.map(|entry| (entry.name, entry.path)).collect();
     let libraries = root.join(LIBRARIES);
@@ -103,9 +104,9 @@ pub fn load(root: &Path, layers: Layers<'_>) -> Result<Parts> {
         problem.requirements.includes.push((LIBRARIES.to_owned(), libraries));
     }
     let statements = entries.iter().filter(|entry| entry.name.to_lowercase().starts_with("statement"));
-    problem.statement = statements.map(|entry| entry.path.clone()).min();
+    problem.origin.statement = statements.map(|entry| entry.path.clone()).min();
     problem.title = manifest.title;
-    problem.is_native = true;
+    problem.origin.is_native = true;
     Ok(problem)
 }
 
@@ -133,7 +134,7 @@ fn look_for_strays(problem: &mut Parts, entries: &[FolderItem]) -> Result<()> {
         {
             let warning = Diagnostic::new(format!("this {role} is not used")).at(&entry.path);
             let help = format!("write `{role}.source = \"{}\"` in {FILE_NAME}", entry.name);
-            problem.warnings.push(warning.help(help));
+            problem.diagnostics.warnings.push(warning.help(help));
         }
     }
     Ok(())
@@ -162,7 +163,10 @@ fn read_tests(
             part => part.is_some_and(|part| (part.role, part.sign) == (FileRole::Input, Sign::Extension)),
         };
         let warning = Diagnostic::new("this is not judged, as it lies outside tests/").help("move it there");
-        problem.warnings.extend(entries.iter().find(is_test).map(|entry| warning.at(&entry.path)));
+        problem
+            .diagnostics
+            .warnings
+            .extend(entries.iter().find(is_test).map(|entry| warning.at(&entry.path)));
     }
 
     let is_unit_data = |path: &Path| unit_files.iter().any(|file| path.starts_with(file));
@@ -171,29 +175,29 @@ fn read_tests(
     let is_invalid = |test: &mut Test| test.name.starts_with(INVALID) && !test.is_answered();
     for test in found.tests.extract_if(.., is_invalid) {
         let validator_args = problem.validator_args_of(&test.name[INVALID.len()..]);
-        problem.invalid_inputs.push(Test { validator_args, ..test });
+        problem.jury.invalid_inputs.push(Test { validator_args, ..test });
     }
     for test in &mut found.tests {
         test.validator_args = problem.validator_args_of(&test.name);
     }
-    problem.warnings.extend(expectations::settle(&mut found.tests, settings)?);
+    problem.diagnostics.warnings.extend(expectations::settle(&mut found.tests, settings)?);
     let model = found.tests.iter().rfind(|test| test.answer.is_some());
     let needs_answers = problem.task.interactor().is_none();
     for test in found.tests.iter().filter(|test| needs_answers && !test.is_answered()) {
         let answer = layout::answer_path(&base, test, model);
         if !problem.judges_by_program() {
             let help = format!("write {}, or run `judge generate`", folder::name_of(&answer));
-            problem.faults.push(super::no_answer(test.input.path()).help(help));
+            problem.diagnostics.faults.push(super::no_answer(test.input.path()).help(help));
         }
         problem.unanswered.push(Test { answer: Some(answer.into()), ..test.clone() });
     }
     let is_bare = own_folder.is_none() && found.tests.is_empty();
     let place = if is_bare { base.join("tests") } else { base.clone() };
     let secret = place.join("secret");
-    problem.new_tests = Some(if secret.is_dir() { secret } else { place.clone() });
-    problem.faults.extend(found.faults);
-    problem.warnings.extend(found.warnings);
-    problem.secrets.extend(found.links.into_iter().chain([base]));
+    problem.origin.new_tests = Some(if secret.is_dir() { secret } else { place.clone() });
+    problem.diagnostics.faults.extend(found.faults);
+    problem.diagnostics.warnings.extend(found.warnings);
+    problem.origin.secrets.extend(found.links.into_iter().chain([base]));
     found.tests.retain(|test| test.is_answered() || problem.judges_by_program());
     Ok((found.tests, place))
 }
@@ -207,20 +211,21 @@ impl Reader<'_> {
     fn programs(&self, problem: &mut Parts, manifest: &Manifest) -> Result<()> {
         let program =
             |text: &Option<String>, key| text.as_ref().map(|text| self.source(text, &[key])).transpose();
-        problem.reference = program(&manifest.reference, "reference")?;
-        problem.validators.extend(program(&manifest.validator, "validator")?);
-        problem.generator = program(&manifest.generator, "generator")?;
+        problem.jury.reference = program(&manifest.reference, "reference")?;
+        problem.jury.validators.extend(program(&manifest.validator, "validator")?);
+        problem.jury.generator = program(&manifest.generator, "generator")?;
         let judge = |judge: &Judge, key| -> Result<Checker> {
             Ok(Checker { source: self.source(&judge.source, &[key, "source"])?, protocol: judge.protocol })
         };
         problem
+            .judging
             .checkers
             .extend(manifest.checker.as_ref().map(|checker| judge(checker, "checker")).transpose()?);
         let interactor =
             manifest.interactor.as_ref().map(|interactor| judge(interactor, "interactor")).transpose()?;
         let function = manifest.function.as_ref().map(|function| self.signature(function)).transpose()?;
         let passes = manifest.passes.unwrap_or(1);
-        self.check_passes(passes, problem.checkers.iter().chain(&interactor))?;
+        self.check_passes(passes, problem.judging.checkers.iter().chain(&interactor))?;
         problem.task = self.task(problem.task.streams(), interactor, function)?.in_passes(passes);
         Ok(())
     }

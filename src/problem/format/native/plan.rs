@@ -31,17 +31,18 @@ pub fn read(problem: &mut Parts, manifest: &Manifest, base: &Path, reader: &Read
         let folder = if is_at_top { name.to_owned() } else { format!("secret/{name}") };
         planner.add_lines(&group.generate, &folder, &keys)?;
     }
-    problem.plan = planner.tests;
+    problem.jury.plan = planner.tests;
 
-    let missing: Vec<&PlannedTest> = problem.plan.iter().filter(|test| !test.input.exists()).collect();
+    let missing: Vec<&PlannedTest> = problem.jury.plan.iter().filter(|test| !test.input.exists()).collect();
     if let Some(first) = missing.first() {
         let message = format!(
             "{} of the {} planned tests are not there, such as `{}`",
             missing.len(),
-            problem.plan.len(),
+            problem.jury.plan.len(),
             first.call
         );
         problem
+            .diagnostics
             .faults
             .push(reader.file.locate(Diagnostic::new(message).help("run `judge generate`"), &["generate"]));
     }

@@ -55,7 +55,7 @@ pub fn shell_line(problem: &mut Parts, text: &str, file: &Document, keys: &[&str
 
 pub fn need(problem: &mut Parts, name: &str, file: &Document, keys: &[&str]) {
     let place = file.locate(Diagnostic::new(""), keys);
-    problem.needed_programs.push(NeededProgram { name: name.to_owned(), place });
+    problem.toolchain.needed_programs.push(NeededProgram { name: name.to_owned(), place });
 }
 
 fn words(text: &str) -> Result<Vec<String>> {

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::manifest::{Manifest, Rule};
 use super::{FILE_NAME, project};
 use crate::problem::config::Document;
-use crate::problem::{Check, CodeRule, Parts, Test, TestKind, rule, tidy};
+use crate::problem::{Check, CodeRule, Parts, Test, TestKind, round_points, rule};
 use crate::support::Data;
 use crate::support::diagnostic::{Diagnostic, Result};
 
@@ -51,7 +51,7 @@ pub fn points_left(points: f64, rules: &[Test], file: &Document) -> Result<f64> 
         return Err(file
             .locate(error.help("lower them, or raise the problem's `points`"), &["rule", &last, "points"]));
     }
-    Ok(tidy(points - taken).max(0.0))
+    Ok(round_points(points - taken).max(0.0))
 }
 
 struct RuleReader<'a> {

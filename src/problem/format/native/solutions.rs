@@ -22,8 +22,8 @@ pub fn read(problem: &mut Parts, manifest: &Manifest, file: &Document) -> Result
     }
     for JurySolution { name, source, label, promises, .. } in filed {
         let solution = JurySolution::new(name, source, &label, promises);
-        problem.remarks.extend(solution.promises.is_empty().then(|| unknown_label(&solution)));
-        problem.solutions.push(solution);
+        problem.diagnostics.remarks.extend(solution.promises.is_empty().then(|| unknown_label(&solution)));
+        problem.jury.solutions.push(solution);
     }
     Ok(())
 }

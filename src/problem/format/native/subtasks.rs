@@ -4,7 +4,7 @@ use super::manifest::{Subtask, SubtaskRule};
 use crate::problem::config::Document;
 use crate::problem::plan::closest_group;
 use crate::problem::scoring::{MAX_GROUPS, requirement_order};
-use crate::problem::{Group, Parts, Rule, Scoring, Test, tidy};
+use crate::problem::{Group, Parts, Rule, Scoring, Test, round_points};
 use crate::support::diagnostic::{Diagnostic, Result};
 
 /// Tests run group by group: samples first, then as the file lists the groups, each after those it requires.
@@ -38,7 +38,7 @@ pub fn arrange(problem: &mut Parts, tests: Vec<Test>, subtasks: &[Subtask], file
         place[index] = rank + 1;
     }
 
-    let points = tidy(subtasks.iter().flat_map(|subtask| subtask.points).sum());
+    let points = round_points(subtasks.iter().flat_map(|subtask| subtask.points).sum());
     let mut scoring = Scoring::new(Group { points, ..Group::default() });
     for &index in &order {
         let Subtask { name, points, scoring: rule, .. } = &subtasks[index];
@@ -64,13 +64,14 @@ pub fn arrange(problem: &mut Parts, tests: Vec<Test>, subtasks: &[Subtask], file
         if scoring.groups[place[index]].members.is_empty() && subtask.generate.is_empty() {
             let fault = Diagnostic::new(format!("the group `{}` has no tests", subtask.name))
                 .help(format!("put them under tests/{0}/ or tests/secret/{0}/", subtask.name));
-            problem.faults.push(locate(fault, index, "name"));
+            problem.diagnostics.faults.push(locate(fault, index, "name"));
         }
     }
     let loose: Vec<_> = problem.tests.iter().filter(|test| test.group == 0 && !test.sample).collect();
     if let Some(first) = loose.first() {
         let message = format!("tests in no group carry no points: {} in all, such as this one", loose.len());
         problem
+            .diagnostics
             .warnings
             .push(Diagnostic::new(message).at(first.input.path()).help("move them into a group's folder"));
     }

@@ -42,13 +42,16 @@ fn every_key_is_read() {
     assert!(signature.is_some_and(|it| it.parameters[0].array && it.method == "b"));
     let tree = Tree::of("v.py c.py tests/1.in statement.md include/cpp/a.h").with("problem.toml", toml);
     let problem = tree.load().unwrap();
-    assert_eq!((problem.tests.len(), problem.faults.len(), problem.task.passes()), (1, 0, 2));
+    assert_eq!((problem.tests.len(), problem.diagnostics.faults.len(), problem.task.passes()), (1, 0, 2));
     assert_eq!(problem.tests[0].comparison.mode, Mode::Tokens { tolerance: Some(1e-6) });
-    assert_eq!(problem.reference, Some(Source::Builtin("xyzzy/reference".into())));
-    assert_eq!(problem.validators, [Source::at(tree.root.join("v.py"))]);
-    assert_eq!((problem.checkers[0].protocol, problem.feedback), (Protocol::Icpc, Feedback::Full));
+    assert_eq!(problem.jury.reference, Some(Source::Builtin("xyzzy/reference".into())));
+    assert_eq!(problem.jury.validators, [Source::at(tree.root.join("v.py"))]);
+    assert_eq!(
+        (problem.judging.checkers[0].protocol, problem.judging.feedback),
+        (Protocol::Icpc, Feedback::Full)
+    );
     assert_eq!(problem.requirements.includes, [("cpp".to_owned(), tree.root.join("include/cpp"))]);
-    let limits = problem.limits(Duration::from_secs(3), Size(0));
+    let limits = problem.limits.of_test(Duration::from_secs(3), Size(0));
     assert_eq!((limits.wall.as_secs(), limits.memory, limits.output), (12, Size::mib(64), Size::mib(1)));
 
     let schema = super::schema();
@@ -65,9 +68,9 @@ fn flags_beat_the_problem_which_beats_the_workspace() {
         .with("problems/a/problem.toml", "time_limit = 8\nmemory_limit = 8");
     let flags = Settings { time_limit: Some(Duration::from_secs(7)), ..Settings::default() };
     let problem = tree.catalog("", flags).for_solution(None, crate::problem::Fallback::Never).unwrap();
-    assert_eq!(problem.time_limit, TimeLimit::Fixed(Duration::from_secs(7)));
-    assert_eq!((problem.memory_limit, problem.scoring.root().points), (Size::mib(8), 9.0));
-    let limits = problem.limits(Duration::from_secs(7), Size::mib(50));
+    assert_eq!(problem.limits.time, TimeLimit::Fixed(Duration::from_secs(7)));
+    assert_eq!((problem.limits.memory, problem.scoring.root().points), (Size::mib(8), 9.0));
+    let limits = problem.limits.of_test(Duration::from_secs(7), Size::mib(50));
     assert_eq!((limits.wall.as_secs(), limits.output), (15, Size::mib(100)));
 }
 
@@ -107,7 +110,7 @@ fn a_group_runs_after_those_it_requires() {
         Tree::of("").pairs("tests", "large/1 secret/small/1 sample/1 extra").with("problem.toml", toml);
     let problem = tree.load().unwrap();
     assert_eq!(names(&problem), "sample/1 secret/small/1 large/1 extra");
-    assert!(problem.warnings[0].message.contains("no group"));
+    assert!(problem.diagnostics.warnings[0].message.contains("no group"));
 }
 
 #[test]
@@ -115,6 +118,6 @@ fn the_first_accepted_solution_is_the_reference() {
     let files = "1.in 1.out solutions/wrong_answer/a.py solutions/accepted/b.py solutions/accepted/a.out \
                  solutions/accepted/a solutions/acepted/c.py";
     let problem = Tree::of(files).load().unwrap();
-    assert_eq!(problem.reference, Some(Source::at(problem.root.join("solutions/accepted/b.py"))));
-    assert_eq!((problem.solutions.len(), problem.remarks.len()), (3, 1));
+    assert_eq!(problem.jury.reference, Some(Source::at(problem.root.join("solutions/accepted/b.py"))));
+    assert_eq!((problem.jury.solutions.len(), problem.diagnostics.remarks.len()), (3, 1));
 }

@@ -91,8 +91,8 @@ fn read_list(path: &Path) -> Result<UnitList> {
 }
 
 fn reference(problem: &Parts) -> Option<&Source> {
-    let accepted = problem.solutions.iter().find(|solution| solution.is_accepted());
-    problem.reference.as_ref().or(accepted.map(|solution| &solution.source))
+    let accepted = problem.jury.solutions.iter().find(|solution| solution.is_accepted());
+    problem.jury.reference.as_ref().or(accepted.map(|solution| &solution.source))
 }
 
 /// The files that the list under `key` names, and the `conftest.py` files that pytest would find for them.
@@ -150,7 +150,10 @@ fn warn_of_unlisted(table: &Unit, listed: &[SuiteFile], problem: &mut Parts, fil
         let is_reference = reference(problem).and_then(Source::path) == Some(&entry.path);
         if is_test && !is_reference && listed.iter().all(|tests| tests.path != entry.path) {
             let warning = Diagnostic::new(format!("`{}` is not listed, so its tests do not run", entry.name));
-            problem.warnings.push(file.locate(warning.help("add it to `public` or `hidden`"), &["unit"]));
+            problem
+                .diagnostics
+                .warnings
+                .push(file.locate(warning.help("add it to `public` or `hidden`"), &["unit"]));
         }
     }
     Ok(())

@@ -49,7 +49,7 @@ pub fn load(root: &Path, layers: Layers<'_>) -> Result<Parts> {
     let mut problem = Parts::new(root, &settings);
     read_programs(&mut problem, xml)?;
     let mut types = document.descendants().filter_map(|node| node.attribute("type"));
-    problem.prefers_cpp23 = types.any(|kind| kind.starts_with("cpp") && kind.ends_with("++23"));
+    problem.toolchain.prefers_cpp23 = types.any(|kind| kind.starts_with("cpp") && kind.ends_with("++23"));
 
     let flag = "treat-points-from-checker-as-percent";
     let is_percent = [judging, testset].iter().any(|element| element.get(flag) == Some("true"));
@@ -72,7 +72,7 @@ pub fn load(root: &Path, layers: Layers<'_>) -> Result<Parts> {
     problem.title = in_english("names/name").and_then(|name| name.get("value")).map(String::from);
     let statement =
         in_english("statements/statement").and_then(|element| element.path(element.get("path")?).ok());
-    problem.statement = statement.filter(|path| path.exists());
+    problem.origin.statement = statement.filter(|path| path.exists());
     Ok(problem)
 }
 
@@ -127,15 +127,15 @@ fn read_programs(problem: &mut Parts, xml: Element<'_>) -> Result<()> {
             Err(asset.locate(unsupported(&format!("a checker of the type `{}`", escape_line(other)))))
         }
     };
-    problem.checkers.extend(xml.first("assets/checker").map(judge).transpose()?);
+    problem.judging.checkers.extend(xml.first("assets/checker").map(judge).transpose()?);
     if let Some(interactor) = xml.first("assets/interactor") {
         problem.task = Task::Interactive(judge(interactor)?);
     }
     // Judging needs neither validators nor solutions, so one that is missing only concerns the author.
     for validator in [xml.all("assets/validators/validator"), xml.all("assets/validator")].concat() {
         match tool(validator) {
-            Ok(source) => problem.validators.push(source),
-            Err(error) => problem.remarks.push(error),
+            Ok(source) => problem.jury.validators.push(source),
+            Err(error) => problem.diagnostics.remarks.push(error),
         }
     }
     let mut solutions = xml.all("assets/solutions/solution");
@@ -145,7 +145,7 @@ fn read_programs(problem: &mut Parts, xml: Element<'_>) -> Result<()> {
         let files = match source(solution) {
             Ok(files) => files,
             Err(error) => {
-                problem.remarks.push(error);
+                problem.diagnostics.remarks.push(error);
                 continue;
             }
         };
@@ -157,8 +157,8 @@ fn read_programs(problem: &mut Parts, xml: Element<'_>) -> Result<()> {
             &tag,
             Vec::from_iter(ExpectedVerdict::of_label(&tag)),
         );
-        problem.remarks.extend(filed.promises.is_empty().then(|| unknown_label(&filed)));
-        problem.solutions.push(filed);
+        problem.diagnostics.remarks.extend(filed.promises.is_empty().then(|| unknown_label(&filed)));
+        problem.jury.solutions.push(filed);
     }
     Ok(())
 }

@@ -40,24 +40,24 @@ fn package(xml: &str) -> Tree {
 fn a_package_is_read_whole() {
     let problem = package(XML).load().unwrap();
     assert_eq!((names(&problem).as_str(), problem.tests[0].sample), ("01 02 03", true));
-    assert_eq!(problem.time_limit, TimeLimit::Fixed(Duration::from_millis(1500)));
+    assert_eq!(problem.limits.time, TimeLimit::Fixed(Duration::from_millis(1500)));
     assert_eq!(
-        (problem.memory_limit, problem.task.streams().input_file.as_deref()),
+        (problem.limits.memory, problem.task.streams().input_file.as_deref()),
         (Size::mib(64), Some("sum.in"))
     );
     let groups: Vec<_> =
         problem.scoring.groups.iter().map(|it| (it.points, &it.rule, &it.requires[..])).collect();
     assert_eq!(groups, [(100.0, &Rule::Each, &[][..]), (30.0, &Rule::All, &[]), (70.0, &Rule::Each, &[1])]);
-    let Source::Files(checker) = &problem.checkers[0].source else { panic!() };
+    let Source::Files(checker) = &problem.judging.checkers[0].source else { panic!() };
     assert_eq!(checker.extras, [problem.root.join("files/testlib.h")]);
-    assert_eq!(problem.reference, Some(Source::at(problem.root.join("main.cpp"))));
-    assert_eq!(problem.solutions[1].promises, [ExpectedVerdict::Verdict(vec![Tle, Ac])]);
+    assert_eq!(problem.jury.reference, Some(Source::at(problem.root.join("main.cpp"))));
+    assert_eq!(problem.jury.solutions[1].promises, [ExpectedVerdict::Verdict(vec![Tle, Ac])]);
 }
 
 #[test]
 fn a_standard_package_is_told_from_a_full_one() {
     let problem = package(&XML.replace(">3<", ">5<")).load().unwrap();
-    assert!(problem.faults[0].message.starts_with("2 of the 5 tests"));
+    assert!(problem.diagnostics.faults[0].message.starts_with("2 of the 5 tests"));
 }
 
 #[test]

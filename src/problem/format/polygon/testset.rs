@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use super::xml::Element;
 use crate::problem::folder::{self, MAX_TESTS};
 use crate::problem::scoring::{MAX_GROUPS, requirement_order};
-use crate::problem::{Awards, Group, Parts, Rule, Scoring, Test, tidy};
+use crate::problem::{Awards, Group, Parts, Rule, Scoring, Test, round_points};
 use crate::support::diagnostic::{Diagnostic, Result};
 use crate::support::text::escape_line;
 use crate::support::units::parse_points;
@@ -42,8 +42,9 @@ pub fn read(problem: &mut Parts, testset: Element<'_>, awards: Awards, points: f
     for index in order {
         let element = declared[index];
         let name = element.get("name").unwrap_or_default();
-        let sum =
-            tidy(tests.iter().filter(|(_, group)| *group == Some(name)).map(|(test, _)| test.points).sum());
+        let sum = round_points(
+            tests.iter().filter(|(_, group)| *group == Some(name)).map(|(test, _)| test.points).sum(),
+        );
         let group = match element.get("points-policy") {
             Some("complete-group") => {
                 Group::subtask(name, stated[index].filter(|&points| points > 0.0).unwrap_or(sum), Rule::All)
@@ -65,7 +66,8 @@ pub fn read(problem: &mut Parts, testset: Element<'_>, awards: Awards, points: f
         scoring.share_points(index, &mut problem.tests, |_| !has_points);
     }
     let members = scoring.root().members.iter();
-    scoring.groups[0].points = tidy(members.map(|&member| scoring.points_of(member, &problem.tests)).sum());
+    scoring.groups[0].points =
+        round_points(members.map(|&member| scoring.points_of(member, &problem.tests)).sum());
     problem.scoring = scoring;
     Ok(())
 }
@@ -91,7 +93,10 @@ fn tests<'a>(problem: &mut Parts, testset: Element<'a>) -> Result<Vec<(Test, Opt
             missing.push(answer);
             continue;
         }
-        problem.secrets.extend([&input, &answer].into_iter().filter(|path| path.is_symlink()).cloned());
+        problem
+            .origin
+            .secrets
+            .extend([&input, &answer].into_iter().filter(|path| path.is_symlink()).cloned());
         let element = listed.get(number - 1).copied();
         let group = element.and_then(|test| test.get("group"));
         let args = group.map(|group| ["--testset", "tests", "--group", group].map(String::from).to_vec());
@@ -101,18 +106,21 @@ fn tests<'a>(problem: &mut Parts, testset: Element<'a>) -> Result<Vec<(Test, Opt
             input: input.into(),
             answer: has_answer.then(|| answer.into()),
             checker_args: args.clone().unwrap_or_default(),
-            validator_args: args.map_or(Vec::new(), |args| vec![args; problem.validators.len()]),
+            validator_args: args.map_or(Vec::new(), |args| vec![args; problem.jury.validators.len()]),
             points: element.map_or(Ok(None), |test| test.parse("points", parse_points))?.unwrap_or(0.0),
             ..Test::default()
         };
         tests.push((test, group));
     }
-    problem.secrets.extend(tests.first().and_then(|(test, _)| test.input.path().parent()).map(PathBuf::from));
+    problem
+        .origin
+        .secrets
+        .extend(tests.first().and_then(|(test, _)| test.input.path().parent()).map(PathBuf::from));
     if let Some(first) = missing.first() {
         let fault =
             Diagnostic::new(format!("{} of the {count} tests lack a file, such as this one", missing.len()));
         let help = "a standard Polygon package leaves out generated tests and answers: download the full one";
-        problem.faults.push(fault.at(first).help(help));
+        problem.diagnostics.faults.push(fault.at(first).help(help));
     }
     Ok(tests)
 }
