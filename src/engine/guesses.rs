@@ -3,7 +3,7 @@
 use super::secrets::Secrets;
 use super::{Engine, Submission};
 use crate::language::Source;
-use crate::results::{Judgement, Verdict};
+use crate::results::{Judgement, Note, Verdict, Weight};
 use crate::submission::Resolver;
 use crate::support::text::escape_line;
 
@@ -46,7 +46,8 @@ pub fn settle(mut guess: Judgement, others: &[Judgement]) -> Judgement {
     }
     if let Some(better) = others.iter().find(|other| other.score > guess.score) {
         let better = escape_line(&better.submission);
-        guess.warnings.push(format!("{better} earns more than the file that seemed to be meant"));
+        let text = format!("{better} earns more than the file that seemed to be meant");
+        guess.notes.push(Note::Sentence(Weight::Doubt, text));
     }
     guess
 }
@@ -64,14 +65,7 @@ fn settle_zero(zero: Judgement, others: &[Judgement]) -> Judgement {
          hand in only one of them, or choose with `judge grade --pick`",
         escape_line(&better.submission)
     );
-    Judgement {
-        verdict: Verdict::Skip,
-        score: None,
-        message: Some(message),
-        tests: Vec::new(),
-        groups: Vec::new(),
-        ..zero
-    }
+    zero.held(&Note::Sentence(Weight::Doubt, message))
 }
 
 /// Even the wrong file may keep a rule, so points that only rules gave say nothing.

@@ -3,7 +3,8 @@
 use super::score::{self, Skips};
 use super::{Options, PreparedProblem, Submission, verdict};
 use crate::build::{BuildError, Program};
-use crate::results::{Judgement, TestResult, Verdict};
+use crate::results::{Judgement, Note, TestResult, Verdict, Weight};
+use crate::support::diagnostic::Diagnostic;
 
 pub struct Tally<'a> {
     submission: &'a Submission<'a>,
@@ -118,8 +119,7 @@ impl Settled {
         let mut judgement = Judgement {
             language: program.language.as_ref().map(|language| language.name.clone()),
             form: program.form,
-            repairs: program.repairs.clone(),
-            warnings: program.warnings.clone(),
+            notes: Note::sentences(&program.repairs, &program.warnings),
             tests: self.results.into_iter().map(|(_, result)| result).collect(),
             ..blank(submission, Verdict::Ac)
         };
@@ -157,9 +157,11 @@ pub fn unbuilt(submission: &Submission, failure: BuildError) -> Judgement {
         BuildError::Rejected { language, message } => {
             Judgement { score: Some(0.0), message: Some(message), language, ..judgement }
         }
-        BuildError::Unclear(error) | BuildError::Trouble(error) => {
-            Judgement { message: Some(error.to_string()), ..judgement }
+        // The place is the submission itself, and a student may read this, so it is left out.
+        BuildError::Unclear(error) => {
+            judgement.held(&Note::Sentence(Weight::Doubt, Diagnostic { path: None, ..error }.to_string()))
         }
+        BuildError::Trouble(error) => Judgement { message: Some(error.to_string()), ..judgement },
     }
 }
 

@@ -53,8 +53,9 @@ impl PendingClass {
     /// Files a result under the gradebook's own names, which do not depend on where `out` is.
     fn file(&mut self, slot: usize, mut judgement: Judgement) {
         let student = &mut self.book.students[slot / self.book.problems.len()];
+        let mut saved = crate::results::SavedNotes::of(&std::mem::take(&mut judgement.notes));
         for (list, new) in
-            [(&mut student.repairs, &mut judgement.repairs), (&mut student.notes, &mut judgement.warnings)]
+            [(&mut student.repairs, &mut saved.repairs), (&mut student.notes, &mut saved.warnings)]
         {
             new.retain(|line| !list.contains(line));
             list.append(new);

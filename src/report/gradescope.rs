@@ -3,9 +3,10 @@
 use serde::Serialize;
 
 use super::class::{FailedTest, ResultSummary, redact_paths};
+use super::note;
 use crate::grading::Score;
 use crate::problem::{Feedback, Problem, round_points};
-use crate::results::{Judgement, Results, Verdict};
+use crate::results::{Judgement, Outcome, Results, Verdict};
 use crate::support::diagnostic::{Diagnostic, Result};
 use crate::support::units::show_points;
 
@@ -32,7 +33,7 @@ struct Test {
 
 /// Unless `is_whole`, a problem could not be loaded, and the points of the others are no grade.
 pub fn gradescope(results: &Results, problems: &[Problem], is_whole: bool) -> Result<String> {
-    let mut letters = Vec::new();
+    let mut paragraphs = Vec::new();
     let mut tests = Vec::new();
     let mut scores = Vec::new();
     for problem in problems {
@@ -43,49 +44,43 @@ pub fn gradescope(results: &Results, problems: &[Problem], is_whole: bool) -> Re
         };
         let Some(result) = result else { continue };
         let score = Score::of(result);
-        let summary = match result.verdict {
-            Verdict::Skip => {
-                "Your files could not be judged. Put this right, and hand them in again:\n".to_owned()
-            }
-            _ => ResultSummary(result, problem.judging.feedback).to_string(),
-        };
-        letters.push(format!("{}: {score}\n{summary}", problem.name));
+        paragraphs.push(format!("{}: {score}\n{}", problem.name, summary(result, problem.judging.feedback)));
         for item in &problem.manual {
-            letters.push(format!(
+            paragraphs.push(format!(
                 "Your teacher gives up to {} more for {}.\n",
                 show_points(item.points),
                 item.name
             ));
         }
-        letters.extend(about_files(result, problem.judging.feedback));
+        let repairs = note::for_student(&result.notes);
+        if problem.judging.feedback != Feedback::Score && !repairs.is_empty() {
+            paragraphs.push(repairs);
+        }
         tests.extend(tests_of(result, problem.judging.feedback));
         scores.push(score);
     }
     let is_complete = is_whole && scores.len() == problems.len();
     let total = Score::sum(scores.into_iter()).points.filter(|_| is_complete).map(round_points);
-    if !is_complete
-        || results.results.iter().any(|result| result.score.is_none() && result.verdict != Verdict::Skip)
-    {
-        letters.push("There is no grade yet. Please tell your teacher.\n".to_owned());
+    let mut outcomes = results.results.iter().map(Judgement::outcome);
+    if !is_complete || outcomes.any(|outcome| matches!(outcome, Outcome::JudgeError | Outcome::Partial)) {
+        paragraphs.push("There is no grade yet. Please tell your teacher.\n".to_owned());
     }
     Ok(super::json(&Report {
         score: total,
-        output: redact_paths(&letters.join("\n")),
+        output: redact_paths(&paragraphs.join("\n")),
         output_format: "text",
         stdout_visibility: "hidden",
         tests,
     }))
 }
 
-/// A student can hand in again at once, and so is told what to put right, and what we did.
-fn about_files(result: &Judgement, policy: Feedback) -> Option<String> {
-    if result.verdict == Verdict::Skip {
-        // The line with the place names a folder of the autograder's.
-        let lines = result.message.as_ref()?.lines().filter(|line| !line.starts_with(" -->"));
-        return Some(lines.map(|line| format!("{}\n", line.trim_start())).collect());
+/// A student can hand in again at once, and so is told what to put right.
+fn summary(result: &Judgement, policy: Feedback) -> String {
+    if result.outcome() != Outcome::Held {
+        return ResultSummary(result, policy).to_string();
     }
-    let repairs: String = result.repairs.iter().map(|repair| format!("  - {repair}\n")).collect();
-    (policy != Feedback::Score && !repairs.is_empty()).then(|| format!("Before grading, we:\n{repairs}"))
+    let reason = result.message.as_deref().unwrap_or_default();
+    format!("Your files could not be judged. Put this right, and hand them in again:\n\n{reason}\n")
 }
 
 fn tests_of(result: &Judgement, policy: Feedback) -> impl Iterator<Item = Test> {

@@ -6,6 +6,7 @@ mod failure;
 mod gradescope;
 mod junit;
 mod mutants;
+mod note;
 mod scratch;
 mod stress;
 mod table;

@@ -2,8 +2,8 @@
 
 use console::{Alignment, Style, measure_text_width, pad_str, style};
 
-use super::WIDTH;
 use super::failure::{failure, headline, uncut_block, wrapped};
+use super::{WIDTH, note};
 use crate::results::{Evidence, Form, Judgement, Results, TestResult, Verdict};
 use crate::support::text::escape_line;
 use crate::support::units::{Size, show_points, show_time};
@@ -126,10 +126,10 @@ fn details(judgement: &Judgement, verbose: bool, rerun: &dyn Fn(&str) -> String)
         }
         _ => String::new(),
     };
-    for repair in &judgement.repairs {
+    for repair in note::repairs(&judgement.notes) {
         text += &wrapped("Repair: ", &escape_line(repair), 2);
     }
-    for warning in &judgement.warnings {
+    for warning in note::doubts(&judgement.notes) {
         text += &wrapped("Warning: ", &escape_line(warning), 2);
     }
     let deciding = judgement.deciding_test();

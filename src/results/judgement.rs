@@ -6,7 +6,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::compare::DiffLine;
-use crate::results::Verdict;
+use crate::results::{Note, SavedNotes, Verdict};
 
 pub const SCHEMA: u32 = 1;
 
@@ -36,15 +36,27 @@ pub struct Judgement {
     /// Only for a problem that takes both programs and functions.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub form: Option<Form>,
-    /// What was changed or guessed to make it build. In a class's results these are the student's.
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub repairs: Vec<String>,
-    /// What a teacher should look into. In a class's results these are the student's notes.
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub warnings: Vec<String>,
+    #[serde(flatten, serialize_with = "SavedNotes::write", deserialize_with = "SavedNotes::read")]
+    #[schemars(with = "SavedNotes")]
+    pub notes: Vec<Note>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub groups: Vec<GroupResult>,
     pub tests: Vec<TestResult>,
+}
+
+/// What became of a submission. A verdict does not say: `SKIP` is also that of a test which was not run.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Outcome {
+    /// It has a score, whether it passed, failed or did not compile.
+    Scored,
+    /// Tests were left out on request, so it has no score.
+    Partial,
+    /// Nothing was handed in, which is a zero.
+    Missing,
+    /// It has no score until a person has looked at it. The message says why.
+    Held,
+    /// It has no score, through a fault of ours or of the problem.
+    JudgeError,
 }
 
 impl Judgement {
@@ -60,11 +72,26 @@ impl Judgement {
             message: None,
             language: None,
             form: None,
-            repairs: Vec::new(),
-            warnings: Vec::new(),
+            notes: Vec::new(),
             groups: Vec::new(),
             tests: Vec::new(),
         }
+    }
+
+    pub fn outcome(&self) -> Outcome {
+        match (self.verdict, self.score) {
+            (Verdict::Missing, _) => Outcome::Missing,
+            (Verdict::Je, _) => Outcome::JudgeError,
+            (_, Some(_)) => Outcome::Scored,
+            (Verdict::Skip, None) if self.tests.is_empty() => Outcome::Held,
+            (_, None) => Outcome::Partial,
+        }
+    }
+
+    /// Takes away the score and the tests' results, and leaves the submission to a person.
+    pub fn held(self, reason: &Note) -> Self {
+        let message = Some(reason.to_string());
+        Self { verdict: Verdict::Skip, score: None, message, groups: Vec::new(), tests: Vec::new(), ..self }
     }
 
     /// The test that decides the verdict: any judge error, or else the first failure.

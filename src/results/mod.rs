@@ -1,8 +1,10 @@
-//! The versioned results: verdicts, judgements and their evidence.
+//! The versioned results: verdicts, judgements, their notes and their evidence.
 
 mod judgement;
 mod library;
+mod note;
 mod verdict;
 
 pub use judgement::*;
+pub use note::*;
 pub use verdict::Verdict;

@@ -1,0 +1,175 @@
+//! The words for every note. Whoever shows them escapes them, since they quote students' names and files.
+
+use std::fmt::{self, Display, Formatter};
+
+use crate::results::{Audience, Note, SharedCause, SharedFailure, Trusted};
+use crate::support::system::SYSTEM;
+use crate::support::text::escape_line;
+use crate::support::units::show_points;
+
+const MOST_CANDIDATES: usize = 6;
+const MOST_LEFT_OUT: usize = 3;
+
+/// The notes that are only listed.
+pub fn repairs(notes: &[Note]) -> Vec<String> {
+    notes.iter().filter(|note| !note.needs_a_look()).map(Note::to_string).collect()
+}
+
+/// The notes that the teacher should look into.
+pub fn doubts(notes: &[Note]) -> Vec<String> {
+    notes.iter().filter(|note| note.needs_a_look()).map(Note::to_string).collect()
+}
+
+/// A paragraph of what a student may be told. It is empty if there is nothing.
+pub fn for_student(notes: &[Note]) -> String {
+    let mut lines = String::new();
+    for note in notes.iter().filter(|note| note.audience() == Audience::Student) {
+        lines += &format!("  - {}\n", escape_line(note.to_string()));
+    }
+    if lines.is_empty() { lines } else { format!("Before grading, we:\n{lines}") }
+}
+
+impl Display for Note {
+    fn fmt(&self, f: &mut Formatter) -> fmt::Result {
+        use Note::*;
+        match self {
+            Saved(_, text) | Sentence(_, text) => f.write_str(text),
+
+            TookChosen { file } => write!(f, "took {file}, as the teacher chose"),
+            TookEarlierAttempt { problem } => {
+                write!(f, "took {problem} from an earlier attempt: the latest has none")
+            }
+            TookLatestAttempt { attempts } => write!(f, "took the latest of {attempts} attempts"),
+            TookOutOfFolder { folder } => write!(f, "took the files out of {folder}/"),
+            TookCorrectedCopy { problem } => write!(f, "took a corrected copy of {problem}"),
+            ReplacedByCopy { file } => write!(f, "put a corrected copy in place of {file}"),
+            LeftOut { files } if files.len() <= MOST_LEFT_OUT => write!(f, "left out {}", files.join(", ")),
+            LeftOut { files } => {
+                let (named, more) = files.split_at(MOST_LEFT_OUT);
+                write!(f, "left out {} and {} more", named.join(", "), more.len())
+            }
+            JudgedWithout { file, why } => write!(f, "judged without {file}: {why}"),
+            NamedAfterNoProblem { file } => write!(f, "{file} is named after no problem"),
+
+            Ambiguous { candidates, student } => {
+                let (any, pick) = (listed(candidates), pick_flag(student, "FILE"));
+                write!(f, "ambiguous, as any of {any} could be meant; choose with {pick}")
+            }
+            NoFileNamed { problem, candidates, student } => {
+                let (any, pick) = (listed(candidates), pick_flag(student, &format!("{problem}:FILE")));
+                write!(f, "no file is named after it; if it is {any}, say so with {pick}")
+            }
+            Unreadable { file, why } => write!(f, "{}: {why}", escape_line(file)),
+            NotSource { file } => write!(f, "{} is not a source file in a known language", escape_line(file)),
+            FailsOnThisSystem { verdict, why } => write!(f, "it gets {verdict} here, but {why}"),
+            WorkMayBeTheirs { handed_in_as } => {
+                write!(f, "nothing matches this row for certain, but the work of {handed_in_as} may")
+            }
+            TeamsUnknown => f.write_str(
+                "the download seems to be by teams, and does not name all their members; \
+                 give them in the column `team` of --marks",
+            ),
+
+            IdOfAnother { in_download, in_sheet, trusted } => {
+                let outcome = match trusted {
+                    Trusted::Id => "the id counts",
+                    Trusted::Name => "the name counts",
+                    Trusted::Neither => "they are not matched",
+                };
+                write!(f, "the id of {in_download} is that of {in_sheet} in the sheet, and {outcome}")
+            }
+            NotInSheet => f.write_str("matches nobody in the sheet for certain, so the grade is not in it"),
+            AloneInTeam { team } => write!(f, "nobody else is in the team `{team}`"),
+            TeamsLatestUnknown => {
+                f.write_str("the download does not say which of the team's submissions is the latest")
+            }
+            TimeUnknown => {
+                f.write_str("the time of handing in cannot be read, so the work counts as on time")
+            }
+            LateByUnknownTime => {
+                f.write_str("late, but the download does not say by how much, so no points are taken")
+            }
+
+            CheckerAcceptsGarbage { problem } => {
+                write!(f, "the checker of {problem} accepts random characters too")
+            }
+            ReferenceOverLimit { problem, verdict } => {
+                write!(f, "the reference of {problem} gets {verdict} too, so that limit may be too low")
+            }
+            NarrowMiss { problem } => write!(
+                f,
+                "only just over the time limit of {problem}, so a grading with --fresh may pass more tests"
+            ),
+            MissingLibrary { problem, library } => {
+                write!(f, "{problem}: the library `{library}` was not found")
+            }
+            SandboxRefused { problem, hint } => write!(f, "{problem}: {hint}"),
+            OutsideWorkingFolder { problem } => {
+                write!(f, "{problem}: the program could not write or read outside its working folder")
+            }
+            PrintsNothing { problem } => {
+                write!(f, "{problem}: the program prints nothing, so another of the files may be meant")
+            }
+            OnlyRulesEarn { problem } => {
+                write!(f, "{problem}: all its points are for rules, which an empty program keeps too")
+            }
+            SetUp(failure) => write!(f, "probably the set-up's fault, in {failure}"),
+
+            NotJudged { problem, verdict, message } => {
+                let first_line = message.as_deref().and_then(|message| message.lines().next());
+                write!(f, "no score for {problem}: {}", first_line.unwrap_or(verdict.meaning()))
+            }
+            NoManualPoints { problem, item } => {
+                write!(f, "no score for {problem}: the marks give no points for `{item}`")
+            }
+            EarlierDeadline => f.write_str("the marks give a deadline that is earlier than --due"),
+            AboveMaximum { problem, points, max } => {
+                let (points, max) = (show_points(*points), show_points(*max));
+                write!(f, "the marks put {} above its maximum: {points} / {max}", or_total(problem))
+            }
+            AddHasNoEffect { problem } => {
+                write!(f, "the marks set {}, so their `add` has no effect", or_total(problem))
+            }
+            Excused => f.write_str("the sheet has them excused, and does not take this grade"),
+            SheetKeeps { cell } => write!(f, "nothing was handed in, so the sheet keeps its {cell}"),
+            SheetReplaced { cell, points } => {
+                write!(f, "the sheet's {cell} is replaced by {}", show_points(*points))
+            }
+        }
+    }
+}
+
+impl Display for SharedFailure {
+    fn fmt(&self, f: &mut Formatter) -> fmt::Result {
+        write!(f, "{}: {} of {} submissions ", self.problem, self.failed, self.out_of)?;
+        match &self.cause {
+            SharedCause::MissingLibrary(name) => write!(f, "need the library `{name}`, which was not found"),
+            SharedCause::Crash(how) => write!(f, "crash alike: {how}"),
+            SharedCause::CompileError(error) => write!(f, "get the same compile error: {error}"),
+            SharedCause::ExtraText if !SYSTEM.has_prompts => f.write_str(
+                "print the right answer among other text. In problem.toml, `compare = \"contains\"` allows that",
+            ),
+            SharedCause::ExtraText => f.write_str(
+                "print the right answer among other text. In problem.toml, `prompts = \"ignore\"` allows prompts on \
+                 the line where the input is typed, and `compare = \"contains\"` allows any other text",
+            ),
+            SharedCause::NothingPasses => f.write_str("pass no test"),
+        }
+    }
+}
+
+fn or_total(problem: &Option<String>) -> &str {
+    problem.as_deref().unwrap_or("the total")
+}
+
+fn listed(candidates: &[String]) -> String {
+    let names: Vec<String> = candidates.iter().take(MOST_CANDIDATES).map(escape_line).collect();
+    names.join(", ") + if candidates.len() > names.len() { ", ..." } else { "" }
+}
+
+/// The flag as the teacher can paste it into their shell.
+fn pick_flag(student: &str, file: &str) -> String {
+    let word = format!("{}={file}", escape_line(student));
+    let is_plain = student.chars().all(|c| c.is_alphanumeric() || "-_.".contains(c));
+    format!("--pick {}", if is_plain { word } else { (SYSTEM.quote)(&word) })
+}
