@@ -47,7 +47,7 @@ pub struct Grade {
     /// What a full score is worth [default: the sheet's maximum, or the problems' points]
     #[arg(long, value_name = "N", value_parser = crate::support::units::parse_points)]
     points: Option<f64>,
-    /// Mark later work as late, such as 2027-03-01 or "2027-03-01 17:00"
+    /// Mark later work as late, as 2027-03-01, "2027-03-01 17:00" or 2027-03-01T17:00+01:00
     #[arg(long, value_name = "TIME", value_parser = grading::parse_time)]
     due: Option<Timestamp>,
     /// Take this share of the maximum for each day or hour begun after --due, such as 10%/day
@@ -106,6 +106,9 @@ impl Grade {
             output::print(report::json(&Results { schema: SCHEMA, isolation, results: Vec::new() }))?;
         }
         let grading = grading?;
+        if grading.has_deadline() {
+            output::note(&report::class::time_zone(self.due));
+        }
 
         let progress = Progress::new(grading.submissions());
         let graded = grading.judge(&engine, &mut |event| progress.listen(event));

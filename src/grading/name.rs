@@ -59,7 +59,7 @@ pub fn safe(name: &str) -> String {
     format!("{mended}_{}", tag(name))
 }
 
-/// For a student's letter or folder, where another student's has much the same name.
+/// For a student's feedback or folder, where another student's has much the same name.
 pub fn set_apart(name: &str, id: &str) -> String {
     let (stem, extension) = name.split_at(name.strip_suffix(".txt").unwrap_or(name).len());
     format!("{stem}_{}{extension}", tag(id))

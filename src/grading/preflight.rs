@@ -7,7 +7,7 @@ use crate::engine::{Engine, Options, PreparedProblem, Submission, is_narrow_miss
 use crate::grading::gradebook::Assignment;
 use crate::language::Source;
 use crate::problem::Problem;
-use crate::results::{Judgement, TestResult, Verdict};
+use crate::results::{Judgement, Note, TestResult, Verdict};
 use crate::support::diagnostic::{Diagnostic, Result};
 use crate::support::file::memory_file_with;
 use crate::support::text;
@@ -58,23 +58,18 @@ impl<'a> CheckedProblem<'a> {
 
     /// A note for the teacher, if points come from a checker that takes anything, or a student went over a limit
     /// that the reference does not keep either, or only just over the time limit.
-    pub fn doubt_about(&self, engine: &Engine, result: &Judgement) -> Option<String> {
-        let name = &self.problem.name;
+    pub fn doubt_about(&self, engine: &Engine, result: &Judgement) -> Option<Note> {
+        let problem = self.problem.name.clone();
         if self.accepts_garbage && result.score > Some(0.0) {
-            return Some(format!("the checker of {name} accepts random characters too"));
+            return Some(Note::CheckerAcceptsGarbage { problem });
         }
         if let Some(test) = result.tests.iter().find(|test| self.limits_in_doubt.contains(&test.verdict)) {
-            return Some(format!(
-                "the reference of {name} gets {} too, so that limit may be too low",
-                test.verdict
-            ));
+            return Some(Note::ReferenceOverLimit { problem, verdict: test.verdict });
         }
         let language = result.language.as_ref().and_then(|name| engine.languages.named(name).ok());
         let limit = self.time_limit.mul_f64(language.map_or(1.0, |language| language.time_factor));
         let is_close = result.tests.iter().any(|test| is_narrow_miss(test, limit));
-        is_close.then(|| {
-            format!("only just over the time limit of {name}, so a grading with --fresh may pass more tests")
-        })
+        is_close.then_some(Note::NarrowMiss { problem })
     }
 
     /// Gives its results. A reference may be a slow brute force, or be in a language that this machine lacks and

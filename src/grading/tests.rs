@@ -8,9 +8,11 @@ use std::sync::LazyLock;
 use tempfile::TempDir;
 
 use super::*;
-use crate::grading::gradebook::{Assignment, Gradebook, GradingSettings, Platform, Shards, SheetSettings};
+use crate::grading::gradebook::{
+    Assignment, Gradebook, GradingSettings, Platform, Shards, SheetSettings, Student,
+};
 use crate::language::Languages;
-use crate::results::{Judgement, Verdict};
+use crate::results::{Judgement, SavedNotes, Verdict};
 use crate::support::archive::tests::{tarred, zipped};
 use crate::support::atomic::put;
 use crate::support::diagnostic::Result;
@@ -66,7 +68,7 @@ impl Class {
         Ok(intake.read(&self.path("in"), &self.path("out"))?.0)
     }
 
-    /// With every hand-in accepted.
+    /// With every submission accepted.
     pub fn read(&self, intake: &Intake) -> Result<Gradebook> {
         self.pending(intake).map(accepted)
     }
@@ -82,15 +84,31 @@ impl Class {
 
 /// For each student: id, name, lateness, and for each problem the files or else the verdict.
 fn outline(book: &Gradebook) -> Vec<String> {
-    let lines = book.rows().map(|row| {
-        let results = row.results.iter().map(|result| match row.student.hand_in(&result.problem) {
-            Some(hand_in) => hand_in.files.iter().map(|file| &*file.name).collect::<Vec<_>>().join("+"),
+    let mut lines = Vec::new();
+    for student in &book.students {
+        let results = student.results.iter().map(|result| match student.submission(&result.problem) {
+            Some(submission) => submission.files.iter().map(|file| &*file.name).collect::<Vec<_>>().join("+"),
             None => result.verdict.to_string(),
         });
-        let late = if row.student.late { " late" } else { "" };
-        format!("{}={}{late}: {}", row.student.id, row.student.name, results.collect::<Vec<_>>().join(" "))
-    });
-    lines.collect()
+        let late = if student.late { " late" } else { "" };
+        lines.push(format!(
+            "{}={}{late}: {}",
+            student.id,
+            student.name,
+            results.collect::<Vec<_>>().join(" ")
+        ));
+    }
+    lines
+}
+
+fn repairs(student: &Student) -> Vec<String> {
+    SavedNotes::of(&student.notes).repairs
+}
+
+/// For each submission that waits, the ids of its students.
+pub fn waiting(class: &PendingClass) -> Vec<Vec<&str>> {
+    let id = |&student: &usize| class.book.students[student].id.as_str();
+    class.waiting.iter().map(|next| next.students.iter().map(id).collect()).collect()
 }
 
 /// What is made of one student's files.
@@ -100,32 +118,28 @@ fn chosen(files: &[(&str, &str)], picks: &[&str]) -> String {
     files.push(("b.py", ""));
     let book = Class::new(&files).read(&picking(&["sum"], picks)).unwrap();
     let student = &book.students[0];
-    let kept = student.hand_ins.iter().flat_map(|hand_in| hand_in.all_files()).map(|kept| &kept.file);
+    let kept =
+        student.submissions.iter().flat_map(|submission| submission.all_files()).map(|kept| &kept.file);
     let told: HashSet<_> = kept.chain(student.unused.iter().map(|unused| &unused.file)).collect();
     assert_eq!(told, names.iter().collect(), "every file is kept or listed");
     outline(&book)[0].replace("a=a: ", "")
 }
 
 fn accepted(mut class: PendingClass) -> Gradebook {
-    for job in class.jobs("out".as_ref()) {
-        class
-            .record(job.slot, Judgement { score: Some(100.0), ..Judgement::new("", "", Verdict::Ac, 100.0) });
+    for index in 0..class.waiting.len() {
+        class.record(index, Judgement { score: Some(100.0), ..Judgement::new("", "", Verdict::Ac, 100.0) });
     }
-    class.into_gradebook().unwrap()
+    class.into_gradebook()
 }
 
-/// Gives each hand-in a score that depends on its content alone.
-pub fn grade(
-    mut class: PendingClass,
-    out: &std::path::Path,
-    score: impl Fn(&str) -> Option<f64>,
-) -> Gradebook {
-    for job in class.jobs(out) {
-        let score = score(&fs::read_to_string(job.source.path().unwrap()).unwrap());
+/// Gives each submission a score that depends on its content alone.
+pub fn grade(mut class: PendingClass, score: impl Fn(&str) -> Option<f64>) -> Gradebook {
+    for index in 0..class.waiting.len() {
+        let score = score(&fs::read_to_string(class.waiting[index].source.path().unwrap()).unwrap());
         let verdict = if score.is_some() { Verdict::Wa } else { Verdict::Je };
-        class.record(job.slot, Judgement { score, ..Judgement::new("", "", verdict, 100.0) });
+        class.record(index, Judgement { score, ..Judgement::new("", "", verdict, 100.0) });
     }
-    class.into_gradebook().unwrap()
+    class.into_gradebook()
 }
 
 #[test]
@@ -145,7 +159,7 @@ fn plain_files_folders_and_archives() {
         ["ann 2=ann 2: ann 2.py", "ann 10=ann 10: x.c", "cy=cy: sol.py", "di=di: SKIP", "ed=ed: MISSING"]
     );
     assert_eq!(book.unmatched.iter().map(|it| &*it.file).collect::<Vec<_>>(), ["README.md", ".DS_Store"]);
-    assert_eq!((book.results[3].score, book.results[4].score), (None, Some(0.0)));
+    assert_eq!((book.students[3].results[0].score, book.students[4].results[0].score), (None, Some(0.0)));
     assert_eq!(class.source("sum/cy/sol.py"), "3");
     assert_eq!(class.path("out").read_dir().unwrap().count(), 1);
 }
@@ -180,9 +194,9 @@ fn canvas() {
     let book = class.book();
     assert_eq!(outline(&book), ["12=doejo late: Main.java", "14=poe: SKIP", "13=roeal: sol.py"]);
     assert_eq!((book.platform, &*book.unmatched[0].file), (Platform::Canvas, "x.py"));
-    assert_eq!(book.students[0].repairs, ["renamed Main-1.java to Main.java"]);
+    assert_eq!(repairs(&book.students[0]), ["renamed Main-1.java to Main.java"]);
     assert_eq!(book.students[0].feedback_file, "doejo_LATE_12_98_feedback.txt");
-    assert_eq!(book.results[0].submission, "sum/doejo_12/Main.java");
+    assert_eq!(book.students[0].results[0].submission, "sum/doejo_12/Main.java");
 }
 
 #[test]
@@ -210,7 +224,7 @@ fn blackboard() {
     ]);
     let book = class.read(&due("2027-03-01")).unwrap();
     assert_eq!(outline(&book), ["j_roe=j_roe: a.py", "j_zed=j_zed: MISSING", "j_doe=Jo Doe late: new.py"]);
-    assert_eq!(book.students[2].repairs, ["took the latest of 2 attempts"]);
+    assert_eq!(repairs(&book.students[2]), ["took the latest of 2 attempts"]);
     assert_eq!(book.students[2].unused[1].reason, "a later attempt counts");
 }
 
@@ -293,19 +307,19 @@ fn every_repair_is_made_on_a_copy_and_shown() {
     ];
     for (name, bytes, mended, repairs) in cases {
         let class = Class::new(&[(&format!("jo/{name}"), &bytes)]);
-        assert_eq!(class.book().students[0].repairs.join("; "), repairs);
+        assert_eq!(repairs(&class.book().students[0]).join("; "), repairs);
         assert_eq!(class.source(&format!("sum/jo/{mended}")), text);
         assert_eq!(fs::read(class.path("in/jo").join(name)).unwrap(), bytes);
     }
     let stale = Class::new(&[("jo/a.c", C_MAIN), ("jo/a.out", "\x7fELF\0"), ("jo/a.c~", "")]).book();
-    assert_eq!(stale.students[0].repairs, ["left out a.c~, a.out"]);
+    assert_eq!(repairs(&stale.students[0]), ["left out a.c~, a.out"]);
     assert!(stale.students[0].unused[1].reason.contains("compiled"));
     let declared = Class::new(&[("jo/a.py", b"# coding: latin-1\nprint('d\xe9j\xe0')\n")]).book();
-    assert_eq!(declared.students[0].repairs, [""; 0]);
+    assert_eq!(repairs(&declared.students[0]), [""; 0]);
 }
 
 #[test]
-fn a_project_is_one_hand_in() {
+fn a_project_is_one_submission() {
     let package = [("m.py", "from p import f"), ("p/__init__.py", "from .u import f"), ("p/u.py", "f = 1")];
     assert_eq!(chosen(&package, &[]), "m.py+p/__init__.py+p/u.py");
     assert_eq!(chosen(&[("A.java", "class A {}"), ("ATest.java", "void main()")], &[]), "ATest.java+A.java");
@@ -354,7 +368,7 @@ fn doubt_is_flagged_and_a_pick_settles_it() {
     }
     let class = Class::named(&["jo/a.py", "jo/b.py"]);
     assert_eq!(
-        class.book().results[0].message.as_deref(),
+        class.book().students[0].results[0].message.as_deref(),
         Some("ambiguous, as any of a.py, b.py could be meant; choose with --pick jo=FILE")
     );
     for (pick, why) in [("joe=a.py", "not one student"), ("jo=c.py", "no such source")] {
@@ -407,12 +421,11 @@ fn what_cannot_be_read_stops_nobody_else_and_is_no_zero() {
     crate::support::file::symlink("../z.py", class.path("in/f/sum.py")).unwrap();
     let book = class.book();
     for (result, why) in
-        book.results.iter().zip(["damaged", "rar", "other archives", "outside", "larger", "link"])
+        book.results_for(0).zip(["damaged", "rar", "other archives", "outside", "larger", "link"])
     {
         assert!(result.score.is_none() && result.message.as_ref().unwrap().contains(why), "{result:?}");
     }
-    let jobs = class.pending(&intake(&["sum"])).unwrap().jobs(&class.path("out"));
-    assert_eq!(jobs.iter().map(|job| job.slot).collect::<Vec<_>>(), [6]);
+    assert_eq!(waiting(&class.pending(&intake(&["sum"])).unwrap()), [["z"]]);
 }
 
 #[test]
@@ -423,7 +436,7 @@ fn merged_shards_give_the_reports_of_one_run() {
         let (intake, out) =
             (Intake { shard: shard.map(|it| it.parse().unwrap()), ..intake(&["sum"]) }, class.path(name));
         let pending = intake.read(&class.path("in"), &out).unwrap().0;
-        grade(pending, &out, |text| Some(text.len() as f64 / 3.0)).save(&out).unwrap();
+        grade(pending, |text| Some(text.len() as f64 / 3.0)).save(&out).unwrap();
         out
     };
     let shards = ["7/7", "3/7", "1/7", "2/7", "6/7", "5/7", "4/7"].map(|shard| run(&shard[..1], Some(shard)));

@@ -1,93 +1,117 @@
-//! Dates and times as people, spreadsheets and platforms write them.
+//! Dates and times. People type ISO, and each platform has its own form. Nothing else is read, so nothing is guessed.
 
-use jiff::civil::{Date, Time};
-use jiff::{Timestamp, tz::TimeZone};
+use jiff::Timestamp;
+use jiff::civil::{Date, DateTime, Time};
+use jiff::tz::TimeZone;
 
-use super::name::words;
 use crate::support::text::pattern;
 
 const USAGE: &str = "write it as 2027-03-01, \"2027-03-01 17:00\" or 2027-03-01T17:00+01:00";
-const AMBIGUOUS: &str = "either number could be the month; put the year first, as in 2027-03-01";
-const MONTHS: [&str; 12] =
-    ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"];
+const NO_ZONE: &str = "this machine's time zone cannot be found; give the time with its offset, as in \
+                       2027-03-01T17:00+01:00, or set TZ to a zone such as Europe/Paris";
+const CLOCKS_CHANGE: &str = "the clocks change at that time; give its offset, as in 2027-10-31T02:30+01:00";
 
-/// A time with no offset is local, and a date alone means the end of that day.
+/// Moodle's, after the weekday, in British and in American English, with either clock.
+const MOODLE_FORMS: [&str; 4] =
+    ["%d %B %Y, %I:%M %p", "%d %B %Y, %H:%M", "%B %d, %Y, %I:%M %p", "%B %d, %Y, %H:%M"];
+
+/// The zone of each time that has no offset, if this machine knows it.
+pub fn local_zone() -> Option<TimeZone> {
+    TimeZone::try_system().ok()
+}
+
+/// Reads a time that a person typed. Without an offset it is local, and a date alone means the end of that day.
 pub fn parse_time(text: &str) -> Result<Timestamp, &'static str> {
-    let text = text.split_whitespace().collect::<Vec<_>>().join(" ");
-    if let Ok(time) = text.replace(" UTC", "Z").parse() {
-        return Ok(time);
-    }
-    let clock = pattern!(
-        r"(?i)^(?<date>.+?)[T, ]+(?<hour>\d\d?):(?<minute>\d\d)(:(?<second>\d\d)(\.\d+)?)? ?((?<half>[ap])\.?m\.?)?$"
+    parse_in(text, local_zone())
+}
+
+fn parse_in(text: &str, zone: Option<TimeZone>) -> Result<Timestamp, &'static str> {
+    let text = with_plain_spaces(text);
+    let iso = pattern!(
+        r"(?i)^\d{4}-\d\d-\d\d(?<clock>[T ]\d\d:\d\d(:\d\d(\.\d+)?)?(?<offset>Z|[-+]\d\d(:?\d\d)?)?)?$"
     );
-    let local = match clock.captures(&text) {
-        Some(parts) => date(&parts["date"])?.to_datetime(time_of_day(&parts).ok_or(USAGE)?),
-        None => date(&text)?.to_datetime(Time::MAX),
-    };
-    TimeZone::system().to_timestamp(local).map_err(|_| USAGE)
-}
-
-fn time_of_day(parts: &regex::Captures) -> Option<Time> {
-    let number = |name| parts.name(name).map_or(Some(0), |digits| digits.as_str().parse::<i8>().ok());
-    let hour = match parts.name("half") {
-        None => number("hour")?,
-        Some(half) if half.as_str().eq_ignore_ascii_case("a") => number("hour")? % 12,
-        Some(_) => number("hour")? % 12 + 12,
-    };
-    Time::new(hour, number("minute")?, number("second")?, 0).ok()
-}
-
-fn date(text: &str) -> Result<Date, &'static str> {
-    if let Ok(date) = text.parse() {
-        return Ok(date);
+    let parts = iso.captures(&text).ok_or(USAGE)?;
+    if parts.name("offset").is_some() {
+        return text.parse().map_err(|_| USAGE);
     }
-    let words = words(text);
-    let named_month = (1..).zip(MONTHS).find(|(_, month)| words.iter().any(|word| word.starts_with(month)));
-    let numbers: Vec<i16> =
-        words.iter().filter_map(|word| word.trim_end_matches(char::is_alphabetic).parse().ok()).collect();
-    let (year, month, day) = match (named_month, &numbers[..]) {
-        (Some((month, _)), &[year @ (1000..), day] | &[day, year]) => (year, month, day),
-        (None, &[year @ (1000..), month, day]) => (year, month, day),
-        // Nobody who writes dots puts the month first.
-        (None, &[day, month, year]) if text.contains('.') || day > 12 || day == month => (year, month, day),
-        (None, &[month, day @ (13..), year]) => (year, month, day),
-        (None, [_, _, _]) => return Err(AMBIGUOUS),
-        _ => return Err(USAGE),
-    };
-    let year = if year < 100 { year + 2000 } else { year };
-    let small = |number: i16| i8::try_from(number).map_err(|_| USAGE);
-    Date::new(year, small(month)?, small(day)?).map_err(|_| USAGE)
+    if parts.name("clock").is_none() {
+        let end = text.parse::<Date>().map_err(|_| USAGE)?.to_datetime(Time::MAX);
+        return zone.ok_or(NO_ZONE)?.to_ambiguous_timestamp(end).later().map_err(|_| USAGE);
+    }
+    let time: DateTime = text.parse().map_err(|_| USAGE)?;
+    zone.ok_or(NO_ZONE)?.to_ambiguous_timestamp(time).unambiguous().map_err(|_| CLOCKS_CHANGE)
+}
+
+/// Reads a cell of a sheet: a time as Moodle or GitHub Classroom writes it, or as the teacher typed it.
+pub fn parse_cell(cell: &str) -> Result<Timestamp, &'static str> {
+    let text = with_plain_spaces(cell);
+    if let Some(github) = text.strip_suffix(" UTC") {
+        return parse_time(&format!("{github}Z"));
+    }
+    let without_weekday = pattern!(r"^[A-Za-z]+day, ").replace(&text, "");
+    match MOODLE_FORMS.iter().find_map(|form| DateTime::strptime(form, &*without_weekday).ok()) {
+        // A year of two digits is no form of Moodle's.
+        Some(time) if time.year() >= 1000 => {
+            local_zone().ok_or(NO_ZONE)?.to_timestamp(time).map_err(|_| USAGE)
+        }
+        _ => parse_time(&text),
+    }
+}
+
+fn with_plain_spaces(text: &str) -> String {
+    text.split_whitespace().collect::<Vec<_>>().join(" ")
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
 
+    fn in_paris(text: &str) -> Result<String, &'static str> {
+        let paris = TimeZone::posix("CET-1CEST,M3.5.0,M10.5.0/3").unwrap();
+        parse_in(text, Some(paris)).map(|time| time.to_string())
+    }
+
     #[test]
-    fn one_time_is_read_in_every_spelling() {
-        let meant = TimeZone::system().to_timestamp(jiff::civil::datetime(2027, 3, 15, 17, 5, 0, 0)).unwrap();
-        for text in [
-            "2027-03-15 17:05",
-            "2027-03-15T17:05:00",
-            "2027/3/15 17:05",
-            "15.03.2027 17:05",
-            "15/03/2027 17:05",
-            "3/15/27 5:05 p.m.",
-            "15-Mar-27 17:05",
-            "Monday, 15 March 2027, 5:05 PM",
-            "Monday, March 15, 2027, 5:05\u{202f}PM",
-        ] {
-            assert_eq!(parse_time(text), Ok(meant), "{text}");
+    fn iso_is_read_with_and_without_an_offset() {
+        for text in
+            ["2027-03-15 17:05", " 2027-03-15T17:05:00", "2027-03-15T16:05Z", "2027-03-15 11:05-05:00"]
+        {
+            assert_eq!(in_paris(text).as_deref(), Ok("2027-03-15T16:05:00Z"), "{text}");
         }
-        assert_eq!(parse_time("2027-03-15 17:05:00 UTC"), parse_time("2027-03-15T18:05+01:00"));
-        assert!(parse_time("March 15, 2027").unwrap() > parse_time("2027-03-15 23:59:59").unwrap());
+        assert_eq!(in_paris("2027-07-15").as_deref(), Ok("2027-07-15T21:59:59.999999999Z"));
     }
 
     #[test]
     fn no_time_is_guessed() {
-        assert_eq!(parse_time("3/5/2027 17:00"), Err(AMBIGUOUS));
-        for text in ["", "-", "Friday", "46451", "2027-02-30", "2027-03-01 25:00", "1 March 2027 17:00 PST"] {
-            assert_eq!(parse_time(text), Err(USAGE), "{text}");
+        let free = ["", "Friday", "Dec 25, 5pm", "March 15, 2027", "15.03.2027", "3/5/2027 17:00", "46451"];
+        let near =
+            ["27-03-01", "20270301", "2027-02-30", "2027-03-01 5", "2027-03-01 25:00", "2027-03-01 05:00 PM"];
+        for text in free.into_iter().chain(near) {
+            assert_eq!(in_paris(text), Err(USAGE), "{text}");
         }
+        for text in ["2027-03-28 02:30", "2027-10-31 02:30"] {
+            assert_eq!(in_paris(text), Err(CLOCKS_CHANGE), "{text}");
+        }
+    }
+
+    #[test]
+    fn without_a_zone_a_time_needs_its_offset() {
+        assert_eq!(["2027-03-01", "2027-03-01 17:00"].map(|text| parse_in(text, None)), [Err(NO_ZONE); 2]);
+        assert!(parse_in("2027-03-01T17:00+01:00", None).is_ok());
+    }
+
+    #[test]
+    fn a_sheet_may_use_its_platforms_form() {
+        let meant = parse_time("2027-03-05 17:05").unwrap();
+        for cell in [
+            "Friday, 5 March 2027, 5:05 PM",
+            "Friday, 5 March 2027, 17:05",
+            "Friday, March 5, 2027, 5:05\u{202f}PM",
+            "2027-03-05 17:05",
+        ] {
+            assert_eq!(parse_cell(cell), Ok(meant), "{cell}");
+        }
+        assert_eq!(parse_cell("2027-03-15 17:05:00 UTC"), parse_time("2027-03-15T18:05+01:00"));
+        assert_eq!(["3/5/27 17:05", "5 March 27, 17:05"].map(parse_cell), [Err(USAGE); 2]);
     }
 }

@@ -1,4 +1,4 @@
-//! The steps of a grading: try the problems, take in the download, judge the hand-ins, and give the gradebook.
+//! The steps of a grading: try the problems, take in the download, judge the submissions, and give the gradebook.
 
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
@@ -7,12 +7,11 @@ use jiff::Timestamp;
 
 use super::gradebook::{Gradebook, GradingSettings, OutFolder, Shard, Shards};
 use super::journal::{Journal, Reuse};
-use super::pending::Job;
 use super::preflight::CheckedProblem;
-use super::{Change, Grades, Intake, LatePenalty, Marks, PendingClass, Pick, sheet_settings};
+use super::{Change, Grades, Intake, LatePenalty, Marks, PendingClass, Pick, Sheet, sheet_settings};
 use crate::engine::{Engine, Event, Listener, Options, Submission};
 use crate::problem::{Problem, TimeLimit};
-use crate::results::{Judgement, Verdict};
+use crate::results::{Judgement, Outcome};
 use crate::support::diagnostic::{Diagnostic, Result};
 use crate::support::units::show_time;
 
@@ -62,15 +61,15 @@ impl Request<'_> {
     }
 }
 
-/// A class whose hand-ins are ready to be judged.
+/// A class whose submissions are ready to be judged.
 pub struct Grading<'a> {
     class: PendingClass,
     folder: OutFolder,
     journal: Journal,
     problems: Vec<CheckedProblem<'a>>,
+    has_deadline: bool,
+    /// One for each that waits in the class.
     submissions: Vec<Submission<'a>>,
-    /// One for each submission.
-    jobs: Vec<Job>,
 }
 
 /// A class with all its results, of which the reports have yet to be written.
@@ -98,6 +97,10 @@ impl<'a> Grading<'a> {
         let read = request.marks.map(|path| Marks::read(path, &assignments));
         let (marks, warnings) = read.transpose()?.unwrap_or_default();
         warnings.iter().for_each(warn);
+        let has_deadline = request.due.is_some() || marks.has_deadline();
+        if has_deadline && let Some((sheet, path)) = Sheet::of(&sheet, &assignments)?.zip(request.sheet) {
+            sheet.check_times().map_err(|error| error.at(path))?;
+        }
 
         let copies = marks.copies();
         let folder = OutFolder::claim(request.out, request.inputs().iter().chain(&copies))?;
@@ -119,10 +122,14 @@ impl<'a> Grading<'a> {
         class.book.isolation = engine.runner.isolation().level.to_string();
 
         let journal = Journal::open(&folder.journal(), request.fresh)?;
-        let jobs = class.jobs(folder.path());
         let submissions =
-            jobs.iter().map(|job| problems[job.problem].submission(job.source.clone())).collect();
-        Ok(Self { class, folder, journal, problems, submissions, jobs })
+            class.waiting.iter().map(|next| problems[next.problem].submission(next.source.clone())).collect();
+        Ok(Self { class, folder, journal, problems, has_deadline, submissions })
+    }
+
+    /// Whether anybody's work can be late by the clock.
+    pub fn has_deadline(&self) -> bool {
+        self.has_deadline
     }
 
     pub fn submissions(&self) -> &[Submission<'a>] {
@@ -134,22 +141,20 @@ impl<'a> Grading<'a> {
         let options = Options { explain: true, store: Some(&self.journal), ..Options::default() };
         let mut told = HashSet::new();
         engine.stream(&self.submissions, &options, &mut |event| match event {
-            Event::Judged(index, judgement) => {
+            Event::Judged(index, mut judgement) => {
                 if let Some(cause) = why_unbuilt(&judgement)
                     && told.insert(cause.to_owned())
                 {
                     listen(Event::Warning(&Diagnostic::new(cause)));
                 }
-                let Job { slot, problem, .. } = self.jobs[index];
-                if let Some(doubt) = self.problems[problem].doubt_about(engine, &judgement) {
-                    self.class.note(slot, doubt);
-                }
-                self.class.record(slot, *judgement);
+                let doubt = self.problems[self.class.waiting[index].problem].doubt_about(engine, &judgement);
+                judgement.notes.extend(doubt);
+                self.class.record(index, *judgement);
             }
             other => listen(other),
         })?;
         let reuse = self.journal.close()?;
-        Ok(Graded::new(self.class.into_gradebook()?, self.folder, reuse))
+        Ok(Graded::new(self.class.into_gradebook(), self.folder, reuse))
     }
 }
 
@@ -183,6 +188,6 @@ fn limit_may_differ(checked: &CheckedProblem) -> Diagnostic {
 
 /// A fault of the machine's such as a missing compiler, which the teacher should hear of at once.
 fn why_unbuilt(judgement: &Judgement) -> Option<&str> {
-    let is_unbuilt = judgement.verdict == Verdict::Je && judgement.tests.is_empty();
+    let is_unbuilt = judgement.outcome() == Outcome::JudgeError && judgement.tests.is_empty();
     judgement.message.as_deref().filter(|_| is_unbuilt)
 }

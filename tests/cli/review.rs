@@ -90,7 +90,7 @@ fn a_library_that_most_lack_is_named_first_and_changes_no_score() {
     needs!("python", "unix");
     let imports = "import courselib";
     let place = class(2, &[("al.py", imports), ("bo.py", imports), ("cy.sh", RIGHT)]);
-    let named = "double: 2 of 3 hand-ins need the library `courselib`";
+    let named = "double: 2 of 3 submissions need the library `courselib`";
     let table = place.judge(GRADE).exits(0).stdout;
     assert!(table.starts_with(&format!("Probably the set-up's fault\n  {named}")), "{table}");
     assert_eq!(grades(&place), ["al,al,0,0,100,,", "bo,bo,0,0,100,,", "cy,cy,100,100,100,,"]);
@@ -107,14 +107,15 @@ fn a_library_that_most_lack_is_named_first_and_changes_no_score() {
 }
 
 #[test]
-fn the_review_column_tells_of_repairs_doubts_and_missing_scores() {
+fn the_review_column_tells_of_doubts_and_missing_scores_and_of_no_repair() {
     needs!("python", "unix");
     let files = [("al.sh", RIGHT), ("bo.sh.txt", RIGHT), ("cy.zip", "PK\x03\x04"), ("di.py", "import mine")];
     let place = class(1, &files);
     assert!(!place.judge(GRADE).exits(2).stdout.contains("set-up"));
     let reviews = reviews(&place);
-    assert_eq!(reviews[0], "");
-    for (review, words) in reviews[1..].iter().zip(["renamed", "no score for double", "the library `mine`"]) {
+    assert_eq!(reviews[..2], ["", ""]);
+    assert!(place.read("out/feedback/bo.txt").contains("renamed bo.sh.txt"));
+    for (review, words) in reviews[2..].iter().zip(["no score for double", "the library `mine`"]) {
         assert!(review.contains(words), "{review}");
     }
 }

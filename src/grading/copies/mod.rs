@@ -65,9 +65,9 @@ pub fn find(book: &mut Gradebook, out: &Path) {
 /// The class's different programs for one problem, as tokens with a blank between them, each with its students.
 fn programs(book: &Gradebook, problem: usize, out: &Path) -> BTreeMap<String, Vec<usize>> {
     let mut programs = BTreeMap::<_, Vec<usize>>::new();
-    for (index, row) in book.rows().enumerate() {
-        let Some(hand_in) = row.student.hand_in(&book.problems[problem].name) else { continue };
-        let language = row.results[problem].language.as_deref().unwrap_or_default();
+    for (index, student) in book.students.iter().enumerate() {
+        let Some(hand_in) = student.submission(&book.problems[problem].name) else { continue };
+        let language = student.results[problem].language.as_deref().unwrap_or_default();
         let mut files: Vec<String> = hand_in
             .files
             .iter()
@@ -86,7 +86,7 @@ fn tokens_of(path: &Path, language: &str) -> Vec<String> {
 
 /// A student is their own team-mate too.
 fn work_together(one: &Student, other: &Student, problem: &str) -> bool {
-    let origin = |student: &Student| Some(student.hand_in(problem)?.files.first()?.file.clone());
+    let origin = |student: &Student| Some(student.submission(problem)?.files.first()?.file.clone());
     origin(one) == origin(other) || (one.team.is_some() && one.team == other.team)
 }
 

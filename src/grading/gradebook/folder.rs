@@ -38,8 +38,10 @@ impl OutFolder {
         };
         let state = path.join(STATE);
         let mut earlier = path.join(RESULTS).exists().then(|| Gradebook::load(path)).transpose()?;
-        for result in earlier.iter_mut().flat_map(|book| &mut book.results) {
-            result.tests = Vec::new();
+        for student in earlier.iter_mut().flat_map(|book| &mut book.students) {
+            for result in &mut student.results {
+                result.tests = Vec::new();
+            }
         }
         // Results alone make it ours too: an upload or a copy may have left the hidden files behind.
         if !is_empty && earlier.is_none() && !state.is_dir() {

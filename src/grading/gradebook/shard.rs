@@ -23,7 +23,7 @@ pub struct Shard {
 impl Shard {
     const WHOLE: Self = Self { number: 1, count: 1 };
 
-    /// Students are dealt out in turn, by their place in the whole class.
+    /// Groups are dealt out in turn, by their place in the whole roster.
     pub fn holds(self, place: usize) -> bool {
         place % self.count + 1 == self.number
     }
@@ -67,28 +67,18 @@ impl<'a> Shards<'a> {
         })?;
 
         let mut whole = Gradebook::default();
-        let mut rows = Vec::new();
+        let mut students = Vec::new();
         let mut levels = Vec::new();
         for (_, mut book) in self.0 {
-            let mut results = std::mem::take(&mut book.results).into_iter();
-            for student in book.students.drain(..) {
-                rows.push((student, results.by_ref().take(book.problems.len()).collect::<Vec<_>>()));
-            }
+            students.append(&mut book.students);
             levels.push(book.isolation.clone());
             whole = book;
         }
-        rows.sort_by(|(a, _), (b, _)| a.order(b));
-        let (students, results): (_, Vec<_>) = rows.into_iter().unzip();
+        students.sort_by(|a, b| a.order(b));
         let weakest =
             ["limits", "landlock"].into_iter().find(|level| levels.iter().any(|used| used == level));
         let isolation = weakest.map_or(whole.isolation, str::to_owned);
-        Ok(Gradebook {
-            shard: None,
-            isolation,
-            students,
-            results: results.into_iter().flatten().collect(),
-            ..whole
-        })
+        Ok(Gradebook { shard: None, isolation, students, ..whole })
     }
 }
 
@@ -133,11 +123,11 @@ fn check(shards: &[(&Path, Gradebook)]) -> Result<()> {
 }
 
 fn copy_sources(book: &Gradebook, from: &Path, sources: &Path) -> Result<()> {
-    for hand_in in book.students.iter().flat_map(|student| &student.hand_ins) {
-        for file in hand_in.all_files() {
-            let original = hand_in.path(from, file);
+    for submission in book.students.iter().flat_map(|student| &student.submissions) {
+        for file in submission.all_files() {
+            let original = submission.path(from, file);
             let content = fs::read(&original).context("read the source", &original)?;
-            atomic::put(&sources.join(&hand_in.folder).join(&file.name), content)?;
+            atomic::put(&sources.join(&submission.folder).join(&file.name), content)?;
         }
     }
     Ok(())

@@ -4,7 +4,7 @@ use std::fs;
 
 use super::*;
 use crate::compare::{DiffLine, Side};
-use crate::results::{Evidence, Hint, HintKind, TestResult, Verdict};
+use crate::results::{Evidence, Hint, HintKind, Note, Results, SCHEMA, TestResult, Verdict, Weight};
 
 /// A class with one problem, whose first test is a sample. Each student has a letter for each test: `.` for a pass,
 /// or else the wrong output. Every text about a failure holds `<KIND of TEST>`.
@@ -23,9 +23,15 @@ pub fn class(students: &[(&str, &str)]) -> Gradebook {
         let verdict = tests.iter().map(|test| test.verdict).max().unwrap_or(Verdict::Missing);
         let score = tests.iter().map(|test| test.score).sum::<f64>() * 100.0 / tests.len().max(1) as f64;
         let result = Judgement::new("sum", "sum.py", verdict, 100.0);
-        book.results.push(Judgement { student: Some(id.clone()), score: Some(score), tests, ..result });
+        let results = vec![Judgement { student: Some(id.clone()), score: Some(score), tests, ..result }];
         let feedback_file = format!("{id}.txt");
-        book.students.push(Student { id, name: (*name).into(), feedback_file, ..Student::default() });
+        book.students.push(Student {
+            id,
+            name: (*name).into(),
+            feedback_file,
+            results,
+            ..Student::default()
+        });
     }
     book
 }
@@ -60,7 +66,29 @@ fn saved_results_load_and_are_also_plain_results() {
     let (out, book) = (tempfile::tempdir().unwrap(), class(&[("Ann", ".x."), ("Bo", "")]));
     book.save(out.path()).unwrap();
     assert_eq!(Gradebook::load(out.path()).unwrap(), book);
-    assert_eq!(parse::<Results>(&out.path().join(RESULTS)).unwrap().results, book.results);
+    let plain: Results = serde_json::from_value(json(&book)).unwrap();
+    assert_eq!(plain.results, Vec::from_iter(book.results_for(0).cloned()));
+}
+
+fn json(book: &Gradebook) -> serde_json::Value {
+    let out = tempfile::tempdir().unwrap();
+    book.save(out.path()).unwrap();
+    serde_json::from_slice(&fs::read(out.path().join(RESULTS)).unwrap()).unwrap()
+}
+
+#[test]
+fn saved_notes_keep_their_words_and_their_weight() {
+    let (out, mut book) = (tempfile::tempdir().unwrap(), class(&[("Ann", ".")]));
+    book.students[0].notes =
+        vec![Note::TookLatestAttempt { attempts: 2 }, Note::AloneInTeam { team: "red".into() }];
+    let (repair, doubt) = ("took the latest of 2 attempts", "nobody else is in the team `red`");
+    let saved = &json(&book)["students"][0];
+    assert_eq!([&saved["repairs"][0], &saved["notes"][0]], [repair, doubt]);
+    book.save(out.path()).unwrap();
+    assert_eq!(
+        Gradebook::load(out.path()).unwrap().students[0].notes,
+        [Note::Saved(Weight::Listed, repair.into()), Note::Saved(Weight::Doubt, doubt.into())]
+    );
 }
 
 #[test]
@@ -68,7 +96,7 @@ fn newer_and_damaged_results_are_refused() {
     let out = tempfile::tempdir().unwrap();
     let mut escaping = class(&[("Ann", ".")]);
     escaping.students[0].feedback_file = "../a".into();
-    let escaping = serde_json::to_string(&escaping).unwrap();
+    let escaping = json(&escaping).to_string();
     for (text, why) in
         [(r#"{"schema": 2, "results": 7}"#, "schema 2"), ("{", "not the results"), (&escaping, "leads out")]
     {
@@ -106,7 +134,7 @@ fn shards_that_do_not_make_one_class_are_refused() {
 #[test]
 fn the_schema_has_every_key_of_a_class_and_requires_none_of_them() {
     let schema = schema().to_value();
-    let saved = serde_json::to_value(class(&[("Ann", ".")])).unwrap();
+    let saved = json(&class(&[("Ann", ".")]));
     let keys =
         |object: &serde_json::Value| object.as_object().unwrap().keys().cloned().collect::<BTreeSet<_>>();
     assert_eq!(keys(&schema["properties"]), keys(&saved));

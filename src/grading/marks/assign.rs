@@ -5,32 +5,31 @@ use std::collections::{BTreeSet, HashMap};
 use super::{Mark, Marks};
 use crate::grading::gradebook::Student;
 use crate::grading::name::{spellings, squash};
-use crate::grading::roster::Standing;
-use crate::grading::teams;
+use crate::grading::roster::Roster;
 use crate::support::diagnostic::Result;
 use crate::support::text::escape_line;
 
-/// Somebody with a row in grades.csv, or one member of the team that has it.
+/// A group of the roster, or one of several people in it, each by their place.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 struct Who {
-    standing: usize,
-    member: Option<usize>,
+    group: usize,
+    identity: Option<usize>,
 }
 
 impl Marks {
-    /// A team's member who has marks of their own is added to `people`, and keeps the team's marks too.
-    pub fn assign(&self, people: &mut Vec<Standing>) -> Result<()> {
-        let directory = Directory::of(people);
+    /// A team's member who has marks of their own gets a roster entry of their own, and keeps the team's marks too.
+    pub fn assign(&self, roster: &mut Roster) -> Result<()> {
+        let directory = Directory::of(roster);
         let mut rows = Vec::new();
         for row in &self.rows {
-            rows.push((self.find(row, &directory, people)?, row));
+            rows.push((self.find(row, &directory, roster)?, row));
         }
         // A team's own rows come before those of its members.
         rows.sort_by_key(|&(who, _)| who);
         for own in rows.chunk_by(|(a, _), (b, _)| a == b) {
-            let Who { standing, member } = own[0].0;
-            let place = member.map_or(standing, |member| teams::set_apart(people, standing, member));
-            let student = &mut people[place].student;
+            let Who { group, identity } = own[0].0;
+            let place = identity.map_or(group, |identity| roster.set_apart(group, identity));
+            let student = roster.groups[place].first_mut();
             let mut marks: Vec<Mark> = Vec::new();
             for &(_, row) in own {
                 self.check_against(row, &marks)?;
@@ -42,15 +41,15 @@ impl Marks {
         Ok(())
     }
 
-    fn find(&self, row: &Mark, directory: &Directory, people: &[Standing]) -> Result<Who> {
+    fn find(&self, row: &Mark, directory: &Directory, roster: &Roster) -> Result<Who> {
         let shown = escape_line(&row.student);
         match directory.find(&row.student)[..] {
             [who] => Ok(who),
             [] => Err(self
                 .fault(row.line, format!("`{shown}` fits no student"))
-                .help(advice(&row.student, people))),
+                .help(advice(&row.student, roster))),
             ref several => {
-                let students = several.iter().map(|who| &people[who.standing].student);
+                let students = several.iter().map(|who| roster.groups[who.group].first());
                 let names: Vec<_> =
                     students.map(|Student { name, id, .. }| format!("{name} ({id})")).collect();
                 let error = format!("`{shown}` fits several students: {}", escape_line(names.join(", ")));
@@ -86,8 +85,8 @@ fn differ<T: PartialEq>(one: Option<T>, other: Option<T>) -> bool {
     one.zip(other).is_some_and(|(one, other)| one != other)
 }
 
-fn advice(word: &str, people: &[Standing]) -> String {
-    let texts = people.iter().flat_map(|person| [&person.student.id, &person.student.name]);
+fn advice(word: &str, roster: &Roster) -> String {
+    let texts = roster.students().flat_map(|student| [&student.id, &student.name]);
     let likeness = |text: &&String| strsim::jaro(&word.to_lowercase(), &text.to_lowercase());
     match texts.filter(|text| likeness(text) > 0.85).max_by(|a, b| likeness(a).total_cmp(&likeness(b))) {
         Some(nearest) => format!("did you mean `{}`?", escape_line(nearest)),
@@ -106,16 +105,18 @@ struct Directory {
 }
 
 impl Directory {
-    fn of(people: &[Standing]) -> Self {
+    fn of(roster: &Roster) -> Self {
         let mut directory = Self::default();
-        for (standing, Standing { student, author, members, .. }) in people.iter().enumerate() {
-            let whole = Who { standing, member: None };
+        for (place, group) in roster.groups.iter().enumerate() {
+            let (student, whole) = (group.first(), Who { group: place, identity: None });
             directory.by_own_id.insert(student.id.clone(), whole);
             directory.add(whole, &student.name, std::slice::from_ref(&student.id));
-            directory.add(whole, &author.name, &[]);
-            for (at, member) in members.iter().enumerate() {
-                let who = Who { standing, member: (members.len() > 1).then_some(at) };
-                directory.add(who, &member.name, &member.ids);
+            if let Some(name) = &group.handed_in_as {
+                directory.add(whole, name, &[]);
+            }
+            for (at, identity) in group.identities.iter().enumerate() {
+                let who = Who { group: place, identity: (group.identities.len() > 1).then_some(at) };
+                directory.add(who, &identity.name, &identity.ids);
             }
         }
         directory

@@ -54,6 +54,10 @@ impl Marks {
         digest::of(&rows)
     }
 
+    pub fn has_deadline(&self) -> bool {
+        self.rows.iter().any(|row| row.due.is_some())
+    }
+
     /// The corrected copies that the rows name.
     pub fn copies(&self) -> Vec<PathBuf> {
         self.rows.iter().filter_map(|row| self.pick(row)?.copy()).collect()

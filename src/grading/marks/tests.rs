@@ -4,9 +4,10 @@ use std::fs;
 
 use super::*;
 use crate::grading::gradebook::{Gradebook, GradingSettings};
-use crate::grading::tests::{Class, due, grade, intake};
+use crate::grading::tests::{Class, due, grade, intake, waiting};
 use crate::grading::{Grades, Intake, parse_grace, sheet_settings};
 use crate::problem::ManualItem;
+use crate::results::Note;
 use crate::support::atomic::put;
 use crate::support::diagnostic::Result;
 
@@ -20,7 +21,7 @@ fn graded(class: &Class, intake: Intake, marks: impl AsRef<[u8]>) -> Result<Grad
     let path = Some(class.path("sheet")).filter(|path| path.exists());
     let (sheet, _) = sheet_settings(path.as_deref(), None, intake.sheet.points, &intake.problems)?;
     let pending = class.pending(&Intake { marks, sheet, ..intake })?;
-    Ok(grade(pending, &class.path("out"), |text| text.lines().next()?.parse().ok()))
+    Ok(grade(pending, |text| text.lines().next()?.parse().ok()))
 }
 
 /// `ID=TOTAL` for each student.
@@ -144,7 +145,7 @@ fn late_work_with_no_time_is_flagged_and_keeps_its_points() {
     let book = graded(&class, late("10%/day", &["sum"]), "student").unwrap();
     let grade = &Grades::of(&book).unwrap().students[0];
     assert_eq!((grade.points(), grade.is_late(), grade.days_late()), (Some(80.0), true, None));
-    assert!(grade.concerns[0].text.contains("no points are taken"));
+    assert!(grade.review == [Note::LateByUnknownTime]);
 }
 
 #[test]
@@ -176,6 +177,30 @@ fn use_picks_a_file_or_brings_a_corrected_copy() {
 }
 
 #[test]
+fn a_use_that_could_name_either_file_is_refused() {
+    let cases = [
+        ("al/hw/main.py", "main.py"),
+        ("al/v2/hw/main.py", "hw/main.py"),
+        ("al/hw/main.py", "al/hw/main.py"),
+        ("al/hw/main.py", "hw"),
+        ("al/Main (1).py.txt", "main.py"),
+        ("al_1_9_main-1.py", "main.py"),
+    ];
+    for (own, written) in cases {
+        let class = Class::new(&[(own, "10")]);
+        let copy = if written == "hw" { "hw/main.py" } else { written };
+        put(&class.path(copy), "90").unwrap();
+        let error = graded(&class, intake(&["sum"]), format!("student,use\nal,{written}\n")).unwrap_err();
+        assert!(error.message.contains("so has one beside the marks"), "{own}: {error}");
+        assert!(totals(&class, intake(&["sum"]), format!("student,use\nal,./{written}\n")).ends_with("=90"));
+        assert!(totals(&class, intake(&["sum"]), format!("student,use\nal,./in/{own}\n")).ends_with("=10"));
+    }
+    let class = Class::new(&[("al/main.py", "10")]);
+    let error = graded(&class, intake(&["sum"]), "student,use\nal,./main.py\n").unwrap_err();
+    assert!(error.message.contains("no such file"), "{error}");
+}
+
+#[test]
 fn a_corrected_copy_replaces_the_file_that_it_is_most_like() {
     let class = Class::new(&[("al/main.py", "import util\nutil.f()"), ("al/util.py", "def f():\n  print(1")]);
     put(&class.path("al.py"), "def f():\n  print(1)").unwrap();
@@ -183,13 +208,13 @@ fn a_corrected_copy_replaces_the_file_that_it_is_most_like() {
     let (marks, _) = Marks::read(&class.path("marks.csv"), &[]).unwrap();
     let book = class.read(&Intake { marks, ..intake(&["sum"]) }).unwrap();
     let files: Vec<_> =
-        book.students[0].hand_ins[0].files.iter().map(|file| (&*file.name, &*file.file)).collect();
+        book.students[0].submissions[0].files.iter().map(|file| (&*file.name, &*file.file)).collect();
     assert_eq!(files, [("main.py", "al/main.py"), ("util.py", "al.py")]);
     assert!(fs::read_to_string(class.path("out/sources/sum/al/util.py")).unwrap().ends_with(')'));
 }
 
 #[test]
-fn a_team_shares_its_latest_hand_in_and_not_its_marks() {
+fn a_team_shares_its_latest_submission_and_not_its_marks() {
     let class = Class::new(&[
         ("HW_a_attempt_2027-03-01-09-00-00_a.py", "40"),
         ("HW_b_attempt_2027-03-01-10-00-00_b.py", "70"),
@@ -197,7 +222,7 @@ fn a_team_shares_its_latest_hand_in_and_not_its_marks() {
     ]);
     fs::write(class.path("sheet"), "Username,Email\na,\nb,\nc,c@example.org\nd,\ne,\n").unwrap();
     let alone = graded(&class, intake(&["sum"]), "student,team\na,C++\nc,C#\n").unwrap();
-    assert_eq!(alone.students[3].notes, ["nobody else is in the team `c#`"]);
+    assert_eq!(alone.students[3].notes, [Note::AloneInTeam { team: "c#".into() }]);
     let marks = "student,team,add\na,Red.,\nb,red,\nC@example.org,red,-5\nd,blue,\n";
     assert_eq!(totals(&class, intake(&["sum"]), marks), "a=70 b=70 blue=60 c=65 d=60 e=0");
     assert_eq!(
@@ -207,12 +232,14 @@ fn a_team_shares_its_latest_hand_in_and_not_its_marks() {
 }
 
 #[test]
-fn a_teams_hand_in_is_judged_once() {
+fn a_teams_submission_is_judged_once() {
     let class = Class::new(&[("al.py", "1"), ("bo/.DS_Store", ""), ("cy.py", "1")]);
     put(&class.path("marks.csv"), "student,team\nal,red\nbo,red\n").unwrap();
     let (marks, _) = Marks::read(&class.path("marks.csv"), &[]).unwrap();
-    let jobs = class.pending(&Intake { marks, ..intake(&["sum"]) }).unwrap().jobs(&class.path("out"));
-    assert_eq!(jobs.iter().map(|job| job.slot).collect::<Vec<_>>(), [0, 2]);
+    let team = Intake { marks, ..intake(&["sum"]) };
+    assert_eq!(waiting(&class.pending(&team).unwrap()), [vec!["al", "bo"], vec!["cy"]]);
+    let first_shard = Intake { shard: Some("1/2".parse().unwrap()), ..team };
+    assert_eq!(waiting(&class.pending(&first_shard).unwrap()), [["al", "bo"]]);
 }
 
 #[test]
@@ -223,7 +250,7 @@ fn canvas_gives_no_zero_until_its_teams_are_known() {
     assert_eq!(totals(&class, intake(&["sum"]), "student"), "1=80 2=- 3=60 4=-");
     let marks = "student,team\n1,red\nBo Bee,red\n3,blue\n";
     assert_eq!(totals(&class, intake(&["sum"]), marks), "1=80 2=80 3=60 4=0");
-    // With no times, two hand-ins of one team are not told apart by a guess.
+    // With no times, two submissions of one team are not told apart by a guess.
     assert_eq!(totals(&class, intake(&["sum"]), "student,team\n1,r\n3,r\n"), "1=- 2=0 3=- 4=0");
 }
 

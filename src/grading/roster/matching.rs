@@ -4,17 +4,17 @@ use std::collections::HashMap;
 
 use unicode_normalization::UnicodeNormalization;
 
-use super::Standing;
+use super::{Identity, Roster};
 use crate::grading::gradebook::Platform;
-use crate::grading::layout::Person;
 use crate::grading::name::{is_alike, is_spelling, spellings, squash};
 use crate::grading::sheet::{Member, Sheet};
+use crate::results::{Note, Trusted};
 
-/// Authors are known by their place among the people.
+/// Groups are known by their place in the roster.
 #[derive(Clone, Copy)]
 pub enum Ownership {
     Owned(usize),
-    /// This author may be the one, or may not.
+    /// This group may be the one, or may not.
     Disputed(usize),
     Unclaimed,
 }
@@ -22,8 +22,8 @@ pub enum Ownership {
 pub struct Matching {
     /// One for each member of the sheet.
     pub rows: Vec<Ownership>,
-    /// What the teacher must be told of an author's match.
-    pub notes: Vec<(usize, String)>,
+    /// What the teacher must be told of a group's match.
+    pub notes: Vec<(usize, Note)>,
 }
 
 /// Why a row may be somebody's, from the weakest reason.
@@ -38,16 +38,16 @@ enum Ground {
 #[derive(Default)]
 struct Claim {
     rows: Vec<(usize, Ground)>,
-    note: Option<String>,
+    note: Option<Note>,
 }
 
 impl Matching {
-    pub fn of(sheet: &Sheet, platform: Platform, people: &[Standing]) -> Self {
-        let finder = Finder::new(sheet, platform);
+    pub fn of(sheet: &Sheet, roster: &Roster) -> Self {
+        let finder = Finder::new(sheet, roster.platform);
         let mut claims = vec![Vec::new(); sheet.members.len()];
         let mut notes = Vec::new();
-        for (place, standing) in people.iter().enumerate() {
-            for person in &standing.members {
+        for (place, group) in roster.groups.iter().enumerate() {
+            for person in &group.identities {
                 let claim = finder.claim(person);
                 notes.extend(claim.note.map(|note| (place, note)));
                 for (row, ground) in claim.rows {
@@ -59,15 +59,15 @@ impl Matching {
     }
 }
 
-/// The best ground wins. Where two authors fit alike, the row is nobody's.
+/// The best ground wins. Where two groups fit alike, the row is nobody's.
 fn ownership(mut claims: Vec<(Ground, usize)>) -> Ownership {
     claims.sort_unstable();
     claims.dedup();
     match claims[..] {
         [] => Ownership::Unclaimed,
-        [.., (Ground::Coincidence, author)] => Ownership::Disputed(author),
-        [.., (second, _), (best, author)] if second == best => Ownership::Disputed(author),
-        [.., (_, author)] => Ownership::Owned(author),
+        [.., (Ground::Coincidence, group)] => Ownership::Disputed(group),
+        [.., (second, _), (best, group)] if second == best => Ownership::Disputed(group),
+        [.., (_, group)] => Ownership::Owned(group),
     }
 }
 
@@ -124,7 +124,7 @@ impl<'a> Finder<'a> {
         matches!(self.platform, Platform::Canvas | Platform::Moodle | Platform::Brightspace)
     }
 
-    fn by_id(&self, person: &Person) -> Vec<usize> {
+    fn by_id(&self, person: &Identity) -> Vec<usize> {
         // Such a number can only be in a list that the teacher made, and `ID number` is always the school's.
         let may_hold_it =
             self.sheet.platform == Platform::Plain && self.sheet.header().column("idnumber").is_none();
@@ -134,7 +134,7 @@ impl<'a> Finder<'a> {
         self.ids.rows(ids.iter().chain(login).map(|id| id.to_lowercase()))
     }
 
-    fn claim(&self, person: &Person) -> Claim {
+    fn claim(&self, person: &Identity) -> Claim {
         // A platform's own number is no name, not even for a team that is called 1.
         let ids = person.ids.iter().filter(|_| !self.has_internal_ids());
         let texts = ids.chain([&person.name]);
@@ -160,7 +160,7 @@ impl<'a> Finder<'a> {
     }
 
     /// Holds the name against the one row that has the person's id.
-    fn check(&self, person: &Person, row: usize, by_name: &[usize]) -> Claim {
+    fn check(&self, person: &Identity, row: usize, by_name: &[usize]) -> Claim {
         let member = &self.sheet.members[row];
         let is_login = matches!(self.platform, Platform::Plain | Platform::Github)
             || member.ids.iter().chain(&person.ids).any(|id| id.eq_ignore_ascii_case(&person.name));
@@ -173,15 +173,16 @@ impl<'a> Finder<'a> {
             return Claim { rows: vec![(row, Ground::Id)], note: None };
         }
 
-        let clash = format!("the id of {} is that of {} in the sheet", person.name, member.name);
         let is_trusted =
             may_be_team || !self.has_internal_ids() || (!is_anothers && is_alike(&person.name, &member.name));
-        let (rows, outcome) = match by_name {
-            _ if is_trusted => (vec![(row, Ground::Id)], "the id counts"),
-            &[named] => (vec![(row, Ground::Coincidence), (named, Ground::Name)], "the name counts"),
-            _ => (vec![(row, Ground::Coincidence)], "they are not matched"),
+        let (rows, trusted) = match by_name {
+            _ if is_trusted => (vec![(row, Ground::Id)], Trusted::Id),
+            &[named] => (vec![(row, Ground::Coincidence), (named, Ground::Name)], Trusted::Name),
+            _ => (vec![(row, Ground::Coincidence)], Trusted::Neither),
         };
-        Claim { rows, note: Some(format!("{clash}, and {outcome}")) }
+        let note =
+            Note::IdOfAnother { in_download: person.name.clone(), in_sheet: member.name.clone(), trusted };
+        Claim { rows, note: Some(note) }
     }
 }
 

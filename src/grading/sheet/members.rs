@@ -6,12 +6,12 @@ use jiff::Timestamp;
 
 use super::form::{Sheet, fault, has_maximum_in_title};
 use crate::grading::gradebook::Platform;
-use crate::grading::layout::Person;
 use crate::grading::name::squash;
+use crate::grading::roster::Identity;
 use crate::grading::table::Record;
-use crate::grading::time::parse_time;
+use crate::grading::time::parse_cell;
 use crate::support::diagnostic::Result;
-use crate::support::text::pattern;
+use crate::support::text::{escape_line, pattern};
 
 /// Headers, squashed, of columns that tell students apart. The first that a sheet has gives its key.
 const IDS: [&str; 15] = [
@@ -49,26 +49,50 @@ impl Member {
         self.name != self.key
     }
 
-    pub fn person(&self) -> Person {
-        Person { name: self.name.clone(), ids: self.ids.clone(), sheet_row: Some(self.key.clone()) }
+    pub fn identity(&self) -> Identity {
+        Identity { name: self.name.clone(), ids: self.ids.clone(), sheet_row: Some(self.key.clone()) }
     }
 }
 
 impl Sheet<'_> {
     /// When the platform took the work, where the sheet says so in English.
     pub fn handed_in(&self, member: &Member) -> Option<Timestamp> {
+        parse_cell(self.time_cell(member)?).ok()
+    }
+
+    pub fn extension(&self, member: &Member) -> Option<Timestamp> {
+        parse_cell(self.extension_cell(member)?).ok()
+    }
+
+    /// Fails if a time cannot be read. Where there is a deadline, passing over one would change who is late.
+    pub fn check_times(&self) -> Result<()> {
+        for member in &self.members {
+            for cell in [self.time_cell(member), self.extension_cell(member)].into_iter().flatten() {
+                if !matches!(cell, "" | "-")
+                    && let Err(help) = parse_cell(cell)
+                {
+                    let what = format!("`{}` cannot be read as a time", escape_line(cell.trim()));
+                    return Err(fault(&self.records[member.record], &what).help(help));
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn time_cell(&self, member: &Member) -> Option<&str> {
         let column = TIMES.iter().find_map(|title| self.header().column(title))?;
-        parse_time(self.records[member.record].cell(column)).ok()
+        Some(self.records[member.record].cell(column))
     }
 
     /// Moodle notes an extension in the status, or in a column of its own.
-    pub fn extension(&self, member: &Member) -> Option<Timestamp> {
+    fn extension_cell(&self, member: &Member) -> Option<&str> {
         let record = &self.records[member.record];
-        let note = pattern!(r"Extension granted until:?(.+?\d:\d\d(\D{0,3}[AaPp]\.?[Mm])?)");
-        let in_status = record.texts().find_map(|cell| Some(note.captures(cell)?.get(1)?.as_str()));
-        let mut titled = self.header().texts().zip(record.texts());
-        let in_column = || Some(titled.find(|(title, _)| title.starts_with("Extension"))?.1);
-        parse_time(in_status.or_else(in_column)?).ok()
+        let note = pattern!(r"Extension granted until:?(.+?\d:\d\d(\s*[AaPp][Mm])?)");
+        if let Some(parts) = record.texts().find_map(|cell| note.captures(cell)) {
+            return Some(parts.get(1)?.as_str());
+        }
+        let column = self.header().texts().position(|title| title.starts_with("Extension"))?;
+        Some(record.cell(column))
     }
 
     /// The cells that may name the member's team. Moodle's title for it is translated, but comes before the grade.

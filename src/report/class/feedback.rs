@@ -11,18 +11,19 @@ use crate::compare::Side;
 use crate::grading::gradebook::Platform;
 use crate::grading::{Breakdown, Grade, Grades, ProblemGrade, Score};
 use crate::problem::Feedback;
-use crate::results::{Judgement, TestResult, Verdict};
+use crate::report::note;
+use crate::results::{Judgement, Outcome, TestResult, Verdict};
 use crate::support::diagnostic::{Context, Diagnostic, Result};
 use crate::support::text::{escape_line, escape_text, pattern};
 
 pub const ZIP: &str = "feedback.zip";
 
-/// The letter for one student.
-pub fn letter(grade: &Grade) -> String {
-    redact_paths(&Letter(grade).to_string())
+/// The text of one student's file.
+pub fn feedback(grade: &Grade) -> String {
+    redact_paths(&StudentFeedback(grade).to_string())
 }
 
-/// The letters that Canvas or Moodle takes back, as the zip to upload there. Other platforms take none.
+/// The files that Canvas or Moodle takes back, as the zip to upload there. Other platforms take none.
 pub fn zipped(grades: &Grades) -> Result<Option<Vec<u8>>> {
     if !takes_zip(grades) {
         return Ok(None);
@@ -31,7 +32,7 @@ pub fn zipped(grades: &Grades) -> Result<Option<Vec<u8>>> {
         let mut zip = zip::ZipWriter::new(Cursor::new(Vec::new()));
         for grade in grades.students.iter().filter(|grade| grade.student.is_in_download()) {
             zip.start_file(&*grade.student.feedback_file, zip::write::SimpleFileOptions::default())?;
-            zip.write_all(letter(grade).as_bytes())?;
+            zip.write_all(feedback(grade).as_bytes())?;
         }
         zip.finish()
     };
@@ -42,7 +43,7 @@ fn takes_zip(grades: &Grades) -> bool {
     matches!(grades.book.platform, Platform::Canvas | Platform::Moodle)
 }
 
-/// Names the members of teams whose own letter the zip cannot carry.
+/// Names the members of teams whose own feedback the zip cannot carry.
 pub fn warnings(grades: &Grades) -> Vec<Diagnostic> {
     let unserved =
         grades.students.iter().filter(|grade| !grade.student.is_in_download() && !grade.is_missing());
@@ -51,7 +52,7 @@ pub fn warnings(grades: &Grades) -> Vec<Diagnostic> {
         return Vec::new();
     }
     let warning =
-        Diagnostic::new(format!("{ZIP} cannot carry a letter of their own to {}", names.join(", ")));
+        Diagnostic::new(format!("{ZIP} cannot carry feedback of their own to {}", names.join(", ")));
     vec![warning.help("send them theirs from feedback/")]
 }
 
@@ -79,9 +80,9 @@ fn without_drives(trace: &str) -> String {
     pattern!(r#"\b[A-Za-z]:[\\/](?:[^\\/:*?"<>|%\n]+[\\/])+"#).replace_all(trace, "").into_owned()
 }
 
-struct Letter<'a>(&'a Grade<'a>);
+struct StudentFeedback<'a>(&'a Grade<'a>);
 
-impl Display for Letter<'_> {
+impl Display for StudentFeedback<'_> {
     fn fmt(&self, f: &mut Formatter) -> fmt::Result {
         let Grade { student, problems, total, .. } = self.0;
         writeln!(f, "Feedback for {}", escape_line(&student.name))?;
@@ -92,11 +93,11 @@ impl Display for Letter<'_> {
             let title = format!("{}: {}", assignment.name, points.score);
             writeln!(f, "\n{title}\n{}", "=".repeat(title.chars().count()))?;
             explain(f, points)?;
-            if let Some(hand_in) = student.hand_in(&assignment.name) {
-                let files: Vec<&str> = hand_in.files.iter().map(|file| file.name.as_str()).collect();
+            if let Some(submission) = student.submission(&assignment.name) {
+                let files: Vec<&str> = submission.files.iter().map(|file| file.name.as_str()).collect();
                 writeln!(f, "Files: {}", files.join(", "))?;
             }
-            // Once the teacher has set the points, a hand-in that could not be judged no longer waits for them.
+            // Once the teacher has set the points, a submission that could not be judged no longer waits for them.
             if result.score.is_some() || !(points.is_set() || total.is_set()) {
                 write!(f, "{}", ResultSummary(result, assignment.feedback))?;
             }
@@ -104,11 +105,9 @@ impl Display for Letter<'_> {
         }
         let tells_more_than_scores =
             problems.iter().any(|problem| problem.assignment.feedback != Feedback::Score);
-        if tells_more_than_scores && !student.repairs.is_empty() {
-            writeln!(f, "\nBefore grading, we:")?;
-            for repair in &student.repairs {
-                writeln!(f, "  - {}", escape_line(repair))?;
-            }
+        let repairs = note::for_student(&student.notes);
+        if tells_more_than_scores && !repairs.is_empty() {
+            write!(f, "\n{repairs}")?;
         }
         Ok(())
     }
@@ -122,20 +121,20 @@ fn explain(f: &mut Formatter, breakdown: &Breakdown) -> fmt::Result {
     breakdown.comments.iter().try_for_each(|comment| block(f, "Comment", comment))
 }
 
-/// How a hand-in fared, short of its single tests.
+/// How a submission fared, short of its single tests.
 pub struct ResultSummary<'a>(pub &'a Judgement, pub Feedback);
 
 impl Display for ResultSummary<'_> {
     fn fmt(&self, f: &mut Formatter) -> fmt::Result {
         let Self(result, policy) = self;
-        match result.verdict {
-            Verdict::Missing => writeln!(f, "Nothing was handed in."),
+        match result.outcome() {
+            Outcome::Missing => writeln!(f, "Nothing was handed in."),
             // Their messages are for the teacher, and can quote a checker or name another student.
-            Verdict::Je => writeln!(f, "This could not be graded, through no fault of yours."),
-            Verdict::Skip => writeln!(f, "Your teacher needs to look at this before it can be graded."),
+            Outcome::JudgeError => writeln!(f, "This could not be graded, through no fault of yours."),
+            Outcome::Held => writeln!(f, "Your teacher needs to look at this before it can be graded."),
             _ if *policy == Feedback::Score => Ok(()),
             // Where only some unit tests do not compile, each of them says so itself, if it may.
-            Verdict::Ce if result.tests.is_empty() => block(
+            _ if result.verdict == Verdict::Ce && result.tests.is_empty() => block(
                 f,
                 "It did not compile",
                 &without_folders(result.message.as_deref().unwrap_or_default()),

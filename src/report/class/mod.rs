@@ -10,10 +10,12 @@ mod triage;
 use std::collections::HashMap;
 use std::path::Path;
 
+use jiff::Timestamp;
+
 use super::count;
 use crate::compare::{DiffLine, Side};
-use crate::grading::{Concern, ConcernKind, Grades};
-use crate::results::{Judgement, TestResult, Verdict};
+use crate::grading::{Grades, local_zone};
+use crate::results::{Judgement, TestResult, Verdict, Weight};
 use crate::support::diagnostic::{Diagnostic, Result};
 use crate::support::units::show_points;
 pub(super) use feedback::{FailedTest, ResultSummary, redact_paths};
@@ -33,12 +35,28 @@ pub fn write(grades: &Grades, out: &Path) -> Result<Written> {
     let names = uploads.iter().map(|(name, _)| *name).collect();
     let mut files: Vec<_> = uploads.into_iter().map(|(name, content)| (name.to_owned(), content)).collect();
     for grade in &grades.students {
-        files.push((format!("feedback/{}", grade.student.feedback_file), feedback::letter(grade).into()));
+        files.push((format!("feedback/{}", grade.student.feedback_file), feedback::feedback(grade).into()));
     }
     let warnings =
         [ledger::replace(out, &files)?, sheets::warnings(grades), feedback::warnings(grades)].concat();
     page::write(grades, out)?;
     Ok(Written { names, warnings })
+}
+
+/// Says when the deadline is, and in which zone times without an offset were read.
+pub fn time_zone(due: Option<Timestamp>) -> String {
+    let Some(zone) = local_zone() else {
+        return "this machine's time zone cannot be found, so each time must have its offset".to_owned();
+    };
+    let name = zone
+        .iana_name()
+        .map_or("this machine's time zone".to_owned(), |name| format!("the time zone {name}"));
+    match due {
+        Some(due) => {
+            format!("work is due at {}, in {name}", due.to_zoned_datetime(zone).strftime("%Y-%m-%d %H:%M%:z"))
+        }
+        None => format!("times without an offset are in {name}"),
+    }
 }
 
 fn points(score: Option<f64>) -> String {
@@ -100,18 +118,27 @@ fn diff(test: &TestResult) -> &[DiffLine] {
     test.evidence.as_ref().map_or(&[], |evidence| &evidence.diff)
 }
 
-/// What the teacher should look into, each with the students whom it concerns: one cause may be a whole class's.
-/// Repairs are left out, and listed by student.
-fn concerns<'a>(grades: &'a Grades) -> Vec<(&'a Concern, Vec<usize>)> {
-    let mut students: HashMap<&Concern, Vec<usize>> = HashMap::new();
+/// One thing to look into, with all the students whom it concerns: one cause may be a whole class's.
+struct ReviewItem {
+    weight: Weight,
+    text: String,
+    /// Indices into the gradebook's students.
+    students: Vec<usize>,
+}
+
+/// The most urgent comes first.
+fn review(grades: &Grades) -> Vec<ReviewItem> {
+    // A saved note has only its words, so those tell which notes are the same.
+    let mut alike: HashMap<(Weight, String), Vec<usize>> = HashMap::new();
     for (index, grade) in grades.students.iter().enumerate() {
-        for concern in grade.concerns.iter().filter(|concern| concern.kind != ConcernKind::Repair) {
-            students.entry(concern).or_default().push(index);
+        for note in &grade.review {
+            alike.entry((note.weight(), note.to_string())).or_default().push(index);
         }
     }
-    let mut concerns: Vec<_> = students.into_iter().collect();
-    concerns.sort_by_key(|(concern, students)| (concern.kind, students[0], *concern));
-    concerns
+    let mut items: Vec<_> =
+        alike.into_iter().map(|((weight, text), students)| ReviewItem { weight, text, students }).collect();
+    items.sort_by(|a, b| (a.weight, a.students[0], &a.text).cmp(&(b.weight, b.students[0], &b.text)));
+    items
 }
 
 #[cfg(test)]

@@ -3,11 +3,11 @@
 use console::{Alignment, Style, measure_text_width, pad_str, style, truncate_str};
 
 use super::triage::triage;
-use super::{concerns, count, hint, points};
+use super::{count, hint, points, review};
 use crate::grading::gradebook::{Gradebook, Student};
-use crate::grading::{Change, ConcernKind, Grade, Grades, ProblemGrade};
-use crate::report::WIDTH;
-use crate::results::Verdict;
+use crate::grading::{Change, Grade, Grades, ProblemGrade};
+use crate::report::{WIDTH, note};
+use crate::results::{Verdict, Weight};
 use crate::support::archive::is_ignored;
 use crate::support::text::escape_line;
 use crate::support::units::show_points;
@@ -22,7 +22,7 @@ pub fn table(grades: &Grades) -> String {
     text += &section("Repairs", &repairs(book));
     text += &section("No student's files", &strays(book));
     text += &section("Triage", &groups(book));
-    text += &section("To look into", &concern_lines(grades));
+    text += &section("To look into", &review_lines(grades));
     format!("{text}\n{}\n", wrap(&summary(grades), 0, 0).join("\n"))
 }
 
@@ -50,8 +50,14 @@ fn who(student: &Student) -> String {
 }
 
 fn repairs(book: &Gradebook) -> Vec<String> {
-    let repaired = book.students.iter().filter(|student| !student.repairs.is_empty());
-    repaired.flat_map(|student| item(&format!("{}: {}", who(student), student.repairs.join("; ")))).collect()
+    let mut lines = Vec::new();
+    for student in &book.students {
+        let repairs = note::repairs(&student.notes);
+        if !repairs.is_empty() {
+            lines.extend(item(&format!("{}: {}", who(student), repairs.join("; "))));
+        }
+    }
+    lines
 }
 
 /// The files that belong to nobody, but for those that systems and editors leave about.
@@ -65,14 +71,12 @@ fn strays(book: &Gradebook) -> Vec<String> {
     lines
 }
 
-fn concern_lines(grades: &Grades) -> Vec<String> {
+fn review_lines(grades: &Grades) -> Vec<String> {
     let mut lines = Vec::new();
     // A warning has listed the replaced grades.
-    for (concern, students) in
-        concerns(grades).into_iter().filter(|(concern, _)| concern.kind != ConcernKind::Replaced)
-    {
-        let names = listed(students.iter().map(|&index| who(grades.students[index].student)));
-        lines.extend(item(&format!("{names}: {}", concern.text)));
+    for entry in review(grades).iter().filter(|entry| entry.weight != Weight::Replaced) {
+        let names = listed(entry.students.iter().map(|&index| who(grades.students[index].student)));
+        lines.extend(item(&format!("{names}: {}", entry.text)));
     }
     lines
 }
@@ -150,7 +154,7 @@ fn score_columns(grades: &Grades) -> Vec<Column> {
 }
 
 fn marks(grade: &Grade) -> String {
-    let text = match (grade.is_late(), grade.is_in_doubt()) {
+    let text = match (grade.is_late(), !grade.review.is_empty()) {
         (true, true) => "late look",
         (true, false) => "late",
         (false, true) => "look",

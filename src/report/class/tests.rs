@@ -7,10 +7,11 @@ use super::*;
 use crate::grading::gradebook::Gradebook;
 use crate::grading::gradebook::tests::class;
 use crate::problem::Feedback;
+use crate::results::Note;
 
 const HOSTILE: &str = "</script><img src=x onerror=\"document.title='run'\">\x1b[2J";
 
-fn letter(book: &Gradebook) -> String {
+fn feedback_of_first(book: &Gradebook) -> String {
     let out = tempfile::tempdir().unwrap();
     write(&Grades::of(book).unwrap(), out.path()).unwrap();
     fs::read_to_string(out.path().join("feedback/1.txt")).unwrap()
@@ -21,9 +22,9 @@ fn feedback_tells_what_its_policy_allows() {
     let mut book = class(&[("Ann", "xx.")]);
     let mut told = |policy| {
         book.problems[0].feedback = policy;
-        let letter = letter(&book);
-        assert!(letter.contains("33.33 / 100"), "{letter}");
-        ["of sample/0>", "of secret/1>", "secret/1  WA"].map(|text| letter.matches(text).count())
+        let text = feedback_of_first(&book);
+        assert!(text.contains("33.33 / 100"), "{text}");
+        ["of sample/0>", "of secret/1>", "secret/1  WA"].map(|part| text.matches(part).count())
     };
     assert_eq!(told(Feedback::Samples), [8, 0, 1]);
     assert_eq!(told(Feedback::Full), [8, 8, 1]);
@@ -34,8 +35,10 @@ fn feedback_tells_what_its_policy_allows() {
 fn feedback_has_the_compilers_message_but_not_the_teachers() {
     for (verdict, is_told) in [(Verdict::Ce, true), (Verdict::Je, false), (Verdict::Skip, false)] {
         let mut book = class(&[("Ann", "")]);
-        (book.results[0].verdict, book.results[0].message) = (verdict, Some("the words".into()));
-        assert_eq!(letter(&book).contains("the words"), is_told, "{verdict}");
+        let score = (verdict == Verdict::Ce).then_some(0.0);
+        let result = &mut book.students[0].results[0];
+        (result.verdict, result.score, result.message) = (verdict, score, Some("the words".into()));
+        assert_eq!(feedback_of_first(&book).contains("the words"), is_told, "{verdict}");
     }
 }
 
@@ -48,7 +51,8 @@ fn triage_names_each_mistake_once_and_doubts_a_test() {
         "b.c:9:2: error: expected ';'",
         "c.c:1:1: error: other",
     ];
-    for (result, error) in book.results[6..].iter_mut().zip(errors) {
+    for (student, error) in book.students[6..].iter_mut().zip(errors) {
+        let result = &mut student.results[0];
         (result.verdict, result.message) = (Verdict::Ce, Some(error.into()));
     }
     let groups: Vec<_> =
@@ -68,7 +72,7 @@ fn triage_names_each_mistake_once_and_doubts_a_test() {
 fn the_table_fits_and_obeys_no_student() {
     let long = "長".repeat(90);
     let mut book = class(&[(HOSTILE, ".x"), (&long, ".x"), ("Cy", ".."), ("Di", "")]);
-    book.students[1].repairs.push(long.clone());
+    book.students[1].notes.push(Note::ReplacedByCopy { file: long.clone() });
     book.students[2].late = true;
     let plain = |book: &Gradebook| console::strip_ansi_codes(&table(&Grades::of(book).unwrap())).into_owned();
     assert!(
@@ -81,7 +85,9 @@ fn the_table_fits_and_obeys_no_student() {
     for problems in 1..12 {
         let mut wide = book.clone();
         wide.problems = vec![book.problems[0].clone(); problems];
-        wide.results = book.results.iter().flat_map(|result| vec![result.clone(); problems]).collect();
+        for student in &mut wide.students {
+            student.results = vec![student.results[0].clone(); problems];
+        }
         let text = table(&Grades::of(&wide).unwrap());
         assert!(text.lines().all(|line| console::measure_text_width(line) <= 80), "{text}");
         assert!(!text.contains("\x1b[2J") && text.matches("MISSING").count() == problems, "{text}");

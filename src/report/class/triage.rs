@@ -75,7 +75,7 @@ impl<'a> TriageGroup<'a> {
 pub fn triage(book: &Gradebook) -> Vec<TriageGroup<'_>> {
     let mut groups = Vec::new();
     for (index, problem) in book.problems.iter().enumerate() {
-        let results: Vec<&Judgement> = book.rows().map(|row| &row.results[index]).collect();
+        let results: Vec<&Judgement> = book.results_for(index).collect();
         let causes =
             by_output(&results).into_iter().chain(by_crash(&results)).chain(by_compile_error(&results));
         groups.extend(causes.map(|(students, cause)| TriageGroup {

@@ -10,16 +10,17 @@ use std::path::Path;
 use askama::Template;
 
 use super::triage::{TriageGroup, triage};
-use super::{concerns, count, diff, exhibits, hint, passed, points, side};
+use super::{ReviewItem, count, diff, exhibits, hint, passed, points, review, side};
 use crate::grading::gradebook::{Gradebook, Student};
-use crate::grading::{Concern, ConcernKind, Grade, Grades, Statistics};
-use crate::results::{Judgement, TestResult, Verdict};
+use crate::grading::{Grade, Grades, Statistics};
+use crate::report::note::repairs;
+use crate::results::{Judgement, Outcome, TestResult, Verdict};
 use crate::support::atomic;
 use crate::support::diagnostic::Result;
 use crate::support::text::{decode, escape_line, escape_text};
 use crate::support::units::{show_points, show_time};
 
-/// How much of one hand-in the page holds: bytes of source, and failures with their evidence.
+/// How much of one submission the page holds: bytes of source, and failures with their evidence.
 const MOST_SOURCE: u64 = 64 << 10;
 const MOST_EVIDENCE: usize = 12;
 const BINS: usize = 10;
@@ -36,7 +37,7 @@ pub fn write(grades: &Grades, out: &Path) -> Result<()> {
         book,
         out,
         statistics: grades.statistics(),
-        concerns: concerns(grades),
+        review: review(grades),
         groups: triage(book),
         data: data::json(grades, &columns),
         columns,
@@ -57,7 +58,7 @@ struct Page<'a> {
     book: &'a Gradebook,
     out: &'a Path,
     statistics: Statistics,
-    concerns: Vec<(&'a Concern, Vec<usize>)>,
+    review: Vec<ReviewItem>,
     groups: Vec<TriageGroup<'a>>,
     /// For each problem, its tests.
     columns: Vec<Vec<Column<'a>>>,
@@ -96,7 +97,7 @@ struct Listing {
 
 /// Tests that were run are listed in one order for all students.
 fn columns<'a>(book: &'a Gradebook, problem: usize) -> Vec<Column<'a>> {
-    let results = book.rows().map(|row| &row.results[problem].tests);
+    let results = book.results_for(problem).map(|result| &result.tests);
     let tests = results.clone().max_by_key(|tests| tests.len()).into_iter().flatten();
     let column = |(place, test): (usize, &'a TestResult)| {
         let verdicts = results.clone().filter_map(|tests| Some(tests.get(place)?.verdict));
@@ -113,9 +114,13 @@ fn tags(grade: &Grade) -> Vec<&'static str> {
     let tags = [
         ("late", grade.is_late()),
         ("same", !student.same_as.is_empty()),
-        ("repaired", !student.repairs.is_empty()),
+        ("repaired", is_repaired(student)),
     ];
     tags.into_iter().filter_map(|(tag, applies)| applies.then_some(tag)).collect()
+}
+
+fn is_repaired(student: &Student) -> bool {
+    student.notes.iter().any(|note| !note.needs_a_look())
 }
 
 /// An id as a part of the page's address.
@@ -137,20 +142,21 @@ impl Page<'_> {
         let Self { grades, statistics, .. } = self;
         let full_marks = show_points(self.grades.max);
         let full = statistics.totals.iter().filter(|&&total| show_points(total) == full_marks);
-        let missing = self.book.results.iter().filter(|result| result.verdict == Verdict::Missing);
+        let results = self.book.students.iter().flat_map(|student| &student.results);
+        let missing = results.filter(|result| result.outcome() == Outcome::Missing);
         [
             (points(statistics.mean), "mean"),
             (points(statistics.median), "median"),
             (full.count().to_string(), "with full marks"),
             (grades.count(Grade::is_late).to_string(), "late"),
-            (missing.count().to_string(), "hand-ins missing"),
+            (missing.count().to_string(), "submissions missing"),
             (grades.count(Grade::is_unscored).to_string(), "without a score"),
         ]
     }
 
-    /// The students whose hand-ins were repaired.
+    /// The students whose submissions were repaired.
     fn repaired(&self) -> Vec<usize> {
-        (0..self.book.students.len()).filter(|&index| !self.book.students[index].repairs.is_empty()).collect()
+        (0..self.book.students.len()).filter(|&index| is_repaired(&self.book.students[index])).collect()
     }
 
     /// Each set of students with the same program, with its problem.
@@ -200,18 +206,18 @@ impl Page<'_> {
     }
 
     fn listings(&self, student: &Student, problem: &str) -> Vec<Listing> {
-        let Some(hand_in) = student.hand_in(problem) else { return Vec::new() };
+        let Some(submission) = student.submission(problem) else { return Vec::new() };
         let mut room = MOST_SOURCE;
-        let listings = hand_in.files.iter().map(|file| {
+        let listings = submission.files.iter().map(|file| {
             let mut bytes = Vec::new();
-            let read = File::open(hand_in.path(self.out, file))
+            let read = File::open(submission.path(self.out, file))
                 .and_then(|file| file.take(room).read_to_end(&mut bytes));
             room -= bytes.len() as u64;
             let text = match read {
                 Ok(_) if room == 0 => format!(
                     "{}\n[the rest is in sources/{}]",
                     String::from_utf8_lossy(&bytes),
-                    hand_in.folder
+                    submission.folder
                 ),
                 Ok(_) => decode(&bytes).text.into_owned(),
                 Err(error) => format!("[cannot read this file: {error}]"),

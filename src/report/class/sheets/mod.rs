@@ -5,8 +5,9 @@ mod tests;
 
 use crate::grading::gradebook::Platform;
 use crate::grading::gradebook::SameAs;
-use crate::grading::{ConcernKind, Grade, Grades, ProblemGrade, Score};
-use crate::results::Verdict;
+use crate::grading::{Grade, Grades};
+use crate::report::note;
+use crate::results::{Outcome, Verdict, Weight};
 use crate::support::diagnostic::{Diagnostic, Result};
 use crate::support::text::{csv_file, escape_csv, escape_line};
 use crate::support::units::show_points;
@@ -45,8 +46,9 @@ pub fn warnings(grades: &Grades) -> Vec<Diagnostic> {
     let mut warnings = Vec::new();
     let mut replaced = String::new();
     for grade in &grades.students {
-        for concern in grade.concerns.iter().filter(|concern| concern.kind == ConcernKind::Replaced) {
-            replaced += &format!("\n  {}: {}", escape_line(&grade.student.name), escape_line(&concern.text));
+        for note in grade.review.iter().filter(|note| note.weight() == Weight::Replaced) {
+            replaced +=
+                &format!("\n  {}: {}", escape_line(&grade.student.name), escape_line(note.to_string()));
         }
     }
     if !replaced.is_empty() {
@@ -77,17 +79,7 @@ fn cell(points: Option<f64>) -> String {
     points.map(show_points).unwrap_or_default()
 }
 
-/// What `total` is out of. Scripts rely on its not following the sheet, unless the teacher's marks count in that scale.
-fn max_in_csv(grades: &Grades) -> f64 {
-    let book = grades.book;
-    let has_manual = book.problems.iter().any(|problem| !problem.manual.is_empty());
-    let is_adjusted = book.settings.marks.is_some() || book.settings.late.is_some() || has_manual;
-    if is_adjusted { grades.max } else { book.sheet.points.unwrap_or(book.points()) }
-}
-
 fn grades_csv(grades: &Grades) -> String {
-    let max = max_in_csv(grades);
-    let scaled = |score: Score| cell(score.scaled_to(max).points);
     let mut header = vec!["student", "name"];
     header.extend(grades.book.problems.iter().map(|problem| problem.name.as_str()));
     header.extend(["total", "max", "late", "note", "judged", "days_late", "review", "same_as"]);
@@ -95,14 +87,13 @@ fn grades_csv(grades: &Grades) -> String {
     for grade in &grades.students {
         let mut cells = vec![escape_csv(&grade.student.id), escape_csv(&grade.student.name)];
         cells.extend(grade.problems.iter().map(|problem| cell(problem.points.score.points)));
-        cells.push(scaled(grade.total.score));
-        cells.push(show_points(max));
+        cells.push(cell(grade.points()));
+        cells.push(show_points(grades.max));
         cells.push(if grade.is_late() { "yes" } else { "" }.to_owned());
         cells.push(escape_csv(&notes(grade).join(" | ")));
-        cells.push(scaled(grade.judged));
+        cells.push(cell(grade.judged.points));
         cells.push(grade.days_late().map(|days| days.to_string()).unwrap_or_default());
-        let concerns: Vec<&str> = grade.concerns.iter().map(|concern| concern.text.as_str()).collect();
-        cells.push(escape_csv(&concerns.join(" | ")));
+        cells.push(escape_csv(&note::doubts(&grade.review).join(" | ")));
         cells.push(escape_csv(&same_as(grade)));
         rows.push(cells);
     }
@@ -120,16 +111,14 @@ fn same_as(grade: &Grade) -> String {
 
 fn notes(grade: &Grade) -> Vec<String> {
     let mut notes = Vec::new();
-    for ProblemGrade { result, .. } in &grade.problems {
-        match (result.verdict, &result.message) {
-            (Verdict::Skip, Some(message)) => notes.push(format!("{}: {message}", result.problem)),
-            (Verdict::Missing | Verdict::Je | Verdict::Ce, _) => {
-                notes.push(format!("{}: {}", result.problem, result.verdict))
-            }
-            _ => {}
+    for result in &grade.student.results {
+        if let (Outcome::Held, Some(reason)) = (result.outcome(), &result.message) {
+            notes.push(format!("{}: {reason}", result.problem));
+        } else if matches!(result.verdict, Verdict::Missing | Verdict::Je | Verdict::Ce) {
+            notes.push(format!("{}: {}", result.problem, result.verdict));
         }
     }
-    notes.extend(grade.student.notes.iter().cloned());
+    notes.extend(note::doubts(&grade.student.notes));
     notes
 }
 

@@ -25,8 +25,7 @@ fn written(files: &[(&str, &str)], flags: Flags) -> Result<(String, &'static str
         flags.sheet.map(|bytes| fs::write(class.path("sheet"), bytes).map(|()| class.path("sheet")).unwrap());
     let (sheet, _) =
         sheet_settings(path.as_deref(), flags.column.map(str::to_owned), flags.points, &intake.problems)?;
-    let out = class.path("out");
-    let book = grade(class.pending(&Intake { sheet, ..intake })?, &out, |text| text.parse().ok());
+    let book = grade(class.pending(&Intake { sheet, ..intake })?, |text| text.parse().ok());
     let mut sheets = all(&Grades::of(&book)?)?.into_iter();
     let (_, grades) = sheets.next().unwrap();
     let (name, sheet) = sheets.next().unwrap();

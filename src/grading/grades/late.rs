@@ -7,7 +7,7 @@ use jiff::{SignedDuration, Timestamp};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::gradebook::{GradingSettings, Student};
+use crate::grading::gradebook::{GradingSettings, Student};
 use crate::support::text::pattern;
 use crate::support::units::{parse_number, show_points};
 

@@ -1,16 +1,16 @@
 //! One file, archive or folder for each student; or a folder of those for each problem.
 
 use crate::grading::Intake;
-use crate::grading::item::{Content, Item};
-use crate::grading::layout::{Author, Layout, is_in_folder, top_names};
+use crate::grading::intake::download::{Download, is_in_folder, top_names};
 use crate::grading::name::{self, join, split_extension, split_top};
+use crate::submission::{Content, Item};
 use crate::support::archive;
 
 /// What students hand in by mistake. Any other file that is no source is taken for the teacher's.
 const MISTAKES: [&str; 12] =
     ["pdf", "doc", "docx", "odt", "rtf", "pages", "ipynb", "png", "jpg", "exe", "class", "jar"];
 
-pub fn sort(items: &[Item], intake: &Intake) -> Layout {
+pub fn sort(items: &[Item], intake: &Intake) -> Download {
     let problems = intake.problem_names();
     let folders: Vec<Item> = items.iter().filter(|item| is_in_folder(item)).cloned().collect();
     let is_by_problem = !folders.is_empty()
@@ -18,7 +18,7 @@ pub fn sort(items: &[Item], intake: &Intake) -> Layout {
     let loose_sources =
         items.iter().filter(|item| !is_in_folder(item) && owner(&item.path, intake).1).count();
 
-    let mut layout = Layout::default();
+    let mut download = Download::default();
     let mut doubtful = Vec::new();
     for item in items {
         let (problem, path) =
@@ -29,22 +29,22 @@ pub fn sort(items: &[Item], intake: &Intake) -> Layout {
         let is_mistake = loose_sources > 0 && MISTAKES.contains(&&*split_extension(top).1.to_lowercase());
         let path = join(problem, if is_folder { rest } else { top });
         if id.is_empty() || id.starts_with('.') || (!is_folder && item.content == Content::Ignored) {
-            layout.unmatched.push(item.unused("it is no student's"));
+            download.unmatched.push(item.unused("it is no student's"));
         } else if is_work || is_mistake || matches!(item.content, Content::Unreadable(_)) {
-            layout.authors.entry(id.clone()).or_insert_with(|| Author::new(&id, &id)).add(None, item, path);
+            download.group(&id, &id).add(None, item, path);
         } else {
             doubtful.push((id, item, path));
         }
     }
     for (id, item, path) in doubtful {
-        match layout.authors.get_mut(&id) {
-            Some(author) => author.add(None, item, path),
+        match download.groups.get_mut(&id) {
+            Some(group) => group.add(None, item, path),
             None => {
-                layout.unmatched.push(item.unused("it is neither a source file, an archive nor a folder"))
+                download.unmatched.push(item.unused("it is neither a source file, an archive nor a folder"))
             }
         }
     }
-    layout
+    download
 }
 
 /// Whose a loose file is, and whether it can hold a solution.

@@ -2,9 +2,10 @@
 
 use std::fmt;
 
-use super::gradebook::{Assignment, Student};
+use super::Score;
 use super::late::LatePenalty;
-use super::{Mark, Score};
+use crate::grading::Mark;
+use crate::grading::gradebook::{Assignment, Student};
 use crate::problem::round_points;
 use crate::results::Judgement;
 use crate::support::units::show_points;

@@ -1,54 +1,27 @@
 //! From what the tests gave to what each student gets.
 //!
-//! [`Grades::of`] is the only place where points are added up or scaled. Every sheet, letter, table and page shows
+//! [`Grades::of`] is the only place where points are added up or scaled. Every sheet, feedback, table and page shows
 //! its figures, so they cannot disagree.
 
+mod breakdown;
+mod in_sheet;
+mod late;
+mod review;
+mod score;
+mod set_up;
+
 use std::collections::HashMap;
-use std::fmt;
 
-use super::breakdown::{Breakdown, Deduction};
-use super::gradebook::{Assignment, Gradebook, GradingSettings, Row, Student};
-use super::late::{Lateness, Period};
-use super::review::{self, Concern, ConcernKind, SharedFailure};
-use super::sheet::{Cell, Sheet};
-use crate::results::{Judgement, Verdict};
+use super::gradebook::{Assignment, Gradebook, GradingSettings, Student};
+use super::sheet::Sheet;
+use crate::results::{Judgement, Note, Outcome, SharedFailure};
 use crate::support::diagnostic::Result;
-use crate::support::units::show_points;
-
-/// So many points out of so many.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Score {
-    /// None where there is no score, which is not the same as 0.
-    pub points: Option<f64>,
-    pub max: f64,
-}
-
-impl Score {
-    pub fn of(result: &Judgement) -> Self {
-        Self { points: result.score, max: result.max_score }
-    }
-
-    /// Has no points unless every part has.
-    pub fn sum(parts: impl Iterator<Item = Self> + Clone) -> Self {
-        Self { points: parts.clone().map(|part| part.points).sum(), max: parts.map(|part| part.max).sum() }
-    }
-
-    /// The same share of another maximum.
-    pub fn scaled_to(self, max: f64) -> Self {
-        let factor = if self.max > 0.0 { max / self.max } else { 1.0 };
-        Self { points: self.points.map(|points| points * factor), max }
-    }
-}
-
-/// Such as `7.5 / 10`.
-impl fmt::Display for Score {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        match self.points {
-            Some(points) => write!(f, "{} / {}", show_points(points), show_points(self.max)),
-            None => f.write_str("not graded yet"),
-        }
-    }
-}
+pub use breakdown::Breakdown;
+use breakdown::Deduction;
+use late::Period;
+pub use late::{LatePenalty, Lateness, parse_grace};
+pub use score::Score;
+pub use set_up::{first_error, how_it_crashed};
 
 pub struct Grades<'a> {
     pub book: &'a Gradebook,
@@ -60,7 +33,7 @@ pub struct Grades<'a> {
     pub max: f64,
     /// What goes into the sheet, by the keys of its rows. The other rows stay as they are.
     pub in_sheet: HashMap<&'a str, f64>,
-    pub shared_failures: Vec<SharedFailure<'a>>,
+    pub shared_failures: Vec<SharedFailure>,
 }
 
 /// One student's grade, and what it is made of.
@@ -74,8 +47,8 @@ pub struct Grade<'a> {
     pub judged: Score,
     /// Of the problem that is latest.
     pub lateness: Lateness,
-    /// The most urgent comes first.
-    pub concerns: Vec<Concern>,
+    /// What the teacher should look into. The most urgent comes first.
+    pub review: Vec<Note>,
 }
 
 pub struct ProblemGrade<'a> {
@@ -109,10 +82,18 @@ impl<'a> Grades<'a> {
         let sheet = Sheet::of(&book.sheet, &book.problems)?;
         let stated = book.sheet.points.or(sheet.as_ref().and_then(|sheet| sheet.maximum));
         let max = stated.unwrap_or(book.points());
-        let shared_failures = review::shared_failures(book);
-        let mut students: Vec<_> = book.rows().map(|row| Grade::of(row, book, max)).collect();
-        let in_sheet = sheet.as_ref().map(|sheet| enter(&mut students, sheet)).unwrap_or_default();
-        review::look_over(&mut students, &book.settings, &shared_failures);
+        let mut students: Vec<_> =
+            book.students.iter().map(|student| Grade::of(student, book, max)).collect();
+        let in_sheet = sheet.as_ref().map(|sheet| in_sheet::enter(&mut students, sheet)).unwrap_or_default();
+        let failures = set_up::shared_failures(book);
+        for (index, grade) in students.iter_mut().enumerate() {
+            let own = failures.iter().filter(|(_, students)| students.binary_search(&index).is_ok());
+            let own: Vec<_> = own.map(|(failure, _)| failure).collect();
+            let notes = review::look_over(grade, &book.settings, &own);
+            grade.review.extend(notes);
+            grade.review.sort_by_key(Note::weight);
+        }
+        let shared_failures = failures.into_iter().map(|(failure, _)| failure).collect();
         Ok(Self { book, sheet, students, max, in_sheet, shared_failures })
     }
 
@@ -147,49 +128,6 @@ impl<'a> Grades<'a> {
     }
 }
 
-/// Decides which cells of the sheet take a grade, and notes each that holds another one.
-fn enter<'a>(students: &mut [Grade<'a>], sheet: &Sheet) -> HashMap<&'a str, f64> {
-    let cells: HashMap<&str, Cell> =
-        sheet.members.iter().map(|member| (&*member.key, sheet.cell(member))).collect();
-    let mut entered = HashMap::new();
-    for grade in students {
-        let Some(points) = grade.points() else { continue };
-        // A grade for somebody who handed in nothing is for work that reached the teacher by another way.
-        let has_no_say = grade.is_missing() && points == 0.0 && !grade.total.is_set();
-        for key in &grade.student.sheet_rows {
-            let cell = cells.get(&**key).copied().unwrap_or(Cell::Empty);
-            let (is_entered, concern) = match cell {
-                Cell::Excused => (
-                    false,
-                    Some((
-                        ConcernKind::Doubt,
-                        "the sheet has them excused, and does not take this grade".into(),
-                    )),
-                ),
-                Cell::Grade(_) if cell.holds(points) => (!has_no_say, None),
-                Cell::Grade(old) if has_no_say => (
-                    false,
-                    Some((
-                        ConcernKind::Doubt,
-                        format!("nothing was handed in, so the sheet keeps its {old}"),
-                    )),
-                ),
-                Cell::Grade(old) => (
-                    true,
-                    Some((
-                        ConcernKind::Replaced,
-                        format!("the sheet's {old} is replaced by {}", show_points(points)),
-                    )),
-                ),
-                Cell::Empty => (true, None),
-            };
-            grade.concerns.extend(concern.map(|(kind, text)| Concern { kind, text }));
-            entered.extend(is_entered.then_some((key.as_str(), points)));
-        }
-    }
-    entered
-}
-
 /// Each problem that is late costs its share of the maximum, unless the teacher has set its points.
 fn deduction(problems: &[ProblemGrade], settings: &GradingSettings, scale: f64) -> Option<Deduction> {
     let penalty = settings.late?;
@@ -211,9 +149,9 @@ impl ProblemGrade<'_> {
 }
 
 impl<'a> Grade<'a> {
-    fn of(Row { student, results }: Row<'a>, book: &'a Gradebook, max: f64) -> Self {
+    fn of(student: &'a Student, book: &'a Gradebook, max: f64) -> Self {
         let mut problems = Vec::new();
-        for (assignment, result) in book.problems.iter().zip(results) {
+        for (assignment, result) in book.problems.iter().zip(&student.results) {
             let points = Breakdown::of_problem(student, assignment, result);
             let lateness = Lateness::of(student, &assignment.name, &book.settings);
             problems.push(ProblemGrade { assignment, result, points, lateness });
@@ -221,9 +159,10 @@ impl<'a> Grade<'a> {
         let sum = Score::sum(problems.iter().map(|problem| problem.points.score));
         let scale = if sum.max > 0.0 { max / sum.max } else { 1.0 };
         let total = Breakdown::of_total(student, sum, max, deduction(&problems, &book.settings, scale));
-        let judged = Score { points: results.iter().map(|result| result.score).sum(), ..sum }.scaled_to(max);
+        let judged =
+            Score { points: student.results.iter().map(|result| result.score).sum(), ..sum }.scaled_to(max);
         let lateness = problems.iter().map(|problem| problem.lateness).max().unwrap_or(Lateness::OnTime);
-        Self { student, problems, total, judged, lateness, concerns: Vec::new() }
+        Self { student, problems, total, judged, lateness, review: Vec::new() }
     }
 
     /// Of the final grade.
@@ -245,12 +184,7 @@ impl<'a> Grade<'a> {
     }
 
     pub fn is_missing(&self) -> bool {
-        self.problems.iter().all(|problem| problem.result.verdict == Verdict::Missing)
-    }
-
-    /// Whether there is more to look into than repairs, which most classes are full of.
-    pub fn is_in_doubt(&self) -> bool {
-        self.concerns.iter().any(|concern| concern.kind != ConcernKind::Repair)
+        self.problems.iter().all(|problem| problem.result.outcome() == Outcome::Missing)
     }
 }
 
@@ -271,7 +205,7 @@ mod tests {
     #[test]
     fn points_outrank_the_sheets_maximum_and_no_score_stays_none() {
         let mut book = class(&[("Ann", ".x"), ("Bo", "..")]);
-        book.results[1].score = None;
+        book.students[1].results[0].score = None;
         let text = "Student,ID,Section,HW (1)\nPoints Possible,,,8\nAnn,1,,\n".to_owned();
         book.sheet.original = Some(Original { text, encoding: "UTF-8".into(), has_bom: false });
         let total =

@@ -1,12 +1,12 @@
 //! GitHub Classroom names repositories `<assignment>-<login>`, in a folder named `<assignment>-submissions`.
 
 use crate::grading::gradebook::Platform;
-use crate::grading::item::Item;
-use crate::grading::layout::{Author, Layout, is_in_folder, top_names};
+use crate::grading::intake::download::{Download, is_in_folder, top_names};
 use crate::grading::name::split_top;
+use crate::submission::Item;
 
 /// `title` is the name of the folder that holds the items.
-pub fn sort(items: &[Item], title: &str) -> Option<Layout> {
+pub fn sort(items: &[Item], title: &str) -> Option<Download> {
     let folders: Vec<Item> = items.iter().filter(|item| is_in_folder(item)).cloned().collect();
     let repositories = top_names(&folders);
     let first = repositories.first()?;
@@ -19,16 +19,13 @@ pub fn sort(items: &[Item], title: &str) -> Option<Layout> {
             .iter()
             .all(|repository| repository.len() > prefix.len() && repository.starts_with(prefix))
     })?;
-    let mut layout = Layout { platform: Platform::Github, ..Layout::default() };
+    let mut download = Download { platform: Platform::Github, ..Download::default() };
     for item in items {
         let (repository, rest) = split_top(&item.path);
         match repository.strip_prefix(prefix).filter(|_| is_in_folder(item)) {
-            Some(login) => {
-                let author = layout.authors.entry(repository.to_owned());
-                author.or_insert_with(|| Author::new(repository, login)).add(None, item, rest.to_owned());
-            }
-            None => layout.unmatched.push(item.unused("it is in no student's repository")),
+            Some(login) => download.group(repository, login).add(None, item, rest.to_owned()),
+            None => download.unmatched.push(item.unused("it is in no student's repository")),
         }
     }
-    Some(layout)
+    Some(download)
 }

@@ -7,10 +7,11 @@ use jiff::tz::TimeZone;
 use regex::Captures;
 
 use crate::grading::gradebook::Platform;
-use crate::grading::item::Item;
-use crate::grading::layout::{Author, Layout, top_names};
+use crate::grading::intake::download::{Download, top_names};
 use crate::grading::name::{is_spelling, join, safe, split_top};
+use crate::grading::roster::Group;
 use crate::grading::sheet::Sheet;
+use crate::submission::Item;
 
 /// How one platform names the files of a download.
 pub trait Naming {
@@ -37,13 +38,13 @@ pub trait Naming {
         true
     }
 
-    /// If the item is the platform's own record of an attempt, notes what it says of the author and gives true.
-    fn take_receipt(&self, _: &Label, _: &Item, _: &mut Author) -> bool {
+    /// If the item is the platform's own record of an attempt, notes what it says of the group and gives true.
+    fn take_receipt(&self, _: &Label, _: &Item, _: &mut Group) -> bool {
         false
     }
 
     /// Corrects the ids that only the whole class's names make clear.
-    fn settle_ids(&self, _: &mut BTreeMap<String, Author>) {}
+    fn settle_ids(&self, _: &mut BTreeMap<String, Group>) {}
 }
 
 /// What one name says.
@@ -81,34 +82,35 @@ pub fn capture<'a>(parts: &Captures<'a>, group: &str) -> &'a str {
 }
 
 /// None unless the items are named in this platform's way.
-pub fn sort(items: &[Item], naming: &dyn Naming, sheet: Option<&Sheet>) -> Option<Layout> {
+pub fn sort(items: &[Item], naming: &dyn Naming, sheet: Option<&Sheet>) -> Option<Download> {
     let mut names = top_names(items);
     names.remove("index.html");
     let labels = labels(&names, naming, sheet)?;
     let platform = naming.platform();
-    let mut layout = Layout { platform, ..Layout::default() };
+    let mut download = Download { platform, ..Download::default() };
     for item in items {
         let (top, rest) = split_top(&item.path);
         let Some(label) = labels.get(top) else {
             let reason = format!("its name does not say whose it is, as {}'s do", platform.name());
-            layout.unmatched.push(item.unused(&reason));
+            download.unmatched.push(item.unused(&reason));
             continue;
         };
         let name = if label.name.is_empty() { label.id } else { label.name };
-        let author = layout.authors.entry(label.id.to_owned()).or_insert_with(|| Author::new(label.id, name));
-        author.late |= label.late;
-        if naming.take_receipt(label, item, author) {
+        let group = download.group(label.id, name);
+        group.first_mut().late |= label.late;
+        if naming.take_receipt(label, item, group) {
             continue;
         }
         let time = label.time.and_then(|time| TimeZone::system().to_timestamp(time).ok());
-        let is_latest = author.attempts.keys().all(|earlier| *earlier <= time);
-        if is_latest && (naming.takes_feedback(label) || author.attempts.is_empty()) {
-            author.feedback_file = safe(&naming.feedback_prefix(label)) + naming.feedback_suffix(label);
+        let is_latest = group.attempts.keys().all(|earlier| *earlier <= time);
+        if is_latest && (naming.takes_feedback(label) || group.attempts.is_empty()) {
+            group.first_mut().feedback_file =
+                safe(&naming.feedback_prefix(label)) + naming.feedback_suffix(label);
         }
-        author.add(time, item, join(label.file, rest));
+        group.add(time, item, join(label.file, rest));
     }
-    naming.settle_ids(&mut layout.authors);
-    Some(layout)
+    naming.settle_ids(&mut download.groups);
+    Some(download)
 }
 
 /// The labels, if most names have one and no id goes with two people: `ann_2027_1_sum.py` only looks like Canvas's.

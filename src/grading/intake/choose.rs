@@ -1,9 +1,8 @@
 //! Shares out an attempt's files among the problems, and has the resolver find each problem's program.
 
 use super::Intake;
-use super::item::Content;
-use super::name::{self, file_name, folder, stem};
-use crate::submission::{self, Request, Requirements, Selection, SubmittedFile, Unresolved};
+use crate::grading::name::{self, file_name, folder, stem};
+use crate::submission::{self, Content, Request, Requirements, Selection, SubmittedFile, Unresolved};
 use crate::support::archive;
 use crate::support::diagnostic::Result;
 use crate::support::file::slashed;

@@ -1,40 +1,29 @@
-//! Puts the teacher's corrected copy into a hand-in. The attempt keeps its time, so late work stays late.
+//! Puts the teacher's corrected copy into a submission. The attempt keeps its time, so late work stays late.
 
 use std::collections::HashSet;
 use std::path::Path;
 
+use super::attempts::{Attempt, Work};
 use super::choose::{Choice, choose, problem_of};
-use super::gradebook::Student;
-use super::hand_in::Attempt;
-use super::item::{Content, Item};
-use super::name::{file_name, join};
 use super::{Intake, Pick};
-use crate::submission::{self, Code, Links, SubmittedFile, Unpacker};
+use crate::grading::name::{file_name, join};
+use crate::results::Note;
+use crate::submission::{self, Code, Content, Item, Links, SubmittedFile, Unpacker};
 use crate::support::diagnostic::Result;
 
 const REPLACED: &str = "a corrected copy was judged in its place";
 
-/// Makes the correction, if the pick names one. Gives the pick of a file in the hand-in that is left to follow.
+/// Puts in the copy that the pick names. Gives the pick of a file in the submission that is left to follow.
 pub fn apply(
     pick: &Pick,
+    copy: &Path,
     attempts: &mut Vec<Attempt>,
-    student: &mut Student,
+    work: &mut Work,
     unpacker: &mut Unpacker,
     intake: &Intake,
 ) -> Result<Option<Pick>> {
-    let Some(copy) = pick.copy() else { return Ok(Some(pick.clone())) };
-    let own = attempts.iter().flat_map(|attempt| &attempt.files).map(|file| &file.item);
-    if let Some(item) = own.clone().find(|item| item.file() == Some(&copy)) {
-        return Ok(Some(Pick { file: item.origin.clone(), ..pick.clone() }));
-    }
-    if let Some(item) = own.clone().find(|item| item.path == pick.file) {
-        return Err(pick
-            .fault("a file of the hand-in has this name, and so has one beside the marks")
-            .help(format!("write `./{}` for your copy, or `{}` for the student's", pick.file, item.origin)));
-    }
-
     let problems = intake.problem_names();
-    let mut files = submission::read(unpacker.open(list(&copy, &pick.file)?)?, intake.languages);
+    let mut files = submission::read(unpacker.open(list(copy, &pick.file)?)?, intake.languages);
     let source =
         files.iter().find(|file| file.code.is_some()).ok_or_else(|| pick.fault("it holds no source"))?;
     let problem =
@@ -53,8 +42,8 @@ pub fn apply(
             original_of(code, own, |file| problem_of(file, &problems).is_none_or(|own| own == problem))
     {
         let original = &mut own[index];
-        student.unused.push(original.item.unused(REPLACED));
-        student.repairs.push(format!("put a corrected copy in place of {}", file_name(&original.item.path)));
+        work.unused.push(original.item.unused(REPLACED));
+        work.notes.push(Note::ReplacedByCopy { file: file_name(&original.item.path).to_owned() });
         original.code = Some(Code { path: original.path().to_owned(), ..code.clone() });
         original.item = Item { path: original.item.path.clone(), ..item.clone() };
         // A pick would make the program start in this file, which is wrong for a module.
@@ -65,8 +54,8 @@ pub fn apply(
     }
 
     // A whole project, or a file that is like none of the student's, stands for all their work on the problem.
-    student.unused.extend(own.extract_if(.., |file| is_meant(file)).map(|file| file.item.unused(REPLACED)));
-    student.repairs.push(format!("took a corrected copy of {}", problems[problem]));
+    work.unused.extend(own.extract_if(.., |file| is_meant(file)).map(|file| file.item.unused(REPLACED)));
+    work.notes.push(Note::TookCorrectedCopy { problem: problems[problem].to_owned() });
     for file in &mut files {
         file.item.path = join(file_name(problems[problem]), &file.item.path);
     }

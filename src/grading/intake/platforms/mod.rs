@@ -14,10 +14,10 @@ mod tests;
 use std::collections::BTreeSet;
 
 use super::Intake;
-use super::item::{Content, Item};
-use super::layout::{Layout, is_in_folder, top_names};
-use super::name::{self, split_top};
-use super::sheet::Sheet;
+use super::download::{Download, is_in_folder, top_names};
+use crate::grading::name::{self, split_top};
+use crate::grading::sheet::Sheet;
+use crate::submission::{Content, Item};
 use labelled::Naming;
 
 /// The strictest form comes first, since a student's own file name can look like anything.
@@ -31,15 +31,15 @@ pub fn recognise(
     is_archive: bool,
     sheet: Option<&Sheet>,
     intake: &Intake,
-) -> Layout {
+) -> Download {
     let mut ignored = Vec::new();
     let mut title = title.to_owned();
     // Each round takes off one folder that only wraps the class.
-    let mut layout = loop {
+    let mut download = loop {
         let is_ignored = |item: &mut Item| item.content == Content::Ignored && !item.path.contains('/');
         ignored.extend(items.extract_if(.., is_ignored).map(|item| item.unused("")));
-        if let Some(layout) = from_platform(&items, &title, sheet) {
-            break layout;
+        if let Some(download) = from_platform(&items, &title, sheet) {
+            break download;
         }
         let Some((folder, inner)) = only_folder(&items) else { break plain::sort(&items, intake) };
         if from_platform(&inner, &folder, sheet).is_none()
@@ -51,17 +51,17 @@ pub fn recognise(
         title = folder;
         items = inner;
     };
-    layout.unmatched.extend(ignored);
+    download.unmatched.extend(ignored);
     log::debug!(
-        "the layout is that of {}, with {} authors and {} files of nobody's",
-        layout.platform.name(),
-        layout.authors.len(),
-        layout.unmatched.len()
+        "the files are named as by {}, with {} groups and {} files of nobody's",
+        download.platform.name(),
+        download.groups.len(),
+        download.unmatched.len()
     );
-    layout
+    download
 }
 
-fn from_platform(items: &[Item], title: &str, sheet: Option<&Sheet>) -> Option<Layout> {
+fn from_platform(items: &[Item], title: &str, sheet: Option<&Sheet>) -> Option<Download> {
     gradescope::sort(items)
         .or_else(|| NAMINGS.iter().find_map(|&naming| labelled::sort(items, naming, sheet)))
         .or_else(|| github::sort(items, title))

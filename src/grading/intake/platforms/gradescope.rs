@@ -6,9 +6,10 @@ use jiff::Timestamp;
 use serde::Deserialize;
 
 use crate::grading::gradebook::{Platform, Unused};
-use crate::grading::item::Item;
-use crate::grading::layout::{Author, Layout, Person, is_in_folder};
+use crate::grading::intake::download::{Download, is_in_folder};
 use crate::grading::name::split_top;
+use crate::grading::roster::{Group, Identity};
+use crate::submission::Item;
 use crate::support::text;
 use crate::support::text::pattern;
 use crate::support::units::Size;
@@ -36,9 +37,9 @@ struct Submitter {
 }
 
 impl Submitter {
-    fn person(&self) -> Person {
+    fn identity(&self) -> Identity {
         let ids = [&self.sid, &self.email].into_iter().flatten().cloned().collect();
-        Person { name: self.name.clone().unwrap_or_default(), ids, sheet_row: None }
+        Identity { name: self.name.clone().unwrap_or_default(), ids, sheet_row: None }
     }
 }
 
@@ -49,16 +50,16 @@ impl SubmissionRecord {
     }
 }
 
-pub fn sort(items: &[Item]) -> Option<Layout> {
+pub fn sort(items: &[Item]) -> Option<Download> {
     let metadata = items.iter().find(|item| item.path == METADATA)?;
-    let mut layout = Layout { platform: Platform::Gradescope, ..Layout::default() };
+    let mut download = Download { platform: Platform::Gradescope, ..Download::default() };
     let (mut submissions, reason) = match read_metadata(metadata) {
         Ok(submissions) => (submissions, "it is Gradescope's list of submitters".to_owned()),
         Err(why) => {
             (BTreeMap::new(), format!("it cannot be read, so students go by their folders' names: {why}"))
         }
     };
-    layout.unmatched.push(Unused { file: metadata.origin.clone(), reason });
+    download.unmatched.push(Unused { file: metadata.origin.clone(), reason });
     for item in items.iter().filter(|item| is_in_folder(item)) {
         submissions.entry(split_top(&item.path).0.to_owned()).or_default();
     }
@@ -75,18 +76,21 @@ pub fn sort(items: &[Item]) -> Option<Layout> {
             .filter(|key| !key.trim().is_empty())
             .unwrap_or(folder.clone());
         let name = if names.is_empty() { folder.clone() } else { names.join(" & ") };
-        let submitters = people.iter().map(Submitter::person).collect();
-        layout.authors.entry(key.clone()).or_insert(Author { submitters, ..Author::new(&folder, &name) });
+        let mut group = Group::from_download(&folder, &name);
+        if !people.is_empty() {
+            group.identities = people.iter().map(Submitter::identity).collect();
+        }
+        download.groups.entry(key.clone()).or_insert(group);
         places.insert(folder, (key, submission.time()));
     }
     for item in items.iter().filter(|item| item.path != METADATA) {
         let (folder, rest) = split_top(&item.path);
-        match places.get(folder).and_then(|(key, time)| Some((layout.authors.get_mut(key)?, *time))) {
-            Some((author, time)) => author.add(time, item, rest.to_owned()),
-            None => layout.unmatched.push(item.unused("it is in no submission's folder")),
+        match places.get(folder).and_then(|(key, time)| Some((download.groups.get_mut(key)?, *time))) {
+            Some((group, time)) => group.add(time, item, rest.to_owned()),
+            None => download.unmatched.push(item.unused("it is in no submission's folder")),
         }
     }
-    Some(layout)
+    Some(download)
 }
 
 fn read_metadata(item: &Item) -> Result<BTreeMap<String, SubmissionRecord>, String> {

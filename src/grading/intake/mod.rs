@@ -1,0 +1,230 @@
+//! From a download to a class whose submissions lie ready under `sources/`.
+
+mod attempts;
+mod choose;
+mod correction;
+mod download;
+mod pick;
+mod platforms;
+mod times;
+
+use std::collections::HashMap;
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use super::gradebook::{Assignment, Gradebook, GradingSettings, SOURCES, Shard, SheetSettings, Student};
+use super::grades::Lateness;
+use super::pending::{PendingClass, Waiting};
+use super::roster::{Group, Roster};
+use super::{Marks, Sheet, name};
+use crate::language::Languages;
+use crate::results::{Judgement, SCHEMA, Verdict};
+use crate::submission::{self, Content, Links, Requirements};
+use crate::support::archive::{self, Budget};
+use crate::support::atomic;
+use crate::support::diagnostic::{Context, Diagnostic, Result};
+use crate::support::file::{RealPath, folded};
+use attempts::{Found, Places, Work};
+use download::Download;
+pub use pick::Pick;
+
+pub struct Intake<'a> {
+    pub problems: Vec<Assignment>,
+    pub languages: &'a Languages,
+    /// For each problem, what it lays over a submission.
+    pub requirements: Vec<&'a Requirements>,
+    /// From [`sheet_settings`](super::sheet_settings).
+    pub sheet: SheetSettings,
+    pub settings: GradingSettings,
+    pub marks: Marks,
+    pub picks: Vec<Pick>,
+    pub shard: Option<Shard>,
+    /// The teacher's own files and folders, which may lie among the submissions: the problems, the sheet.
+    pub ignored: Vec<PathBuf>,
+}
+
+/// Goes away with its content, and has a fixed name so that the next run clears what a killed one left.
+struct Scratch(PathBuf);
+
+impl Drop for Scratch {
+    fn drop(&mut self) {
+        let _ = fs::remove_dir_all(&self.0);
+    }
+}
+
+impl Intake<'_> {
+    /// Replaces `out/sources`, and gives warnings too.
+    pub fn read(&self, download: &Path, out: &Path) -> Result<(PendingClass, Vec<Diagnostic>)> {
+        let scratch = Scratch(out.join(".unpacked"));
+        atomic::empty_folder(&scratch.0)?;
+        let sheet = Sheet::of(&self.sheet, &self.problems)?;
+        let Download { platform, groups, unmatched } =
+            self.open(download, out, &scratch.0, sheet.as_ref())?;
+        let mut roster = Roster { platform, groups: groups.into_values().collect() };
+        let mut digest = digest_of_files(&roster);
+        let warnings = self.complete(&mut roster, sheet.as_ref(), download)?;
+        // A team goes to one shard as a whole, so the shards must agree on who is in it.
+        for team in roster.groups.iter().filter(|group| group.members.len() > 1) {
+            for member in &team.members {
+                digest.update(member.id.as_bytes()).update(b"\0");
+            }
+        }
+
+        let book = Gradebook {
+            schema: SCHEMA,
+            platform,
+            shard: self.shard,
+            class: digest.finalize().to_hex().to_string(),
+            unmatched,
+            problems: self.problems.clone(),
+            sheet: self.sheet.clone(),
+            settings: self.settings.clone(),
+            ..Gradebook::default()
+        };
+        let mut class = PendingClass { book, waiting: Vec::new() };
+        let folders = distinct_names(roster.groups.iter().map(Group::first), folder_name);
+        atomic::write_folder(&out.join(SOURCES), |sources| {
+            for (place, group) in roster.groups.iter().enumerate() {
+                if self.shard.is_none_or(|shard| shard.holds(place)) {
+                    let own = Scratch(scratch.0.join("student"));
+                    let places = Places { sources, folder: &folders[place], scratch: &own.0 };
+                    self.enter(group, &attempts::prepare(group, places, self)?, &mut class, out);
+                }
+            }
+            Ok(())
+        })?;
+        Ok((class, warnings))
+    }
+
+    fn open(&self, download: &Path, out: &Path, scratch: &Path, sheet: Option<&Sheet>) -> Result<Download> {
+        let root = download.real().context("open the submissions", download)?;
+        let title = root.file_name().unwrap_or_default().to_string_lossy();
+        let is_archive = !root.is_dir();
+        let items = if !is_archive {
+            let ignored = self.ignored.iter().map(PathBuf::as_path).chain([out]);
+            let ignored: Vec<PathBuf> = ignored.filter_map(|path| path.real().ok()).collect();
+            submission::list(&root, Links::Refuse, &|path| ignored.iter().any(|ignored| ignored == path))?
+        } else if self.languages.source_name(&title).is_some() {
+            let error = Diagnostic::new("this is one source file, not a class").at(download);
+            return Err(error.help("name the folder or the archive of submissions, or use `judge run`"));
+        } else {
+            submission::unpack(download, &scratch.join("class"), &mut Budget::default())?
+        };
+        let sorted =
+            platforms::recognise(items, archive::stem(&title).unwrap_or(&title), is_archive, sheet, self);
+        if sorted.groups.is_empty() {
+            let error = Diagnostic::new("there are no submissions here").at(download);
+            return Err(error
+                .help("give a platform's download, or one source file, archive or folder for each student"));
+        }
+        Ok(sorted)
+    }
+
+    /// Adds to the download's groups all that the sheet and the teacher know of them. Gives warnings.
+    fn complete(
+        &self,
+        roster: &mut Roster,
+        sheet: Option<&Sheet>,
+        download: &Path,
+    ) -> Result<Vec<Diagnostic>> {
+        let mut warnings = Vec::new();
+        if let Some(sheet) = sheet {
+            warnings.extend(roster.enrol(sheet));
+        }
+        self.marks.assign(roster)?;
+        warnings.extend(times::settle(roster, download.is_dir(), self)?);
+        roster.join_teams();
+        if let Some(sheet) = sheet {
+            warnings.extend(roster.doubt_mismatches(sheet)?);
+        }
+        roster.groups.sort_by(|a, b| a.first().order(b.first()));
+        pick::hand_out(&self.picks, &self.marks, roster)?;
+
+        let names = distinct_names(roster.students(), |student| student.feedback_file.clone());
+        for (student, name) in roster.groups.iter_mut().flat_map(|group| &mut group.members).zip(names) {
+            student.feedback_file = name;
+        }
+        Ok(warnings)
+    }
+
+    /// Puts a group's members into the gradebook, and its submissions into the queue.
+    fn enter(&self, group: &Group, work: &Work, class: &mut PendingClass, out: &Path) {
+        let first = class.book.students.len();
+        for member in &group.members {
+            class.book.students.push(self.with_work(member.clone(), group, work));
+        }
+        for (problem, found) in work.problems.iter().enumerate() {
+            if let Found::Program { files, doubt } = found {
+                let students = (first..class.book.students.len()).collect();
+                class.waiting.push(Waiting {
+                    students,
+                    problem,
+                    source: files.source(out),
+                    doubt: doubt.clone(),
+                });
+            }
+        }
+    }
+
+    fn with_work(&self, mut student: Student, group: &Group, work: &Work) -> Student {
+        student.add_notes(&work.notes);
+        student.unused = [&group.unused[..], &work.unused].concat();
+        student.handed_in = work.handed_in.clone();
+        for (problem, found) in self.problems.iter().zip(&work.problems) {
+            let blank = Judgement::new(&problem.name, "", Verdict::Je, problem.tested_points());
+            let result = match (found, &group.doubt) {
+                (Found::Program { files, .. }, _) => {
+                    student.submissions.push(files.clone());
+                    Judgement { submission: files.label(), ..blank }
+                }
+                (Found::Held(reason), _) | (Found::Nothing, Some(reason)) => blank.held(reason),
+                (Found::Nothing, None) => Judgement { verdict: Verdict::Missing, score: Some(0.0), ..blank },
+            };
+            student.results.push(Judgement { student: Some(student.id.clone()), ..result });
+        }
+        let mut problems = self.problems.iter();
+        student.late =
+            problems.any(|problem| Lateness::of(&student, &problem.name, &self.settings) != Lateness::OnTime);
+        student
+    }
+
+    fn problem_names(&self) -> Vec<&str> {
+        self.problems.iter().map(|problem| problem.name.as_str()).collect()
+    }
+}
+
+/// What a student's folders under `sources/` are called, unless another's are too.
+fn folder_name(student: &Student) -> String {
+    let is_numbered = student.id.bytes().all(|byte| byte.is_ascii_digit()) && student.id != student.name;
+    name::safe(&if is_numbered { format!("{}_{}", student.name, student.id) } else { student.id.clone() })
+}
+
+/// A name for each student that is theirs alone even where case is folded, as it may be on a disk of any system.
+fn distinct_names<'a>(
+    students: impl Iterator<Item = &'a Student> + Clone,
+    name_of: fn(&Student) -> String,
+) -> Vec<String> {
+    let mut counts = HashMap::<String, usize>::new();
+    for student in students.clone() {
+        *counts.entry(folded(&name_of(student))).or_default() += 1;
+    }
+    let mut names = Vec::new();
+    for student in students {
+        let usual = name_of(student);
+        names.push(if counts[&folded(&usual)] > 1 { name::set_apart(&usual, &student.id) } else { usual });
+    }
+    names
+}
+
+/// Of who is in the download, and of their files' names and sizes.
+fn digest_of_files(roster: &Roster) -> blake3::Hasher {
+    let mut digest = blake3::Hasher::new();
+    for group in &roster.groups {
+        digest.update(group.first().id.as_bytes()).update(b"\0");
+        for item in group.attempts.values().flatten().filter(|item| item.content != Content::Ignored) {
+            let size = item.file().and_then(|file| file.metadata().ok()).map_or(0, |file| file.len());
+            digest.update(format!("{}\0{size}\0", item.path).as_bytes());
+        }
+    }
+    digest
+}
