@@ -305,9 +305,9 @@ fn every_repair_is_made_on_a_copy_and_shown() {
             "unpacked o.zip; unpacked in.ZIP; took the files out of hw/v/; left out __MACOSX",
         ),
     ];
-    for (name, bytes, mended, repairs) in cases {
+    for (name, bytes, mended, listed) in cases {
         let class = Class::new(&[(&format!("jo/{name}"), &bytes)]);
-        assert_eq!(repairs(&class.book().students[0]).join("; "), repairs);
+        assert_eq!(repairs(&class.book().students[0]).join("; "), listed);
         assert_eq!(class.source(&format!("sum/jo/{mended}")), text);
         assert_eq!(fs::read(class.path("in/jo").join(name)).unwrap(), bytes);
     }
