@@ -20,6 +20,7 @@ pub struct Session {
     pub cache: Arc<Cache>,
     pub interrupt: Cancel,
     warn: fn(&Diagnostic),
+    tell_fault: fn(&Diagnostic),
 }
 
 /// How programs are to be run. What is left open is chosen for the machine.
@@ -29,17 +30,26 @@ pub struct Machine<'a> {
     pub isolation: Option<Level>,
     /// Further paths that programs may read.
     pub exposed: &'a [PathBuf],
+    /// The solutions are the user's own, and may use the libraries around them.
+    pub is_for_solver: bool,
+}
+
+impl Machine<'_> {
+    pub fn for_solver(self) -> Self {
+        Self { is_for_solver: true, ..self }
+    }
 }
 
 impl Session {
-    /// `warn` hears of whatever is amiss and does not stop the command.
-    pub fn open(interrupt: &Cancel, warn: fn(&Diagnostic)) -> Result<Self> {
+    /// `warn` hears of whatever is amiss and does not stop the command, and `tell_fault` of what keeps a problem
+    /// from being completed.
+    pub fn open(interrupt: &Cancel, warn: fn(&Diagnostic), tell_fault: fn(&Diagnostic)) -> Result<Self> {
         let here = std::env::current_dir().context("find the current folder", ".")?;
         let workspace = Workspace::find(&here)?;
         let (cache, warning) = Cache::open(workspace.cache_limit)?;
         warning.iter().for_each(warn);
         log::debug!("the workspace is {:?}, and the cache {}", workspace.root, cache.root().display());
-        Ok(Self { here, workspace, cache: Arc::new(cache), interrupt: interrupt.clone(), warn })
+        Ok(Self { here, workspace, cache: Arc::new(cache), interrupt: interrupt.clone(), warn, tell_fault })
     }
 
     /// `overrides` come before what a problem or the workspace says.
@@ -66,27 +76,43 @@ impl Session {
         }
     }
 
-    /// An engine for judging `problems`. Programs are kept from these, from the workspace's, and from `hidden`.
-    pub fn engine(&self, machine: Machine, problems: &[Problem], hidden: &[PathBuf]) -> Result<Engine> {
+    /// An engine for judging `problems`, which are complete from here on: only an engine can list their unit tests.
+    /// What keeps those from being listed is told, and becomes a fault of that problem.
+    ///
+    /// Programs are kept from these problems, from the workspace's, and from `hidden`.
+    pub fn engine(&self, machine: Machine, problems: &mut [Problem], hidden: &[PathBuf]) -> Result<Engine> {
+        let engine = self.engine_for_pairs(machine, problems, hidden)?;
+        for problem in problems {
+            let Some(complete) = engine.list_unit_tests(problem) else { continue };
+            for fault in &complete.diagnostics.faults {
+                if !problem.diagnostics.faults.contains(fault) {
+                    (self.tell_fault)(fault);
+                }
+            }
+            *problem = complete;
+        }
+        Ok(engine)
+    }
+
+    /// Completes the problems for a command that judges nothing. An engine is started only if one of them needs it.
+    pub fn complete(&self, machine: Machine, problems: &mut [Problem]) -> Result<()> {
+        if problems.iter().any(|problem| problem.task.unlisted().is_some()) {
+            self.engine(machine, problems, &[])?;
+        }
+        Ok(())
+    }
+
+    /// An engine for a command that only makes or runs inputs, and so has no use for unit tests.
+    pub fn engine_for_pairs(&self, machine: Machine, problems: &[Problem], hidden: &[PathBuf]) -> Result<Engine> {
         let mut engine = self.bare_engine(machine)?;
         engine.runner.warning().iter().for_each(self.warn);
         short_stack(problems).iter().for_each(self.warn);
         let workspace = self.workspace.root.as_ref().map(|_| &self.workspace.problems);
-        let secrets =
-            problems.iter().flat_map(|problem| &problem.origin.secrets).chain(workspace).chain(hidden);
-        engine.hidden = engine.hidden.and(secrets);
-        Ok(engine)
-    }
-
-    /// An engine for the user's own solutions, which may use the libraries around them.
-    pub fn solvers_engine(
-        &self,
-        machine: Machine,
-        problems: &[Problem],
-        solutions: &[PathBuf],
-    ) -> Result<Engine> {
-        let mut engine = self.engine(machine, problems, solutions)?;
-        engine.builder.reach = Reach::Outside;
+        let secrets = problems.iter().flat_map(|problem| &problem.origin.secrets);
+        engine.hidden = engine.hidden.and(secrets.chain(workspace).chain(hidden));
+        if machine.is_for_solver {
+            engine.builder.reach = Reach::Outside;
+        }
         Ok(engine)
     }
 

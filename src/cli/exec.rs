@@ -65,7 +65,7 @@ impl Exec {
 
         let hidden = std::slice::from_ref(&self.solution);
         let engine =
-            session.solvers_engine(self.machine.settings(), std::slice::from_ref(&problem), hidden)?;
+            session.engine_for_pairs(self.machine.settings().for_solver(), std::slice::from_ref(&problem), hidden)?;
         let mode = match self.build.mode() {
             Mode::Judged if self.gdb => Mode::Symbols,
             mode => mode,

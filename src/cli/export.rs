@@ -6,7 +6,7 @@ use clap::{Args, ValueEnum};
 
 use super::add::announce;
 use super::flags::{MachineFlags, ProblemFlags};
-use super::problems::list_unit_tests;
+use super::problems::status_of_problems;
 use super::stress::Spinner;
 use super::{Status, open_session, output};
 use crate::authoring::export::contest::{self, System};
@@ -54,10 +54,8 @@ impl Export {
         self.check_out()?;
         let session = open_session(interrupt)?;
         let (mut problems, mut status) = self.problems.all(&session)?;
-        if problems.iter().any(|problem| problem.task.unlisted().is_some()) {
-            let engine = session.engine(self.machine.settings(), &problems, &[])?;
-            status = status.max(list_unit_tests(&engine, &mut problems));
-        }
+        session.complete(self.machine.settings(), &mut problems)?;
+ status = status.max(status_of_problems(&problems));
         if status != Status::Passed {
             return Ok(status);
         }
@@ -87,7 +85,7 @@ impl Export {
     }
 
     fn for_contest(&self, session: &Session, problem: &Problem, system: System) -> Result<Package> {
-        let engine = session.engine(self.machine.settings(), std::slice::from_ref(problem), &[])?;
+        let engine = session.engine_for_pairs(self.machine.settings(), std::slice::from_ref(problem), &[])?;
         let _spinner = Spinner::new("judging the solutions");
         contest::package(&engine, problem, system)
     }

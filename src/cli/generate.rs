@@ -45,7 +45,7 @@ impl Generate {
             return Err(Diagnostic::new("there is no problem here").help("start one with `judge new NAME`"));
         }
         let loaded: Vec<Problem> = selection.problems.iter().flatten().cloned().collect();
-        let engine = session.engine(self.machine.settings(), &loaded, &[])?;
+        let engine = session.engine_for_pairs(self.machine.settings(), &loaded, &[])?;
         let mut status = Status::Passed;
         for problem in selection.problems {
             match problem.and_then(|problem| {

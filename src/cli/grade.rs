@@ -8,7 +8,7 @@ use clap::Args;
 use jiff::Timestamp;
 
 use super::flags::{Isolation, MachineFlags, PlainFormat, ProblemFlags};
-use super::problems::list_unit_tests;
+use super::problems::status_of_problems;
 use super::progress::Progress;
 use super::{Status, open_session, output};
 use crate::engine::Engine;
@@ -94,9 +94,9 @@ impl Grade {
             return Ok(status);
         }
         let inputs = self.request(&session, &problems).inputs();
-        let mut engine = session.engine(self.machine.settings(), &problems, &inputs)?;
+        let mut engine = session.engine(self.machine.settings(), &mut problems, &inputs)?;
         self.check_isolation(&engine)?;
-        if list_unit_tests(&engine, &mut problems) != Status::Passed {
+        if status_of_problems(&problems) != Status::Passed {
             return Ok(Status::Trouble);
         }
         let grading = Grading::prepare(self.request(&session, &problems), &mut engine, &output::warn);

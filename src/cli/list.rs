@@ -5,7 +5,7 @@ use console::{Alignment, measure_text_width, pad_str, style};
 use serde::Serialize;
 
 use super::flags::{MachineFlags, PlainFormat, ProblemFlags};
-use super::problems::list_unit_tests;
+use super::problems::status_of_problems;
 use super::{Status, open_session, output};
 use crate::engine::score;
 use crate::problem::{Problem, Task, TimeLimit};
@@ -46,10 +46,8 @@ impl List {
     pub fn execute(&self, interrupt: &Cancel) -> Result<Status> {
         let session = open_session(interrupt)?;
         let (mut problems, mut status) = self.problems.all(&session)?;
-        if problems.iter().any(|problem| problem.task.unlisted().is_some()) {
-            let engine = session.engine(MachineFlags::default().settings(), &problems, &[])?;
-            status = status.max(list_unit_tests(&engine, &mut problems));
-        }
+        session.complete(MachineFlags::default().settings(), &mut problems)?;
+ status = status.max(status_of_problems(&problems));
         output::print(match self.format {
             PlainFormat::Table => self.table(&problems),
             PlainFormat::Json => {

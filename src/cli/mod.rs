@@ -193,7 +193,7 @@ fn parse(mut arguments: Vec<OsString>) -> Cli {
 }
 
 fn open_session(interrupt: &Cancel) -> Result<Session> {
-    Session::open(interrupt, output::warn)
+    Session::open(interrupt, output::warn, |fault| _ = output::error(fault))
 }
 
 fn command() -> clap::Command {

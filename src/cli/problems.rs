@@ -4,7 +4,6 @@ use std::path::Path;
 
 use super::flags::ProblemFlags;
 use super::{Status, output};
-use crate::engine::Engine;
 use crate::problem::{Catalog, Fallback, Problem};
 use crate::session::Session;
 use crate::support::diagnostic::{Diagnostic, Result};
@@ -73,17 +72,8 @@ pub fn screen(loaded: Vec<Result<Problem>>) -> (Vec<Problem>, Status) {
     (problems, status)
 }
 
-/// Adds their unit tests to the problems that have some, and tells what keeps any from being listed.
-pub fn list_unit_tests(engine: &Engine, problems: &mut [Problem]) -> Status {
-    let mut status = Status::Passed;
-    for problem in problems {
-        let Some(listed) = engine.list_unit_tests(problem) else { continue };
-        for fault in
-            listed.diagnostics.faults.iter().filter(|fault| !problem.diagnostics.faults.contains(fault))
-        {
-            status = output::error(fault);
-        }
-        *problem = listed;
-    }
-    status
+/// A problem with a fault is trouble, whatever its solutions do.
+pub fn status_of_problems(problems: &[Problem]) -> Status {
+    let are_sound = problems.iter().all(|problem| problem.diagnostics.faults.is_empty());
+    if are_sound { Status::Passed } else { Status::Trouble }
 }

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use clap::{Args, ValueEnum};
 
 use super::flags::{BuildFlags, MachineFlags, ProblemFlags, TestFlags, TestPattern};
-use super::problems::{list_unit_tests, screen};
+use super::problems::{screen, status_of_problems};
 use super::progress::Progress;
 use super::{Status, open_session, output};
 use crate::engine::{Engine, Event, Options, PreparedProblem, Submission};
@@ -148,10 +148,9 @@ impl Run {
         Ok(results.results.iter().map(status_of).fold(plan.status, Status::max))
     }
 
-    /// It also completes the plan's problems with their unit tests, which only an engine can list.
     pub fn engine(&self, session: &Session, plan: &mut Plan) -> Result<Engine> {
-        let engine = session.solvers_engine(self.machine.settings(), &plan.problems, &self.solutions)?;
-        plan.status = plan.status.max(list_unit_tests(&engine, &mut plan.problems));
+        let engine = session.engine(self.machine.settings().for_solver(), &mut plan.problems, &self.solutions)?;
+        plan.status = plan.status.max(status_of_problems(&plan.problems));
         Ok(engine)
     }
 

@@ -3,7 +3,7 @@
 use clap::Args;
 
 use super::flags::{MachineFlags, PlainFormat, ProblemFlags, TestFlags};
-use super::problems::list_unit_tests;
+use super::problems::status_of_problems;
 use super::progress::Progress;
 use super::{Status, open_session, output};
 use crate::authoring::verify::Verifier;
@@ -46,8 +46,8 @@ impl Verify {
     pub fn execute(&self, interrupt: &Cancel) -> Result<Status> {
         let session = open_session(interrupt)?;
         let (mut problems, mut status) = self.problems.all(&session)?;
-        let engine = session.engine(self.machine.settings(), &problems, &[])?;
-        status = status.max(list_unit_tests(&engine, &mut problems));
+        let engine = session.engine(self.machine.settings(), &mut problems, &[])?;
+        status = status.max(status_of_problems(&problems));
         if self.mutants.mutants {
             return Ok(status.max(self.mutants.execute(&engine, &problems, self.format)?));
         }

@@ -70,6 +70,10 @@ impl Record {
         self.texts().position(|cell| squash(cell) == title)
     }
 
+    pub fn has(&self, title: &str) -> bool {
+        self.column(title).is_some()
+    }
+
     /// Points the diagnostic at this row's line.
     pub fn locate(&self, diagnostic: Diagnostic) -> Diagnostic {
         Diagnostic { position: Some((self.line, 1)), ..diagnostic }

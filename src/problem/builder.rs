@@ -6,7 +6,7 @@ use std::ops::Deref;
 use super::{Awards, Group, Jury, ListedTest, MAX_GROUPS, Parts, Scoring, Task, Test, TestKind, content};
 use crate::language::Source;
 use crate::support::diagnostic::{Diagnostic, Result};
-use crate::support::{Data, file};
+use crate::support::file;
 
 /// Parts that have been checked. They can be read through it, but never changed.
 #[derive(Clone, Debug)]
@@ -57,9 +57,12 @@ impl Problem {
 
     /// Another problem, like this one, that has only these of its scratch inputs, and no fault for the others.
     pub fn with_scratch_inputs(&self, kept: &[&Test]) -> Self {
-        let is_dropped = |test: &&Test| kept.iter().all(|other| other.name != test.name);
-        let dropped: Vec<_> =
-            self.scratch_inputs().iter().filter(is_dropped).map(|it| it.input.path()).collect();
+        let mut dropped = Vec::new();
+        for test in self.scratch_inputs() {
+            if kept.iter().all(|other| other.name != test.name) {
+                dropped.push(test.input.path());
+            }
+        }
         let mut parts = self.0.clone();
         parts.unanswered.retain(|test| !dropped.contains(&test.input.path()));
         parts
@@ -89,11 +92,10 @@ impl Parts {
         if self.diagnostics.faults.is_empty() {
             self.diagnostics.faults.extend(self.first_fault());
         }
-        let compared = self.tests.iter().filter(|_| !self.judges_by_program());
-        if let Some(warning) =
-            compared.filter_map(content::empty_demand).find(|it| !self.diagnostics.warnings.contains(it))
-        {
-            self.diagnostics.warnings.push(warning);
+        if !self.judges_by_program() {
+            let warnings = &mut self.diagnostics.warnings;
+            let new = self.tests.iter().filter_map(content::empty_demand).find(|it| !warnings.contains(it));
+            warnings.extend(new);
         }
         self.link_equal_tests();
         Problem(self)
@@ -165,27 +167,14 @@ impl Parts {
         if !has_several_subtasks {
             return;
         }
-        let identity = |data: &Data| file::identity(data.path());
         let mut equal = HashMap::<_, Vec<usize>>::new();
-        for (index, test) in
-            self.tests.iter().enumerate().filter(|(_, test)| test.is_pair() && test.files.is_none())
-        {
-            let awards = self.scoring.groups[test.group].awards;
-            let scale = (awards == Awards::Points).then_some(test.points);
-            let rules = format!(
-                "{:?}",
-                (
-                    &test.args,
-                    &test.command,
-                    &test.expects,
-                    &test.checker_args,
-                    test.comparison,
-                    awards,
-                    scale
-                )
-            );
-            if let Some(input) = identity(&test.input) {
-                equal.entry((input, test.answer.as_ref().map(identity), rules)).or_default().push(index);
+        for (index, test) in self.tests.iter().enumerate() {
+            if test.is_pair()
+                && test.files.is_none()
+                && let Some(input) = file::identity(test.input.path())
+            {
+                let answer = test.answer.as_ref().map(|answer| file::identity(answer.path()));
+                equal.entry((input, answer, self.how_judged(test))).or_default().push(index);
             }
         }
         for copies in equal.values().filter(|copies| copies.len() <= MAX_GROUPS) {
@@ -194,12 +183,21 @@ impl Parts {
             }
         }
     }
+
+    /// The same text for two tests that are run and judged alike.
+    fn how_judged(&self, test: &Test) -> String {
+        let Test { args, command, expects, checker_args, comparison, .. } = test;
+        let awards = self.scoring.groups[test.group].awards;
+        let scale = (awards == Awards::Points).then_some(test.points);
+        format!("{:?}", (args, command, expects, checker_args, comparison, awards, scale))
+    }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
     use crate::problem::config::Settings;
+    use crate::support::Data;
 
     #[test]
     fn parts_that_cannot_be_judged_make_a_faulty_problem() {

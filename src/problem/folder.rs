@@ -2,7 +2,7 @@
 
 use std::ffi::OsStr;
 use std::io::Read;
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 
 use crate::support::archive;
 use crate::support::diagnostic::{Context, Diagnostic, Result};
@@ -60,6 +60,19 @@ pub fn is_ignored(name: &OsStr) -> bool {
 
 pub fn name_of(path: &Path) -> String {
     escape_line(path.file_name().unwrap_or(path.as_os_str()).as_encoded_bytes())
+}
+
+/// A path as a person writes it, with `/` or `\`, if it stays inside its folder. It loses any `./`.
+pub fn inner_path(text: &str) -> Option<PathBuf> {
+    let mut path = PathBuf::new();
+    for part in Path::new(&text.replace('\\', "/")).components() {
+        match part {
+            Component::Normal(name) => path.push(name),
+            Component::CurDir => {}
+            _ => return None,
+        }
+    }
+    (!path.as_os_str().is_empty()).then_some(path)
 }
 
 /// Whether the file is a compiled program, for Linux, macOS or Windows.

@@ -1,5 +1,7 @@
 //! Solutions that the author filed under a label, and what each label promises.
 
+use std::collections::HashSet;
+
 use super::{Jury, Problem};
 use crate::language::Source;
 use crate::results::Verdict::{self, Ac, Ce, Je, Mle, Ole, Re, Skip, Tle, Wa};
@@ -69,76 +71,86 @@ impl ExpectedVerdict {
         Some(Self::Verdict(verdicts.collect::<Option<Vec<_>>>()?.concat()))
     }
 
-    fn check(&self, problem: &Problem, judgement: &Judgement) -> Result<(), String> {
-        let among = |tests: &Option<Vec<usize>>| -> Vec<&TestResult> {
-            let Some(tests) = tests else { return judgement.tests.iter().collect() };
-            let names: std::collections::HashSet<_> = tests.iter().map(|&i| &problem.tests[i].name).collect();
-            judgement.tests.iter().filter(|test| names.contains(&test.name)).collect()
-        };
-        // To a package, a test that was awarded points is accepted, however few they are.
-        let verdict = |test: &TestResult| if test.points.is_some() { Ac } else { test.verdict };
-        let list = |verdicts: &[Verdict]| verdicts.iter().map(|v| v.code()).collect::<Vec<_>>().join(" or ");
-        let all_accepted = || {
-            judgement.verdict != Ce
-                && !judgement.tests.is_empty()
-                && judgement.tests.iter().all(|test| verdict(test) == Ac)
-        };
-        let broken = match self {
+    /// How the judgement breaks this promise, if it does.
+    fn breach(&self, problem: &Problem, judgement: &Judgement) -> Option<String> {
+        match self {
             Self::Verdict(verdicts) => {
-                let kept =
-                    verdicts.contains(&judgement.verdict) || (verdicts.contains(&Ac) && all_accepted());
-                (!kept).then(|| format!("expected {}, got {}", list(verdicts), judgement.verdict))
+                let is_kept = verdicts.contains(&judgement.verdict) || (verdicts.contains(&Ac) && accepts_all(judgement));
+                (!is_kept).then(|| format!("expected {}, got {}", list(verdicts), judgement.verdict))
             }
             _ if judgement.verdict == Ce => Some("it does not compile".to_owned()),
-            Self::Permitted { verdicts, tests } => among(tests)
-                .into_iter()
-                .find(|test| test.verdict != Skip && !verdicts.contains(&verdict(test)))
-                .map(|test| format!("expected {} on {}, got {}", list(verdicts), test.name, test.verdict)),
+            Self::Permitted { verdicts, tests } => {
+                let mut results = covered(tests, problem, judgement).into_iter();
+                let test = results.find(|test| test.verdict != Skip && !verdicts.contains(&package_verdict(test)))?;
+                Some(format!("expected {} on {}, got {}", list(verdicts), test.name, test.verdict))
+            }
             Self::Required { verdicts, tests } => {
-                let kept = among(tests).into_iter().any(|test| verdicts.contains(&verdict(test)));
-                (!kept).then(|| format!("expected {} on some test, got none", list(verdicts)))
+                let results = covered(tests, problem, judgement);
+                let is_kept = results.iter().any(|test| verdicts.contains(&package_verdict(test)));
+                (!is_kept).then(|| format!("expected {} on some test, got none", list(verdicts)))
             }
             Self::Message { text, tests } => {
-                let kept = among(tests)
-                    .iter()
-                    .flat_map(|test| &test.message)
-                    .any(|said| said.contains(&escape_line(text)));
-                (!kept).then(|| format!("expected the checker to say `{text}`"))
+                let results = covered(tests, problem, judgement);
+                let is_kept = results.iter().flat_map(|test| &test.message).any(|said| said.contains(&escape_line(text)));
+                (!is_kept).then(|| format!("expected the checker to say `{text}`"))
             }
-            Self::Score { low, high, group } => {
-                let of_group = |name: &String| judgement.groups.iter().find(|group| group.name == *name);
-                let score = group.as_ref().map_or(judgement.score, |name| Some(of_group(name)?.score));
-                // A third of the points may be written as it is shown.
-                let fits = |score: f64| {
-                    (low - 1e-6..=high + 1e-6).contains(&score) || show_points(score) == low.to_string()
-                };
-                score.filter(|&score| !fits(score)).map(|score| {
-                    let range = if low == high { low.to_string() } else { format!("{low} to {high}") };
-                    let place = group.as_ref().map(|name| format!(" in {name}")).unwrap_or_default();
-                    format!("expected a score of {range}{place}, got {}", show_points(score))
-                })
+            Self::Score { low, high, group } => wrong_score(*low, *high, group.as_deref(), judgement),
+            Self::Groups(names) => wrong_group(names, judgement),
+            Self::Partial => {
+                let score = judgement.score?;
+                let is_everything = problem.scoring.bounded && score >= judgement.max_score;
+                let is_nothing = score <= 0.0 && !accepts_all(judgement);
+                (is_everything || is_nothing).then(|| format!("expected a partial score, got {}", show_points(score)))
             }
-            Self::Groups(names) => {
-                let is_amiss = |group: &&GroupResult| match (names.contains(&group.name), group.verdict) {
-                    (true, verdict) => verdict != Ac,
-                    (false, verdict) => verdict == Ac && group.max_score > 0.0,
-                };
-                // With no score, some tests were left out, and no group is known to pass.
-                judgement.score.and(judgement.groups.iter().find(is_amiss)).map(|group| {
-                    let expected = if group.verdict == Ac { "fail" } else { "pass" };
-                    format!("expected the group {} to {expected}, got {}", group.name, group.verdict)
-                })
-            }
-            Self::Partial => judgement
-                .score
-                .filter(|&score| {
-                    (problem.scoring.bounded && score >= judgement.max_score)
-                        || (score <= 0.0 && !all_accepted())
-                })
-                .map(|score| format!("expected a partial score, got {}", show_points(score))),
-        };
-        broken.map_or(Ok(()), Err)
+        }
     }
+}
+
+/// The results of the tests that a promise covers.
+fn covered<'a>(tests: &Option<Vec<usize>>, problem: &Problem, judgement: &'a Judgement) -> Vec<&'a TestResult> {
+    let Some(tests) = tests else { return judgement.tests.iter().collect() };
+    let names: HashSet<_> = tests.iter().map(|&index| &problem.tests[index].name).collect();
+    judgement.tests.iter().filter(|test| names.contains(&test.name)).collect()
+}
+
+/// To a package, a test that was awarded points is accepted, however few they are.
+fn package_verdict(test: &TestResult) -> Verdict {
+    if test.points.is_some() { Ac } else { test.verdict }
+}
+
+fn accepts_all(judgement: &Judgement) -> bool {
+    judgement.verdict != Ce && !judgement.tests.is_empty() && judgement.tests.iter().all(|test| package_verdict(test) == Ac)
+}
+
+fn list(verdicts: &[Verdict]) -> String {
+    verdicts.iter().map(|verdict| verdict.code()).collect::<Vec<_>>().join(" or ")
+}
+
+fn wrong_score(low: f64, high: f64, group: Option<&str>, judgement: &Judgement) -> Option<String> {
+    let (score, place) = match group {
+        Some(name) => (judgement.groups.iter().find(|group| group.name == name)?.score, format!(" in {name}")),
+        None => (judgement.score?, String::new()),
+    };
+    // A third of the points may be written as it is shown.
+    if (low - 1e-6..=high + 1e-6).contains(&score) || show_points(score) == low.to_string() {
+        return None;
+    }
+    let range = if low == high { low.to_string() } else { format!("{low} to {high}") };
+    Some(format!("expected a score of {range}{place}, got {}", show_points(score)))
+}
+
+fn wrong_group(passing: &[String], judgement: &Judgement) -> Option<String> {
+    // With no score, some tests were left out, and no group is known to pass.
+    judgement.score?;
+    for GroupResult { name, verdict, max_score, .. } in &judgement.groups {
+        let must_pass = passing.contains(name);
+        if must_pass && *verdict != Ac {
+            return Some(format!("expected the group {name} to pass, got {verdict}"));
+        } else if !must_pass && *verdict == Ac && *max_score > 0.0 {
+            return Some(format!("expected the group {name} to fail, got {verdict}"));
+        }
+    }
+    None
 }
 
 impl Jury {
@@ -210,6 +222,6 @@ impl JurySolution {
         if matches!(judgement.verdict, Je | Skip) {
             return Err("it could not be judged".to_owned());
         }
-        self.promises.iter().try_for_each(|expected| expected.check(problem, judgement))
+        self.promises.iter().find_map(|promise| promise.breach(problem, judgement)).map_or(Ok(()), Err)
     }
 }

@@ -1,11 +1,11 @@
 //! One test: what the submission is given, and what is expected of it.
 
-use super::CodeRule;
 use std::path::PathBuf;
 use std::sync::Arc;
 
 use serde::Serialize;
 
+use super::CodeRule;
 use crate::build::Suite;
 use crate::compare::Comparison;
 use crate::support::Data;

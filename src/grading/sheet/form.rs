@@ -82,39 +82,43 @@ impl<'a> Sheet<'a> {
             Platform::Brightspace => all.filter(|&at| header.cell(at).contains(POINTS_GRADE)).collect(),
             Platform::Blackboard => all.filter(|&at| has_maximum_in_title(header.cell(at))).collect(),
             Platform::Github => Vec::from_iter(header.column("pointsawarded")),
-            // Its headers are translated, but the grade always stands before the maximum, which all rows share.
-            Platform::Moodle => {
-                let is_maximum = |at| {
-                    self.cells(at).all(|cell| number(cell).is_some() && Some(cell) == self.cells(at).next())
-                };
-                let by_place = || all.clone().rev().find(|&at| at > 0 && is_maximum(at + 1));
-                all.clone()
-                    .find(|&at| squash(header.cell(at)) == "grade")
-                    .or_else(by_place)
-                    .into_iter()
-                    .collect()
-            }
+            Platform::Moodle => Vec::from_iter(header.column("grade").or_else(|| self.before_maximum())),
             Platform::Plain | Platform::Gradescope => {
                 all.filter(|&at| ["grade", "score", "points"].contains(&&*squash(header.cell(at)))).collect()
             }
         }
     }
 
+    /// Moodle's titles are translated, but the grade always stands before the maximum, which all rows share.
+    fn before_maximum(&self) -> Option<usize> {
+        (1..self.header().cells.len()).rfind(|at| {
+            let first = self.cells(at + 1).next();
+            self.cells(at + 1).all(|cell| number(cell).is_some() && Some(cell) == first)
+        })
+    }
+
+    /// The columns with exactly this title or, failing that, with this title but for what a platform adds to it.
+    fn columns_named(&self, name: &str) -> Vec<usize> {
+        let added = pattern!(r"([(（]\d+[)）]| Points Grade.*| ?\[[^\[]*[:：][^\[]*)$");
+        let mut exact = Vec::new();
+        let mut alike = Vec::new();
+        for (at, title) in self.header().texts().enumerate() {
+            if title == name {
+                exact.push(at);
+            } else if !squash(name).is_empty() && squash(&added.replace(title, "")) == squash(name) {
+                alike.push(at);
+            }
+        }
+        if exact.is_empty() { alike } else { exact }
+    }
+
     fn choose_column(&mut self, wanted: Option<&str>, problems: &[Assignment]) -> Result<()> {
-        let (header, graded) = (self.header(), self.grade_columns());
-        let title = |at: usize| {
-            pattern!(r"([(（]\d+[)）]| Points Grade.*| ?\[[^\[]*[:：][^\[]*)$").replace(header.cell(at), "")
-        };
+        let header = self.header();
         let default = problems.iter().map(|problem| problem.name.as_str()).collect::<Vec<_>>().join(", ");
         let name = wanted.unwrap_or(&default).trim();
-        let all = 0..header.cells.len();
-        let mut found: Vec<usize> = all.clone().filter(|&at| header.cell(at) == name).collect();
-        if found.is_empty() {
-            found =
-                all.filter(|&at| squash(&title(at)) == squash(name) && !squash(name).is_empty()).collect();
-        }
+        let mut found = self.columns_named(name);
         if found.is_empty() && wanted.is_none() {
-            found.clone_from(&graded);
+            found = self.grade_columns();
         }
         let titles = |columns: &[usize]| {
             columns.iter().map(|&at| format!("`{}`", header.cell(at))).collect::<Vec<_>>().join(", ")
@@ -215,50 +219,60 @@ fn points_row(records: &[Record]) -> Option<usize> {
     rows.find(|&at| records[at].texts().any(is_such))
 }
 
+/// A platform's header is taken before any row that merely names a column of students.
 fn find_header(records: &[Record]) -> Option<(usize, Platform)> {
-    let has = |record: &Record, title: &str| record.column(title).is_some();
-    let exported = records.iter().enumerate().find_map(|(at, record)| {
-        let mut rest =
-            records[at + 1..].iter().filter(|row| row.cells.len() * 2 > record.cells.len()).peekable();
-        let word =
-            |row: &Record| participant(row.cell(0)).map(|id| row.cell(0).trim_end_matches(id).to_owned());
-        let shared = rest.peek().and_then(|row| word(row));
-        // German worksheets start with `ID` as rosters do, but go on with a long word: `Teilnehmer/in`.
-        let is_roster = is_identity(record.cell(0)) && shared.as_ref().is_none_or(|word| word.len() < 10);
-        let is_full = record.texts().filter(|cell| !cell.is_empty()).count() > 4 && !is_roster;
-        let is_worksheet =
-            (is_full || (has(record, "identifier") && has(record, "grade"))) && word(record) != shared;
-        let is_canvas = has(record, "id")
-            && (has(record, "sisloginid")
-                || ((has(record, "student")
-                    || has(record, "sisuserid")
-                    || squash(record.cell(0)) == "lastname")
-                    && has(record, "section")));
-        // A first column that names the assignment, such as `hw1`, looks like a participant's number.
-        let is_constant =
-            matches!(&records[at + 1..], [first, second, ..] if first.cell(0) == second.cell(0));
-        let has_participants =
-            shared.is_some() && !is_constant && rest.all(|row| row.cell(0).is_empty() || word(row) == shared);
-        let is_moodle =
-            (is_worksheet && has_participants) || (has(record, "identifier") && has(record, "maximumgrade"));
-        let platform = if is_canvas {
-            Platform::Canvas
-        } else if has(record, "githubusername") {
-            Platform::Github
-        } else if has(record, "orgdefinedid") || has(record, "endoflineindicator") {
-            Platform::Brightspace
-        } else if record.texts().any(has_maximum_in_title) {
-            Platform::Blackboard
-        } else if is_moodle {
-            Platform::Moodle
-        } else if squash(record.cell(0)) == "student" && squash(record.cell(1)) == "id" {
-            Platform::Canvas
-        } else {
-            return None;
-        };
-        Some((at, platform))
-    });
-    exported.or_else(|| {
-        Some((records.iter().position(|record| record.texts().any(is_identity))?, Platform::Plain))
-    })
+    for (at, record) in records.iter().enumerate() {
+        if let Some(platform) = platform_of(record, &records[at + 1..]) {
+            return Some((at, platform));
+        }
+    }
+    Some((records.iter().position(|record| record.texts().any(is_identity))?, Platform::Plain))
+}
+
+/// The platform whose export starts with this row, if there is one.
+fn platform_of(header: &Record, rows: &[Record]) -> Option<Platform> {
+    if is_canvas(header) {
+        Some(Platform::Canvas)
+    } else if header.has("githubusername") {
+        Some(Platform::Github)
+    } else if header.has("orgdefinedid") || header.has("endoflineindicator") {
+        Some(Platform::Brightspace)
+    } else if header.texts().any(has_maximum_in_title) {
+        Some(Platform::Blackboard)
+    } else if is_moodle(header, rows) {
+        Some(Platform::Moodle)
+    } else if squash(header.cell(0)) == "student" && squash(header.cell(1)) == "id" {
+        Some(Platform::Canvas)
+    } else {
+        None
+    }
+}
+
+fn is_canvas(header: &Record) -> bool {
+    let has_names = header.has("student") || header.has("sisuserid") || squash(header.cell(0)) == "lastname";
+    header.has("id") && (header.has("sisloginid") || (has_names && header.has("section")))
+}
+
+/// Moodle translates its titles, but each row of a worksheet starts with the same word and a number: `Participant 7`.
+fn is_moodle(header: &Record, rows: &[Record]) -> bool {
+    if header.has("identifier") && header.has("maximumgrade") {
+        return true;
+    }
+    let mut full_rows = rows.iter().filter(|row| row.cells.len() * 2 > header.cells.len());
+    let Some(word) = full_rows.next().and_then(participant_word) else { return false };
+    // German worksheets start with `ID` as rosters do, but go on with a long word: `Teilnehmer/in`.
+    let is_roster = is_identity(header.cell(0)) && word.len() < 10;
+    let is_wide = header.texts().filter(|cell| !cell.is_empty()).count() > 4;
+    let is_titled = (is_wide && !is_roster) || (header.has("identifier") && header.has("grade"));
+    // A first column that names the assignment, such as `hw1`, looks like a participant's number.
+    let is_constant = matches!(rows, [first, second, ..] if first.cell(0) == second.cell(0));
+    is_titled
+        && !is_constant
+        && participant_word(header) != Some(word)
+        && full_rows.all(|row| row.cell(0).is_empty() || participant_word(row) == Some(word))
+}
+
+/// What stands before the number in the row's first cell.
+fn participant_word(row: &Record) -> Option<&str> {
+    row.cell(0).strip_suffix(participant(row.cell(0))?)
 }

@@ -108,25 +108,8 @@ impl Catalog {
     pub fn for_solution(&self, solution: Option<&Path>, fallback: Fallback) -> Result<Problem> {
         self.flags.check()?;
         let solution = solution.map(|path| self.absolute(path));
-        let folder = solution.as_deref().and_then(Path::parent);
-        let stem =
-            solution.as_ref().map(|path| if path.is_dir() { path.clone() } else { path.with_extension("") });
-        let names: Vec<String> = stem.as_deref().into_iter().chain(folder).map(folder::name_of).collect();
-        let by_name = |places: &[Location]| {
-            names
-                .iter()
-                .find_map(|name| <[Location; 1]>::try_from(named(places, name)).ok())
-                .map(|[place]| place)
-        };
         let around = self.around()?;
-        let holder = folder.and_then(|folder| self.enclosing(folder));
-        let place = by_name(&around)
-            .or_else(|| by_name(holder.as_slice()))
-            .or_else(|| self.enclosing(&self.here))
-            .or(holder)
-            .or_else(|| lettered(&around, names.first()?))
-            .or_else(|| by_name(&bundled_places()))
-            .or_else(|| around.first().filter(|_| around.len() == 1).cloned());
+        let place = self.place_for(solution.as_deref(), &around);
         let mut problems = place.map(|place| self.load(&place)).unwrap_or_default();
         let choices: Vec<String> = match problems.len() {
             1 => {
@@ -147,6 +130,27 @@ impl Catalog {
             if solution.is_some() { "solution" } else { "command" }
         ));
         Err(error.help(format!("name one with -p: {}", choices.join(", "))))
+    }
+
+    /// The place that a solution's name or folder points to. The surer signs come first.
+    fn place_for(&self, solution: Option<&Path>, around: &[Location]) -> Option<Location> {
+        let mut names = Vec::new();
+        let mut holder = None;
+        if let Some(path) = solution {
+            let stem = if path.is_dir() { path.to_owned() } else { path.with_extension("") };
+            names.push(folder::name_of(&stem));
+            if let Some(parent) = path.parent() {
+                names.push(folder::name_of(parent));
+                holder = self.enclosing(parent);
+            }
+        }
+        only_one_named(around, &names)
+            .or_else(|| only_one_named(holder.as_slice(), &names))
+            .or_else(|| self.enclosing(&self.here))
+            .or(holder)
+            .or_else(|| lettered(around, names.first()?))
+            .or_else(|| only_one_named(&bundled_places(), &names))
+            .or_else(|| if let [only] = around { Some(only.clone()) } else { None })
     }
 
     /// The current folder as a problem that has no tests yet.
@@ -403,6 +407,16 @@ fn named(places: &[Location], name: &str) -> Vec<Location> {
         if has_exact { place.name() == name } else { plain(&place.name()) == plain(name) }
     };
     places.iter().filter(fits).cloned().collect()
+}
+
+/// The place for the first of the names that fits exactly one.
+fn only_one_named(places: &[Location], names: &[String]) -> Option<Location> {
+    for name in names {
+        if let [only] = &named(places, name)[..] {
+            return Some(only.clone());
+        }
+    }
+    None
 }
 
 /// The one place whose first word is this name, as `judge listen` makes `a-sum-of-array` of problem A.

@@ -99,24 +99,30 @@ impl Search {
 
     /// The problem that `folder` is or is in, looking no higher than `top`.
     pub fn enclosing(&mut self, folder: &Path, top: Option<&Path>) -> Option<PathBuf> {
-        let line = || folder.ancestors().take_while(|above| top.is_none_or(|top| above.starts_with(top)));
-        if let Some(marked) = line().find(|above| is_marked(above)) {
-            return Some(marked.to_owned());
+        let line: Vec<&Path> =
+            folder.ancestors().take_while(|above| top.is_none_or(|top| above.starts_with(top))).collect();
+        if let Some(marked) = line.iter().find(|above| is_marked(above)) {
+            return Some(marked.to_path_buf());
         }
-        // With no marker, only the names of a problem's own folders lead up to it.
-        let leads_up = |inner: &&Path| {
-            ["tests", "secret", "sample", "solutions", "include", "src"].contains(&&*folder::name_of(inner))
-        };
-        let above = line()
-            .take(3)
-            .filter(leads_up)
-            .filter_map(Path::parent)
-            .filter(|above| line().any(|ancestor| ancestor == *above));
-        let mut candidates: Vec<&Path> = above.collect();
-        candidates.reverse();
-        candidates.insert(if leads_up(&folder) { candidates.len() } else { 0 }, folder);
+        // With no marker, only the names of a problem's own folders lead up to it. The highest is tried first.
+        let mut candidates = Vec::new();
+        for step in line.windows(2).take(3).rev() {
+            if is_own_folder(step[0]) {
+                candidates.push(step[1]);
+            }
+        }
+        if is_own_folder(folder) {
+            candidates.push(folder);
+        } else {
+            candidates.insert(0, folder);
+        }
         candidates.into_iter().find(|candidate| self.is_problem(candidate)).map(Path::to_owned)
     }
+}
+
+/// Whether it is named like one of the folders in a problem.
+fn is_own_folder(path: &Path) -> bool {
+    ["tests", "secret", "sample", "solutions", "include", "src"].contains(&&*folder::name_of(path))
 }
 
 /// The problems in a folder that is known to hold problems: each of its folders and archives is one, even an

@@ -1,6 +1,6 @@
 //! A test's `X.run`: a line for the shell, and the files that it names.
 
-use std::path::{Component, Path, PathBuf};
+use std::path::Path;
 
 use super::{Part, Sign, classify};
 use crate::problem::config::SIZE_LIMIT;
@@ -11,7 +11,7 @@ use crate::support::text;
 
 /// A name is sought from the problem's `root`, and then beside the test.
 pub fn read(path: &Path, root: &Path) -> Result<CommandLine> {
-    let line = text::read(path, SIZE_LIMIT)?.replace("\r\n", "\n").trim().to_owned();
+    let line = text::read(path, SIZE_LIMIT)?.trim().to_owned();
     let words = shlex::split(&line).filter(|_| !line.contains('\0')).ok_or_else(|| {
         Diagnostic::new("this is not a command line")
             .at(path)
@@ -20,7 +20,7 @@ pub fn read(path: &Path, root: &Path) -> Result<CommandLine> {
     let mut files = Vec::new();
     // The shell needs no blank around `<` or `|`, and a flag may have its file after `=`.
     for word in words.iter().flat_map(|word| word.split(['<', '>', '|', ';', '&', '(', ')', '`', '='])) {
-        let Some(name) = plain_name(word) else { continue };
+        let Some(name) = folder::inner_path(word) else { continue };
         let places = [root.join(&name), path.with_file_name(&name)];
         if let Some(file) = places.into_iter().find(|place| place.is_file() && !is_secret(&name, place)) {
             files.push((name, file));
@@ -29,13 +29,6 @@ pub fn read(path: &Path, root: &Path) -> Result<CommandLine> {
     files.sort();
     files.dedup();
     Ok(CommandLine { line, files })
-}
-
-/// A path that stays inside the working folder, without a leading `./`.
-fn plain_name(word: &str) -> Option<PathBuf> {
-    let parts = Path::new(word).components().filter(|part| *part != Component::CurDir);
-    let normal = |part| if let Component::Normal(name) = part { Some(name) } else { None };
-    parts.map(normal).collect()
 }
 
 /// A line may write to a name under which an answer lies, and the author's own build may lie under the program's.

@@ -6,7 +6,6 @@ mod name;
 mod tests;
 
 use std::collections::{BTreeSet, HashMap, HashSet};
-use std::fs::File;
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
@@ -19,7 +18,7 @@ use super::{CommandLine, ExitCode, Expectations, Test};
 use crate::problem::config::SIZE_LIMIT;
 use crate::support::diagnostic::{Context, Diagnostic, Result};
 use crate::support::file::slashed;
-use crate::support::{Data, text};
+use crate::support::{Data, digest, text};
 
 #[derive(Default)]
 pub struct Found {
@@ -32,12 +31,12 @@ pub struct Found {
 }
 
 /// The files that share a test's name.
-type Parts = Vec<(FileRole, Sign, PathBuf)>;
+type TestFiles = Vec<(FileRole, Sign, PathBuf)>;
 
 /// The tests under `base`, leaving out its folders named in `except`. Command lines name files from `root`.
 pub fn find(root: &Path, base: &Path, except: &[&str]) -> Result<Found> {
     let mut found = Found::default();
-    let mut named: Vec<(String, Parts)> = found.walk(base, except)?.into_iter().collect();
+    let mut named: Vec<(String, TestFiles)> = found.walk(base, except)?.into_iter().collect();
     named.sort_unstable_by(|(a, _), (b, _)| alphanumeric_sort::compare_str(a, b).then_with(|| a.cmp(b)));
     let mut commands = HashMap::new();
     for (name, parts) in &mut named {
@@ -66,17 +65,17 @@ pub fn find(root: &Path, base: &Path, except: &[&str]) -> Result<Found> {
     Ok(found)
 }
 
-fn with_role(parts: &Parts, wanted: FileRole) -> impl Iterator<Item = (Sign, &PathBuf)> {
+fn with_role(parts: &TestFiles, wanted: FileRole) -> impl Iterator<Item = (Sign, &PathBuf)> {
     parts.iter().filter(move |(role, ..)| *role == wanted).map(|(_, sign, path)| (*sign, path))
 }
 
 /// Whether the parts say what a run should print or write.
-fn has_outcome(parts: &Parts) -> bool {
+fn has_outcome(parts: &TestFiles) -> bool {
     parts.iter().any(|(role, ..)| matches!(role, FileRole::Answer | FileRole::After))
 }
 
 /// Drops the files that only look like parts of a test: programs, libraries and notes.
-fn weed(name: &str, parts: &mut Parts) {
+fn weed(name: &str, parts: &mut TestFiles) {
     parts.sort_unstable_by(|a, b| (a.1, &a.2).cmp(&(b.1, &b.2)));
     let inputs: Vec<Sign> = with_role(parts, FileRole::Input).map(|(sign, _)| sign).collect();
     let has_sure_input = inputs.first().is_some_and(|&sign| sign != Sign::Bare);
@@ -107,12 +106,12 @@ fn is_number(text: &str) -> bool {
 }
 
 impl Found {
-    fn walk(&mut self, base: &Path, except: &[&str]) -> Result<HashMap<String, Parts>> {
+    fn walk(&mut self, base: &Path, except: &[&str]) -> Result<HashMap<String, TestFiles>> {
         let relative = |path: &Path| {
             let parts = path.strip_prefix(base).into_iter().flatten();
             parts.map(|part| text::escape_line(part.as_encoded_bytes())).collect::<Vec<_>>().join("/")
         };
-        let mut named: HashMap<String, Parts> = HashMap::new();
+        let mut named: HashMap<String, TestFiles> = HashMap::new();
         let mut walk = WalkDir::new(base).min_depth(1).follow_links(true).into_iter();
         for count in 0.. {
             let entry = match walk.next() {
@@ -176,7 +175,7 @@ impl Found {
     fn pair(
         &mut self,
         name: &str,
-        parts: &Parts,
+        parts: &TestFiles,
         command: Option<CommandLine>,
         signs_in_use: &BTreeSet<Sign>,
     ) -> Result<()> {
@@ -243,19 +242,11 @@ fn read_exit_code(path: &Path) -> Result<ExitCode> {
 }
 
 /// The file in this role. There may be several, if they agree.
-fn the_one<'a>(parts: &'a Parts, role: FileRole, plural: &str) -> Result<Option<(Sign, &'a PathBuf)>> {
+fn the_one<'a>(parts: &'a TestFiles, role: FileRole, plural: &str) -> Result<Option<(Sign, &'a PathBuf)>> {
     let mut files = with_role(parts, role);
     let Some((sign, first)) = files.next() else { return Ok(None) };
-    let digest = |path: &Path| {
-        let mut hasher = blake3::Hasher::new();
-        File::open(path)
-            .and_then(|file| Ok(hasher.update_reader(file)?.finalize()))
-            .context("read the test", path)
-    };
-    let as_text = |path| text::read(path, SIZE_LIMIT).map(|text| text.trim_end().to_owned()).ok();
     for (_, other) in files {
-        if digest(first)? != digest(other)? && as_text(first).is_none_or(|text| Some(text) != as_text(other))
-        {
+        if !agree(first, other)? {
             let shown = |path| crate::support::diagnostic::shorten(path).display();
             let message =
                 format!("a test has two {plural} that differ: {} and {}", shown(first), shown(other));
@@ -263,6 +254,17 @@ fn the_one<'a>(parts: &'a Parts, role: FileRole, plural: &str) -> Result<Option<
         }
     }
     Ok(Some((sign, first)))
+}
+
+/// Whether the files hold the same bytes, or the same text however it was saved.
+fn agree(first: &Path, second: &Path) -> Result<bool> {
+    if digest::of_tree(first)? == digest::of_tree(second)? {
+        return Ok(true);
+    }
+    Ok(match (text::read(first, SIZE_LIMIT), text::read(second, SIZE_LIMIT)) {
+        (Ok(first), Ok(second)) => first.trim_end() == second.trim_end(),
+        _ => false,
+    })
 }
 
 fn read_args(path: &Path) -> Result<Vec<String>> {

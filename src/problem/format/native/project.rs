@@ -1,13 +1,13 @@
 //! The keys `languages`, `files`, `build` and `run`.
 
-use std::path::{Component, Path, PathBuf};
+use std::path::PathBuf;
 
 use super::manifest::Manifest;
 use crate::build::ShellLine;
 use crate::language::unknown_placeholder;
 use crate::problem::config::Document;
 use crate::problem::format::Layers;
-use crate::problem::{NeededProgram, Parts};
+use crate::problem::{NeededProgram, Parts, folder};
 use crate::support::diagnostic::{Diagnostic, Result};
 
 pub fn read(problem: &mut Parts, manifest: &Manifest, file: &Document, layers: Layers) -> Result<()> {
@@ -81,12 +81,10 @@ fn run_words(text: &str) -> Result<Vec<String>> {
 }
 
 fn file_name(text: &str) -> Result<PathBuf> {
-    let text = text.replace('\\', "/");
-    let name: PathBuf = Path::new(&text).components().filter(|part| *part != Component::CurDir).collect();
-    let is_inside = name.components().all(|part| matches!(part, Component::Normal(_)));
-    if !is_inside || name.as_os_str().is_empty() || text.contains(['*', '?']) || text.ends_with('/') {
-        let error = Diagnostic::new(format!("`{text}` is not the name of a file in a hand-in"));
-        return Err(error.help("write a name such as `wc.c` or `src/wc.c`"));
+    let is_one_file = !text.contains(['*', '?']) && !text.ends_with(['/', '\\']);
+    match folder::inner_path(text) {
+        Some(name) if is_one_file => Ok(name),
+        _ => Err(Diagnostic::new(format!("`{text}` is not the name of a file in a submission"))
+            .help("write a name such as `wc.c` or `src/wc.c`")),
     }
-    Ok(name)
 }

@@ -1,12 +1,12 @@
 //! The `[[rule]]` tables.
 
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::manifest::{Manifest, Rule};
 use super::{FILE_NAME, project};
 use crate::problem::config::Document;
-use crate::problem::{Check, CodeRule, Parts, Test, TestKind, round_points, rule};
+use crate::problem::{Check, CodeRule, Parts, Test, TestKind, folder, round_points, rule};
 use crate::support::Data;
 use crate::support::diagnostic::{Diagnostic, Result};
 
@@ -104,11 +104,16 @@ impl RuleReader<'_> {
                 "put it in the problem's folder",
             ));
         }
-        let names = words.iter().filter_map(|word| word.rsplit('=').next());
-        let names = names.map(|name| Path::new(name.trim_start_matches("./")));
-        let is_inside = |name: &&Path| name.components().all(|part| matches!(part, Component::Normal(_)));
-        let files = names.filter(is_inside).map(|name| (name.to_owned(), root.join(name)));
-        Ok(files.filter(|(_, path)| path.is_file()).collect())
+        let mut files = Vec::new();
+        for word in &words {
+            // A flag may have its file after `=`.
+            if let Some(name) = word.rsplit('=').next().and_then(folder::inner_path)
+                && root.join(&name).is_file()
+            {
+                files.push((name.clone(), root.join(name)));
+            }
+        }
+        Ok(files)
     }
 
     fn allow_leak_check(&self, problem: &Parts, manifest: &Manifest) -> Result<()> {

@@ -1,6 +1,6 @@
 //! The `[unit]` table of `problem.toml`.
 
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use globset::{GlobBuilder, GlobSet};
@@ -37,7 +37,7 @@ pub fn check_company(problem: &Parts, manifest: &Manifest, file: &Document) -> R
     Ok(())
 }
 
-/// Also tells the problem what its tests need of a hand-in.
+/// Also tells the problem what its tests need of a submission.
 pub fn read(table: &Unit, problem: &mut Parts, file: &Document, languages: &Languages) -> Result<UnitTests> {
     let public = files_of(table, "public", &problem.root, file)?;
     let hidden = files_of(table, "hidden", &problem.root, file)?;
@@ -123,13 +123,10 @@ fn files_of(table: &Unit, key: &str, root: &Path, file: &Document) -> Result<Vec
 }
 
 fn plain_name(text: &str, root: &Path) -> Result<PathBuf> {
-    let text = text.replace('\\', "/");
-    let name: PathBuf = Path::new(&text).components().filter(|part| *part != Component::CurDir).collect();
-    let is_inside = name.components().all(|part| matches!(part, Component::Normal(_)));
-    if !is_inside || name.as_os_str().is_empty() {
+    let Some(name) = folder::inner_path(text) else {
         let error = Diagnostic::new(format!("`{text}` is not inside the problem's folder"));
         return Err(error.help("give the path of a file or a folder from there"));
-    }
+    };
     let path = root.join(&name);
     if !path.exists() {
         let near = folder::list(path.parent().unwrap_or(root)).unwrap_or_default();

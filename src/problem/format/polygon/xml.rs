@@ -1,10 +1,11 @@
 //! `problem.xml`, and errors that point into it.
 
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
 use roxmltree::Node;
 
+use crate::problem::folder;
 use crate::support::diagnostic::{Diagnostic, Result};
 use crate::support::text::escape_line;
 
@@ -54,11 +55,8 @@ impl<'a> Element<'a> {
 
     /// A path that this element gives, which must stay within the package.
     pub fn path(self, relative: &str) -> Result<PathBuf> {
-        let relative = PathBuf::from(relative.replace('\\', "/"));
-        if !relative.components().all(|part| matches!(part, Component::Normal(_) | Component::CurDir)) {
-            return Err(self.error("this path leads out of the package"));
-        }
-        Ok(self.file.with_file_name("").join(relative))
+        let inner = folder::inner_path(relative).ok_or_else(|| self.error("this path is empty, or leads out of the package"))?;
+        Ok(self.file.with_file_name(inner))
     }
 
     pub fn error(self, message: impl Into<String>) -> Diagnostic {
