@@ -103,7 +103,12 @@ impl Session {
     }
 
     /// An engine for a command that only makes or runs inputs, and so has no use for unit tests.
-    pub fn engine_for_pairs(&self, machine: Machine, problems: &[Problem], hidden: &[PathBuf]) -> Result<Engine> {
+    pub fn engine_for_pairs(
+        &self,
+        machine: Machine,
+        problems: &[Problem],
+        hidden: &[PathBuf],
+    ) -> Result<Engine> {
         let mut engine = self.bare_engine(machine)?;
         engine.runner.warning().iter().for_each(self.warn);
         short_stack(problems).iter().for_each(self.warn);

@@ -56,7 +56,8 @@ impl Add {
         let reference = problem.jury.reference.clone().filter(|_| example.answer.is_none());
         let problem =
             problem.for_new_tests(TestMakers { generator: None, reference, ..problem.test_makers() });
-        let engine = session.engine_for_pairs(self.machine.settings(), std::slice::from_ref(&problem), &[])?;
+        let engine =
+            session.engine_for_pairs(self.machine.settings(), std::slice::from_ref(&problem), &[])?;
         let prepared = PreparedProblem::new(&engine, &problem)?;
         let tools = Tools::new(&prepared)?;
         tools.validate_as(&name, &example, "the input")?;

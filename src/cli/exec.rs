@@ -64,8 +64,11 @@ impl Exec {
         let test = self.test.as_ref().map(|glob| the_test(&problem, glob)).transpose()?;
 
         let hidden = std::slice::from_ref(&self.solution);
-        let engine =
-            session.engine_for_pairs(self.machine.settings().for_solver(), std::slice::from_ref(&problem), hidden)?;
+        let engine = session.engine_for_pairs(
+            self.machine.settings().for_solver(),
+            std::slice::from_ref(&problem),
+            hidden,
+        )?;
         let mode = match self.build.mode() {
             Mode::Judged if self.gdb => Mode::Symbols,
             mode => mode,

@@ -55,7 +55,7 @@ impl Export {
         let session = open_session(interrupt)?;
         let (mut problems, mut status) = self.problems.all(&session)?;
         session.complete(self.machine.settings(), &mut problems)?;
- status = status.max(status_of_problems(&problems));
+        status = status.max(status_of_problems(&problems));
         if status != Status::Passed {
             return Ok(status);
         }

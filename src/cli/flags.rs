@@ -92,7 +92,12 @@ pub struct MachineFlags {
 
 impl MachineFlags {
     pub fn settings(&self) -> Machine<'_> {
-        Machine { jobs: self.jobs.map(usize::from), isolation: self.isolation.level(), exposed: &self.expose, is_for_solver: false }
+        Machine {
+            jobs: self.jobs.map(usize::from),
+            isolation: self.isolation.level(),
+            exposed: &self.expose,
+            is_for_solver: false,
+        }
     }
 }
 

@@ -47,7 +47,7 @@ impl List {
         let session = open_session(interrupt)?;
         let (mut problems, mut status) = self.problems.all(&session)?;
         session.complete(MachineFlags::default().settings(), &mut problems)?;
- status = status.max(status_of_problems(&problems));
+        status = status.max(status_of_problems(&problems));
         output::print(match self.format {
             PlainFormat::Table => self.table(&problems),
             PlainFormat::Json => {

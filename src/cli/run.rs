@@ -149,7 +149,8 @@ impl Run {
     }
 
     pub fn engine(&self, session: &Session, plan: &mut Plan) -> Result<Engine> {
-        let engine = session.engine(self.machine.settings().for_solver(), &mut plan.problems, &self.solutions)?;
+        let engine =
+            session.engine(self.machine.settings().for_solver(), &mut plan.problems, &self.solutions)?;
         plan.status = plan.status.max(status_of_problems(&plan.problems));
         Ok(engine)
     }

@@ -133,8 +133,11 @@ impl Stress {
         let mut writer = self.save.then(|| TestWriter::of(&problem)).transpose()?;
         let problem = problem.for_new_tests(makers);
         let hidden = Vec::from_iter(self.solution.clone());
-        let engine =
-            session.engine_for_pairs(self.machine.settings().for_solver(), std::slice::from_ref(&problem), &hidden)?;
+        let engine = session.engine_for_pairs(
+            self.machine.settings().for_solver(),
+            std::slice::from_ref(&problem),
+            &hidden,
+        )?;
         let prepared = PreparedProblem::new(&engine, &problem)?;
         let spinner = Spinner::new("compiling");
         let program = prepared.build_as(&solution.source, self.build.mode(), interrupt).map_err(

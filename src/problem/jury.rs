@@ -75,13 +75,15 @@ impl ExpectedVerdict {
     fn breach(&self, problem: &Problem, judgement: &Judgement) -> Option<String> {
         match self {
             Self::Verdict(verdicts) => {
-                let is_kept = verdicts.contains(&judgement.verdict) || (verdicts.contains(&Ac) && accepts_all(judgement));
+                let is_kept = verdicts.contains(&judgement.verdict)
+                    || (verdicts.contains(&Ac) && accepts_all(judgement));
                 (!is_kept).then(|| format!("expected {}, got {}", list(verdicts), judgement.verdict))
             }
             _ if judgement.verdict == Ce => Some("it does not compile".to_owned()),
             Self::Permitted { verdicts, tests } => {
                 let mut results = covered(tests, problem, judgement).into_iter();
-                let test = results.find(|test| test.verdict != Skip && !verdicts.contains(&package_verdict(test)))?;
+                let test = results
+                    .find(|test| test.verdict != Skip && !verdicts.contains(&package_verdict(test)))?;
                 Some(format!("expected {} on {}, got {}", list(verdicts), test.name, test.verdict))
             }
             Self::Required { verdicts, tests } => {
@@ -91,7 +93,10 @@ impl ExpectedVerdict {
             }
             Self::Message { text, tests } => {
                 let results = covered(tests, problem, judgement);
-                let is_kept = results.iter().flat_map(|test| &test.message).any(|said| said.contains(&escape_line(text)));
+                let is_kept = results
+                    .iter()
+                    .flat_map(|test| &test.message)
+                    .any(|said| said.contains(&escape_line(text)));
                 (!is_kept).then(|| format!("expected the checker to say `{text}`"))
             }
             Self::Score { low, high, group } => wrong_score(*low, *high, group.as_deref(), judgement),
@@ -100,14 +105,19 @@ impl ExpectedVerdict {
                 let score = judgement.score?;
                 let is_everything = problem.scoring.bounded && score >= judgement.max_score;
                 let is_nothing = score <= 0.0 && !accepts_all(judgement);
-                (is_everything || is_nothing).then(|| format!("expected a partial score, got {}", show_points(score)))
+                (is_everything || is_nothing)
+                    .then(|| format!("expected a partial score, got {}", show_points(score)))
             }
         }
     }
 }
 
 /// The results of the tests that a promise covers.
-fn covered<'a>(tests: &Option<Vec<usize>>, problem: &Problem, judgement: &'a Judgement) -> Vec<&'a TestResult> {
+fn covered<'a>(
+    tests: &Option<Vec<usize>>,
+    problem: &Problem,
+    judgement: &'a Judgement,
+) -> Vec<&'a TestResult> {
     let Some(tests) = tests else { return judgement.tests.iter().collect() };
     let names: HashSet<_> = tests.iter().map(|&index| &problem.tests[index].name).collect();
     judgement.tests.iter().filter(|test| names.contains(&test.name)).collect()
@@ -119,7 +129,9 @@ fn package_verdict(test: &TestResult) -> Verdict {
 }
 
 fn accepts_all(judgement: &Judgement) -> bool {
-    judgement.verdict != Ce && !judgement.tests.is_empty() && judgement.tests.iter().all(|test| package_verdict(test) == Ac)
+    judgement.verdict != Ce
+        && !judgement.tests.is_empty()
+        && judgement.tests.iter().all(|test| package_verdict(test) == Ac)
 }
 
 fn list(verdicts: &[Verdict]) -> String {
@@ -128,7 +140,9 @@ fn list(verdicts: &[Verdict]) -> String {
 
 fn wrong_score(low: f64, high: f64, group: Option<&str>, judgement: &Judgement) -> Option<String> {
     let (score, place) = match group {
-        Some(name) => (judgement.groups.iter().find(|group| group.name == name)?.score, format!(" in {name}")),
+        Some(name) => {
+            (judgement.groups.iter().find(|group| group.name == name)?.score, format!(" in {name}"))
+        }
         None => (judgement.score?, String::new()),
     };
     // A third of the points may be written as it is shown.

@@ -163,7 +163,7 @@ fn points(cell: &str) -> Result<f64> {
 }
 
 fn signed_points(cell: &str) -> Result<f64> {
-    let points = parse_cell(cell, "write points such as 8, 7.5 or -2").map_err(Diagnostic::new)?;
+    let points = parse_cell(cell, "write points such as 8, 7.5 or -2")?;
     if points.abs() > 1e9 {
         return Err(unclear(cell, "points").help("write at most a billion"));
     }

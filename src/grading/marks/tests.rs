@@ -105,7 +105,7 @@ fn a_faulty_row_is_an_error_with_its_line() {
         ("student,set\n1,8.5.\n", 2, "not a plain number"),
         ("student,set\n1,8 5\n", 2, "not a plain number"),
         ("student,add\n1,(2)\n", 2, "not a plain number"),
-        ("student,add\n1,1.000\n", 2, "write 1000 or 1"),
+        ("student,add\n1,1.000\n", 2, "in two ways"),
         ("student,set\n1,-1\n", 2, "below 0"),
         ("student,set\n1,1\n1,2\n", 3, "line 2 gives this student another `set`"),
         ("student,due\n1,3/5/2027\n", 2, "as a time"),

@@ -46,6 +46,14 @@ impl de::Error for Misfit {
         Diagnostic::new(format!("invalid type: {found}")).help(format!("write {wanted}")).into()
     }
 
+    fn invalid_value(found: Unexpected, wanted: &dyn Expected) -> Self {
+        match found {
+            // Our own parsers give their cause and their way out so.
+            Unexpected::Other(cause) => Diagnostic::new(escape_line(cause)).help(wanted.to_string()).into(),
+            _ => Diagnostic::new(format!("{} is out of range", escape_line(found.to_string()))).into(),
+        }
+    }
+
     fn unknown_variant(word: &str, choices: &'static [&'static str]) -> Self {
         let error = Diagnostic::new(format!("unknown value `{}`", escape_line(word)));
         error.suggest(word, choices.iter().copied()).into()

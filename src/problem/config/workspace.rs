@@ -154,7 +154,7 @@ mod tests {
         ] {
             let error = find(text).unwrap_err();
             assert_eq!(error.position.map(|(line, _)| line), Some(line), "{error}");
-            assert!(error.to_string().contains(help), "{error}");
+            assert!(error.help.as_ref().is_some_and(|text| text.contains(help)), "{error}");
         }
     }
 

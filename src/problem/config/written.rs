@@ -5,9 +5,10 @@ use std::time::Duration;
 
 use schemars::JsonSchema;
 use serde::Deserializer;
-use serde::de::{Error, Visitor};
+use serde::de::{Error, Unexpected, Visitor};
 
 use crate::problem::ExitCode;
+use crate::support::diagnostic::{Diagnostic, Result};
 use crate::support::units::{self, Size};
 
 /// A number, or a text such as "2s" or "256MiB".
@@ -27,12 +28,17 @@ impl fmt::Display for Quantity {
     }
 }
 
-struct Parser<T>(fn(&str) -> Result<T, String>);
+struct Parser<T>(fn(&str) -> Result<T>);
 
 impl<T> Parser<T> {
     fn parse<E: Error>(self, quantity: Quantity) -> Result<Option<T>, E> {
-        self.0(&quantity.to_string()).map(Some).map_err(E::custom)
+        self.0(&quantity.to_string()).map(Some).map_err(refusal)
     }
+}
+
+/// Of serde's errors, this one keeps a cause and a way out apart.
+pub fn refusal<E: Error>(error: Diagnostic) -> E {
+    E::invalid_value(Unexpected::Other(&error.message), &error.help.as_deref().unwrap_or_default())
 }
 
 impl<T> Visitor<'_> for Parser<T> {
@@ -86,7 +92,7 @@ pub fn number<'de, D: Deserializer<'de>>(from: D) -> Result<Option<f64>, D::Erro
             .parse()
             .ok()
             .filter(|number: &f64| number.is_finite())
-            .ok_or("this is not a number".into())
+            .ok_or_else(|| Diagnostic::new("this is not a number").help("write one such as 7.5"))
     }))
 }
 
@@ -95,9 +101,10 @@ pub fn file_name<'de, D: Deserializer<'de>>(from: D) -> Result<Option<String>, D
     from.deserialize_str(Parser(parse_file_name))
 }
 
-pub fn parse_file_name(name: &str) -> Result<String, String> {
+pub fn parse_file_name(name: &str) -> Result<String> {
     if matches!(name, "" | "." | "..") || name.contains(['/', '\\', '\0']) || name.len() > 255 {
-        return Err(r#"this must name a file with no folder; write a name such as "data.txt""#.into());
+        return Err(Diagnostic::new("this must name a file with no folder")
+            .help(r#"write a name such as "data.txt""#));
     }
     Ok(name.to_owned())
 }
@@ -107,6 +114,7 @@ pub fn exit_code<'de, D: Deserializer<'de>>(from: D) -> Result<Option<ExitCode>,
         Ok(0) => Ok(ExitCode::Success),
         Ok(code) => Ok(ExitCode::Exactly(code)),
         Err(_) if text == "any" => Ok(ExitCode::Any),
-        Err(_) => Err(format!("`{text}` is not an exit code; write a number from 0 to 255, or \"any\"")),
+        Err(_) => Err(Diagnostic::new(format!("`{text}` is not an exit code"))
+            .help(r#"write a number from 0 to 255, or "any""#)),
     }))
 }

@@ -1,5 +1,6 @@
 //! The one reader of the numbers that people type.
 
+use crate::support::diagnostic::{Diagnostic, Result};
 use crate::support::text::escape_line;
 
 /// Far more than any limit or grade, and exact in an `f64`.
@@ -11,7 +12,7 @@ const SIGNS: [char; 4] = ['+', '-', '\u{2212}', '\u{2013}'];
 ///
 /// All else is refused: thousands separators, exponents, and `1,000`, which is 1 to some and 1000 to others. The error
 /// says what to write, which is `usage` unless the text itself shows better.
-pub fn parse_number(text: &str, usage: &str) -> Result<f64, String> {
+pub fn parse_number(text: &str, usage: &str) -> Result<f64> {
     let text = text.trim();
     let unsigned = text.strip_prefix(SIGNS).unwrap_or(text);
     let sign = if unsigned == text || text.starts_with('+') { "" } else { "-" };
@@ -21,10 +22,10 @@ pub fn parse_number(text: &str, usage: &str) -> Result<f64, String> {
         None => (unsigned, "0"),
     };
     if !is_digits(whole) || !is_digits(fraction) {
-        return Err(format!("`{}` is not a plain number; {usage}", escape_line(text)));
+        return refuse(format!("`{}` is not a plain number", escape_line(text)), usage);
     }
     if whole.len() > MOST_DIGITS {
-        return Err(format!("`{text}` is too large; {usage}"));
+        return refuse(format!("`{text}` is too large"), usage);
     }
     if text.contains(',') && could_be_thousands(text) {
         return Err(two_readings(text));
@@ -36,19 +37,25 @@ pub fn parse_number(text: &str, usage: &str) -> Result<f64, String> {
 }
 
 /// Like [`parse_number`], for a spreadsheet's cell. In some languages a spreadsheet writes 1000 as `1.000`.
-pub fn parse_cell(text: &str, usage: &str) -> Result<f64, String> {
+pub fn parse_cell(text: &str, usage: &str) -> Result<f64> {
     let number = parse_number(text, usage)?;
     if could_be_thousands(text.trim()) { Err(two_readings(text.trim())) } else { Ok(number) }
 }
 
-fn two_readings(number: &str) -> String {
+pub(super) fn refuse<T>(cause: impl Into<String>, help: impl Into<String>) -> Result<T> {
+    Err(Diagnostic::new(cause).help(help))
+}
+
+fn two_readings(number: &str) -> Diagnostic {
     let thousands = number.replace(['.', ','], "");
     let decimal = number.replace(',', ".");
+    // With more or fewer than three decimals, it is clear.
     let decimal = match decimal.strip_suffix('0') {
         Some(_) => decimal.trim_end_matches('0').trim_end_matches('.').to_owned(),
         None => format!("{decimal}0"),
     };
-    format!("`{number}` can be read in two ways; write {thousands} or {decimal}")
+    Diagnostic::new(format!("`{number}` can be read in two ways"))
+        .help(format!("write {thousands} or {decimal}"))
 }
 
 /// Whether the point or comma may stand between thousands, as in `1.000` and `12,500`.
@@ -105,10 +112,13 @@ mod tests {
             "1234567890123456",
         ];
         for text in slips {
-            assert!(parse_number(text, "write 7.5").is_err_and(|it| it.ends_with("; write 7.5")), "{text}");
+            assert!(
+                parse_number(text, "write 7.5").is_err_and(|it| it.help.unwrap() == "write 7.5"),
+                "{text}"
+            );
         }
-        assert!(parse_number("1,250", "").unwrap_err().ends_with("write 1250 or 1.25"));
-        assert!(parse_cell("-1.125", "").unwrap_err().ends_with("write -1125 or -1.1250"));
+        assert!(parse_number("1,250", "").unwrap_err().to_string().ends_with("write 1250 or 1.25"));
+        assert!(parse_cell("-1.125", "").unwrap_err().to_string().ends_with("write -1125 or -1.1250"));
         assert_eq!(parse_cell("-1.1250", ""), Ok(-1.125));
     }
 }

@@ -44,7 +44,7 @@ fn add_group(problem: &mut Parts, parent: usize, folder: &DataFolder) -> Result<
     let points = match settings.max_score.as_deref() {
         None if is_secret => Some(100.0),
         None | Some("unbounded") => None,
-        Some(text) => Some(parse_points(text).map_err(|error| refuse(error, "max_score"))?),
+        Some(text) => Some(parse_points(text).map_err(|error| folder.file.locate(error, "max_score"))?),
     };
     let usual = if is_secret { Aggregation::Sum } else { Aggregation::PassFail };
     let (rule, awards) = match (settings.score_aggregation.unwrap_or(usual), points) {

@@ -168,11 +168,11 @@ impl Manifest {
 }
 
 fn size(file: &Yaml, key: &str, mib: f64) -> Result<Size> {
-    units::parse_size(&format!("{mib} MiB")).map_err(|error| file.locate(Diagnostic::new(error), key))
+    units::parse_size(&format!("{mib} MiB")).map_err(|error| file.locate(error, key))
 }
 
 fn seconds(file: &Yaml, key: &str, seconds: f64) -> Result<Duration> {
-    units::parse_time_limit(&format!("{seconds}s")).map_err(|error| file.locate(Diagnostic::new(error), key))
+    units::parse_time_limit(&format!("{seconds}s")).map_err(|error| file.locate(error, key))
 }
 
 /// What `domjudge-problem.ini` and `.timelimit` say.
@@ -190,7 +190,7 @@ impl Domjudge {
         let mut found = Self::default();
         let path = root.join(".timelimit");
         if let Some(text) = read_if_there(&path)? {
-            found.settings.time_limit = Some(time(&text).map_err(|error| Diagnostic::new(error).at(&path))?);
+            found.settings.time_limit = Some(time(&text).map_err(|error| error.at(&path))?);
         }
         let path = root.join("domjudge-problem.ini");
         for (index, line) in read_if_there(&path)?.unwrap_or_default().lines().enumerate() {
@@ -208,12 +208,12 @@ impl Domjudge {
                 _ if value.is_empty() => {}
                 "name" => found.title = Some(value.to_owned()),
                 "timelimit" => {
-                    let limit = time(value).map_err(bad)?;
+                    let limit = time(value).map_err(here)?;
                     if found.settings.time_limit.replace(limit).is_some_and(|other| other != limit) {
                         warnings.push(bad("this time limit is used, though .timelimit gives another".into()));
                     }
                 }
-                "points" => found.settings.points = Some(units::parse_points(value).map_err(bad)?),
+                "points" => found.settings.points = Some(units::parse_points(value).map_err(here)?),
                 "special_run" | "special_compare" => {
                     let error = unsupported(&format!("`{key}`, which names a program on a DOMjudge server,"));
                     found.special = Some(here(error.help("put the program under output_validators/")));

@@ -3,11 +3,12 @@
 use std::collections::BTreeMap;
 
 use schemars::JsonSchema;
-use serde::Deserialize;
+use serde::{Deserialize, Deserializer};
 
 use crate::build::Framework;
 use crate::problem::config::{MOVE_TO_TOP, Settings, keys_of, written};
 use crate::problem::{Protocol, Type};
+use crate::support::diagnostic::Diagnostic;
 
 /// A problem of `judge`. Every key is optional.
 #[derive(Default, Deserialize, JsonSchema)]
@@ -83,16 +84,16 @@ pub struct Subtask {
 }
 
 /// A key of `[expect]`.
-#[derive(Deserialize, PartialEq, Eq, PartialOrd, Ord)]
-#[serde(try_from = "String")]
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
 pub struct SolutionPath(pub String);
 
-impl TryFrom<String> for SolutionPath {
-    type Error = String;
-
-    fn try_from(key: String) -> Result<Self, String> {
+impl<'de> Deserialize<'de> for SolutionPath {
+    fn deserialize<D: Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
+        let key = String::deserialize(from)?;
         if [keys_of::<Manifest>(), keys_of::<Settings>()].concat().contains(&key.as_str()) {
-            return Err(format!("`{key}` is not a solution; {MOVE_TO_TOP}"));
+            return Err(written::refusal(
+                Diagnostic::new(format!("`{key}` is not a solution")).help(MOVE_TO_TOP),
+            ));
         }
         Ok(Self(key))
     }

@@ -89,10 +89,10 @@ fn settings(judging: Element<'_>, testset: Element<'_>) -> Result<Settings> {
     let file = |key| judging.parse(key, written::parse_file_name);
     Ok(Settings {
         time_limit: Some(
-            units::parse_time_limit(&format!("{}ms", time.text())).map_err(|why| time.error(why))?,
+            units::parse_time_limit(&format!("{}ms", time.text())).map_err(|why| time.locate(why))?,
         ),
         memory_limit: Some(
-            units::parse_memory_limit(&format!("{}B", memory.text())).map_err(|why| memory.error(why))?,
+            units::parse_memory_limit(&format!("{}B", memory.text())).map_err(|why| memory.locate(why))?,
         ),
         input_file: file("input-file")?.filter(|name| name != "stdin"),
         output_file: file("output-file")?.filter(|name| name != "stdout"),

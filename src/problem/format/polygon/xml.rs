@@ -49,13 +49,14 @@ impl<'a> Element<'a> {
     }
 
     /// Reads an attribute, if it is there.
-    pub fn parse<T>(self, attribute: &str, parser: fn(&str) -> Result<T, String>) -> Result<Option<T>> {
-        self.get(attribute).map(parser).transpose().map_err(|error| self.error(error))
+    pub fn parse<T>(self, attribute: &str, parser: fn(&str) -> Result<T>) -> Result<Option<T>> {
+        self.get(attribute).map(parser).transpose().map_err(|error| self.locate(error))
     }
 
     /// A path that this element gives, which must stay within the package.
     pub fn path(self, relative: &str) -> Result<PathBuf> {
-        let inner = folder::inner_path(relative).ok_or_else(|| self.error("this path is empty, or leads out of the package"))?;
+        let inner = folder::inner_path(relative)
+            .ok_or_else(|| self.error("this path is empty, or leads out of the package"))?;
         Ok(self.file.with_file_name(inner))
     }
 
