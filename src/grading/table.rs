@@ -127,7 +127,7 @@ pub fn read(path: &Path, warnings: &mut Vec<Diagnostic>) -> Result<Original> {
     Ok(Original { text: text.into_owned(), encoding, has_bom })
 }
 
-/// The rows that are not empty.
+/// A row with neither a letter nor a digit, such as an empty one or a line of dashes, is left out.
 fn records(text: &str, separator: u8) -> Vec<Record> {
     let mut reader = csv::ReaderBuilder::new()
         .delimiter(separator)
@@ -146,7 +146,7 @@ fn records(text: &str, separator: u8) -> Vec<Record> {
         let row_start = end - raw.len();
         let span = row_start..row_start + raw.trim_end_matches(['\r', '\n']).len();
         line += text[start..row_start].matches(line_end).count();
-        if record.iter().any(|cell| !cell.trim().is_empty()) {
+        if record.as_slice().contains(char::is_alphanumeric) {
             records.push(Record { line, cells: record.iter().map(str::to_owned).collect(), span });
         }
         line += raw.matches(line_end).count();

@@ -80,6 +80,7 @@ fn marks_are_read_as_spreadsheets_save_them() {
     let wide = "\u{feff}student\tadd\r\n007\t-2.5\r\n".encode_utf16().flat_map(u16::to_le_bytes).collect();
     let ways = [
         "\u{feff}Student ; ADD ;Comment\r\n7;-2,5;\"a;\r\nb\"\r\n;;\r\n",
+        "student,add\n---,---\n007,-2.5\n```\n",
         "sep=;\nadd;student\n\u{2212}2,50;7.0",
         "Marks of week 3,,\n\nstudent,name,add,\n'007,Ann,-2.5,\nstudent,name,add,\n",
         "student,add,private\r007,'-2,x\r007,-.5,\r",

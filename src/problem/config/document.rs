@@ -98,6 +98,8 @@ impl Document {
             "save the file as UTF-8"
         } else if line.contains(['“', '”', '„', '‘', '’']) {
             r#"use plain quotes: "like this""#
+        } else if line.contains(|sign| sign != '\t' && text::is_invisible(sign)) {
+            "type the line again: it holds a character that cannot be seen, such as a no-break space"
         } else if line.contains('\\') {
             "write paths with `/`"
         } else {

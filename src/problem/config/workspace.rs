@@ -150,6 +150,8 @@ mod tests {
             ("[defaults]\nbinary = \"yes\"", 2, "true or false"),
             ("[defaults]\ninput_file = \"../x\"", 2, "data.txt"),
             ("[defaults]\ncompare = \"exact\"\ntolerance = 0.1", 3, "leave out"),
+            ("problems\u{a0}= 'a'", 1, "no-break space"),
+            ("[defaults]\npoints = '8.5.'", 2, "such as 100"),
             ("problems = “a”", 1, "plain quotes"),
         ] {
             let error = find(text).unwrap_err();
