@@ -1,9 +1,10 @@
 //! How the tests fared against mutants.
 
-use console::{style, truncate_str};
+use console::style;
 
+use super::failure::cut_to_fit;
 use super::stress::excerpt;
-use super::{WIDTH, block, count, paint, wrapped};
+use super::{block, count, paint, wrapped};
 use crate::authoring::stress::record::{Strength, Survivor};
 use crate::results::Verdict;
 use crate::support::text::escape_line;
@@ -27,20 +28,17 @@ pub fn mutants(strength: &Strength) -> String {
             paint(Verdict::Wa, "These survive, though an input tells them from the solution:")
         );
     }
+    // Each input is shown once, under all the mutants that it kills.
     let mut shown = Vec::new();
     for survivor in &killable {
-        if !shown.contains(&&survivor.input) {
-            shown.push(&survivor.input);
-            text.extend(
-                killable.iter().filter(|mutant| mutant.input == survivor.input).map(|mutant| row(mutant)),
-            );
-            text.extend(survivor.input.iter().map(|input| excerpt("input", input, INPUT_LINES)));
-            text.extend(
-                survivor
-                    .saved
-                    .iter()
-                    .map(|path| format!("  {} {}\n", style("saved as").dim(), escape_line(path))),
-            );
+        let Some(input) = survivor.input.as_ref().filter(|input| !shown.contains(input)) else { continue };
+        shown.push(input);
+        for mutant in killable.iter().filter(|mutant| mutant.input == survivor.input) {
+            text += &row(mutant);
+        }
+        text += &excerpt("input", input, INPUT_LINES);
+        if let Some(path) = &survivor.saved {
+            text += &format!("  {} {}\n", style("saved as").dim(), escape_line(path));
         }
     }
     if killable.iter().any(|mutant| mutant.saved.is_none()) {
@@ -68,5 +66,5 @@ pub fn mutants(strength: &Strength) -> String {
 fn row(Survivor { line, column, from, to, code, .. }: &Survivor) -> String {
     let (place, change) = (format!("{line}:{column}"), format!("{from} to {to}"));
     let row = format!("  {place:8} {} {}", style(format!("{change:13}")).yellow(), escape_line(code));
-    truncate_str(&row, WIDTH, "...").into_owned() + "\n"
+    cut_to_fit(&row)
 }

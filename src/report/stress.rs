@@ -2,6 +2,7 @@
 
 use console::style;
 
+use super::failure::shown_evidence;
 use super::{block, count, failure, paint, wrapped};
 use crate::authoring::stress::record::{Counterexample, Search, Shrinking};
 use crate::results::{Evidence, TestResult, Verdict};
@@ -50,8 +51,6 @@ fn opened(found: &Counterexample, name: String) -> String {
     let evidence = found.result.evidence.clone().unwrap_or_default();
     let mut text = failure(&TestResult { name, evidence: None, ..found.result.clone() });
     text += &excerpt("input", &found.input, INPUT_LINES);
-    let is_short =
-        |text: &str| text.lines().count() <= OUTPUT_LINES && text.lines().all(|line| line.len() < 70);
     let is_whole = evidence.diff.is_empty()
         || (is_short(&found.output) && found.expected.as_deref().is_some_and(is_short));
     if is_whole {
@@ -61,9 +60,11 @@ fn opened(found: &Counterexample, name: String) -> String {
         }
     }
     let diff = if is_whole { Vec::new() } else { evidence.diff.clone() };
-    let rest = Some(Box::new(Evidence { input: None, output: None, diff, ..*evidence }));
-    let rest = failure(&TestResult { evidence: rest, ..TestResult::new("", false, found.result.verdict) });
-    text + rest.split_once('\n').map_or("", |(_headline, evidence)| evidence)
+    text + &shown_evidence(&Evidence { input: None, output: None, diff, ..*evidence })
+}
+
+fn is_short(text: &str) -> bool {
+    text.lines().count() <= OUTPUT_LINES && text.lines().all(|line| line.len() < 70)
 }
 
 /// The first lines of a text, under a label.

@@ -1,8 +1,10 @@
 //! The verdict table, for a person in a hurry. It fits 80 columns, and reads the same without colour.
 
-use console::{Alignment, Style, measure_text_width, pad_str, style};
+use console::Alignment::{self, Left, Right};
+use console::{Style, measure_text_width, style};
 
-use super::failure::{failure, headline, uncut_block, wrapped};
+use super::failure::{failure, headline, uncut_block};
+use super::layout::{Column, side_by_side, width_with_gaps, wrapped};
 use super::{WIDTH, note};
 use crate::results::{Evidence, Form, Judgement, Results, TestResult, Verdict};
 use crate::support::text::escape_line;
@@ -45,77 +47,85 @@ pub fn paint(verdict: Verdict, text: &str) -> String {
 /// A character for each test: `.` passed, `-` skipped, or the verdict's first letter. With more tests than `room`,
 /// each stands for a few, and shows a failure if any of them failed.
 pub fn strip(tests: &[TestResult], room: usize) -> String {
-    let shown = |few: &[TestResult]| {
-        let verdicts = || few.iter().map(|test| test.verdict);
-        verdicts()
-            .find(|&verdict| verdict != Verdict::Ac && verdict != Verdict::Skip)
-            .or(verdicts().max())
-            .unwrap_or(Verdict::Skip)
-    };
-    let cells: Vec<Verdict> = tests.chunks(tests.len().div_ceil(room.max(1)).max(1)).map(shown).collect();
-    let mark = |verdict: Verdict| match verdict {
-        Verdict::Ac => ".",
-        Verdict::Skip => "-",
-        _ => &verdict.code()[..1],
-    };
-    cells.chunk_by(|a, b| a == b).map(|run| paint(run[0], &mark(run[0]).repeat(run.len()))).collect()
+    let tests_to_a_mark = tests.len().div_ceil(room.max(1)).max(1);
+    let verdicts: Vec<Verdict> = tests.chunks(tests_to_a_mark).map(most_telling).collect();
+    let mut text = String::new();
+    for run in verdicts.chunk_by(|a, b| a == b) {
+        let mark = match run[0] {
+            Verdict::Ac => ".",
+            Verdict::Skip => "-",
+            failure => &failure.code()[..1],
+        };
+        text += &paint(run[0], &mark.repeat(run.len()));
+    }
+    text
+}
+
+/// The first failure, or else `SKIP` if a test was not run.
+fn most_telling(tests: &[TestResult]) -> Verdict {
+    let mut shown = Verdict::Ac;
+    for test in tests {
+        match test.verdict {
+            Verdict::Ac => {}
+            Verdict::Skip => shown = Verdict::Skip,
+            failure => return failure,
+        }
+    }
+    shown
 }
 
 fn rows(all: &[Judgement]) -> String {
-    let differ = |name: fn(&Judgement) -> &String| all.iter().any(|result| name(result) != name(&all[0]));
-    let ran = |it: &Judgement, text: String| if it.tests.is_empty() { "-".into() } else { text };
-    let column = |title: &str, alignment, cell: &dyn Fn(&Judgement) -> String| {
-        (
-            alignment,
-            [style(title).dim().to_string()].into_iter().chain(all.iter().map(cell)).collect::<Vec<_>>(),
-        )
-    };
+    let problems_differ = all.iter().any(|result| result.problem != all[0].problem);
+    let solutions_differ = all.iter().any(|result| result.submission != all[0].submission);
     // Of the two names, one that is the same in every row goes in the heading of a failure only.
-    let (problems, solutions) = (differ(|result| &result.problem), differ(|result| &result.submission));
-    let width = if problems == solutions { NAME_WIDTH * 2 / 3 } else { NAME_WIDTH };
+    let shows_both = problems_differ == solutions_differ;
+    let width = if shows_both { NAME_WIDTH * 2 / 3 } else { NAME_WIDTH };
     let mut columns = Vec::new();
-    if problems || !solutions {
-        columns.push(column("Problem", Alignment::Left, &|result| shortened(&result.problem, width)));
+    if shows_both || problems_differ {
+        columns.push(column("Problem", Left, all, |result| shortened(&result.problem, width)));
     }
-    if solutions || !problems {
-        columns.push(column("Solution", Alignment::Left, &|result| shortened(&result.submission, width)));
+    if shows_both || solutions_differ {
+        columns.push(column("Solution", Left, all, |result| shortened(&result.submission, width)));
     }
-    let memory = |it: &Judgement| show_memory(it.tests.iter().map(|test| test.memory_kib).max().unwrap_or(0));
-    let passed = |it: &Judgement| it.tests.iter().filter(|test| test.verdict == Verdict::Ac).count();
     columns.extend([
-        column("", Alignment::Left, &|result| paint(result.verdict, result.verdict.code())),
-        column("Score", Alignment::Right, &|result| result.score.map_or("-".into(), show_points)),
-        column("Time", Alignment::Right, &|result| ran(result, show_time(result.slowest()))),
-        column("Memory", Alignment::Right, &|result| ran(result, memory(result))),
-        column("Tests", Alignment::Right, &|result| {
-            ran(result, format!("{}/{}", passed(result), result.tests.len()))
+        column("", Left, all, |result| paint(result.verdict, result.verdict.code())),
+        column("Score", Right, all, |result| result.score.map_or("-".into(), show_points)),
+        column("Time", Right, all, |result| if_run(result, show_time(result.slowest()))),
+        column("Memory", Right, all, |result| show_memory(most_memory(result))),
+        column("Tests", Right, all, |result| {
+            if_run(result, format!("{}/{}", result.passed(), result.tests.len()))
         }),
     ]);
-    let widths: Vec<usize> = columns
-        .iter()
-        .map(|(_, cells)| cells.iter().map(|cell| measure_text_width(cell)).max().unwrap_or(0))
-        .collect();
-    let room = WIDTH.saturating_sub(widths.iter().map(|width| width + 2).sum());
-    let line = |row: usize| {
-        let cell = |((alignment, cells), &width): (&(Alignment, Vec<String>), _)| {
-            pad_str(&cells[row], width, *alignment, None).into_owned() + "  "
-        };
-        let tests = row.checked_sub(1).map_or(String::new(), |index| strip(&all[index].tests, room));
-        (columns.iter().zip(&widths).map(cell).collect::<String>() + &tests).trim_end().to_owned() + "\n"
-    };
-    (0..=all.len()).map(line).collect()
+    let room = WIDTH.saturating_sub(width_with_gaps(&columns));
+    columns.push(Column::new("", all.iter().map(|result| strip(&result.tests, room)), Left));
+    side_by_side(&Vec::from_iter(&columns))
+}
+
+fn column(
+    title: &str,
+    alignment: Alignment,
+    all: &[Judgement],
+    cell: impl Fn(&Judgement) -> String,
+) -> Column {
+    Column::new(style(title).dim(), all.iter().map(cell), alignment)
+}
+
+fn if_run(result: &Judgement, figure: String) -> String {
+    if result.tests.is_empty() { "-".into() } else { figure }
+}
+
+fn most_memory(result: &Judgement) -> u64 {
+    result.tests.iter().map(|test| test.memory_kib).max().unwrap_or(0)
 }
 
 /// The end of a path says most.
 fn shortened(name: &str, width: usize) -> String {
     let name = escape_line(name);
-    let fits = |text: &str, room| measure_text_width(text) <= room;
-    let mut tails = name.char_indices().map(|(at, _)| &name[at..]);
-    if fits(&name, width) {
-        name.clone()
-    } else {
-        format!("..{}", tails.find(|tail| fits(tail, width - 2)).unwrap_or_default())
+    if measure_text_width(&name) <= width {
+        return name;
     }
+    let mut tails = name.char_indices().map(|(at, _)| &name[at..]);
+    format!("..{}", tails.find(|tail| measure_text_width(tail) <= width - 2).unwrap_or_default())
 }
 
 fn details(judgement: &Judgement, verbose: bool, rerun: &dyn Fn(&str) -> String) -> String {
@@ -133,8 +143,9 @@ fn details(judgement: &Judgement, verbose: bool, rerun: &dyn Fn(&str) -> String)
         text += &wrapped("Warning: ", &escape_line(warning), 2);
     }
     let deciding = judgement.deciding_test();
-    if let Some(message) =
-        judgement.message.as_ref().filter(|_| deciding.is_none_or(|test| test.verdict != Verdict::Je))
+    // The message of a judge error only repeats that of its test, where there is one.
+    if let Some(message) = &judgement.message
+        && deciding.is_none_or(|test| test.verdict != Verdict::Je)
     {
         let start = paint(judgement.verdict, judgement.verdict.code()) + " ";
         text += &match judgement.verdict {
@@ -144,16 +155,8 @@ fn details(judgement: &Judgement, verbose: bool, rerun: &dyn Fn(&str) -> String)
             _ => wrapped(&start, message, 3),
         };
     }
-    let width =
-        judgement.groups.iter().map(|group| measure_text_width(&escape_line(&group.name))).max().unwrap_or(0);
-    for group in judgement.groups.iter().filter(|_| verbose || deciding.is_some()) {
-        let (verdict, name) =
-            (paint(group.verdict, &format!("{:4}", group.verdict)), escape_line(&group.name));
-        text += &format!(
-            "{verdict} {name:width$}  {}/{}\n",
-            show_points(group.score),
-            show_points(group.max_score)
-        );
+    if verbose || deciding.is_some() {
+        text += &groups(judgement);
     }
     if verbose {
         text.extend(judgement.tests.iter().map(in_full));
@@ -163,10 +166,32 @@ fn details(judgement: &Judgement, verbose: bool, rerun: &dyn Fn(&str) -> String)
         text += &failure(deciding);
     }
     text += &format!("  {} {}\n", style("rerun   ").dim(), escape_line(rerun(&deciding.name)));
-    let is_further = |test: &&TestResult| {
-        !verbose && test.name != deciding.name && !matches!(test.verdict, Verdict::Ac | Verdict::Skip)
-    };
-    let further: Vec<_> = judgement.tests.iter().filter(is_further).collect();
+    if !verbose {
+        text += &further_failures(judgement, deciding);
+    }
+    text
+}
+
+fn groups(judgement: &Judgement) -> String {
+    let names: Vec<String> = judgement.groups.iter().map(|group| escape_line(&group.name)).collect();
+    let width = names.iter().map(|name| measure_text_width(name)).max().unwrap_or(0);
+    let mut text = String::new();
+    for (group, name) in judgement.groups.iter().zip(names) {
+        let verdict = paint(group.verdict, &format!("{:4}", group.verdict));
+        text += &format!(
+            "{verdict} {name:width$}  {}/{}\n",
+            show_points(group.score),
+            show_points(group.max_score)
+        );
+    }
+    text
+}
+
+/// A line for each of the first few failures beside the one that is opened.
+fn further_failures(judgement: &Judgement, deciding: &TestResult) -> String {
+    let failures = judgement.tests.iter().filter(|test| !matches!(test.verdict, Verdict::Ac | Verdict::Skip));
+    let further: Vec<_> = failures.filter(|test| test.name != deciding.name).collect();
+    let mut text = String::new();
     for test in further.iter().take(FURTHER_FAILURES) {
         // A crash's cause is worth its line even when another failure came first.
         let is_located =
@@ -194,11 +219,11 @@ fn in_full(test: &TestResult) -> String {
 
 /// With its time and memory in its message.
 fn measured(test: &TestResult) -> TestResult {
-    let figures = format!("{}, {}", show_time(test.cpu()), show_memory(test.memory_kib));
-    let message = [(test.cpu_ms > 0.0).then_some(figures), test.message.clone()]
-        .into_iter()
-        .flatten()
-        .collect::<Vec<_>>();
+    let mut message = Vec::new();
+    if test.cpu_ms > 0.0 {
+        message.push(format!("{}, {}", show_time(test.cpu()), show_memory(test.memory_kib)));
+    }
+    message.extend(test.message.clone());
     TestResult { message: Some(message.join("; ")), ..test.clone() }
 }
 
@@ -218,24 +243,20 @@ fn compiler_message(message: &str, verbose: bool) -> String {
 }
 
 fn summary(results: &Results) -> String {
-    let count =
-        |wanted: fn(Verdict) -> bool| results.results.iter().filter(|result| wanted(result.verdict)).count();
-    let parts = [
-        (count(|verdict| verdict == Verdict::Ac), "accepted", Verdict::Ac),
-        (count(Verdict::is_failure), "failed", Verdict::Wa),
-        (count(|verdict| verdict != Verdict::Ac && !verdict.is_failure()), "not judged", Verdict::Je),
-    ];
-    let parts: Vec<_> = parts
-        .iter()
-        .filter(|part| part.0 > 0)
-        .map(|(count, what, verdict)| paint(*verdict, &format!("{count} {what}")))
-        .collect();
-    let tests = || results.results.iter().flat_map(|judgement| &judgement.tests);
-    let passed = tests().filter(|test| test.verdict == Verdict::Ac).count();
-    format!(
-        "{}; {passed} of {} tests passed; isolation: {}",
-        parts.join(", "),
-        tests().count(),
-        results.isolation
-    )
+    let all = &results.results;
+    let accepted = all.iter().filter(|result| result.verdict == Verdict::Ac).count();
+    let failed = all.iter().filter(|result| result.verdict.is_failure()).count();
+    let mut parts = Vec::new();
+    for (count, what, colour) in [
+        (accepted, "accepted", Verdict::Ac),
+        (failed, "failed", Verdict::Wa),
+        (all.len() - accepted - failed, "not judged", Verdict::Je),
+    ] {
+        if count > 0 {
+            parts.push(paint(colour, &format!("{count} {what}")));
+        }
+    }
+    let passed: usize = all.iter().map(Judgement::passed).sum();
+    let tests: usize = all.iter().map(|result| result.tests.len()).sum();
+    format!("{}; {passed} of {tests} tests passed; isolation: {}", parts.join(", "), results.isolation)
 }

@@ -16,16 +16,18 @@ pub fn matrix(verification: &Verification, verbose: bool) -> String {
     let mut text = format!("{}\n", style(escape_line(&verification.problem)).bold());
     if !verification.solutions.is_empty() {
         text += &rows(verification);
-        text.extend(verbose.then(|| by_test(verification)));
+        if verbose {
+            text += &by_test(verification);
+        }
     }
-    text.extend(
-        verification
-            .solutions
-            .iter()
-            .filter(|solution| solution.as_expected == Some(false))
-            .filter_map(surprise),
-    );
-    text.extend(verification.timing.map(|timing| wrapped("Time limit: ", &margins(timing), 2)));
+    for solution in &verification.solutions {
+        if solution.as_expected == Some(false) {
+            text.extend(surprise(solution));
+        }
+    }
+    if let Some(timing) = verification.timing {
+        text += &wrapped("Time limit: ", &margins(timing), 2);
+    }
     text
 }
 
@@ -43,7 +45,7 @@ pub fn summary(verification: &Verification) -> String {
         Some(format!("{kept}/{} solutions as labelled", verification.solutions.len())),
         verification.valid_inputs.map(|valid| format!("{valid}/{} inputs valid", verification.tests.len())),
         verification.rejected_inputs.map(|rejected| format!("{} rejected", count(rejected, "invalid input"))),
-        (warnings > 0).then(|| format!("{warnings} warning{}", if warnings == 1 { "" } else { "s" })),
+        (warnings > 0).then(|| count(warnings, "warning")),
     ];
     let parts: Vec<String> = parts.into_iter().flatten().collect();
     wrapped(&format!("{} is {word}: ", escape_line(&verification.problem)), &parts.join(", "), 2)
@@ -86,24 +88,31 @@ fn rows(verification: &Verification) -> String {
         columns.as_ref().map_or(verification.tests.len().div_ceil(room), |columns| columns.tests_to_a_mark);
     let folded = if each > 1 { format!(", {each} to a mark") } else { String::new() };
     let tally = format!("Tests: {}{folded}", verification.tests.len());
-    let row = |Labelled { judgement, as_expected, .. }: &Labelled| {
-        let mark = as_expected.map_or("?", |kept| if kept { " " } else { "!" });
-        let verdict = format!(
-            "{}{}",
-            style(mark).red().bold(),
-            paint(judgement.verdict, &format!("{:3}", judgement.verdict))
-        );
+    let mut rows = String::new();
+    for solution in &verification.solutions {
+        let judgement = &solution.judgement;
+        let score = judgement.score.map_or("-".into(), show_points);
         let time = if judgement.tests.is_empty() { "-".into() } else { show_time(judgement.slowest()) };
-        let start =
-            start(&judgement.submission, verdict, judgement.score.map_or("-".into(), show_points), time);
-        let tests = &judgement.tests;
-        let marks = columns.as_ref().map_or_else(|| strip(tests, room), |columns| columns.marks(tests));
-        (start + &marks).trim_end().to_owned() + "\n"
-    };
-    let rows: String = verification.solutions.iter().map(row).collect();
+        let marks = match &columns {
+            Some(columns) => columns.marks(&judgement.tests),
+            None => strip(&judgement.tests, room),
+        };
+        rows += (start(&judgement.submission, marked_verdict(solution), score, time) + &marks).trim_end();
+        rows += "\n";
+    }
     let Some(columns) = &columns else { return format!("{}\n{rows}", style(heading + &tally).dim()) };
     let legend = wrapped(&format!("{tally}. Groups: "), &columns.legend(), 2);
     format!("{}\n{rows}{legend}", style(heading + columns.titles.join(" ").trim_end()).dim())
+}
+
+/// After `!` if it is not what the label promised, or `?` if that is not known.
+fn marked_verdict(Labelled { judgement, as_expected, .. }: &Labelled) -> String {
+    let mark = match as_expected {
+        Some(true) => " ",
+        Some(false) => "!",
+        None => "?",
+    };
+    format!("{}{}", style(mark).red().bold(), paint(judgement.verdict, &format!("{:3}", judgement.verdict)))
 }
 
 /// The marks of a problem with subtasks, in a column for each section.
@@ -119,19 +128,18 @@ impl<'a> Columns<'a> {
     fn fitting(sections: &'a [Section], room: usize) -> Option<Self> {
         let names: Vec<String> = sections.iter().map(|section| escape_line(&section.name)).collect();
         let numbers: Vec<String> = (1..=sections.len()).map(|number| number.to_string()).collect();
-        let fit = |titles: &[String], tests_to_a_mark: usize| {
-            let padded = |(title, section): (&String, &Section)| {
-                fitted(title, section.tests.div_ceil(tests_to_a_mark))
-            };
-            let titles: Vec<String> = titles.iter().zip(sections).map(padded).collect();
-            (measure_text_width(&titles.join(" ")) <= room).then_some(Self {
-                sections,
-                titles,
-                tests_to_a_mark,
-            })
-        };
-        let largest = sections.iter().map(|section| section.tests).max()?;
-        (1..=largest).find_map(|each| fit(&names, each).or_else(|| fit(&numbers, each)))
+        for tests_to_a_mark in 1..=sections.iter().map(|section| section.tests).max()? {
+            for titles in [&names, &numbers] {
+                let pairs = titles.iter().zip(sections);
+                let titles: Vec<String> = pairs
+                    .map(|(title, section)| fitted(title, section.tests.div_ceil(tests_to_a_mark)))
+                    .collect();
+                if measure_text_width(&titles.join(" ")) <= room {
+                    return Some(Self { sections, titles, tests_to_a_mark });
+                }
+            }
+        }
+        None
     }
 
     fn marks(&self, mut tests: &[TestResult]) -> String {
@@ -145,14 +153,16 @@ impl<'a> Columns<'a> {
     }
 
     fn legend(&self) -> String {
-        let entry = |(section, title): (&Section, &String)| {
-            let name = escape_line(&section.name);
-            let number =
-                if title.trim_end() == name { String::new() } else { format!("{}=", title.trim_end()) };
-            let points = section.points.map(|points| format!(" ({})", show_points(points)));
-            format!("{number}{name}{}", points.unwrap_or_default())
-        };
-        Vec::from_iter(self.sections.iter().zip(&self.titles).map(entry)).join(", ")
+        let mut entries = Vec::new();
+        for (section, title) in self.sections.iter().zip(&self.titles) {
+            let (name, title) = (escape_line(&section.name), title.trim_end());
+            let mut entry = if title == name { name } else { format!("{title}={name}") };
+            if let Some(points) = section.points {
+                entry += &format!(" ({})", show_points(points));
+            }
+            entries.push(entry);
+        }
+        entries.join(", ")
     }
 }
 
@@ -163,18 +173,21 @@ fn by_test(verification: &Verification) -> String {
     let mut text = String::new();
     for columns in numbered.chunks((WIDTH - width) / 4) {
         text += "\n";
-        text.extend(columns.iter().map(|(number, solution)| {
-            format!("{number:3} {}\n", squeezed(&solution.judgement.submission, WIDTH - 4).trim_end())
-        }));
+        for (number, solution) in columns {
+            text +=
+                &format!("{number:3} {}\n", squeezed(&solution.judgement.submission, WIDTH - 4).trim_end());
+        }
         let numbers: String = columns.iter().map(|(number, _)| format!("{number:4}")).collect();
         text += &format!("{}\n", style(fitted("Test", width) + &numbers).dim());
         for (position, name) in verification.tests.iter().enumerate() {
-            let cell = |(_, solution): &(usize, &Labelled)| {
+            text += &squeezed(name, width);
+            for (_, solution) in columns {
                 let verdict =
                     solution.judgement.tests.get(position).map_or(Verdict::Skip, |test| test.verdict);
-                paint(verdict, &format!("{:>4}", if verdict == Verdict::Skip { "-" } else { verdict.code() }))
-            };
-            text += &format!("{}{}\n", squeezed(name, width), columns.iter().map(cell).collect::<String>());
+                let code = if verdict == Verdict::Skip { "-" } else { verdict.code() };
+                text += &paint(verdict, &format!("{code:>4}"));
+            }
+            text += "\n";
         }
     }
     text + "\n"
@@ -198,8 +211,11 @@ fn margins(timing: Timing) -> String {
         ("fastest too slow ", timing.fastest_too_slow),
         ("suggested ", timing.suggested),
     ];
-    let shown = |(what, seconds): (&str, Option<f64>)| {
-        Some(format!("{what}{}", show_time(Duration::try_from_secs_f64(seconds?).ok()?)))
-    };
-    figures.into_iter().filter_map(shown).collect::<Vec<_>>().join("; ")
+    let mut shown = Vec::new();
+    for (what, seconds) in figures {
+        if let Some(Ok(time)) = seconds.map(Duration::try_from_secs_f64) {
+            shown.push(format!("{what}{}", show_time(time)));
+        }
+    }
+    shown.join("; ")
 }

@@ -100,6 +100,11 @@ impl Judgement {
         first(|verdict| verdict == Verdict::Je).or_else(|| first(Verdict::is_failure))
     }
 
+    /// How many tests were accepted.
+    pub fn passed(&self) -> usize {
+        self.tests.iter().filter(|test| test.verdict == Verdict::Ac).count()
+    }
+
     /// The CPU time of the slowest test.
     pub fn slowest(&self) -> Duration {
         self.tests.iter().map(TestResult::cpu).max().unwrap_or_default()

@@ -2,8 +2,9 @@
 
 use std::io::Read;
 
-use crate::grade::{GRADE, class, first_columns};
+use crate::grade::{GRADE, class, first_columns, grades};
 use crate::needs;
+use crate::support::{Place, Ran};
 
 const RIGHT: &str = "read n; echo $((2 * n))";
 /// Right for half of the secret tests.
@@ -41,11 +42,11 @@ fn one_grade_stands_everywhere_with_how_it_came_about() {
         first_columns(&place, "out/grades.csv", 9)[1..],
         ["al,al,45,7,10,yes,,8,2", "bo,bo,45,9,10,,,8,", "cy,cy,30,6,10,,,4,", "di,di,20,4,10,,,4,"]
     );
-    let letter = place.read("out/feedback/HW_al_attempt_2027-03-02-13-00-00_feedback.txt");
+    let feedback = place.read("out/feedback/HW_al_attempt_2027-03-02-13-00-00_feedback.txt");
     let page = place.read("out/report.html");
-    assert!(letter.contains("Total: 7 / 10") && page.contains(r#"points">7<"#), "{letter}");
+    assert!(feedback.contains("Total: 7 / 10") && page.contains(r#"points">7<"#), "{feedback}");
     for line in ["Points: 45 / 50", "2 days late, at 10% per day: -2", "design: 5 / 10", "Good "] {
-        assert!(letter.contains(line) && page.contains(line), "{line}\n{letter}");
+        assert!(feedback.contains(line) && page.contains(line), "{line}\n{feedback}");
     }
     let results: serde_json::Value = serde_json::from_str(&place.read("out/results.json")).unwrap();
     assert_eq!([&results["results"][0]["score"], &results["results"][0]["max_score"]], [40.0, 40.0]);
@@ -100,9 +101,9 @@ fn canvas_gets_a_zip_and_a_sheet_that_undoes_nothing() {
     assert_eq!(zip.len(), 3);
     for (name, total) in [("antal_1_91_feedback.txt", "10 / 10"), ("cs101-5_300_9300_feedback.txt", "5 / 10")]
     {
-        let mut letter = String::new();
-        zip.by_name(name).unwrap().read_to_string(&mut letter).unwrap();
-        assert!(letter.contains(&format!("Total: {total}")), "{letter}");
+        let mut feedback = String::new();
+        zip.by_name(name).unwrap().read_to_string(&mut feedback).unwrap();
+        assert!(feedback.contains(&format!("Total: {total}")), "{feedback}");
     }
     place
         .file("hidden/anon_aB3dE_91_a.sh", RIGHT)
@@ -125,4 +126,50 @@ fn a_regrading_keeps_the_teachers_files_and_drops_only_its_own() {
     assert_eq!([mine[0], mine[1], "out/feedback/al.edited.txt"].map(|name| place.read(name)), mine);
     assert!(place.read("out/feedback/al.txt").contains("100 / 100"));
     assert!(!place.path("out/feedback/cy.txt").exists());
+}
+
+#[test]
+fn grades_csv_is_on_the_sheets_scale_with_or_without_marks() {
+    needs!("unix");
+    let place = class(3, &[("antal_1_91_a.sh", HALF)]);
+    place.file("sheet.csv", "Student,ID,Section,HW (7)\nPoints Possible,,,10\nAl Ant,1,A,\n");
+    place.file("marks.csv", "student,comment\n1,Fine\n");
+    for flags in ["", "--marks marks.csv"] {
+        place.judge(&format!("{GRADE} --sheet sheet.csv {flags}")).exits(0);
+        assert_eq!(first_columns(&place, "out/grades.csv", 8)[1], "1,Al Ant,50,5,10,,,5");
+    }
+}
+
+fn grade_in_zone(place: &Place, zone: &str, flags: &str) -> Ran {
+    Ran::of(place.command(&format!("{GRADE} --late 10%/day {flags}")).env("TZ", zone))
+}
+
+#[test]
+fn a_deadline_is_read_in_a_zone_that_is_printed_or_else_refused() {
+    needs!("unix");
+    let place = class(1, &[("HW_al_attempt_2027-03-01-17-30-00_a.sh", RIGHT)]);
+    let east = "EST5EDT,M3.2.0,M11.1.0";
+    grade_in_zone(&place, east, "--due 'Dec 25, 5pm'").exits(2).says("write it as 2027-03-01");
+    grade_in_zone(&place, "No/Where", "--due '2027-03-01 17:00'").exits(2).says("time zone cannot be found");
+    grade_in_zone(&place, "No/Where", "--due 2027-03-01T22:00Z")
+        .exits(2)
+        .says("download's times have no offset");
+    assert!(!place.path("out/grades.csv").exists());
+    for due in ["--due '2027-03-01 17:00'", "--due 2027-03-01T22:00Z"] {
+        grade_in_zone(&place, east, due).exits(0).says("work is due at 2027-03-01 17:00-05:00");
+        assert_eq!(grades(&place), ["al,al,100,90,100,yes,"]);
+    }
+}
+
+#[test]
+fn an_extension_that_cannot_be_read_is_refused_where_it_would_count() {
+    needs!("unix");
+    let place = class(1, &[("HW_al_attempt_2027-03-02-09-00-00_a.sh", RIGHT)]);
+    let flags = "--sheet sheet.csv --due 2027-03-01";
+    place.file("sheet.csv", "Username,Extension\nal,3/5/27\n");
+    grade_in_zone(&place, "UTC0", flags).exits(2).says("`3/5/27` cannot be read").says("sheet.csv:2");
+    grade_in_zone(&place, "UTC0", "--sheet sheet.csv").exits(0);
+    place.file("sheet.csv", "Username,Extension\nal,2027-03-05\n");
+    grade_in_zone(&place, "UTC0", flags).exits(0);
+    assert_eq!(grades(&place), ["al,al,100,100,100,,"]);
 }

@@ -95,3 +95,25 @@ fn a_shard_killed_while_regrading_is_not_merged_with_its_old_grades() {
     place.judge(grade).exits(0).says("al: 100 -> 71.43");
     place.judge("merge shard --out merged").exits(0);
 }
+
+#[test]
+fn saved_notes_are_shown_as_those_of_one_run() {
+    needs!("unix");
+    let right = "read n; echo $((2 * n))";
+    let files = [
+        ("al.sh.txt", right),
+        ("bo/hw/a.sh", right),
+        ("bo/b.zip", "PK\x03\x04"),
+        ("cy.pdf", ""),
+        ("di.sh", right),
+    ];
+    let place = class(1, &files);
+    place.file("sheet.csv", "Username\nal\ncy\n");
+    let grade = |flags: &str| place.judge(&format!("grade class -p double --sheet sheet.csv {flags}"));
+    let whole = grade("--out whole").exits(2).says("renamed al.sh.txt").says("judged without b.zip");
+    grade("--shard 1/2 --out 1").exits(2);
+    grade("--shard 2/2 --out 2").exits(0);
+    assert_eq!(place.judge("merge 1 2 --out merged").exits(2).stdout, whole.stdout);
+    assert_eq!(reports(&place, "merged"), reports(&place, "whole"));
+    assert!(!place.read("merged/feedback/di.txt").contains("sheet"));
+}

@@ -8,7 +8,7 @@ use crate::results::Note;
 
 /// Gives the points to enter, by the keys of the sheet's rows. Adds a note for each cell that holds something else.
 pub fn enter<'a>(students: &mut [Grade<'a>], sheet: &Sheet) -> HashMap<&'a str, f64> {
-    let cells: HashMap<&str, Cell> = sheet.members.iter().map(|row| (&*row.key, sheet.cell(row))).collect();
+    let cells: HashMap<&str, Cell> = sheet.rows.iter().map(|row| (&*row.key, sheet.cell(row))).collect();
     let mut entered = HashMap::new();
     for grade in students {
         let Some(points) = grade.points() else { continue };

@@ -21,7 +21,7 @@ impl Roster {
     pub fn doubt_mismatches(&mut self, sheet: &Sheet) -> Result<Option<Diagnostic>> {
         let mut present = self.present().flat_map(|(group, _)| &group.members);
         if present.all(|student| student.sheet_rows.is_empty()) {
-            let (student, row) = (self.groups[0].first(), &sheet.members[0]);
+            let (student, row) = (self.groups[0].first(), &sheet.rows[0]);
             let error = Diagnostic::new(format!(
                 "no submission matches anybody in the sheet: the first is by {:?} ({:?}), and the first row is {:?} ({:?})",
                 student.name, student.id, row.name, row.key
@@ -78,8 +78,7 @@ impl Roster {
     fn of_strangers(&self, sheet: &Sheet) -> Unexplained {
         let strangers = self.present().filter(|(group, _)| is_stranger(group));
         let names: Vec<String> = strangers.map(|(_, name)| name.to_owned()).collect();
-        let like_nobody =
-            names.iter().filter(|name| !sheet.members.iter().any(|row| is_alike(name, &row.name)));
+        let like_nobody = names.iter().filter(|name| !sheet.rows.iter().any(|row| is_alike(name, &row.name)));
         Unexplained { is_teamwork: self.are_most(like_nobody.count()), names }
     }
 }

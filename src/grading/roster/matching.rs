@@ -7,7 +7,7 @@ use unicode_normalization::UnicodeNormalization;
 use super::{Identity, Roster};
 use crate::grading::gradebook::Platform;
 use crate::grading::name::{is_alike, is_spelling, spellings, squash};
-use crate::grading::sheet::{Member, Sheet};
+use crate::grading::sheet::{Sheet, SheetRow};
 use crate::results::{Note, Trusted};
 
 /// Groups are known by their place in the roster.
@@ -20,7 +20,7 @@ pub enum Ownership {
 }
 
 pub struct Matching {
-    /// One for each member of the sheet.
+    /// One for each row of the sheet.
     pub rows: Vec<Ownership>,
     /// What the teacher must be told of a group's match.
     pub notes: Vec<(usize, Note)>,
@@ -41,10 +41,16 @@ struct Claim {
     note: Option<Note>,
 }
 
+impl Claim {
+    fn to(rows: &[usize], ground: Ground) -> Self {
+        Self { rows: rows.iter().map(|&row| (row, ground)).collect(), note: None }
+    }
+}
+
 impl Matching {
     pub fn of(sheet: &Sheet, roster: &Roster) -> Self {
         let finder = Finder::new(sheet, roster.platform);
-        let mut claims = vec![Vec::new(); sheet.members.len()];
+        let mut claims = vec![Vec::new(); sheet.rows.len()];
         let mut notes = Vec::new();
         for (place, group) in roster.groups.iter().enumerate() {
             for person in &group.identities {
@@ -71,14 +77,14 @@ fn ownership(mut claims: Vec<(Ground, usize)>) -> Ownership {
     }
 }
 
-/// Finds the sheet's members by their texts.
+/// Finds the sheet's rows by their texts.
 struct Index(HashMap<String, Vec<usize>>);
 
 impl Index {
-    fn of(sheet: &Sheet, texts: impl Fn(&Member) -> Vec<String>) -> Self {
+    fn of(sheet: &Sheet, texts: impl Fn(&SheetRow) -> Vec<String>) -> Self {
         let mut rows: HashMap<String, Vec<usize>> = HashMap::new();
-        for (at, member) in sheet.members.iter().enumerate() {
-            for text in texts(member).into_iter().filter(|text| !text.is_empty()) {
+        for (at, row) in sheet.rows.iter().enumerate() {
+            for text in texts(row).into_iter().filter(|text| !text.is_empty()) {
                 rows.entry(text).or_default().push(at);
             }
         }
@@ -109,13 +115,13 @@ impl<'a> Finder<'a> {
     fn new(sheet: &'a Sheet, platform: Platform) -> Self {
         let is_own_sheet =
             platform == sheet.platform && matches!(platform, Platform::Canvas | Platform::Moodle);
-        let ids = Index::of(sheet, |member| {
-            let ids = if is_own_sheet { std::slice::from_ref(&member.key) } else { &member.ids };
+        let ids = Index::of(sheet, |row| {
+            let ids = if is_own_sheet { std::slice::from_ref(&row.key) } else { &row.ids };
             let users = ids.iter().filter_map(|id| Some(id.split_once('@')?.0));
             ids.iter().map(String::as_str).chain(users).map(str::to_lowercase).collect()
         });
-        let names = Index::of(sheet, |member| spellings(&member.name));
-        let teams = Index::of(sheet, |member| sheet.teams(member).map(as_folder).collect());
+        let names = Index::of(sheet, |row| spellings(&row.name));
+        let teams = Index::of(sheet, |row| sheet.teams(row).map(as_folder).collect());
         Self { sheet, platform, is_own_sheet, ids, names, teams }
     }
 
@@ -146,42 +152,43 @@ impl<'a> Finder<'a> {
             [row] => self.platform != Platform::Moodle || by_name.contains(&row),
             _ => self.platform != Platform::Moodle && !by_name.is_empty(),
         };
-        let all = |rows: &[usize], ground| Claim {
-            rows: rows.iter().map(|&row| (row, ground)).collect(),
-            note: None,
-        };
-        match (&by_id[..], &by_name[..]) {
-            _ if !team.is_empty() && !is_one_student => all(&team, Ground::Id),
-            (&[row], _) => self.check(person, row, &by_name),
-            (_, [_]) if !self.is_own_sheet => all(&by_name, Ground::Name),
-            ([], _) if self.is_own_sheet && self.platform == Platform::Canvas => Claim::default(),
-            _ => all(&[by_id, by_name].concat(), Ground::Coincidence),
+        if !team.is_empty() && !is_one_student {
+            Claim::to(&team, Ground::Id)
+        } else if let [row] = by_id[..] {
+            self.check(person, row, &by_name)
+        } else if by_name.len() == 1 && !self.is_own_sheet {
+            Claim::to(&by_name, Ground::Name)
+        } else if by_id.is_empty() && self.is_own_sheet && self.platform == Platform::Canvas {
+            // Canvas's own gradebook has the id of everybody who is in the course.
+            Claim::default()
+        } else {
+            Claim::to(&[by_id, by_name].concat(), Ground::Coincidence)
         }
     }
 
     /// Holds the name against the one row that has the person's id.
     fn check(&self, person: &Identity, row: usize, by_name: &[usize]) -> Claim {
-        let member = &self.sheet.members[row];
+        let listed = &self.sheet.rows[row];
         let is_login = matches!(self.platform, Platform::Plain | Platform::Github)
-            || member.ids.iter().chain(&person.ids).any(|id| id.eq_ignore_ascii_case(&person.name));
+            || listed.ids.iter().chain(&person.ids).any(|id| id.eq_ignore_ascii_case(&person.name));
         let is_anothers = !by_name.is_empty() && !by_name.contains(&row);
         // Moodle may put the name of a group before the student's.
-        let ends_with_name = spellings(&member.name).iter().any(|name| squash(&person.name).ends_with(name));
-        let agrees = is_spelling(&person.name, &member.name) || (ends_with_name && !is_anothers);
+        let ends_with_name = spellings(&listed.name).iter().any(|name| squash(&person.name).ends_with(name));
+        let agrees = is_spelling(&person.name, &listed.name) || (ends_with_name && !is_anothers);
         let may_be_team = self.is_own_sheet && self.platform == Platform::Canvas;
-        if is_login || !member.has_name() || agrees || (may_be_team && !is_anothers) {
-            return Claim { rows: vec![(row, Ground::Id)], note: None };
+        if is_login || !listed.has_name() || agrees || (may_be_team && !is_anothers) {
+            return Claim::to(&[row], Ground::Id);
         }
 
         let is_trusted =
-            may_be_team || !self.has_internal_ids() || (!is_anothers && is_alike(&person.name, &member.name));
+            may_be_team || !self.has_internal_ids() || (!is_anothers && is_alike(&person.name, &listed.name));
         let (rows, trusted) = match by_name {
             _ if is_trusted => (vec![(row, Ground::Id)], Trusted::Id),
             &[named] => (vec![(row, Ground::Coincidence), (named, Ground::Name)], Trusted::Name),
             _ => (vec![(row, Ground::Coincidence)], Trusted::Neither),
         };
         let note =
-            Note::IdOfAnother { in_download: person.name.clone(), in_sheet: member.name.clone(), trusted };
+            Note::IdOfAnother { in_download: person.name.clone(), in_sheet: listed.name.clone(), trusted };
         Claim { rows, note: Some(note) }
     }
 }

@@ -14,7 +14,7 @@ use jiff::Timestamp;
 use super::Pick;
 use super::gradebook::{Platform, Student, Unused};
 use super::name::plain_feedback_file;
-use super::sheet::{Member, Sheet};
+use super::sheet::{Sheet, SheetRow};
 use crate::results::Note;
 use crate::submission::Item;
 use crate::support::diagnostic::Diagnostic;
@@ -103,7 +103,7 @@ impl Group {
     }
 
     /// Takes on these rows of the sheet, and what they say of the work.
-    fn take_rows(&mut self, rows: &[&Member], sheet: &Sheet) {
+    fn take_rows(&mut self, rows: &[&SheetRow], sheet: &Sheet) {
         let student = &mut self.members[0];
         student.sheet_rows = rows.iter().map(|row| row.key.clone()).collect();
         student.extension = rows.iter().filter_map(|row| sheet.extension(row)).max();
@@ -140,7 +140,7 @@ impl Roster {
 
         let mut taken: HashSet<String> = self.students().map(|student| student.id.clone()).collect();
         let mut owned = vec![Vec::new(); self.groups.len()];
-        for (row, ownership) in sheet.members.iter().zip(rows) {
+        for (row, ownership) in sheet.rows.iter().zip(rows) {
             let doubt = match ownership {
                 Ownership::Owned(place) => {
                     owned[place].push(row);

@@ -2,8 +2,8 @@
 
 use std::collections::HashMap;
 
-use super::members::is_identity;
-use super::{Member, Sheet};
+use super::rows::is_identity;
+use super::{Sheet, SheetRow};
 use crate::grading::name::squash;
 use crate::grading::table::{self, number};
 use crate::support::diagnostic::{Diagnostic, Result};
@@ -30,9 +30,9 @@ impl Cell<'_> {
 }
 
 impl Sheet<'_> {
-    pub fn cell(&self, member: &Member) -> Cell<'_> {
+    pub fn cell(&self, row: &SheetRow) -> Cell<'_> {
         let is_added = self.new_title.is_some();
-        match self.records[member.record].cell(self.column) {
+        match self.records[row.record].cell(self.column) {
             old if is_added || matches!(old, "" | "-") => Cell::Empty,
             old if UNGRADED.contains(&&*squash(old)) => Cell::Empty,
             old if EXCUSED.contains(&&*squash(old)) => Cell::Excused,
@@ -42,7 +42,7 @@ impl Sheet<'_> {
 
     /// A copy in which only the grades' column differs.
     ///
-    /// `points` are by the members' keys, and other cells stay as they are. `maximum` is for a column that is added.
+    /// `points` are by the rows' keys, and other cells stay as they are. `maximum` is for a column that is added.
     pub fn filled(&self, maximum: f64, points: &HashMap<&str, f64>) -> Result<Vec<u8>> {
         let is_added = self.new_title.is_some();
         let mut column = self.new_cells(maximum, points);
@@ -67,9 +67,9 @@ impl Sheet<'_> {
     pub fn only_changes(&self, maximum: f64, points: &HashMap<&str, f64>) -> Result<Vec<u8>> {
         let mut column = self.new_cells(maximum, points);
         column.entry(0).or_insert_with(|| self.header().cell(self.column).to_owned());
-        for member in &self.members {
-            if points.get(&*member.key).is_some_and(|&points| self.cell(member).holds(points)) {
-                column.remove(&member.record);
+        for row in &self.rows {
+            if points.get(&*row.key).is_some_and(|&points| self.cell(row).holds(points)) {
+                column.remove(&row.record);
             }
         }
         let identity = self.identity_columns();
@@ -105,8 +105,8 @@ impl Sheet<'_> {
         let decimal_mark = if self.has_decimal_comma() { "," } else { "." };
         let written = |points: f64| show_points(points).replace('.', decimal_mark);
         let mut column = HashMap::new();
-        for member in &self.members {
-            column.extend(points.get(&*member.key).map(|&points| (member.record, written(points))));
+        for row in &self.rows {
+            column.extend(points.get(&*row.key).map(|&points| (row.record, written(points))));
         }
         if let Some(title) = &self.new_title {
             column.insert(0, title.clone());

@@ -1,6 +1,6 @@
 //! Understands the teacher's sheet: whose it is, who is in it, and where the grade goes.
 
-use super::members::{Member, is_identity, members, participant};
+use super::rows::{SheetRow, is_identity, participant, rows};
 use crate::grading::gradebook::{Assignment, Original, Platform, SheetSettings};
 use crate::grading::name::squash;
 use crate::grading::table::{Record, Table, number};
@@ -15,7 +15,7 @@ pub struct Sheet<'a> {
     pub separator: u8,
     /// The header, and the rows under it.
     pub records: Vec<Record>,
-    pub members: Vec<Member>,
+    pub rows: Vec<SheetRow>,
     pub column: usize,
     /// The header of the grades' column, if it is to be added.
     pub new_title: Option<String>,
@@ -36,13 +36,13 @@ impl<'a> Sheet<'a> {
             ));
         };
         let points_row = points_row(&records).filter(|_| platform == Platform::Canvas);
-        let members = members(&records, platform, points_row)?;
+        let rows = rows(&records, platform, points_row)?;
         let mut sheet = Self {
             original,
             platform,
             separator,
             records,
-            members,
+            rows,
             column: 0,
             new_title: None,
             points_row,
@@ -58,7 +58,7 @@ impl<'a> Sheet<'a> {
     }
 
     fn cells(&self, column: usize) -> impl Iterator<Item = &str> + Clone {
-        self.members.iter().map(move |member| self.records[member.record].cell(column))
+        self.rows.iter().map(move |row| self.records[row.record].cell(column))
     }
 
     /// Whether numbers are written `7,5`.
@@ -124,7 +124,7 @@ impl<'a> Sheet<'a> {
             columns.iter().map(|&at| format!("`{}`", header.cell(at))).collect::<Vec<_>>().join(", ")
         };
         match found[..] {
-            [at] if self.members.iter().any(|member| self.records[member.record].cell(at) == member.name)
+            [at] if self.rows.iter().any(|row| self.records[row.record].cell(at) == row.name)
                 || is_identity(header.cell(at)) =>
             {
                 return Err(fault(header, &format!("{} says who the students are", titles(&found)))
@@ -170,13 +170,13 @@ impl<'a> Sheet<'a> {
             (Platform::Moodle, _) => {
                 let column = self.header().column("maximumgrade").unwrap_or(self.column + 1);
                 // An assignment that is graded on a scale has words there.
-                let mut rows = self.members.iter().map(|member| &self.records[member.record]);
+                let mut rows = self.rows.iter().map(|row| &self.records[row.record]);
                 let record =
                     rows.find(|record| pattern!(r"^\d[\d.,]*([eE][-+]?\d+)?$").is_match(record.cell(column)));
                 record.map_or((self.header(), ""), |record| (record, record.cell(column)))
             }
             (Platform::Github, _) => {
-                let record = &self.records[self.members[0].record];
+                let record = &self.records[self.rows[0].record];
                 // An assignment with no tests of GitHub's own has 0 points.
                 let cell = self.header().column("pointsavailable").map(|at| record.cell(at));
                 (record, cell.filter(|cell| *cell != "0").unwrap_or_default())

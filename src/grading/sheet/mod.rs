@@ -2,7 +2,7 @@
 
 mod fill;
 mod form;
-mod members;
+mod rows;
 
 use std::path::Path;
 
@@ -11,7 +11,7 @@ use super::table;
 use crate::support::diagnostic::{Diagnostic, Result};
 pub use fill::Cell;
 pub use form::Sheet;
-pub use members::Member;
+pub use rows::SheetRow;
 
 /// Checks `--sheet`, `--column` and `--points`, and gives warnings too.
 pub fn sheet_settings(

@@ -2,10 +2,8 @@
 
 use std::fmt::{self, Display, Formatter};
 use std::io::{Cursor, Write};
-use std::sync::LazyLock;
 
-use regex::Regex;
-
+use super::redact::{redact_paths, without_folders};
 use super::{Exhibit, diff, exhibits, hint, passed, side};
 use crate::compare::Side;
 use crate::grading::gradebook::Platform;
@@ -14,7 +12,7 @@ use crate::problem::Feedback;
 use crate::report::note;
 use crate::results::{Judgement, Outcome, TestResult, Verdict};
 use crate::support::diagnostic::{Context, Diagnostic, Result};
-use crate::support::text::{escape_line, escape_text, pattern};
+use crate::support::text::escape_line;
 
 pub const ZIP: &str = "feedback.zip";
 
@@ -54,30 +52,6 @@ pub fn warnings(grades: &Grades) -> Vec<Diagnostic> {
     let warning =
         Diagnostic::new(format!("{ZIP} cannot carry feedback of their own to {}", names.join(", ")));
     vec![warning.help("send them theirs from feedback/")]
-}
-
-/// Safe to show, and without the folder that the program ran from, which it may have printed.
-pub fn redact_paths(text: &str) -> String {
-    static BUILD: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(r#"\B/[^\s"'/][^\n"]*?/builds/[0-9a-f]{32}/?"#).expect("the pattern is valid")
-    });
-    let text = escape_text(text);
-    if text.contains("/builds/") { BUILD.replace_all(&text, "").into_owned() } else { text }
-}
-
-/// Compilers and stack traces name a toolchain's files, which may lie in the teacher's home.
-fn without_folders(trace: &str) -> String {
-    static FOLDERS: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(r#"(?m)(^|[\s"'`‘·(\[=]|file://)/[\w.-]+/(?:[^\s/"'():]+(?: [^\s/"'():]+)*/)*"#)
-            .expect("the pattern is valid")
-    });
-    let trace = FOLDERS.replace_all(&redact_paths(trace), "$1").into_owned();
-    // Elsewhere, what looks like a drive and its folders is a text with escapes.
-    if cfg!(windows) { without_drives(&trace) } else { trace }
-}
-
-fn without_drives(trace: &str) -> String {
-    pattern!(r#"\b[A-Za-z]:[\\/](?:[^\\/:*?"<>|%\n]+[\\/])+"#).replace_all(trace, "").into_owned()
 }
 
 struct StudentFeedback<'a>(&'a Grade<'a>);
@@ -204,26 +178,4 @@ impl Display for FailedTest<'_> {
 fn block(f: &mut Formatter, title: &str, text: &str) -> fmt::Result {
     writeln!(f, "{title}:")?;
     text.lines().try_for_each(|line| writeln!(f, "  {line}"))
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn traces_lose_their_folders_and_code_stays() {
-        let build = "/home/Jo O'Doe/.cache/judge/builds/0123456789abcdef0123456789abcdef";
-        let cases = [
-            (format!("File \"{build}/p/a.py\", line 3"), "File \"p/a.py\", line 3"),
-            (format!("at f ({build}/a.js:1:2)"), "at f (a.js:1:2)"),
-            ("File \"/home/Jo Doe/.pyenv/lib/json/decoder.py\"".into(), "File \"decoder.py\""),
-            ("from /usr/include/c++/12/map:3,\n/usr/bin/ld: /tmp/c.o: in".into(), "from map:3,\nld: c.o: in"),
-            ("x = a / b / c; /* d/e/ */ y = a/b/c".into(), "x = a / b / c; /* d/e/ */ y = a/b/c"),
-        ];
-        for (trace, told) in &cases {
-            assert_eq!(without_folders(trace), *told);
-        }
-        let trace = r#"File "C:\Users\Jo Doe\Lib\json.py", in C:/gcc/include/map:3: printf("n:\t%d\n")"#;
-        assert_eq!(without_drives(trace), r#"File "json.py", in map:3: printf("n:\t%d\n")"#);
-    }
 }

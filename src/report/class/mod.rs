@@ -3,6 +3,7 @@
 mod feedback;
 mod ledger;
 mod page;
+mod redact;
 mod sheets;
 mod table;
 mod triage;
@@ -15,10 +16,11 @@ use jiff::Timestamp;
 use super::count;
 use crate::compare::{DiffLine, Side};
 use crate::grading::{Grades, local_zone};
-use crate::results::{Judgement, TestResult, Verdict, Weight};
+use crate::results::{Judgement, TestResult, Weight};
 use crate::support::diagnostic::{Diagnostic, Result};
 use crate::support::units::show_points;
-pub(super) use feedback::{FailedTest, ResultSummary, redact_paths};
+pub(super) use feedback::{FailedTest, ResultSummary};
+pub(super) use redact::redact_paths;
 pub use table::{changes, set_up_warning, table};
 
 /// What the teacher is told of the reports.
@@ -64,8 +66,7 @@ fn points(score: Option<f64>) -> String {
 }
 
 fn passed(result: &Judgement) -> String {
-    let passed = result.tests.iter().filter(|test| test.verdict == Verdict::Ac).count();
-    format!("{passed} of {} passed", count(result.tests.len(), "test"))
+    format!("{} of {} passed", result.passed(), count(result.tests.len(), "test"))
 }
 
 fn side(line: &DiffLine) -> &'static str {

@@ -1,11 +1,12 @@
 //! The class in the terminal: students by problems, then what the teacher should know.
 
-use console::{Alignment, Style, measure_text_width, pad_str, style, truncate_str};
+use console::{Alignment, Style, style};
 
 use super::triage::triage;
 use super::{count, hint, points, review};
 use crate::grading::gradebook::{Gradebook, Student};
 use crate::grading::{Change, Grade, Grades, ProblemGrade};
+use crate::report::layout::{Column, hard_wrapped, side_by_side, width_with_gaps};
 use crate::report::{WIDTH, note};
 use crate::results::{Verdict, Weight};
 use crate::support::archive::is_ignored;
@@ -18,12 +19,12 @@ const MOST_NAMES: usize = 10;
 
 pub fn table(grades: &Grades) -> String {
     let book = grades.book;
-    let mut text = set_up_warning(grades) + &grid(grades).join("\n") + "\n";
+    let mut text = set_up_warning(grades) + &grid(grades);
     text += &section("Repairs", &repairs(book));
     text += &section("No student's files", &strays(book));
     text += &section("Triage", &groups(book));
     text += &section("To look into", &review_lines(grades));
-    format!("{text}\n{}\n", wrap(&summary(grades), 0, 0).join("\n"))
+    format!("{text}\n{}\n", hard_wrapped(&summary(grades), 0, 0).join("\n"))
 }
 
 /// The failures that most of the class shares. Empty when there are none.
@@ -83,7 +84,7 @@ fn review_lines(grades: &Grades) -> Vec<String> {
 
 /// The lines of one entry in a section.
 fn item(text: &str) -> Vec<String> {
-    wrap(text, 2, 4)
+    hard_wrapped(text, 2, 4)
 }
 
 fn section(title: &str, lines: &[String]) -> String {
@@ -94,49 +95,22 @@ fn section(title: &str, lines: &[String]) -> String {
     }
 }
 
-struct Column {
-    /// The title comes first.
-    cells: Vec<String>,
-    width: usize,
-    alignment: Alignment,
-}
-
-impl Column {
-    fn new(title: &str, cells: impl Iterator<Item = String>, most: usize, alignment: Alignment) -> Self {
-        let cells: Vec<String> =
-            [style(escape_line(title)).bold().to_string()].into_iter().chain(cells).collect();
-        let width = cells.iter().map(|cell| measure_text_width(cell)).max().unwrap_or(0).min(most);
-        Self { cells, width, alignment }
-    }
-
-    fn cell(&self, line: usize) -> String {
-        let cell = &self.cells[line];
-        let cell = if measure_text_width(cell) > self.width {
-            truncate_str(cell, self.width, "…")
-        } else {
-            cell.into()
-        };
-        pad_str(&cell, self.width, self.alignment, None).into_owned()
-    }
+fn column(title: &str, cells: impl Iterator<Item = String>, alignment: Alignment) -> Column {
+    Column::new(style(escape_line(title)).bold(), cells, alignment)
 }
 
 /// The columns that say who a row is about.
-fn name_columns(grades: &Grades) -> Vec<Column> {
-    let students = grades.book.students.iter();
-    let names = students.clone().map(|student| escape_line(&student.name));
-    let mut columns = vec![Column::new("student", names, 26, Alignment::Left)];
-    if students.clone().any(|student| student.id != student.name) {
-        columns.push(Column::new(
-            "id",
-            students.map(|student| escape_line(&student.id)),
-            20,
-            Alignment::Left,
-        ));
+fn name_columns(students: &[Student]) -> Vec<Column> {
+    let names = students.iter().map(|student| escape_line(&student.name));
+    let mut columns = vec![column("student", names, Alignment::Left).at_most(26)];
+    if students.iter().any(|student| student.id != student.name) {
+        let ids = students.iter().map(|student| escape_line(&student.id));
+        columns.push(column("id", ids, Alignment::Left).at_most(20));
     }
     columns
 }
 
-/// A column for each problem, then the total, then the marks for late work and for what needs a look.
+/// A column for each problem, then the total, then the flags for late work and for what needs a look.
 fn score_columns(grades: &Grades) -> Vec<Column> {
     let mut columns = Vec::new();
     for (index, assignment) in grades.book.problems.iter().enumerate() {
@@ -144,16 +118,18 @@ fn score_columns(grades: &Grades) -> Vec<Column> {
         let width =
             problems.clone().map(|problem| points(problem.points.score.points).len()).max().unwrap_or(0);
         let cells = problems.map(|problem| cell(problem, width));
-        columns.push(Column::new(&assignment.name, cells, 20, Alignment::Right));
+        columns.push(column(&assignment.name, cells, Alignment::Right).at_most(20));
     }
     let totals = grades.students.iter().map(|grade| points(grade.points()));
-    columns.push(Column::new("total", totals, 12, Alignment::Right));
-    let cells = [String::new()].into_iter().chain(grades.students.iter().map(marks)).collect();
-    columns.push(Column { cells, width: 9, alignment: Alignment::Left });
+    columns.push(column("total", totals, Alignment::Right).at_most(12));
+    let mut last = Column::new("", grades.students.iter().map(flags), Alignment::Left);
+    // The table breaks at the same problem, whoever is flagged.
+    last.width = "late look".len();
+    columns.push(last);
     columns
 }
 
-fn marks(grade: &Grade) -> String {
+fn flags(grade: &Grade) -> String {
     let text = match (grade.is_late(), !grade.review.is_empty()) {
         (true, true) => "late look",
         (true, false) => "late",
@@ -164,30 +140,25 @@ fn marks(grade: &Grade) -> String {
 }
 
 /// Problems that do not fit beside the others go on in a table below.
-fn grid(grades: &Grades) -> Vec<String> {
-    let names = name_columns(grades);
+fn grid(grades: &Grades) -> String {
+    let names = name_columns(&grades.book.students);
     let scores = score_columns(grades);
-    let width = |columns: &[Column]| columns.iter().map(|column| column.width + 2).sum::<usize>();
-    let mut lines = Vec::new();
+    // No gap follows the last column.
+    let room = (WIDTH + 2).saturating_sub(width_with_gaps(&names));
+    let mut tables = Vec::new();
     let mut rest = scores.as_slice();
     while !rest.is_empty() {
-        let fits = |count: &usize| width(&names) + width(&rest[..*count]) <= WIDTH + 2;
-        let mut fitting = (1..=rest.len()).take_while(fits).last().unwrap_or(1);
-        // The marks stay beside the total.
+        let mut fitting =
+            (1..=rest.len()).rfind(|&count| width_with_gaps(&rest[..count]) <= room).unwrap_or(1);
+        // The flags stay beside the total.
         if fitting + 1 == rest.len() && fitting > 1 {
             fitting -= 1;
         }
         let (shown, later) = rest.split_at(fitting);
-        for line in 0..=grades.students.len() {
-            let cells: Vec<String> = names.iter().chain(shown).map(|column| column.cell(line)).collect();
-            lines.push(cells.join("  ").trim_end().to_owned());
-        }
-        if !later.is_empty() {
-            lines.push(String::new());
-        }
+        tables.push(side_by_side(&Vec::from_iter(names.iter().chain(shown))));
         rest = later;
     }
-    lines
+    tables.join("\n")
 }
 
 fn cell(problem: &ProblemGrade, width: usize) -> String {
@@ -207,12 +178,12 @@ fn groups(book: &Gradebook) -> Vec<String> {
     for group in groups.iter().take(MOST_GROUPS) {
         let (warning, colour) =
             if group.is_suspect() { ("warning: ", Style::new().yellow()) } else { ("", Style::new()) };
-        let headline = wrap(&format!("{warning}{}: {}", group.problem, group.headline()), 2, 4);
+        let headline = hard_wrapped(&format!("{warning}{}: {}", group.problem, group.headline()), 2, 4);
         lines.extend(headline.iter().map(|line| colour.apply_to(line).to_string()));
         let message = group.message().and_then(|message| message.lines().next()).map(str::to_owned);
         let hint = group.example().and_then(hint).map(|hint| format!("hint: {hint}"));
         let names = format!("by {}", listed(group.students.iter().map(|&at| book.students[at].name.clone())));
-        lines.extend([message, hint, Some(names)].iter().flatten().flat_map(|text| wrap(text, 4, 6)));
+        lines.extend([message, hint, Some(names)].iter().flatten().flat_map(|text| hard_wrapped(text, 4, 6)));
     }
     if groups.len() > MOST_GROUPS {
         lines.push(format!("  and {} in report.html", count(groups.len() - MOST_GROUPS, "more group")));
@@ -234,31 +205,10 @@ fn summary(grades: &Grades) -> String {
         (grades.count(Grade::is_unscored), "without a score"),
         (grades.count(Grade::is_late), "late"),
     ];
-    let counts: Vec<String> = counts
-        .iter()
-        .filter(|(number, _)| *number > 0)
-        .map(|(number, what)| format!("{number} {what}"))
-        .collect();
+    let counts = counts.iter().filter(|(number, _)| *number > 0);
+    let counts: Vec<String> = counts.map(|(number, what)| format!("{number} {what}")).collect();
     let mean =
         statistics.mean.map(|mean| format!("; mean {} of {}", show_points(mean), show_points(grades.max)));
     let students = count(book.students.len(), "student");
     format!("{students} from {}: {}{}", book.platform.name(), counts.join(", "), mean.unwrap_or_default())
-}
-
-/// Escapes the text and breaks it into lines, at spaces where it can.
-fn wrap(text: &str, first_indent: usize, indent: usize) -> Vec<String> {
-    let mut lines = Vec::new();
-    let mut line = " ".repeat(first_indent);
-    for word in escape_line(text).split_inclusive(' ') {
-        let is_long = indent + measure_text_width(word) > WIDTH;
-        let parts: Vec<&str> = if is_long { word.split_inclusive(|_| true).collect() } else { vec![word] };
-        for part in parts {
-            if measure_text_width(&line) + measure_text_width(part.trim_end()) > WIDTH {
-                lines.push(std::mem::replace(&mut line, " ".repeat(indent)).trim_end().to_owned());
-            }
-            line += part;
-        }
-    }
-    lines.push(line.trim_end().to_owned());
-    lines
 }

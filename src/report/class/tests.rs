@@ -7,7 +7,7 @@ use super::*;
 use crate::grading::gradebook::Gradebook;
 use crate::grading::gradebook::tests::class;
 use crate::problem::Feedback;
-use crate::results::Note;
+use crate::results::{Note, Verdict};
 
 const HOSTILE: &str = "</script><img src=x onerror=\"document.title='run'\">\x1b[2J";
 

@@ -76,35 +76,54 @@ pub fn triage(book: &Gradebook) -> Vec<TriageGroup<'_>> {
     let mut groups = Vec::new();
     for (index, problem) in book.problems.iter().enumerate() {
         let results: Vec<&Judgement> = book.results_for(index).collect();
-        let causes =
-            by_output(&results).into_iter().chain(by_crash(&results)).chain(by_compile_error(&results));
-        groups.extend(causes.map(|(students, cause)| TriageGroup {
-            problem: &problem.name,
-            students,
-            cause,
-        }));
+        let mut alike = alike_outputs(&results);
+        let mut causes = take_suspects(&mut alike, &results);
+        causes.extend(by_output(&alike, &results));
+        causes.extend(by_crash(&results));
+        causes.extend(by_compile_error(&results));
+        for (students, cause) in causes {
+            groups.push(TriageGroup { problem: &problem.name, students, cause });
+        }
     }
     groups.sort_by_key(|group| (!group.is_suspect(), Reverse(group.students.len())));
     groups
 }
 
-fn wrong_output(test: &TestResult) -> Option<(&str, &str)> {
-    let digest = test.evidence.as_ref().filter(|_| test.verdict == Verdict::Wa)?.output_digest.as_deref()?;
-    Some((&test.name, digest))
-}
+/// A test's place, and the digest of a wrong output on it.
+type WrongOutput<'a> = (usize, &'a str);
 
-fn by_output<'a>(results: &[&'a Judgement]) -> Vec<(Vec<usize>, Cause<'a>)> {
-    // By a test's place and an output: who gave it.
-    let mut alike: BTreeMap<_, Vec<usize>> = BTreeMap::new();
-    for (student, result) in results.iter().enumerate() {
-        for (place, test) in result.tests.iter().enumerate() {
-            if let Some(output) = wrong_output(test) {
-                alike.entry((place, output)).or_default().push(student);
-            }
+/// The students who gave each wrong output.
+type Alike<'a> = BTreeMap<WrongOutput<'a>, Vec<usize>>;
+
+fn wrong_outputs(result: &Judgement) -> Vec<WrongOutput<'_>> {
+    let mut outputs = Vec::new();
+    for (place, test) in result.tests.iter().enumerate() {
+        if test.verdict == Verdict::Wa
+            && let Some(evidence) = &test.evidence
+            && let Some(digest) = &evidence.output_digest
+        {
+            outputs.push((place, digest.as_str()));
         }
     }
+    outputs
+}
+
+/// Only the outputs that several students gave.
+fn alike_outputs<'a>(results: &[&'a Judgement]) -> Alike<'a> {
+    let mut alike = Alike::new();
+    for (student, result) in results.iter().enumerate() {
+        for output in wrong_outputs(result) {
+            alike.entry(output).or_default().push(student);
+        }
+    }
+    alike.retain(|_, students| students.len() > 1);
+    alike
+}
+
+/// Takes out the outputs that most of those who ran a test agree on.
+fn take_suspects<'a>(alike: &mut Alike, results: &[&'a Judgement]) -> Vec<(Vec<usize>, Cause<'a>)> {
     let mut groups = Vec::new();
-    alike.retain(|&(place, _), students| {
+    for (&(place, _), students) in alike.iter_mut() {
         let test = &results[students[0]].tests[place];
         let is_answer =
             test.hint.as_ref().is_none_or(|hint| !matches!(hint.kind, HintKind::NoOutput | HintKind::FileIo));
@@ -115,34 +134,43 @@ fn by_output<'a>(results: &[&'a Judgement]) -> Vec<(Vec<usize>, Cause<'a>)> {
                 groups.push((std::mem::take(students), Cause::Suspect { test, ran }));
             }
         }
-        students.len() > 1
-    });
-    // Each student joins only the largest group that they fit, or one mistake would be listed for every test.
-    // Groups only shrink, so one that is still as large as when it was queued is the largest.
-    let mut queue: BinaryHeap<_> =
-        alike.iter().map(|(key, students)| (students.len(), Reverse(*key))).collect();
+    }
+    alike.retain(|_, students| !students.is_empty());
+    groups
+}
+
+/// Each student joins only the largest group that they fit, or one mistake would be listed for every test.
+fn by_output<'a>(alike: &Alike<'a>, results: &[&'a Judgement]) -> Vec<(Vec<usize>, Cause<'a>)> {
+    let mut groups = Vec::new();
     let mut is_placed = vec![false; results.len()];
-    while let Some((size, Reverse(key))) = queue.pop() {
-        let left = |students: &[usize]| {
-            students.iter().copied().filter(|&student| !is_placed[student]).collect::<Vec<_>>()
-        };
-        let students = left(&alike[&key]);
+    let mut queue: BinaryHeap<_> =
+        alike.iter().map(|(&output, students)| (students.len(), Reverse(output))).collect();
+    while let Some((size, Reverse(output))) = queue.pop() {
+        let students = unplaced(&alike[&output], &is_placed);
+        // Groups only shrink, so one that is still as large as when it was queued is the largest.
         if students.len() < size {
-            queue.extend((students.len() > 1).then_some((students.len(), Reverse(key))));
+            if students.len() > 1 {
+                queue.push((students.len(), Reverse(output)));
+            }
             continue;
         }
-        let is_shared = |&(place, test): &(usize, &'a TestResult)| {
-            let others = wrong_output(test).and_then(|output| alike.get(&(place, output)));
-            others.is_some_and(|others| left(others) == students)
-        };
-        let tests =
-            results[students[0]].tests.iter().enumerate().filter(is_shared).map(|(_, test)| test).collect();
+        let first = results[students[0]];
+        let mut tests = Vec::new();
+        for output @ (place, _) in wrong_outputs(first) {
+            if alike.get(&output).is_some_and(|others| unplaced(others, &is_placed) == students) {
+                tests.push(&first.tests[place]);
+            }
+        }
         for &student in &students {
             is_placed[student] = true;
         }
         groups.push((students, Cause::Output(tests)));
     }
     groups
+}
+
+fn unplaced(students: &[usize], is_placed: &[bool]) -> Vec<usize> {
+    students.iter().copied().filter(|&student| !is_placed[student]).collect()
 }
 
 /// By each student's first crash.
@@ -152,11 +180,9 @@ fn by_crash<'a>(results: &[&'a Judgement]) -> Vec<(Vec<usize>, Cause<'a>)> {
         let Some(crash) = result.tests.iter().find(|test| test.verdict == Verdict::Re) else { continue };
         // A signal says little, so the cause that the sanitizers found must be the same too.
         let cause = crash.hint.as_ref().map(|hint| hint.kind as u8);
-        alike
-            .entry((how_it_crashed(crash), cause))
-            .or_insert((Vec::new(), Cause::Crash(crash)))
-            .0
-            .push(student);
+        let (students, _) =
+            alike.entry((how_it_crashed(crash), cause)).or_insert((Vec::new(), Cause::Crash(crash)));
+        students.push(student);
     }
     alike.into_values().filter(|(students, _)| students.len() > 1).collect()
 }

@@ -99,10 +99,17 @@ fn read_metadata(item: &Item) -> Result<BTreeMap<String, SubmissionRecord>, Stri
     // Each submission is read alone: with its history of results, a whole class passes the parser's limits.
     let starts = pattern!(r"(?m)^\w").find_iter(&yaml).map(|start| start.start());
     let bounds: Vec<usize> = starts.chain([yaml.len()]).collect();
-    let parts =
-        bounds.windows(2).map(|part| serde_saphyr::from_str::<BTreeMap<_, _>>(&yaml[part[0]..part[1]]));
-    // Only the whole can resolve an alias from one submission to another.
-    let read = parts.collect::<Result<Vec<_>, _>>().map(|parts| parts.into_iter().flatten().collect());
-    read.or_else(|_| serde_saphyr::from_str(&yaml))
-        .map_err(|error| error.to_string().lines().next().unwrap_or_default().to_owned())
+    let mut submissions = BTreeMap::new();
+    for part in bounds.windows(2) {
+        match serde_saphyr::from_str::<BTreeMap<_, _>>(&yaml[part[0]..part[1]]) {
+            Ok(read) => submissions.extend(read),
+            // Only the whole can resolve an alias from one submission to another.
+            Err(_) => {
+                let whole = serde_saphyr::from_str(&yaml);
+                return whole
+                    .map_err(|error| error.to_string().lines().next().unwrap_or_default().to_owned());
+            }
+        }
+    }
+    Ok(submissions)
 }

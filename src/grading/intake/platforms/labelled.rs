@@ -119,19 +119,20 @@ fn labels<'a>(
     naming: &dyn Naming,
     sheet: Option<&Sheet>,
 ) -> Option<BTreeMap<&'a str, Label<'a>>> {
-    let members = sheet
-        .filter(|sheet| sheet.platform == naming.platform())
-        .into_iter()
-        .flat_map(|sheet| &sheet.members);
-    let enrolled: HashMap<&str, &str> = members.map(|member| (&*member.key, &*member.name)).collect();
-    // The sheet settles a name that can be read in two ways.
-    let doubt = |label: &Label| match enrolled.get(label.id) {
-        Some(name) if is_spelling(label.name, name) => 0,
-        Some(_) => 1,
-        None => 2,
-    };
-    let read = |&name: &&'a str| Some((name, naming.readings(name).into_iter().min_by_key(doubt)?));
-    let labels: BTreeMap<_, _> = names.iter().filter_map(read).collect();
+    let mut enrolled = HashMap::new();
+    if let Some(sheet) = sheet.filter(|sheet| sheet.platform == naming.platform()) {
+        enrolled.extend(sheet.rows.iter().map(|row| (&*row.key, &*row.name)));
+    }
+    let mut labels = BTreeMap::new();
+    for &name in names {
+        // The sheet settles a name that can be read in two ways.
+        let best = naming.readings(name).into_iter().min_by_key(|label| match enrolled.get(label.id) {
+            Some(name) if is_spelling(label.name, name) => 0,
+            Some(_) => 1,
+            None => 2,
+        });
+        labels.extend(best.map(|label| (name, label)));
+    }
     let mut owners = BTreeMap::new();
     let agree = labels.values().all(|label| *owners.entry(label.id).or_insert(label.name) == label.name);
     let are_most = !labels.is_empty() && labels.len() * 2 >= names.len();

@@ -54,9 +54,15 @@ fn owner(file: &str, intake: &Intake) -> (String, bool) {
     let is_work = source.is_some() || archive::stem(file).is_some();
     // With several problems, `ann_sum.py` and `ann_max.py` are both Ann's.
     let problems = intake.problem_names();
-    let splits = stem.match_indices(['_', '-', ' ', '.']).map(|(at, _)| (&stem[..at], &stem[at + 1..]));
-    let mut others = splits.flat_map(|(left, right)| [(left, right), (right, left)]);
-    let student =
-        others.find(|(_, other)| problems.len() > 1 && name::problem_named(other, &problems).is_some());
-    (student.map_or(stem, |(student, _)| student.trim_matches(['_', '-', ' '])).to_owned(), is_work)
+    if problems.len() > 1 {
+        for (at, _) in stem.match_indices(['_', '-', ' ', '.']) {
+            let (left, right) = (&stem[..at], &stem[at + 1..]);
+            for (student, problem) in [(left, right), (right, left)] {
+                if name::problem_named(problem, &problems).is_some() {
+                    return (student.trim_matches(['_', '-', ' ']).to_owned(), is_work);
+                }
+            }
+        }
+    }
+    (stem.to_owned(), is_work)
 }

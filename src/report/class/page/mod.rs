@@ -96,16 +96,23 @@ struct Listing {
 }
 
 /// Tests that were run are listed in one order for all students.
-fn columns<'a>(book: &'a Gradebook, problem: usize) -> Vec<Column<'a>> {
-    let results = book.results_for(problem).map(|result| &result.tests);
-    let tests = results.clone().max_by_key(|tests| tests.len()).into_iter().flatten();
-    let column = |(place, test): (usize, &'a TestResult)| {
-        let verdicts = results.clone().filter_map(|tests| Some(tests.get(place)?.verdict));
-        let ran = verdicts.filter(|&verdict| verdict != Verdict::Skip);
-        let failed = ran.clone().filter(|&verdict| verdict != Verdict::Ac).count();
-        Column { problem, place, name: &test.name, failed, ran: ran.count() }
+fn columns(book: &Gradebook, problem: usize) -> Vec<Column<'_>> {
+    let Some(fullest) = book.results_for(problem).max_by_key(|result| result.tests.len()) else {
+        return Vec::new();
     };
-    tests.enumerate().map(column).collect()
+    let mut columns = Vec::new();
+    for (place, test) in fullest.tests.iter().enumerate() {
+        columns.push(Column { problem, place, name: &test.name, failed: 0, ran: 0 });
+    }
+    for result in book.results_for(problem) {
+        for (column, test) in columns.iter_mut().zip(&result.tests) {
+            if test.verdict != Verdict::Skip {
+                column.ran += 1;
+                column.failed += usize::from(test.verdict != Verdict::Ac);
+            }
+        }
+    }
+    columns
 }
 
 /// The labels beside a student's name, each of which is a style too.
@@ -208,7 +215,8 @@ impl Page<'_> {
     fn listings(&self, student: &Student, problem: &str) -> Vec<Listing> {
         let Some(submission) = student.submission(problem) else { return Vec::new() };
         let mut room = MOST_SOURCE;
-        let listings = submission.files.iter().map(|file| {
+        let mut listings = Vec::new();
+        for file in &submission.files {
             let mut bytes = Vec::new();
             let read = File::open(submission.path(self.out, file))
                 .and_then(|file| file.take(room).read_to_end(&mut bytes));
@@ -222,8 +230,8 @@ impl Page<'_> {
                 Ok(_) => decode(&bytes).text.into_owned(),
                 Err(error) => format!("[cannot read this file: {error}]"),
             };
-            Listing { name: escape_line(&file.name), text: escape_text(text) }
-        });
-        listings.collect()
+            listings.push(Listing { name: escape_line(&file.name), text: escape_text(text) });
+        }
+        listings
     }
 }

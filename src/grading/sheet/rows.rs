@@ -36,7 +36,7 @@ const TEAMS: [&str; 5] = ["group", "groupname", "team", "teamname", "studentrepo
 const TIMES: [&str; 2] = ["lastmodifiedsubmission", "submissiontimestamp"];
 
 /// A student's row.
-pub struct Member {
+pub struct SheetRow {
     pub record: usize,
     /// No other row has it.
     pub key: String,
@@ -44,7 +44,7 @@ pub struct Member {
     pub ids: Vec<String>,
 }
 
-impl Member {
+impl SheetRow {
     pub fn has_name(&self) -> bool {
         self.name != self.key
     }
@@ -56,37 +56,37 @@ impl Member {
 
 impl Sheet<'_> {
     /// When the platform took the work, where the sheet says so in English.
-    pub fn handed_in(&self, member: &Member) -> Option<Timestamp> {
-        parse_cell(self.time_cell(member)?).ok()
+    pub fn handed_in(&self, row: &SheetRow) -> Option<Timestamp> {
+        parse_cell(self.time_cell(row)?).ok()
     }
 
-    pub fn extension(&self, member: &Member) -> Option<Timestamp> {
-        parse_cell(self.extension_cell(member)?).ok()
+    pub fn extension(&self, row: &SheetRow) -> Option<Timestamp> {
+        parse_cell(self.extension_cell(row)?).ok()
     }
 
     /// Fails if a time cannot be read. Where there is a deadline, passing over one would change who is late.
     pub fn check_times(&self) -> Result<()> {
-        for member in &self.members {
-            for cell in [self.time_cell(member), self.extension_cell(member)].into_iter().flatten() {
+        for row in &self.rows {
+            for cell in [self.time_cell(row), self.extension_cell(row)].into_iter().flatten() {
                 if !matches!(cell, "" | "-")
                     && let Err(help) = parse_cell(cell)
                 {
                     let what = format!("`{}` cannot be read as a time", escape_line(cell.trim()));
-                    return Err(fault(&self.records[member.record], &what).help(help));
+                    return Err(fault(&self.records[row.record], &what).help(help));
                 }
             }
         }
         Ok(())
     }
 
-    fn time_cell(&self, member: &Member) -> Option<&str> {
+    fn time_cell(&self, row: &SheetRow) -> Option<&str> {
         let column = TIMES.iter().find_map(|title| self.header().column(title))?;
-        Some(self.records[member.record].cell(column))
+        Some(self.records[row.record].cell(column))
     }
 
     /// Moodle notes an extension in the status, or in a column of its own.
-    fn extension_cell(&self, member: &Member) -> Option<&str> {
-        let record = &self.records[member.record];
+    fn extension_cell(&self, row: &SheetRow) -> Option<&str> {
+        let record = &self.records[row.record];
         let note = pattern!(r"Extension granted until:?(.+?\d:\d\d(\s*[AaPp][Mm])?)");
         if let Some(parts) = record.texts().find_map(|cell| note.captures(cell)) {
             return Some(parts.get(1)?.as_str());
@@ -95,9 +95,9 @@ impl Sheet<'_> {
         Some(record.cell(column))
     }
 
-    /// The cells that may name the member's team. Moodle's title for it is translated, but comes before the grade.
-    pub fn teams(&self, member: &Member) -> impl Iterator<Item = &str> {
-        let record = &self.records[member.record];
+    /// The cells that may name the student's team. Moodle's title for it is translated, but comes before the grade.
+    pub fn teams(&self, row: &SheetRow) -> impl Iterator<Item = &str> {
+        let record = &self.records[row.record];
         let may_be_group = |at: &usize| self.platform == Platform::Moodle && (2..self.column).contains(at);
         let is_titled = |at: &usize| TEAMS.contains(&&*squash(self.header().cell(*at)));
         (0..record.cells.len()).filter(move |at| may_be_group(at) || is_titled(at)).map(|at| record.cell(at))
@@ -140,65 +140,61 @@ fn name_columns(header: &Record, platform: Platform) -> (Vec<usize>, &'static st
     }
 }
 
-pub fn members(records: &[Record], platform: Platform, points_row: Option<usize>) -> Result<Vec<Member>> {
+/// The number by which Moodle or Canvas knows the row's student. Other sheets have none.
+fn platform_id<'a>(record: &'a Record, header: &Record, platform: Platform) -> Option<&'a str> {
+    match platform {
+        Platform::Moodle => participant(record.cell(header.column("identifier").unwrap_or(0))),
+        Platform::Canvas => Some(record.cell(header.column("id")?)).filter(|id| !id.is_empty()),
+        _ => None,
+    }
+}
+
+/// A data tool may have saved 101 as 101.0.
+fn without_decimals(id: &str) -> String {
+    id.strip_suffix(".0").filter(|id| id.parse::<u64>().is_ok()).unwrap_or(id).to_owned()
+}
+
+pub fn rows(records: &[Record], platform: Platform, points_row: Option<usize>) -> Result<Vec<SheetRow>> {
     let header = &records[0];
     let id_columns = id_columns(header, platform);
     let (name_columns, joint) = name_columns(header, platform);
-    let mut members = Vec::new();
+    let mut rows = Vec::new();
     let mut lines = BTreeMap::new();
-    for (at, record) in records.iter().enumerate().skip(1).filter(|&(at, _)| Some(at) != points_row) {
-        let name = name_columns
-            .iter()
-            .map(|&at| record.cell(at))
-            .filter(|part| !part.is_empty())
-            .collect::<Vec<_>>()
-            .join(joint);
-        let own = match platform {
-            Platform::Moodle => Some(participant(record.cell(header.column("identifier").unwrap_or(0)))),
-            Platform::Canvas => {
-                Some(header.column("id").map(|at| record.cell(at)).filter(|id| !id.is_empty()))
-            }
-            _ => None,
-        };
+    for (at, record) in records.iter().enumerate() {
+        let parts = name_columns.iter().map(|&column| record.cell(column));
+        let name = Vec::from_iter(parts.filter(|part| !part.is_empty())).join(joint);
+        let own_id = platform_id(record, header, platform);
         // Canvas has rows about the columns, and a made-up student for previews.
-        if own == Some(None)
-            || (platform == Platform::Canvas && name == "Student, Test")
-            || record.cells == header.cells
-        {
+        let is_nobody = match platform {
+            Platform::Canvas => own_id.is_none() || name == "Student, Test",
+            Platform::Moodle => own_id.is_none(),
+            _ => false,
+        };
+        if is_nobody || Some(at) == points_row || record.cells == header.cells {
             continue;
         }
-        let listed = id_columns.iter().map(|&at| record.cell(at).trim_start_matches('#'));
-        let addresses = record.texts().filter(|cell| pattern!(r"^[^@\s]+@[^@\s]+$").is_match(cell));
-        let ids: Vec<String> = own
-            .flatten()
-            .into_iter()
-            .chain(listed)
-            .chain(addresses)
-            .filter(|id| !id.is_empty())
-            // A data tool may have saved 101 as 101.0.
-            .map(|id| id.strip_suffix(".0").filter(|id| id.parse::<u64>().is_ok()).unwrap_or(id).to_owned())
-            .collect();
+        let mut ids = Vec::from_iter(own_id);
+        ids.extend(id_columns.iter().map(|&column| record.cell(column).trim_start_matches('#')));
+        ids.extend(record.texts().filter(|cell| pattern!(r"^[^@\s]+@[^@\s]+$").is_match(cell)));
+        let ids: Vec<String> = ids.into_iter().filter(|id| !id.is_empty()).map(without_decimals).collect();
         let key = ids.first().unwrap_or(&name).clone();
+        if key.is_empty() {
+            continue;
+        }
         if pattern!(r"^\d[.,]\d+E\+\d+$").is_match(&key) {
-            return Err(fault(record, &format!("a spreadsheet has rounded the id to {key}"))
-                .help("export the sheet again"));
+            let error = fault(record, &format!("a spreadsheet has rounded the id to {key}"));
+            return Err(error.help("export the sheet again"));
         }
-        if !key.is_empty() {
-            if let Some(line) = lines.insert(key.clone(), record.line) {
-                return Err(fault(record, &format!("`{key}` is also on line {line}"))
-                    .help("keep one row for each student"));
-            }
-            members.push(Member {
-                record: at,
-                name: if name.is_empty() { key.clone() } else { name },
-                key,
-                ids,
-            });
+        if let Some(line) = lines.insert(key.clone(), record.line) {
+            let error = fault(record, &format!("`{key}` is also on line {line}"));
+            return Err(error.help("keep one row for each student"));
         }
+        let name = if name.is_empty() { key.clone() } else { name };
+        rows.push(SheetRow { record: at, key, name, ids });
     }
-    if members.is_empty() {
-        return Err(fault(header, "there are no students under this header")
-            .help("export the sheet again, with the whole class"));
+    if rows.is_empty() {
+        let error = fault(header, "there are no students under this header");
+        return Err(error.help("export the sheet again, with the whole class"));
     }
-    Ok(members)
+    Ok(rows)
 }
