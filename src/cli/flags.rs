@@ -220,3 +220,31 @@ pub enum PlainFormat {
     Table,
     Json,
 }
+
+#[cfg(test)]
+mod tests {
+    use super::TestPattern;
+
+    #[test]
+    fn a_pattern_matches_what_a_shell_would_and_reaches_into_folders() {
+        let names = ["a", "b", "é", "a.b", "a/1", "a/b/1"];
+        for (pattern, matched) in [("a*1", "a/1 a/b/1"), ("[a-b]", "a b"), ("a{,.b}", "a a.b"), ("é*", "é")]
+        {
+            let pattern = TestPattern::parse(pattern).unwrap();
+            assert_eq!(
+                names.into_iter().filter(|name| pattern.matches(name)).collect::<Vec<_>>().join(" "),
+                matched
+            );
+        }
+    }
+
+    #[test]
+    fn an_escaped_name_matches_itself_and_a_broken_pattern_is_refused() {
+        let name = if cfg!(windows) { "a[1]{x,y}*?" } else { r"a[1]{x,y}*?\^$(|" };
+        assert!(TestPattern::parse(&TestPattern::escape(name)).unwrap().matches(name));
+        let deep = "{a,".repeat(500) + &"}".repeat(500);
+        for pattern in ["[a", "{a", "[z-a]", &deep] {
+            assert!(TestPattern::parse(pattern).is_err(), "{pattern}");
+        }
+    }
+}

@@ -1,6 +1,7 @@
 //! Turns the bytes of a small file, such as settings, a source or a sheet, into text.
 
 use std::borrow::Cow;
+use std::collections::HashSet;
 use std::fs::File;
 use std::io::Read;
 use std::path::Path;
@@ -11,9 +12,8 @@ use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
 use crate::support::diagnostic::{Context, Diagnostic, Result};
 use crate::support::units::Size;
 
-/// A few signs cannot tell one Latin encoding from another: the byte for `£` in one is `Ł` in the next. With a
-/// Western country's domain, the detector takes them all for Windows-1252, and still knows other scripts.
-const WESTERN: &[u8] = b"uk";
+/// Fewer different bytes outside ASCII cannot tell one Latin encoding from another: `£` in one is `Ł` in the next.
+const ENOUGH_SIGNS: usize = 5;
 
 pub struct Decoded<'a> {
     /// Without a byte-order mark. Line ends are as they were.
@@ -36,13 +36,16 @@ pub fn decode(bytes: &[u8]) -> Decoded<'_> {
 }
 
 fn unmarked_encoding(bytes: &[u8]) -> &'static Encoding {
-    // The detector would say the same, but reads only a few megabytes a second.
+    // The detector would say the same, but is far slower.
     if str::from_utf8(bytes).is_ok() {
         return UTF_8;
     }
     let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
     detector.feed(bytes, true);
-    detector.guess(Some(WESTERN), Utf8Detection::Deny)
+    // With a Western country's domain, the detector prefers Windows-1252, which is the most common.
+    let signs: HashSet<&u8> = bytes.iter().filter(|byte| !byte.is_ascii()).collect();
+    let domain = if signs.len() < ENOUGH_SIGNS { Some(&b"uk"[..]) } else { None };
+    detector.guess(domain, Utf8Detection::Deny)
 }
 
 /// Reads and decodes a file of at most `limit`, with every kind of line end made `\n`.
@@ -68,7 +71,7 @@ pub fn read_bytes(path: &Path, limit: Size) -> Result<Vec<u8>> {
 
 #[cfg(test)]
 mod tests {
-    use encoding_rs::{SHIFT_JIS, WINDOWS_1251, WINDOWS_1252};
+    use encoding_rs::{SHIFT_JIS, WINDOWS_1250, WINDOWS_1251, WINDOWS_1252, WINDOWS_1254};
 
     use super::*;
 
@@ -87,6 +90,11 @@ mod tests {
             ("print(\"£\" + input())", WINDOWS_1252),
             ("ann,costs £5", WINDOWS_1252),
             ("Zoë Müller;5 €;20°;½", WINDOWS_1252),
+            ("Hélène", WINDOWS_1252),
+            ("José Núñez;Zoë Müller;Très bien, £5", WINDOWS_1252),
+            ("Łukasz Żółć", WINDOWS_1250),
+            ("Jiří Dvořák;Tomáš Černý", WINDOWS_1250),
+            ("Ayşe Yılmaz;Çağrı Öztürk", WINDOWS_1254),
             ("Иван Петров;хорошая работа", WINDOWS_1251),
             ("山田太郎,よくできました", SHIFT_JIS),
         ] {

@@ -39,7 +39,7 @@ pub struct Manifest {
     pub function: Option<Function>,
     /// Tests that a framework runs against the solution's code.
     pub unit: Option<Unit>,
-    /// A hand-in in any other language is CE.
+    /// A submission in any other language is CE.
     pub languages: Vec<String>,
     /// The files that were asked for. They settle which file is meant, and a missing one is named.
     pub files: Vec<String>,
