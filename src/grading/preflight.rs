@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use crate::build::Program;
 use crate::engine::{Engine, Options, PreparedProblem, Submission, is_narrow_miss};
-use crate::grading::gradebook::Assignment;
+use crate::grading::gradebook::ProblemRecord;
 use crate::language::Source;
 use crate::problem::Problem;
 use crate::results::{Judgement, Note, TestResult, Verdict};
@@ -15,7 +15,7 @@ use crate::support::units::Size;
 
 pub struct CheckedProblem<'a> {
     pub problem: &'a Problem,
-    pub assignment: Assignment,
+    pub assignment: ProblemRecord,
     /// The problem's own, or the one derived from its solutions.
     pub time_limit: Duration,
     /// The verdicts for the limits that the reference itself goes over.
@@ -27,7 +27,7 @@ impl<'a> CheckedProblem<'a> {
     /// Fails if a right solution would not pass.
     pub fn new(engine: &Engine, problem: &'a Problem, warn: &dyn Fn(&Diagnostic)) -> Result<Self> {
         let prepared = PreparedProblem::new(engine, problem)?;
-        let assignment = Assignment {
+        let assignment = ProblemRecord {
             name: problem.name.clone(),
             max_score: problem.points(),
             manual: problem.manual.clone(),

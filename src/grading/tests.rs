@@ -9,7 +9,7 @@ use tempfile::TempDir;
 
 use super::*;
 use crate::grading::gradebook::{
-    Assignment, Gradebook, GradingSettings, Platform, Shards, SheetSettings, Student,
+    Gradebook, GradingSettings, Platform, ProblemRecord, Shards, SheetSettings, Student,
 };
 use crate::language::Languages;
 use crate::results::{Judgement, SavedNotes, Verdict};
@@ -22,8 +22,11 @@ const C_MAIN: &str = "int main() { return 0; }";
 static LANGUAGES: LazyLock<Languages> = LazyLock::new(|| Languages::new(&Default::default()).unwrap());
 
 pub fn intake(problems: &[&str]) -> Intake<'static> {
-    let problems =
-        problems.iter().map(|&name| Assignment { name: name.into(), max_score: 100.0, ..Default::default() });
+    let problems = problems.iter().map(|&name| ProblemRecord {
+        name: name.into(),
+        max_score: 100.0,
+        ..Default::default()
+    });
     Intake {
         problems: problems.collect(),
         languages: &LANGUAGES,

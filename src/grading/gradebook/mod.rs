@@ -34,7 +34,7 @@ pub struct Gradebook {
     pub shard: Option<Shard>,
     /// A digest of who is in the whole class and of their files' names, the same in all its shards.
     pub class: String,
-    pub problems: Vec<Assignment>,
+    pub problems: Vec<ProblemRecord>,
     pub sheet: SheetSettings,
     #[serde(default)]
     pub settings: GradingSettings,
@@ -74,7 +74,7 @@ impl Platform {
 
 /// A problem, as far as reports need it.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
-pub struct Assignment {
+pub struct ProblemRecord {
     pub name: String,
     /// With the points that are given by hand.
     pub max_score: f64,
@@ -88,7 +88,7 @@ pub struct Assignment {
     pub digest: String,
 }
 
-impl Assignment {
+impl ProblemRecord {
     /// The most that the tests can give.
     pub fn tested_points(&self) -> f64 {
         round_points(self.max_score - ManualItem::sum(&self.manual))

@@ -9,7 +9,7 @@ use crate::results::{Evidence, Hint, HintKind, Note, Results, SCHEMA, TestResult
 /// A class with one problem, whose first test is a sample. Each student has a letter for each test: `.` for a pass,
 /// or else the wrong output. Every text about a failure holds `<KIND of TEST>`.
 pub fn class(students: &[(&str, &str)]) -> Gradebook {
-    let problem = Assignment { name: "sum".into(), max_score: 100.0, ..Assignment::default() };
+    let problem = ProblemRecord { name: "sum".into(), max_score: 100.0, ..ProblemRecord::default() };
     let mut book = Gradebook {
         schema: SCHEMA,
         isolation: "namespaces".into(),

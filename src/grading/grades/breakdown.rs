@@ -5,7 +5,7 @@ use std::fmt;
 use super::Score;
 use super::late::LatePenalty;
 use crate::grading::Mark;
-use crate::grading::gradebook::{Assignment, Student};
+use crate::grading::gradebook::{ProblemRecord, Student};
 use crate::problem::round_points;
 use crate::results::Judgement;
 use crate::support::units::show_points;
@@ -66,7 +66,7 @@ pub struct Deduction {
 }
 
 impl<'a> Breakdown<'a> {
-    pub fn of_problem(student: &'a Student, assignment: &'a Assignment, result: &Judgement) -> Self {
+    pub fn of_problem(student: &'a Student, assignment: &'a ProblemRecord, result: &Judgement) -> Self {
         let mut parts = vec![Score { points: result.score, max: assignment.tested_points() }];
         let mut steps = vec![Step::Tests(parts[0])];
         let marks: Vec<_> = student.marks_for(Some(&assignment.name)).collect();

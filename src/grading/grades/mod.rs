@@ -12,7 +12,7 @@ mod set_up;
 
 use std::collections::HashMap;
 
-use super::gradebook::{Assignment, Gradebook, GradingSettings, Student};
+use super::gradebook::{Gradebook, GradingSettings, ProblemRecord, Student};
 use super::sheet::Sheet;
 use crate::results::{Judgement, Note, Outcome, SharedFailure};
 use crate::support::diagnostic::Result;
@@ -52,7 +52,7 @@ pub struct Grade<'a> {
 }
 
 pub struct ProblemGrade<'a> {
-    pub assignment: &'a Assignment,
+    pub assignment: &'a ProblemRecord,
     /// What the tests gave.
     pub result: &'a Judgement,
     /// What counts towards the total, out of the problem's points.

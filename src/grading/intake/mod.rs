@@ -12,7 +12,7 @@ use std::collections::HashMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use super::gradebook::{Assignment, Gradebook, GradingSettings, SOURCES, Shard, SheetSettings, Student};
+use super::gradebook::{Gradebook, GradingSettings, ProblemRecord, SOURCES, Shard, SheetSettings, Student};
 use super::grades::Lateness;
 use super::pending::{PendingClass, Waiting};
 use super::roster::{Group, Roster};
@@ -29,7 +29,7 @@ use download::Download;
 pub use pick::Pick;
 
 pub struct Intake<'a> {
-    pub problems: Vec<Assignment>,
+    pub problems: Vec<ProblemRecord>,
     pub languages: &'a Languages,
     /// For each problem, what it lays over a submission.
     pub requirements: Vec<&'a Requirements>,

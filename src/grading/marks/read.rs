@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::{Mark, Marks};
-use crate::grading::gradebook::Assignment;
+use crate::grading::gradebook::ProblemRecord;
 use crate::grading::name::{self, squash};
 use crate::grading::table::{self, Record, Table};
 use crate::grading::time::parse_time;
@@ -40,7 +40,7 @@ enum Column<'a> {
 
 impl Marks {
     /// Checks all that does not depend on the class, and gives warnings too.
-    pub fn read(path: &Path, problems: &[Assignment]) -> Result<(Self, Vec<Diagnostic>)> {
+    pub fn read(path: &Path, problems: &[ProblemRecord]) -> Result<(Self, Vec<Diagnostic>)> {
         let mut warnings = Vec::new();
         let text = table::read(path, &mut warnings)?.text;
         let (rows, unused_columns) = rows(&text, problems).map_err(|error| error.at(path))?;
@@ -49,7 +49,7 @@ impl Marks {
     }
 }
 
-fn rows(text: &str, problems: &[Assignment]) -> Result<(Vec<Mark>, Vec<Diagnostic>)> {
+fn rows(text: &str, problems: &[ProblemRecord]) -> Result<(Vec<Mark>, Vec<Diagnostic>)> {
     let Some((table, ())) = Table::parse(text, find_header)? else {
         let error = Diagnostic::new("the marks have no column `student`")
             .help("start with a header such as `student,add,comment`");
@@ -69,7 +69,10 @@ fn find_header(records: &[Record]) -> Option<(usize, ())> {
     Some((records.iter().position(|record| record.column("student").is_some())?, ()))
 }
 
-fn columns<'a>(header: &'a Record, problems: &'a [Assignment]) -> Result<(Vec<Column<'a>>, Vec<Diagnostic>)> {
+fn columns<'a>(
+    header: &'a Record,
+    problems: &'a [ProblemRecord],
+) -> Result<(Vec<Column<'a>>, Vec<Diagnostic>)> {
     let manual = problems.iter().flat_map(|problem| &problem.manual);
     let known: Vec<_> =
         COLUMNS.into_iter().chain(manual.map(|item| (&*item.name, Column::Manual(&item.name)))).collect();
@@ -99,7 +102,7 @@ fn columns<'a>(header: &'a Record, problems: &'a [Assignment]) -> Result<(Vec<Co
     Ok((columns, warnings))
 }
 
-fn row(record: &Record, columns: &[Column], problems: &[Assignment]) -> Result<Mark> {
+fn row(record: &Record, columns: &[Column], problems: &[ProblemRecord]) -> Result<Mark> {
     let mut mark = Mark { line: record.line, ..Mark::default() };
     for (at, cell) in record.texts().enumerate().filter(|(_, cell)| !cell.is_empty()) {
         // The quote keeps a spreadsheet from taking the cell for a formula.
@@ -142,7 +145,7 @@ fn unclear(cell: &str, meant: &str) -> Diagnostic {
     Diagnostic::new(format!("`{}` cannot be read as {meant}", escape_line(cell)))
 }
 
-fn problem(cell: &str, problems: &[Assignment]) -> Result<String> {
+fn problem(cell: &str, problems: &[ProblemRecord]) -> Result<String> {
     let names: Vec<&str> = problems.iter().map(|problem| problem.name.as_str()).collect();
     let exact = names.iter().position(|name| *name == cell);
     match exact.or_else(|| names.iter().position(|name| squash(name::file_name(name)) == squash(cell))) {
@@ -170,7 +173,7 @@ fn signed_points(cell: &str) -> Result<f64> {
     Ok(points)
 }
 
-fn check_manual(name: &str, points: f64, problem: Option<&str>, problems: &[Assignment]) -> Result<()> {
+fn check_manual(name: &str, points: f64, problem: Option<&str>, problems: &[ProblemRecord]) -> Result<()> {
     let meant = problems.iter().filter(|assignment| problem.is_none_or(|problem| problem == assignment.name));
     let items: Vec<_> = meant.flat_map(|problem| &problem.manual).filter(|item| item.name == name).collect();
     match items[..] {

@@ -1,7 +1,7 @@
 //! Understands the teacher's sheet: whose it is, who is in it, and where the grade goes.
 
 use super::rows::{SheetRow, is_identity, participant, rows};
-use crate::grading::gradebook::{Assignment, Original, Platform, SheetSettings};
+use crate::grading::gradebook::{Original, Platform, ProblemRecord, SheetSettings};
 use crate::grading::name::squash;
 use crate::grading::table::{Record, Table, number};
 use crate::support::diagnostic::{Diagnostic, Result};
@@ -27,7 +27,7 @@ pub struct Sheet<'a> {
 
 impl<'a> Sheet<'a> {
     /// None when there is no sheet.
-    pub fn of(settings: &'a SheetSettings, problems: &[Assignment]) -> Result<Option<Self>> {
+    pub fn of(settings: &'a SheetSettings, problems: &[ProblemRecord]) -> Result<Option<Self>> {
         let Some(original) = &settings.original else { return Ok(None) };
         let Some((Table { separator, records }, platform)) = Table::parse(&original.text, find_header)?
         else {
@@ -112,7 +112,7 @@ impl<'a> Sheet<'a> {
         if exact.is_empty() { alike } else { exact }
     }
 
-    fn choose_column(&mut self, wanted: Option<&str>, problems: &[Assignment]) -> Result<()> {
+    fn choose_column(&mut self, wanted: Option<&str>, problems: &[ProblemRecord]) -> Result<()> {
         let header = self.header();
         let default = problems.iter().map(|problem| problem.name.as_str()).collect::<Vec<_>>().join(", ");
         let name = wanted.unwrap_or(&default).trim();

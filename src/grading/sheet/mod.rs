@@ -6,7 +6,7 @@ mod rows;
 
 use std::path::Path;
 
-use super::gradebook::{Assignment, SheetSettings};
+use super::gradebook::{ProblemRecord, SheetSettings};
 use super::table;
 use crate::support::diagnostic::{Diagnostic, Result};
 pub use fill::Cell;
@@ -18,7 +18,7 @@ pub fn sheet_settings(
     sheet: Option<&Path>,
     column: Option<String>,
     points: Option<f64>,
-    problems: &[Assignment],
+    problems: &[ProblemRecord],
 ) -> Result<(SheetSettings, Vec<Diagnostic>)> {
     if points.is_some_and(|points| !(points > 0.0 && points.is_finite())) {
         return Err(
