@@ -11,26 +11,43 @@ permissions:
   contents: read
 
 jobs:
-  test:
+  linux:
     strategy:
       fail-fast: false
       matrix:
-        system: [ubuntu-latest, macos-latest, windows-latest]
+        script: [.ci/run, .ci/full]
+    runs-on: ubuntu-latest
+    # The scripts are written for Debian 12, and the sandbox's tests make namespaces and mounts.
+    container:
+      image: rust:1-bookworm
+      options: --privileged --init
+    timeout-minutes: 60
+    steps:
+      - uses: actions/checkout@v4
+      - name: Allow user namespaces
+        run: echo 0 >/proc/sys/kernel/apparmor_restrict_unprivileged_userns
+      - run: ${{ matrix.script }}
+
+  others:
+    strategy:
+      fail-fast: false
+      matrix:
+        system: [macos-latest, windows-latest]
     runs-on: ${{ matrix.system }}
     timeout-minutes: 60
+    env:
+      # A test that lacks one of these fails, and is not skipped. The runners' images bring the first three.
+      JUDGE_TEST_REQUIRE: c,cpp,rust,python
     steps:
       - uses: actions/checkout@v4
       - uses: actions/setup-python@v5
         with:
           python-version: "3.12"
-      - name: Allow user namespaces
-        if: runner.os == 'Linux'
-        run: sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0
       - run: cargo test --locked
 
   packages:
     if: github.ref_type == 'tag'
-    needs: test
+    needs: [linux, others]
     runs-on: ubuntu-latest
     steps:
       - uses: actions/checkout@v4
@@ -45,7 +62,7 @@ jobs:
 
   wheels:
     if: github.ref_type == 'tag'
-    needs: test
+    needs: [linux, others]
     strategy:
       matrix:
         system: [macos-latest, windows-latest]

@@ -88,7 +88,7 @@ fn a_low_limit_on_time_or_processes_is_named() {
     for setting in cold_and_warm(main_settings().filter(|setting| setting.user.is_some()).map(alone)) {
         let place = Place::with_test("", "");
         place.file("problem.toml", "time_limit = 10").file("a.sh", "while ((SECONDS < 30)); do :; done");
-        assert_fails(&judged_after(setting, &place, "ulimit -t 2"), "JE", "raise `ulimit -H -t`");
+        assert_fails(&judged_after(setting, &place, "ulimit -t 1"), "JE", "raise `ulimit -H -t`");
         place.file("a.sh", "exec sh -c 'for i in $(seq 60); do sleep 9 & done'");
         assert_fails(&judged_after(setting, &place, "ulimit -u 40"), "JE", "raise `ulimit -H -u`");
     }
