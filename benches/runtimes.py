@@ -4,7 +4,7 @@ import itertools
 import shutil
 
 from race import Runner, Track
-from workloads import all_full_marks, sums
+from workloads import SUM, all_full_marks, sums
 
 PYTHON_SUM = "a, b = map(int, input().split())\nprint(a + b)\n"
 NUMPY_SUM = "import numpy as np\nprint(np.array(input().split(), dtype=int).sum())\n"
@@ -33,18 +33,28 @@ def can_import(track: Track, library: str) -> bool:
     return found
 
 
-def against_loop(track: Track, title: str, sources: list[str], name: str, build: str, run: str) -> None:
+def against_loop(
+    track: Track, title: str, sources: list[str], name: str, build: str, run: str, tests: int = 20, rounds: int = 3
+) -> None:
     """Grades a class from an empty cache. The loop has no sandbox, and runs its commands in each student's folder."""
     track.shell("rm -rf course")
     for student, source in enumerate(sources):
         track.write(f"course/student{student}/{name}", source)
-    tests = f'for t in ../../{sums(track, 20)}/*.in; do {run} < $t | cmp - ${{t%in}}out || exit 1; done'
-    track.write("loop.sh", f"ls -d looped/* | xargs -P $(nproc) -n 1 sh -c 'cd $0 && {build} && {tests}'")
+    problem = sums(track, tests)
+    check = f'for t in ../../{problem}/*.in; do {run} < $t | cmp - ${{t%in}}out || exit 1; done'
+    track.write("loop.sh", f"ls -d looped/* | xargs -P $(nproc) -n 1 sh -c 'cd $0 && {build} && {check}'")
     loop = Runner("parallel shell loop", "sh loop.sh", before=lambda: track.shell("rm -rf looped; cp -r course looped"))
-    command = f"{track.judge} grade course -p sums20 --out graded"
+    command = f"{track.judge} grade course -p {problem} --out graded"
     judge = Runner("judge grade", command, before=lambda: track.shell("rm -rf cache graded"))
-    track.race(f"{title}, by 20 tests, cold", [loop, judge], rounds=min(track.rounds, 3), warm=0)
+    track.race(f"{title}, by {tests} tests, cold", [loop, judge], rounds=min(track.rounds, rounds), warm=0)
     all_full_marks(track, "graded")
+
+
+def c(track: Track) -> None:
+    """Nearly all of the time is the compiler's. The loop gives it the flags that `judge` does."""
+    sources = [f"// {student}\n{SUM}" for student in range(100)]
+    build = "gcc -O2 -std=gnu17 -Wreturn-type -pipe -DONLINE_JUDGE -I. -o program main.c -lm -pthread"
+    against_loop(track, "100 small C programs", sources, "main.c", build, "./program", tests=6, rounds=9)
 
 
 def python_class(track: Track, title: str, source: str) -> None:
@@ -92,4 +102,4 @@ def matplotlib(track: Track) -> None:
     track.race("One test that imports matplotlib", [outside, judge])
 
 
-ALL = [python, numpy, java, go, matplotlib]
+ALL = [c, python, numpy, java, go, matplotlib]
