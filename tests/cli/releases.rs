@@ -80,7 +80,9 @@ fn a_class_is_graded_again_in_its_folder_to_the_same_grades() {
         let stored = sheets(&place, "graded");
         place.judge("run").exits(0);
         let ran = place.judge(&format!("{grade} --out graded")).exits(code);
-        assert!(!ran.stdout.contains("Changed grades") && !ran.stderr.contains("edited"), "{ran:#?}");
+        assert!(!ran.stdout.contains("Changed grades"), "{ran:#?}");
+        // 0.1 kept no ledger, so nobody can tell whether its files were edited.
+        assert!(release == "0.1" || !ran.stderr.contains("edited"), "{ran:#?}");
         assert_eq!(sheets(&place, "graded"), stored);
     }
 }
