@@ -1,7 +1,12 @@
-//! What `judge run` prints.
+//! What people see, and the formats for programs.
+//!
+//! After a change of wording, `INSTA_UPDATE=always cargo test --test cli reports::` rewrites the snapshots.
 
 use std::process::Stdio;
 
+use insta::assert_snapshot;
+
+use crate::grade::{GRADE, RIGHT, WRONG, class};
 use crate::needs;
 use crate::run::sums;
 use crate::support::*;
@@ -21,19 +26,78 @@ fn the_table_fits_80_columns_and_reads_the_same_without_colour() {
     let place = several();
     let plain = place.judge(ALL).exits(1).stdout;
     assert!(plain.lines().all(|line| line.chars().count() <= 80) && !plain.contains('\x1b'), "{plain}");
-    let filters = vec![
-        (r" +[\d.]+ m?s +[\d.]+ MiB", "  [time]  [memory]"),
-        (r" +Time +Memory", "    Time    Memory"),
-        (r" +- +- +-", "       -         -      -"),
-        (r"isolation: \w+", "isolation: [level]"),
-        (r"broken.sh: line.*", "[the shell's message]"),
-    ];
-    insta::with_settings!({ filters => filters }, { insta::assert_snapshot!(plain) });
+    insta::with_settings!({ filters => vec![(r"broken.sh: line.*", "[the shell's message]")] }, {
+        assert_snapshot!("table", masked(&plain));
+    });
 
     let coloured = place.judge(&format!("{ALL} --color always")).stdout;
     let words = |text: &str| text.replace(|c: char| !c.is_alphabetic(), "");
     assert!(coloured.contains("\x1b[32m") && !coloured.contains("\x1b[2J"));
     assert_eq!(words(&console::strip_ansi_codes(&coloured)), words(&plain));
+}
+
+/// What `judge run` prints for a Python solution that fails a problem of one test.
+fn failure(input: &str, answer: &str, source: &str) -> String {
+    masked(&Place::with_test(input, answer).file("sol.py", source).judge("run sol.py").exits(1).stdout)
+}
+
+#[test]
+fn a_wrong_answer_shows_the_difference_and_a_hint() {
+    needs!("python", "unix");
+    let source = "for word in input().split():\n    print(round(1 / int(word), 2))\n";
+    assert_snapshot!("wrong_answer", failure("2 3 4\n", "0.5\n0.3333\n0.25\n", source));
+}
+
+#[test]
+fn a_crash_shows_its_trace_and_a_hint() {
+    needs!("python", "unix");
+    let source = "numbers = input().split()\nprint(numbers[len(numbers)])\n";
+    assert_snapshot!("crash", failure("2 3 4\n", "4\n", source));
+}
+
+#[test]
+fn a_compile_error_shows_its_line_and_a_hint() {
+    needs!("python", "unix");
+    insta::with_settings!({ filters => vec![(r"(?s)Did you mean.*?\?", "[Python's advice]")] }, {
+        assert_snapshot!("compile_error", failure("", "hello\n", "print 'hello'\n"));
+    });
+}
+
+#[test]
+fn a_class_gets_a_table_and_each_student_their_feedback() {
+    needs!("python", "unix");
+    let files = [
+        ("antal_1_91_double.py.txt", RIGHT),
+        ("beebo_LATE_2_92_double.py", WRONG),
+        ("catcy_3_93_double.py", WRONG),
+        ("eeled_5_95_double.py", "print([0, 2, 4][int(input())])"),
+        ("foxflo_6_96_one.py", RIGHT),
+        ("foxflo_6_97_two.py", WRONG),
+    ];
+    let place = class(3, &files);
+    let students = "Al Ant,1,,\nBo Bee,2,,\nCy Cat,3,,\nDi Doe,4,,\nEd Eel,5,,\nFlo Fox,6,,\n";
+    place.file("sheet.csv", format!("Student,ID,Section,Double (7)\nPoints Possible,,,10\n{students}"));
+    place.file("marks.csv", "student,add,comment\n2,1,Twice is not the square.\n");
+    let ran = place.judge(&format!("{GRADE} --sheet sheet.csv --marks marks.csv")).exits(2);
+    assert_snapshot!("class", masked(&format!("{}\n[standard error]\n{}", ran.stdout, ran.stderr)));
+    assert_snapshot!("feedback", masked(&place.read("out/feedback/beebo_LATE_2_92_feedback.txt")));
+}
+
+#[test]
+fn every_command_has_its_help() {
+    needs!("unix");
+    let place = Place::new();
+    let overview = place.judge("--help").exits(0).stdout;
+    assert_snapshot!("help", overview);
+    // The completions name every command, even one that the overview leaves out.
+    let completions = place.judge("completions fish").exits(0).stdout;
+    let offer = regex::Regex::new(r#"needs_command" (?:-f )?-a "(\w+)""#).unwrap();
+    let commands: Vec<_> = offer.captures_iter(&completions).map(|found| found[1].to_owned()).collect();
+    assert!(commands.iter().any(|command| command == "grade"), "{completions}");
+    for command in commands.iter().filter(|command| *command != "help") {
+        let help = Ran::of(place.program(JUDGE).args([command, "--help"])).exits(0).stdout;
+        assert_snapshot!(format!("help_{command}"), help);
+    }
 }
 
 #[test]

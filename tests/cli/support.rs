@@ -210,7 +210,7 @@ impl Place {
     pub fn program(&self, program: impl AsRef<std::ffi::OsStr>) -> Command {
         let mut command = Command::new(program);
         command.current_dir(self.path("")).env("JUDGE_CACHE_DIR", self.cache()).stdin(Stdio::null());
-        command.env_remove("CLICOLOR_FORCE").env_remove("NO_COLOR");
+        command.env_remove("CLICOLOR_FORCE").env_remove("NO_COLOR").env_remove("COLUMNS");
         command
     }
 
@@ -291,6 +291,26 @@ impl Ran {
     pub fn verdicts(&self) -> Vec<String> {
         verdicts(&self.json()["results"])
     }
+}
+
+/// What was printed, with a word in place of each thing that differs from one run or machine to the next.
+pub fn masked(printed: &str) -> String {
+    const MASKS: [(&str, &str); 7] = [
+        // The widths of these columns follow their figures.
+        (r" +Time +Memory", "    Time    Memory"),
+        (r" +[\d.]+ m?s +[\d.]+ MiB", "  [time]  [memory]"),
+        (r" +- +- +-", "       -         -      -"),
+        (r"used [\d.]+ m?s", "used [time]"),
+        (r"\d+% of the time", "[share] of the time"),
+        (r"isolation: \w+", "isolation: [level]"),
+        // Whether Python underlines the faulty code, and how, depends on its version.
+        (r"(?m)^ *[~^]+\n", ""),
+    ];
+    let mut text = printed.to_owned();
+    for (pattern, mask) in MASKS {
+        text = regex::Regex::new(pattern).unwrap().replace_all(&text, mask).into_owned();
+    }
+    text
 }
 
 /// Of a list of results or of tests.
