@@ -13,6 +13,8 @@ mod report;
 mod authoring;
 mod grading;
 
+mod diagnose;
+
 mod engine;
 
 mod problem;
@@ -24,6 +26,7 @@ mod submission;
 mod language;
 
 mod results;
+mod syntax;
 
 mod compare;
 #[allow(unsafe_code)]

@@ -3,12 +3,12 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use crate::build::Reach;
 use crate::engine::{Engine, default_jobs};
 use crate::language::Languages;
 use crate::problem::config::{self, Settings, Workspace};
 use crate::problem::{Catalog, Problem};
 use crate::runner::{self, Level};
+use crate::submission::Reach;
 use crate::support::diagnostic::{Context, Diagnostic, Result};
 use crate::support::{Cache, Cancel};
 

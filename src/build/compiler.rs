@@ -6,12 +6,12 @@ use std::path::{Path, PathBuf, is_separator};
 
 use super::job::{Job, JobError};
 use super::key::BuildKey;
-use super::program::environment;
-use super::project::Project;
+use super::program::{environment, working_files};
 use super::shortcut::Build;
-use super::{Builder, Mode, Program, Purpose, ShellLine, java, message};
+use super::{Builder, Mode, Program, Purpose, java, message};
 use crate::language::Tool;
 use crate::runner::{Finished, STDERR_KEPT};
+use crate::submission::{Project, ShellLine};
 use crate::support::diagnostic::Context;
 use crate::support::file::head;
 use crate::support::units::Size;
@@ -25,10 +25,12 @@ const CLASS_FILE: &str = ".class-name";
 /// Where a build records the compiler's warnings.
 const WARNINGS_FILE: &str = ".warnings";
 
-/// Whether a build in the cache will do.
+/// What will do from the cache.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Reuse {
-    Allowed,
+    /// A build, or a compile error. A new error stands only if the compiler takes a program that is known to be right.
+    Errors,
+    Builds,
     Never,
 }
 
@@ -65,23 +67,22 @@ impl Builder {
                 .uses("{class}")
                 .then(|| (project.entry.to_string_lossy().into(), project.class.clone())),
             is_library,
-            links_statically: build.links_statically(),
+
             ..BuildKey::new(&project.bundle, &tools)
         };
         let name = key.name();
-        let folder = match self.cache.find(&name).filter(|_| reuse == Reuse::Allowed) {
+        let folder = match self.cache.find(&name).filter(|_| reuse != Reuse::Never) {
             Some(folder) => folder,
             None if compile.is_empty() => self.cache.store(&name, |draft| project.bundle.write(draft))?,
             None => {
                 let view = self.view(needs.clone(), purpose);
                 let job = Job::new(compile.clone(), env.clone(), limits, view);
-                let compiled = match requirements.build {
-                    Some(_) => job.run(&*self.runner, &project.bundle, purpose.cancel)?,
-                    None => self.run_compiler(&job, build)?,
-                };
-                let class = language.uses("{class}").then(|| match java::main_class(project, &compiled) {
-                    Err(JobError::Refused(_)) if is_library => Ok(String::new()),
-                    found => found,
+                let compiled = self.compiled(&name, &job, build)?;
+                let class = language.uses("{class}").then(|| {
+                    match java::main_class(project, &compiled, &self.reader) {
+                        Err(JobError::Refused(_)) if is_library => Ok(String::new()),
+                        found => found,
+                    }
                 });
                 self.keep(&name, &compiled, limits.output, class.transpose()?)?
             }
@@ -105,15 +106,15 @@ impl Builder {
             form: project.form,
             sources: project.files.iter().map(file_name).collect(),
             own_files: project.used_files(),
-            repairs: project.repairs.clone(),
-            warnings: project.warnings.clone(),
+            project: None,
+            depth: project.depth,
             compiler_warnings: kept_warnings(&folder),
             is_sanitized: requirements.build.is_none() && purpose.mode.sanitizes(language),
             view: self.view(needs.iter().cloned().chain([folder.clone()]), purpose),
             command,
             env: project.with_search_path(&base_env, &folder),
             folder,
-            working_files: project.working_files(),
+            working_files: working_files(project),
         };
         program.quick_start = build.quick_start(&program);
         match purpose.assignment {
@@ -132,9 +133,32 @@ impl Builder {
         [self.stamps(&users, |_| true), self.stamps(&project.language.exposed(), matters)].concat()
     }
 
+    /// `key` is the build's name in the cache.
+    fn compiled<'a>(&'a self, key: &str, job: &Job, build: Build<'a>) -> Result<Finished<'a>, JobError> {
+        let language = &build.project.language;
+        if build.reuse != Reuse::Errors {
+            return self.run_compiler(job, build);
+        } else if let Some(said) = self.known_refusal(key, language) {
+            return Err(JobError::Refused(said));
+        }
+        let compiled = self.run_compiler(job, build);
+        match &compiled {
+            Err(JobError::Refused(said)) => {
+                self.ensure_compiler_works(language, said)?;
+                self.remember_refusal(key, language, said);
+            }
+            Err(JobError::OverLimit(_)) => self.ensure_compiler_works(language, "")?,
+            _ => {}
+        }
+        compiled
+    }
+
     fn run_compiler<'a>(&'a self, plain: &Job, build: Build<'a>) -> Result<Finished<'a>, JobError> {
         let Build { project, purpose, .. } = build;
         let run = |job: &Job| job.run(&*self.runner, &project.bundle, purpose.cancel);
+        if purpose.requirements().build.is_some() {
+            return run(plain);
+        }
         let compiled = build.compile(plain).unwrap_or_else(|| run(plain));
         match compiled {
             Err(JobError::Refused(said))
@@ -183,7 +207,7 @@ impl Builder {
     }
 }
 
-/// A hand-in may bring a file of that name too, so the text is not trusted.
+/// A submission may bring a file of that name too, so the text is not trusted.
 pub(super) fn kept_warnings(build: &Path) -> Option<String> {
     message::warnings(&head(&File::open(build.join(WARNINGS_FILE)).ok()?, 2 * STDERR_KEPT))
 }

@@ -5,7 +5,8 @@ use std::path::Path;
 use bstr::ByteSlice;
 
 use super::program::environment;
-use super::{Builder, Program, Purpose, ShellLine};
+use super::{Builder, Program, Purpose};
+use crate::submission::ShellLine;
 use crate::support::diagnostic::{Context, Diagnostic, Result};
 
 /// An executable that is linked dynamically names its loader within so many bytes.

@@ -1,101 +1,19 @@
-//! Java's naming rules, so that a file, a class or a package may be called anything.
-
-use std::collections::{BTreeSet, HashSet};
-use std::path::{Path, PathBuf};
+//! Finds the class that a Java program starts in, among those that the compiler made.
 
 use super::job::JobError;
-use super::project::Project;
-use crate::language::code_only;
 use crate::runner::Finished;
-use crate::submission::Code;
+use crate::submission::Project;
 use crate::support::file::{head, slashed};
-use crate::support::text::pattern;
+use crate::support::path::stem;
+use crate::syntax::Reader;
 
 /// How much of a class file is read, in bytes.
 const MAX_CLASS: usize = 1 << 24;
 
-/// Where `javac` wants a source to be, if it is Java and its name matters.
-pub fn required_path(code: &Code) -> Option<PathBuf> {
-    code.language.as_ref().filter(|language| language.name == "java")?;
-    let name = required_name(&code.text(), &code.path.file_stem()?.to_string_lossy())?;
-    Some(code.path.with_file_name(format!("{name}.java")))
-}
-
-/// A file is named after its public class. A compact file is itself a class, so its name must be an identifier.
-pub fn required_name(source: &str, stem: &str) -> Option<String> {
-    let top_level = top_level(source);
-    if pattern!(r"\bvoid\s+main\b").is_match(&top_level) {
-        // No keyword has a capital letter.
-        let is_usable = stem.starts_with(char::is_uppercase) && stem.chars().all(is_letter);
-        return (!is_usable).then(|| format!("Main_{}", stem.replace(|c| !is_letter(c), "_")));
-    }
-    let mut words = top_level.split_whitespace().skip_while(|&word| word != "public");
-    words.find(|word| ["class", "interface", "enum", "record"].contains(word))?;
-    words.next().filter(|name| name.len() < 200).map(str::to_owned)
-}
-
-fn is_letter(c: char) -> bool {
-    c.is_alphanumeric() || c == '_' || c == '$'
-}
-
-/// The words of a source that stand outside all braces.
-fn top_level(source: &str) -> String {
-    let mut depth = 0;
-    let is_dropped = |c: char| {
-        depth += i32::from(c == '{') - i32::from(c == '}');
-        depth > 0 || !is_letter(c)
-    };
-    code_only(source, "java").replace(is_dropped, " ")
-}
-
-pub fn declares_at_top(source: &str, class: &str) -> bool {
-    source.contains(class) && declared(&top_level(source)).any(|name| name == class)
-}
-
-/// Empty for a source that declares none.
-pub fn package(source: &str) -> String {
-    let code = code_only(source, "java");
-    pattern!(r"\bpackage\s+([^;\s]+)").captures(&code).map(|found| found[1].to_owned()).unwrap_or_default()
-}
-
-/// The source as it reads once all the classes of the `old` packages lie in the `new` one. Its lines keep their numbers.
-pub fn moved(source: &str, old: &BTreeSet<String>, new: &str) -> String {
-    let code = code_only(source, "java");
-    let mut text = source.to_owned();
-    let names =
-        pattern!(r"\bpackage\s+[\w.]+\s*;|\bimport\s+([\w.]+)\.(?:\w+|\*)\s*;|\b((?:[a-z_]\w*\.)+)[A-Z]");
-    for found in Vec::from_iter(names.captures_iter(&code)).into_iter().rev() {
-        let Some(whole) = found.get(0) else { continue };
-        match (found.get(1), found.get(2)) {
-            (Some(imported), _) if !old.contains(imported.as_str()) => {}
-            (_, Some(prefix)) if !old.contains(prefix.as_str().trim_end_matches('.')) => {}
-            (_, Some(prefix)) if new.is_empty() => text.replace_range(prefix.range(), ""),
-            (_, Some(prefix)) => text.replace_range(prefix.range(), &format!("{new}.")),
-            _ => text.replace_range(whole.range(), &"\n".repeat(whole.as_str().matches('\n').count())),
-        }
-    }
-    if new.is_empty() { text } else { format!("package {new}; {text}") }
-}
-
-/// The names of the types that some code declares, in order.
-fn declared(code: &str) -> impl Iterator<Item = &str> {
-    let declarations = pattern!(r"\b(?:class|interface|enum|record)\s+([^\s<({]+)").captures_iter(code);
-    declarations.filter_map(|found| Some(found.get(1)?.as_str()))
-}
-
-pub fn declared_types(code: &str) -> HashSet<&str> {
-    declared(code).collect()
-}
-
-/// The top-level class that a class file is a part of. None for any other file.
-pub fn class_of(file: &Path) -> Option<&str> {
-    file.file_name()?.to_str()?.strip_suffix(".class")?.split('$').next()
-}
-
 /// The class to run: the one that is asked for, or else the main file's own, or else the first with a `main`.
-pub fn main_class(project: &Project, compiled: &Finished) -> Result<String, JobError> {
+pub fn main_class(project: &Project, compiled: &Finished, reader: &Reader) -> Result<String, JobError> {
     let mut mains = Vec::new();
-    for file in compiled.files()?.iter().filter(|file| class_of(file).is_some()) {
+    for file in compiled.files()?.iter().filter(|file| file.extension() == Some("class".as_ref())) {
         let Some(bytes) = compiled.open(file)?.map(|class| head(&class, MAX_CLASS)) else { continue };
         // A class that came with the sources is a library, and never the program.
         if has_main(&bytes) == Some(true) && project.bundle.files.get(file) != Some(&bytes) {
@@ -104,13 +22,14 @@ pub fn main_class(project: &Project, compiled: &Finished) -> Result<String, JobE
     }
     mains.sort();
 
-    let code = code_only(&project.bundle.text(&project.entry), "java");
-    let package = package(&code);
-    let package = if package.is_empty() { package } else { format!("{package}.") };
-    let stem = project.entry.file_stem().unwrap_or_default().to_string_lossy();
-    let own = [&*stem, "Main"].into_iter().chain(declared(&code)).map(|class| format!("{package}{class}"));
-    let mut wishes =
-        project.class.iter().flat_map(|class| [class.clone(), format!("{package}{class}")]).chain(own);
+    let outline = project.outline(&project.entry, reader).unwrap_or_default();
+    let mut wishes: Vec<&str> =
+        project.class.as_deref().into_iter().chain([stem(&project.entry), "Main"]).collect();
+    wishes.extend(outline.members(None).map(|(_, class)| outline.at(&class.name)));
+    let in_package = wishes
+        .iter()
+        .map(|class| format!("{}.{class}", outline.package()).trim_start_matches('.').to_owned());
+    let mut wishes = project.class.iter().cloned().chain(in_package);
     let class = wishes.find(|wish| mains.contains(wish)).or(mains.first().cloned());
     class.ok_or_else(|| JobError::Refused("no class has a `public static void main(String[] args)`".into()))
 }
@@ -167,27 +86,5 @@ impl<'a> Bytes<'a> {
             Some((name, kind))
         };
         (0..count).map(|_| member()).collect()
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn only_a_public_type_at_the_top_names_the_file() {
-        let source = "// public class No\nclass A { public class Inner {} }\n@Deprecated public final class Größe<T> {}";
-        assert_eq!(required_name(source, "a").as_deref(), Some("Größe"));
-        assert_eq!(required_name("class A { public static class B {} void main() {} }", "a-b"), None);
-    }
-
-    #[test]
-    fn a_compact_file_is_named_as_a_class_can_be() {
-        let name = |stem| required_name("public class Helper {}\nvoid main() {}", stem);
-        assert_eq!(
-            ["ida-ash", "1", "int"].map(|stem| name(stem).unwrap()),
-            ["Main_ida_ash", "Main_1", "Main_int"]
-        );
-        assert_eq!(name("Sum"), None);
     }
 }

@@ -6,10 +6,10 @@ use std::time::Duration;
 
 use bstr::ByteSlice;
 
-use super::bundle::Bundle;
 use super::{BuildError, message};
 use crate::language::with_memory;
 use crate::runner::{Content, Finished, Invocation, RunOutcome, RunSpec, Runner, Stop, View};
+use crate::submission::bundle::Bundle;
 use crate::support::Cancel;
 use crate::support::diagnostic::Diagnostic;
 use crate::support::file::memory_file;
@@ -49,7 +49,7 @@ impl From<Diagnostic> for JobError {
 impl From<JobError> for BuildError {
     fn from(error: JobError) -> Self {
         match error {
-            JobError::Refused(said) => Self::rejected(message::tidy(&said)),
+            JobError::Refused(said) => Self::rejected(message::shortened(&said)),
             JobError::OverLimit(limit) => {
                 Self::rejected(format!("compiling was stopped at its limit of {limit}"))
             }

@@ -6,8 +6,8 @@ use serde::Serialize;
 use walkdir::WalkDir;
 
 use super::Builder;
-use super::bundle::Bundle;
 use crate::language::Tool;
+use crate::submission::bundle::Bundle;
 use crate::support::digest;
 use crate::support::file::{own_identity, stamp};
 use crate::support::units::Limits;
@@ -29,7 +29,6 @@ pub struct BuildKey<'a> {
     /// The main file and any class that is asked for, where the build must find the class to run.
     pub entry: Option<(String, Option<String>)>,
     pub is_library: bool,
-    pub links_statically: bool,
 }
 
 impl<'a> BuildKey<'a> {
@@ -46,10 +45,7 @@ impl<'a> BuildKey<'a> {
 
     /// The key of the program, which `run` starts.
     pub fn program(&self, run: &[String]) -> String {
-        // How a program is linked changes no result. It depends on the number of tests, and adding a test must
-        // not run the others again.
-        let build = Self { links_statically: false, ..self.clone() };
-        digest::of(&(build, run))
+        digest::of(&(self, run))
     }
 }
 
@@ -109,11 +105,8 @@ mod tests {
     }
 
     #[test]
-    fn linking_changes_only_the_build_and_the_run_command_only_the_program() {
-        let dynamic = key_of(&[("a.c", "1")]);
-        let linked = BuildKey { links_statically: true, ..dynamic.clone() };
-        assert_ne!(dynamic.name(), linked.name());
-        assert_eq!(dynamic.program(&[]), linked.program(&[]));
-        assert_ne!(dynamic.program(&[]), dynamic.program(&["-ea".to_owned()]));
+    fn the_run_command_changes_the_key_of_the_program() {
+        let build = key_of(&[("a.c", "1")]);
+        assert_ne!(build.program(&[]), build.program(&["-ea".to_owned()]));
     }
 }

@@ -9,27 +9,27 @@ const MAX_WIDTH: usize = 240;
 /// Only the start and the end of a long message are captured. This many bytes are sure to be.
 const CAPTURED: usize = 8 << 10;
 
-pub fn tidy(message: &str) -> String {
+pub fn shortened(message: &str) -> String {
     let lines: Vec<&str> = message.lines().collect();
     let lines = &lines[start_of_first_error(&lines)..];
-    let mut tidied = String::new();
+    let mut shown = String::new();
     for line in lines.iter().take(MAX_LINES) {
         match line.char_indices().nth(MAX_WIDTH) {
-            Some((end, _)) => tidied += &format!("{} [...]\n", &line[..end]),
-            None => tidied += &format!("{line}\n"),
+            Some((end, _)) => shown += &format!("{} [...]\n", &line[..end]),
+            None => shown += &format!("{line}\n"),
         }
     }
     if lines.len() > MAX_LINES {
-        tidied += &format!("[{} more lines]\n", lines.len() - MAX_LINES);
+        shown += &format!("[{} more lines]\n", lines.len() - MAX_LINES);
     }
-    tidied
+    shown
 }
 
 /// What a compiler said of a program that it accepted, if there is a warning in that.
 pub fn warnings(said: &[u8]) -> Option<String> {
     let said = escape_text(said);
     let warns = |line: &str| is_warning(line) || line.contains(": SyntaxWarning: ");
-    said.lines().any(warns).then(|| tidy(&said))
+    said.lines().any(warns).then(|| shortened(&said))
 }
 
 /// Whether warnings take so much room that the first error may not have been captured.
@@ -71,17 +71,17 @@ mod tests {
         let error =
             "a.c: In function 'g':\na.c:9:1: error: expected ';'\n    9 | }\na.c:10:1: warning: later\n";
         let warning = "a.c: In function 'f':\na.c:2:5: warning: unused\n    2 | puts(\"a: error\");\n";
-        assert_eq!(tidy(&format!("{warning}{error}")), error);
+        assert_eq!(shortened(&format!("{warning}{error}")), error);
         let rust = "error[E0308]: mismatched types\n --> a.rs:3:1\n";
-        assert_eq!(tidy(&format!("warning: unused\n --> a.rs:1:1\n\n{rust}")), rust);
+        assert_eq!(shortened(&format!("warning: unused\n --> a.rs:1:1\n\n{rust}")), rust);
         let python = "  File \"a.py\", line 1\nSyntaxError: invalid syntax\n";
-        assert_eq!([tidy(python), tidy(warning)], [python, warning]);
+        assert_eq!([shortened(python), shortened(warning)], [python, warning]);
     }
 
     #[test]
     fn long_lines_and_long_messages_are_cut() {
-        let tidied = tidy(&format!("{}\n", "é".repeat(2000)).repeat(150));
-        assert!(tidied.lines().all(|line| line.chars().count() < MAX_WIDTH + 10));
-        assert_eq!(tidied.lines().nth(MAX_LINES), Some("[50 more lines]"));
+        let shown = shortened(&format!("{}\n", "é".repeat(2000)).repeat(150));
+        assert!(shown.lines().all(|line| line.chars().count() < MAX_WIDTH + 10));
+        assert_eq!(shown.lines().nth(MAX_LINES), Some("[50 more lines]"));
     }
 }

@@ -1,59 +1,60 @@
 //! Turns a [`Source`] into a [`Program`]. Compilers run in the sandbox, and their work is cached.
 
-pub mod bundle;
 mod cargo;
 mod compiler;
 mod function;
 mod inspect;
-pub mod java;
+mod installed;
+mod java;
 mod job;
 mod key;
 mod message;
 mod mode;
-mod own_file;
+
 mod portable;
 mod prebuilt;
 mod program;
-pub mod project;
+
 mod sampler;
 mod self_test;
-mod shell_line;
+
 mod shortcut;
+mod sources;
 mod start;
 mod toolchain;
 mod unit;
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-pub use bundle::{Reach, Secrecy};
 pub use function::{Function, Notation, Scalar, Signature, Type, check_arguments};
 pub use mode::Mode;
-pub use own_file::OwnFile;
+
 pub use portable::Portable;
 pub use prebuilt::BUILTIN_COMMAND;
 pub use program::Program;
 pub use sampler::{OwnLine, SAMPLES_FILE};
-pub use shell_line::{ShellLine, debian_package};
-pub use unit::{Framework, Harness, Suite, SuiteFile, imported_modules};
+pub use toolchain::debian_package;
+pub use unit::{Framework, Harness, Suite, SuiteFile};
 
-use self::compiler::Reuse;
-use self::job::JobError;
-use self::project::Project;
 use self::shortcut::Shortcuts;
 use self::toolchain::Toolchains;
-use crate::language::{Files, Language, Languages, Source};
+use crate::language::{Files, Languages, Source};
 use crate::runner::{Hidden, Runner, View};
-use crate::submission::{Assembly, Requirements, Resolver};
+use crate::submission::Project;
+use crate::submission::bundle::Secrecy;
+use crate::submission::{Gatherer, Given, Reach, Requirements, Resolution};
 use crate::support::diagnostic::Diagnostic;
-use crate::support::file::own_path;
+use crate::support::file::{RealPath, own_path};
 use crate::support::{Cache, Cancel};
+use crate::syntax::Reader;
 
 /// Why there is no program.
 #[derive(Clone, Debug)]
 pub enum BuildError {
-    /// The source's own fault, in the compiler's words.
-    Rejected { language: Option<String>, message: String },
+    /// The source's own fault, in the compiler's words, with the project as it was last tried.
+    Rejected { language: Option<String>, message: String, project: Option<Arc<Project>> },
     /// The files are no program, or could be several. A person must look, so it gets no score.
     Unclear(Diagnostic),
     /// Anything else, which is never a student's zero.
@@ -73,9 +74,15 @@ impl BuildError {
         }
     }
 
-    /// The language is filled in once its self-test has passed.
+    pub fn project(&self) -> Option<Arc<Project>> {
+        match self {
+            Self::Rejected { project, .. } => project.clone(),
+            Self::Unclear(_) | Self::Trouble(_) => None,
+        }
+    }
+
     pub fn rejected(message: impl Into<String>) -> Self {
-        Self::Rejected { language: None, message: message.into() }
+        Self::Rejected { language: None, message: message.into(), project: None }
     }
 }
 
@@ -83,6 +90,11 @@ impl From<Diagnostic> for BuildError {
     fn from(error: Diagnostic) -> Self {
         Self::Trouble(error)
     }
+}
+
+pub enum Resolved {
+    Ready(Box<Program>),
+    Sources(Arc<Resolution>),
 }
 
 /// What a build is for.
@@ -126,6 +138,7 @@ impl<'a> Purpose<'a> {
 #[derive(Clone, Copy)]
 pub struct Assignment<'a> {
     pub requirements: &'a Requirements,
+    pub given: &'a Given,
     /// What a `build` should make, where no `run` says.
     pub program_name: &'a str,
     pub prefers_pypy: bool,
@@ -140,6 +153,7 @@ pub struct Builder {
     runner: Arc<dyn Runner>,
     cache: Arc<Cache>,
     languages: Arc<Languages>,
+    pub reader: Reader,
     /// What the user has exposed to every program.
     exposed: Vec<PathBuf>,
     /// A solver's own file may draw on what lies around it. A student's may not.
@@ -159,120 +173,86 @@ impl Builder {
         interrupt: Cancel,
     ) -> Self {
         let (toolchains, shortcuts) = Default::default();
-        Self { runner, cache, languages, exposed, reach: Reach::Folder, interrupt, toolchains, shortcuts }
+        let reader = Reader::new(runner.clone(), interrupt.clone());
+        Self {
+            runner,
+            cache,
+            languages,
+            reader,
+            exposed,
+            reach: Reach::Folder,
+            interrupt,
+            toolchains,
+            shortcuts,
+        }
     }
 
     pub fn build(&self, source: &Source, purpose: Purpose) -> Result<Program, BuildError> {
-        match source {
-            Source::Builtin(name) => Ok(self.builtin(name, purpose)?),
-            Source::Command(words) => Ok(self.command(words, purpose)?),
-            Source::Files(files) => match self.prebuilt(files, purpose)? {
-                Some(_) if !purpose.requirements().languages.is_empty() => {
-                    Err(BuildError::rejected(purpose.requirements().other_language("is a ready program")))
+        match self.resolve(source, purpose)? {
+            Resolved::Ready(program) => Ok(*program),
+            Resolved::Sources(resolution) => self.build_project(&resolution.chosen, purpose),
+        }
+    }
+
+    /// Finds out what a source is. Anything that is no project of ours comes ready to run.
+    pub fn resolve(&self, source: &Source, purpose: Purpose) -> Result<Resolved, BuildError> {
+        let program = match source {
+            Source::Builtin(name) => self.builtin(name, purpose)?,
+            Source::Command(words) => self.command(words, purpose)?,
+            Source::Files(files) => match (self.prebuilt(files, purpose)?, self.cargo_target(files, purpose))
+            {
+                (Some(_), _) if !purpose.requirements().languages.is_empty() => {
+                    return Err(BuildError::rejected(
+                        purpose.requirements().other_language("is a ready program"),
+                    ));
                 }
-                Some(program) => Ok(program),
-                None => match self.cargo_target(files, purpose) {
-                    Some(target) => self.build_with_cargo(&target, purpose),
-                    None => self.build_sources(files, purpose),
-                },
+                (Some(program), _) => program,
+                (None, Some(target)) => self.build_with_cargo(&target, purpose)?,
+                (None, None) => return Ok(Resolved::Sources(Arc::new(self.resolution(files, purpose)?))),
             },
-        }
-    }
-
-    fn resolver<'a>(&'a self, purpose: Purpose<'a>) -> Resolver<'a> {
-        Resolver {
-            languages: &self.languages,
-            requirements: purpose.requirements(),
-            secrecy: purpose.secrecy,
-            reach: self.reach,
-        }
-    }
-
-    fn build_sources(&self, files: &Files, purpose: Purpose) -> Result<Program, BuildError> {
-        let resolver = self.resolver(purpose);
-        let mut assembly = resolver.resolve(files)?;
-        if self.suits_pypy(&assembly.project, purpose) {
-            assembly = resolver.resolve(&Files { language: Some("pypy".into()), ..files.clone() })?;
-        }
-        let language = &assembly.project.language;
-        let error = match self.compile_any(&assembly, purpose) {
-            Ok(program) => return Ok(program),
-            Err(JobError::Refused(said)) => {
-                self.ensure_compiler_works(language, &said)?;
-                JobError::Refused(said)
-            }
-            Err(JobError::OverLimit(limit)) => {
-                self.ensure_compiler_works(language, "")?;
-                JobError::OverLimit(limit)
-            }
-            Err(trouble) => trouble,
         };
-        Err(match error.into() {
-            BuildError::Rejected { message, .. } => {
-                let missing =
-                    assembly.missing.iter().map(|name| format!("{name} was asked for, and is missing\n"));
-                let said = own_file::with_cells(&message, &assembly.project.own_files);
-                let message = missing.chain([said]).chain(language.advice_on(&message)).collect();
-                BuildError::Rejected { language: Some(language.name.clone()), message }
-            }
-            other => other,
-        })
+        Ok(Resolved::Ready(Box::new(program)))
     }
 
-    /// The project, or else the first of its fallbacks that compiles. A refusal is the project's own.
-    fn compile_any(&self, assembly: &Assembly, purpose: Purpose) -> Result<Program, JobError> {
-        let compile = |project| self.compile_with_driver(project, assembly.driven.as_ref(), purpose);
-        let refusal = match compile(assembly.project.clone()) {
-            Err(refusal @ JobError::Refused(_)) => refusal,
-            done => return done,
-        };
-        for project in assembly.fallbacks() {
-            log::debug!("it did not compile, and is tried again: {:?}", project.repairs.last());
-            match compile(project) {
-                Err(JobError::Refused(_)) => {}
-                Err(JobError::OverLimit(_)) => break,
-                done => return done,
-            }
-        }
-        Err(refusal)
+    fn resolution(&self, files: &Files, purpose: Purpose) -> Result<Resolution, BuildError> {
+        let nothing = Given::default();
+        let given = purpose.assignment.map_or(&nothing, |assignment| assignment.given);
+        let gatherer = self.gatherer(self.reach, purpose.secrecy);
+        gatherer.resolve(files, purpose.requirements(), given)?.map_err(BuildError::Unclear)
     }
 
-    /// `driven` is the student's main file, where the problem's driver has taken its place.
-    fn compile_with_driver(
-        &self,
-        mut project: Project,
-        driven: Option<&PathBuf>,
-        purpose: Purpose,
-    ) -> Result<Program, JobError> {
-        let own = driven.unwrap_or(&project.entry).clone();
-        // The author's own driver comes before ours.
-        if let Some(function) = purpose.assignment.and_then(|assignment| assignment.function)
-            && !project.is_driven
-        {
-            function::adapt(&mut project, function)?;
-        }
-        if let (Mode::Sampled, Some(sampler)) = (purpose.mode, project.language.sampler) {
-            sampler.add_to(&mut project);
-        }
-        // An interpreter checks the syntax of the main file alone, and a driver's is not in doubt.
-        if project.language.is_interpreted() && project.entry != own {
-            self.compile(&Project { entry: own, ..project.clone() }, purpose, Reuse::Allowed)?;
-        }
-        self.compile(&project, purpose, Reuse::Allowed)
+    fn gatherer<'a>(&'a self, reach: Reach, secrecy: Option<Secrecy<'a>>) -> Gatherer<'a> {
+        Gatherer { languages: &self.languages, reader: &self.reader, secrecy, reach }
     }
 
-    /// Where the problem prefers it, unless PyPy is absent, is too old for the syntax, or lacks a library.
-    fn suits_pypy(&self, project: &Project, purpose: Purpose) -> bool {
-        let is_preferred = purpose.assignment.is_some_and(|assignment| assignment.prefers_pypy);
-        let needs_cpython = || ["numpy", "scipy"].iter().any(|library| project.mentions(library));
-        let compiles = |pypy: &Arc<Language>| {
-            self.compile(&Project { language: pypy.clone(), ..project.clone() }, purpose, Reuse::Allowed)
-                .is_ok()
-        };
-        is_preferred
-            && project.language.name == "python"
-            && !needs_cpython()
-            && self.languages.named("pypy").is_ok_and(compiles)
+    /// The headers and modules that go into a build with `source`, by their paths from its folder.
+    pub fn imports(&self, source: &Path, reach: Reach) -> BTreeSet<PathBuf> {
+        let Some(language) = self.languages.for_file(source) else { return BTreeSet::new() };
+        self.gatherer(reach, None).imports(source, language)
+    }
+
+    /// The files and folders besides `source` on which its build depends.
+    pub fn dependencies(&self, source: &Path) -> Vec<PathBuf> {
+        let mut paths = Vec::from_iter(
+            self.imports(source, Reach::Outside).iter().map(|name| source.with_file_name(name)),
+        );
+        paths.extend(
+            self.languages.for_file(source).into_iter().flat_map(|language| language.include.clone()),
+        );
+        for package in cargo::Target::of(source).map(|target| target.folders()).unwrap_or_default() {
+            paths.extend([package.join("Cargo.toml"), package.join("src")]);
+        }
+        paths.iter().filter_map(|path| path.real().ok()).collect()
+    }
+
+    /// Fails if any of a program's files have left the cache since it was built, as when a cleaner came by.
+    pub fn ensure_whole(&self, program: &Program) -> Result<(), Diagnostic> {
+        if program.folder.as_os_str().is_empty() || self.cache.is_whole(&program.folder) {
+            return Ok(());
+        }
+        let error =
+            Diagnostic::new("the build was removed from the cache while it was in use").at(self.cache.root());
+        Err(error.help("judge it again"))
     }
 
     /// `needs` and what the user exposed, without the secrets, the home, the cache and this binary.

@@ -23,7 +23,12 @@ impl Mode {
         let mut flags = match self {
             Self::Judged => Vec::new(),
             Self::Symbols => language.symbols.clone(),
-            Self::Sampled => language.sampler.iter().flat_map(|it| it.flags()).map(|&it| it.into()).collect(),
+            Self::Sampled => language
+                .sampler
+                .iter()
+                .flat_map(|&it| super::sampler::flags(it))
+                .map(|&it| it.into())
+                .collect(),
             Self::Sanitized | Self::Debug => [&language.symbols[..], &language.sanitizers].concat(),
         };
         if self == Self::Debug && language.is_c_family() {

@@ -5,8 +5,9 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::compiler::Reuse;
-use super::{BuildError, Builder, Purpose, Reach, function};
+use super::{BuildError, Builder, Purpose, function};
 use crate::language::{Files, Language};
+use crate::submission::Reach;
 use crate::support::diagnostic::Diagnostic;
 
 pub struct Portable {
@@ -28,17 +29,26 @@ impl Builder {
             );
             return Err(BuildError::Unclear(error.at(&files.path)));
         }
-        let mut project = self.resolver(purpose).resolve(files)?.project;
+        let resolution = self.resolution(files, purpose)?;
+        let mut project = resolution.chosen.clone();
+        project.load()?;
+        project.join(&self.reader)?;
         let language = project.language.clone();
         for library in &language.include {
-            project.bundle.add_imports(library, &language, Reach::Folder, None)?;
+            let mut sources = Vec::from_iter(project.bundle.files.clone());
+            sources.retain(|(name, _)| self.languages.reading(name).is_some());
+            for name in self.gatherer(Reach::Folder, None).imports_in(library, sources, &language) {
+                if !project.bundle.holds(&name) {
+                    project.bundle.add_file(&name, &library.join(&name))?;
+                }
+            }
         }
         if let Some(function) = purpose.assignment.and_then(|assignment| assignment.function) {
-            function::adapt(&mut project, function)?;
+            function::adapt(&mut project, function, &self.reader)?;
         }
         // Only the compiler can tell which class has `main`.
         let built =
-            language.uses("{class}").then(|| self.compile(&project, purpose, Reuse::Allowed)).transpose()?;
+            language.uses("{class}").then(|| self.compile(&project, purpose, Reuse::Builds)).transpose()?;
         let place = language.run.iter().position(|word| word == "{class}");
         Ok(Portable {
             class: built.zip(place).and_then(|(program, place)| program.command.get(place).cloned()),

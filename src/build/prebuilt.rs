@@ -5,14 +5,16 @@ use std::io::Read;
 use std::path::{Path, PathBuf, is_separator};
 use std::sync::Arc;
 
-use super::bundle::{Bundle, Reach, is_plain, normalise, tidy};
 use super::job::Job;
 use super::key::BuildKey;
 use super::program::{WorkingFile, environment};
 use super::{BuildError, Builder, Program, Purpose};
 use crate::language::{Files, Language, Tool};
+use crate::submission::bundle::Bundle;
+use crate::submission::{Reach, mend_text};
 use crate::support::diagnostic::{Context, Diagnostic, Result};
 use crate::support::file::{RealPath, is_system_path, own_path};
+use crate::support::path::{is_plain, normalised};
 use crate::support::system::SYSTEM;
 use crate::support::text::decode;
 
@@ -67,8 +69,8 @@ impl Builder {
         let Some(script) = bundle.files.get_mut(name).filter(|bytes| !SYSTEM.is_executable(bytes)) else {
             return Ok(Default::default());
         };
-        normalise(script, "");
-        let text = bundle.text(name);
+        mend_text(script, "");
+        let text = String::from_utf8_lossy(bundle.bytes(name));
         let line = text.lines().next().and_then(|line| line.strip_prefix("#!")).unwrap_or("/bin/sh");
         let mut words = line.split_whitespace().skip_while(|word| word.ends_with("/env") || *word == "-S");
         let wanted = Path::new(words.next().unwrap_or("/bin/sh"));
@@ -164,17 +166,19 @@ impl Builder {
         }
         // A path that leads out of the working folder gets a hidden folder of its own.
         let name = if is_plain(path) {
-            tidy(path)
+            normalised(path)
         } else {
             Path::new(&format!(".{index}")).join(real.file_name().unwrap_or_default())
         };
         let mut part = Bundle::default();
         if real.is_dir() {
-            part.add_folder(Path::new(""), &real, purpose.secrecy)?;
+            part.add_folder(&real, purpose.secrecy)?;
         } else if real.is_file() {
             part.add_file(name.file_name().unwrap_or_default(), &real)?;
             if let (Some(language), Some(folder)) = (self.languages.for_file(&real), real.parent()) {
-                part.add_imports(folder, language, Reach::Folder, purpose.secrecy)?;
+                for name in self.gatherer(Reach::Folder, purpose.secrecy).imports(&real, language) {
+                    part.add_file(&name, &folder.join(&name))?;
+                }
             }
         }
         let base = if real.is_dir() { &name } else { name.parent().unwrap_or(&name) };
@@ -185,7 +189,7 @@ impl Builder {
     /// A package's folder with `build` or `run` in it: `build` runs first, after which `run` is the program.
     fn scripted(&self, files: &Files, purpose: Purpose) -> Result<Program, BuildError> {
         let mut bundle = Bundle::default();
-        bundle.add_folder(Path::new(""), &files.path, None)?;
+        bundle.add_folder(&files.path, None)?;
         // The scripts may call the usual toolchains, and that of any source beside them.
         let is_wanted = |language: &&Arc<Language>| {
             let is_own =

@@ -4,13 +4,18 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::own_file::{OwnFile, with_cells};
 use super::shortcut::QuickStart;
 use crate::language::{Language, Tool, with_memory};
 use crate::results::Form;
 use crate::runner::{Content, Invocation, RunSpec, View, WarmStart};
+use crate::submission::{OwnFile, Project, with_cells};
+use crate::support::path::file_name;
 use crate::support::system::{SHELL, SYSTEM};
-use crate::support::units::Limits;
+use crate::support::units::{Limits, Size};
+
+/// How much data is copied for each run: of the files that a source names, and of the others.
+const MAX_NAMED_COPIES: Size = Size::mib(32);
+const MAX_OTHER_COPIES: Size = Size::mib(1);
 
 #[derive(Clone, Debug, Default)]
 pub struct Program {
@@ -22,16 +27,14 @@ pub struct Program {
     pub sources: Vec<String>,
     /// The student's sources and headers that it was built from, without the problem's.
     pub own_files: Arc<[OwnFile]>,
-    /// What was changed or guessed to make it build.
-    pub repairs: Vec<String>,
-    /// What the teacher should look into.
-    pub warnings: Vec<String>,
+    /// What it was built from, before any driver of ours was added.
+    pub project: Option<Arc<Project>>,
     pub compiler_warnings: Option<String>,
     /// Sanitizers need several times the time and memory.
     pub is_sanitized: bool,
     pub view: Arc<View>,
     pub quick_start: Option<Arc<QuickStart>>,
-    /// Only in such a twin.
+    /// Present in the twin that `quick_start` holds, if that is a copy of a warm process.
     pub(super) warm: Option<WarmStart>,
     pub(super) command: Vec<String>,
     /// What the assignment calls it, such as `./wc`, where a link in the working folder has that name.
@@ -40,6 +43,8 @@ pub struct Program {
     /// Its build, in the cache.
     pub(super) folder: PathBuf,
     pub(super) working_files: Vec<WorkingFile>,
+    /// How many folders deep in the working folder it starts.
+    pub(super) depth: usize,
 }
 
 /// A file of the build that each working folder gets.
@@ -64,7 +69,12 @@ impl Program {
         let env =
             self.env.iter().map(|(name, value)| (name.clone(), with_memory(value, limits.memory))).collect();
         let warm = self.warm.clone();
-        let spec = RunSpec { env, warm, ..RunSpec::new(argv.map(OsString::from).collect(), limits) };
+        let spec = RunSpec {
+            env,
+            warm,
+            depth: self.depth,
+            ..RunSpec::new(argv.map(OsString::from).collect(), limits)
+        };
         let mut invocation = Invocation::new(spec, &self.view);
         for file in &self.working_files {
             let original = self.folder.join(&file.original);
@@ -127,6 +137,11 @@ impl Program {
         self.working_files.iter().any(|file| file.name == name)
     }
 
+    /// The name in its working folder of the file that it knows by `name`.
+    pub fn working_path(&self, name: &Path) -> PathBuf {
+        RunSpec::path_at(self.depth, name)
+    }
+
     /// The folder with the copy of its sources.
     pub fn build_folder(&self) -> &Path {
         &self.folder
@@ -135,6 +150,21 @@ impl Program {
     pub fn time_factor(&self) -> f64 {
         self.language.as_ref().map_or(1.0, |language| language.time_factor)
     }
+}
+
+/// Data is copied, so that the program may change it. What would take too long to copy is linked.
+pub(super) fn working_files(project: &Project) -> Vec<WorkingFile> {
+    let mut named_room = MAX_NAMED_COPIES.0;
+    let mut other_room = MAX_OTHER_COPIES.0;
+    let mut files = Vec::new();
+    for (name, original) in &project.data {
+        let Some(bytes) = project.bundle.files.get(original) else { continue };
+        let room = if project.mentions(file_name(name)) { &mut named_room } else { &mut other_room };
+        let left = room.checked_sub(bytes.len() as u64);
+        *room = left.unwrap_or(*room);
+        files.push(WorkingFile { name: name.clone(), original: original.clone(), is_copy: left.is_some() });
+    }
+    files
 }
 
 /// The environment for `tools`, which start their helpers by name.

@@ -7,9 +7,9 @@ use std::time::Duration;
 
 use super::compiler::Reuse;
 use super::job::JobError;
-use super::project::Project;
-use super::{Builder, Program, Purpose, java};
+use super::{Builder, Program, Purpose};
 use crate::language::Language;
+use crate::submission::{Project, java_file_name};
 use crate::support::Cancel;
 use crate::support::diagnostic::{Diagnostic, Result};
 use crate::support::file::{head, memory_file};
@@ -45,7 +45,7 @@ impl Builder {
 
     /// Fails if a crash in this language is not to be believed.
     pub fn ensure_runtime_works(&self, language: &Arc<Language>) -> Result<()> {
-        match self.self_test_once(language, Reuse::Allowed) {
+        match self.self_test_once(language, Reuse::Builds) {
             Err(SelfTestError::Refused(_)) if language.has_custom_compile => Ok(()),
             other => other.map_err(|error| explain(language, error)),
         }
@@ -58,9 +58,10 @@ impl Builder {
         let Some(text) = language.self_test.as_ref().filter(|_| !names_own_files) else { return Ok(()) };
         self.toolchains.self_tests.get((language.name.clone(), reuse), || {
             let cancel = Cancel::default();
-            let stem = (language.name == "java").then(|| java::required_name(text, "Main")).flatten();
+            let outline = self.reader.outline(&language.dialect, text.as_bytes()).unwrap_or_default();
+            let class = java_file_name(&outline, "Main").filter(|_| language.uses("{class}"));
+            let name = class.unwrap_or_else(|| format!("main.{}", language.extensions[0]));
             let mut project = Project::new(language);
-            let name = format!("{}.{}", stem.as_deref().unwrap_or("main"), language.extensions[0]);
             project.add_main(name.into(), text.clone());
             match self.compile(&project, Purpose::of_tool(&cancel), reuse) {
                 Ok(program) => {

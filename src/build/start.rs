@@ -5,12 +5,12 @@ use std::path::{Path, PathBuf};
 
 use walkdir::WalkDir;
 
-use super::bundle::tidy;
 use super::job::JobError;
 use super::program::WorkingFile;
-use super::project::Project;
 use super::{Assignment, Builder, Program};
-use crate::submission::Requirements;
+use crate::submission::Project;
+use crate::support::path::normalised;
+
 use crate::support::file::head;
 use crate::support::system::SYSTEM;
 use crate::support::text::{escape_line, pattern};
@@ -18,13 +18,6 @@ use crate::support::{archive, digest};
 
 /// The most files of a build that are linked into a working folder.
 const MAX_LINKS: usize = 2000;
-
-impl Requirements {
-    /// The program in `PATH` that `run` starts, such as `java`.
-    pub fn interpreter(&self) -> Option<&str> {
-        self.run.as_ref()?.first().map(String::as_str).filter(|word| !word.contains('/'))
-    }
-}
 
 impl Builder {
     /// `program` starts as its language would have it. A refusal says what the build did not make.
@@ -47,8 +40,8 @@ impl Builder {
                 linked.clone_from(&build.files);
                 vec![text(&self.program_on_path(name)?.program)]
             }
-            (None, Some(path)) if build.files.contains(&tidy(path.as_ref())) => {
-                vec![text(&build.folder.join(tidy(path.as_ref())))]
+            (None, Some(path)) if build.files.contains(&normalised(path.as_ref())) => {
+                vec![text(&build.folder.join(normalised(path.as_ref())))]
             }
             (None, Some(path)) if requirements.build.is_some() => return Err(build.lacks(path)),
             (None, None) if project.language.is_native() => {
@@ -63,7 +56,7 @@ impl Builder {
 
         linked.retain(|name| !project.data.contains_key(name));
         let is_linked =
-            |word: &&String| linked.iter().take(MAX_LINKS).any(|name| *name == tidy(word.as_ref()));
+            |word: &&String| linked.iter().take(MAX_LINKS).any(|name| *name == normalised(word.as_ref()));
         program.called = first.filter(|word| word.contains('/')).filter(is_linked).cloned();
         let link = |name: &PathBuf| WorkingFile {
             name: name.clone(),

@@ -4,20 +4,23 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, OnceLock};
 
-use super::bundle::Bundle;
 use super::compiler::Reuse;
 use super::self_test::SelfTestError;
 use super::{Builder, Purpose};
 use crate::language::{Language, Tool};
+use crate::submission::bundle::Bundle;
 use crate::support::Cancel;
 use crate::support::diagnostic::{Diagnostic, Result};
 use crate::support::file::{RealPath, own_path, stamp};
+use crate::support::system::SYSTEM;
 
 #[derive(Default)]
 pub struct Toolchains {
     tools: Once<PathBuf, Result<Tool>>,
     /// By interpreter and package.
     python_packages: Once<(PathBuf, String), Option<PathBuf>>,
+    /// By language.
+    pub installed: Once<String, String>,
     /// By language, and by whether the compiler really ran.
     pub self_tests: Once<(String, Reuse), Result<(), SelfTestError>>,
 }
@@ -80,5 +83,34 @@ impl Builder {
         let needs = self.tools(language).into_iter().flatten().flat_map(|tool| tool.needs);
         let build = self.store(&Bundle::default());
         self.runner.lends_reading(&self.view(needs.chain(build), Purpose::of_tool(&cancel)))
+    }
+}
+
+/// Of the tools that assignments often need.
+pub fn debian_package(program: &str) -> Option<&str> {
+    match program {
+        "mvn" => Some("maven"),
+        "ninja" => Some("ninja-build"),
+        "make" | "cmake" | "ant" | "valgrind" | "pycodestyle" | "flake8" | "pylint" | "mypy" | "black"
+        | "checkstyle" | "cppcheck" | "clang" | "clang-format" | "clang-tidy" | "shellcheck" => Some(program),
+        _ => None,
+    }
+}
+
+impl Builder {
+    /// A program that an assignment needs, by its name in `PATH`.
+    pub fn program_on_path(&self, name: &str) -> Result<Tool> {
+        let package = debian_package(name).unwrap_or(name);
+        let missing = || {
+            Diagnostic::new(format!("`{name}` is not installed, and the problem needs it")).help(format!(
+                "install it, as with `{} {package}`, or put its folder in PATH",
+                SYSTEM.installer
+            ))
+        };
+        self.locate(&Tool::on_path(name).ok_or_else(missing)?)
+    }
+
+    pub(super) fn programs_on_path(&self, names: &[&str]) -> Result<Vec<Tool>> {
+        names.iter().map(|name| self.program_on_path(name)).collect()
     }
 }

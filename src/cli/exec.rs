@@ -74,7 +74,7 @@ impl Exec {
             mode => mode,
         };
         let exec = engine::Exec::new(&engine, &problem, &source, mode, self.time_limit)?;
-        for repair in &exec.program.repairs {
+        for repair in exec.program.project.iter().flat_map(|project| &project.notes) {
             output::note(&format!("repair: {repair}"));
         }
         if let Some(warnings) = &exec.program.compiler_warnings {

@@ -7,6 +7,8 @@ use clap::Args;
 use super::Status;
 use super::grade::OutputFlags;
 use crate::grading::Graded;
+use crate::session::Machine;
+use crate::support::Cancel;
 use crate::support::diagnostic::Result;
 
 #[derive(Args)]
@@ -20,7 +22,15 @@ pub struct Merge {
 }
 
 impl Merge {
-    pub fn execute(&self) -> Result<Status> {
-        self.output.publish(&Graded::from_shards(&self.shards, &self.output.out)?)
+    pub fn execute(&self, interrupt: &Cancel) -> Result<Status> {
+        let session = super::open_session(interrupt)?;
+        // Nothing is judged, but copies are found across the shards, and code is read only in the sandbox.
+        let engine = session.bare_engine(Machine {
+            jobs: None,
+            isolation: None,
+            exposed: &[],
+            is_for_solver: false,
+        })?;
+        self.output.publish(&Graded::from_shards(&self.shards, &self.output.out, &engine)?)
     }
 }

@@ -131,6 +131,7 @@ pub fn main() -> ExitCode {
         [first, level, name] if first == crate::runner::LAUNCHER_COMMAND => {
             return crate::runner::serve(level, name);
         }
+        [first] if first == crate::syntax::PARSER_COMMAND => return crate::syntax::serve(),
         [first, program, rest @ ..] if first == build::BUILTIN_COMMAND => {
             return builtin::run(program, rest);
         }
@@ -154,7 +155,7 @@ fn dispatch(command: Command, interrupt: &Cancel) -> Result<Status> {
         Command::Exec(exec) => exec.execute(interrupt),
         Command::Verify(verify) => verify.execute(interrupt),
         Command::Grade(grade) => grade.execute(interrupt),
-        Command::Merge(merge) => merge.execute(),
+        Command::Merge(merge) => merge.execute(interrupt),
         Command::Export(export) => export.execute(interrupt),
         Command::Stress(stress) => stress.execute(interrupt),
         Command::Init(init) => init.execute(),

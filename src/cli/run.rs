@@ -230,8 +230,7 @@ impl Run {
             fail_fast: self.fail_fast,
             verbose: self.verbose,
             mode: self.build.mode(),
-            explain: true,
-            investigate: true,
+            diagnosis: Some(crate::diagnose::thoroughly),
             cancel: Some(cancel.clone()),
             ..Options::default()
         };

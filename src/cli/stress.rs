@@ -153,9 +153,7 @@ impl Stress {
             tools.generator_arguments.clone_from(&generator.arguments);
         }
         let budget = self.search.budget();
-        let search = stress::search(&tools, (&solution.source, &program), budget, writer.as_mut(), &|it| {
-            spinner.say(it)
-        })?;
+        let search = stress::search(&tools, &program, budget, writer.as_mut(), &|it| spinner.say(it))?;
         drop(spinner);
         if interrupt.is_cancelled() {
             return Ok(Status::Interrupted);

@@ -2,9 +2,9 @@
 
 use std::time::Duration;
 
-use super::evidence;
 use super::task::Usage;
-use super::verdict::{self, Decision};
+use super::verdict::Decision;
+use super::{evidence, retry};
 use crate::problem::Test;
 use crate::results::{Evidence, TestResult, Verdict};
 use crate::runner::RunOutcome;
@@ -14,6 +14,8 @@ pub struct Attempt {
     pub result: TestResult,
     /// Whether a pause, or other programs on the machine, may have caused its failure.
     pub is_in_doubt: bool,
+    pub took_shortcuts: bool,
+    pub is_near_a_limit: bool,
 }
 
 impl Attempt {
@@ -27,11 +29,15 @@ impl Attempt {
         if decision.verdict() != Verdict::Ac {
             decision.hint = outcome.refused.map(evidence::refusal).or(decision.hint);
         }
-        let is_in_doubt =
-            decision.verdict().is_failure() && (outcome.paused || verdict::may_be_load(outcome, limits));
+        let is_in_doubt = decision.verdict().is_failure() && retry::may_be_load(outcome, limits);
         let evidence = (evidence != Evidence::default()).then(|| Box::new(evidence));
-        Self { result: TestResult { evidence, ..decision.on(test) }, is_in_doubt }
+        Self { is_in_doubt, ..Self::certain(TestResult { evidence, ..decision.on(test) }) }
             .having_used(Usage::of(outcome))
+    }
+
+    /// One that nothing but the submission can have decided.
+    pub fn certain(result: TestResult) -> Self {
+        Self { result, is_in_doubt: false, took_shortcuts: false, is_near_a_limit: false }
     }
 
     pub fn having_used(mut self, usage: Usage) -> Self {

@@ -2,18 +2,16 @@
 //!
 //! Each key is a struct with a field for each input, and its name is the digest of that struct.
 
-use std::collections::{BTreeSet, HashMap};
-use std::path::{Path, PathBuf};
-use std::sync::{Mutex, OnceLock, PoisonError};
+use std::path::PathBuf;
+use std::sync::OnceLock;
 use std::time::Duration;
 
 use serde::Serialize;
-use walkdir::WalkDir;
 
 use super::{PreparedProblem, test_data};
 use crate::build::{Framework, Program, Signature};
 use crate::compare::Comparison;
-use crate::language::{Language, Source};
+use crate::language::Source;
 use crate::problem::config::Prompts;
 use crate::problem::{
     Awards, Check, CodeRule, ExitCode, Grader, Protocol, Rule, Scoring, Streams, TestKind, TimeLimit,
@@ -21,14 +19,12 @@ use crate::problem::{
 use crate::submission::Requirements;
 use crate::support::diagnostic::{Diagnostic, Result};
 use crate::support::digest;
-use crate::support::file::{change_time, own_identity};
+use crate::support::file::own_identity;
 use crate::support::units::Size;
 
 /// The digests that are worked out once for a problem.
 pub struct Digests {
     tests: Vec<OnceLock<Result<TestDigest>>>,
-    /// By language.
-    installed: Mutex<HashMap<String, String>>,
 }
 
 #[derive(Clone)]
@@ -42,7 +38,7 @@ struct TestDigest {
 
 impl Digests {
     pub fn new(tests: usize) -> Self {
-        Self { tests: vec![OnceLock::new(); tests], installed: Mutex::default() }
+        Self { tests: vec![OnceLock::new(); tests] }
     }
 }
 
@@ -52,8 +48,6 @@ pub struct Keys {
     pub pass: String,
     /// Installing a library can mend a failure, so its name changes with what is installed, too.
     pub failure: String,
-    /// Of what the sanitizers made of the failure.
-    pub explanation: String,
 }
 
 /// Who judges: a new build of `judge`, or another sandbox, may come to another verdict.
@@ -71,15 +65,6 @@ struct ResultKey<'a> {
     time_limit: Duration,
     checkers: Vec<(&'a str, Protocol)>,
     tools: &'a [String],
-}
-
-#[derive(Serialize)]
-struct CompileErrorKey<'a> {
-    judge: JudgeKey,
-    files: String,
-    entry: Option<&'a str>,
-    installed: Vec<String>,
-    additions: Additions<'a>,
 }
 
 /// All that the problem adds to a build.
@@ -116,8 +101,7 @@ struct TestKey<'a> {
     passes: u32,
     binary: bool,
     streams: &'a Streams,
-    /// Left out when absent, so that problems without it keep the digests in saved results.
-    #[serde(skip_serializing_if = "Option::is_none")]
+
     prompts: Option<Prompts>,
 }
 
@@ -134,13 +118,6 @@ struct ProblemKey<'a> {
     languages: Vec<(&'a [String], &'a [String], f64)>,
 }
 
-#[derive(Serialize)]
-struct InstalledKey<'a> {
-    definition: &'a str,
-    tools: Vec<&'a str>,
-    libraries: Vec<BTreeSet<(i64, i64)>>,
-}
-
 impl PreparedProblem<'_> {
     /// `None` when the test cannot be read.
     pub(super) fn keys(&self, program: &Program, index: usize) -> Option<Keys> {
@@ -153,29 +130,10 @@ impl PreparedProblem<'_> {
             checkers: checkers.map(|checker| (checker.program.key.as_str(), checker.protocol)).collect(),
             tools: &self.tool_stamps,
         });
-        let installed = program.language.as_ref().map(|language| self.installed(language));
+        let installed = program.language.as_ref().map(|language| self.engine.builder.installed(language));
         let failure = digest::of(&(&pass, installed));
-        let explanation = digest::of(&(&failure, "explanation"));
-        Some(Keys { pass, failure, explanation })
-    }
 
-    /// `None` unless the source lies alone in a folder of its own, since a build may draw on the files beside it.
-    pub(super) fn compile_error_key(&self, source: &Source) -> Option<String> {
-        let Source::Files(files) = source else { return None };
-        let folder = if files.path.is_dir() { &files.path } else { files.path.parent()? };
-        let is_alone = folder == files.path || folder.read_dir().ok()?.nth(1).is_none();
-        if !is_alone || files.language.is_some() || !files.extras.is_empty() {
-            return None;
-        }
-        let entries = WalkDir::new(folder).sort_by_file_name().into_iter().flatten();
-        let languages = entries.filter_map(|entry| self.engine.languages.for_file(entry.path()));
-        Some(digest::of(&CompileErrorKey {
-            judge: self.judge_key(),
-            files: digest::of_tree(folder).ok()?,
-            entry: files.entry.as_deref(),
-            installed: languages.map(|language| self.installed(language)).collect(),
-            additions: self.additions().ok()?,
-        }))
+        Some(Keys { pass, failure })
     }
 
     /// Changes with the tests, the limits or the scoring, and is the same on every machine and in every folder.
@@ -236,7 +194,9 @@ impl PreparedProblem<'_> {
                 data: &data,
                 name: &test.name,
                 unit: match &test.kind {
-                    TestKind::Unit { suite, id } => Some((suite.framework, id, &suite.modules)),
+                    TestKind::Unit { suite, id } => {
+                        Some((suite.framework, id, &problem.requirements.modules))
+                    }
                     TestKind::Pair | TestKind::Rule(_) => None,
                 },
                 rule: test
@@ -281,36 +241,6 @@ impl PreparedProblem<'_> {
         let program_name = requirements.build.as_ref().map(|_| self.problem.toolchain.program_name.as_str());
         Ok(Additions { includes, requirements, program_name, function: self.problem.task.signature() })
     }
-
-    /// Changes with a language's definition and its tools, and when a library is installed or removed.
-    fn installed(&self, language: &Language) -> String {
-        let find = || {
-            let tools = self.engine.builder.tools(language).unwrap_or_default();
-            let own = tools.iter().flat_map(|tool| tool.needs.clone()).chain(language.exposed());
-            let prefixes: BTreeSet<_> = own.chain(["/usr", "/usr/local"].map(PathBuf::from)).collect();
-            digest::of(&InstalledKey {
-                definition: &language.digest,
-                tools: tools.iter().map(|tool| tool.stamp.as_str()).collect(),
-                libraries: prefixes.iter().map(|prefix| library_change_times(prefix)).collect(),
-            })
-        };
-        let mut known = self.digests.installed.lock().unwrap_or_else(PoisonError::into_inner);
-        known.entry(language.name.clone()).or_insert_with(find).clone()
-    }
-}
-
-/// When each folder last changed that a library may come into: none lies deeper than `lib/python3/site-packages`.
-fn library_change_times(prefix: &Path) -> BTreeSet<(i64, i64)> {
-    let mut times = BTreeSet::new();
-    for (part, depth) in [("", 0), ("include", 2), ("lib", 2), ("lib64", 2), ("share", 1)] {
-        for entry in WalkDir::new(prefix.join(part)).max_depth(depth).into_iter().flatten() {
-            // Python writes its caches whenever it runs.
-            if !entry.file_type().is_file() && entry.file_name() != "__pycache__" {
-                times.extend(entry.path().symlink_metadata().map(|meta| change_time(&meta)));
-            }
-        }
-    }
-    times
 }
 
 fn source_digest(source: &Source) -> Result<String> {

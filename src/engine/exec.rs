@@ -43,7 +43,7 @@ impl<'a> Exec<'a> {
         time_limit: Option<Duration>,
     ) -> Result<Self> {
         refuse_shell_lines(problem, None)?;
-        let prepared = PreparedProblem::without_judges(engine, problem, time_limit.unwrap_or(FOREVER));
+        let prepared = PreparedProblem::without_judges(engine, problem, time_limit.unwrap_or(FOREVER))?;
         let built = prepared.build_as(source, mode, &engine.interrupt);
         let program =
             built.map_err(|error| error.about("the solution", source.path().unwrap_or(".".as_ref())))?;
@@ -57,7 +57,11 @@ impl<'a> Exec<'a> {
         let streams = self.prepared.problem.task.streams();
         self.with_invocation(test, |invocation, input| {
             let finished = runner.run_attached(invocation, input, interrupt)?;
-            let output = streams.output_file.as_ref().map(|name| finished.open(name)).transpose()?;
+            let output = streams
+                .output_file
+                .as_ref()
+                .map(|name| finished.open(self.program.working_path(name.as_ref())))
+                .transpose()?;
             let broken = verdict::of_limits(&finished.outcome, &invocation.spec.limits);
             Ok(Executed {
                 ending: finished.outcome.ending,

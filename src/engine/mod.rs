@@ -4,19 +4,19 @@ mod attempt;
 mod cache_key;
 mod evidence;
 mod exec;
-mod guesses;
+mod failure;
 mod hint;
 mod jobs;
 mod lacking;
-mod past_the_end;
+
 mod prepared;
-mod quick_start;
 mod result_cache;
+mod retry;
 mod run;
 mod scheduler;
 pub mod score;
 mod secrets;
-mod slowness;
+
 mod tally;
 mod task;
 mod test_data;
@@ -31,6 +31,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 pub use exec::Exec;
+pub use failure::{Diagnosis, Failure};
 pub use jobs::default_jobs;
 pub use prepared::PreparedProblem;
 pub use result_cache::Store;
@@ -43,6 +44,7 @@ use crate::language::{Languages, Source};
 use crate::problem::Problem;
 use crate::results::Judgement;
 use crate::runner::{Hidden, Runner};
+use crate::submission::Resolution;
 use crate::support::diagnostic::{Diagnostic, Result};
 use crate::support::{Cache, Cancel};
 
@@ -65,6 +67,8 @@ pub struct Submission<'a> {
     pub problem: &'a Problem,
     pub name: String,
     pub source: Source,
+    /// What the source has been resolved to, where that is known already.
+    pub resolution: Option<Arc<Resolution>>,
     /// The indices of the tests to run, in the order to run them.
     pub tests: Vec<usize>,
     /// In place of the problem's.
@@ -75,7 +79,7 @@ impl<'a> Submission<'a> {
     /// On every test.
     pub fn new(problem: &'a Problem, name: impl Into<String>, source: Source) -> Self {
         let tests = (0..problem.tests.len()).collect();
-        Self { problem, name: name.into(), source, tests, time_limit: None }
+        Self { problem, name: name.into(), source, resolution: None, tests, time_limit: None }
     }
 }
 
@@ -85,10 +89,8 @@ pub struct Options<'a> {
     pub fail_fast: bool,
     /// Run the tests of a subtask that is lost, too.
     pub exhaustive: bool,
-    /// Rerun the first crash of a C or C++ submission with sanitizers.
-    pub explain: bool,
-    /// Rerun the first slow test under a sampler, and the first wrong one with a longer input.
-    pub investigate: bool,
+    /// What seeks the causes of failures, once the verdicts are settled.
+    pub diagnosis: Option<Diagnosis>,
     /// Record all of each test's standard error, and what an interactor and the submission say.
     pub verbose: bool,
     /// How the submissions are built.
@@ -138,24 +140,7 @@ impl Engine {
 
     /// Judges the submissions in parallel. The verdicts do not depend on how many jobs there are.
     pub fn stream(&self, submissions: &[Submission], options: &Options, listen: Listener) -> Result<()> {
-        let time_limits = time_limit::of_each(self, submissions);
-        let mut in_doubt = Vec::new();
-        scheduler::run(self, submissions, &time_limits, options, &mut |event| match event {
-            Event::Judged(index, judgement) => {
-                let choices = guesses::other_choices(self, &submissions[index], &judgement);
-                if choices.is_empty() {
-                    listen(Event::Judged(index, judgement));
-                } else {
-                    in_doubt.push((index, judgement, choices));
-                }
-            }
-            other => listen(other),
-        })?;
-        for (index, guess, choices) in in_doubt {
-            let others = self.judge(&choices, options, &mut |_| ())?;
-            listen(Event::Judged(index, Box::new(guesses::settle(*guess, &others))));
-        }
-        Ok(())
+        scheduler::run(self, submissions, &time_limit::of_each(self, submissions), options, listen)
     }
 
     /// Like [`Engine::stream`], with the judgements kept and put in the submissions' order.

@@ -9,10 +9,12 @@ use super::secrets::Secrets;
 use super::task::{self, BuiltChecker, CheckerRole};
 use super::{Engine, lacking, time_limit};
 use crate::build::{
-    Assignment, BuildError, Function, Harness, Mode, Notation, Portable, Program, Purpose, Secrecy, Suite,
+    Assignment, BuildError, Function, Harness, Mode, Notation, Portable, Program, Purpose, Resolved, Suite,
 };
 use crate::language::{Files, Source};
 use crate::problem::{Checker, NeededProgram, Problem, Protocol};
+use crate::submission::bundle::Secrecy;
+use crate::submission::{Given, Project};
 use crate::support::Cancel;
 use crate::support::diagnostic::{Diagnostic, Result};
 
@@ -27,6 +29,7 @@ pub struct PreparedProblem<'a> {
     pub(super) tool_stamps: Vec<String>,
     pub(super) secrets: Secrets<'a>,
     pub(super) digests: Digests,
+    pub given: Given,
     /// How a function's result is to be printed. Found when the first solution needs it.
     notation: OnceLock<Result<Notation>>,
     warnings: Mutex<Warnings>,
@@ -45,11 +48,16 @@ impl<'a> PreparedProblem<'a> {
     }
 
     /// It can build and run a submission, and cannot judge one.
-    pub(super) fn without_judges(engine: &'a Engine, problem: &'a Problem, time_limit: Duration) -> Self {
-        Self {
+    pub(super) fn without_judges(
+        engine: &'a Engine,
+        problem: &'a Problem,
+        time_limit: Duration,
+    ) -> Result<Self> {
+        Ok(Self {
             engine,
             problem,
             time_limit,
+            given: Given::load(&problem.requirements, &engine.languages, &engine.builder.reader)?,
             checkers: Vec::new(),
             interactor: None,
             tool_stamps: Vec::new(),
@@ -57,7 +65,7 @@ impl<'a> PreparedProblem<'a> {
             digests: Digests::new(problem.tests.len()),
             notation: OnceLock::new(),
             warnings: Mutex::default(),
-        }
+        })
     }
 
     pub(super) fn with_time_limit(
@@ -66,7 +74,7 @@ impl<'a> PreparedProblem<'a> {
         time_limit: Duration,
     ) -> Result<Self> {
         lacking::refuse_problem(problem, &*engine.runner)?;
-        let mut prepared = Self::without_judges(engine, problem, time_limit);
+        let mut prepared = Self::without_judges(engine, problem, time_limit)?;
         for NeededProgram { name, place } in &problem.toolchain.needed_programs {
             let found = engine.builder.program_on_path(name);
             let tool = found.map_err(|error| Diagnostic {
@@ -100,11 +108,9 @@ impl<'a> PreparedProblem<'a> {
 
     /// The sources of one of the author's solutions, with a driver if it is a method.
     pub fn portable_solution(&self, files: &Files) -> Result<Portable, BuildError> {
-        let notation = || self.notation();
-        let function =
-            self.problem.task.signature().map(|signature| Function { signature, notation: &notation });
-        let assignment = Some(Assignment { function, ..self.assignment() });
-        self.engine.builder.portable(files, Purpose { assignment, ..self.purpose(&self.engine.interrupt) })
+        self.building(Mode::Judged, &self.engine.interrupt, |purpose| {
+            self.engine.builder.portable(files, purpose)
+        })
     }
 
     /// The sources of a checker, a validator or the like.
@@ -116,24 +122,50 @@ impl<'a> PreparedProblem<'a> {
         self.notation.get_or_init(|| task::function::notation(self.problem)).clone()
     }
 
-    /// Builds a submission. The author's own solutions may draw on the files beside them.
     pub fn build(&self, source: &Source, cancel: &Cancel) -> Result<Program, BuildError> {
         self.build_as(source, Mode::Judged, cancel)
     }
 
     pub fn build_as(&self, source: &Source, mode: Mode, cancel: &Cancel) -> Result<Program, BuildError> {
+        match self.resolve(source, mode, cancel)? {
+            Resolved::Ready(program) => Ok(*program),
+            Resolved::Sources(resolution) => {
+                let project = Project { notes: resolution.notes.clone(), ..resolution.chosen.clone() };
+                self.build_project(&project, mode, cancel)
+            }
+        }
+    }
+
+    /// The author's own solutions may draw on the files beside them.
+    pub(super) fn resolve(
+        &self,
+        source: &Source,
+        mode: Mode,
+        cancel: &Cancel,
+    ) -> Result<Resolved, BuildError> {
         let is_secret = self.secrets.kept_from(source);
-        let is_secret: Secrecy = &is_secret;
+        let secrecy = (!self.is_authors(source)).then_some(&is_secret as Secrecy);
+        self.building(mode, cancel, |purpose| {
+            self.engine.builder.resolve(source, Purpose { secrecy, ..purpose })
+        })
+    }
+
+    pub(super) fn build_project(
+        &self,
+        project: &Project,
+        mode: Mode,
+        cancel: &Cancel,
+    ) -> Result<Program, BuildError> {
+        self.building(mode, cancel, |purpose| self.engine.builder.build_project(project, purpose))
+    }
+
+    /// Gives `work` the purpose of building a submission, and its share of the machine.
+    fn building<T>(&self, mode: Mode, cancel: &Cancel, work: impl FnOnce(Purpose) -> T) -> T {
         let notation = || self.notation();
         let function =
             self.problem.task.signature().map(|signature| Function { signature, notation: &notation });
-        let purpose = Purpose {
-            assignment: Some(Assignment { function, ..self.assignment() }),
-            secrecy: (!self.is_authors(source)).then_some(is_secret),
-            mode,
-            ..self.purpose(cancel)
-        };
-        self.engine.machine.shared(|| self.engine.builder.build(source, purpose))
+        let assignment = Some(Assignment { function, ..self.assignment() });
+        self.engine.machine.shared(|| work(Purpose { assignment, mode, ..self.purpose(cancel) }))
     }
 
     /// What runs a suite of unit tests against a submission that is built.
@@ -142,7 +174,7 @@ impl<'a> PreparedProblem<'a> {
     }
 
     /// Of what runs together with a submission's code, and is trusted no more than that.
-    pub(super) fn purpose_of_submission<'p>(&'p self, cancel: &'p Cancel) -> Purpose<'p> {
+    pub fn purpose_of_submission<'p>(&'p self, cancel: &'p Cancel) -> Purpose<'p> {
         Purpose { assignment: Some(self.assignment()), ..self.purpose(cancel) }
     }
 
@@ -158,10 +190,11 @@ impl<'a> PreparedProblem<'a> {
         }
     }
 
-    fn assignment(&self) -> Assignment<'a> {
+    fn assignment(&self) -> Assignment<'_> {
         let problem = self.problem;
         Assignment {
             requirements: &problem.requirements,
+            given: &self.given,
             program_name: &problem.toolchain.program_name,
             prefers_pypy: problem.toolchain.prefers_pypy,
             function: None,

@@ -1,13 +1,12 @@
-//! Builds, runs and explains, unless an earlier judging has saved how that ends.
+//! Runs and explains, unless an earlier judging has saved how that ends.
 
 use std::sync::OnceLock;
 
 use super::{PreparedProblem, TestRun, test_data, verdict};
-use crate::build::{BuildError, Mode, Program};
-use crate::language::Source;
+
 use crate::results::{Hint, TestResult, Verdict};
-use crate::support::Cancel;
 use crate::support::diagnostic::{Diagnostic, Result};
+use crate::support::{Cancel, digest};
 
 /// Results from an earlier judging. A key changes with anything that could change its result.
 pub trait Store: Sync {
@@ -26,33 +25,6 @@ pub struct ResultCache<'a> {
 }
 
 impl ResultCache<'_> {
-    /// Programs are kept by the cache of builds. A compile error is kept here, as a result named after its language.
-    pub fn build(&self, source: &Source, mode: Mode) -> Result<Program, BuildError> {
-        let Some(key) = self.store.and_then(|_| self.prepared.compile_error_key(source)) else {
-            return self.prepared.build_as(source, mode, self.cancel);
-        };
-        if let Some(TestResult { name, message: Some(message), .. }) = self.find(&key) {
-            log::debug!("result cache hit: the compile error of {source:?}");
-            return Err(BuildError::Rejected { language: Some(name), message });
-        }
-        let built = self.prepared.build_as(source, mode, self.cancel);
-        if let Err(BuildError::Rejected { language: Some(language), message }) = &built
-            && self.blames_source(language, message)
-        {
-            let error = TestResult::new(language, false, Verdict::Ce);
-            self.save(&key, &TestResult { message: Some(message.clone()), ..error });
-        }
-        built
-    }
-
-    /// A compiler that names a source will do so again. One that crashed or met a limit may not.
-    fn blames_source(&self, language: &str, said: &str) -> bool {
-        let Ok(language) = self.prepared.engine.languages.named(language) else { return false };
-        let accidents = ["internal compiler error", "signal", "out of memory", "memory exhausted"];
-        language.extensions.iter().any(|extension| said.contains(&format!(".{extension}")))
-            && !accidents.iter().any(|accident| said.contains(accident))
-    }
-
     /// The runs share a process, where one test may affect the next. So unless all are saved, all are run.
     pub fn judge(&self, runs: &[TestRun]) -> Vec<TestResult> {
         let keys_of = |run: &TestRun| self.store.and_then(|_| self.prepared.keys(run.program, run.index));
@@ -82,19 +54,23 @@ impl ResultCache<'_> {
         results
     }
 
-    /// That the sanitizers found nothing is kept too.
-    pub fn explain(&self, source: &Source, run: TestRun, crash: &TestResult) -> Option<Hint> {
-        if !run.program.language.as_ref()?.is_c_family() {
-            return None;
-        }
+    /// What `seek` finds on a `question` about a failure. That it found nothing is kept too.
+    pub fn hint(
+        &self,
+        question: &str,
+        run: TestRun,
+        failed: &TestResult,
+        seek: impl FnOnce() -> Option<Hint>,
+    ) -> Option<Hint> {
         let Some(keys) = self.store.and_then(|_| self.prepared.keys(run.program, run.index)) else {
-            return self.prepared.explain(source, run, crash);
+            return seek();
         };
-        if let Some(saved) = self.find(&keys.explanation) {
+        let key = digest::of(&(keys.failure, question));
+        if let Some(saved) = self.find(&key) {
             return saved.hint;
         }
-        let hint = self.prepared.explain(source, run, crash);
-        self.save(&keys.explanation, &TestResult { hint: hint.clone(), evidence: None, ..crash.clone() });
+        let hint = seek();
+        self.save(&key, &TestResult { hint: hint.clone(), evidence: None, ..failed.clone() });
         hint
     }
 

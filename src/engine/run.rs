@@ -1,21 +1,23 @@
 //! One program on one test: runs it, tries again if the result is in doubt, and writes down the result.
 
 use std::fs::File;
+use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 
 use bstr::ByteSlice;
 
 use super::attempt::Attempt;
+use super::retry::{self, Retry, RetryPolicy};
 use super::task::batch::Execution;
 use super::task::{self, Finding, Pass};
 use super::test_data::TestData;
 use super::verdict::{Decision, OutOfMemory};
-use super::{PreparedProblem, evidence, hint, quick_start, score, verdict};
-use crate::build::{Mode, OwnFile, Program};
-use crate::language::Source;
+use super::{PreparedProblem, evidence, hint, score, verdict};
+use crate::build::Program;
 use crate::problem::{Streams, Test, TestKind};
-use crate::results::{Evidence, Hint, HintKind, TestResult, Verdict};
+use crate::results::{Evidence, Hint, TestResult, Verdict};
 use crate::runner::RunOutcome;
+use crate::submission::OwnFile;
 use crate::support::Cancel;
 use crate::support::diagnostic::{Diagnostic, Result, catch_panic};
 use crate::support::file::rewound;
@@ -37,7 +39,12 @@ pub struct TestRun<'a> {
     pub(super) takes_shortcuts: bool,
 }
 
-impl TestRun<'_> {
+impl<'a> TestRun<'a> {
+    /// The same run of another program.
+    pub fn of(self, program: &'a Program) -> Self {
+        Self { program, ..self }
+    }
+
     /// What the program's runtime said of a crash, with the line of the program's own source.
     pub(super) fn cause_of_crash(&self, stderr: &[u8]) -> Option<Hint> {
         let sources: Vec<&str> = self.program.sources.iter().map(String::as_str).collect();
@@ -94,16 +101,15 @@ impl<'a> PreparedProblem<'a> {
         runs.iter().zip(attempts).map(|(run, attempt)| self.settle(*run, attempt)).collect()
     }
 
+    /// Runs the test again for as long as the policy asks for it.
     fn settle(&self, run: TestRun, mut attempt: Result<Attempt>) -> TestResult {
-        // An error may pass too: the machine was short of processes or of room, or a checker was starved.
-        let is_in_doubt = attempt.as_ref().map_or(true, |attempt| attempt.is_in_doubt);
-        if is_in_doubt && !run.cancel.is_cancelled() {
-            log::debug!(
-                "the result of {} may be the machine's fault, so it is run again alone",
-                run.test.name
-            );
-            let plain = TestRun { takes_shortcuts: false, ..run };
-            attempt = self.engine.machine.alone(|| self.checked_attempts(&[plain])).remove(0);
+        let mut policy = RetryPolicy::default();
+        while let Some(retry) = policy.after(run, &attempt) {
+            let again = || self.checked_attempts(&[TestRun { takes_shortcuts: false, ..run }]).remove(0);
+            attempt = match retry {
+                Retry::Plainly => self.engine.machine.shared(again),
+                Retry::Alone => self.engine.machine.alone(again),
+            };
         }
         match attempt {
             Ok(attempt) => attempt.result,
@@ -158,27 +164,11 @@ impl<'a> PreparedProblem<'a> {
         Ok((result.verdict != Verdict::Ac).then(|| result.message.unwrap_or_default()))
     }
 
-    /// Finds the cause and the line of a crash in C or C++, by running the test again with sanitizers.
-    pub fn explain(&self, source: &Source, run: TestRun, result: &TestResult) -> Option<Hint> {
-        // A warning names a line that may not be the cause.
-        let is_located = |hint: &Hint| hint.line.is_some() && hint.kind != HintKind::Warning;
-        let has_line = result.hint.as_ref().is_some_and(is_located);
-        let overflowed_stack = result.verdict == Verdict::Mle && result.hint.is_some();
-        let crashed = result.verdict == Verdict::Re || overflowed_stack;
-        // Sanitizers cannot be added to a build that is the student's own.
-        let is_own_build = self.problem.requirements.build.is_some();
-        let is_c_family = run.program.language.as_ref()?.is_c_family();
-        if !crashed || has_line || is_own_build || !is_c_family || run.program.is_sanitized {
-            return None;
-        }
-        let program = self.build_as(source, Mode::Sanitized, run.cancel).ok()?;
-        let run = TestRun { program: &program, dialogue: false, ..run };
-        let rerun = self.engine.machine.shared(|| self.attempt(run)).ok()?.result;
-        rerun.hint.filter(|_| rerun.verdict == Verdict::Re)
-    }
-
-    /// A crash stands only if the toolchain runs a right program.
+    /// A failure stands only if the program's files are all there, and a crash only if the toolchain runs a right program.
     fn rule_out_our_fault(&self, run: TestRun, verdict: Verdict) -> Result<()> {
+        if verdict.is_failure() {
+            self.engine.builder.ensure_whole(run.program)?;
+        }
         if let (Verdict::Re, Some(language)) = (verdict, &run.program.language) {
             self.engine.builder.ensure_runtime_works(language)?;
         }
@@ -207,17 +197,29 @@ impl<'a> PreparedProblem<'a> {
         let is_empty = |file: &File| file.metadata().is_ok_and(|meta| meta.len() == 0);
         let printed_nothing = decision.verdict() == Verdict::Wa && output.is_some_and(is_empty);
         let symptoms = hint::Symptoms { stderr: &outcome.stderr, printed_nothing };
-        if uses_streams && let Some(hint) = hint::file_io(run.program, &symptoms) {
+        if uses_streams && let Some(hint) = hint::file_io(run.program, &symptoms, &self.engine.builder.reader)
+        {
             return Some(hint);
         }
         hint::missing_return(run.program, decision.verdict()).filter(|_| decision.hint.is_none())
     }
 
     /// Of a pair.
-    fn attempt(&self, run: TestRun) -> Result<Attempt> {
+    pub(super) fn attempt(&self, run: TestRun) -> Result<Attempt> {
         let data = self.open(run.test)?;
         let pass = self.first_pass(run, &data);
-        let ended = quick_start::run(pass)?;
+        let quick = run
+            .program
+            .quick_start
+            .as_ref()
+            .filter(|it| run.takes_shortcuts && !it.is_given_up.load(Relaxed));
+        let mut ended =
+            task::run(Pass { run: run.of(quick.map_or(run.program, |quick| &quick.program)), ..pass })?;
+        if let Some(quick) = quick {
+            ended.usage.cpu += quick.saving.cpu;
+            ended.usage.wall += quick.saving.cpu;
+            ended.usage.memory = Size(ended.usage.memory.0.saturating_add(quick.saving.memory.0));
+        }
         let output = ended.output.as_ref();
         let mut evidence = Evidence { dialogue: ended.dialogue, ..Evidence::default() };
         let mut decision = match ended.finding {
@@ -247,6 +249,9 @@ impl<'a> PreparedProblem<'a> {
             evidence.diff = std::mem::take(&mut decision.diff);
             evidence.output_digest = output.map(evidence::digest);
         }
-        Ok(Attempt::new(run.test, decision, evidence, &ended.outcome, &pass.limits).having_used(ended.usage))
+        let attempt =
+            Attempt::new(run.test, decision, evidence, &ended.outcome, &pass.limits).having_used(ended.usage);
+        let is_near_a_limit = retry::is_near_a_limit(ended.usage, &pass.limits);
+        Ok(Attempt { took_shortcuts: quick.is_some(), is_near_a_limit, ..attempt })
     }
 }

@@ -10,11 +10,15 @@ use std::sync::{Arc, Condvar, Mutex, MutexGuard, OnceLock, PoisonError};
 use std::time::Duration;
 
 use super::result_cache::ResultCache;
+use super::retry::{Tried, Tries};
 use super::tally::{self, Tally};
-use super::{Engine, Event, Listener, Options, PreparedProblem, Submission, TestRun};
-use crate::build::{BuildError, Program};
+use super::{
+    Engine, Event, Failure, Listener, Options, PreparedProblem, Submission, TestRun, test_data, verdict,
+};
+use crate::build::{BuildError, Program, Resolved};
 use crate::problem::Problem;
-use crate::results::{Judgement, TestResult, Verdict};
+use crate::results::{Judgement, Note};
+use crate::submission::Project;
 use crate::support::Cancel;
 use crate::support::diagnostic::{Diagnostic, Result, catch_panic};
 
@@ -73,6 +77,7 @@ struct Scheduler<'a, 'l> {
 #[derive(Default)]
 struct Queue<'a> {
     next_submission: usize,
+    /// How many workers hold a submission whose tests they may yet offer.
     building: usize,
     /// By the submission's index.
     open: BTreeMap<usize, OpenSubmission<'a>>,
@@ -82,6 +87,7 @@ struct Queue<'a> {
 struct OpenSubmission<'a> {
     program: Arc<Program>,
     tally: Tally<'a>,
+    tries: Tries,
     /// The positions of the tests that no worker has taken yet.
     untaken: Range<usize>,
     unfinished: usize,
@@ -154,7 +160,7 @@ impl<'a> Scheduler<'a, '_> {
             match work {
                 Work::Build { submission } => {
                     last = Some(submission);
-                    self.open(submission);
+                    self.begin(submission);
                 }
                 Work::Tests(batch) => {
                     last = Some(batch.submission);
@@ -188,53 +194,93 @@ impl<'a> Scheduler<'a, '_> {
         self.problems[&(address(problem), time_limit)].get_or_init(prepare).as_ref().map_err(Clone::clone)
     }
 
-    /// Builds a submission, and offers its tests to the workers.
-    fn open(&self, index: usize) {
-        let submission = &self.submissions[index];
-        let tests = submission.tests.len();
-        match self.build(index) {
-            Ok(program) => {
-                if let Some(warnings) = &program.compiler_warnings {
-                    self.tell(Event::CompilerWarned(warnings));
-                }
-                let tally = Tally::new(submission, self.options);
-                let open = OpenSubmission {
-                    program: Arc::new(program),
-                    tally,
-                    untaken: 0..tests,
-                    unfinished: tests,
-                };
-                self.queue().open.insert(index, open);
+    /// Resolves a submission, unless that has been done, and makes its first try.
+    fn begin(&self, index: usize) {
+        let mut tries = Tries::default();
+        let built = catch_panic(|| match self.resolve(index)? {
+            Resolved::Ready(program) => Ok(*program),
+            Resolved::Sources(resolution) => {
+                tries = Tries::new(Some(resolution.clone()));
+                self.build(index, &resolution.chosen)
             }
-            Err(failure) => {
-                self.tell(Event::Advanced(tests));
-                self.announce(index, tally::unbuilt(submission, failure));
-            }
-        }
-        self.queue().building -= 1;
-        self.built.notify_all();
+        });
+        self.open(index, tries, built.unwrap_or_else(|panic| Err(panic.into())));
     }
 
-    fn build(&self, index: usize) -> Result<Program, BuildError> {
+    fn resolve(&self, index: usize) -> Result<Resolved, BuildError> {
         let submission = &self.submissions[index];
         if submission.tests.is_empty() || submission.problem.task.unlisted().is_some() {
             let fault = submission.problem.diagnostics.faults.first().cloned();
             return Err(fault.unwrap_or_else(|| Diagnostic::new("there are no tests to run")).into());
         }
-        catch_panic(|| self.cache(self.prepared(index)?).build(&submission.source, self.options.mode))?
+        match &submission.resolution {
+            Some(resolution) => Ok(Resolved::Sources(resolution.clone())),
+            None => self.prepared(index)?.resolve(&submission.source, self.options.mode, &self.cancel),
+        }
+    }
+
+    fn build(&self, index: usize, project: &Project) -> Result<Program, BuildError> {
+        catch_panic(|| self.prepared(index)?.build_project(project, self.options.mode, &self.cancel))?
+    }
+
+    /// Offers the tests of a program to the workers. If there is no program, that try is over.
+    fn open(&self, index: usize, tries: Tries, built: Result<Program, BuildError>) {
+        let submission = &self.submissions[index];
+        let tests = submission.tests.len();
+        match built {
+            Ok(program) => {
+                if let Some(warnings) = program.compiler_warnings.as_ref().filter(|_| tries.is_first()) {
+                    self.tell(Event::CompilerWarned(warnings));
+                }
+                let (program, tally) = (Arc::new(program), Tally::new(submission, self.options));
+                self.queue().open.insert(
+                    index,
+                    OpenSubmission { program, tally, tries, untaken: 0..tests, unfinished: tests },
+                );
+                self.let_go();
+            }
+            Err(failure) => {
+                if tries.is_first() {
+                    self.tell(Event::Advanced(tests));
+                }
+                let project = failure.project();
+                let tried = Tried { judgement: tally::unbuilt(submission, failure), program: None };
+                self.carry_on(index, tries, tried, project.as_deref());
+            }
+        }
+    }
+
+    /// Makes the next try of a submission, or else concludes it.
+    fn carry_on(&self, index: usize, mut tries: Tries, tried: Tried, project: Option<&Project>) {
+        let submission = &self.submissions[index];
+        let next = catch_panic(|| tries.record(tried, project, &self.engine.builder.reader));
+        let judgement = match next {
+            Ok(Some(next)) => return self.open(index, tries, self.build(index, &next)),
+            Ok(None) => catch_panic(|| self.conclude(index, tries)),
+            Err(panic) => Err(panic),
+        };
+        self.announce(index, judgement.unwrap_or_else(|panic| tally::unbuilt(submission, panic.into())));
+        self.let_go();
+    }
+
+    fn let_go(&self) {
+        self.queue().building -= 1;
+        self.built.notify_all();
     }
 
     fn test(&self, Batch { submission: index, program, size, needed }: Batch) {
         let Ok(prepared) = self.prepared(index) else { return };
-        let tests = &self.submissions[index].tests;
+        let submission = &self.submissions[index];
         let runs: Vec<_> =
-            needed.iter().map(|&position| self.run(prepared, &program, tests[position])).collect();
-        let results = self.cache(prepared).judge(&runs);
+            needed.iter().map(|&position| self.run(prepared, &program, submission.tests[position])).collect();
+        let results = catch_panic(|| self.cache(prepared).judge(&runs))
+            .unwrap_or_else(|bug| runs.iter().map(|run| verdict::of_error(&bug).on(run.test)).collect());
         for warning in prepared.take_warnings() {
             self.tell(Event::Warning(&warning));
         }
-        self.tell(Event::Advanced(size));
-
+        if self.queue().open.get(&index).is_some_and(|open| open.tries.is_first()) {
+            self.tell(Event::Advanced(size));
+        }
         let mut queue = self.queue();
         let Some(open) = queue.open.get_mut(&index) else { return };
         for (position, result) in needed.into_iter().zip(results) {
@@ -244,8 +290,15 @@ impl<'a> Scheduler<'a, '_> {
         if open.unfinished == 0
             && let Some(open) = queue.open.remove(&index)
         {
+            queue.building += 1;
             drop(queue);
-            self.finish(index, prepared, open);
+            let judgement = open.tally.settle().judgement(prepared, submission, &program);
+            self.carry_on(
+                index,
+                open.tries,
+                Tried { judgement, program: Some(open.program) },
+                program.project.as_deref(),
+            );
         }
     }
 
@@ -254,47 +307,28 @@ impl<'a> Scheduler<'a, '_> {
         TestRun { dialogue: verbose, whole_stderr: verbose, ..prepared.run(program, test, &self.cancel) }
     }
 
-    fn finish(&self, index: usize, prepared: &PreparedProblem, open: OpenSubmission) {
+    /// The judgement that stands, with the hints that a diagnosis adds.
+    fn conclude(&self, index: usize, tries: Tries) -> Judgement {
         let submission = &self.submissions[index];
-        let mut settled = open.tally.settle();
-        let is_crash = |verdict| matches!(verdict, Verdict::Re | Verdict::Mle);
-        if self.options.explain
-            && let Some((test, crash)) =
-                settled.results.iter_mut().find(|(_, result)| is_crash(result.verdict))
+        let Tried { mut judgement, program } =
+            tries.conclude(|doubt, judgement| may_cost_points(doubt, judgement, submission));
+        if let (Some(diagnosis), Some(program), Ok(prepared)) =
+            (self.options.diagnosis, &program, self.prepared(index))
+            && judgement.verdict.is_failure()
         {
-            let run = self.run(prepared, &open.program, *test);
-            if let Some(hint) = self.cache(prepared).explain(&submission.source, run, crash) {
-                crash.hint = Some(hint);
+            let mut indices = submission.tests.clone();
+            indices.sort_unstable();
+            let runs = indices.into_iter().map(|test| self.run(prepared, program, test));
+            let failure = Failure {
+                prepared,
+                tests: runs.zip(&judgement.tests).collect(),
+                cache: self.cache(prepared),
+            };
+            for (position, hint) in diagnosis(&failure).into_iter().rev() {
+                judgement.tests[position].hint = Some(hint);
             }
         }
-        if self.options.investigate {
-            self.investigate(prepared, submission, &open.program, &mut settled.results);
-        }
-        self.announce(index, settled.judgement(prepared, submission, &open.program));
-    }
-
-    /// Seeks the cause of the first test that is too slow, and of the first that is wrong.
-    fn investigate(
-        &self,
-        prepared: &PreparedProblem,
-        submission: &Submission,
-        program: &Program,
-        results: &mut [(usize, TestResult)],
-    ) {
-        for verdict in [Verdict::Tle, Verdict::Wa] {
-            let Some(first) = results.iter().position(|(_, result)| result.verdict == verdict) else {
-                continue;
-            };
-            let (test, result) = &results[first];
-            let run = self.run(prepared, program, *test);
-            let cause = match verdict {
-                Verdict::Tle => prepared.explain_slowness(&submission.source, run, results),
-                _ => prepared.explain_wrong_answer(run, result),
-            };
-            if cause.is_some() {
-                results[first].1.hint = cause;
-            }
-        }
+        judgement
     }
 
     fn cache<'c>(&'c self, prepared: &'c PreparedProblem) -> ResultCache<'c> {
@@ -312,4 +346,18 @@ impl<'a> Scheduler<'a, '_> {
         let mut listen = self.listen.lock().unwrap_or_else(PoisonError::into_inner);
         listen(event);
     }
+}
+
+/// A wrong guess at an encoding changes only what is not ASCII, which a test that is all ASCII never accepts.
+fn may_cost_points(doubt: &Note, judgement: &Judgement, submission: &Submission) -> bool {
+    let problem = submission.problem;
+    if !matches!(doubt, Note::GuessedEncoding { .. })
+        || judgement.tests.is_empty()
+        || problem.judges_by_program()
+    {
+        return true;
+    }
+    let has_failed =
+        |name: &str| judgement.tests.iter().any(|test| test.name == name && test.verdict.is_failure());
+    problem.tests.iter().any(|test| !test_data::is_ascii(test) && has_failed(&test.name))
 }

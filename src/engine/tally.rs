@@ -3,7 +3,7 @@
 use super::score::{self, Skips};
 use super::{Options, PreparedProblem, Submission, verdict};
 use crate::build::{BuildError, Program};
-use crate::results::{Judgement, Note, TestResult, Verdict, Weight};
+use crate::results::{Judgement, TestResult, Verdict};
 use crate::support::diagnostic::Diagnostic;
 
 pub struct Tally<'a> {
@@ -119,7 +119,7 @@ impl Settled {
         let mut judgement = Judgement {
             language: program.language.as_ref().map(|language| language.name.clone()),
             form: program.form,
-            notes: Note::sentences(&program.repairs, &program.warnings),
+            notes: program.project.as_ref().map(|project| project.notes.clone()).unwrap_or_default(),
             tests: self.results.into_iter().map(|(_, result)| result).collect(),
             ..blank(submission, Verdict::Ac)
         };
@@ -154,12 +154,13 @@ impl Settled {
 pub fn unbuilt(submission: &Submission, failure: BuildError) -> Judgement {
     let judgement = blank(submission, verdict::of_build(&failure));
     match failure {
-        BuildError::Rejected { language, message } => {
-            Judgement { score: Some(0.0), message: Some(message), language, ..judgement }
+        BuildError::Rejected { language, message, project } => {
+            let notes = project.map(|project| project.notes.clone()).unwrap_or_default();
+            Judgement { score: Some(0.0), message: Some(message), language, notes, ..judgement }
         }
         // The place is the submission itself, and a student may read this, so it is left out.
         BuildError::Unclear(error) => {
-            judgement.held(&Note::Sentence(Weight::Doubt, Diagnostic { path: None, ..error }.to_string()))
+            Judgement { message: Some(Diagnostic { path: None, ..error }.to_string()), ..judgement }
         }
         BuildError::Trouble(error) => Judgement { message: Some(error.to_string()), ..judgement },
     }

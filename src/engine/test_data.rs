@@ -134,6 +134,13 @@ pub fn digest(test: &Test) -> Result<String> {
     Ok(digest::of(&parts))
 }
 
+/// Whether all of the test's data can be read, and is ASCII.
+pub fn is_ascii(test: &Test) -> bool {
+    let is_ascii =
+        |data: &Data| data.open("read the test").is_ok_and(|file| file::head(&file, usize::MAX).is_ascii());
+    all_data(test).is_ok_and(|all| all.iter().all(|(_, data)| is_ascii(data)))
+}
+
 /// Each with its part in the test.
 fn all_data(test: &Test) -> Result<Vec<(String, Data)>> {
     let mut all = vec![("input".to_owned(), test.input.clone())];

@@ -158,12 +158,12 @@ fn a_fault_that_passes_costs_nothing() {
 }
 
 #[test]
-fn a_panic_in_a_run_or_a_build_costs_one_score_and_leaves_nobody_waiting() {
+fn a_panic_in_a_run_or_a_store_costs_one_score_and_leaves_nobody_waiting() {
     struct Buggy;
     impl Store for Buggy {
         fn get(&self, _: &str) -> Option<TestResult> {
             static CALLS: AtomicUsize = AtomicUsize::new(0);
-            assert!(CALLS.fetch_add(1, SeqCst) > 0, "a bug in a build");
+            assert!(CALLS.fetch_add(1, SeqCst) > 0, "a bug in a store");
             None
         }
         fn put(&self, _: &str, _: &TestResult) -> Result<()> {
@@ -179,11 +179,11 @@ fn a_panic_in_a_run_or_a_build_costs_one_score_and_leaves_nobody_waiting() {
     assert!(judged[0].message.as_ref().unwrap().contains("a bug in a run"));
     assert_eq!((judged[0].score, judged[1].score), (None, Some(100.0)));
 
-    let hand_in = Tree::of("a.c");
-    let submissions = [Submission::new(&problem, "a", Source::at(&hand_in.root))];
+    
+    let submissions = [Submission::new(&problem, "a", Source::Builtin("right".into()))];
     let judged =
         bench.engine.judge(&submissions, &Options { store: Some(&Buggy), ..Options::default() }, &mut |_| {});
-    assert!(judged.unwrap()[0].message.as_ref().unwrap().contains("a bug in a build"));
+    assert!(judged.unwrap()[0].message.as_ref().unwrap().contains("a bug in a store"));
 
     let failed =
         bench.engine.stream(&submissions[..1], &Options::default(), &mut |_| panic!("a bug in a listener"));

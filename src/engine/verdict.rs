@@ -232,15 +232,6 @@ pub fn of_all(verdicts: impl Iterator<Item = Verdict>) -> Verdict {
     verdicts.min_by_key(rank).unwrap_or(Verdict::Skip)
 }
 
-/// Whether other programs on the machine may have caused the failure, so that it deserves a run alone.
-pub fn may_be_load(outcome: &RunOutcome, limits: &Limits) -> bool {
-    match outcome.stop {
-        None => outcome.cpu > limits.cpu || outcome.ending.is_kill(),
-        Some(Stop::Wall) => !outcome.idle && outcome.cpu < limits.cpu.min(limits.wall.mul_f64(0.9)),
-        Some(_) => false,
-    }
-}
-
 /// Whether a test took longer than `limit` by so little that another run might pass.
 pub fn is_narrow_miss(test: &TestResult, limit: Duration) -> bool {
     test.verdict == Verdict::Tle && (limit..limit.mul_f64(GRACE)).contains(&test.cpu())
@@ -249,6 +240,7 @@ pub fn is_narrow_miss(test: &TestResult, limit: Duration) -> bool {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::engine::retry::may_be_load;
     use crate::runner::fake::exited;
     use crate::support::units::Size;
 

@@ -1,8 +1,11 @@
 //! A class between its intake and its gradebook, while submissions wait to be judged.
 
+use std::sync::Arc;
+
 use super::gradebook::Gradebook;
 use crate::language::Source;
-use crate::results::{Judgement, Note};
+use crate::results::Judgement;
+use crate::submission::Resolution;
 
 #[derive(Debug)]
 pub struct PendingClass {
@@ -19,21 +22,14 @@ pub struct Waiting {
     /// An index into the gradebook's problems.
     pub problem: usize,
     pub source: Source,
-    /// Why a failure may be this system's doing, and not the program's.
-    pub doubt: Option<Note>,
+    pub resolution: Arc<Resolution>,
 }
 
 impl PendingClass {
     /// Gives the result of the waiting submission with this index to each of its students.
     pub fn record(&mut self, index: usize, mut judgement: Judgement) {
-        let Waiting { students, problem, doubt, .. } = &self.waiting[index];
+        let Waiting { students, problem, .. } = &self.waiting[index];
         let notes = std::mem::take(&mut judgement.notes);
-        if let Some(doubt) = doubt
-            && judgement.verdict.is_failure()
-        {
-            let reason = Note::FailsOnThisSystem { verdict: judgement.verdict, why: Box::new(doubt.clone()) };
-            judgement = judgement.held(&reason);
-        }
         for &student in students {
             let student = &mut self.book.students[student];
             student.add_notes(&notes);

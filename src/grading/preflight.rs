@@ -33,7 +33,7 @@ impl<'a> CheckedProblem<'a> {
             manual: problem.manual.clone(),
             feedback: problem.judging.feedback,
             digest: prepared.digest()?,
-            starter: super::copies::starter(problem, &engine.languages),
+            starter: super::copies::starter(problem, engine),
         };
         let mut checked = Self {
             problem,
@@ -76,8 +76,9 @@ impl<'a> CheckedProblem<'a> {
     /// the class does not use, so those failures are only warned of.
     fn try_reference(&self, engine: &Engine, warn: &dyn Fn(&Diagnostic)) -> Result<Vec<TestResult>> {
         let Some(source) = &self.problem.jury.reference else { return Ok(Vec::new()) };
+        let options = Options { diagnosis: Some(crate::diagnose::briefly), ..Options::default() };
         let submissions = [self.submission(source.clone())];
-        let Some(result) = engine.judge(&submissions, &Options::default(), &mut |_| ())?.pop() else {
+        let Some(result) = engine.judge(&submissions, &options, &mut |_| ())?.pop() else {
             return Ok(Vec::new());
         };
         let failure = |test: Option<&TestResult>| {
@@ -96,8 +97,13 @@ impl<'a> CheckedProblem<'a> {
         if result.verdict != Verdict::Ac {
             let lost = result.tests.iter().find(|test| is_lost(test));
             if lost.is_some() || result.verdict == Verdict::Ce {
-                return Err(failure(lost)
-                    .help("mend the reference, the test or the checker; `judge verify` shows more"));
+                let hint = lost
+                    .and_then(|test| test.hint.as_ref())
+                    .map(|hint| format!("{}; ", hint.text))
+                    .unwrap_or_default();
+                return Err(failure(lost).help(format!(
+                    "{hint}mend the reference, the test or the checker; `judge verify` shows more"
+                )));
             }
             warn(&failure(result.deciding_test()).help("check that a right solution can get full marks"));
         }

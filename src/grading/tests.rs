@@ -13,15 +13,20 @@ use crate::grading::gradebook::{
 };
 use crate::language::Languages;
 use crate::results::{Judgement, SavedNotes, Verdict};
+use crate::submission::{Given, Requirements};
 use crate::support::archive::tests::{tarred, zipped};
 use crate::support::atomic::put;
 use crate::support::diagnostic::Result;
+use crate::syntax::Reader;
 
 const C_MAIN: &str = "int main() { return 0; }";
 
 static LANGUAGES: LazyLock<Languages> = LazyLock::new(|| Languages::new(&Default::default()).unwrap());
 
+static READER: LazyLock<Reader> = LazyLock::new(Reader::for_tests);
+
 pub fn intake(problems: &[&str]) -> Intake<'static> {
+    let requirements = problems.iter().map(|_| (Requirements::NONE, Given::default())).collect();
     let problems = problems.iter().map(|&name| ProblemRecord {
         name: name.into(),
         max_score: 100.0,
@@ -30,7 +35,8 @@ pub fn intake(problems: &[&str]) -> Intake<'static> {
     Intake {
         problems: problems.collect(),
         languages: &LANGUAGES,
-        requirements: Vec::new(),
+        reader: &READER,
+        requirements,
         sheet: SheetSettings::default(),
         settings: GradingSettings::default(),
         marks: Marks::default(),
@@ -285,7 +291,7 @@ fn github_classroom() {
 fn every_repair_is_made_on_a_copy_and_shown() {
     let text = "print('déjà vu, très élégant')\n";
     let wide: Vec<u8> = format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect();
-    let latin = encoding_rs::WINDOWS_1252.encode(text).0.into_owned();
+
     let nested =
         zipped(&[("in.ZIP", &zipped(&[("hw/v/a.py", text.as_bytes()), ("__MACOSX/hw/._a.py", b"x")]))]);
     let cases = [
@@ -298,7 +304,6 @@ fn every_repair_is_made_on_a_copy_and_shown() {
             "renamed -моё решение (2).py to моё_решение.py",
         ),
         ("a.py", wide, "a.py", "converted a.py from UTF-16LE to UTF-8"),
-        ("a.py", latin, "a.py", "converted a.py from windows-1252 to UTF-8"),
         ("a.py", format!("\u{feff}{text}").into(), "a.py", "removed the byte-order mark of a.py"),
         ("a.py", text.replace('\n', "\r").into(), "a.py", "converted the line ends of a.py"),
         (

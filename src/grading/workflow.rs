@@ -12,6 +12,7 @@ use super::{Change, Grades, Intake, LatePenalty, Marks, PendingClass, Pick, Shee
 use crate::engine::{Engine, Event, Listener, Options, Submission};
 use crate::problem::{Problem, TimeLimit};
 use crate::results::{Judgement, Outcome};
+use crate::submission::Given;
 use crate::support::diagnostic::{Diagnostic, Result};
 use crate::support::units::show_time;
 
@@ -106,10 +107,19 @@ impl<'a> Grading<'a> {
         let folder = OutFolder::claim(request.out, request.inputs().iter().chain(&copies))?;
         engine.hidden = engine.hidden.and(copies.iter().map(PathBuf::as_path).chain([folder.path()]));
         folder.begin()?;
+        let reader = &engine.builder.reader;
+        let mut requirements = Vec::new();
+        for problem in request.problems {
+            requirements.push((
+                &problem.requirements,
+                Given::load(&problem.requirements, &engine.languages, reader)?,
+            ));
+        }
         let intake = Intake {
             problems: assignments,
             languages: &engine.languages,
-            requirements: request.problems.iter().map(|problem| &problem.requirements).collect(),
+            reader,
+            requirements,
             sheet,
             settings: request.settings(&marks),
             marks,
@@ -122,8 +132,13 @@ impl<'a> Grading<'a> {
         class.book.isolation = engine.runner.isolation().level.to_string();
 
         let journal = Journal::open(&folder.journal(), request.fresh)?;
-        let submissions =
-            class.waiting.iter().map(|next| problems[next.problem].submission(next.source.clone())).collect();
+        let mut submissions = Vec::new();
+        for next in &class.waiting {
+            submissions.push(Submission {
+                resolution: Some(next.resolution.clone()),
+                ..problems[next.problem].submission(next.source.clone())
+            });
+        }
         Ok(Self { class, folder, journal, problems, has_deadline, submissions })
     }
 
@@ -138,7 +153,11 @@ impl<'a> Grading<'a> {
 
     /// Results are saved as they come, so after an error the same request carries on from them.
     pub fn judge(mut self, engine: &Engine, listen: Listener) -> Result<Graded> {
-        let options = Options { explain: true, store: Some(&self.journal), ..Options::default() };
+        let options = Options {
+            diagnosis: Some(crate::diagnose::briefly),
+            store: Some(&self.journal),
+            ..Options::default()
+        };
         let mut told = HashSet::new();
         engine.stream(&self.submissions, &options, &mut |event| match event {
             Event::Judged(index, mut judgement) => {
@@ -154,22 +173,22 @@ impl<'a> Grading<'a> {
             other => listen(other),
         })?;
         let reuse = self.journal.close()?;
-        Ok(Graded::new(self.class.into_gradebook(), self.folder, reuse))
+        Ok(Graded::new(self.class.into_gradebook(), self.folder, reuse, engine))
     }
 }
 
 impl Graded {
-    fn new(mut book: Gradebook, folder: OutFolder, reuse: Reuse) -> Self {
-        super::copies::find(&mut book, folder.path());
+    fn new(mut book: Gradebook, folder: OutFolder, reuse: Reuse, engine: &Engine) -> Self {
+        super::copies::find(&mut book, folder.path(), engine);
         Self { book, folder, reuse }
     }
 
     /// Joins the shards that lie in these folders.
-    pub fn from_shards(folders: &[PathBuf], out: &Path) -> Result<Self> {
+    pub fn from_shards(folders: &[PathBuf], out: &Path, engine: &Engine) -> Result<Self> {
         let shards = Shards::load(folders)?;
         let folder = OutFolder::claim(out, folders)?;
         folder.begin()?;
-        Ok(Self::new(shards.merge(folder.path())?, folder, Reuse::default()))
+        Ok(Self::new(shards.merge(folder.path())?, folder, Reuse::default(), engine))
     }
 
     /// The totals among `grades` that differ from those of the last grading in the same folder.

@@ -42,6 +42,7 @@ mod tests {
         for (name, definition) in
             [OF_MACOS, OF_WINDOWS].into_iter().flat_map(|text| definitions(text).unwrap())
         {
+            assert_eq!(definition.fault(), None);
             let language = Language::new(&name, definition, false).unwrap();
             assert!(!language.install.unwrap().contains("apt"), "{name}");
         }

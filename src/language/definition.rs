@@ -6,6 +6,8 @@ use std::path::PathBuf;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use crate::syntax::Grammar;
+
 /// A `[languages.NAME]` table. For a built-in language, a key that is left out keeps its value.
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
@@ -44,6 +46,12 @@ pub struct Definition {
     pub links: Option<Linking>,
     /// The environment variable that tells the toolchain where to find headers, modules or libraries.
     pub search_path: Option<String>,
+    /// The parser that reads its code. The default is that of a built-in language with the same extension.
+    pub grammar: Option<Grammar>,
+    /// With no grammar: what opens and what closes each kind of comment.
+    pub comments: Option<Vec<Vec<String>>>,
+    /// The same for strings. A third mark, which ends in a bracket, starts code inside the string.
+    pub strings: Option<Vec<Vec<String>>>,
     /// A regular expression that finds a main function, or else a main file's mark.
     pub main: Option<String>,
     /// A regular expression whose groups name the files that a source needs. Names in the second group may lie
@@ -57,7 +65,7 @@ pub struct Definition {
     pub tests: Option<String>,
     /// The names of files that describe a project and are no part of its program. One may start with `*`.
     pub project_files: Option<Vec<String>>,
-    /// Regular expressions, each with its replacement, that are tried on sources which do not compile.
+    /// Regular expressions, each with its replacement, that are tried on the code of a program that fails.
     pub replacements: Option<Vec<(String, String)>>,
     /// Regular expressions, each with the advice that follows a compile error in which it is found.
     pub advice: Option<Vec<(String, String)>>,
@@ -95,7 +103,7 @@ pub enum Linking {
 pub enum Shortcut {
     /// `bits/stdc++.h` is compiled once.
     PrecompiledHeader,
-    /// C and C++ start without the dynamic loader.
+    /// Does nothing. Stored settings may name it.
     StaticLink,
     /// Each test is a copy of a Python that has started already.
     WarmPython,
@@ -120,6 +128,35 @@ pub enum Sampler {
 }
 
 impl Definition {
+    /// A language that shares an extension with another is read as that one is, unless it says otherwise.
+    pub(super) fn read_like(&mut self, other: &Self) {
+        let mut own = self.extensions.iter().flatten().map(|own| own.trim_start_matches('.'));
+        let is_kin = own.any(|own| other.extensions.iter().flatten().any(|extension| extension == own));
+        if is_kin && self.grammar.is_none() && self.comments.is_none() {
+            self.grammar = other.grammar;
+            self.comments.clone_from(&other.comments);
+            self.strings.clone_from(&other.strings);
+        }
+    }
+
+    /// What is wrong with the patterns or the marks that a user wrote, if anything is.
+    pub(super) fn fault(&self) -> Option<String> {
+        let paired = self.replacements.iter().chain(&self.advice).flatten().map(|(pattern, _)| pattern);
+        for pattern in
+            [&self.main, &self.imports, &self.input, &self.tests].into_iter().flatten().chain(paired)
+        {
+            if let Err(error) = regex::Regex::new(pattern) {
+                return Some(format!("`{pattern}`: {error}"));
+            }
+        }
+        let mut marks = self.comments.iter().chain(&self.strings).flatten();
+        let wrong =
+            marks.find(|marks| !(2..=3).contains(&marks.len()) || marks.iter().any(String::is_empty))?;
+        Some(format!(
+            r##"{wrong:?} must be what opens and what closes a comment or a string, as in ["#", "\n"]"##
+        ))
+    }
+
     pub(super) fn over(self, base: Self) -> Self {
         let env = base.env.into_iter().chain(self.env).flatten().collect();
         Self {
@@ -141,6 +178,9 @@ impl Definition {
             accepts: self.accepts.or(base.accepts),
             links: self.links.or(base.links),
             search_path: self.search_path.or(base.search_path),
+            grammar: self.grammar.or(base.grammar),
+            comments: self.comments.or(base.comments),
+            strings: self.strings.or(base.strings),
             main: self.main.or(base.main),
             package_files: self.package_files.or(base.package_files),
             input: self.input.or(base.input),

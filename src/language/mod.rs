@@ -1,7 +1,7 @@
 //! Languages as data, and the toolchains found for them on this machine.
 
 mod built_in;
-mod code;
+
 mod definition;
 mod imports;
 mod source;
@@ -13,18 +13,19 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
-use regex::Regex;
-
-pub use code::{code_only, code_with_interpolations};
 pub use definition::{Definition, Linking, Sampler, Shortcut};
-pub use imports::Import;
+pub use imports::NamedFile;
 pub use source::{Files, Source};
 pub use template::{heap, unknown_placeholder, with_memory};
 pub use tool::Tool;
 
-use crate::submission::notebook;
 use crate::support::diagnostic::{Diagnostic, Result};
+use crate::support::text::Pattern;
 use crate::support::units::{Limits, Size};
+use crate::syntax::{Dialect, Marks};
+
+/// The extension of a Jupyter notebook, which is judged as Python.
+pub const NOTEBOOK: &str = "ipynb";
 
 /// A checked definition, with its defaults filled in. [`Definition`] describes the fields.
 #[derive(Debug)]
@@ -51,14 +52,12 @@ pub struct Language {
     /// None where the toolchain starts from the main file and follows its imports.
     pub links: Option<Linking>,
     pub search_path: Option<String>,
-    pub main: Option<Regex>,
-    imports: Option<Regex>,
+    pub dialect: Dialect,
     pub package_files: Vec<String>,
-    pub input: Option<Regex>,
-    pub tests: Option<Regex>,
+
     project_files: Vec<String>,
-    pub replacements: Vec<(Regex, String)>,
-    advice: Vec<(Regex, String)>,
+    pub replacements: Vec<(Pattern, String)>,
+    advice: Vec<(Pattern, String)>,
     pub out_of_memory: Vec<String>,
     pub shortcuts: Vec<Shortcut>,
     pub self_test: Option<String>,
@@ -77,12 +76,6 @@ impl Language {
             let missing =
                 || wrong(&format!("`{key}` is missing or empty")).help(format!("write `{key} = {example}`"));
             list.filter(|list| !list.is_empty()).ok_or_else(missing)
-        };
-        let regex = |text: &str| Regex::new(text).map_err(|error| wrong(&format!("`{text}`: {error}")));
-        let optional_regex = |text: Option<String>| text.as_deref().map(regex).transpose();
-        let with_regexes = |pairs: Option<Vec<(String, String)>>| {
-            let pairs = pairs.into_iter().flatten();
-            pairs.map(|(pattern, text)| Ok((regex(&pattern)?, text))).collect::<Result<Vec<_>>>()
         };
         let flags = definition.flags.unwrap_or_default();
         let has_compile = definition.compile.as_ref().is_some_and(|words| !words.is_empty());
@@ -135,14 +128,22 @@ impl Language {
             accepts: definition.accepts.unwrap_or_default(),
             links: definition.links.or(takes_all_sources.then_some(Linking::Objects)),
             search_path: definition.search_path,
-            main: optional_regex(definition.main)?,
-            imports: optional_regex(definition.imports)?,
+            dialect: Dialect {
+                grammar: definition.grammar,
+                marks: Marks {
+                    comments: definition.comments.unwrap_or_default(),
+                    strings: definition.strings.unwrap_or_default(),
+                },
+                main: definition.main.map(Pattern::new),
+                imports: definition.imports.map(Pattern::new),
+                input: definition.input.map(Pattern::new),
+                tests: definition.tests.map(Pattern::new),
+            },
             package_files: definition.package_files.unwrap_or_default(),
-            input: optional_regex(definition.input)?,
-            tests: optional_regex(definition.tests)?,
+
             project_files: definition.project_files.unwrap_or_default(),
-            replacements: with_regexes(definition.replacements)?,
-            advice: with_regexes(definition.advice)?,
+            replacements: with_patterns(definition.replacements),
+            advice: with_patterns(definition.advice),
             has_custom_compile,
             out_of_memory: definition.out_of_memory.unwrap_or_default(),
             shortcuts: definition.shortcuts.unwrap_or_default(),
@@ -176,6 +177,11 @@ impl Language {
         self.run.iter().any(|word| word.contains("{main}"))
     }
 
+    /// Whether a program can start only in a source that has a `main`.
+    pub fn needs_main(&self) -> bool {
+        self.dialect.knows_main() && !self.is_interpreted()
+    }
+
     /// Whether a program is one file that the machine runs.
     pub fn is_native(&self) -> bool {
         self.run.first().is_some_and(|word| word.starts_with("{build}"))
@@ -201,7 +207,7 @@ impl Language {
 
     /// A line to follow what the compiler said, where its words leave the cause unnamed.
     pub fn advice_on(&self, compile_error: &str) -> Option<String> {
-        let (_, advice) = self.advice.iter().find(|(sign, _)| sign.is_match(compile_error))?;
+        let (_, advice) = self.advice.iter().find(|(sign, _)| sign.regex().is_match(compile_error))?;
         Some(format!("hint: {advice}\n"))
     }
 
@@ -236,6 +242,10 @@ impl Language {
     }
 }
 
+fn with_patterns(pairs: Option<Vec<(String, String)>>) -> Vec<(Pattern, String)> {
+    pairs.into_iter().flatten().map(|(pattern, text)| (Pattern::new(pattern), text)).collect()
+}
+
 fn has_extension(path: &Path, extensions: &[String]) -> bool {
     path.extension().is_some_and(|own| extensions.iter().any(|extension| own.eq_ignore_ascii_case(extension)))
 }
@@ -249,8 +259,14 @@ impl Languages {
     pub fn new(overrides: &BTreeMap<String, Definition>) -> Result<Self> {
         let mut definitions = built_in::definitions(built_in::OF_THIS_SYSTEM)?;
         for (name, definition) in overrides {
-            let base = definitions.remove(name).unwrap_or_default();
-            definitions.insert(name.clone(), definition.clone().over(base));
+            if let Some(fault) = definition.fault() {
+                return Err(Diagnostic::new(format!("in `[languages.{name}]`: {fault}")));
+            }
+            let mut definition = definition.clone().over(definitions.remove(name).unwrap_or_default());
+            for other in definitions.values() {
+                definition.read_like(other);
+            }
+            definitions.insert(name.clone(), definition);
         }
         let mut all = Vec::new();
         for (name, definition) in definitions {
@@ -291,13 +307,18 @@ impl Languages {
         self.for_extension(path.extension()?.to_str()?)
     }
 
+    /// The language that reads a source or a header. A header may be C or C++, and the later reads both.
+    pub fn reading(&self, path: &Path) -> Option<&Arc<Language>> {
+        self.for_file(path).or_else(|| self.all.iter().rfind(|language| language.is_header(path)))
+    }
+
     /// A source file's name with its extension repaired: `sol.py` for `sol.PY`, `sol.py.txt` and `sol.ipynb`.
     pub fn source_name(&self, file: &str) -> Option<String> {
         let (mut stem, mut extension) = file.trim_end().rsplit_once('.')?;
         if extension.eq_ignore_ascii_case("txt") {
             (stem, extension) = stem.rsplit_once('.')?;
         }
-        if extension.eq_ignore_ascii_case(notebook::EXTENSION) {
+        if extension.eq_ignore_ascii_case(NOTEBOOK) {
             extension = "py";
         }
         let language = self.for_extension(extension).filter(|_| !stem.is_empty())?;
@@ -328,6 +349,8 @@ mod tests {
         let error = |text| with(text).err().unwrap().to_string();
         assert!(error("perl.extensions = ['pl']").contains("`run` is missing"));
         assert!(error("c.run = ['{biuld}/program']").contains("did you mean `{build}`?"));
+        assert!(error("c.main = '('").contains("unclosed group"));
+        assert!(error("c.comments = [['#']]").contains("what opens and what closes"));
         assert!(error("c.time_factor = nan").contains("from 0.01 to 100"));
     }
 }

@@ -83,6 +83,13 @@ impl Problem {
         }
         parts.build()
     }
+
+    /// The problem, once it is known which of the reference's files its unit tests import.
+    pub fn with_modules(&self, modules: Vec<std::path::PathBuf>) -> Self {
+        let mut parts = self.0.clone();
+        parts.requirements.modules = modules;
+        Self(parts)
+    }
 }
 
 impl Parts {

@@ -6,7 +6,7 @@ use regex::{Regex, RegexBuilder};
 use serde::Serialize;
 
 use super::{Parts, Test, round_points};
-use crate::build::ShellLine;
+use crate::submission::ShellLine;
 
 #[derive(Debug, Serialize)]
 pub struct CodeRule {

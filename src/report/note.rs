@@ -3,7 +3,7 @@
 use std::fmt::{self, Display, Formatter};
 
 use crate::results::{Audience, Note, SharedCause, SharedFailure, Trusted};
-use crate::support::system::SYSTEM;
+use crate::support::system::{FOR_LINUX, SYSTEM};
 use crate::support::text::escape_line;
 use crate::support::units::show_points;
 
@@ -33,7 +33,7 @@ impl Display for Note {
     fn fmt(&self, f: &mut Formatter) -> fmt::Result {
         use Note::*;
         match self {
-            Saved(_, text) | Sentence(_, text) => f.write_str(text),
+            Saved(_, text) => f.write_str(text),
 
             TookChosen { file } => write!(f, "took {file}, as the teacher chose"),
             TookEarlierAttempt { problem } => {
@@ -50,6 +50,62 @@ impl Display for Note {
             }
             JudgedWithout { file, why } => write!(f, "judged without {file}: {why}"),
             NamedAfterNoProblem { file } => write!(f, "{file} is named after no problem"),
+            TookFile { file, others } => {
+                write!(f, "took {file} for the program, and not {}", others.join(" or "))
+            }
+            OtherFileEarnsMore { file } => {
+                write!(f, "{file} earns more than the file that seemed to be meant")
+            }
+            Unpacked { archive } => write!(f, "unpacked {archive}"),
+            TookCodeCells { notebook } => write!(f, "took the code cells of {notebook}"),
+            WentOnWithout { files } => {
+                write!(f, "went on without {}, which the assignment asks for", files.join(", "))
+            }
+            CompiledWithout { files } => {
+                write!(f, "compiled without {}, which the program does not use", files.join(", "))
+            }
+            CompiledWith { files } => write!(f, "compiled with {} too", files.join(", ")),
+            NameTaken { file } => write!(f, "judged without {file}: another file has its name"),
+            TooMuchData { file, files, size } => write!(
+                f,
+                "judged without {file} and any larger files: data may take {files} files and {size} at most"
+            ),
+            NoDriver { language, drivers } => write!(
+                f,
+                "judged as a whole program: it is in {language}, and the problem has a driver only for {}",
+                drivers.join(" and ")
+            ),
+
+            Renamed { from, to } => write!(f, "renamed {from} to {to}"),
+            RenamedForDriver { from, to } => {
+                write!(f, "renamed {from} to {to}, where the problem's files look for it")
+            }
+            RemovedByteOrderMark { file } => write!(f, "removed the byte-order mark of {file}"),
+            ConvertedLineEnds { file } => write!(f, "converted the line ends of {file}"),
+            Converted { file, encoding } => write!(f, "converted {file} from {encoding} to UTF-8"),
+            MovedClasses { from, to } if to.is_empty() => {
+                write!(f, "took the classes out of the package {from}, as the tests expect none")
+            }
+            MovedClasses { to, .. } => {
+                write!(f, "put the classes in the package {to}, where the tests look for them")
+            }
+            ChangedImport { file, from, to } => write!(f, "changed \"{from}\" to \"{to}\" in {file}"),
+            MadeMainReturn { file } => write!(f, "made `void main` return 0 in {file}"),
+            DidWithout { file, what } => {
+                write!(f, "did without `{what}` in {file}, which this compiler lacks")
+            }
+
+            NameNotKept { system, name } => {
+                write!(f, "{system} cannot keep the name `{name}`, which the program may need; {FOR_LINUX}")
+            }
+            Unread { file, why } => write!(f, "{file} could not be read: {why}"),
+            GuessedEncoding { file } => {
+                write!(f, "{file} is not UTF-8, so its letters had to be guessed; save it as UTF-8")
+            }
+            PathOutOfReach { file, path } => write!(
+                f,
+                "{file} names {path}, where no program can be given a file; name the file by itself"
+            ),
 
             Ambiguous { candidates, student } => {
                 let (any, pick) = (listed(candidates), pick_flag(student, "FILE"));
@@ -61,7 +117,15 @@ impl Display for Note {
             }
             Unreadable { file, why } => write!(f, "{}: {why}", escape_line(file)),
             NotSource { file } => write!(f, "{} is not a source file in a known language", escape_line(file)),
-            FailsOnThisSystem { verdict, why } => write!(f, "it gets {verdict} here, but {why}"),
+            FailsInDoubt { verdict, why } => {
+                write!(f, "it gets {verdict} here, but {}", escape_line(why.to_string()))
+            }
+            OnlyOtherFileEarns { file } => write!(
+                f,
+                "ambiguous, as the file that seemed to be meant earns nothing and {} earns points; \
+                 hand in only one of them, or choose with `judge grade --pick`",
+                escape_line(file)
+            ),
             WorkMayBeTheirs { handed_in_as } => {
                 write!(f, "nothing matches this row for certain, but the work of {handed_in_as} may")
             }

@@ -7,6 +7,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::Verdict;
+use crate::support::units::Size;
 
 /// How much a note asks of the teacher. The most urgent comes first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -35,8 +36,7 @@ pub enum Audience {
 pub enum Note {
     /// A note from saved results, which keep only its words.
     Saved(Weight, String),
-    /// A sentence of the resolver, the build or the engine that has no variant of its own.
-    Sentence(Weight, String),
+    
 
     // Which of the student's files were judged.
     TookChosen { file: String },
@@ -48,13 +48,41 @@ pub enum Note {
     LeftOut { files: Vec<String> },
     JudgedWithout { file: String, why: String },
     NamedAfterNoProblem { file: String },
+    TookFile { file: String, others: Vec<String> },
+    OtherFileEarnsMore { file: String },
+    Unpacked { archive: String },
+    TookCodeCells { notebook: String },
+    WentOnWithout { files: Vec<String> },
+    CompiledWithout { files: Vec<String> },
+    CompiledWith { files: Vec<String> },
+    NameTaken { file: String },
+    TooMuchData { file: String, files: usize, size: Size },
+    NoDriver { language: String, drivers: Vec<String> },
+
+    // What was changed in them.
+    Renamed { from: String, to: String },
+    RenamedForDriver { from: String, to: String },
+    RemovedByteOrderMark { file: String },
+    ConvertedLineEnds { file: String },
+    Converted { file: String, encoding: String },
+    MovedClasses { from: String, to: String },
+    ChangedImport { file: String, from: String, to: String },
+    MadeMainReturn { file: String },
+    DidWithout { file: String, what: String },
+
+    // Why a failure may be our doing.
+    NameNotKept { system: String, name: String },
+    Unread { file: String, why: String },
+    GuessedEncoding { file: String },
+    PathOutOfReach { file: String, path: String },
 
     // Why a submission is held for the teacher.
     Ambiguous { candidates: Vec<String>, student: String },
     NoFileNamed { problem: String, candidates: Vec<String>, student: String },
     Unreadable { file: String, why: String },
     NotSource { file: String },
-    FailsOnThisSystem { verdict: Verdict, why: Box<Note> },
+    FailsInDoubt { verdict: Verdict, why: Box<Note> },
+    OnlyOtherFileEarns { file: String },
     WorkMayBeTheirs { handed_in_as: String },
     TeamsUnknown,
 
@@ -123,7 +151,7 @@ impl Note {
     pub fn weight(&self) -> Weight {
         use Note::*;
         match self {
-            Saved(weight, _) | Sentence(weight, _) => *weight,
+            Saved(weight, _) => *weight,
             SetUp(_) => Weight::SetUp,
             NotJudged { .. } | NoManualPoints { .. } => Weight::NoScore,
             SheetReplaced { .. } => Weight::Replaced,
@@ -133,6 +161,21 @@ impl Note {
             | TookOutOfFolder { .. }
             | TookCorrectedCopy { .. }
             | ReplacedByCopy { .. }
+            | TookFile { .. }
+            | Unpacked { .. }
+            | TookCodeCells { .. }
+            | WentOnWithout { .. }
+            | CompiledWithout { .. }
+            | CompiledWith { .. }
+            | Renamed { .. }
+            | RenamedForDriver { .. }
+            | RemovedByteOrderMark { .. }
+            | ConvertedLineEnds { .. }
+            | Converted { .. }
+            | MovedClasses { .. }
+            | ChangedImport { .. }
+            | MadeMainReturn { .. }
+            | DidWithout { .. }
             | LeftOut { .. } => Weight::Listed,
             // A note that nobody has weighed reaches the teacher, and never a student.
             _ => Weight::Doubt,
@@ -146,11 +189,6 @@ impl Note {
     /// Students are told what was done to their files. A doubt may name another student or a secret test.
     pub fn audience(&self) -> Audience {
         if self.needs_a_look() { Audience::Teacher } else { Audience::Student }
-    }
-
-    pub fn sentences(repairs: &[String], warnings: &[String]) -> Vec<Self> {
-        let repairs = repairs.iter().map(|text| Self::Sentence(Weight::Listed, text.clone()));
-        repairs.chain(warnings.iter().map(|text| Self::Sentence(Weight::Doubt, text.clone()))).collect()
     }
 }
 

@@ -44,7 +44,8 @@ impl Debugger<'_> {
         let wrapper = format!(r#"sh -c 'ulimit -s {} 2>&-; exec "$@"' sh"#, stack.as_kib());
 
         let mut gdb = Command::new(self.program);
-        gdb.current_dir(folder.path()).envs(env.iter().filter(|(name, _)| name != "PATH").cloned());
+        gdb.current_dir(folder.path().join(RunSpec::path_at(invocation.spec.depth, "".as_ref())))
+            .envs(env.iter().filter(|(name, _)| name != "PATH").cloned());
         if self.reopens_terminal
             && io::stdout().is_terminal()
             && let Ok(terminal) = File::open(TERMINAL)

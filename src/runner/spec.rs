@@ -1,6 +1,6 @@
 //! What to run.
 
-use std::ffi::OsString;
+use std::ffi::{CStr, OsString};
 use std::fs::File;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -9,6 +9,7 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 
 use super::{Laps, View};
+use crate::support::path::normalised;
 use crate::support::units::{Limits, Size};
 
 /// Processes and threads in one run.
@@ -48,6 +49,8 @@ pub struct RunSpec {
     pub stderr_kept: usize,
     /// How often its limits are checked.
     pub check_interval: Duration,
+    /// How many folders deep in its working folder the program starts, so that `..` may hold its files too.
+    pub depth: usize,
     /// Present if the program may be started as a copy of a warm process. A runner is free to start it cold.
     pub warm: Option<WarmStart>,
 }
@@ -67,6 +70,9 @@ impl WarmStart {
 }
 
 impl RunSpec {
+    /// Where a program starts, for each `depth`.
+    pub const START_FOLDERS: [&CStr; 5] = [c".", c"in", c"in/in", c"in/in/in", c"in/in/in/in"];
+
     /// How much every program may write.
     pub const LEAST_FOLDER: Size = Size::mib(64);
 
@@ -82,8 +88,14 @@ impl RunSpec {
             laps: Laps::default(),
             stderr_kept: super::STDERR_KEPT,
             check_interval: CHECK_INTERVAL,
+            depth: 0,
             warm: None,
         }
+    }
+
+    /// The name in the working folder of what a program that starts at this depth calls `name`.
+    pub fn path_at(depth: usize, name: &Path) -> PathBuf {
+        normalised(&Path::new(&*Self::START_FOLDERS[depth].to_string_lossy()).join(name))
     }
 
     /// All the variables of a run in this working folder.
@@ -98,7 +110,7 @@ impl RunSpec {
     /// What starts the warm process, and the arguments that are left for its copy.
     #[cfg(target_os = "linux")]
     pub(super) fn of_warm_process(&self) -> Option<(Self, &[OsString])> {
-        let warm = self.warm.as_ref()?;
+        let warm = self.warm.as_ref().filter(|_| self.depth == 0)?;
         let (command, arguments) = self.argv.split_at_checked(warm.words)?;
         let mut spec = Self { argv: command.to_vec(), warm: None, ..self.clone() };
         spec.env.retain(|(name, _)| warm.env.iter().all(|(other, _)| other != name));
@@ -143,10 +155,15 @@ pub enum Content<'a> {
 
 impl<'a> Invocation<'a> {
     pub fn new(spec: RunSpec, view: &Arc<View>) -> Self {
-        Self { spec, view: view.clone(), files: Vec::new(), keeps_folder: false }
+        let mut invocation = Self { spec, view: view.clone(), files: Vec::new(), keeps_folder: false };
+        if invocation.spec.depth > 0 {
+            invocation.place(".", Content::Folder);
+        }
+        invocation
     }
 
-    pub fn place(&mut self, name: impl Into<PathBuf>, content: Content<'a>) {
-        self.files.push((name.into(), content));
+    /// The name is as the program sees it.
+    pub fn place(&mut self, name: impl AsRef<Path>, content: Content<'a>) {
+        self.files.push((RunSpec::path_at(self.spec.depth, name.as_ref()), content));
     }
 }

@@ -1,181 +1,288 @@
-//! Gives each file that stays with a program its name in the program's folder.
+//! Gives each file that stays with a program its role, and its name in the program's folder.
 
 use std::collections::{BTreeSet, HashSet};
-use std::fs::File;
 use std::path::{Path, PathBuf};
 
-use super::file::SubmittedFile;
-use super::names::{self, common_folder, file_name, folder, has_word, stem, without_copy_mark};
-use super::project;
-use super::requirements::Requirements;
-use super::select::Selection;
-use super::wanted::wanted_files;
-use crate::build::java;
+use super::choose::Choice;
+use super::names::{self, common_folder, file_name, folder, has_word, stem};
+use super::requirements::{answers_to, best_for};
+use super::{FileId, FileTree, Request, Shape, own_build};
 use crate::language::Linking;
+use crate::results::Note;
 use crate::support::archive;
-use crate::support::file::{LocalNames, head, slashed};
-use crate::support::system::{FOR_LINUX, SYSTEM};
-use crate::support::text::escape_line;
+use crate::support::file::{LocalNames, slashed};
+use crate::support::system::SYSTEM;
 use crate::support::units::Size;
 
 /// The most data files that stay with a program, and their size together.
 const MAX_DATA_FILES: usize = 5000;
 const MAX_DATA: Size = Size::mib(128);
-
-/// How much of a build file is searched for a name, in bytes.
-const MAX_BUILD_FILE: usize = 1 << 16;
-
 /// What compilers are told to call their output, which no folder may be called.
 const OUTPUT: &str = "program";
 
-pub struct Arrangement {
-    /// The program's own files come first, in the selection's order.
-    pub members: Vec<Member>,
-    /// The folder of the hand-in that the names start from.
-    pub root: PathBuf,
-    /// The folders that must be there for the build, even if they are empty.
-    pub folders: BTreeSet<PathBuf>,
-    pub repairs: Vec<String>,
-    /// What the teacher should know.
-    pub warnings: Vec<String>,
-    /// Why a failure may be this system's doing, and not the program's.
-    pub doubt: Option<String>,
-}
-
-pub struct Member {
-    /// Its index in the hand-in.
-    pub file: usize,
-    pub name: PathBuf,
-    pub part: Part,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Part {
-    Program,
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum FileRole {
+    /// The program starts in it.
+    Entry,
+    /// Another of the program's sources and headers.
+    Source,
     /// A source that is compiled only if the program cannot do without it, such as a test.
     Spare,
     /// Anything else: a data file, a library or a Makefile.
     Data,
 }
 
-/// `keeps_name` tells the stems in which a number is no mark of a copy.
-pub fn arrange(
-    files: &[SubmittedFile],
-    selection: &Selection,
-    requirements: &Requirements,
-    keeps_name: &dyn Fn(&str) -> bool,
-) -> Arrangement {
-    let mut warnings = Vec::new();
-    if !selection.driven_languages.is_empty() {
-        warnings.push(format!(
-            "judged as a whole program: it is in {}, and the problem has a driver only for {}",
-            selection.language.name,
-            selection.driven_languages.join(" and ")
-        ));
+impl FileRole {
+    pub fn is_program(self) -> bool {
+        matches!(self, Self::Entry | Self::Source)
     }
-    let mut kept: Vec<(usize, Part)> = selection.program.iter().map(|&file| (file, Part::Program)).collect();
-    let is_spare = |&file: &usize| files[file].code.is_some() && !selection.program.contains(&file);
-    kept.extend(selection.others.iter().copied().filter(is_spare).map(|file| (file, Part::Spare)));
-    let code_root = common_folder(kept.iter().map(|&(file, _)| files[file].path()));
-    let data = data_files(files, selection, code_root, &mut warnings);
-    kept.extend(data.into_iter().map(|file| (file, Part::Data)));
-    let wanted = wanted_files(files, selection, requirements);
-    for &(file, _) in &wanted {
-        if kept.iter().all(|&(other, _)| other != file) && !files[file].is_compiled() {
-            kept.push((file, Part::Data));
-        }
-    }
-    if requirements.is_project() {
-        let built = project::cmake_folders(files);
-        kept.retain(|&(file, part)| {
-            part == Part::Program || !built.iter().any(|old| files[file].path().starts_with(old))
-        });
-    }
-    // The folders in a wanted name, such as a package's, stay around the file.
-    let tops = wanted.iter().filter_map(|(file, name)| {
-        let path = files[*file].path();
-        path.ancestors().nth(name.iter().count() - 1).filter(|_| folder(path).ends_with(folder(name)))
-    });
-    // So does the folder of a package that stands for the program.
-    let first = selection.program.first().map(|&file| files[file].path());
-    let package = first.filter(|path| selection.language.is_package_file(path)).map(folder);
-    let tops = tops.chain(package.filter(|_| !selection.has_entry));
-    let root = common_folder(kept.iter().map(|&(file, _)| files[file].path()).chain(tops));
-    let build_text = build_text(files, &kept, requirements);
+}
 
-    let mut repairs = Vec::new();
-    for &file in &selection.program {
-        let folders = folder(files[file].path()).iter().filter_map(|part| part.to_str());
-        let archives = folders.filter(|name| archive::stem(name).is_some());
-        repairs.extend(archives.map(|archive| format!("unpacked {archive}")));
-    }
+#[derive(Debug)]
+pub struct Placement {
+    pub file: FileId,
+    pub role: FileRole,
+    pub name: PathBuf,
+}
 
-    let present: HashSet<&Path> = kept.iter().flat_map(|&(file, _)| files[file].path().ancestors()).collect();
-    let has_our_output = !selection.language.is_interpreted() && !requirements.is_project();
+pub struct Arrangement {
+    /// The program's own files come first, in the order of the choice.
+    pub files: Vec<Placement>,
+    /// The folder of the submission that the names start from.
+    pub root: PathBuf,
+    /// The folders that must be there for the build, even if they are empty.
+    pub folders: BTreeSet<PathBuf>,
+    pub notes: Vec<Note>,
+}
+
+pub fn arrange(tree: &FileTree, choice: &Choice, request: &Request) -> Arrangement {
+    let mut arranger = Arranger { tree, choice, request, wanted: Vec::new(), notes: Vec::new() };
+    arranger.find_wanted();
+    let kept = arranger.kept_files();
+    let root = arranger.root(&kept);
     let mut taken = Names::default();
-    let mut members = Vec::new();
-    for (index, part) in kept {
-        let file = &files[index];
-        let mut path = file.path().to_owned();
-        let is_built = part == Part::Program || (part == Part::Spare && requirements.is_project());
-        let is_free = |path: &Path| taken.is_free(path.strip_prefix(root).unwrap_or(path));
-        if let Some((_, name)) = wanted.iter().find(|(other, _)| *other == index) {
-            let asked = path.with_file_name(file_name(name));
-            let is_class = file.code.is_some() && selection.language.links == Some(Linking::Classes);
-            let is_known = has_word(&build_text, file_name(&path)) || is_imported(files, selection, index);
-            let is_same_kind = file.code.is_none() || asked.extension() == path.extension();
-            if !is_class && !is_known && is_same_kind && is_free(&asked) {
-                path = asked;
-            }
-        } else if is_built
-            && !keeps_name(stem(&path))
-            && !is_named_by_another(files, selection, index)
-            && !has_word(&build_text, stem(&path))
-        {
-            let plain = path.with_file_name(plain_name(&path));
-            if !present.contains(plain.as_path()) && is_free(&plain) {
-                path = plain;
-            }
-        }
-        let name = path.strip_prefix(root).unwrap_or(&path);
-        let name = match name.strip_prefix(OUTPUT) {
-            Ok(inner) if inner != Path::new("") && has_our_output => {
-                Path::new(&format!("{OUTPUT}_")).join(inner)
-            }
-            _ => name.to_owned(),
-        };
-        if !taken.claim(&name) {
-            warnings.push(format!("judged without {}: another file has its name", file.item.path));
-            continue;
-        }
-        if part == Part::Program || path != file.path() {
-            let is_notebook = file.code.as_ref().is_some_and(|code| code.is_notebook());
-            let given = file_name(if is_notebook { file.path() } else { file.item.path.as_ref() });
-            if file_name(&name) != given {
-                repairs.push(format!("renamed {given} to {}", file_name(&name)));
-            }
-            repairs.extend(file.code.as_ref().and_then(|code| code.repair.clone()));
-        }
-        members.push(Member { file: index, name, part });
-    }
-    if let Some(&first) = selection.program.first().filter(|_| !selection.rivals.is_empty()) {
-        let rivals: Vec<_> = selection.rivals.iter().take(3).map(|&rival| &*files[rival].item.path).collect();
-        repairs.push(format!(
-            "took {} for the program, and not {}",
-            files[first].item.path,
-            rivals.join(" or ")
-        ));
-    }
-    let mut folders = project::folders(files, root, requirements);
+    let files = arranger.place(&kept, root, &mut taken);
+    arranger.note_guesses();
+
+    let mut folders = own_build::folders(tree, root, request.requirements);
     folders.retain(|name| taken.is_free(name));
-    let mut arrangement =
-        Arrangement { members, root: root.to_owned(), folders, repairs, warnings, doubt: None };
+    let mut arrangement = Arrangement { files, root: root.to_owned(), folders, notes: arranger.notes };
     if SYSTEM.limits_names() {
         // Nothing knows the name of a whole program in one file.
-        let needs_names = arrangement.members.len() > 1 || !wanted.is_empty() || !selection.has_entry;
+        let needs_names = arrangement.files.len() > 1 || !arranger.wanted.is_empty() || !choice.has_entry;
         arrangement.give_local_names(needs_names);
     }
     arrangement
+}
+
+struct Arranger<'a> {
+    tree: &'a FileTree,
+    choice: &'a Choice,
+    request: &'a Request<'a>,
+    /// Each file that stands for one that the assignment names, with that name.
+    wanted: Vec<(FileId, &'a Path)>,
+    notes: Vec<Note>,
+}
+
+impl<'a> Arranger<'a> {
+    fn find_wanted(&mut self) {
+        for name in self.request.requirements.names() {
+            let in_program = best_for(self.tree, &self.choice.program, name).or_else(|| self.stand_in(name));
+            if let Some(file) = in_program.or_else(|| best_for(self.tree, &self.choice.others, name)) {
+                self.wanted.push((file, name));
+            }
+        }
+    }
+
+    /// Where one source is wanted and the program has none of that name, its first file is meant.
+    fn stand_in(&self, name: &Path) -> Option<FileId> {
+        let first = self.choice.program[0];
+        let extension = self.tree[first].path().extension();
+        let mut of_kind = self.request.requirements.names().filter(|other| other.extension() == extension);
+        let is_only_one =
+            name.extension() == extension && of_kind.all(|other| other.file_name() == name.file_name());
+        // A Makefile knows a file by the name that it has, and Java by its class.
+        let may_rename =
+            self.choice.shape != Shape::Project && self.choice.language.links != Some(Linking::Classes);
+        let is_elsewhere = self.choice.others.iter().any(|&other| answers_to(&self.tree[other], name));
+        (is_only_one && may_rename && (self.choice.shape == Shape::Library || !is_elsewhere)).then_some(first)
+    }
+
+    fn kept_files(&mut self) -> Vec<(FileId, FileRole)> {
+        let Self { tree, choice, .. } = *self;
+        let mut kept: Vec<_> = choice.program.iter().map(|&file| (file, FileRole::Source)).collect();
+        if choice.has_entry {
+            kept[0].1 = FileRole::Entry;
+        }
+        kept.extend(
+            choice.others.iter().filter(|&&id| tree[id].code.is_some()).map(|&id| (id, FileRole::Spare)),
+        );
+        let code_root = common_folder(kept.iter().map(|&(id, _)| tree[id].path()));
+        kept.extend(self.data_files(code_root).into_iter().map(|id| (id, FileRole::Data)));
+        for &(id, _) in &self.wanted {
+            if kept.iter().all(|&(other, _)| other != id) && !tree[id].is_compiled {
+                kept.push((id, FileRole::Data));
+            }
+        }
+        if self.request.requirements.is_project() {
+            let built = own_build::cmake_folders(tree);
+            kept.retain(|&(id, role)| {
+                role.is_program() || !built.iter().any(|old| tree[id].path().starts_with(old))
+            });
+        }
+        kept
+    }
+
+    /// Every other file but what was compiled from the sources, and documents that lie outside the code's folder.
+    fn data_files(&mut self, code_root: &Path) -> Vec<FileId> {
+        let classes: HashSet<&str> = self.tree.codes().flat_map(|(_, code)| code.outline.exports()).collect();
+        let mut sized = Vec::new();
+        for &id in &self.choice.others {
+            let file = &self.tree[id];
+            let is_stale = names::class_of(file.path()).is_some_and(|class| classes.contains(class));
+            let is_library = self.choice.language.is_library(file.path()) && !is_stale;
+            let is_far_document = names::is_document(file.path()) && !file.path().starts_with(code_root);
+            if let Some(size) = file.size.filter(|_| !is_far_document && (is_library || !file.is_compiled)) {
+                sized.push((size, id));
+            }
+        }
+        sized.sort_unstable();
+        let mut kept = Vec::new();
+        let mut total = 0;
+        for (size, id) in sized {
+            total += size;
+            if total > MAX_DATA.0 || kept.len() == MAX_DATA_FILES {
+                let file = self.tree[id].item.path.clone();
+                self.notes.push(Note::TooMuchData { file, files: MAX_DATA_FILES, size: MAX_DATA });
+                break;
+            }
+            kept.push(id);
+        }
+        kept.sort_unstable();
+        kept
+    }
+
+    /// The folders in a wanted name stay around its file, and so does that of a package which is called from outside.
+    fn root(&self, kept: &[(FileId, FileRole)]) -> &'a Path {
+        let tree = self.tree;
+        let mut paths: Vec<&Path> = kept.iter().map(|&(id, _)| tree[id].path()).collect();
+        for &(id, name) in &self.wanted {
+            if folder(tree[id].path()).ends_with(folder(name)) {
+                paths.extend(tree[id].path().ancestors().nth(name.iter().count() - 1));
+            }
+        }
+        let first = tree[self.choice.program[0]].path();
+        if !self.choice.has_entry && self.choice.language.is_package_file(first) {
+            paths.push(folder(first));
+        }
+        common_folder(paths)
+    }
+
+    fn place(&mut self, kept: &[(FileId, FileRole)], root: &Path, taken: &mut Names) -> Vec<Placement> {
+        let tree = self.tree;
+        let present: HashSet<&Path> = kept.iter().flat_map(|&(id, _)| tree[id].path().ancestors()).collect();
+        let is_project = self.request.requirements.is_project();
+        let build_files =
+            kept.iter().filter(|&&(id, _)| is_project && own_build::is_build_file(tree[id].path()));
+        let build_text: String = build_files.map(|&(id, _)| tree[id].build_text.as_str()).collect();
+
+        let mut placements = Vec::new();
+        for &(id, role) in kept {
+            let own = tree[id].path();
+            let is_built = role.is_program() || (role == FileRole::Spare && is_project);
+            let better = match self.wanted.iter().find(|(other, _)| *other == id) {
+                Some((_, name)) => self.asked_path(id, name, &build_text),
+                None if is_built => {
+                    self.plain_path(id, &build_text).filter(|it| !present.contains(it.as_path()))
+                }
+                None => None,
+            };
+            let better = better.map(|path| self.name_of(&path, root)).filter(|name| taken.is_free(name));
+            let name = better.unwrap_or_else(|| self.name_of(own, root));
+            if !taken.claim(&name) {
+                self.notes.push(Note::NameTaken { file: tree[id].item.path.clone() });
+                continue;
+            }
+            if role.is_program() || file_name(&name) != file_name(own) {
+                self.note_repairs(id, &name);
+            }
+            placements.push(Placement { file: id, role, name });
+        }
+        placements
+    }
+
+    fn name_of(&self, path: &Path, root: &Path) -> PathBuf {
+        let name = path.strip_prefix(root).unwrap_or(path);
+        let has_our_output =
+            !self.choice.language.is_interpreted() && !self.request.requirements.is_project();
+        match name.strip_prefix(OUTPUT) {
+            Ok(inner) if has_our_output && inner != Path::new("") => {
+                Path::new(&format!("{OUTPUT}_")).join(inner)
+            }
+            _ => name.to_owned(),
+        }
+    }
+
+    /// Its path under the name that the assignment asks for, unless something knows it by its own.
+    fn asked_path(&self, id: FileId, name: &Path, build_text: &str) -> Option<PathBuf> {
+        let file = &self.tree[id];
+        let is_class = self.choice.language.links == Some(Linking::Classes);
+        let keeps_name = file.code.is_some() && (is_class || name.extension() != file.path().extension());
+        let is_known = has_word(build_text, file_name(file.path())) || self.is_imported(id);
+        (!keeps_name && !is_known).then(|| file.path().with_file_name(file_name(name)))
+    }
+
+    /// Its path without the mark of a copy, unless something knows it with that.
+    fn plain_path(&self, id: FileId, build_text: &str) -> Option<PathBuf> {
+        let path = self.tree[id].path();
+        let plain = names::plain_name(path);
+        if plain == file_name(path)
+            || (self.request.keeps_name)(stem(path))
+            || has_word(build_text, stem(path))
+        {
+            return None;
+        }
+        let is_named = self.other_sources(id).any(|other| other.outline.text.contains(file_name(path)));
+        (!is_named).then(|| path.with_file_name(plain))
+    }
+
+    fn is_imported(&self, id: FileId) -> bool {
+        let named = self.other_sources(id).flat_map(|other| self.choice.language.named_files(&other.outline));
+        named.flat_map(|named| named.paths).any(|path| file_name(&path) == file_name(self.tree[id].path()))
+    }
+
+    fn other_sources(&self, id: FileId) -> impl Iterator<Item = &super::Code> {
+        let others = self.choice.program.iter().filter(move |&&other| other != id);
+        others.filter_map(|&other| self.tree[other].code.as_ref())
+    }
+
+    fn note_repairs(&mut self, id: FileId, name: &Path) {
+        let file = &self.tree[id];
+        for part in folder(file.path()).iter().filter_map(|part| part.to_str()) {
+            let note = Note::Unpacked { archive: part.to_owned() };
+            if archive::stem(part).is_some() && !self.notes.contains(&note) {
+                self.notes.push(note);
+            }
+        }
+        let is_notebook = file.code.as_ref().is_some_and(|code| code.notebook.is_some());
+        let given = file_name(if is_notebook { file.path() } else { file.item.path.as_ref() });
+        if file_name(name) != given {
+            self.notes.push(Note::Renamed { from: given.to_owned(), to: file_name(name).to_owned() });
+        }
+        self.notes.extend(file.code.as_ref().and_then(|code| code.note.clone()));
+    }
+
+    fn note_guesses(&mut self) {
+        let Self { tree, choice, .. } = *self;
+        if !choice.alternatives.is_empty() {
+            let others = choice.alternatives.iter().take(3).map(|&id| tree[id].item.path.clone()).collect();
+            self.notes.push(Note::TookFile { file: tree[choice.program[0]].item.path.clone(), others });
+        }
+        if !choice.driven_languages.is_empty() {
+            let language = choice.language.name.clone();
+            self.notes.push(Note::NoDriver { language, drivers: choice.driven_languages.clone() });
+        }
+    }
 }
 
 impl Arrangement {
@@ -183,99 +290,19 @@ impl Arrangement {
     fn give_local_names(&mut self, needs_names: bool) {
         let mut names = LocalNames::new(SYSTEM);
         let mut local = |name: &Path| names.path(slashed(name).split('/').filter(|part| !part.is_empty()));
-        for member in &mut self.members {
-            let wanted = slashed(&member.name);
-            let given = local(&member.name);
-            if given == wanted {
+        for placement in &mut self.files {
+            let (from, to) = (slashed(&placement.name), local(&placement.name));
+            if from == to {
                 continue;
             }
-            self.repairs.push(format!("renamed {wanted} to {given}"));
-            if needs_names && self.doubt.is_none() {
-                self.doubt = Some(format!(
-                    "{} cannot keep the name `{}`, which the program may need; {FOR_LINUX}",
-                    SYSTEM.name,
-                    escape_line(&wanted)
-                ));
+            placement.name = to.split('/').collect();
+            if needs_names {
+                self.notes.push(Note::NameNotKept { system: SYSTEM.name.to_owned(), name: from.clone() });
             }
-            member.name = given.split('/').collect();
+            self.notes.push(Note::Renamed { from, to });
         }
         self.folders = self.folders.iter().map(|name| local(name).split('/').collect()).collect();
-        self.warnings.extend(self.doubt.clone());
     }
-}
-
-/// What the hand-in's Makefiles and the like say, if they are run. A name that they know must stay.
-fn build_text(files: &[SubmittedFile], kept: &[(usize, Part)], requirements: &Requirements) -> String {
-    let kept = kept.iter().map(|&(file, _)| &files[file]);
-    let build_files = kept.filter(|file| requirements.is_project() && project::is_build_file(file.path()));
-    let opened = build_files.filter_map(|file| File::open(file.item.file()?).ok());
-    opened.map(|file| String::from_utf8_lossy(&head(&file, MAX_BUILD_FILE)).into_owned()).collect()
-}
-
-/// Whether another of the program's sources imports it by the name that it has.
-fn is_imported(files: &[SubmittedFile], selection: &Selection, index: usize) -> bool {
-    let others = selection.program.iter().filter(|&&other| other != index);
-    let mut imports = others.filter_map(|&other| files[other].code.as_ref()).flat_map(|code| {
-        selection.language.imports(&code.text()).into_iter().flat_map(|import| import.paths)
-    });
-    imports.any(|path| file_name(&path) == file_name(files[index].path()))
-}
-
-/// Every other file but what was compiled from the sources, and documents that lie outside the code's folder.
-fn data_files(
-    files: &[SubmittedFile],
-    selection: &Selection,
-    code_root: &Path,
-    warnings: &mut Vec<String>,
-) -> Vec<usize> {
-    let sources = files.iter().filter_map(|file| file.code.as_ref());
-    let has_classes = selection.others.iter().any(|&file| java::class_of(files[file].path()).is_some());
-    let texts: Vec<_> = sources.filter(|_| has_classes).map(|source| source.text()).collect();
-    let declared: HashSet<&str> = texts.iter().flat_map(|text| java::declared_types(text)).collect();
-    let is_stale = |library: &Path| java::class_of(library).is_some_and(|class| declared.contains(class));
-    let mut sized = Vec::new();
-    for &index in &selection.others {
-        let file = &files[index];
-        let Some(meta) = file.item.file().and_then(|path| File::open(path).ok()?.metadata().ok()) else {
-            continue;
-        };
-        let path = file.path();
-        let is_library = selection.language.is_library(path) && !is_stale(path);
-        let is_far_document = names::is_document(path) && !path.starts_with(code_root);
-        if file.code.is_none() && !is_far_document && (is_library || !file.is_compiled()) {
-            sized.push((meta.len(), index));
-        }
-    }
-    sized.sort_unstable();
-    let mut total = 0;
-    let fitting = sized.iter().take(MAX_DATA_FILES).take_while(|(size, _)| {
-        total += size;
-        total <= MAX_DATA.0
-    });
-    let mut kept: Vec<usize> = fitting.map(|&(_, index)| index).collect();
-    if let Some(&(_, index)) = sized.get(kept.len()) {
-        warnings.push(format!(
-            "judged without {} and any larger files: data may take {MAX_DATA_FILES} files and {MAX_DATA} at most",
-            files[index].item.path
-        ));
-    }
-    kept.sort_unstable();
-    kept
-}
-
-fn is_named_by_another(files: &[SubmittedFile], selection: &Selection, index: usize) -> bool {
-    let name = file_name(files[index].path());
-    let others = selection.program.iter().filter(|&&other| other != index);
-    plain_name(files[index].path()) != name
-        && others.filter_map(|&other| files[other].code.as_ref()).any(|other| other.text().contains(name))
-}
-
-/// The name that a file had before a platform or a file manager got to it, and that any compiler takes.
-fn plain_name(path: &Path) -> String {
-    let is_odd = |c: char| c.is_whitespace() || c.is_control() || c == '\\';
-    let stem = without_copy_mark(stem(path)).trim_start_matches(['-', '@', '.']).trim().replace(is_odd, "_");
-    let extension = path.extension().unwrap_or_default().display();
-    format!("{}.{extension}", if stem.is_empty() { "main" } else { &stem })
 }
 
 /// The names that are taken. No two files may share one, and no file may have a folder's.

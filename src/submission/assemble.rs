@@ -1,307 +1,338 @@
-//! Joins a submission's files with the problem's into a project, and knows what else to try if it does not compile.
+//! Joins a submission's files with the problem's into a project, in which each source finds what it imports.
 
-use std::path::PathBuf;
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
 
-use super::arrange::{Arrangement, Part};
-use super::file::Code;
-use super::graph::Graph;
-use super::names::{self, file_name, stem};
-use super::overlay::Overlay;
-use super::references::{Linker, rename_main};
-use super::select::Selection;
-use super::{Requirements, Resolver, Submitted, library, project};
-use crate::build::bundle::Bundle;
-use crate::build::project::Project;
-use crate::build::{BuildError, OwnFile, java};
-use crate::language::{Files, Language, Linking};
+use super::arrange::Arrangement;
+use super::choose::Choice;
+use super::graph::{Graph, Node};
+use super::names::{self, file_name, folder, normalised, strip_end};
+use super::project::Fallback;
+use super::{Code, FileId, FileTree, OwnFile, Project, Request, Shape, data, own_build};
+use crate::language::{Language, Linking, NamedFile};
+use crate::results::Note;
+use crate::support::file::is_system_header;
 
-pub struct Assembly {
-    pub project: Project,
-    /// The student's own main file, where the problem's driver starts the program instead.
-    pub driven: Option<PathBuf>,
-    /// The files that were asked for, and not handed in.
-    pub missing: Vec<String>,
-    /// Other sets of sources to compile, each with the repair that says how it differs.
-    fallbacks: Vec<(Vec<PathBuf>, String)>,
-}
+/// Folders that IDEs search for modules, wherever they lie.
+const SOURCE_FOLDERS: [&str; 2] = ["src", "lib"];
 
-impl Assembly {
-    pub(super) fn new(
-        resolver: &Resolver,
-        source: &Files,
-        submitted: &Submitted,
-        selection: &Selection,
-        arrangement: Arrangement,
-    ) -> Result<Self, BuildError> {
-        let language = &selection.language;
-        let requirements = resolver.requirements;
-        let mut project = Project::new(language);
-        project.repairs = arrangement.repairs;
-        project.warnings = arrangement.warnings;
-        // The program's files come first, so the first code is the main one.
-        let mut codes = Vec::new();
-        for member in &arrangement.members {
-            let file = &submitted.files[member.file];
-            match (&file.code, file.item.file()) {
-                (Some(code), _) => codes.push(Code { path: member.name.clone(), ..code.clone() }),
-                (None, Some(path)) => project.bundle.add_file(&member.name, path)?,
-                (None, None) => {}
-            }
-        }
-        let own = arrangement.members.iter().filter(|member| member.part == Part::Program).count();
-        if codes[0].is_binary() {
-            let name = file_name(&codes[0].path);
-            return Err(BuildError::rejected(format!("{name} is a binary file, and only source is judged")));
-        }
-        for extra in &source.extras {
-            project.bundle.add_file(extra.file_name().unwrap_or_default(), extra)?;
-        }
-        let members =
-            || arrangement.members.iter().map(|member| (&submitted.files[member.file], &*member.name));
-        let missing = requirements.missing(members());
-        if !missing.is_empty() {
-            project
-                .repairs
-                .push(format!("went on without {}, which the assignment asks for", missing.join(", ")));
-        }
-        for name in &arrangement.folders {
-            project.bundle.insert(name.join(".keep"), Vec::new());
-        }
-        if requirements.is_project() {
-            project.build_folder =
-                project::build_folder(members().map(|(_, name)| name), &codes[0].path, requirements);
-        } else {
-            give_usable_names(&mut codes, own, language);
-        }
-        if requirements.build.is_some() {
-            project::clean(&mut project, requirements);
-        }
-        let handed_in: Vec<String> = codes.iter().map(|code| code.text().into_owned()).collect();
-        project.repairs.extend(library::repackage(&mut codes, own, &requirements.modules));
-
-        let overlay = Overlay::load(&requirements.includes, language, resolver.languages)?;
-        let overlay = overlay.under(&project.build_folder);
-        let students = codes.len();
-        codes.extend(overlay.codes);
-        if codes.len() > students
-            && let Some((node, name)) = graph_of(&codes, own, resolver).renaming(own)
-        {
-            let old = std::mem::replace(&mut codes[node].path, name);
-            let (old, new) = (file_name(&old), file_name(&codes[node].path));
-            project.repairs.push(format!("renamed {old} to {new}, where the problem's files look for it"));
-        }
-        let graph = graph_of(&codes, own, resolver);
-        let present: Vec<usize> = (0..codes.len()).filter(|&node| !graph.is_replaced(node)).collect();
-        for &node in &present {
-            project.bundle.insert(codes[node].path.clone(), codes[node].bytes.clone());
-        }
-        for (node, text) in handed_in.into_iter().enumerate().filter(|(node, _)| present.contains(node)) {
-            let name = codes[node].path.clone();
-            // Which sources a Makefile compiles is not known, so all count but tests and backups.
-            let is_aside =
-                names::is_backup(&name) || names::is_in_test_folder(&name) || names::is_named_as_test(&name);
-            let is_code = codes[node].is_in(language) || language.is_header(&name);
-            let is_used = node < own || (requirements.is_project() && is_code && !is_aside);
-            let list = if is_used { &mut project.own_files } else { &mut project.spare_files };
-            list.push(OwnFile { name, text });
-        }
-        for (name, bytes) in overlay.others.files {
-            project.bundle.insert(name, bytes);
-        }
-
-        let driver = graph.driver();
-        let entry = driver.or(present.first().copied()).unwrap_or_default();
-        project.entry = codes[entry].path.clone();
-        project.class = source.entry.clone().filter(|_| driver.is_none());
-        project.is_driven = driver.is_some();
-        let program: Vec<usize> =
-            present.iter().copied().filter(|&node| node < own || node >= students).collect();
-        let mut used = graph.reach(&program);
-        used.retain(|node| present.contains(node));
-        Linker { graph: &graph, project: &mut project, home: &codes[0].path }.link(&used);
-
-        let units = Units { graph: &graph, language, requirements, present: &present, entry };
-        let fallbacks = units.choose(&mut project, &program, submitted.is_lone_file);
-        let is_script = |node: &usize| language.is_interpreted() && codes[*node].is_in(language);
-        let driven = driver.and(Some(0)).filter(|node| present.contains(node) && is_script(node));
-        Ok(Self { project, driven: driven.map(|node| codes[node].path.clone()), missing, fallbacks })
+pub fn assemble(
+    tree: &FileTree,
+    choice: &Choice,
+    arrangement: &Arrangement,
+    request: &Request,
+    notes: &mut Vec<Note>,
+) -> Project {
+    let requirements = request.requirements;
+    let lead = choice.program[0];
+    let mut project = Project::new(&choice.language);
+    project.shape = choice.shape;
+    project.missing = requirements.missing(tree, &arrangement.files);
+    if !project.missing.is_empty() {
+        notes.push(Note::WentOnWithout { files: project.missing.clone() });
     }
 
-    /// What to try, in order, when the project does not compile. The fault may lie in our choice of sources, or in
-    /// what only the author's compiler has.
-    pub fn fallbacks(&self) -> impl Iterator<Item = Project> {
-        let with_sources = |(sources, repair): &(Vec<PathBuf>, String)| {
-            let mut project = Project { sources: sources.clone(), ..self.project.clone() };
-            project.repairs.push(repair.clone());
-            project
-        };
-        let ported = std::iter::once(()).filter_map(|()| port(&self.project));
-        self.fallbacks.iter().map(with_sources).chain(ported)
+    let mut codes = BTreeMap::new();
+    for placement in &arrangement.files {
+        let file = &tree[placement.file];
+        if let Some(code) = &file.code {
+            codes.insert(placement.file, Code { path: placement.name.clone(), ..code.clone() });
+        } else if let Some(path) = file.item.file() {
+            project.data_files.push((placement.name.clone(), path.to_owned()));
+        }
     }
-}
+    for name in &arrangement.folders {
+        project.bundle.insert(name.join(".keep"), Vec::new());
+    }
+    if requirements.is_project() {
+        let names = arrangement.files.iter().map(|placement| placement.name.as_path());
+        project.build_folder = own_build::build_folder(names, &codes[&lead].path, requirements);
+    } else {
+        give_usable_names(&mut codes, choice);
+    }
+    own_build::remove_products(&mut project, requirements);
+    give_wanted_names(&mut codes, choice, notes);
 
-/// The first `own` codes are the program's.
-fn graph_of<'a>(codes: &'a [Code], own: usize, resolver: &Resolver) -> Graph<'a> {
-    Graph::new(&Vec::from_iter(codes), resolver.languages, &|node| node < own)
+    let overlay = request.given.of(&choice.language);
+    let mut given = overlay.codes.clone();
+    for code in &mut given {
+        code.path = project.build_folder.join(&code.path);
+        project.given_code.push(code.path.clone());
+    }
+    for (name, path) in &overlay.others {
+        project.given_files.push((project.build_folder.join(name), path.clone()));
+    }
+    let own = codes.iter().map(|(&id, code)| (id, code));
+    let is_current = |id| choice.program.contains(&id);
+    let graph = Graph::new(own, &given, tree.files.len(), request.languages, &is_current);
+
+    let driver = if choice.shape == Shape::Driven { graph.driver() } else { None };
+    let mut assembler =
+        Assembler { tree, choice, request, graph: &graph, entry: driver.unwrap_or(lead), project };
+    assembler.add_code();
+    assembler.choose_sources();
+    assembler.note_doubts(notes);
+    assembler.project
 }
 
 /// Compilers go by the extension, `javac` by the whole name, and `go` passes over names like `a_test.go`. On
 /// Windows, GCC cannot open a name with letters that the system's legacy encoding lacks.
-fn give_usable_names(codes: &mut [Code], own: usize, language: &Language) {
-    for index in 0..codes.len() {
-        let code = &codes[index];
-        if !code.is_in(language) {
-            continue;
-        }
-        let is_known = |extension: &std::ffi::OsStr| {
-            extension == "c" || language.extensions.iter().any(|own| extension == own.as_str())
+fn give_usable_names(codes: &mut BTreeMap<FileId, Code>, choice: &Choice) {
+    let language = &choice.language;
+    let usual = &language.extensions[0];
+    let spare = codes.keys().filter(|id| !choice.program.contains(id));
+    for id in Vec::from_iter(choice.program.iter().chain(spare).copied()) {
+        let Some(code) = codes.get(&id).filter(|code| code.is_in(language)) else { continue };
+        let extension = code.path.extension().unwrap_or_default();
+        let is_known = extension == "c" || language.extensions.iter().any(|own| extension == own.as_str());
+        let usable = if cfg!(windows) && language.is_c_family() && !file_name(&code.path).is_ascii() {
+            code.path.with_file_name(format!("source{}.{usual}", id.0))
+        } else if language.links == Some(Linking::Folder) && choice.program == [id] {
+            code.path.with_file_name("main").with_extension(usual)
+        } else if is_known || language.is_interpreted() {
+            code.required_path()
+        } else {
+            code.required_path().with_extension(usual)
         };
-        let is_unit = language.is_c_family() && !language.is_header(&code.path);
-        let usable = match java::required_path(code) {
-            Some(path) => path,
-            None if cfg!(windows) && is_unit && !code.path.file_name().unwrap_or_default().is_ascii() => {
-                code.path.with_file_name(format!("source{index}.{}", language.extensions[0]))
-            }
-            None if language.links == Some(Linking::Folder) && own == 1 && index == 0 => {
-                code.path.with_file_name("main").with_extension(&language.extensions[0])
-            }
-            None if language.is_interpreted() || code.path.extension().is_some_and(is_known) => continue,
-            None => code.path.with_extension(&language.extensions[0]),
-        };
-        if codes.iter().all(|other| !other.path.starts_with(&usable)) {
-            codes[index].path = usable;
+        if codes.values().all(|other| !other.path.starts_with(&usable)) {
+            codes.entry(id).and_modify(|code| code.path = usable);
         }
     }
 }
 
-/// Decides which sources go to the compiler.
-struct Units<'a> {
-    graph: &'a Graph<'a>,
-    language: &'a Language,
-    requirements: &'a Requirements,
-    present: &'a [usize],
-    entry: usize,
+/// A file that had the wanted name, such as an untouched stub, gives way.
+fn give_wanted_names(codes: &mut BTreeMap<FileId, Code>, choice: &Choice, notes: &mut Vec<Note>) {
+    for (id, wanted) in &choice.wanted_paths {
+        let Some(mut code) = codes.remove(id) else { continue };
+        let is_at_top = folder(wanted) == Path::new("");
+        let path = if is_at_top { wanted.clone() } else { code.path.with_file_name(file_name(wanted)) };
+        if file_name(&code.path) != file_name(&path) {
+            let from = file_name(&code.path).to_owned();
+            notes.push(Note::RenamedForDriver { from, to: file_name(&path).to_owned() });
+        }
+        codes.retain(|other, code| code.path != path || choice.program.contains(other));
+        code.path = path;
+        codes.insert(*id, code);
+    }
 }
 
-impl Units<'_> {
-    /// Sets the project's sources, and gives the fallbacks.
-    fn choose(
-        &self,
-        project: &mut Project,
-        program: &[usize],
-        is_lone_file: bool,
-    ) -> Vec<(Vec<PathBuf>, String)> {
-        let nodes = &self.graph.nodes;
-        let is_other_version = |node: usize| {
-            let is_backup_of = |part: usize| {
-                names::is_backup(nodes[node].path()) && nodes[node].family == nodes[part].family
-            };
-            program.iter().any(|&part| self.graph.are_versions(node, part) || is_backup_of(part))
-        };
-        let is_project_file = |node: usize| self.language.is_project_file(nodes[node].path());
-        let is_unit_test = |node: usize| {
-            self.language.tests.as_ref().is_some_and(|tests| tests.is_match(&nodes[node].code.text()))
-        };
-        let mut spare: Vec<usize> =
-            self.present.iter().copied().filter(|node| !program.contains(node)).collect();
-        spare.retain(|&node| !(is_other_version(node) || is_project_file(node) || is_unit_test(node)));
-        let everything = [program, &spare].concat();
-        project.files = self.paths(&everything);
-        if self.language.links.is_none() || self.requirements.is_project() {
-            project.sources =
-                if self.requirements.is_project() { self.paths(program) } else { project.files.clone() };
-            return Vec::new();
-        }
+struct Assembler<'a> {
+    tree: &'a FileTree,
+    choice: &'a Choice,
+    request: &'a Request<'a>,
+    graph: &'a Graph<'a>,
+    entry: FileId,
+    project: Project,
+}
 
-        if !self.language.uses("{class}") {
-            for &node in everything.iter().filter(|&&node| nodes[node].has_main && node != self.entry) {
-                rename_main(&mut project.bundle, &nodes[node], node);
+impl Assembler<'_> {
+    /// The files that are in the project: the student's that the problem does not replace, and the problem's.
+    fn present(&self) -> Vec<FileId> {
+        let own = self.graph.own().filter(|&id| id == self.entry || !self.graph.is_replaced(id));
+        own.chain(self.graph.given()).collect()
+    }
+
+    /// Those of them that make up the program.
+    fn program(&self) -> Vec<FileId> {
+        let mut program = self.present();
+        program.retain(|id| self.graph[*id].is_given || self.choice.program.contains(id));
+        program
+    }
+
+    fn add_code(&mut self) {
+        let graph = self.graph;
+        let language = &self.choice.language;
+        let lead = self.choice.program[0];
+        let present = self.present();
+        for &id in &present {
+            self.project.bundle.insert(graph[id].path().to_owned(), graph[id].code.bytes.to_vec());
+        }
+        self.project.entry = graph[self.entry].path().to_owned();
+        self.project.lead = graph[if present.contains(&lead) { lead } else { self.entry }].path().to_owned();
+        self.project.package = self.wanted_package();
+
+        for id in graph.used_from(&self.starts()) {
+            if present.contains(&id) && !graph[id].is_given {
+                let code = graph[id].code;
+                self.project.own_files.push(OwnFile::new(
+                    code.path.clone(),
+                    &code.bytes,
+                    code.notebook.clone(),
+                ));
             }
         }
-        let is_tested = |&node: &usize| {
-            let mut modules = self.requirements.modules.iter();
-            modules.any(|module| java::declares_at_top(&nodes[node].code.text(), stem(module)))
-        };
-        let tested = program.iter().copied().filter(is_tested);
-        let starts = Vec::from_iter([self.entry].into_iter().chain(tested).chain(self.graph.given()));
-        let mut reached = self.graph.reach(&starts);
-        reached.retain(|node| program.contains(node));
-        if is_lone_file {
-            project.sources = self.units(&[&[0], &starts[..]].concat());
-            return Vec::new();
+        let mut linked = graph.imported_from(&self.program());
+        linked.retain(|id| present.contains(id));
+        for &id in &linked {
+            self.find_imports(&graph[id], language);
         }
-        project.sources = self.units(program);
+        let nodes = Vec::from_iter(linked.iter().map(|&id| &graph[id]));
+        let scripts = Vec::from_iter(present.iter().map(|&id| graph[id].code));
+        data::place(&mut self.project, &nodes, &scripts);
+    }
 
-        let mut fallbacks: Vec<(Vec<PathBuf>, String)> = Vec::new();
-        for sources in [self.units(&reached), self.units(&everything)] {
-            let has_own =
-                sources.iter().any(|source| self.graph.given().all(|given| nodes[given].path() != source));
-            if has_own && sources != project.sources {
-                let repair = match difference(&project.sources, &sources) {
-                    Some(names) => format!("compiled without {names}, which the program does not use"),
-                    None => format!(
-                        "compiled with {} too",
-                        difference(&sources, &project.sources).unwrap_or_default()
-                    ),
-                };
-                fallbacks.push((sources, repair));
+    /// The files from which the program's code is reached.
+    fn starts(&self) -> Vec<FileId> {
+        let mut starts = vec![self.choice.program[0]];
+        starts.extend(self.graph.given());
+        for id in self.graph.own() {
+            let file = &self.tree[id];
+            let is_named = self.request.requirements.asks_for(file) && self.choice.program.contains(&id);
+            // Which sources a Makefile compiles is not known, but it names each program that it makes.
+            let is_built = self.request.requirements.is_project()
+                && self.graph[id].code.has_main()
+                && !names::is_test(file.path())
+                && self.tree.files.iter().any(|it| names::has_word(&it.build_text, names::stem(file.path())));
+            if is_named || is_built {
+                starts.push(id);
             }
         }
-        fallbacks
+        starts
+    }
+
+    /// The package where unit tests look for the student's Java classes, if they are not in it.
+    fn wanted_package(&self) -> Option<String> {
+        let requirements = self.request.requirements;
+        let home = folder(requirements.modules.first()?);
+        if self.choice.language.links != Some(Linking::Classes)
+            || requirements.modules.iter().any(|it| folder(it) != home)
+        {
+            return None;
+        }
+        let wanted = crate::support::file::slashed(home).replace('/', ".");
+        let mut tested =
+            self.choice.program.iter().filter(|&&id| requirements.module_of(&self.tree[id]).is_some());
+        tested
+            .any(|&id| self.tree[id].code.as_ref().is_some_and(|code| code.outline.package() != wanted))
+            .then_some(wanted)
+    }
+
+    /// Searches the folders in which a source's imports lie. A path that no folder can mend is kept for a repair.
+    fn find_imports(&mut self, node: &Node, language: &Language) {
+        if language.links == Some(Linking::Classes) {
+            let package = node.code.outline.package().replace('.', "/");
+            if let Some(root) = strip_end(folder(node.path()), package.as_ref()) {
+                self.project.search(root);
+            }
+            return;
+        }
+        for (named, targets) in &node.imports {
+            let Some(target) = targets.first().map(|&target| self.graph[target].path()) else { continue };
+            let is_portable = !named.name.contains('\\');
+            let is_beside =
+                named.paths.iter().any(|path| normalised(&folder(node.path()).join(path)) == target);
+            if is_beside && is_portable && named.is_quoted {
+                continue;
+            }
+            let base = named.paths.iter().find_map(|path| strip_end(target, path));
+            match base.filter(|_| is_portable && language.search_path.is_some()) {
+                Some(base) if self.may_search(base, node, named) => self.project.search(base),
+                None if named.is_quoted => {
+                    let key = (node.path().to_owned(), named.name.clone());
+                    self.project.import_paths.insert(key, names::path_between(node.path(), target));
+                }
+                _ => {}
+            }
+        }
+    }
+
+    /// A name that is not quoted may be a library's, which a file of the same name must not hide by our doing.
+    fn may_search(&self, base: &Path, importer: &Node, named: &NamedFile) -> bool {
+        let language = &self.choice.language;
+        if named.is_quoted {
+            return true;
+        } else if language.is_c_family() {
+            return !named.paths.iter().any(|path| is_system_header(path));
+        } else if base == folder(&self.project.entry) {
+            // An interpreter looks there by itself.
+            return false;
+        }
+        let is_package =
+            language.package_files.iter().any(|file| self.project.bundle.holds(&base.join(file)));
+        let is_source_folder = SOURCE_FOLDERS.contains(&file_name(base))
+            || importer.path().starts_with(base)
+            || importer.is_given;
+        self.project.lead.starts_with(base) || (is_source_folder && !is_package)
+    }
+
+    /// Decides what goes to the compiler, and what to try if it refuses that.
+    fn choose_sources(&mut self) {
+        let program = self.program();
+        let mut everything = self.present();
+        everything.retain(|&id| program.contains(&id) || self.may_join(id, &program));
+        self.project.files = self.paths(&everything);
+        if self.request.requirements.is_project() {
+            self.project.sources = self.paths(&program);
+            return;
+        } else if self.choice.language.links.is_none() {
+            self.project.sources = self.project.files.clone();
+            return;
+        }
+        let others = everything.iter().filter(|&&id| id != self.entry && self.graph[id].code.has_main());
+        if !self.choice.language.uses("{class}") {
+            self.project.other_mains = self.paths(&Vec::from_iter(others.copied()));
+        }
+        let sources = self.units(&program);
+        let mut used = self.graph.used_from(&self.starts());
+        used.retain(|id| program.contains(id));
+        let (fewer, more) = (self.units(&used), self.units(&everything));
+        if let Some(files) = names_apart(&sources, &fewer) {
+            self.project.fallbacks.push(Fallback { sources: fewer, note: Note::CompiledWithout { files } });
+        }
+        if let Some(files) = names_apart(&more, &sources) {
+            self.project.fallbacks.push(Fallback { sources: more, note: Note::CompiledWith { files } });
+        }
+        self.project.sources = sources;
+    }
+
+    /// Whether a spare source may be compiled with the program. Another version of one of its files may not.
+    fn may_join(&self, id: FileId, program: &[FileId]) -> bool {
+        let node = &self.graph[id];
+        let language = &self.choice.language;
+        let is_backup = names::is_in_backup_folder(node.path());
+        let is_version = |&part: &FileId| {
+            self.graph.are_versions(id, part) || (is_backup && node.family == self.graph[part].family)
+        };
+        !program.iter().any(is_version)
+            && !language.is_project_file(node.path())
+            && !language.dialect.is_test(&node.code.outline)
     }
 
     /// Without the sources that another `#include`s, which would be defined twice.
-    fn units(&self, nodes: &[usize]) -> Vec<PathBuf> {
-        let mut units = nodes.to_vec();
-        units.retain(|node| self.present.contains(node));
-        units.sort_unstable();
-        units.dedup();
-        if self.language.is_c_family() {
+    fn units(&self, files: &[FileId]) -> Vec<PathBuf> {
+        let mut units = files.to_vec();
+        units.sort_by_key(|&id| (id != self.entry, id));
+        if self.choice.language.is_c_family() {
             let imports =
-                self.graph.reach(nodes).into_iter().flat_map(|user| &self.graph.nodes[user].imports);
-            let included: Vec<usize> = imports.flat_map(|(_, targets)| targets.first().copied()).collect();
+                self.graph.imported_from(files).into_iter().flat_map(|user| &self.graph[user].imports);
+            let included: Vec<FileId> = imports.filter_map(|(_, targets)| targets.first().copied()).collect();
             units.retain(|unit| *unit == self.entry || !included.contains(unit));
         }
         self.paths(&units)
     }
 
-    fn paths(&self, nodes: &[usize]) -> Vec<PathBuf> {
-        let codes = nodes.iter().map(|&node| self.graph.nodes[node].code);
-        codes.filter(|code| code.is_in(self.language)).map(|code| code.path.clone()).collect()
+    fn paths(&self, files: &[FileId]) -> Vec<PathBuf> {
+        let codes = files.iter().map(|&id| self.graph[id].code);
+        codes.filter(|code| code.is_in(&self.choice.language)).map(|code| code.path.clone()).collect()
+    }
+
+    /// Without its outline a file's part is a guess, and so may be the part of any other.
+    fn note_doubts(&mut self, notes: &mut Vec<Note>) {
+        for id in self.present() {
+            if let Some(why) = self.graph[id].code.unread {
+                let file = file_name(self.graph[id].path()).to_owned();
+                self.project.doubts.push(Note::Unread { file, why: why.to_string() });
+            }
+        }
+        self.project
+            .doubts
+            .extend(notes.iter().filter(|note| matches!(note, Note::NameNotKept { .. })).cloned());
     }
 }
 
 /// The names of those in `all` that `others` lacks, if any.
-fn difference(all: &[PathBuf], others: &[PathBuf]) -> Option<String> {
-    let names: Vec<_> =
-        all.iter().filter(|path| !others.contains(path)).map(|path| file_name(path)).collect();
-    (!names.is_empty()).then(|| names.join(", "))
-}
-
-/// The project with the language's replacements made, if any applies.
-fn port(project: &Project) -> Option<Project> {
-    let language = &project.language;
-    let mut ported = Bundle::default();
-    let mut repairs = Vec::new();
-    for name in
-        project.bundle.files.keys().filter(|name| project.files.contains(name) || language.is_header(name))
-    {
-        let mut text = project.bundle.text(name).into_owned();
-        for (pattern, replacement) in &language.replacements {
-            if let Some(found) = pattern.find(&text) {
-                let old = found.as_str().split('(').next().unwrap_or_default().trim();
-                repairs
-                    .push(format!("did without `{old}` in {}, which this compiler lacks", file_name(name)));
-                text = pattern.replace_all(&text, replacement).into_owned();
-                ported.files.insert(name.clone(), text.clone().into());
-            }
-        }
-    }
-    if repairs.is_empty() {
-        return None;
-    }
-    let mut project = project.clone();
-    project.bundle.files.extend(ported.files);
-    project.repairs.extend(repairs);
-    Some(project)
+fn names_apart(all: &[PathBuf], others: &[PathBuf]) -> Option<Vec<String>> {
+    let apart = all.iter().filter(|path| !others.contains(path));
+    let names: Vec<String> = apart.map(|path| file_name(path).to_owned()).collect();
+    (!names.is_empty()).then_some(names)
 }

@@ -1,36 +1,31 @@
-//! Which of a hand-in's sources and headers uses which.
+//! Which of a submission's sources and headers uses which, with the problem's own files among them.
 
-use std::cell::OnceCell;
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
+use std::ops::Index;
 use std::path::{Path, PathBuf};
 
-use super::file::Code;
-use super::names::{self, folder, nearness, stem};
-use crate::build::bundle::tidy;
-use crate::build::java;
-use crate::language::{Import, Language, Languages, Linking, code_only};
-use crate::support::text::pattern;
+use super::names::{self, folder, nearness, normalised, stem};
+use super::{Code, FileId};
+use crate::language::{Language, Languages, Linking, NamedFile};
 
-/// Nodes are known by their index, which is that of their code in the list that the graph was made from.
 pub struct Graph<'a> {
-    pub nodes: Vec<Node<'a>>,
+    nodes: BTreeMap<FileId, Node<'a>>,
 }
 
 pub struct Node<'a> {
     pub code: &'a Code,
-    /// Without comments and strings.
-    pub bare: String,
+    /// Whether it is the problem's, and not the student's.
+    pub is_given: bool,
     /// The same for all versions of one file.
     pub family: String,
-    pub has_main: bool,
-    /// Its imports, each with the nodes that it may mean. That is none for a library, and several for a tie.
-    pub imports: Vec<(Import, Vec<usize>)>,
-    /// What it imports or mentions, and for a header the sources of the same name.
-    pub uses: Vec<usize>,
-    // These are found only when asked for, and then once: a large project asks for each pair of its files.
-    package: OnceCell<String>,
-    functions: OnceCell<HashSet<String>>,
-    reads_input: OnceCell<bool>,
+    /// The names by which other files can use it.
+    pub exports: HashSet<&'a str>,
+    /// What it names, each with the files that this may mean: none for a library, and several for a tie.
+    pub imports: Vec<(NamedFile, Vec<FileId>)>,
+    /// Those files, and for a header the sources of the same name.
+    pub uses: Vec<FileId>,
+    /// The sources that define a name which it mentions, in a language where that is all it takes to use one.
+    pub calls: Vec<FileId>,
 }
 
 impl Node<'_> {
@@ -46,193 +41,200 @@ impl Node<'_> {
         self.language()?.links
     }
 
-    /// Whether it has a `main`, or needs none.
-    pub fn can_start(&self) -> bool {
-        self.has_main
-            || self.language().is_some_and(|language| language.is_interpreted() || language.main.is_none())
+    /// Whether it is loaded by its name, and not handed to a compiler with the others.
+    pub fn is_module(&self) -> bool {
+        self.language().is_some() && self.links().is_none()
     }
 
-    /// The package or namespace that it declares.
-    pub fn package(&self) -> &str {
-        self.package.get_or_init(|| {
-            let found = pattern!(r"(?m)^\s*(?:package|namespace)\s+([\w.]+)").captures(&self.bare);
-            found.map(|found| found[1].to_owned()).unwrap_or_default()
-        })
+    pub fn is_package_file(&self) -> bool {
+        self.language().is_some_and(|language| language.is_package_file(self.path()))
     }
+}
 
-    /// The names that it defines at its top, as far as they can be told.
-    pub fn definitions(&self) -> HashSet<&str> {
-        if self.links() == Some(Linking::Objects) {
-            return self.functions().iter().map(String::as_str).filter(|&name| name != "main").collect();
-        }
-        let definitions =
-            pattern!(r"(?m)^(?:pub\s+)?(?:def|class|fn|struct)\s+(\w+)").captures_iter(&self.bare);
-        definitions.filter_map(|found| Some(found.get(1)?.as_str())).collect()
-    }
+impl<'a> Index<FileId> for Graph<'a> {
+    type Output = Node<'a>;
 
-    /// The names of the functions that it defines, if it is C or C++.
-    fn functions(&self) -> &HashSet<String> {
-        self.functions.get_or_init(|| {
-            let definitions = pattern!(r"(?m)^\w[^;(){}#]*?([\w:]+)\s*\([^;{]*\{").captures_iter(&self.bare);
-            definitions.map(|found| found[1].to_owned()).collect()
-        })
-    }
-
-    pub fn reads_input(&self) -> bool {
-        let input = self.language().and_then(|language| language.input.as_ref());
-        *self.reads_input.get_or_init(|| input.is_some_and(|input| input.is_match(&self.bare)))
+    fn index(&self, id: FileId) -> &Node<'a> {
+        &self.nodes[&id]
     }
 }
 
 impl<'a> Graph<'a> {
-    /// Where a name fits several files, it means those that `is_current` accepts, and of them the nearest.
-    pub fn new(codes: &[&'a Code], languages: &Languages, is_current: &dyn Fn(usize) -> bool) -> Self {
-        let mut graph = Self { nodes: codes.iter().map(|code| node(code)).collect() };
-        if codes.len() == 1 {
-            return graph;
+    /// The `given` files are numbered from `first_given`. Where a name fits several files, it means those that
+    /// `is_current` accepts, and of them the nearest.
+    pub fn new(
+        own: impl Iterator<Item = (FileId, &'a Code)>,
+        given: &'a [Code],
+        first_given: usize,
+        languages: &Languages,
+        is_current: &dyn Fn(FileId) -> bool,
+    ) -> Self {
+        let mut graph = Self { nodes: BTreeMap::new() };
+        for (id, code) in own.chain((first_given..).map(FileId).zip(given)) {
+            let node = Node {
+                code,
+                is_given: id.0 >= first_given,
+                family: names::family(&code.required_path()),
+                exports: code.outline.exports(),
+                imports: Vec::new(),
+                uses: Vec::new(),
+                calls: Vec::new(),
+            };
+            graph.nodes.insert(id, node);
         }
-        let mut by_family: HashMap<&str, Vec<usize>> = HashMap::new();
-        for (index, node) in graph.nodes.iter().enumerate() {
-            by_family.entry(&node.family).or_default().push(index);
-        }
-        let finder = Finder { graph: &graph, by_family, is_current };
-        let links: Vec<_> = (0..codes.len()).map(|index| finder.links_of(index, languages)).collect();
-        for (node, (imports, uses)) in graph.nodes.iter_mut().zip(links) {
-            node.imports = imports;
-            node.uses = uses;
+        if graph.nodes.len() > 1 {
+            graph.add_edges(languages, is_current);
         }
         graph
     }
 
-    /// These nodes and all that they use, in the order of their distance.
-    pub fn reach(&self, starts: &[usize]) -> Vec<usize> {
+    fn add_edges(&mut self, languages: &Languages, is_current: &dyn Fn(FileId) -> bool) {
+        let finder = Finder::new(self, is_current);
+        let mut edges = Vec::new();
+        for (&id, node) in &self.nodes {
+            let language = node.code.language.as_ref().or(languages.reading(node.path()));
+            edges.push(language.map(|language| finder.edges(id, language, languages)).unwrap_or_default());
+        }
+        for (node, Edges { imports, uses, calls }) in self.nodes.values_mut().zip(edges) {
+            (node.imports, node.uses, node.calls) = (imports, uses, calls);
+        }
+    }
+
+    pub fn own(&self) -> impl Iterator<Item = FileId> {
+        self.nodes.iter().filter(|(_, node)| !node.is_given).map(|(&id, _)| id)
+    }
+
+    pub fn given(&self) -> impl Iterator<Item = FileId> {
+        self.nodes.iter().filter(|(_, node)| node.is_given).map(|(&id, _)| id)
+    }
+
+    /// These files and all that they import, in the order of their distance.
+    pub fn imported_from(&self, starts: &[FileId]) -> Vec<FileId> {
+        self.reach(starts, false)
+    }
+
+    /// These files and all that they import or call.
+    pub fn used_from(&self, starts: &[FileId]) -> Vec<FileId> {
+        self.reach(starts, true)
+    }
+
+    fn reach(&self, starts: &[FileId], follows_calls: bool) -> Vec<FileId> {
         let mut seen = HashSet::new();
-        let mut reached: Vec<usize> = starts.iter().copied().filter(|&start| seen.insert(start)).collect();
+        let mut reached: Vec<FileId> = starts.iter().copied().filter(|&start| seen.insert(start)).collect();
         let mut next = 0;
         while let Some(&user) = reached.get(next) {
-            reached.extend(self.nodes[user].uses.iter().filter(|&&used| seen.insert(used)));
+            let calls = if follows_calls { &self[user].calls[..] } else { &[] };
+            reached.extend(self[user].uses.iter().chain(calls).filter(|&&used| seen.insert(used)));
             next += 1;
         }
         reached
     }
 
     /// Whether the two are versions of one file, of which a program can have only one.
-    pub fn are_versions(&self, a: usize, b: usize) -> bool {
-        let (one, other) = (&self.nodes[a], &self.nodes[b]);
+    pub fn are_versions(&self, a: FileId, b: FileId) -> bool {
+        let (one, other) = (&self[a], &self[b]);
         if a == b || one.family != other.family {
             return false;
         }
         match one.links() {
-            Some(Linking::Classes) => one.package() == other.package(),
+            Some(Linking::Classes) => one.code.outline.package() == other.code.outline.package(),
             Some(Linking::Objects) => {
-                let (own, others) = (one.functions(), other.functions());
-                own.is_empty() || others.is_empty() || !own.is_disjoint(others)
+                let are_programs = one.code.has_main() && other.code.has_main();
+                let is_blank = one.exports.is_empty() || other.exports.is_empty();
+                are_programs || is_blank || !one.exports.is_disjoint(&other.exports)
             }
             Some(Linking::Folder) | None => folder(one.path()) == folder(other.path()),
         }
     }
 }
 
-fn node(code: &Code) -> Node<'_> {
-    let language = code.language.as_deref();
-    let bare = code_only(&code.text(), language.map_or("cpp", |language| &language.name));
-    let has_main =
-        language.and_then(|language| language.main.as_ref()).is_some_and(|main| main.is_match(&bare));
-    let family = names::family(&java::required_path(code).unwrap_or_else(|| code.path.clone()));
-    Node {
-        code,
-        bare,
-        family,
-        has_main,
-        imports: Vec::new(),
-        uses: Vec::new(),
-        package: OnceCell::new(),
-        functions: OnceCell::new(),
-        reads_input: OnceCell::new(),
-    }
+#[derive(Default)]
+struct Edges {
+    imports: Vec<(NamedFile, Vec<FileId>)>,
+    uses: Vec<FileId>,
+    calls: Vec<FileId>,
 }
 
 /// Finds the files that names stand for.
 struct Finder<'a> {
     graph: &'a Graph<'a>,
-    by_family: HashMap<&'a str, Vec<usize>>,
-    is_current: &'a dyn Fn(usize) -> bool,
+    by_family: HashMap<&'a str, Vec<FileId>>,
+    by_export: HashMap<&'a str, Vec<FileId>>,
+    is_current: &'a dyn Fn(FileId) -> bool,
 }
 
-impl Finder<'_> {
-    fn links_of(&self, user: usize, languages: &Languages) -> (Vec<(Import, Vec<usize>)>, Vec<usize>) {
-        let node = &self.graph.nodes[user];
-        let header_of = languages.all().iter().filter(|language| language.is_header(node.path()));
-        let header_of: Vec<&Language> = header_of.map(|language| &**language).collect();
-        let Some(language) = node.language().or(header_of.last().copied()) else { return Default::default() };
-        let text = node.code.text();
+impl<'a> Finder<'a> {
+    fn new(graph: &'a Graph<'a>, is_current: &'a dyn Fn(FileId) -> bool) -> Self {
+        let mut finder = Self { graph, by_family: HashMap::new(), by_export: HashMap::new(), is_current };
+        for (&id, node) in &graph.nodes {
+            finder.by_family.entry(&node.family).or_default().push(id);
+            for name in node.exports.iter().filter(|_| node.links().is_some()) {
+                finder.by_export.entry(name).or_default().push(id);
+            }
+        }
+        finder
+    }
 
-        let mut imports = Vec::new();
-        let mut uses = Vec::new();
-        // A class needs no other file if it is declared here, and no second search if it has been named before.
-        let has_classes = language.links == Some(Linking::Classes);
-        let mut settled = if has_classes { java::declared_types(&node.bare) } else { HashSet::new() };
-        for import in language.imports(&text) {
-            let name = &text[import.span.clone()];
-            if has_classes && !settled.insert(name) {
-                continue;
-            }
-            let mut found = import.paths.iter().map(|path| self.find(user, path, import.is_quoted));
+    fn edges(&self, user: FileId, language: &Language, languages: &Languages) -> Edges {
+        let node = &self.graph[user];
+        let mut edges = Edges::default();
+        for named in language.named_files(&node.code.outline) {
+            let mut found = named.paths.iter().map(|path| self.find(user, path, named.is_quoted));
             let targets = found.find(|targets| !targets.is_empty()).unwrap_or_default();
-            uses.extend(&targets);
-            imports.push((import, targets));
+            edges.uses.extend(&targets);
+            edges.imports.push((named, targets));
         }
-        if !language.has_imports() {
-            let code = if language.is_interpreted() { &*text } else { &node.bare };
-            let words: HashSet<_> = code.split(|c: char| !c.is_alphanumeric() && c != '_').collect();
-            for word in words.into_iter().filter(|word| !word.is_empty()) {
-                uses.extend(self.find(user, format!("{word}.{}", language.extensions[0]).as_ref(), false));
+        for language in languages.all().iter().filter(|language| language.is_header(node.path())) {
+            for extension in &language.extensions {
+                edges.uses.extend(self.find(
+                    user,
+                    format!("{}.{extension}", stem(node.path())).as_ref(),
+                    false,
+                ));
             }
         }
-        for extension in header_of.iter().flat_map(|language| &language.extensions) {
-            uses.extend(self.find(user, format!("{}.{extension}", stem(node.path())).as_ref(), false));
+        if language.links.is_some() {
+            for word in node.code.outline.words().difference(&node.exports) {
+                let definers = self.by_export.get(word).map_or(&[][..], Vec::as_slice);
+                let is_settled = definers.iter().any(|&id| (self.is_current)(id));
+                edges.calls.extend(definers.iter().filter(|&&id| !is_settled || (self.is_current)(id)));
+            }
         }
-        uses.sort_unstable();
-        uses.dedup();
-        (imports, uses)
+        for files in [&mut edges.uses, &mut edges.calls] {
+            files.sort_unstable();
+            files.dedup();
+        }
+        edges
     }
 
     /// Letter case is ignored, as on Windows and macOS. With `is_quoted`, the path may be that of another machine.
-    fn find(&self, user: usize, path: &Path, is_quoted: bool) -> Vec<usize> {
-        let nodes = &self.graph.nodes;
-        let importer = nodes[user].path();
-        let mut found = self.by_family.get(&*names::family(path)).cloned().unwrap_or_default();
-        found.retain(|&other| other != user);
-
-        let beside = tidy(&folder(importer).join(path));
-        let wanted = lower_case(folder(&tidy(path)));
-        let is_in_folder = |other: usize| lower_case(folder(nodes[other].path())).ends_with(&wanted);
-        if !is_quoted {
-            found.retain(|&other| is_in_folder(other));
+    fn find(&self, user: FileId, path: &Path, is_quoted: bool) -> Vec<FileId> {
+        let Some(family) = self.by_family.get(&*names::family(path)) else { return Vec::new() };
+        let importer = self.graph[user].path();
+        let beside = normalised(&folder(importer).join(path));
+        let wanted_folder = lower_case(folder(&normalised(path)));
+        let mut scored = Vec::new();
+        for &id in family {
+            let found = self.graph[id].path();
+            let is_in_folder = lower_case(folder(found)).ends_with(&wanted_folder);
+            if id != user && (is_quoted || is_in_folder) {
+                let fit = (
+                    self.graph[id].is_given,
+                    is_quoted && found == beside,
+                    is_in_folder,
+                    (self.is_current)(id),
+                    nearness(importer, found),
+                    folder(found) == folder(&beside),
+                );
+                scored.push((fit, id));
+            }
         }
-        prefer(&mut found, |other| nodes[other].code.is_given);
-        prefer(&mut found, |other| is_quoted && nodes[other].path() == beside);
-        prefer(&mut found, is_in_folder);
-        prefer(&mut found, self.is_current);
-        let nearest = found.iter().map(|&other| nearness(importer, nodes[other].path())).max();
-        prefer(&mut found, |other| Some(nearness(importer, nodes[other].path())) == nearest);
-        prefer(&mut found, |other| folder(nodes[other].path()) == folder(&beside));
-        found
+        let best = scored.iter().map(|&(fit, _)| fit).max();
+        scored.into_iter().filter(|&(fit, _)| Some(fit) == best).map(|(_, id)| id).collect()
     }
 }
 
 /// Without `..`, which says nothing of where a file ends up.
 fn lower_case(folder: &Path) -> PathBuf {
     folder.iter().filter(|part| *part != "..").map(|part| part.to_ascii_lowercase()).collect()
-}
-
-/// Keeps only those that are preferred, unless none is.
-pub fn prefer(nodes: &mut Vec<usize>, is_preferred: impl Fn(usize) -> bool) {
-    if nodes.len() < 2 {
-        return;
-    }
-    let preferred: Vec<usize> = nodes.iter().copied().filter(|&node| is_preferred(node)).collect();
-    if !preferred.is_empty() {
-        *nodes = preferred;
-    }
 }

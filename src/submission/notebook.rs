@@ -1,16 +1,13 @@
 //! A Jupyter notebook as the script that its code cells make.
 //!
-//! Comments in the script name the notebook and each cell, so a saved copy still tells where a line came from.
+//! A comment in the script numbers each cell, so that a reader sees where a line came from.
 
 use serde::Deserialize;
 use serde_json::Value;
 
-use crate::language::code_only;
 use crate::support::text::{escape_line, pattern};
+use crate::syntax::{Marks, blanked};
 
-pub const EXTENSION: &str = "ipynb";
-
-const HEADING: &str = "# The code cells of ";
 const CELL: &str = "# Code cell ";
 
 /// The cell magics under which a cell is still run as Python, once.
@@ -32,7 +29,7 @@ struct Cell {
 }
 
 /// The error completes a sentence about the file.
-pub fn script(json: &[u8], name: &str) -> Result<String, String> {
+pub fn script(json: &[u8]) -> Result<String, String> {
     let notebook: Notebook = serde_json::from_slice(json)
         .map_err(|error| format!("it is not a notebook that can be read: {error}"))?;
     let kernel = notebook.metadata["kernelspec"]["language"].as_str().unwrap_or("python");
@@ -51,7 +48,7 @@ pub fn script(json: &[u8], name: &str) -> Result<String, String> {
     // Jupyter defines it, and a script must.
     let display =
         if pattern!(r"(?m)(^|[^\w.])display\(").is_match(&code) { "display = print\n\n\n" } else { "" };
-    Ok(format!("{HEADING}{}\n{display}{code}", escape_line(name)))
+    Ok(format!("{display}{code}"))
 }
 
 /// What only IPython understands becomes a comment, and every line keeps its place.
@@ -63,7 +60,9 @@ fn without_magics(cell: &str) -> String {
     let mut python = String::new();
     let mut open_brackets = 0;
     let mut is_continued = false;
-    for (line, bare) in cell.lines().zip(code_only(cell, "python").lines()) {
+    // A cell with magics is no Python yet, so no grammar can read it.
+    let code = blanked(cell, &Marks::of(&[["#", "\n"]], &[r#"""""#, "'''", "\"", "'"]));
+    for (line, bare) in cell.lines().zip(code.lines()) {
         let starts_statement = open_brackets <= 0 && !is_continued;
         let statement = line.trim_start();
         let indent = &line[..line.len() - statement.len()];
@@ -83,14 +82,8 @@ fn without_magics(cell: &str) -> String {
     python
 }
 
-/// The name of the notebook that a script was made from, if it was.
-pub fn origin(script: &str) -> Option<&str> {
-    script.strip_prefix(HEADING)?.lines().next()
-}
-
 /// The code cell that a line of such a script lies in, and the line there. All are counted from 1.
 pub fn cell_of(script: &str, line: usize) -> Option<(usize, usize)> {
-    origin(script)?;
     let numbered = (1..line).zip(script.lines());
     let cells = numbered.filter_map(|(at, text)| Some((text.strip_prefix(CELL)?.parse().ok()?, line - at)));
     cells.last()

@@ -1,79 +1,171 @@
-//! A hand-in that its own Makefile or the like builds: where that runs, and what of an earlier build must go.
+//! What goes to a compiler: the files of one program, and how they fit together.
 
-use std::collections::BTreeSet;
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
-use super::file::SubmittedFile;
-use super::listing::Content;
-use super::names::{self, file_name, folder, has_word};
-use super::requirements::Requirements;
-use crate::build::bundle::{normalise, tidy};
-use crate::build::project::Project;
-use crate::support::text::pattern;
+use bstr::ByteSlice;
 
-/// Whether a build tool reads it.
-pub fn is_build_file(path: &Path) -> bool {
-    pattern!(r"(?i)^(gnu)?makefile|^cmakelists|^configure$|\.(mk|cmake)$").is_match(file_name(path))
+use super::bundle::Bundle;
+use super::{OwnFile, Shape, mend_text, own_build};
+use crate::language::{Language, Linking};
+use crate::results::{Form, Note};
+use crate::support::diagnostic::Result;
+use crate::support::system::SYSTEM;
+
+/// All paths but those on disk are names in the bundle.
+#[derive(Clone, Debug)]
+pub struct Project {
+    pub language: Arc<Language>,
+    pub shape: Shape,
+    /// Until the project is [loaded](Self::load), only its code. A whole class waits to be judged in that form.
+    pub bundle: Bundle,
+    /// The student's other files and the problem's, each with its name and its path on disk.
+    pub data_files: Vec<(PathBuf, PathBuf)>,
+    pub given_files: Vec<(PathBuf, PathBuf)>,
+    /// The problem's sources and headers.
+    pub given_code: Vec<PathBuf>,
+    /// The files in the language, whether they are compiled, included or imported.
+    pub files: Vec<PathBuf>,
+    /// Those that `{sources}` stands for.
+    pub sources: Vec<PathBuf>,
+    /// What to compile if those do not.
+    pub fallbacks: Vec<Fallback>,
+    /// The student's sources and headers that the program's code leads to, as they were handed in.
+    pub own_files: Vec<OwnFile>,
+    /// Where the assignment's `build` runs.
+    pub build_folder: PathBuf,
+    /// The main file.
+    pub entry: PathBuf,
+    /// The student's main file, or the one that stands for the rest.
+    pub lead: PathBuf,
+    /// The class to run, where a package names it.
+    pub class: Option<String>,
+    /// The sources with a `main` that the compiler must not take for the program's.
+    pub other_mains: Vec<PathBuf>,
+    /// The package that the student's classes are to be moved to.
+    pub package: Option<String>,
+    /// By a source and a path in it that leads nowhere: the path of the file that is meant.
+    pub import_paths: BTreeMap<(PathBuf, String), String>,
+    /// The folders and libraries in which the toolchain looks for what the sources name.
+    pub search_path: Vec<PathBuf>,
+    /// The files that each working folder gets, by their paths from there.
+    pub data: BTreeMap<PathBuf, PathBuf>,
+    /// How many times such a path starts with `..`, at most.
+    pub depth: usize,
+    /// The files that were asked for, and not handed in.
+    pub missing: Vec<String>,
+    pub form: Option<Form>,
+    /// What was changed after it was resolved.
+    pub notes: Vec<Note>,
+    /// Why a failure may be our doing, and not the program's.
+    pub doubts: Vec<Note>,
 }
 
-/// The folders that CMake has built in, apart from the sources. Their Makefiles are for the student's machine.
-pub fn cmake_folders(files: &[SubmittedFile]) -> Vec<&Path> {
-    let holding =
-        |name: &'static str| files.iter().map(SubmittedFile::path).filter(move |path| path.ends_with(name));
-    let holds_project = |built: &Path| holding("CMakeLists.txt").any(|list| folder(list) == built);
-    holding("CMakeCache.txt").map(folder).filter(|built| !holds_project(built)).collect()
+/// Another set of sources, with the note that says how it differs.
+#[derive(Clone, Debug)]
+pub struct Fallback {
+    pub sources: Vec<PathBuf>,
+    pub note: Note,
 }
 
-/// The folders under `root` that the hand-in has. A Makefile may count on one, such as `obj/`, of which no file stays.
-pub fn folders(files: &[SubmittedFile], root: &Path, requirements: &Requirements) -> BTreeSet<PathBuf> {
-    let Some(build) = &requirements.build else { return BTreeSet::new() };
-    let all = files.iter().map(|file| match file.item.content {
-        Content::EmptyFolder => file.path(),
-        _ => folder(file.path()),
-    });
-    let names = all.filter_map(|path| path.strip_prefix(root).ok());
-    // A command that names a folder may mean to make it.
-    let is_wanted = |name: &&Path| {
-        let is_named = name.iter().any(|part| has_word(&build.0, &part.to_string_lossy()));
-        let is_writable = name.iter().count() <= 8 && name.iter().all(|part| part.len() <= 100);
-        !file_name(name).is_empty() && crate::build::bundle::is_plain(name) && is_writable && !is_named
-    };
-    names.filter(is_wanted).filter(|name| !names::is_hidden(name)).take(1000).map(Path::to_owned).collect()
-}
+impl Project {
+    /// With no files yet.
+    pub fn new(language: &Arc<Language>) -> Self {
+        // Classes are compiled into the top folder.
+        let search_path =
+            if language.links == Some(Linking::Classes) { vec![PathBuf::new()] } else { Vec::new() };
+        Self {
+            language: language.clone(),
+            shape: Shape::Program,
+            bundle: Bundle::default(),
+            data_files: Vec::new(),
+            given_files: Vec::new(),
+            given_code: Vec::new(),
+            files: Vec::new(),
+            sources: Vec::new(),
+            fallbacks: Vec::new(),
+            own_files: Vec::new(),
+            build_folder: PathBuf::new(),
+            entry: PathBuf::new(),
+            lead: PathBuf::new(),
+            class: None,
+            other_mains: Vec::new(),
+            package: None,
+            import_paths: BTreeMap::new(),
+            search_path,
+            data: BTreeMap::new(),
+            depth: 0,
+            missing: Vec::new(),
+            form: None,
+            notes: Vec::new(),
+            doubts: Vec::new(),
+        }
+    }
 
-/// The folder of the build file that goes with the `main` source, among files with these names.
-pub fn build_folder<'a>(
-    names: impl Iterator<Item = &'a Path>,
-    main: &Path,
-    requirements: &Requirements,
-) -> PathBuf {
-    let (Some(wanted), Some(build)) = (requirements.build_file(), &requirements.build) else {
-        return PathBuf::new();
-    };
-    let is_wanted =
-        |name: &&Path| file_name(name).trim_start_matches("GNU").eq_ignore_ascii_case(file_name(wanted));
-    let rank =
-        |name: &&Path| (!main.starts_with(folder(name)), names::is_backup(folder(name)), name.iter().count());
-    let found = folder(names.filter(is_wanted).min_by_key(rank).unwrap_or(wanted));
-    // The command may go there by itself.
-    let entered = pattern!(r"(?:\bcd|-C|-S|-f)\s*([\w./-]+)").captures_iter(&build.0);
-    let mut entered = entered.map(|found| tidy(found[1].as_ref())).map(|path| match is_build_file(&path) {
-        true => folder(&path).to_owned(),
-        false => path,
-    });
-    let depth = entered.find(|path| found.ends_with(path)).map_or(0, |path| path.iter().count());
-    found.ancestors().nth(depth).unwrap_or(found).to_owned()
-}
+    /// Reads its other files into the bundle. The problem's win a clash of names, and the student's lose it.
+    pub fn load(&mut self) -> Result<()> {
+        let code = std::mem::take(&mut self.bundle);
+        for (name, path) in std::mem::take(&mut self.data_files) {
+            self.bundle.add_file(name, &path)?;
+        }
+        for (name, bytes) in code.files {
+            self.bundle.insert(name, bytes);
+        }
+        for (name, path) in std::mem::take(&mut self.given_files) {
+            self.bundle.add_file(name, &path)?;
+        }
+        for (name, bytes) in &mut self.bundle.files {
+            if own_build::is_build_file(name) {
+                self.notes.extend(mend_text(bytes, super::names::file_name(name)));
+            }
+        }
+        Ok(())
+    }
 
-/// Makes the student's build files fit to be read here, and removes what could pass for their products.
-pub fn clean(project: &mut Project, requirements: &Requirements) {
-    let program = requirements.run.iter().flatten().next().filter(|word| word.contains('/'));
-    let program = program.map(|word| project.build_folder.join(tidy(word.as_ref())));
-    project.bundle.files.retain(|name, _| {
-        let is_product = pattern!(r"\.(o|a|d|so|gch|class)$").is_match(file_name(name));
-        !is_product && Some(name) != program.as_ref()
-    });
-    for (name, bytes) in project.bundle.files.iter_mut().filter(|(name, _)| is_build_file(name)) {
-        project.repairs.extend(normalise(bytes, file_name(name)));
+    /// Adds a source, and starts the program there.
+    pub fn add_main(&mut self, name: PathBuf, text: String) {
+        self.bundle.insert(name.clone(), text.into());
+        self.sources.retain(|source| self.bundle.files.contains_key(source) && *source != name);
+        self.sources.push(name.clone());
+        self.entry = name;
+        self.class = None;
+    }
+
+    /// Those of the student's own files that go into the build. A spare source that is not compiled does not.
+    pub fn used_files(&self) -> Arc<[OwnFile]> {
+        let is_left_out = |name: &PathBuf| {
+            let is_unit = self.fallbacks.iter().any(|fallback| fallback.sources.contains(name));
+            (is_unit && !self.sources.contains(name))
+                || !(self.files.contains(name) || self.language.is_header(name))
+        };
+        self.own_files.iter().filter(|file| !is_left_out(&file.name)).cloned().collect()
+    }
+
+    /// Whether a source has this text anywhere.
+    pub fn mentions(&self, text: &str) -> bool {
+        self.files.iter().any(|name| self.bundle.bytes(name).contains_str(text))
+    }
+
+    pub(super) fn search(&mut self, path: &Path) {
+        if !self.search_path.iter().any(|known| known == path) {
+            self.search_path.push(path.to_owned());
+        }
+    }
+
+    /// `env` with the search path put before any that the user set, for a build that lies in `folder`.
+    pub fn with_search_path(&self, env: &[(String, String)], folder: &Path) -> Vec<(String, String)> {
+        let mut env = env.to_vec();
+        let Some(variable) = self.language.search_path.as_ref().filter(|_| !self.search_path.is_empty())
+        else {
+            return env;
+        };
+        // A path with the separator in it would be taken for two.
+        let paths =
+            self.search_path.iter().filter(|path| !path.to_string_lossy().contains(SYSTEM.list_separator));
+        let mut paths: Vec<String> = paths.map(|path| folder.join(path).to_string_lossy().into()).collect();
+        paths.extend(env.extract_if(.., |(name, _)| name == variable).map(|(_, value)| value));
+        env.push((variable.clone(), paths.join(SYSTEM.list_separator)));
+        env
     }
 }

@@ -1,19 +1,17 @@
-//! What an assignment asks of a hand-in, and which files answer to the names that it asks for.
+//! What an assignment asks of a submission, and which files answer to the names that it asks for.
 
 use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 
-use super::file::SubmittedFile;
-use super::graph::prefer;
 use super::names::{self, family, file_name, folder, stem};
-use super::notebook;
-use crate::build::{ShellLine, java};
-use crate::language::{Language, Languages};
+use super::{Code, FileId, FileTree, Placement, Shape, ShellLine, SubmittedFile};
+use crate::language::{Language, Languages, Linking};
+use crate::syntax::DefinitionKind;
 
 #[derive(Clone, Debug, Default, Serialize)]
 pub struct Requirements {
-    /// Folders laid over a hand-in, by language name. `default` serves any language that has none.
+    /// Folders laid over a submission, by language name. `default` serves any language that has none.
     #[serde(skip)]
     pub includes: Vec<(String, PathBuf)>,
     /// With none, any language will do.
@@ -47,7 +45,14 @@ impl Requirements {
         self.languages.is_empty() || self.asked_languages(languages).any(is_same)
     }
 
-    pub(super) fn asked_languages<'a>(&self, languages: &'a Languages) -> impl Iterator<Item = &'a Language> {
+    /// Whether one of the languages that are asked for can build this source.
+    pub(super) fn takes(&self, code: &Code, languages: &Languages) -> bool {
+        self.languages.is_empty()
+            || code.language.is_none()
+            || self.asked_languages(languages).any(|asked| code.is_in(asked))
+    }
+
+    fn asked_languages<'a>(&self, languages: &'a Languages) -> impl Iterator<Item = &'a Language> {
         self.languages.iter().filter_map(|name| Some(&**languages.named(name).ok()?))
     }
 
@@ -61,6 +66,27 @@ impl Requirements {
         self.build.as_ref().is_some_and(|build| !build.takes_sources())
     }
 
+    /// Of a submission that no driver starts.
+    pub(super) fn shape(&self) -> Shape {
+        if self.is_library {
+            Shape::Library
+        } else if self.is_project() {
+            Shape::Project
+        } else {
+            Shape::Program
+        }
+    }
+
+    /// The folder that is laid over a submission, by the name that it has in `includes`.
+    pub(super) fn include(&self, name: &str) -> Option<&Path> {
+        self.includes.iter().find(|(own, _)| own == name).map(|(_, folder)| folder.as_path())
+    }
+
+    /// The program in `PATH` that `run` starts, such as `java`.
+    pub fn interpreter(&self) -> Option<&str> {
+        self.run.as_ref()?.first().map(String::as_str).filter(|word| !word.contains('/'))
+    }
+
     /// The file that `build` reads, where we know its tool.
     pub(super) fn build_file(&self) -> Option<&'static Path> {
         let programs = self.build.as_ref()?.programs();
@@ -69,62 +95,70 @@ impl Requirements {
         known.into_iter().find(|(tool, _)| programs.contains(tool)).map(|(_, file)| Path::new(file))
     }
 
-    /// Every name that a file of the hand-in should have.
+    /// Every name that a file of the submission should have.
     pub(super) fn names(&self) -> impl Iterator<Item = &Path> {
         self.files.iter().chain(&self.modules).map(PathBuf::as_path).chain(self.build_file())
     }
 
-    /// Whether the assignment names this file, or its `run` does.
+    /// Whether the assignment names this file in any way.
     pub fn asks_for(&self, file: &SubmittedFile) -> bool {
-        let is_run = |word: &String| {
-            let word = file_name(word.as_ref());
-            file.code.is_some() && [file_name(file.path()), stem(file.path())].contains(&word)
-        };
-        self.files.iter().chain(&self.modules).any(|name| answers_to(file, name))
-            || self.run.iter().flatten().any(is_run)
+        self.names_as_entry(file) || self.module_of(file).is_some()
+    }
+
+    /// Whether `files` or `run` names it.
+    pub(super) fn names_as_entry(&self, file: &SubmittedFile) -> bool {
+        let own = [file_name(file.path()), stem(file.path())];
+        let is_run = self.run.iter().flatten().any(|word| own.contains(&file_name(word.as_ref())));
+        (is_run && file.code.is_some()) || self.files.iter().any(|name| answers_to(file, name))
+    }
+
+    /// The one of `modules` that this file answers to. Of several packages' own files, that of its folder.
+    pub(super) fn module_of(&self, file: &SubmittedFile) -> Option<&Path> {
+        let modules = self.modules.iter().filter(|module| answers_to(file, module));
+        modules
+            .max_by_key(|module| (folder(file.path()).ends_with(folder(module)), module.iter().count()))
+            .map(PathBuf::as_path)
     }
 
     /// The files that were asked for, and that are not among these.
-    pub(super) fn missing<'a>(
-        &self,
-        files: impl Iterator<Item = (&'a SubmittedFile, &'a Path)>,
-    ) -> Vec<String> {
+    pub(super) fn missing(&self, tree: &FileTree, placed: &[Placement]) -> Vec<String> {
         let mut missing: Vec<&PathBuf> = self.files.iter().collect();
-        for (file, name) in files {
-            missing.retain(|wanted| !answers_to(file, wanted) && file_name(name) != file_name(wanted));
+        for Placement { file, name, .. } in placed {
+            missing
+                .retain(|wanted| !answers_to(&tree[*file], wanted) && file_name(name) != file_name(wanted));
         }
         missing.iter().map(|name| name.display().to_string()).collect()
     }
 }
 
-/// Whether the file has this name, but for its letter case, the mark of a copy or an added `.txt`.
+/// Whether the file has this name, but for its letter case, the mark of a copy or an added `.txt`. A Java file has
+/// the name of each class in it, and a notebook that of its script too.
 pub(super) fn answers_to(file: &SubmittedFile, name: &Path) -> bool {
-    let is_it = |own: &Path| family(own) == family(name);
+    let wanted = family(name);
     let path = file.path();
     let Some(code) = &file.code else {
-        let is_saved_as_text = path.extension() == Some("txt".as_ref()) && is_it(stem(path).as_ref());
-        return file.item.file().is_some() && (is_it(path) || is_saved_as_text);
+        let is_saved_as_text =
+            path.extension() == Some("txt".as_ref()) && family(stem(path).as_ref()) == wanted;
+        return file.item.file().is_some() && (family(path) == wanted || is_saved_as_text);
     };
-    let text = code.text();
-    let is_java = [path, name].iter().all(|path| path.extension() == Some("java".as_ref()));
-    let is_notebook = |own: &str| is_it(own.as_ref()) || is_it(&Path::new(own).with_extension("py"));
-    is_it(path)
-        || notebook::origin(&text).is_some_and(is_notebook)
-        || (is_java && java::declares_at_top(&text, stem(name)))
+    if let Some(notebook) = code.notebook.as_ref().map(Path::new) {
+        return family(notebook) == wanted || family(&notebook.with_extension("py")) == wanted;
+    }
+    let has_classes = code.language.as_ref().is_some_and(|language| language.links == Some(Linking::Classes));
+    let has_class = has_classes && code.outline.at_top(DefinitionKind::Type, stem(name)).is_some();
+    family(path) == wanted || (has_class && path.extension() == name.extension())
 }
 
-/// Of the files with these indices, those that answer best to a name. More than one is left where they tie.
-pub(super) fn best_for(files: &[SubmittedFile], among: &[usize], name: &Path) -> Vec<usize> {
-    let path = |index: usize| Path::new(&files[index].item.path);
-    let mut found: Vec<usize> =
-        among.iter().copied().filter(|&index| answers_to(&files[index], name)).collect();
-    let root = names::common_folder(found.iter().map(|&index| path(index)));
-    let own_path = |index: usize| path(index).strip_prefix(root).unwrap_or(path(index));
-    prefer(&mut found, |index| !names::is_backup(own_path(index)));
-    prefer(&mut found, |index| !names::is_in_test_folder(own_path(index)));
-    prefer(&mut found, |index| folder(path(index)).ends_with(folder(name)));
-    prefer(&mut found, |index| file_name(path(index)) == file_name(name));
-    let least_depth = found.iter().map(|&index| path(index).iter().count()).min();
-    prefer(&mut found, |index| Some(path(index).iter().count()) == least_depth);
-    found
+/// Of these files, the one that answers best to a name.
+pub(super) fn best_for(tree: &FileTree, among: &[FileId], name: &Path) -> Option<FileId> {
+    among.iter().copied().filter(|&id| answers_to(&tree[id], name)).min_by_key(|&id| {
+        let path = Path::new(&tree[id].item.path);
+        let is_aside = names::is_in_backup_folder(path) || names::is_test(path);
+        (
+            is_aside,
+            !folder(path).ends_with(folder(name)),
+            file_name(path) != file_name(name),
+            path.iter().count(),
+        )
+    })
 }

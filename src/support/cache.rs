@@ -96,6 +96,11 @@ impl Cache {
         found
     }
 
+    /// Whether a folder that [`find`](Self::find) or [`store`](Self::store) gave is still as it was.
+    pub fn is_whole(&self, folder: &Path) -> bool {
+        self.whole_build(super::path::file_name(folder)).is_some()
+    }
+
     fn whole_build(&self, key: &str) -> Option<PathBuf> {
         let entry = self.root.join("builds").join(key);
         // Windows sets the time only of a file that is open for writing.

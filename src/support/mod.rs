@@ -9,6 +9,7 @@ pub mod diagnostic;
 pub mod digest;
 pub mod file;
 pub mod interrupt;
+pub mod path;
 pub mod system;
 pub mod text;
 pub mod units;

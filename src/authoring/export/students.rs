@@ -131,8 +131,10 @@ impl Kit<'_> {
             TestKind::Unit { id, .. } => Some(ListedTest { id: id.clone(), name: test.name.clone() }),
             _ => None,
         };
-        let list =
-            UnitList { modules: suite.modules.clone(), tests: shown.iter().filter_map(listed).collect() };
+        let list = UnitList {
+            modules: self.problem.requirements.modules.clone(),
+            tests: shown.iter().filter_map(listed).collect(),
+        };
         self.package.add(ZipMember::bytes(
             self.name(UNIT_LIST),
             serde_json::to_vec_pretty(&list).unwrap_or_default(),

@@ -1,8 +1,6 @@
 //! The small changes that make mutants of a source.
 
-use regex::Regex;
-
-use crate::language::code_only;
+use crate::syntax::{Outline, TokenKind};
 
 pub const LANGUAGES: [&str; 6] = ["python", "pypy", "c", "cpp", "java", "rust"];
 
@@ -39,16 +37,6 @@ const SWAPS: &[(&str, &[&str])] = &[
     ("False", &["True"]),
 ];
 
-/// Lines of imports and lists of types are single tokens, so that no compiler is run for changes in them.
-fn token_pattern(language: &str) -> Option<Regex> {
-    let imports = r"(?m:^[ \t]*(?:#[ \t]*(?:include|pragma)|(?:import|from|use)[ \t]+\w).*)";
-    let types = r"\b[A-Za-z_]\w*(?:::)?<(?:[\w:,?\[\] ]|<[\w:,?\[\]<> ]*>)*>";
-    let numbers = r"\d(?:[eE][-+]\d|\.\d|[\w'])*";
-    let operators = r"<<=?|>>>?=?|\.\.[.=]?|->|=>|\+\+|--|\*\*|//|&&|\|\||[-+*/%<>=!]=?";
-    let words = if language.starts_with("py") { r"\w+".to_owned() } else { format!(r"{types}|\w+") };
-    Regex::new(&[imports, numbers, &words, operators].join("|")).ok()
-}
-
 #[derive(Clone, Debug)]
 pub struct Change {
     pub offset: usize,
@@ -63,17 +51,23 @@ impl Change {
 }
 
 /// In the order of the source, and never in a comment or a string.
-pub fn changes(source: &str, language: &str) -> Vec<Change> {
-    let code = code_only(source, language);
+pub fn changes(outline: &Outline) -> Vec<Change> {
     let mut changes = Vec::new();
-    for token in token_pattern(language).iter().flat_map(|it| it.find_iter(&code)) {
-        let (offset, from) = (token.start(), token.as_str());
-        let follows_value =
-            code[..offset].trim_end().ends_with(|c: char| c.is_alphanumeric() || ")]_".contains(c));
-        let swaps = SWAPS.iter().filter(|(token, _)| *token == from && (from != "*" || follows_value));
-        let others =
-            swaps.flat_map(|(_, others)| others.iter().map(|&it| it.to_owned())).chain(neighbours(from));
-        changes.extend(others.map(|to| Change { offset, from: from.to_owned(), to }));
+    for token in outline.tokens.iter().filter(|token| !token.is_preamble) {
+        let from = outline.at(&token.span);
+        let others = match token.kind {
+            TokenKind::Number => neighbours(from),
+            TokenKind::Operator | TokenKind::Name | TokenKind::Keyword => {
+                let swaps = SWAPS.iter().filter(|(old, _)| *old == from);
+                swaps.flat_map(|(_, others)| others.iter().map(|&other| other.to_owned())).collect()
+            }
+            TokenKind::Text | TokenKind::Punctuation => continue,
+        };
+        changes.extend(others.into_iter().map(|to| Change {
+            offset: token.span.start,
+            from: from.to_owned(),
+            to,
+        }));
     }
     changes
 }
@@ -94,17 +88,22 @@ fn neighbours(token: &str) -> Vec<String> {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::syntax::Grammar::{Cpp, Python, Rust};
+    use crate::syntax::Reader;
 
     #[test]
     fn only_code_is_changed() {
         let listed = |source, language| {
-            changes(source, language).iter().map(|it| it.to.as_str()).collect::<Vec<_>>().join(" ")
+            changes(&Reader::parsed(language, source))
+                .iter()
+                .map(|it| it.to.as_str())
+                .collect::<Vec<_>>()
+                .join(" ")
         };
-        let cpp =
-            "#include <a/b>\nmap<int, vector<int>> m; // 1 < 2\nif (a<b && c>0LL) cout << \"3 + 4\" << p->x;";
-        assert_eq!(listed(cpp, "cpp"), "<= > || >= < 1LL (-1LL)");
-        assert_eq!(listed("f(*a, 1.5, 1e-6, 0x10, x2 // 1_0) # 7", "python"), "* 11 9");
-        assert_eq!(listed("from a import *\nuse = a<b and c>d", "python"), "<= > or >= <");
-        assert_eq!(listed("fn f() -> Vec<i64> { (1..n).max() }", "rust"), "2 0 ..= min");
+        let cpp = "#include <a/b>\nmap<int, vector<int>> m; // 1 < 2\nint f(int *p) { if (a < b && 0LL > c) cout << \"3 + 4\" << p->x; }";
+        assert_eq!(listed(cpp, Cpp), "<= > || 1LL (-1LL) >= <");
+        assert_eq!(listed("f(*a, 1.5, 1e-6, 0x10, x2 // 1_0) # 7", Python), "* 11 9");
+        assert_eq!(listed("from a import *\nuse = a<b and c>d", Python), "<= > or >= <");
+        assert_eq!(listed("fn f() -> Vec<i64> { (1..n).max() }", Rust), "2 0 ..= min");
     }
 }

@@ -3,6 +3,7 @@
 mod changes;
 mod search;
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
@@ -19,6 +20,7 @@ use crate::engine::Engine;
 use crate::language::{Files, Source};
 use crate::problem::{JurySolution, Problem, config};
 use crate::results::{TestResult, Verdict};
+use crate::submission::Reach;
 use crate::support::diagnostic::{Context, Diagnostic, Result};
 use crate::support::{atomic, text};
 
@@ -61,7 +63,7 @@ pub fn measure(
     let mutation = MutationRun {
         tools,
         files,
-        imports: engine.builder.imports(&files.path),
+        imports: engine.builder.imports(&files.path, Reach::Folder),
         text: &text,
         order: Mutex::default(),
     };
@@ -70,7 +72,9 @@ pub fn measure(
     // Half of the time is kept for the search. If the rest is too short, the mutants tried are from all over the file.
     let share = if problem.jury.generator.is_some() { 2 } else { 1 };
     let deadline = end.map(|end| Instant::now() + end.saturating_duration_since(Instant::now()) / share);
-    let mut changes = changes(&text, LANGUAGES[language]);
+    let outline =
+        engine.builder.reader.outline(&engine.languages.named(LANGUAGES[language])?.dialect, text.as_bytes());
+    let mut changes = changes(&outline.map_err(|why| Diagnostic::new(why.to_string()).at(&files.path))?);
     if deadline.is_some() {
         fastrand::Rng::with_seed(budget.seed).shuffle(&mut changes);
     }
@@ -121,7 +125,7 @@ pub fn measure(
 struct MutationRun<'a> {
     tools: &'a Tools<'a>,
     files: &'a Files,
-    imports: Vec<PathBuf>,
+    imports: BTreeSet<PathBuf>,
     text: &'a str,
     /// The tests' indices, with those that killed a mutant lately first. It decides only how soon one dies.
     order: Mutex<Vec<usize>>,

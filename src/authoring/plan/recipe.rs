@@ -70,7 +70,11 @@ impl<'a> Recipes<'a> {
 /// With the headers and modules that it names.
 fn of_source(engine: &Engine, source: &Source) -> Result<String> {
     let Source::Files(files) = source else { return Ok(digest::of(source)) };
-    let imports = engine.builder.imports(&files.path).into_iter().map(|name| files.path.with_file_name(name));
+    let imports = engine
+        .builder
+        .imports(&files.path, crate::submission::Reach::Folder)
+        .into_iter()
+        .map(|name| files.path.with_file_name(name));
     let paths = [files.path.clone()].into_iter().chain(imports).chain(files.extras.iter().cloned());
     Ok(digest::of(&paths.map(|path| of_files(&path)).collect::<Result<Vec<_>>>()?))
 }

@@ -18,7 +18,7 @@ use crate::authoring::stress::record::{Counterexample, Search};
 use crate::authoring::{Example, GeneratorCall, TestWriter, Tools};
 use crate::build::Program;
 use crate::engine::Engine;
-use crate::language::Source;
+
 use crate::results::{SCHEMA, TestResult, Verdict};
 use crate::support::diagnostic::{Result, shorten};
 
@@ -86,10 +86,10 @@ impl StressRun<'_> {
     }
 }
 
-/// `program` is built from `source`. What is found becomes a test, if there is a writer.
+/// What is found becomes a test, if there is a writer.
 pub fn search(
     tools: &Tools,
-    (source, program): (&Source, &Program),
+    program: &Program,
     budget: Budget,
     writer: Option<&mut TestWriter>,
     observe: Observer,
@@ -123,7 +123,11 @@ pub fn search(
     let (call, generated_bytes) = (budget.call(runs - 1), failing.example.input.len());
     let guessing = if writer.is_some() { Guessing::Never } else { Guessing::Allowed };
     let (Failing { example, mut result }, shrinking) = shrink::shrink(&stress, failing, call, guessing);
-    let cause = tools.prepared.explain(source, tools.run(program, &tools.test_of(&example)), &result);
+    let cause = crate::diagnose::with_sanitizers(
+        tools.prepared,
+        tools.run(program, &tools.test_of(&example)),
+        &result,
+    );
     result.hint = cause.or(result.hint);
     let has_output = result.verdict == Verdict::Wa && tools.prepared.problem.task.interactor().is_none();
     let output = has_output.then(|| tools.output(program, &example).ok()).flatten().unwrap_or_default();

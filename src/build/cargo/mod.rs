@@ -10,13 +10,14 @@ use std::sync::Arc;
 
 pub use project::Target;
 
-use super::bundle::Bundle;
 use super::compiler::kept_warnings;
 use super::job::{Job, JobError};
 use super::key::BuildKey;
 use super::program::environment;
-use super::{BuildError, Builder, Mode, OwnFile, Program, Purpose, Reach};
+use super::{BuildError, Builder, Mode, Program, Purpose};
 use crate::language::{Files, Language, Tool};
+use crate::submission::bundle::Bundle;
+use crate::submission::{OwnFile, Reach};
 use crate::support::diagnostic::Diagnostic;
 use crate::support::system::{SHELL, SYSTEM};
 use crate::support::units::{Limits, Size};
@@ -64,7 +65,7 @@ impl Builder {
             key: key.program(&[]),
             language: Some(language.clone()),
             sources: vec![name.file_name().unwrap_or_default().to_string_lossy().into()],
-            own_files: Arc::new([OwnFile { text: bundle.text(&name).into(), name }]),
+            own_files: Arc::new([OwnFile::new(name.clone(), bundle.bytes(&name), None)]),
             compiler_warnings: kept_warnings(&folder),
             is_sanitized: purpose.mode.sanitizes(language),
             view: self.view([folder.clone()], purpose),
@@ -138,7 +139,7 @@ fn blame(error: JobError, target: &Target) -> BuildError {
         }
         other => match other.into() {
             BuildError::Rejected { message, .. } => {
-                BuildError::Rejected { language: Some("rust".into()), message }
+                BuildError::Rejected { language: Some("rust".into()), message, project: None }
             }
             trouble => trouble,
         },

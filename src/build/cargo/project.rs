@@ -6,10 +6,10 @@ use std::path::{Path, PathBuf};
 use toml::{Table, Value};
 use walkdir::{DirEntry, WalkDir};
 
-use crate::build::Secrecy;
-use crate::build::bundle::{Bundle, MAX_SOURCE, tidy};
+use crate::submission::bundle::{Bundle, MAX_SOURCE, Secrecy};
 use crate::support::diagnostic::Result;
 use crate::support::file::RealPath;
+use crate::support::path::normalised;
 use crate::support::{archive, text};
 
 const MANIFEST: &str = "Cargo.toml";
@@ -33,7 +33,7 @@ impl Target {
         let inner = source.strip_prefix(&package).ok()?;
         let mut programs = manifest.get("bin").and_then(Value::as_array).into_iter().flatten();
         let is_it = |bin: &&Value| {
-            bin.get("path").and_then(Value::as_str).is_some_and(|it| tidy(it.as_ref()) == inner)
+            bin.get("path").and_then(Value::as_str).is_some_and(|it| normalised(it.as_ref()) == inner)
         };
         let parts: Vec<&str> = inner.iter().map(|part| part.to_str()).collect::<Option<_>>()?;
         let name = match (programs.find(is_it), &parts[..]) {

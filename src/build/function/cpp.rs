@@ -1,47 +1,40 @@
 //! C++. The driver follows the solution in the same file, so the file still starts as its author had it.
 
-use std::path::PathBuf;
+use super::{Call, DRIVER, Scalar, Signature, Type, method};
+use crate::submission::Project;
+use crate::support::diagnostic::Result;
 
-use super::outline::{class_body, codes, insert, matches, nesting, top_level};
-use super::{Call, DRIVER, Drive};
-use super::{Scalar, Signature, Type};
-use crate::build::project::Project;
-
-pub fn find(project: &Project, signature: &Signature) -> Option<Drive> {
-    let (name, body, class) = codes(project).find_map(|(name, code)| {
-        class_body(&code, signature).map(|body| (name, body, nesting(&code, body).join("::")))
-    })?;
-    Some(Box::new(move |project, call| {
-        // The members may be private.
-        insert(project, &name, [(body, format!(" friend struct {DRIVER};"))].into_iter());
-        for (source, code) in codes(project).collect::<Vec<_>>() {
-            let rename = |main: std::ops::Range<usize>| {
-                // Only `main` may do without a type.
-                let before = code[..main.start].trim_end();
-                let is_bare = before.ends_with([';', '}'])
-                    || before.lines().last().is_none_or(|it| it.starts_with('#'));
-                (main.start, if is_bare { "int unused_" } else { "unused_" }.to_owned())
-            };
-            insert(project, &source, top_level(&code, r"\bmain\s*\(").into_iter().map(rename));
-        }
-        let tail = format!("\n\n#line 1 \"{DRIVER}\"\n{}{}", undefine_macros(project), driver(call, &class));
-        insert(project, &name, [(project.bundle.text(&name).len(), tail)].into_iter());
-    }))
+pub fn drive(project: &mut Project, call: &Call) -> Result<bool> {
+    let Some((source, class)) = method::class(&call.sources, call.signature) else { return Ok(false) };
+    let outline = &source.outline;
+    let driver = driver(call.signature, &call.notation()?, &outline.path_of(class).join("::"));
+    let tail = format!("\n\n#line 1 \"{DRIVER}\"\n{}{driver}", undefine_macros(project, call)?);
+    // The members may be private.
+    let body = outline.definitions[class].body.as_ref().map_or(0, |body| body.start + 1);
+    project.edit(&source.name, vec![(body..body, format!(" friend struct {DRIVER};"))]);
+    for other in call.sources.iter().filter(|other| !other.outline.mains.is_empty()) {
+        project.hide_main(&other.name, call.reader)?;
+    }
+    project.bundle.files.entry(source.name.clone()).or_default().extend(tail.bytes());
+    Ok(true)
 }
 
 /// Such as `#define int long long`. Reserved names configure the library and stay.
-fn undefine_macros(project: &Project) -> String {
-    let of_file = |name| {
-        let text = project.bundle.text(name);
-        let lines = matches(&text, r"(?m)^[ \t]*#[ \t]*define[ \t]+[A-Za-z]\w*");
-        let names = lines.into_iter().filter_map(|line| text[line].split_whitespace().last());
-        names.map(|name| format!("#undef {name}\n")).collect::<String>()
-    };
-    let is_code = |name: &&PathBuf| project.files.contains(name) || project.language.is_header(name);
-    project.bundle.files.keys().filter(is_code).map(|name| of_file(name)).collect()
+fn undefine_macros(project: &Project, call: &Call) -> Result<String> {
+    let mut lines = String::new();
+    for name in project.code_files() {
+        let outline = project.outline(&name, call.reader)?;
+        for index in 0..outline.tokens.len() {
+            let (word, defined) = (outline.word(index), outline.word(index + 1));
+            if word.starts_with('#') && word.ends_with("define") && defined.starts_with(char::is_alphabetic) {
+                lines += &format!("#undef {defined}\n");
+            }
+        }
+    }
+    Ok(lines)
 }
 
-fn driver(Call { signature, notation }: &Call, class: &str) -> String {
+fn driver(signature: &Signature, notation: &str, class: &str) -> String {
     let Signature { method, parameters, returns, .. } = signature;
     let read = |(index, &parameter): (usize, &Type)| {
         let is_last = index + 1 == parameters.len();
@@ -56,7 +49,7 @@ fn driver(Call { signature, notation }: &Call, class: &str) -> String {
         .replace("@ARGUMENTS", &names.join(", "))
         .replace("@RESULT", &type_name(Type { array: false, scalar: widest }))
         .replace("@SHOW", if returns.array { "show_array" } else { "show" })
-        .replace("@NOTATION", &notation.literals())
+        .replace("@NOTATION", notation)
         .replace("@METHOD", method)
         .replace("@CLASS", class)
 }

@@ -7,18 +7,20 @@
 mod arguments;
 mod cpp;
 mod java;
+mod method;
 mod notation;
-mod outline;
 mod python;
 mod rust;
 mod signature;
 
 pub use self::arguments::check_arguments;
+use self::method::SourceFile;
 pub use self::notation::Notation;
 pub use self::signature::{Scalar, Signature, Type};
-use super::project::Project;
 use crate::results::Form;
+use crate::submission::Project;
 use crate::support::diagnostic::Result;
+use crate::syntax::Reader;
 
 /// What the files of drivers are called.
 const DRIVER: &str = "judge_driver";
@@ -34,26 +36,35 @@ pub struct Function<'a> {
 /// What a driver is written for.
 struct Call<'a> {
     signature: &'a Signature,
-    notation: Notation,
+    function: Function<'a>,
+    sources: Vec<SourceFile>,
+    reader: &'a Reader,
 }
 
-/// Adds a driver to a project, once a language has found the method in it.
-type Drive = Box<dyn FnOnce(&mut Project, &Call)>;
+impl Call<'_> {
+    /// As literals for the driver's source.
+    fn notation(&self) -> Result<String> {
+        Ok((self.function.notation)()?.literals())
+    }
+}
 
 /// Settles the project's form. Only a function depends on how the tests are written.
-pub fn adapt(project: &mut Project, function: Function) -> Result<()> {
-    let signature = function.signature;
-    let find = match project.language.name.as_str() {
-        "cpp" => cpp::find,
-        "java" => java::find,
-        "python" | "pypy" => python::find,
-        "rust" => rust::find,
-        _ => |_: &Project, _: &Signature| None,
+pub fn adapt(project: &mut Project, function: Function, reader: &Reader) -> Result<()> {
+    project.form = Some(Form::Program);
+    // Each adds its driver if it finds the method, and says whether it did.
+    let drive = match project.language.name.as_str() {
+        "cpp" => cpp::drive,
+        "java" => java::drive,
+        "python" | "pypy" => python::drive,
+        "rust" => rust::drive,
+        _ => return Ok(()),
     };
-    let drive = find(project, signature);
-    project.form = Some(if drive.is_some() { Form::Function } else { Form::Program });
-    if let Some(drive) = drive {
-        drive(project, &Call { signature, notation: (function.notation)()? });
+    let mut call = Call { signature: function.signature, function, sources: Vec::new(), reader };
+    for name in &project.sources {
+        call.sources.push(SourceFile { name: name.clone(), outline: project.outline(name, reader)? });
+    }
+    if drive(project, &call)? {
+        project.form = Some(Form::Function);
     }
     Ok(())
 }

@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 
 use super::{Scalar, Type};
-use crate::language::code_only;
+use crate::syntax::{Marks, blanked};
 
 /// What comes before the items, between them, and after them. The earlier wins a tie.
 const LAYOUTS: [[&str; 3]; 16] = [
@@ -47,9 +47,9 @@ impl Notation {
 
     /// The one that fits the most answers.
     pub fn fitting(answers: &[String], returns: Type) -> Self {
-        let tidy =
+        let trimmed =
             |answer: &String| answer.trim_end().lines().map(str::trim_end).collect::<Vec<_>>().join("\n");
-        let answers: Vec<String> = answers.iter().map(tidy).collect();
+        let answers: Vec<String> = answers.iter().map(trimmed).collect();
         let is_hollow = |answer: &&String| matches!(answer.replace(' ', "").as_str(), "{}" | "[]");
         let make = |[open, separator, close]: [&'static str; 3], quote, booleans| {
             let usual = open.replace('#', "0").trim().to_owned() + close.trim();
@@ -76,7 +76,11 @@ impl Notation {
         // With its inside gone, a quoted string holds no separator.
         let answer = match self.quote.is_empty() {
             true => answer.to_owned(),
-            false => code_only(answer, "c").split('"').step_by(2).collect::<Vec<_>>().join("\"\""),
+            false => blanked(answer, &Marks::of(&[], &["\""]))
+                .split('"')
+                .step_by(2)
+                .collect::<Vec<_>>()
+                .join("\"\""),
         };
         let is_item = |item: &str| match returns.scalar {
             Scalar::String if self.quote.is_empty() && returns.array => {

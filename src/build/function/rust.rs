@@ -1,59 +1,62 @@
 //! Rust, where the method is a function: under its own name or in snake case, free or in an `impl` of the class.
 
-use super::outline::{codes, insert, inside, matches, parameters, top_level};
-use super::{Call, Drive};
-use super::{Scalar, Signature, Type};
-use crate::build::project::Project;
+use super::{Call, Scalar, Signature, Type, method};
+use crate::submission::Project;
+use crate::support::diagnostic::Result;
+use crate::syntax::{Definition, DefinitionKind, Outline};
 
 const NUMBERS: [&str; 14] =
     ["i8", "i16", "i32", "i64", "i128", "isize", "u8", "u16", "u32", "u64", "u128", "usize", "f32", "f64"];
-const MAIN: &str = r"\bfn\s+main\s*\(";
 
-pub fn find(project: &Project, signature: &Signature) -> Option<Drive> {
-    let (name, code) = codes(project).find(|(name, _)| *name == project.entry)?;
-    let (callee, parameters) = function(&code, signature)?;
-    let mains = top_level(&code, MAIN);
+pub fn drive(project: &mut Project, call: &Call) -> Result<bool> {
+    let Some(source) = call.sources.iter().find(|source| source.name == project.entry) else {
+        return Ok(false);
+    };
+    let Some((callee, parameters)) = callee(&source.outline, call.signature) else { return Ok(false) };
     // A program may have a helper by that name, which takes other things.
-    if !mains.is_empty() && parameters.len() != signature.parameters.len() {
-        return None;
+    if !source.outline.mains.is_empty() && parameters.len() != call.signature.parameters.len() {
+        return Ok(false);
     }
-    Some(Box::new(move |project, call| {
-        let renames =
-            mains.iter().filter_map(|it| Some((it.start + code[it.clone()].find("main")?, "_".to_owned())));
-        insert(
-            project,
-            &name,
-            renames.chain([(code.len(), format!("\n{}", driver(call, &callee, &parameters)))]),
-        );
-    }))
+    project.hide_main(&source.name, call.reader)?;
+    let driver = driver(call.signature, &call.notation()?, &callee, &parameters);
+    project.bundle.files.entry(source.name.clone()).or_default().extend(format!("\n{driver}").bytes());
+    Ok(true)
 }
 
 /// The expression that names the function, and the text of each of its parameters.
-fn function(code: &str, Signature { class, method, .. }: &Signature) -> Option<(String, Vec<String>)> {
-    let within = |code: &str| {
-        [method.clone(), snake_case(method)].into_iter().find_map(|name| {
-            let head = top_level(code, &format!(r"\bfn\s+{name}\s*(?:<[^(]*>)?\s*\(")).pop()?;
-            Some((name, Vec::from_iter(parameters(code, head.end).into_iter().map(String::from))))
-        })
-    };
-    if let Some((name, parameters)) = within(code) {
+fn callee<'a>(
+    outline: &'a Outline,
+    Signature { class, method, .. }: &Signature,
+) -> Option<(String, Vec<&'a str>)> {
+    let function = function_at(outline, &[method])
+        .or_else(|| function_at(outline, &[&snake_case(method)]))
+        .or_else(|| function_at(outline, &[class, method]))
+        .or_else(|| function_at(outline, &[class, &snake_case(method)]))?;
+    let name = outline.at(&function.name);
+    let mut parameters = method::parameters(outline, function);
+    if function.parent.is_none() {
         return Some((format!("crate::{name}"), parameters));
-    }
-    let blocks = top_level(code, &format!(r"\bimpl\s+{class}\s*\{{"));
-    let (name, mut parameters) = blocks.iter().find_map(|block| within(inside(code, block.end)))?;
-    if parameters.first().is_none_or(|first| !mentions(first, "self")) {
+    } else if parameters.first().is_none_or(|first| !mentions(first, "self")) {
         return Some((format!("crate::{class}::{name}"), parameters));
     }
     parameters.remove(0);
-    let has = |pattern: &str| !matches(code, pattern).is_empty();
-    let make = if has(&format!(r"\bstruct\s+{class}\s*(?:;|\{{\s*\}})")) {
-        " {}"
-    } else if has(r"\bfn\s+new\s*\(\s*\)") {
-        "::new()"
-    } else {
-        "::default()"
-    };
+    let fields = outline.at_top(DefinitionKind::Type, class).and_then(|class| class.body.as_ref());
+    let make =
+        if fields.is_none_or(|fields| outline.at(fields).trim_matches(['{', '}', ' ', '\n']).is_empty()) {
+            " {}"
+        } else if function_at(outline, &[class, "new"]).is_some_and(|new| new.parameters.is_empty()) {
+            "::new()"
+        } else {
+            "::default()"
+        };
     Some((format!("crate::{class}{make}.{name}"), parameters))
+}
+
+fn function_at<'a>(outline: &'a Outline, path: &[&str]) -> Option<&'a Definition> {
+    let mut definitions = outline.definitions.iter().enumerate();
+    let found = definitions
+        .find(|(index, it)| it.kind == DefinitionKind::Function && outline.path_of(*index) == path);
+    found.map(|(_, function)| function)
 }
 
 fn mentions(text: &str, word: &str) -> bool {
@@ -73,7 +76,7 @@ fn snake_case(name: &str) -> String {
     (0..letters.len()).map(spelled).collect()
 }
 
-fn driver(Call { signature, notation }: &Call, callee: &str, own: &[String]) -> String {
+fn driver(signature: &Signature, notation: &str, callee: &str, own: &[&str]) -> String {
     let argument = |(index, &declared): (usize, &Type)| {
         let own = own.get(index).and_then(|it| it.split_once(':')).map_or("", |it| it.1.trim());
         argument(declared, own, index + 1 == signature.parameters.len())
@@ -81,7 +84,7 @@ fn driver(Call { signature, notation }: &Call, callee: &str, own: &[String]) -> 
     let arguments: Vec<String> = signature.parameters.iter().enumerate().map(argument).collect();
     let show = if signature.returns.array { "show_array" } else { "show" };
     include_str!("driver.rs.in")
-        .replace("@NOTATION", &notation.literals())
+        .replace("@NOTATION", notation)
         .replace("@IS_BOOL", &(signature.returns.scalar == Scalar::Bool).to_string())
         .replace("@CALL", &format!("{show}({callee}({}))", arguments.join(", ")))
 }

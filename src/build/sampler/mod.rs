@@ -4,13 +4,13 @@ use std::collections::{BTreeSet, HashMap};
 use std::fs::File;
 use std::path::Path;
 
-use super::bundle::tidy;
-use super::project::Project;
-use super::{Builder, OwnFile, Program, Purpose};
+use super::{Builder, Program, Purpose};
 use crate::language::{Language, Sampler};
 use crate::runner::{Invocation, RunSpec};
+use crate::submission::{OwnFile, Project};
 use crate::support::diagnostic::Result;
 use crate::support::file::{head, memory_file, memory_file_with};
+use crate::support::path::normalised;
 use crate::support::text::pattern;
 
 /// Where each sampler writes, in the working folder.
@@ -37,31 +37,27 @@ pub struct OwnLine<'a> {
     pub code: &'a str,
 }
 
-impl Sampler {
-    pub(super) fn add_to(self, project: &mut Project) {
-        match self {
-            Self::Backtrace => {
-                let name = Path::new("judge-sampler.c");
-                project.bundle.insert(name.into(), include_str!("judge-sampler.c").into());
-                project.sources.push(name.into());
-            }
-            Self::Faulthandler => {
-                let folder = Path::new("judge-sampler");
-                project
-                    .bundle
-                    .insert(folder.join("sitecustomize.py"), include_str!("sitecustomize.py").into());
-                project.search_path.push(folder.into());
-            }
+pub(super) fn add_to(sampler: Sampler, project: &mut Project) {
+    match sampler {
+        Sampler::Backtrace => {
+            let name = Path::new("judge-sampler.c");
+            project.bundle.insert(name.into(), include_str!("judge-sampler.c").into());
+            project.sources.push(name.into());
+        }
+        Sampler::Faulthandler => {
+            let folder = Path::new("judge-sampler");
+            project.bundle.insert(folder.join("sitecustomize.py"), include_str!("sitecustomize.py").into());
+            project.search_path.push(folder.into());
         }
     }
+}
 
-    /// What is appended to the command to compile.
-    pub(super) fn flags(self) -> &'static [&'static str] {
-        match self {
-            // Addresses are fixed, and no caller leaves the stack. Some versions of addr2line misread DWARF 5.
-            Self::Backtrace => &["-gdwarf-4", "-no-pie", "-fno-optimize-sibling-calls", "-w"],
-            Self::Faulthandler => &[],
-        }
+/// What is appended to the command to compile.
+pub(super) fn flags(sampler: Sampler) -> &'static [&'static str] {
+    match sampler {
+        // Addresses are fixed, and no caller leaves the stack. Some versions of addr2line misread DWARF 5.
+        Sampler::Backtrace => &["-gdwarf-4", "-no-pie", "-fno-optimize-sibling-calls", "-w"],
+        Sampler::Faulthandler => &[],
     }
 }
 
@@ -157,7 +153,7 @@ fn unescaped(path: &str) -> String {
 
 fn own_line<'p>(program: &'p Program, language: &Language, (path, number): &Frame) -> Option<OwnLine<'p>> {
     let is_system = LIBRARY_FOLDERS.iter().any(|folder| path.contains(folder));
-    let path = tidy(path.as_ref());
+    let path = normalised(path.as_ref());
     let is_library = is_system || language.include.iter().any(|folder| path.starts_with(folder));
     if is_library && !path.starts_with(&program.folder) {
         return None;

@@ -8,13 +8,13 @@ use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 
 use super::{Build, QuickStart, Saving, starts};
 use crate::build::Purpose;
-use crate::build::bundle::Bundle;
 use crate::build::compiler::Reuse;
 use crate::build::job::Job;
 use crate::build::key::BuildKey;
 use crate::build::program::environment;
-use crate::build::project::Project;
 use crate::language::Shortcut;
+use crate::submission::Project;
+use crate::submission::bundle::Bundle;
 use crate::support::file::head;
 use crate::support::units::{Limits, Size};
 
@@ -72,7 +72,7 @@ fn flags_to_use(folder: &Path) -> Vec<String> {
 /// The archive is kept only if the sample says the same with it as without.
 fn make(build: &Build, sample: &Project, key: &str) -> Option<PathBuf> {
     let builder = build.builder;
-    let sample = builder.compile(sample, Purpose::of_tool(&builder.interrupt), Reuse::Allowed).ok()?;
+    let sample = builder.compile(sample, Purpose::of_tool(&builder.interrupt), Reuse::Builds).ok()?;
     let language = &build.project.language;
     let limits = Limits { memory: Size::mib(512), ..language.compile_limits };
     let run = |job: Job, files: &Bundle| {

@@ -10,14 +10,15 @@ use std::thread::JoinHandle;
 
 use super::Build;
 use crate::build::Builder;
-use crate::build::bundle::Bundle;
 use crate::build::job::Job;
 use crate::build::key::BuildKey;
-use crate::build::project::Project;
-use crate::language::{Shortcut, Tool, code_only};
+use crate::language::{Shortcut, Tool};
+use crate::submission::Project;
+use crate::submission::bundle::Bundle;
 use crate::support::Cancel;
 use crate::support::file::is_system_header;
 use crate::support::units::Size;
+use crate::syntax::Outline;
 
 const HEADER: &str = "bits/stdc++.h";
 
@@ -60,7 +61,7 @@ impl Headers {
         let [unit] = project.sources.as_slice() else { return None };
         let is_shadowed =
             !project.search_path.is_empty() || (project.bundle.files.len() > 1 && shadows(&project.bundle));
-        if is_shadowed || !starts_with_header(&project.bundle.text(unit)) {
+        if is_shadowed || !starts_with_header(&project.outline(unit, &builder.reader).ok()?) {
             return None;
         }
         let mut job = plain.clone();
@@ -137,11 +138,8 @@ fn install(mut product: File, folder: &Path) -> std::io::Result<()> {
 }
 
 /// Only comments may come before it: a macro or a pragma could change what the header means.
-fn starts_with_header(source: &str) -> bool {
-    let code = code_only(source, "cpp");
-    let start = code.len() - code.trim_start().len();
-    let first = code[start..].lines().next().unwrap_or_default().replace([' ', '\t'], "");
-    first == format!("#include<{HEADER}>") && !source[..start].contains("\\\n")
+fn starts_with_header(outline: &Outline) -> bool {
+    outline.word(0).ends_with("include") && outline.word(1) == format!("<{HEADER}>")
 }
 
 /// Whether one of the files could stand in for a system header, the source's folder being searched first.
@@ -153,10 +151,12 @@ fn shadows(bundle: &Bundle) -> bool {
 
 #[cfg(test)]
 mod tests {
-    use super::*;
+    use crate::syntax::{Grammar, Reader};
 
     #[test]
     fn only_comments_may_come_first() {
+        let starts_with_header =
+            |source: &str| super::starts_with_header(&Reader::parsed(Grammar::Cpp, source));
         assert!(starts_with_header("// mine\n/* é */ # include <bits/stdc++.h> // all\n"));
         for source in ["#define _GLIBCXX_DEBUG\n", "#pragma GCC target(\"avx2\")\n", "// \\\n", "int x;"] {
             assert!(!starts_with_header(&format!("{source}#include <bits/stdc++.h>\n")), "{source}");

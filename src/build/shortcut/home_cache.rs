@@ -8,11 +8,11 @@ use std::time::Duration;
 use walkdir::WalkDir;
 
 use super::{Build, Saving};
-use crate::build::bundle::Bundle;
 use crate::build::job::Job;
 use crate::build::key::BuildKey;
 use crate::build::program::environment;
 use crate::build::toolchain::Once;
+use crate::submission::bundle::Bundle;
 use crate::support::file::head;
 use crate::support::units::Limits;
 

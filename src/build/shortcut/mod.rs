@@ -9,12 +9,12 @@ mod font_cache;
 mod go_cache;
 mod header;
 mod home_cache;
-mod static_link;
+
 mod warm_python;
 
 use std::path::PathBuf;
 use std::sync::Arc;
-use std::sync::atomic::AtomicBool;
+use std::sync::atomic::{AtomicBool, AtomicUsize};
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
@@ -25,13 +25,13 @@ use self::header::Headers;
 use self::home_cache::HomeCaches;
 use super::compiler::Reuse;
 use super::job::{Job, JobError};
-use super::project::Project;
 use super::{Builder, Mode, Program, Purpose};
 use crate::language::{Shortcut, Tool};
 use crate::runner::{Finished, RunOutcome, View};
+use crate::submission::Project;
 use crate::support::units::Size;
 
-/// Flags beside which a precompiled header or static linking could change the program.
+/// Flags beside which a precompiled header could change the program.
 const UNUSUAL_FLAGS: [&str; 4] = ["-fsanitize", "-shared", "-fopenmp", "-Wl,"];
 
 /// What the shortcuts keep from one build to the next.
@@ -44,13 +44,13 @@ pub struct Shortcuts {
 }
 
 /// A program's twin that starts sooner.
-#[derive(Debug, Default)]
+#[derive(Debug)]
 pub struct QuickStart {
     pub program: Program,
     /// To be charged to each run. A runner charges for a warm process itself.
     pub saving: Saving,
-    /// Whether a test that failed with it has had the same verdict without.
-    pub is_confirmed: AtomicBool,
+    /// The index of the first test that failed with it, and has had the same verdict without.
+    pub first_confirmed: AtomicUsize,
     /// Whether one has had another, or has come near a limit. The twin is then not used again.
     pub is_given_up: AtomicBool,
 }
@@ -109,9 +109,8 @@ impl<'a> Build<'a> {
             plain.command.iter().filter(|word| !self.project.language.system_flags.contains(word));
         if !chosen.any(|word| UNUSUAL_FLAGS.iter().any(|flag| word.starts_with(flag))) {
             folders.extend(header::add(self, &mut job));
-            static_link::add(self, &mut job);
         }
-        if folders.is_empty() && job.command == plain.command {
+        if folders.is_empty() {
             return None;
         }
         job.view = self.view_with(folders);
@@ -127,7 +126,12 @@ impl<'a> Build<'a> {
         if requirements.build.is_some() || requirements.run.is_some() || requirements.is_library {
             return None;
         }
-        let mut quick = QuickStart { program: plain.clone(), ..QuickStart::default() };
+        let mut quick = QuickStart {
+            program: plain.clone(),
+            saving: Saving::default(),
+            first_confirmed: usize::MAX.into(),
+            is_given_up: false.into(),
+        };
         let mut folders = Vec::new();
         folders.extend(warm_python::add(self, &mut quick));
         folders.extend(font_cache::add(self, &mut quick));

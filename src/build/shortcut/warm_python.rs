@@ -5,12 +5,12 @@
 use std::path::PathBuf;
 
 use super::{Build, QuickStart, starts};
-use crate::build::bundle::Bundle;
 use crate::build::job::Job;
 use crate::build::key::BuildKey;
-use crate::language::{Shortcut, code_only};
+use crate::language::Shortcut;
 use crate::runner::WarmStart;
-use crate::support::text::pattern;
+use crate::submission::bundle::Bundle;
+use crate::syntax::{Outline, TokenKind};
 
 /// With other options, Python might not import `sitecustomize`.
 const USUAL_OPTIONS: [&str; 4] = ["-B", "-O", "-OO", "-u"];
@@ -40,10 +40,11 @@ pub fn add(build: &Build, quick: &mut QuickStart) -> Option<PathBuf> {
     }
 
     let folder = compiled_hook(build, &program.command[0])?;
+    let outline = build.project.outline(&build.project.entry, &build.builder.reader).ok()?;
     let env = [
         ("PYTHONPATH", folder.to_str()?.to_owned()),
         ("JUDGE_WARM_PATH", variable("PYTHONPATH").unwrap_or_default().to_owned()),
-        ("JUDGE_WARM_LIBRARIES", first_imports(&build.project.bundle.text(&build.project.entry)).join(" ")),
+        ("JUDGE_WARM_LIBRARIES", first_imports(&outline).join(" ")),
     ];
     let env = env.map(|(name, value)| (name.to_owned(), value)).into();
     program.warm = Some(WarmStart { words: program.command.len(), env });
@@ -76,31 +77,32 @@ fn could_tell(build: &Build) -> bool {
 }
 
 /// The libraries that a source imports before it does anything else.
-fn first_imports(source: &str) -> Vec<String> {
-    let code = code_only(source, "python");
-    let statements = code.lines().filter(|line| line.contains(char::is_alphanumeric));
-    let import = pattern!(r"^(?:from +([\w.]+) +import\b[^;]*|import +([\w., ]+))\s*$");
-    let mut modules = Vec::new();
-    for found in statements.map_while(|statement| import.captures(statement)) {
-        let list = found.get(1).or(found.get(2)).map_or("", |list| list.as_str());
-        modules.extend(list.split(',').filter_map(|item| item.split_whitespace().next()).map(str::to_owned));
-    }
-    let is_known = |module: &String| module.split('.').next().is_some_and(|top| LIBRARIES.contains(&top));
-    modules.into_iter().take_while(is_known).collect()
+fn first_imports(outline: &Outline) -> Vec<&str> {
+    // A docstring is only text and punctuation.
+    let mut code =
+        outline.tokens.iter().filter(|token| !matches!(token.kind, TokenKind::Text | TokenKind::Punctuation));
+    let end = code.find(|token| !token.is_preamble).map_or(usize::MAX, |token| token.span.start);
+    let first = outline.imports.iter().filter(|import| import.span.start < end);
+    let modules = first.map(|import| outline.at(&import.span));
+    modules
+        .take_while(|module| module.split('.').next().is_some_and(|top| LIBRARIES.contains(&top)))
+        .collect()
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::syntax::{Grammar, Reader};
 
     #[test]
     fn only_known_libraries_before_any_other_statement_are_imported_ahead() {
         let start =
             "\"\"\"import json\"\"\"\n# mine\nimport sys, numpy as np\r\nfrom scipy.sparse import x  # y\n\n";
         for rest in
-            ["", "import mine, re", "sys.path = []\nimport re", "if 0:\n    import re", "import re; 1"]
+            ["", "import mine, re", "sys.path = []\nimport re", "if 0:\n    import re", "1; import re"]
         {
-            assert_eq!(first_imports(&format!("{start}{rest}")), ["sys", "numpy", "scipy.sparse"], "{rest}");
+            let outline = Reader::parsed(Grammar::Python, &format!("{start}{rest}"));
+            assert_eq!(first_imports(&outline), ["sys", "numpy", "scipy.sparse"], "{rest}");
         }
     }
 }

@@ -7,16 +7,17 @@ use bstr::ByteSlice;
 use walkdir::WalkDir;
 
 use super::{Harness, Suite, SuiteFile};
-use crate::build::bundle::{Bundle, normalise};
 use crate::build::job::{Job, JobError};
 use crate::build::key::BuildKey;
 use crate::build::program::environment;
-use crate::build::{Builder, Program, Purpose, java, message};
+use crate::build::{Builder, Program, Purpose, message};
 use crate::language::{Language, Tool};
+use crate::submission::bundle::Bundle;
+use crate::submission::mend_text;
 use crate::support::diagnostic::{Context, Diagnostic, Result};
 use crate::support::file::{slashed, stamp};
 use crate::support::system::SYSTEM;
-use crate::support::text::pattern;
+use crate::support::text::{decode, pattern};
 
 const CLASS_PATH: &str = "CLASSPATH";
 const SYSTEM_JARS: &str = "/usr/share/java";
@@ -76,7 +77,7 @@ pub fn harness(
     purpose: Purpose,
 ) -> Result<Harness> {
     let compiler = Compiler { builder, language, tools: builder.tools(language)?, purpose };
-    let (tests, targets) = arranged(suite)?;
+    let (tests, targets) = arranged(builder, language, suite)?;
     let is_jupiter = tests.files.values().any(|source| source.contains_str("org.junit.jupiter"));
     let generation = if is_jupiter { &JUNIT_5 } else { &JUNIT_4 };
     let mut framework = generation.find(builder, suite)?;
@@ -190,7 +191,7 @@ impl Compiler<'_> {
         let compiled = job.run(&*self.builder.runner, sources, self.purpose.cancel);
         match compiled.and_then(|compiled| self.builder.keep(&key, &compiled, limits.output, None)) {
             Ok(folder) => Ok(Ok(folder)),
-            Err(JobError::Refused(said)) => Ok(Err(message::tidy(&said))),
+            Err(JobError::Refused(said)) => Ok(Err(message::shortened(&said))),
             Err(JobError::OverLimit(limit)) => {
                 Ok(Err(format!("compiling was stopped at its limit of {limit}")))
             }
@@ -223,15 +224,19 @@ impl Compiler<'_> {
 type Compiled = (Vec<PathBuf>, Vec<(String, String)>);
 
 /// The suite's files where the compiler and the class loader look for them, and those of them that hold tests.
-fn arranged(suite: &Suite) -> Result<(Bundle, Vec<PathBuf>)> {
+fn arranged(builder: &Builder, language: &Language, suite: &Suite) -> Result<(Bundle, Vec<PathBuf>)> {
     let mut bundle = Bundle::default();
     let mut targets = Vec::new();
     for file in &suite.files {
         let mut bytes = std::fs::read(&file.path).context("read the unit tests", &file.path)?;
         let mut name = file.name.clone();
         if name.extension().is_some_and(|extension| extension == "java") {
-            normalise(&mut bytes, "");
-            let package = java::package(&String::from_utf8_lossy(&bytes)).replace('.', "/");
+            mend_text(&mut bytes, "");
+            // `javac` is told that its sources are UTF-8.
+            bytes = decode(&bytes).text.into_owned().into();
+            let outline = builder.reader.outline(&language.dialect, &bytes);
+            let outline = outline.map_err(|why| Diagnostic::new(why.to_string()).at(&file.path))?;
+            let package = outline.package().replace('.', "/");
             name = Path::new(&package).join(name.file_name().unwrap_or_default());
         } else if name.iter().any(|part| part == "resources") {
             name = name.iter().skip_while(|part| *part != "resources").skip(1).collect();

@@ -13,11 +13,10 @@ use std::sync::Arc;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-pub use self::modules::imported_modules;
-use super::bundle::Bundle;
 use super::program::WorkingFile;
 use super::{Builder, Program, Purpose};
 use crate::language::Language;
+use crate::submission::bundle::Bundle;
 use crate::support::diagnostic::{Diagnostic, Result};
 use crate::support::digest;
 
@@ -36,8 +35,7 @@ pub struct Suite {
     pub framework: Framework,
     pub is_public: bool,
     pub files: Vec<SuiteFile>,
-    /// The reference's files that the tests import, each in the folders of its package.
-    pub modules: Vec<PathBuf>,
+
     /// The problem's own jars, among which the framework may be.
     pub libraries: Vec<PathBuf>,
 }

@@ -6,10 +6,10 @@ use std::sync::Arc;
 use walkdir::WalkDir;
 
 use super::{Framework, Harness, Suite, SuiteFile};
-use crate::build::bundle::Bundle;
 use crate::build::program::{WorkingFile, environment};
 use crate::build::{Builder, Program, Purpose};
 use crate::language::{Language, Tool};
+use crate::submission::bundle::Bundle;
 use crate::support::diagnostic::{Context, Diagnostic, Result};
 use crate::support::system::SYSTEM;
 
@@ -41,10 +41,11 @@ pub fn harness(
     drivers.files.extend(DRIVERS.map(|(name, text)| (name.into(), text.into())));
     let drivers = builder.store(&drivers)?;
 
-    let modules = modules(solution, suite)?;
+    let wanted = &purpose.requirements().modules;
+    let modules = modules(solution, wanted)?;
     let text = |path: &Path| path.to_string_lossy().into_owned();
     let mut command = vec![text(&python.program), "-B".into(), text(&drivers.join(driver)), text(&packages)];
-    command.push(import_folders(&modules, suite).join(SYSTEM.list_separator));
+    command.push(import_folders(&modules, wanted).join(SYSTEM.list_separator));
     command.extend(suite.test_files().map(|file| text(&file.name)));
 
     let mut working_files = [solution.working_files.clone(), modules].concat();
@@ -80,7 +81,7 @@ fn with_pytest(builder: &Builder, usual: Tool) -> Result<(Tool, PathBuf)> {
 }
 
 /// The solution's Python files, without those by which it could steer the framework.
-fn modules(solution: &Program, suite: &Suite) -> Result<Vec<WorkingFile>> {
+fn modules(solution: &Program, wanted: &[PathBuf]) -> Result<Vec<WorkingFile>> {
     let mut modules = Vec::new();
     for entry in WalkDir::new(&solution.folder).sort_by_file_name() {
         let path = entry.context("read the build", &solution.folder)?.into_path();
@@ -95,7 +96,7 @@ fn modules(solution: &Program, suite: &Suite) -> Result<Vec<WorkingFile>> {
     }
     // Another version of a module must not be imported in place of the one that was chosen.
     let is_other_version = |file: &WorkingFile| {
-        suite.modules.iter().any(|module| file.name.ends_with(module))
+        wanted.iter().any(|module| file.name.ends_with(module))
             && solution.own_files.iter().all(|own| own.name != file.name)
     };
     modules.retain(|file| !is_other_version(file));
@@ -103,9 +104,9 @@ fn modules(solution: &Program, suite: &Suite) -> Result<Vec<WorkingFile>> {
 }
 
 /// The working folder, and the one from which the tests can import each module, such as `src`.
-fn import_folders(modules: &[WorkingFile], suite: &Suite) -> Vec<String> {
+fn import_folders(modules: &[WorkingFile], all_wanted: &[PathBuf]) -> Vec<String> {
     let mut folders = vec![".".to_owned()];
-    for wanted in &suite.modules {
+    for wanted in all_wanted {
         let module = modules.iter().find(|module| module.name.ends_with(wanted));
         let folder = module.and_then(|module| module.name.ancestors().nth(wanted.iter().count())?.to_str());
         folders.extend(

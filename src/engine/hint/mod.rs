@@ -5,14 +5,14 @@
 mod chatter;
 mod numbers;
 mod output;
-mod slow;
+
 mod source;
 #[cfg(test)]
 mod tests;
 mod trace;
 
-pub use output::from_output;
-pub use slow::{Measurement, from_samples, with_growth};
+pub use output::{from_output, read_small};
+
 pub use source::{Symptoms, file_io, missing_return};
 pub use trace::from_trace;
 
@@ -28,13 +28,6 @@ pub fn wrong_exit_code(test: &Test) -> Option<Hint> {
         _ => format!("the program must report this case with exit code {code}, as by `exit({code})`"),
     };
     Some(hint(HintKind::ExitCode, text))
-}
-
-pub fn past_the_end() -> Hint {
-    hint(
-        HintKind::EndOfInput,
-        "the program reads past the end of the input: more text there changes its output",
-    )
 }
 
 pub fn right_but_for_exit_code() -> Hint {

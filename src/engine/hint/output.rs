@@ -9,7 +9,7 @@ use super::{chatter, hint, numbers};
 use crate::compare::{Comparison, Difference, Found, Mode, accepts, lines, words};
 use crate::results::{Hint, HintKind};
 use crate::support::file::AtOffset;
-use crate::support::text::{decode, is_invisible};
+use crate::support::text::is_invisible;
 
 /// Larger files get only the hints that the first difference shows by itself.
 const MOST_BYTES: u64 = 256 << 10;
@@ -29,16 +29,8 @@ pub fn from_output(
         let failure = Failure { comparison: *comparison, answer: &answer, output: &output };
         let tries: &[fn(&Failure) -> Option<Hint>] = match comparison.mode {
             Mode::Numbers { .. } => &[invisible, numbers::precision_among_text],
-            Mode::Contains | Mode::Regex => &[legacy_answer, invisible, case],
-            _ => &[
-                legacy_answer,
-                invisible,
-                case,
-                spacing,
-                line_order,
-                numbers::precision,
-                chatter::extra_text,
-            ],
+            Mode::Contains | Mode::Regex => &[invisible, case],
+            _ => &[invisible, case, spacing, line_order, numbers::precision, chatter::extra_text],
         };
         tries.iter().find_map(|explain| explain(&failure))
     });
@@ -51,7 +43,7 @@ pub fn from_output(
     })
 }
 
-fn read_small(file: &File) -> Option<Vec<u8>> {
+pub fn read_small(file: &File) -> Option<Vec<u8>> {
     let size = file.metadata().ok().map(|metadata| metadata.len()).filter(|&size| size <= MOST_BYTES)?;
     let mut bytes = vec![0; size as usize];
     file.read_exact_at(&mut bytes, 0).ok().map(|()| bytes)
@@ -71,18 +63,6 @@ impl Failure<'_> {
     pub fn is_icpc(&self) -> bool {
         matches!(self.comparison.mode, Mode::Icpc { .. })
     }
-}
-
-fn legacy_answer(failure: &Failure) -> Option<Hint> {
-    let is_suspect = failure.answer.to_str().is_err() && failure.output.to_str().is_ok();
-    let decoded = is_suspect.then(|| decode(failure.answer))?;
-    // The guess at the encoding may be wrong. The evidence is that the two differ only outside ASCII.
-    let ascii = |text: &[u8]| text.iter().copied().filter(u8::is_ascii).collect::<Vec<_>>();
-    let is_shown = accepts(&failure.comparison, decoded.text.as_bytes(), failure.output)
-        || (!failure.output.is_ascii()
-            && accepts(&failure.comparison, &ascii(failure.answer), &ascii(failure.output)));
-    let text = "the answer file is not UTF-8, but the output is: the test's author should save it as UTF-8";
-    is_shown.then(|| hint(HintKind::Invisible, text))
 }
 
 fn invisible(failure: &Failure) -> Option<Hint> {

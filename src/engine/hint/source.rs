@@ -4,10 +4,10 @@ use std::path::Path;
 
 use bstr::ByteSlice;
 
-use crate::build::{OwnFile, Program};
-use crate::language::code_only;
+use crate::build::Program;
 use crate::results::{Hint, HintKind, Verdict};
 use crate::support::text::{escape_line, pattern};
+use crate::syntax::{Outline, Reader, TokenKind};
 
 /// How runtimes say that a file is not there.
 const NOT_FOUND: [&str; 5] =
@@ -20,12 +20,13 @@ pub struct Symptoms<'a> {
 }
 
 /// For a program that was written for files such as USACO's `NAME.in` and `NAME.out`.
-pub fn file_io(program: &Program, symptoms: &Symptoms) -> Option<Hint> {
+pub fn file_io(program: &Program, symptoms: &Symptoms, reader: &Reader) -> Option<Hint> {
     let language = program.language.as_ref()?;
     let missed_a_file = NOT_FOUND.iter().any(|sign| symptoms.stderr.contains_str(sign));
     let is_shown = missed_a_file || (symptoms.printed_nothing && symptoms.stderr.is_empty());
     program.own_files.iter().find_map(|file| {
-        let (line, name) = opened_file(file, &language.name, is_shown, &|name| program.brings(name))?;
+        let outline = file.outline(language, reader).ok()?;
+        let (line, name) = opened_file(&outline, is_shown, &|name| program.brings(name))?;
         let text = format!(
             "the program opens \"{}\" ({}), but this problem uses standard input and output; \
              `input_file` and `output_file` in problem.toml would name files",
@@ -38,43 +39,38 @@ pub fn file_io(program: &Program, symptoms: &Symptoms) -> Option<Hint> {
 
 /// The line and the name of a file that is surely opened, or of one that may be if the run `is_shown` to have.
 fn opened_file<'a>(
-    file: &'a OwnFile,
-    language: &str,
+    outline: &'a Outline,
     is_shown: bool,
     is_present: &dyn Fn(&Path) -> bool,
 ) -> Option<(usize, &'a str)> {
-    let name_in_quotes = pattern!(r#"(?i)["']([\w-]*\.(?:in|inp|out)|(?:in|out)(?:put)?\.txt)["']"#);
-    let found: Vec<_> = name_in_quotes.captures_iter(&file.text).filter_map(|found| found.get(1)).collect();
-    if found.is_empty() {
-        return None;
+    // What stands between `#if` and `#endif` is mostly meant for the author's own machine.
+    let mut conditionals = 0_usize;
+    for token in &outline.tokens {
+        let text = outline.at(&token.span);
+        if token.kind != TokenKind::Text {
+            match text.strip_prefix('#').map(str::trim) {
+                Some("if" | "ifdef" | "ifndef") => conditionals += 1,
+                Some("endif") => conditionals = conditionals.saturating_sub(1),
+                _ => {}
+            }
+        } else if conditionals == 0 && is_contest_file(text) && !is_present(text.as_ref()) {
+            // With only an extension, the name is put together in a function that may never be called.
+            let may_do_without =
+                pattern!(r"(?i)exist|is_?file|access\s*\(|\btry\b|\bif\b.*(?:open|local|judge|name)|is_open");
+            if is_shown || !(text.starts_with('.') || may_do_without.is_match(&outline.code())) {
+                return Some((outline.at(&(0..token.span.start)).matches('\n').count() + 1, text));
+            }
+        }
     }
-    let code = without_conditionals(&code_only(&file.text, language));
-    let may_do_without =
-        pattern!(r"(?i)exist|is_?file|access\s*\(|\btry\b|\bif\b.*(?:open|local|judge|name)|is_open");
-    let is_opened = |name: &&regex::Match| {
-        let is_code = code.get(name.start() - 1..).is_some_and(|rest| rest.starts_with(['"', '\'']));
-        // With only an extension, the name is put together in a function that may never be called.
-        let is_sure = !name.as_str().starts_with('.') && !may_do_without.is_match(&code);
-        is_code && (is_shown || is_sure) && !is_present(name.as_str().as_ref())
-    };
-    let name = found.iter().find(is_opened)?;
-    Some((file.text[..name.start()].matches('\n').count() + 1, name.as_str()))
+    None
 }
 
-/// Blanks what stands between `#if` and `#endif`, which is mostly meant for the author's own machine.
-fn without_conditionals(code: &str) -> String {
-    let mut depth = 0_usize;
-    let mut kept = String::with_capacity(code.len());
-    for line in code.split_inclusive('\n') {
-        let directive = line.trim_start().strip_prefix('#').unwrap_or_default().trim_start();
-        if directive.starts_with("if") {
-            depth += 1;
-        } else if directive.starts_with("endif") {
-            depth = depth.saturating_sub(1);
-        }
-        kept += &if depth > 0 { " ".repeat(line.len()) } else { line.to_owned() };
-    }
-    kept
+fn is_contest_file(name: &str) -> bool {
+    let name = name.to_lowercase();
+    let Some((stem, extension)) = name.split_once('.') else { return false };
+    let is_plain = stem.chars().all(|letter| letter.is_alphanumeric() || "_-".contains(letter));
+    is_plain
+        && matches!((stem, extension), (_, "in" | "inp" | "out") | ("in" | "input" | "out" | "output", "txt"))
 }
 
 /// For a C or C++ function that lacks a `return`. Optimised, such a function may crash, or loop for ever.
@@ -98,8 +94,9 @@ mod tests {
     use super::*;
 
     fn line_of(language: &str, text: &str, is_shown: bool) -> Option<usize> {
-        let file = OwnFile { name: "a".into(), text: text.into() };
-        opened_file(&file, language, is_shown, &|name| name == "own.in").map(|(line, _)| line)
+        let grammar =
+            if language == "cpp" { crate::syntax::Grammar::Cpp } else { crate::syntax::Grammar::Python };
+        opened_file(&Reader::parsed(grammar, text), is_shown, &|name| name == "own.in").map(|(line, _)| line)
     }
 
     #[test]

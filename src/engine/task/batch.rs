@@ -7,13 +7,14 @@ use super::{Finding, Pass, PassOutcome, checker};
 use crate::compare;
 use crate::engine::verdict::{self, Decision};
 use crate::engine::{hint, test_data};
+use crate::problem::Test;
 use crate::results::Verdict;
 use crate::runner::{Content, Ending, Finished, Invocation, RunOutcome, Stop, spool};
 use crate::support::Data;
-use crate::support::diagnostic::{Context, Result};
+use crate::support::diagnostic::{Context, Diagnostic, Result};
 use crate::support::file::{empty_input, memory_file_with};
 use crate::support::system::SYSTEM;
-use crate::support::text::escape_line;
+use crate::support::text::{decode, escape_line};
 
 /// What a run left behind.
 pub struct Execution {
@@ -98,7 +99,7 @@ pub fn collect(pass: &Pass, mut finished: Finished, stdout: File) -> Result<Exec
 
 /// The output limit holds for a file as it does for standard output.
 fn open_output(finished: &mut Finished, name: &Path, pass: &Pass) -> Result<Option<File>> {
-    let Some(file) = finished.open(name)? else { return Ok(None) };
+    let Some(file) = finished.open(pass.run.program.working_path(name))? else { return Ok(None) };
     if file.metadata().context("read the output", name)?.len() > pass.limits.output.0 {
         finished.outcome.stop = Some(Stop::Output);
     }
@@ -152,6 +153,9 @@ fn difference(pass: &Pass, place: Option<&str>, expected: &File, found: &File) -
     let Some(difference) = compared.context("compare the output", test.input.path())? else {
         return Ok(None);
     };
+    if !pass.prepared.problem.judging.binary && matches_legacy_answer(test, expected, found)? {
+        return Ok(None);
+    }
     // The hints speak of what the program prints.
     let hint = place.is_none().then(|| hint::from_output(&test.comparison, expected, found, &difference));
     let mut wrong = verdict::of_difference(place, difference);
@@ -161,4 +165,24 @@ fn difference(pass: &Pass, place: Option<&str>, expected: &File, found: &File) -
         wrong.hint = wrong.hint.map(|hint| hint::with_rule_on_prompts(hint, problem.judging.prompts));
     }
     Ok(Some(wrong))
+}
+
+/// Whether an output in UTF-8 says what an answer in an older encoding does. That encoding is a guess, so it is an
+/// error if they differ only outside ASCII.
+fn matches_legacy_answer(test: &Test, answer: &File, output: &File) -> Result<bool> {
+    let Some((answer, output)) = hint::read_small(answer).zip(hint::read_small(output)) else {
+        return Ok(false);
+    };
+    if str::from_utf8(&answer).is_ok() || str::from_utf8(&output).is_err() || output.is_ascii() {
+        return Ok(false);
+    } else if compare::accepts(&test.comparison, decode(&answer).text.as_bytes(), &output) {
+        return Ok(true);
+    }
+    let ascii = |text: &[u8]| Vec::from_iter(text.iter().copied().filter(u8::is_ascii));
+    if compare::accepts(&test.comparison, &ascii(&answer), &ascii(&output)) {
+        let error =
+            Diagnostic::new("the answer is not UTF-8, and the output differs from it only in such letters");
+        return Err(error.help("save the answer as UTF-8"));
+    }
+    Ok(false)
 }

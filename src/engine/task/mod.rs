@@ -113,7 +113,9 @@ impl<'a> Pass<'a> {
         outputs.extend(problem.task.streams().output_file.iter().map(PathBuf::from));
         if !outputs.is_empty() {
             // An output that was handed in must not pass for one that the program wrote.
-            program.files.retain(|(name, _)| !outputs.contains(name));
+            program.files.retain(|(name, _)| {
+                outputs.iter().all(|output| self.run.program.working_path(output) != *name)
+            });
             program.spec.free_files = self.limits.output;
             program.keeps_folder = true;
         }

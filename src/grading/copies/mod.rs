@@ -1,4 +1,4 @@
-//! Finds hand-ins that are the same but for layout, comments and names. It changes no grade.
+//! Finds submissions that are the same but for layout, comments and names. It changes no grade.
 
 mod shape;
 
@@ -8,7 +8,7 @@ use std::path::Path;
 use walkdir::WalkDir;
 
 use super::gradebook::{Gradebook, SameAs, Student};
-use crate::language::Languages;
+use crate::engine::Engine;
 use crate::problem::{Problem, STARTER};
 use crate::support::text;
 use crate::support::units::Size;
@@ -25,21 +25,19 @@ const QUORUM: usize = 3;
 const MAX_SOURCE: Size = Size::mib(16);
 
 /// The tokens of a problem's starter code, with a blank between them.
-pub fn starter(problem: &Problem, languages: &Languages) -> String {
+pub fn starter(problem: &Problem, engine: &Engine) -> String {
     let mut tokens = Vec::new();
     for entry in WalkDir::new(problem.root.join(STARTER)).sort_by_file_name().into_iter().flatten() {
-        if let Some(language) = languages.for_file(entry.path()) {
-            tokens.extend(tokens_of(entry.path(), &language.name));
-        }
+        tokens.extend(tokens_of(entry.path(), engine));
     }
     tokens.join(" ")
 }
 
 /// Fills in each student's `same_as`, from the sources under `out`.
-pub fn find(book: &mut Gradebook, out: &Path) {
+pub fn find(book: &mut Gradebook, out: &Path, engine: &Engine) {
     let mut found = vec![Vec::new(); book.students.len()];
     for (index, problem) in book.problems.iter().enumerate() {
-        let programs = programs(book, index, out);
+        let programs = programs(book, index, out, engine);
         let starter: Vec<&str> = problem.starter.split(' ').collect();
         let given = Given::new(&starter, &programs);
         for (tokens, authors) in programs.iter().filter(|(_, authors)| authors.len() > 1) {
@@ -63,15 +61,15 @@ pub fn find(book: &mut Gradebook, out: &Path) {
 }
 
 /// The class's different programs for one problem, as tokens with a blank between them, each with its students.
-fn programs(book: &Gradebook, problem: usize, out: &Path) -> BTreeMap<String, Vec<usize>> {
+fn programs(book: &Gradebook, problem: usize, out: &Path, engine: &Engine) -> BTreeMap<String, Vec<usize>> {
     let mut programs = BTreeMap::<_, Vec<usize>>::new();
     for (index, student) in book.students.iter().enumerate() {
-        let Some(hand_in) = student.submission(&book.problems[problem].name) else { continue };
-        let language = student.results[problem].language.as_deref().unwrap_or_default();
-        let mut files: Vec<String> = hand_in
+        let Some(submission) = student.submission(&book.problems[problem].name) else { continue };
+
+        let mut files: Vec<String> = submission
             .files
             .iter()
-            .map(|file| tokens_of(&hand_in.path(out, file), language).join(" "))
+            .map(|file| tokens_of(&submission.path(out, file), engine).join(" "))
             .collect();
         // Files have names too, and their order goes by those.
         files.sort();
@@ -80,8 +78,13 @@ fn programs(book: &Gradebook, problem: usize, out: &Path) -> BTreeMap<String, Ve
     programs
 }
 
-fn tokens_of(path: &Path, language: &str) -> Vec<String> {
-    text::read(path, MAX_SOURCE).map(|source| shape::tokens(&source, language)).unwrap_or_default()
+/// A file that is no code, or that cannot be read, has none.
+fn tokens_of(path: &Path, engine: &Engine) -> Vec<String> {
+    let (Some(language), Ok(source)) = (engine.languages.reading(path), text::read(path, MAX_SOURCE)) else {
+        return Vec::new();
+    };
+    let outline = engine.builder.reader.outline(&language.dialect, source.as_bytes());
+    outline.map(|outline| shape::tokens(&outline)).unwrap_or_default()
 }
 
 /// A student is their own team-mate too.

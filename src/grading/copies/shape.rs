@@ -1,7 +1,6 @@
 //! A program without its layout, its comments and the names that its author chose.
 
-use crate::language::code_only;
-use crate::support::text::pattern;
+use crate::syntax::{Outline, TokenKind};
 
 /// What any name becomes.
 const NAME: &str = "_";
@@ -19,40 +18,33 @@ const BUILT_IN: &str = "abs all any append input len list map max min pop print 
 const CEREMONY: &str = "class const final let private protected public static this var void";
 
 /// Its tokens, in order.
-pub fn tokens(source: &str, language: &str) -> Vec<String> {
-    let code = code_only(source, language);
-    // Which libraries are brought in, and in which order, is a matter of the editor. A docstring is a comment.
-    let preamble = pattern!(
-        r#"(?m)^[ \t]*(?:(?:#[ \t]*include|import|from[ \t]+\S+[ \t]+import|using|package|use)\b.*|["']\s{4,}["'][ \t\r]*$)"#
-    );
-    let mut skipped = preamble.find_iter(&code).map(|line| line.range()).peekable();
+pub fn tokens(outline: &Outline) -> Vec<String> {
     let mut tokens = Vec::new();
-    for found in pattern!(r#""\s*"|'\s*'|\d[\w.]*|(?:\w|[^\x00-\x7f])+|\S"#).find_iter(&code) {
-        while skipped.next_if(|line| line.end <= found.start()).is_some() {}
-        if skipped.peek().is_some_and(|line| line.contains(&found.start())) {
-            continue;
+    for (index, token) in outline.tokens.iter().enumerate() {
+        let text = outline.word(index);
+        let is_among = |words: &str| words.split_whitespace().any(|word| word == text);
+        match token.kind {
+            // Which libraries are brought in, and in which order, is a matter of the editor.
+            _ if token.is_preamble => {}
+            TokenKind::Text if is_docstring(outline, index) => {}
+            TokenKind::Text => tokens.push(format!("\"{}\"", text.replace(char::is_whitespace, "~"))),
+            _ if is_among(CEREMONY) || [";", "{", "}"].contains(&text) || text.ends_with(['"', '\'']) => {}
+            TokenKind::Name | TokenKind::Keyword => {
+                let is_fixed = is_among(KEYWORDS) || (outline.word(index + 1) == "(" && is_among(BUILT_IN));
+                tokens.push(if is_fixed { text } else { NAME }.to_owned());
+            }
+            TokenKind::Number | TokenKind::Operator | TokenKind::Punctuation => {
+                tokens.push(text.replace(' ', "~"))
+            }
         }
-        let is_called = code[found.end()..].trim_start().starts_with('(');
-        tokens.extend(token(source.get(found.range()).unwrap_or(found.as_str()), is_called));
     }
     tokens
 }
 
-fn token(text: &str, is_called: bool) -> Option<String> {
-    let is_among = |words: &str| words.split_whitespace().any(|word| word == text);
-    let is_word =
-        text.starts_with(|letter: char| letter.is_alphabetic() || letter == '_' || !letter.is_ascii());
-    if text.starts_with(['"', '\'']) {
-        // What stands between braces in a format string is code, with names in it.
-        let inner = pattern!(r"\{[^{}]*\}").replace_all(text.trim_matches(['"', '\'']), "{}");
-        Some(format!("\"{}\"", inner.replace(char::is_whitespace, "~")))
-    } else if is_among(CEREMONY) || [";", "{", "}"].contains(&text) {
-        None
-    } else if is_word && !is_among(KEYWORDS) && !(is_called && is_among(BUILT_IN)) {
-        Some(NAME.to_owned())
-    } else {
-        Some(text.to_owned())
-    }
+/// A string that starts its line with three quotes is a comment.
+fn is_docstring(outline: &Outline, text: usize) -> bool {
+    let line = outline.at(&(0..outline.tokens[text].span.start)).rsplit('\n').next().unwrap_or_default();
+    matches!(line.trim_start(), "\"\"\"" | "'''")
 }
 
 /// Brackets and commas come with the syntax, and are no sign of anybody's work.
@@ -63,17 +55,18 @@ pub fn is_telling(token: &str) -> bool {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::syntax::{Grammar, Reader};
 
     #[test]
     fn only_layout_comments_and_names_are_lost() {
-        let python = |source| tokens(source, "python");
+        let python = |source: &str| tokens(&Reader::parsed(Grammar::Python, source));
         let original = python("import sys\ndef f(xs):\n    sum = max(xs) + 1\n    print(f'{sum} left')\n");
         let disguised = "# Mine\ndef größe( l ) :\r\n\t\"\"\"Mine.\"\"\"\r\n\tbest=max(l)+1 # so\r\n\tprint(f\"{best} left\")";
         assert_eq!(python(disguised), original);
         for (old, new) in [("max", "min"), ("+", "-"), ("1", "2"), ("left", "right")] {
-            assert_ne!(tokens(&disguised.replace(old, new), "python"), original, "{new}");
+            assert_ne!(python(&disguised.replace(old, new)), original, "{new}");
         }
-        let c = |source| tokens(source, "c");
+        let c = |source| tokens(&Reader::parsed(Grammar::C, source));
         assert_eq!(c("#include <a.h>\nif (a) { b = 'x'; } /* c */"), c("if(x)\n  y='x';// z"));
     }
 }

@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 use super::SOURCES;
 use super::saved::StudentNotes;
 use crate::grading::{Mark, name};
-use crate::language::{Files, Source};
+
 use crate::results::{Judgement, Note};
 
 /// A roster entry, which is a row of grades.csv: one student, or a team that the download knows as one.
@@ -125,18 +125,6 @@ impl SubmissionFiles {
         match self.files.as_slice() {
             [only] => format!("{}/{}", self.folder, only.name),
             _ => self.folder.clone(),
-        }
-    }
-
-    /// What the engine judges.
-    pub fn source(&self, out: &Path) -> Source {
-        match self.files.as_slice() {
-            [only] if self.other_files.is_empty() => Source::at(self.path(out, only)),
-            files => Source::Files(Files {
-                path: out.join(SOURCES).join(&self.folder),
-                entry: files.first().filter(|_| !self.is_guess).map(|file| file.name.clone()),
-                ..Files::default()
-            }),
         }
     }
 }

@@ -1,7 +1,8 @@
 //! Turns one group's attempts into clean sources, and says what became of every file.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 use std::path::Path;
+use std::sync::Arc;
 
 use jiff::Timestamp;
 
@@ -11,9 +12,9 @@ use super::{Intake, Pick, correction};
 use crate::grading::gradebook::{SubmissionFiles, Unused, Used};
 use crate::grading::name::{self, file_name, join};
 use crate::grading::roster::Group;
-use crate::results::{Note, Weight};
-use crate::submission::{self, Content, Item, Part, Selection, SubmittedFile, Unpacker};
-use crate::support::diagnostic::{Context, Result};
+use crate::results::Note;
+use crate::submission::{Content, FileId, FileRole, FileTree, Item, Resolution, SubmittedFile, Unpacker};
+use crate::support::diagnostic::{Context, Diagnostic, Result};
 use crate::support::file::slashed;
 use crate::support::{archive, atomic};
 
@@ -35,11 +36,12 @@ pub struct Work {
 pub enum Found {
     Program {
         files: SubmissionFiles,
-        /// Why a failure may be this system's doing, and not the program's.
-        doubt: Option<Note>,
+        resolution: Arc<Resolution>,
     },
     /// Something was handed in, but the teacher must look at it, for this reason.
     Held(Note),
+    /// Reading it went wrong, through a fault of ours.
+    JudgeError(Diagnostic),
     Nothing,
 }
 
@@ -47,12 +49,12 @@ pub enum Found {
 #[derive(Default)]
 pub struct Attempt {
     time: Option<Timestamp>,
-    pub files: Vec<SubmittedFile>,
+    pub tree: FileTree,
     picks: Vec<PickedFile>,
     /// One for each problem.
     choices: Vec<Choice>,
-    /// What has become of files, by their index.
-    fates: BTreeMap<usize, Fate>,
+    /// What has become of its files.
+    fates: BTreeMap<FileId, Fate>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -64,7 +66,9 @@ enum Fate {
 /// Where one group's files go.
 #[derive(Clone, Copy)]
 pub struct Places<'a> {
+    /// Where `sources/` is written, and where it will lie once it is whole.
     pub sources: &'a Path,
+    pub final_sources: &'a Path,
     /// The name of their folder in each problem's, under `sources`.
     pub folder: &'a str,
     pub scratch: &'a Path,
@@ -81,45 +85,47 @@ pub fn prepare(group: &Group, places: Places, intake: &Intake) -> Result<Work> {
             work.problems.push(Found::Nothing);
             continue;
         };
-        let Attempt { time, files, picks, choices, fates } = &mut attempts[age];
+        let Attempt { time, tree, picks, choices, fates } = &mut attempts[age];
         work.handed_in.extend(time.map(|time| (problem.to_owned(), time)));
         let student = group.first().id.clone();
-        let found = match &choices[index] {
-            Choice::Program(selection) => {
-                if let Some(pick) = picks.iter().find(|pick| pick.problem == index) {
-                    work.notes.push(Note::TookChosen { file: files[pick.file].item.path.clone() });
+        let found = match std::mem::replace(&mut choices[index], Choice::Nothing) {
+            Choice::Program(resolution) => {
+                if let Some(pick) = picks.iter().find(|pick| pick.problem == index && !pick.is_copy) {
+                    work.notes.push(Note::TookChosen { file: tree[pick.file].item.path.clone() });
                 } else if age > 0 {
                     work.notes.push(Note::TookEarlierAttempt { problem: problem.to_owned() });
                 } else if count > 1 {
                     work.notes.push(Note::TookLatestAttempt { attempts: count });
                 }
-                let (found, used) = copy(group, index, files, selection, places, intake, &mut work.notes)?;
-                fates.extend(used.into_iter().map(|file| (file, Fate::Used)));
-                found
+                let used = resolution.files.iter().filter(|placement| placement.role != FileRole::Spare);
+                fates.extend(used.map(|placement| (placement.file, Fate::Used)));
+                work.notes
+                    .extend(resolution.notes.iter().cloned().chain(extra_folders(&resolution, &problems)));
+                save(problem, tree, *resolution, places)?
             }
             Choice::Ambiguous(candidates) => {
-                for &candidate in candidates {
+                for &candidate in &candidates {
                     fates.entry(candidate).or_insert(Fate::Ambiguous);
                 }
-                let candidates = candidates.iter().map(|&file| shown(files, file)).collect();
+                let candidates = candidates.iter().map(|&file| shown(tree, file)).collect();
                 Found::Held(Note::Ambiguous { candidates, student })
             }
             Choice::Unnamed(candidates) => {
-                let candidates = candidates.iter().map(|&file| shown(files, file)).collect();
+                let candidates = candidates.iter().map(|&file| shown(tree, file)).collect();
                 Found::Held(Note::NoFileNamed { problem: problem.to_owned(), candidates, student })
             }
-            &Choice::Unreadable(file) => Found::Held(Note::Unreadable {
-                file: shown(files, file),
-                why: files[file].item.unused("").reason,
+            Choice::Unreadable(file) => Found::Held(Note::Unreadable {
+                file: shown(tree, file),
+                why: tree[file].item.unused("").reason,
             }),
-            &Choice::NoSource(file) => Found::Held(Note::NotSource { file: shown(files, file) }),
+            Choice::NoSource(file) => Found::Held(Note::NotSource { file: shown(tree, file) }),
             Choice::Nothing => Found::Nothing,
         };
         work.problems.push(found);
     }
 
     for (age, attempt) in attempts.iter().enumerate() {
-        for (index, file) in attempt.files.iter().enumerate() {
+        for (index, file) in attempt.tree.iter() {
             let reason = match attempt.fates.get(&index) {
                 Some(Fate::Used) => continue,
                 Some(Fate::Ambiguous) => "it is not clear which file is meant",
@@ -140,27 +146,32 @@ fn open(group: &Group, scratch: &Path, intake: &Intake, work: &mut Work) -> Resu
     let mut unpacker = Unpacker::new(scratch);
     let mut attempts = Vec::new();
     for (&time, items) in group.attempts.iter().rev() {
-        let files = submission::read(unpacker.open(items.clone())?, intake.languages);
-        attempts.push(Attempt { time, files, ..Attempt::default() });
+        attempts.push(Attempt {
+            time,
+            tree: intake.tree(unpacker.open(items.clone())?),
+            ..Attempt::default()
+        });
     }
-    let own: Vec<&Item> = attempts.iter().flat_map(|attempt| &attempt.files).map(|file| &file.item).collect();
+    let own: Vec<&Item> =
+        attempts.iter().flat_map(|attempt| &attempt.tree.files).map(|file| &file.item).collect();
     let overrides = group.picks.iter().map(|pick| pick.meaning(&own)).collect::<Result<Vec<_>>>()?;
     // Corrections add and remove files, so they come before any file is known by its index.
     let mut chosen = Vec::new();
     for (pick, meaning) in group.picks.iter().zip(overrides) {
         match meaning {
-            Override::Choose(pick) => chosen.push(pick),
+            Override::Choose(pick) => chosen.push((pick, false)),
             Override::Replace(copy) => {
-                chosen.extend(correction::apply(pick, &copy, &mut attempts, work, &mut unpacker, intake)?);
+                let file = correction::apply(pick, &copy, &mut attempts, work, &mut unpacker, intake)?;
+                chosen.extend(file.map(|pick| (pick, true)));
             }
         }
     }
-    for pick in &chosen {
+    for (pick, is_copy) in &chosen {
         let (age, picked) = find(pick, &attempts, &intake.problem_names())?;
-        attempts[age].picks.push(picked);
+        attempts[age].picks.push(PickedFile { is_copy: *is_copy, ..picked });
     }
     for attempt in &mut attempts {
-        attempt.choices = choose(&attempt.files, &attempt.picks, intake)?;
+        attempt.choices = choose(&attempt.tree, &attempt.picks, group, intake);
     }
     Ok(attempts)
 }
@@ -183,7 +194,7 @@ fn find(pick: &Pick, attempts: &[Attempt], problems: &[&str]) -> Result<(usize, 
 
     let mut sources = Vec::new();
     for (age, attempt) in attempts.iter().enumerate() {
-        let files = attempt.files.iter().enumerate().filter(|(_, file)| file.code.is_some());
+        let files = attempt.tree.iter().filter(|(_, file)| file.code.is_some());
         sources.extend(files.map(|(index, file)| (age, index, file)));
     }
     let ends = |path: &str, end: &str| path.strip_suffix(end).is_some_and(|start| start.ends_with('/'));
@@ -205,78 +216,56 @@ fn find(pick: &Pick, attempts: &[Attempt], problems: &[&str]) -> Result<(usize, 
         return Err(pick.fault("several files have this name").help(help));
     }
     let problem = problem.or(problem_of(file, problems)).ok_or_else(|| pick.lacks_problem())?;
-    Ok((age, PickedFile { file: index, problem }))
+    Ok((age, PickedFile { file: index, problem, is_copy: false }))
 }
 
 /// A file's path, or its path in the download where that alone tells it from the others.
-fn shown(files: &[SubmittedFile], index: usize) -> String {
-    let item = &files[index].item;
-    let is_unique = files.iter().filter(|other| other.item.path == item.path).count() == 1;
+fn shown(tree: &FileTree, id: FileId) -> String {
+    let item = &tree[id].item;
+    let is_unique = tree.files.iter().filter(|other| other.item.path == item.path).count() == 1;
     if is_unique && !item.path.is_empty() { item.path.clone() } else { item.origin.clone() }
 }
 
-/// Writes a program and what stays with it under `sources/PROBLEM/STUDENT/`, and gives the files that it uses too.
-fn copy(
-    group: &Group,
-    index: usize,
-    files: &[SubmittedFile],
-    selection: &Selection,
-    Places { sources, folder, .. }: Places,
-    intake: &Intake,
-    notes: &mut Vec<Note>,
-) -> Result<(Found, Vec<usize>)> {
-    let problems = &intake.problem_names();
-    let problem = problems[index];
-    // A file may be named after a problem such as `part-1`, or after its author.
-    let keeps_name = |stem: &str| {
-        let is_problems = problems.iter().any(|problem| name::squash(problem) == name::squash(stem));
-        let is_authors = group.members.iter().any(|member| member.id == stem);
-        (is_authors || (is_problems && !stem.contains(' '))) && !stem.starts_with(['-', '@'])
-    };
-    let arrangement = submission::arrange(files, selection, intake.requirements_of(index), &keeps_name);
-    let root = slashed(&arrangement.root);
-    let is_extra = |level: &&str| {
+/// The folders around the program that are no archive's and no problem's.
+fn extra_folders(resolution: &Resolution, problems: &[&str]) -> Option<Note> {
+    let root = slashed(&resolution.root);
+    let mut extra: Vec<&str> = root.split('/').collect();
+    extra.retain(|level| {
         !level.is_empty() && archive::stem(level).is_none() && name::problem_named(level, problems).is_none()
-    };
-    let extra: Vec<&str> = root.split('/').filter(is_extra).collect();
-    notes.extend(Note::sentences(&arrangement.repairs, &arrangement.warnings));
-    if !extra.is_empty() {
-        notes.push(Note::TookOutOfFolder { folder: extra.join("/") });
-    }
+    });
+    (!extra.is_empty()).then(|| Note::TookOutOfFolder { folder: extra.join("/") })
+}
 
-    let mut copied = SubmissionFiles {
+/// Writes a program and what stays with it under `sources/PROBLEM/STUDENT/`.
+fn save(problem: &str, tree: &FileTree, mut resolution: Resolution, places: Places) -> Result<Found> {
+    let mut files = SubmissionFiles {
         problem: problem.to_owned(),
-        folder: join(&name::safe(problem), folder),
-        is_guess: !selection.rivals.is_empty(),
+        folder: join(&name::safe(problem), places.folder),
+        is_guess: !resolution.alternatives.is_empty(),
         ..SubmissionFiles::default()
     };
     let mut digest = blake3::Hasher::new();
-    let mut used = Vec::new();
-    for name in &arrangement.folders {
-        let folder = sources.join(&copied.folder).join(name);
-        std::fs::create_dir_all(&folder).context("make the folder", &folder)?;
-    }
-    for member in arrangement.members {
-        let file = &files[member.file];
-        let bytes = match (&file.code, file.item.file()) {
-            (Some(code), _) => code.bytes.clone(),
-            (None, Some(path)) => std::fs::read(path).context("read the file", path)?,
-            (None, None) => continue,
+    let mut copies = HashMap::new();
+    for placement in &resolution.files {
+        let file = &tree[placement.file];
+        let Some(original) = file.item.file() else { continue };
+        let bytes = match &file.code {
+            Some(code) => code.bytes.to_vec(),
+            None => std::fs::read(original).context("read the file", original)?,
         };
-        let name = slashed(&member.name);
-        atomic::put(&sources.join(&copied.folder).join(&name), &bytes)?;
+        let name = slashed(&placement.name);
+        let inner = Path::new(&files.folder).join(&name);
+        atomic::put(&places.sources.join(&inner), &bytes)?;
+        copies.insert(original.to_owned(), places.final_sources.join(inner));
         digest.update(format!("{name}\0{}\0", bytes.len()).as_bytes()).update(&bytes);
 
-        let is_entry = selection.has_entry && copied.files.is_empty();
-        let list = if member.part == Part::Program { &mut copied.files } else { &mut copied.other_files };
-        list.push(Used { file: file.item.origin.clone(), name, is_entry });
-        if member.part != Part::Spare {
-            used.push(member.file);
-        }
+        let list = if placement.role.is_program() { &mut files.files } else { &mut files.other_files };
+        list.push(Used { file: file.item.origin.clone(), name, is_entry: placement.role == FileRole::Entry });
     }
-    copied.digest = digest.finalize().to_hex().to_string();
-    let doubt = arrangement.doubt.map(|text| Note::Sentence(Weight::Doubt, text));
-    Ok((Found::Program { files: copied, doubt }, used))
+    files.digest = digest.finalize().to_hex().to_string();
+    // The group's archives are unpacked only for now.
+    resolution.use_copies(&copies);
+    Ok(Found::Program { files, resolution: Arc::new(resolution) })
 }
 
 fn is_stray(file: &SubmittedFile, problems: &[&str]) -> bool {
@@ -285,7 +274,7 @@ fn is_stray(file: &SubmittedFile, problems: &[&str]) -> bool {
 
 fn why_unused(file: &SubmittedFile, problems: &[&str]) -> &'static str {
     match file.code {
-        None if file.is_compiled() => "it is a compiled file, and only source is judged",
+        None if file.is_compiled => "it is a compiled file, and only source is judged",
         None => "it is not a source file in a known language",
         Some(_) if is_stray(file, problems) => "it is named after no problem",
         Some(_) => "it is not part of the program that was judged",
@@ -296,7 +285,7 @@ fn why_unused(file: &SubmittedFile, problems: &[&str]) -> &'static str {
 fn left_out(attempt: &Attempt, problems: &[&str]) -> Vec<Note> {
     let mut notes = Vec::new();
     let mut files = Vec::new();
-    for (index, file) in attempt.files.iter().enumerate() {
+    for (index, file) in attempt.tree.iter() {
         let path = &file.item.path;
         match &file.item.content {
             _ if attempt.fates.contains_key(&index) => {}

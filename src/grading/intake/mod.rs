@@ -17,13 +17,14 @@ use super::grades::Lateness;
 use super::pending::{PendingClass, Waiting};
 use super::roster::{Group, Roster};
 use super::{Marks, Sheet, name};
-use crate::language::Languages;
+use crate::language::{Languages, Source};
 use crate::results::{Judgement, SCHEMA, Verdict};
-use crate::submission::{self, Content, Links, Requirements};
+use crate::submission::{self, Content, FileTree, Given, Item, Links, Requirements};
 use crate::support::archive::{self, Budget};
 use crate::support::atomic;
-use crate::support::diagnostic::{Context, Diagnostic, Result};
+use crate::support::diagnostic::{Context, Diagnostic, Result, catch_panic};
 use crate::support::file::{RealPath, folded};
+use crate::syntax::Reader;
 use attempts::{Found, Places, Work};
 use download::Download;
 pub use pick::Pick;
@@ -31,8 +32,9 @@ pub use pick::Pick;
 pub struct Intake<'a> {
     pub problems: Vec<ProblemRecord>,
     pub languages: &'a Languages,
-    /// For each problem, what it lays over a submission.
-    pub requirements: Vec<&'a Requirements>,
+    pub reader: &'a Reader,
+    /// For each problem, what it asks of a submission and what it lays over one.
+    pub requirements: Vec<(&'a Requirements, Given)>,
     /// From [`sheet_settings`](super::sheet_settings).
     pub sheet: SheetSettings,
     pub settings: GradingSettings,
@@ -83,12 +85,18 @@ impl Intake<'_> {
         };
         let mut class = PendingClass { book, waiting: Vec::new() };
         let folders = distinct_names(roster.groups.iter().map(Group::first), folder_name);
-        atomic::write_folder(&out.join(SOURCES), |sources| {
+        let final_sources = &out.join(SOURCES);
+        atomic::write_folder(final_sources, |sources| {
             for (place, group) in roster.groups.iter().enumerate() {
                 if self.shard.is_none_or(|shard| shard.holds(place)) {
                     let own = Scratch(scratch.0.join("student"));
-                    let places = Places { sources, folder: &folders[place], scratch: &own.0 };
-                    self.enter(group, &attempts::prepare(group, places, self)?, &mut class, out);
+                    let places = Places { sources, final_sources, folder: &folders[place], scratch: &own.0 };
+                    // A bug that one submission brings out must not cost the others their grades.
+                    let work = catch_panic(|| attempts::prepare(group, places, self)).unwrap_or_else(|bug| {
+                        let problems = self.problems.iter().map(|_| Found::JudgeError(bug.clone())).collect();
+                        Ok(Work { problems, ..Work::default() })
+                    });
+                    self.enter(group, &work?, &mut class, out);
                 }
             }
             Ok(())
@@ -154,13 +162,13 @@ impl Intake<'_> {
             class.book.students.push(self.with_work(member.clone(), group, work));
         }
         for (problem, found) in work.problems.iter().enumerate() {
-            if let Found::Program { files, doubt } = found {
+            if let Found::Program { files, resolution } = found {
                 let students = (first..class.book.students.len()).collect();
                 class.waiting.push(Waiting {
                     students,
                     problem,
-                    source: files.source(out),
-                    doubt: doubt.clone(),
+                    source: Source::at(out.join(SOURCES).join(files.label())),
+                    resolution: resolution.clone(),
                 });
             }
         }
@@ -178,6 +186,7 @@ impl Intake<'_> {
                     Judgement { submission: files.label(), ..blank }
                 }
                 (Found::Held(reason), _) | (Found::Nothing, Some(reason)) => blank.held(reason),
+                (Found::JudgeError(bug), _) => Judgement { message: Some(bug.to_string()), ..blank },
                 (Found::Nothing, None) => Judgement { verdict: Verdict::Missing, score: Some(0.0), ..blank },
             };
             student.results.push(Judgement { student: Some(student.id.clone()), ..result });
@@ -186,6 +195,10 @@ impl Intake<'_> {
         student.late =
             problems.any(|problem| Lateness::of(&student, &problem.name, &self.settings) != Lateness::OnTime);
         student
+    }
+
+    fn tree(&self, items: Vec<Item>) -> FileTree {
+        FileTree::read(items, self.languages, self.reader)
     }
 
     fn problem_names(&self) -> Vec<&str> {

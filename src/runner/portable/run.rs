@@ -59,8 +59,9 @@ impl Run {
     pub fn start(spec: &RunSpec, folder: &Folder, streams: Streams) -> Result<Self> {
         log::debug!("running {:?}, limited to {:?}", spec.argv, spec.limits);
         let program = Path::new(spec.argv.first().ok_or_else(|| Diagnostic::new("the command is empty"))?);
-        let mut command = Command::new(folder.path().join(program));
-        command.args(&spec.argv[1..]).current_dir(folder.path()).env_clear();
+        let start = folder.path().join(RunSpec::path_at(spec.depth, "".as_ref()));
+        let mut command = Command::new(start.join(program));
+        command.args(&spec.argv[1..]).current_dir(start).env_clear();
         command.envs(system::environment(folder.path())).envs(spec.environment(folder.path()));
         Self::spawn(command, spec, streams).context("start the program", program)
     }

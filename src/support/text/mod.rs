@@ -4,6 +4,7 @@ mod crlf;
 mod csv;
 mod decode;
 mod escape;
+mod lazy_regex;
 mod normalise;
 
 pub use self::csv::{csv_file, csv_row, escape_csv};
@@ -11,6 +12,8 @@ pub use crlf::with_lf;
 pub use decode::{Decoded, decode, read, read_bytes};
 pub use escape::{escape_line, escape_text, is_invisible};
 pub use normalise::{copy_normalised, needs_decoding};
+
+pub use lazy_regex::Pattern;
 
 /// A regular expression, compiled once.
 macro_rules! pattern {

@@ -15,12 +15,12 @@ use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use super::Build;
-use crate::build::bundle::Bundle;
 use crate::build::compiler::Reuse;
 use crate::build::job::Job;
 use crate::build::toolchain::Once;
 use crate::language::Shortcut;
 use crate::runner::{Finished, Invocation, RunOutcome, RunSpec, Service, WorkingFolder};
+use crate::submission::bundle::Bundle;
 use crate::support::diagnostic::Result;
 use crate::support::file::memory_file_with;
 use crate::support::units::{Limits, Size};

@@ -2,9 +2,9 @@
 
 use std::path::PathBuf;
 
-use crate::build::ShellLine;
 use crate::engine::{PreparedProblem, TestRun, evidence, verdict};
 use crate::runner::{Content, Ending};
+use crate::submission::ShellLine;
 use crate::support::diagnostic::{Context, Diagnostic, Result};
 use crate::support::file::{empty_input, head, memory_file};
 use crate::support::text::pattern;

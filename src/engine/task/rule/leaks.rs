@@ -8,11 +8,12 @@ use std::time::Duration;
 use bstr::ByteSlice;
 
 use super::listed;
-use crate::build::{OwnFile, Program};
+use crate::build::Program;
 use crate::engine::task::Pass;
 use crate::engine::{PreparedProblem, TestRun, evidence};
 use crate::problem::Test;
 use crate::runner::{Content, Ending, Stop};
+use crate::submission::OwnFile;
 use crate::support::diagnostic::{Diagnostic, Result};
 use crate::support::file::{head, memory_file};
 use crate::support::text::pattern;

@@ -21,11 +21,11 @@ pub fn run(prepared: &PreparedProblem, rule: &CodeRule, run: TestRun) -> Result<
                 Diagnostic::new("this rule needs the source").help("judge that, and not a ready program")
             );
         }
-        Check::Forbid(pattern) => pattern::forbidden(pattern, run.program)?,
-        Check::Require(pattern) => pattern::lacking(pattern, run.program)?,
+        Check::Forbid(pattern) => pattern::forbidden(pattern, run.program, &prepared.engine.builder.reader)?,
+        Check::Require(pattern) => pattern::lacking(pattern, run.program, &prepared.engine.builder.reader)?,
         Check::Command { line, files } => command::objection(prepared, line, files, run)?,
     };
-    Ok(Attempt { result: verdict::of_rule(rule, breach).on(run.test), is_in_doubt: false })
+    Ok(Attempt::certain(verdict::of_rule(rule, breach).on(run.test)))
 }
 
 fn listed(mut places: Vec<String>) -> Option<String> {

@@ -15,7 +15,17 @@ impl Engine {
     /// What keeps them from being listed becomes a fault of that problem.
     pub fn list_unit_tests(&self, problem: &Problem) -> Option<Problem> {
         let unit = problem.task.unlisted()?;
-        Some(problem.with_unit_tests(lists(self, problem, unit)))
+        let reference = problem.jury.reference.as_ref().and_then(|source| source.path());
+        // The last suite has the files of the others too.
+        let problem = match reference
+            .zip(unit.suites.last())
+            .map(|(path, suite)| self.builder.imported_modules(path, suite))
+        {
+            Some(Ok(modules)) => problem.with_modules(modules),
+            Some(Err(fault)) => return Some(problem.with_unit_tests(Err(fault))),
+            None => problem.clone(),
+        };
+        Some(problem.with_unit_tests(lists(self, &problem, unit)))
     }
 }
 

@@ -3,11 +3,11 @@
 use std::path::PathBuf;
 
 use super::manifest::Manifest;
-use crate::build::ShellLine;
 use crate::language::unknown_placeholder;
 use crate::problem::config::Document;
 use crate::problem::format::Layers;
 use crate::problem::{NeededProgram, Parts, folder};
+use crate::submission::ShellLine;
 use crate::support::diagnostic::{Diagnostic, Result};
 
 pub fn read(problem: &mut Parts, manifest: &Manifest, file: &Document, layers: Layers) -> Result<()> {

@@ -7,8 +7,8 @@ use globset::{GlobBuilder, GlobSet};
 use walkdir::WalkDir;
 
 use super::manifest::{Manifest, Unit};
-use crate::build::{Suite, SuiteFile, imported_modules};
-use crate::language::{Languages, Source};
+use crate::build::{Suite, SuiteFile};
+use crate::language::Source;
 use crate::problem::config::{Document, SIZE_LIMIT};
 use crate::problem::unit::Weight;
 use crate::problem::{Parts, Streams, Task, Test, UNIT_LIST, UnitList, UnitTests, folder};
@@ -38,22 +38,19 @@ pub fn check_company(problem: &Parts, manifest: &Manifest, file: &Document) -> R
 }
 
 /// Also tells the problem what its tests need of a submission.
-pub fn read(table: &Unit, problem: &mut Parts, file: &Document, languages: &Languages) -> Result<UnitTests> {
+pub fn read(table: &Unit, problem: &mut Parts, file: &Document) -> Result<UnitTests> {
     let public = files_of(table, "public", &problem.root, file)?;
     let hidden = files_of(table, "hidden", &problem.root, file)?;
     check_names(&public, &hidden, file)?;
     warn_of_unlisted(table, &[&public[..], &hidden].concat(), problem, file)?;
-    let (modules, given_list) = match reference(problem) {
-        Some(source) => {
-            let tests = [&public[..], &hidden].concat();
-            let modules =
-                source.path().map(|path| imported_modules(path, table.framework, &tests, languages));
-            (modules.transpose()?.unwrap_or_default(), None)
-        }
-        None => read_list(&problem.root.join(UNIT_LIST)).map(|list| (list.modules, Some(list.tests)))?,
-    };
+    let mut given_list = None;
+    if reference(problem).is_none() {
+        let list = read_list(&problem.root.join(UNIT_LIST))?;
+        problem.requirements.modules = list.modules;
+        given_list = Some(list.tests);
+    }
     problem.requirements.languages = vec![table.framework.language().to_owned()];
-    problem.requirements.modules.clone_from(&modules);
+
     problem.requirements.is_library = !problem.tests.iter().any(Test::is_pair);
     let mut libraries = Vec::new();
     for place in ["lib", "include/java"] {
@@ -64,7 +61,7 @@ pub fn read(table: &Unit, problem: &mut Parts, file: &Document, languages: &Lang
         framework: table.framework,
         is_public,
         files,
-        modules: modules.clone(),
+
         libraries: libraries.clone(),
     };
     // Hidden tests may draw on the public files, but not the other way round.

@@ -46,6 +46,7 @@ fn confine(plan: &Plan) -> std::result::Result<(), (&'static str, Errno)> {
     step("connect standard error", rustix::stdio::dup2_stderr(plan.stdio[2]))?;
     step("enter the view", plan.root.map_or(Ok(()), rustix::process::chroot))?;
     step("enter the working folder", rustix::process::fchdir(plan.folder))?;
+    step("enter the start folder", rustix::process::chdir(RunSpec::START_FOLDERS[plan.spec.depth]))?;
     step("give up privileges", plan.user.assume(plan.lend_reading))?;
     step("set limits", set_limits(plan))?;
     step("follow the launcher", rustix::process::set_parent_process_death_signal(Some(Signal::KILL)))?;

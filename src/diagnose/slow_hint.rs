@@ -4,7 +4,6 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::time::Duration;
 
-use super::hint;
 use crate::build::OwnLine;
 use crate::results::{Hint, HintKind};
 use crate::support::text::escape_line;
@@ -71,7 +70,7 @@ pub fn with_growth(found: Option<Hint>, measurements: &[Measurement]) -> Option<
     };
     Some(match found {
         Some(found) => Hint { text: format!("{}; {growth}", found.text), ..found },
-        None => hint(HintKind::TooSlow, growth),
+        None => Hint { kind: HintKind::TooSlow, text: growth.into(), line: None },
     })
 }
 

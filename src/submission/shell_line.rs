@@ -4,10 +4,7 @@ use std::path::Path;
 
 use serde::Serialize;
 
-use super::Builder;
-use crate::language::Tool;
-use crate::support::diagnostic::{Diagnostic, Result};
-use crate::support::system::{SHELL, SYSTEM};
+use crate::support::system::SHELL;
 use crate::support::text::pattern;
 
 /// The words after which a command starts.
@@ -59,35 +56,6 @@ impl ShellLine {
 fn quoted(path: &Path) -> String {
     let name = path.to_string_lossy().replace('\'', r"'\''");
     if name.starts_with(char::is_alphanumeric) { format!("'{name}'") } else { format!("'./{name}'") }
-}
-
-/// Of the tools that assignments often need.
-pub fn debian_package(program: &str) -> Option<&str> {
-    match program {
-        "mvn" => Some("maven"),
-        "ninja" => Some("ninja-build"),
-        "make" | "cmake" | "ant" | "valgrind" | "pycodestyle" | "flake8" | "pylint" | "mypy" | "black"
-        | "checkstyle" | "cppcheck" | "clang" | "clang-format" | "clang-tidy" | "shellcheck" => Some(program),
-        _ => None,
-    }
-}
-
-impl Builder {
-    /// A program that an assignment needs, by its name in `PATH`.
-    pub fn program_on_path(&self, name: &str) -> Result<Tool> {
-        let package = debian_package(name).unwrap_or(name);
-        let missing = || {
-            Diagnostic::new(format!("`{name}` is not installed, and the problem needs it")).help(format!(
-                "install it, as with `{} {package}`, or put its folder in PATH",
-                SYSTEM.installer
-            ))
-        };
-        self.locate(&Tool::on_path(name).ok_or_else(missing)?)
-    }
-
-    pub(super) fn programs_on_path(&self, names: &[&str]) -> Result<Vec<Tool>> {
-        names.iter().map(|name| self.program_on_path(name)).collect()
-    }
 }
 
 #[cfg(test)]
