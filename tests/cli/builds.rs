@@ -217,15 +217,6 @@ fn the_precompiled_header_changes_nothing() {
 }
 
 #[test]
-fn static_linking_changes_nothing() {
-    needs!("c");
-    // Linked statically, these clash with the C library's own.
-    let source = "#include <stdio.h>\nchar heap[1 << 16]; void *malloc(unsigned long n) { static int at; return heap + (at += n + 15 & ~15); }
-        void free(void *p) {}\nint main() { puts(\"1\"); }";
-    assert_verdict(&Place::with_test("", "1\n").solve("a.c", source, ""), "AC");
-}
-
-#[test]
 fn a_build_that_is_damaged_but_keeps_its_size_is_made_again() {
     needs!("unix");
     let place = Place::with_test("", "1\n");

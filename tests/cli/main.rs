@@ -2,6 +2,7 @@
 
 mod support;
 
+mod as_given;
 mod authoring;
 mod blame;
 mod builds;

@@ -3,8 +3,6 @@
 use std::collections::HashSet;
 use std::fs::File;
 
-use bstr::ByteSlice;
-
 use super::{chatter, hint, numbers};
 use crate::compare::{Comparison, Difference, Found, Mode, accepts, lines, words};
 use crate::results::{Hint, HintKind};

@@ -102,7 +102,6 @@ fn hints_name_what_the_author_could_change() {
         (mode(Mode::Lines), b"21", "Your age:\nNext year: 21", "`compare = \"contains\"`"),
         (mode(Mode::Contains), b"Yes", "I say yes", "`ignore_case = true`"),
         (mode(Mode::Numbers { tolerance: None }), b"0.333333", "about (0.33333)", "`tolerance = 1e-4`"),
-        (mode(Mode::Lines), b"gr\xf6\xdfe", "größe", "save it as UTF-8"),
     ] {
         let text = hint_in(comparison, answer, output.as_bytes()).unwrap().text;
         assert!(text.contains(advice), "{text}");

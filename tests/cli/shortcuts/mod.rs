@@ -51,12 +51,12 @@ fn is_sandboxed() -> bool {
 
 #[test]
 fn the_setting_turns_them_off_and_the_variable_comes_first() {
-    needs!("c");
+    needs!("python", "sandbox");
     let place = Place::with_test("", "");
-    place.file("a.c", "int main() {}").file("judge.toml", "problems = '.'\nshortcuts = false");
-    let is_static = |variable| judged(&place, "run -p . a.c", variable).1.contains("\"-static\"");
-    assert_eq!([is_static(""), is_static("on")], [false, true]);
-    Ran::of(place.command("run -p . a.c").env("JUDGE_SHORTCUTS", "no!")).exits(2).says("`on` or `off`");
+    place.file("a.py", "pass").file("judge.toml", "problems = '.'\nshortcuts = false");
+    let is_warm = |variable| judged(&place, "run -p . a.py", variable).1.contains("hook.py");
+    assert_eq!([is_warm(""), is_warm("on")], [false, true]);
+    Ran::of(place.command("run -p . a.py").env("JUDGE_SHORTCUTS", "no!")).exits(2).says("`on` or `off`");
 }
 
 #[test]
