@@ -6,7 +6,7 @@ use std::path::Path;
 use super::{Finding, Pass, PassOutcome, checker};
 use crate::compare;
 use crate::engine::verdict::{self, Decision};
-use crate::engine::{hint, test_data};
+use crate::engine::{PreparedProblem, hint, test_data};
 use crate::problem::Test;
 use crate::results::Verdict;
 use crate::runner::{Content, Ending, Finished, Invocation, RunOutcome, Stop, spool};
@@ -29,6 +29,23 @@ struct WrittenFile {
     name: String,
     expected: Data,
     found: Option<File>,
+}
+
+impl PreparedProblem<'_> {
+    /// Whether the comparison or the checkers would pass a program that prints this for every test. What else the
+    /// test expects, such as files or an exit code, is not looked at.
+    pub fn accepts_output(&self, test_index: usize, output: &File) -> Result<bool> {
+        let program = Default::default();
+        let run = self.run(&program, test_index, &self.engine.interrupt);
+        if !self.checkers.is_empty() {
+            return Ok(self.rejection(run, output)?.is_none());
+        } else if run.test.answer.is_none() {
+            return Ok(true);
+        }
+        let data = self.open(run.test)?;
+        let pass = self.first_pass(run, &data);
+        Ok(difference(&pass, None, &data.answer, output)?.is_none())
+    }
 }
 
 pub fn run(pass: &Pass) -> Result<PassOutcome> {
