@@ -136,9 +136,12 @@ fn shards_merge_with_their_notes_and_repairs() {
 #[test]
 fn a_workspace_keeps_its_languages() {
     needs!("c", "unix");
-    let ran = stored_by("0.2").judge("run -p double own/double.c own/double.sea --format json").exits(0);
-    assert_eq!(ran.json()["results"][1]["language"], "sea");
-    assert_eq!(ran.verdicts(), ["AC", "AC"]);
+    let ran = stored_by("0.2").judge("run -p double own/double.c own/double.sea --format json").exits(2);
+    let results = ran.json()["results"].take();
+    assert_tests(&results[0], "AC AC AC AC AC");
+    // The last is a rule. 0.2 took an added language's comments for C's, and now the settings must state them.
+    assert_tests(&results[1], "AC AC AC AC JE");
+    ran.says("give `comments` and `strings`, or a `grammar`, in `[languages.sea]`");
 }
 
 #[test]
