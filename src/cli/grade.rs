@@ -183,6 +183,9 @@ impl OutputFlags {
                 "{RESULTS} holds a copy of your whole sheet, so keep it as private as that"
             ));
         }
+        if let Some(order) = report::class::upload_order(&grades) {
+            output::note(order);
+        }
         match grades.count(|grade| grade.is_unscored()) {
             0 => Ok(Status::Passed),
             unscored => {

@@ -179,7 +179,6 @@ fn a_panic_in_a_run_or_a_store_costs_one_score_and_leaves_nobody_waiting() {
     assert!(judged[0].message.as_ref().unwrap().contains("a bug in a run"));
     assert_eq!((judged[0].score, judged[1].score), (None, Some(100.0)));
 
-    
     let submissions = [Submission::new(&problem, "a", Source::Builtin("right".into()))];
     let judged =
         bench.engine.judge(&submissions, &Options { store: Some(&Buggy), ..Options::default() }, &mut |_| {});

@@ -4,6 +4,7 @@
 //! their submissions judged, and `grades` works out what each student of the `gradebook` gets.
 
 mod copies;
+mod doubt;
 pub mod gradebook;
 mod grades;
 mod intake;
@@ -19,7 +20,7 @@ mod time;
 mod workflow;
 
 pub use grades::{
-    Breakdown, Change, Grade, Grades, LatePenalty, ProblemGrade, Score, Statistics, first_error,
+    Breakdown, Change, Grade, Grades, Kept, LatePenalty, ProblemGrade, Score, Statistics, first_error,
     how_it_crashed, parse_grace,
 };
 pub use intake::{Intake, Pick};

@@ -42,6 +42,13 @@ pub fn squash(name: &str) -> String {
     words(name).concat()
 }
 
+/// The same for ids that differ only as a spreadsheet makes them: it saves 007 as 7 or 7.0.
+pub fn plain_id(id: &str) -> String {
+    let id = id.trim_start_matches(['#', '\'']);
+    let number = id.strip_suffix(".0").unwrap_or(id).parse::<u128>();
+    number.map_or_else(|_| id.to_lowercase(), |number| number.to_string())
+}
+
 /// A name that any file system takes. Different names stay different.
 pub fn safe(name: &str) -> String {
     let is_odd = |c: char| r#"/\:*?"<>|"#.contains(c) || crate::support::text::is_invisible(c);

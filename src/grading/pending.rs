@@ -29,14 +29,16 @@ impl PendingClass {
     /// Gives the result of the waiting submission with this index to each of its students.
     pub fn record(&mut self, index: usize, mut judgement: Judgement) {
         let Waiting { students, problem, .. } = &self.waiting[index];
-        let notes = std::mem::take(&mut judgement.notes);
+        let mut notes = std::mem::take(&mut judgement.notes);
+        let first = &self.book.students[students[0]];
+        judgement.problem.clone_from(&first.results[*problem].problem);
+        let judgement = super::doubt::settle(judgement, &mut notes, first);
         for &student in students {
             let student = &mut self.book.students[student];
             student.add_notes(&notes);
             // The gradebook's own names stay, since they do not depend on where the class's folder is.
             let result = &mut student.results[*problem];
             *result = Judgement {
-                problem: result.problem.clone(),
                 submission: result.submission.clone(),
                 student: result.student.clone(),
                 ..judgement.clone()

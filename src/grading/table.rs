@@ -10,7 +10,7 @@ use crate::grading::gradebook::Original;
 use crate::grading::name::squash;
 use crate::support::diagnostic::{Diagnostic, Result};
 use crate::support::text::{self, Decoded, csv_row};
-use crate::support::units::{Size, parse_cell};
+use crate::support::units::{Size, parse_exported};
 
 const MAX_SIZE: Size = Size::mib(32);
 /// Of two that serve equally, the later is taken.
@@ -173,5 +173,5 @@ pub fn rewrite<'a>(
 
 /// The number in a cell, if it clearly holds one.
 pub fn number(cell: &str) -> Option<f64> {
-    parse_cell(cell, "").ok()
+    parse_exported(cell)
 }

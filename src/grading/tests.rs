@@ -209,6 +209,61 @@ fn canvas() {
 }
 
 #[test]
+fn canvas_feedback_carries_the_id_of_a_text_file() {
+    let book = Class::named(&[
+        "al_1_7_a.pdf",
+        "al_1_8_a.py",
+        "al_1_9_a.zip",
+        "al_1_text.html",
+        "bo_2_5_a.pdf",
+        "bo_2_text.html",
+    ])
+    .book();
+    assert_eq!(
+        [0, 1].map(|at| &*book.students[at].feedback_file),
+        ["al_1_8_feedback.txt", "bo_2_5_feedback.txt"]
+    );
+}
+
+#[test]
+fn ilias() {
+    let names = [
+        "Blatt 1/Blatt 1.xlsx",
+        "Blatt 1/Abgaben/Roe_Al_aroe_101/a.py",
+        "Blatt 1/Abgaben/Team 7/Bee_Bo_bbee_102/b.py",
+        "Blatt 1/Abgaben/Team 7/Cat_Cy_ccat_103/c.txt",
+    ];
+    let book = Class::named(&names).book();
+    assert_eq!(outline(&book), ["101=Roe, Al: a.py", "Team 7=Team 7: b.py"]);
+    assert_eq!((book.platform, book.unmatched.len()), (Platform::Ilias, 1));
+}
+
+#[test]
+fn a_folder_of_many_students_is_no_student() {
+    let listed = Class::named(&["list.xlsx", "all/ann/a.py", "all/bo/a.py"]).book();
+    assert_eq!(outline(&listed), ["ann=ann: a.py", "bo=bo: a.py"]);
+    let sections = Class::named(&["A/ann/a.py", "A/bo/a.py", "A/cy/a.py", "B/di/a.py", "B/ed/a.py"]);
+    assert!(
+        sections.read(&intake(&["sum"])).unwrap_err().message.contains("`A` seems to hold a folder for each")
+    );
+    let versions = Class::named(&["al/v1/a.py", "al/v2/a.py", "al/v3/a.py", "bo/v1/a.py", "bo/v2/a.py"]);
+    assert_eq!(versions.book().students.len(), 2);
+}
+
+#[test]
+fn a_failure_beside_a_file_that_cannot_be_read_has_no_score() {
+    let class = Class::new(&[("al/a.py", "1"), ("al/data.zip", "PK\x03\x04"), ("bo/a.py", "1")]);
+    let scores = |intake: &Intake| {
+        Vec::from_iter(
+            grade(class.pending(intake).unwrap(), |_| Some(50.0)).results_for(0).map(|result| result.score),
+        )
+    };
+    assert_eq!(scores(&intake(&["sum"])), [None, Some(50.0)]);
+    assert_eq!(scores(&picking(&["sum"], &["al=a.py"])), [Some(50.0); 2]);
+    assert_eq!(class.book().students[0].results[0].score, Some(100.0));
+}
+
+#[test]
 fn moodle() {
     let book = Class::named(&[
         "Jo Doe_7_assignsubmission_file/a.py",
@@ -257,7 +312,7 @@ fn brightspace() {
 #[test]
 fn gradescope() {
     let metadata = "---\nsubmission_5:\n  :submitters:\n  - :name: Jo Doe\n    :sid: 12\n    :email: jo@example.org\n  \
-        - :name: Al Roe\n    :sid:\n    :email: al@example.org\n  :created_at: 2027-03-01 17:00:01.000000000 -08:00\n  :score: 0.0\n\
+        - :name: Al Roe\n    :sid:\n    :email: al@example.org\n  :created_at: 2027-03-01 17:01:00.000000000 -08:00\n  :score: 0.0\n\
         submission_6:\n  :submitters:\n  - :name: Cy Poe\n  :created_at: 2027-03-01 17:00:00.000000000 Z\n";
     let class = Class::new(&[
         ("assignment_1_export/submission_metadata.yml", metadata),

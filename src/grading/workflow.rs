@@ -46,7 +46,9 @@ impl Request<'_> {
 
     fn settings(&self, marks: &Marks) -> GradingSettings {
         let exposed = self.exposed.iter().filter_map(|path| path.file_name());
+        let zone = super::local_zone().filter(|_| self.due.is_some() || marks.has_deadline());
         GradingSettings {
+            time_zone: zone.and_then(|zone| Some(zone.iana_name()?.to_owned())),
             due: self.due,
             late: self.late,
             grace_seconds: self.grace_seconds,

@@ -129,6 +129,18 @@ impl Display for Note {
             WorkMayBeTheirs { handed_in_as } => {
                 write!(f, "nothing matches this row for certain, but the work of {handed_in_as} may")
             }
+            UnmatchedWork { handed_in_as } => write!(
+                f,
+                "nothing was found, but the work of {0} matches no row, and may be theirs; \
+                 in --marks, give {0} the same `team` as its owner, or one of its own",
+                escape_line(handed_in_as)
+            ),
+            StrayFile { file } => write!(
+                f,
+                "nothing was found, but {} is no student's, and may be theirs; \
+                 name it as the others are named, or take it out",
+                escape_line(file)
+            ),
             TeamsUnknown => f.write_str(
                 "the download seems to be by teams, and does not name all their members; \
                  give them in the column `team` of --marks",
@@ -148,8 +160,12 @@ impl Display for Note {
                 f.write_str("the download does not say which of the team's submissions is the latest")
             }
             TimeUnknown => {
-                f.write_str("the time of handing in cannot be read, so the work counts as on time")
+                f.write_str("the time of handing in is not known, so the work is not marked as late")
             }
+            PenaltyUnknown => f.write_str(
+                "no total, as the work may be late, and its time is not known or may be that of a copy; \
+                 give it in the column `handed_in` of --marks",
+            ),
             LateByUnknownTime => {
                 f.write_str("late, but the download does not say by how much, so no points are taken")
             }
@@ -164,15 +180,15 @@ impl Display for Note {
                 f,
                 "only just over the time limit of {problem}, so a grading with --fresh may pass more tests"
             ),
+            MayBeTheProgram { file } => {
+                write!(f, "it prints nothing, and {file} may be the program; give it its extension")
+            }
             MissingLibrary { problem, library } => {
                 write!(f, "{problem}: the library `{library}` was not found")
             }
             SandboxRefused { problem, hint } => write!(f, "{problem}: {hint}"),
             OutsideWorkingFolder { problem } => {
                 write!(f, "{problem}: the program could not write or read outside its working folder")
-            }
-            PrintsNothing { problem } => {
-                write!(f, "{problem}: the program prints nothing, so another of the files may be meant")
             }
             OnlyRulesEarn { problem } => {
                 write!(f, "{problem}: all its points are for rules, which an empty program keeps too")
@@ -194,7 +210,7 @@ impl Display for Note {
             AddHasNoEffect { problem } => {
                 write!(f, "the marks set {}, so their `add` has no effect", or_total(problem))
             }
-            Excused => f.write_str("the sheet has them excused, and does not take this grade"),
+            Excused => f.write_str("the sheet has them excused, so they get no grade"),
             SheetKeeps { cell } => write!(f, "nothing was handed in, so the sheet keeps its {cell}"),
             SheetReplaced { cell, points } => {
                 write!(f, "the sheet's {cell} is replaced by {}", show_points(*points))

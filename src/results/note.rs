@@ -84,6 +84,8 @@ pub enum Note {
     FailsInDoubt { verdict: Verdict, why: Box<Note> },
     OnlyOtherFileEarns { file: String },
     WorkMayBeTheirs { handed_in_as: String },
+    UnmatchedWork { handed_in_as: String },
+    StrayFile { file: String },
     TeamsUnknown,
 
     // Whose the work is, and when it came.
@@ -93,15 +95,16 @@ pub enum Note {
     TeamsLatestUnknown,
     TimeUnknown,
     LateByUnknownTime,
+    PenaltyUnknown,
 
     // What makes a result suspect.
     CheckerAcceptsGarbage { problem: String },
     ReferenceOverLimit { problem: String, verdict: Verdict },
     NarrowMiss { problem: String },
+    MayBeTheProgram { file: String },
     MissingLibrary { problem: String, library: String },
     SandboxRefused { problem: String, hint: String },
     OutsideWorkingFolder { problem: String },
-    PrintsNothing { problem: String },
     OnlyRulesEarn { problem: String },
     SetUp(SharedFailure),
 
@@ -153,7 +156,7 @@ impl Note {
         match self {
             Saved(weight, _) => *weight,
             SetUp(_) => Weight::SetUp,
-            NotJudged { .. } | NoManualPoints { .. } => Weight::NoScore,
+            NotJudged { .. } | NoManualPoints { .. } | PenaltyUnknown => Weight::NoScore,
             SheetReplaced { .. } => Weight::Replaced,
             TookChosen { .. }
             | TookEarlierAttempt { .. }

@@ -49,7 +49,7 @@ fn only_a_shared_program_of_their_own_is_listed_in_one_run_or_in_shards() {
     assert_eq!(place.read("merged/grades.csv"), place.read("one/grades.csv"));
 
     place
-        .file("marks.csv", "student,team\nann,red\nbo,red\n")
+        .file("marks.csv", "student,team,use\nann,red,ann/ann.py\nbo,red,\n")
         .judge("grade class -p p --out one --marks marks.csv")
         .exits(0);
     assert!(same_as(&place.read("one/grades.csv")).is_empty());

@@ -99,8 +99,11 @@ fn canvas_gets_a_zip_and_a_sheet_that_undoes_nothing() {
 
     let mut zip = zip::ZipArchive::new(std::fs::File::open(place.path("out/feedback.zip")).unwrap()).unwrap();
     assert_eq!(zip.len(), 3);
-    for (name, total) in [("antal_1_91_feedback.txt", "10 / 10"), ("cs101-5_300_9300_feedback.txt", "5 / 10")]
-    {
+    assert!(
+        zip.by_name("cs101-5_300_9300_feedback.txt").is_ok()
+            && place.read("out/feedback/300.txt").contains("Total: excused")
+    );
+    for (name, total) in [("antal_1_91_feedback.txt", "10 / 10"), ("beebo_2_92_feedback.txt", "5 / 10")] {
         let mut feedback = String::new();
         zip.by_name(name).unwrap().read_to_string(&mut feedback).unwrap();
         assert!(feedback.contains(&format!("Total: {total}")), "{feedback}");
@@ -172,4 +175,26 @@ fn an_extension_that_cannot_be_read_is_refused_where_it_would_count() {
     place.file("sheet.csv", "Username,Extension\nal,2027-03-05\n");
     grade_in_zone(&place, "UTC0", flags).exits(0);
     assert_eq!(grades(&place), ["al,al,100,100,100,,"]);
+}
+
+#[test]
+fn a_day_of_lateness_goes_by_the_local_clock() {
+    needs!("unix");
+    let files = [
+        ("HW_al_attempt_2026-11-01-19-30-00_a.sh", RIGHT),
+        ("HW_bo_attempt_2027-03-14-20-30-00_a.sh", RIGHT),
+    ];
+    let place = class(1, &files);
+    place.file("marks.csv", "student,due\nbo,2027-03-13 20:00\n");
+    grade_in_zone(&place, "EST5EDT,M3.2.0,M11.1.0", "--due '2026-10-31 20:00' --marks marks.csv").exits(0);
+    assert_eq!(grades(&place), ["al,al,100,90,100,yes,", "bo,bo,100,80,100,yes,"]);
+}
+
+#[test]
+fn moodle_is_to_get_its_sheet_before_the_feedback() {
+    needs!("unix");
+    class(1, &[("Al_7_assignsubmission_file/a.sh", RIGHT)])
+        .judge(GRADE)
+        .exits(0)
+        .says("worksheet to Moodle first");
 }

@@ -79,6 +79,10 @@ fn a_class_is_graded_again_in_its_folder_to_the_same_grades() {
         let place = stored_by(release);
         let stored = sheets(&place, "graded");
         place.judge("run").exits(0);
+        if release == "0.2" {
+            // Nobody gets a zero while a submission has no row, until the marks say that it is nobody else's.
+            place.file("marks.csv", place.read("marks.csv") + "13,,,,,,,guest\r\n");
+        }
         let ran = place.judge(&format!("{grade} --out graded")).exits(code);
         assert!(!ran.stdout.contains("Changed grades"), "{ran:#?}");
         // 0.1 kept no ledger, so nobody can tell whether its files were edited.
@@ -97,7 +101,7 @@ fn marks_as_the_page_saved_them_are_read_whole() {
     for (index, student) in stored.as_array().unwrap().iter().enumerate() {
         assert_keeps(&now[index]["marks"], &student["marks"], &student["name"].to_string());
     }
-    assert!(place.read("again/feedback/antal_1_91_feedback.txt").contains("=Très bien, \"neat\"."));
+    assert!(place.read("again/feedback/1.txt").contains("=Très bien, \"neat\"."));
 }
 
 #[test]

@@ -56,8 +56,14 @@ fn a_reference_that_fails_stops_the_grading_unless_it_only_goes_over_a_limit() {
         place.file(REFERENCE, reference).judge(GRADE).exits(2).says(cause).says("reference.sh");
         assert!(!place.path("out").exists());
     }
-    place.file(REFERENCE, "yes").judge(GRADE).exits(0).says("warning: the reference of `double` gets OLE");
-    assert_eq!(reviews(&place), ["", "the reference of double gets OLE too, so that limit may be too low"]);
+    place.file(REFERENCE, "yes").judge(GRADE).exits(2).says("warning: the reference of `double` gets OLE");
+    assert_eq!(
+        grades(&place),
+        [
+            "al,al,100,100,100,,",
+            "bo,bo,,,100,,double: it gets OLE here, but the reference of double gets OLE too, so that limit may be too low"
+        ]
+    );
 }
 
 #[test]
@@ -161,10 +167,19 @@ fn what_may_come_from_our_choices_is_marked() {
         ("cy.c", "#include <courselib.h>\nint main() {}"),
     ];
     let place = class(3, &files);
-    place.judge(GRADE).exits(0);
-    let words =
-        ["main_fixed.sh earns more", "another of the files may be meant", "the library `courselib.h`"];
+    place.judge(GRADE).exits(2);
+    assert!(grades(&place)[..2].iter().all(|row| row.contains(",,,100,")), "{:?}", grades(&place));
+    let words = ["main_fixed.sh earns more", "homework may be the program", "the library `courselib.h`"];
     for (review, words) in reviews(&place).iter().zip(words) {
         assert!(review.contains(words), "{review}");
     }
+}
+
+#[test]
+fn a_file_that_most_miss_costs_nobody_their_points() {
+    needs!("python", "unix");
+    let opens = "print(int(open('factor.txt').read()) * int(input()))";
+    let place = class(2, &[("al.py", opens), ("bo.py", opens), ("cy.py", opens), ("di.sh", RIGHT)]);
+    place.judge(GRADE).exits(2).says("3 of 4 submissions crash alike: FileNotFoundError");
+    assert_eq!(grades(&place), ["al,al,,,100,,", "bo,bo,,,100,,", "cy,cy,,,100,,", "di,di,100,100,100,,"]);
 }

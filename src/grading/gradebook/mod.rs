@@ -11,7 +11,7 @@ use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::LatePenalty;
+use super::{LatePenalty, Sheet};
 use crate::problem::{Feedback, ManualItem, round_points};
 use crate::results::Judgement;
 pub use folder::{OutFolder, STATE};
@@ -56,6 +56,7 @@ pub enum Platform {
     Brightspace,
     Gradescope,
     Github,
+    Ilias,
 }
 
 impl Platform {
@@ -68,6 +69,7 @@ impl Platform {
             Self::Brightspace => "Brightspace",
             Self::Gradescope => "Gradescope",
             Self::Github => "GitHub Classroom",
+            Self::Ilias => "ILIAS",
         }
     }
 }
@@ -103,6 +105,9 @@ pub struct GradingSettings {
     pub due: Option<Timestamp>,
     pub late: Option<LatePenalty>,
     pub grace_seconds: u32,
+    /// The zone by whose clock days of lateness are counted, if there is a deadline and the zone has a name.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub time_zone: Option<String>,
     /// A digest of the marks, whose rows are with the students.
     pub marks: Option<String>,
     /// Each as `STUDENT=FILE`.
@@ -120,6 +125,14 @@ pub struct SheetSettings {
     pub original: Option<Original>,
 }
 
+impl SheetSettings {
+    /// What every total is out of: `--points`, or else the sheet's maximum, or else the problems' points.
+    pub fn maximum(&self, sheet: Option<&Sheet>, problems: &[ProblemRecord]) -> f64 {
+        let stated = self.points.or(sheet.and_then(|sheet| sheet.maximum));
+        stated.unwrap_or(problems.iter().map(|problem| problem.max_score).sum())
+    }
+}
+
 /// The teacher's own sheet.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Original {
@@ -132,11 +145,6 @@ impl Gradebook {
     /// Each student's result for the problem with this index.
     pub fn results_for(&self, problem: usize) -> impl Iterator<Item = &Judgement> + Clone {
         self.students.iter().map(move |student| &student.results[problem])
-    }
-
-    /// Of all problems together.
-    pub fn points(&self) -> f64 {
-        self.problems.iter().map(|problem| problem.max_score).sum()
     }
 
     /// The problems' names, as one.

@@ -97,6 +97,7 @@ fn check(shards: &[(&Path, Gradebook)]) -> Result<()> {
             (book.settings.due != first.settings.due, "with a different --due"),
             (book.settings.late != first.settings.late, "with a different --late"),
             (book.settings.grace_seconds != first.settings.grace_seconds, "with a different --grace"),
+            (book.settings.time_zone != first.settings.time_zone, "in a different time zone"),
             (book.settings.marks != first.settings.marks, "with different --marks"),
             (book.settings.picks != first.settings.picks, "with a different --pick"),
             (book.settings.exposed != first.settings.exposed, "with a different --expose"),

@@ -24,6 +24,8 @@ pub struct Student {
     /// When the attempt that counts was handed in, by problem, where that is known.
     #[schemars(with = "BTreeMap<String, String>")]
     pub handed_in: BTreeMap<String, Timestamp>,
+    /// Whether the work may have come at another time than `handed_in` says, or at any time if that says nothing.
+    pub is_time_in_doubt: bool,
     /// A later deadline that the platform has granted.
     #[schemars(with = "Option<String>")]
     pub extension: Option<Timestamp>,
@@ -74,6 +76,17 @@ impl Student {
     pub fn is_in_download(&self) -> bool {
         let plain = name::plain_feedback_file(&self.id);
         self.feedback_file != plain && self.feedback_file != name::set_apart(&plain, &self.id)
+    }
+
+    /// Whether their feedback's name is not like their own, as when Canvas files a team's work under a member's id.
+    pub fn is_under_other_name(&self) -> bool {
+        let start = self.feedback_file.split('_').next().unwrap_or_default();
+        !name::is_alike(start, &self.name) && !name::is_alike(&self.feedback_file, &self.name)
+    }
+
+    /// Where their feedback goes if the platform would show `feedback_file` to their whole team.
+    pub fn private_feedback_file(&self) -> String {
+        name::plain_feedback_file(&self.id)
     }
 
     /// The rows for one problem, or with None those for the total.

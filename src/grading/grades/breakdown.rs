@@ -7,7 +7,6 @@ use super::late::LatePenalty;
 use crate::grading::Mark;
 use crate::grading::gradebook::{ProblemRecord, Student};
 use crate::problem::round_points;
-use crate::results::Judgement;
 use crate::support::units::show_points;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -26,6 +25,8 @@ pub enum Step<'a> {
         penalty: LatePenalty,
         lost: f64,
     },
+    /// The platform takes no more than this.
+    Capped(f64),
     /// The teacher's last word, which makes the steps before it void.
     Set(Score),
 }
@@ -43,13 +44,14 @@ impl fmt::Display for Step<'_> {
                 let plural = if *periods == 1 { "" } else { "s" };
                 write!(f, "{periods} {}{plural} late, at {penalty}: {}", penalty.per, show_points(-lost))
             }
+            Self::Capped(max) => write!(f, "At most: {}", show_points(*max)),
             Self::Set(score) => write!(f, "Set by the teacher: {score}"),
         }
     }
 }
 
 /// A score with the steps that lead to it, and what the teacher says of it.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Breakdown<'a> {
     pub score: Score,
     pub steps: Vec<Step<'a>>,
@@ -60,14 +62,15 @@ pub struct Breakdown<'a> {
 pub struct Deduction {
     pub periods: u64,
     pub penalty: LatePenalty,
-    pub points: f64,
+    /// None if it is not known when the work came.
+    pub points: Option<f64>,
     /// The points that the teacher has set, which lateness does not touch.
     pub spared: f64,
 }
 
 impl<'a> Breakdown<'a> {
-    pub fn of_problem(student: &'a Student, assignment: &'a ProblemRecord, result: &Judgement) -> Self {
-        let mut parts = vec![Score { points: result.score, max: assignment.tested_points() }];
+    pub fn of_problem(student: &'a Student, assignment: &'a ProblemRecord, tested: Option<f64>) -> Self {
+        let mut parts = vec![Score { points: tested, max: assignment.tested_points() }];
         let mut steps = vec![Step::Tests(parts[0])];
         let marks: Vec<_> = student.marks_for(Some(&assignment.name)).collect();
         for item in &assignment.manual {
@@ -100,6 +103,19 @@ impl<'a> Breakdown<'a> {
         matches!(self.steps.last(), Some(Step::Set(_)))
     }
 
+    pub(super) fn cap(&mut self, most: f64) {
+        if self.score.points > Some(most) {
+            self.score.points = Some(most);
+            self.steps.push(Step::Capped(most));
+        }
+    }
+
+    /// Puts these points in place of all the steps.
+    pub(super) fn replace(&mut self, points: Option<f64>) {
+        self.score.points = points;
+        self.steps.clear();
+    }
+
     fn marked(mut self, marks: &[&'a Mark], late: Option<Deduction>) -> Self {
         self.comments = marks.iter().filter_map(|mark| mark.comment.as_deref()).collect();
         // A team and its member may have been given the same one.
@@ -114,9 +130,10 @@ impl<'a> Breakdown<'a> {
             self.steps.push(Step::Added(added));
         }
         if let Some((Deduction { periods, penalty, points, spared }, earned)) = late.zip(self.score.points) {
-            let lost = points.min(earned - spared).max(0.0);
-            self.score.points = Some(earned - lost);
-            self.steps.push(Step::Late { periods, penalty, lost });
+            let at_stake = (earned - spared).max(0.0);
+            let lost = points.map(|points| points.min(at_stake));
+            self.steps.extend(lost.map(|lost| Step::Late { periods, penalty, lost }));
+            self.score.points = lost.map(|lost| earned - lost).or((at_stake == 0.0).then_some(earned));
         }
         self.score.points = self.score.points.map(|points| round_points(points.max(0.0)));
         self

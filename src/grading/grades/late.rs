@@ -3,6 +3,7 @@
 use std::fmt;
 use std::str::FromStr;
 
+use jiff::tz::TimeZone;
 use jiff::{SignedDuration, Timestamp};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -26,11 +27,20 @@ pub enum Period {
     Day,
 }
 
-impl Period {
-    /// How many of them begin within this time.
-    pub fn begun(self, time: SignedDuration) -> u64 {
-        let hours = if self == Self::Day { 24.0 } else { 1.0 };
-        (time.as_secs_f64() / (hours * 3600.0)).ceil() as u64
+/// How many periods have begun since a deadline.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Overdue {
+    pub hours: u64,
+    /// By the local clock, on which a day may have 23 or 25 hours.
+    pub days: u64,
+}
+
+impl Overdue {
+    fn between(due: Timestamp, time: Timestamp, zone: &TimeZone) -> Self {
+        let begun =
+            |time: SignedDuration, hours: f64| ((time.as_secs_f64() / (hours * 3600.0)).ceil() as u64).max(1);
+        let on_clock = zone.to_datetime(time).duration_since(zone.to_datetime(due));
+        Self { hours: begun(time.duration_since(due), 1.0), days: begun(on_clock, 24.0) }
     }
 }
 
@@ -41,9 +51,13 @@ impl fmt::Display for Period {
 }
 
 impl LatePenalty {
+    pub fn periods(self, overdue: Overdue) -> u64 {
+        if self.per == Period::Day { overdue.days } else { overdue.hours }
+    }
+
     /// The share of the maximum that is lost.
-    pub fn share(self, overdue: SignedDuration) -> f64 {
-        self.percent * self.per.begun(overdue) as f64 / 100.0
+    pub fn share(self, overdue: Overdue) -> f64 {
+        self.percent * self.periods(overdue) as f64 / 100.0
     }
 }
 
@@ -76,10 +90,11 @@ pub fn parse_grace(text: &str) -> Result<u32, &'static str> {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Lateness {
     OnTime,
+    /// Nothing shows whether the work came before its deadline.
+    Unknown,
     /// The download calls the work late, but does not say by how much.
     Flagged,
-    /// So long after the student's deadline.
-    By(SignedDuration),
+    By(Overdue),
 }
 
 impl Lateness {
@@ -87,18 +102,32 @@ impl Lateness {
     pub fn of(student: &Student, problem: &str, settings: &GradingSettings) -> Self {
         let own = student.handed_in.get_key_value(problem);
         let timed = own.or_else(|| student.handed_in.iter().max_by_key(|(_, time)| **time));
-        let overdue = timed
-            .and_then(|(problem, time)| Some(time.duration_since(deadline(student, problem, settings)?)));
-        match overdue {
-            Some(overdue) if overdue > SignedDuration::from_secs(settings.grace_seconds.into()) => {
-                Self::By(overdue)
-            }
-            None if student.late => Self::Flagged,
-            _ => Self::OnTime,
+        let due = deadline(student, timed.map_or(problem, |(problem, _)| problem), settings);
+        let (Some((_, &time)), Some(due)) = (timed, due) else {
+            return match (student.late, student.is_time_in_doubt && due.is_some()) {
+                (true, _) => Self::Flagged,
+                (false, true) => Self::Unknown,
+                (false, false) => Self::OnTime,
+            };
+        };
+        // A deadline includes its minute.
+        let minute =
+            Timestamp::from_second(time.as_second() - time.as_second().rem_euclid(60)).unwrap_or(time);
+        if minute.duration_since(due) <= SignedDuration::from_secs(settings.grace_seconds.into()) {
+            // Copying makes a time later, and never earlier.
+            return Self::OnTime;
+        } else if student.is_time_in_doubt {
+            return Self::Unknown;
         }
+        let named = settings.time_zone.as_deref().and_then(|name| TimeZone::get(name).ok());
+        Self::By(Overdue::between(due, minute, &named.unwrap_or_else(TimeZone::system)))
     }
 
-    pub fn overdue(self) -> Option<SignedDuration> {
+    pub fn is_late(self) -> bool {
+        self > Self::Unknown
+    }
+
+    pub fn overdue(self) -> Option<Overdue> {
         match self {
             Self::By(overdue) => Some(overdue),
             _ => None,

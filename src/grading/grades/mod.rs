@@ -12,13 +12,13 @@ mod set_up;
 
 use std::collections::HashMap;
 
-use super::gradebook::{Gradebook, GradingSettings, ProblemRecord, Student};
+use super::gradebook::{Gradebook, GradingSettings, Platform, ProblemRecord, Student};
 use super::sheet::Sheet;
 use crate::results::{Judgement, Note, Outcome, SharedFailure};
 use crate::support::diagnostic::Result;
 pub use breakdown::Breakdown;
 use breakdown::Deduction;
-use late::Period;
+pub use in_sheet::Kept;
 pub use late::{LatePenalty, Lateness, parse_grace};
 pub use score::Score;
 pub use set_up::{first_error, how_it_crashed};
@@ -29,8 +29,10 @@ pub struct Grades<'a> {
     pub sheet: Option<Sheet<'a>>,
     /// In the order of the gradebook's students.
     pub students: Vec<Grade<'a>>,
-    /// What every total is out of: `--points`, or else the sheet's maximum, or else the problems' points.
+    /// What every total is out of.
     pub max: f64,
+    /// Moodle ignores a grade above its maximum, so a bonus ends there.
+    pub ceiling: Option<f64>,
     /// What goes into the sheet, by the keys of its rows. The other rows stay as they are.
     pub in_sheet: HashMap<&'a str, f64>,
     pub shared_failures: Vec<SharedFailure>,
@@ -43,6 +45,8 @@ pub struct Grade<'a> {
     pub problems: Vec<ProblemGrade<'a>>,
     /// The final grade.
     pub total: Breakdown<'a>,
+    /// Why the total is the sheet's, if it is.
+    pub kept: Option<Kept>,
     /// What the tests alone gave, on the scale of the total.
     pub judged: Score,
     /// Of the problem that is latest.
@@ -55,9 +59,13 @@ pub struct ProblemGrade<'a> {
     pub assignment: &'a ProblemRecord,
     /// What the tests gave.
     pub result: &'a Judgement,
+    /// Their points, unless they failed for want of a file that the problem lacks.
+    pub tested: Option<f64>,
     /// What counts towards the total, out of the problem's points.
     pub points: Breakdown<'a>,
     pub lateness: Lateness,
+    /// What that costs, out of the problem's points. None if it is not known.
+    pub penalty: Option<f64>,
 }
 
 /// A total that differs from an earlier grading's.
@@ -80,21 +88,28 @@ impl<'a> Grades<'a> {
     /// Fails only if the sheet that the gradebook holds cannot be understood.
     pub fn of(book: &'a Gradebook) -> Result<Self> {
         let sheet = Sheet::of(&book.sheet, &book.problems)?;
-        let stated = book.sheet.points.or(sheet.as_ref().and_then(|sheet| sheet.maximum));
-        let max = stated.unwrap_or(book.points());
-        let mut students: Vec<_> =
-            book.students.iter().map(|student| Grade::of(student, book, max)).collect();
-        let in_sheet = sheet.as_ref().map(|sheet| in_sheet::enter(&mut students, sheet)).unwrap_or_default();
+        let max = book.sheet.maximum(sheet.as_ref(), &book.problems);
+        let ceiling =
+            sheet.as_ref().filter(|sheet| sheet.platform == Platform::Moodle).and_then(|sheet| sheet.maximum);
         let failures = set_up::shared_failures(book);
+        let failures_of = |student: usize| {
+            let own = failures.iter().filter(|(_, students)| students.binary_search(&student).is_ok());
+            Vec::from_iter(own.map(|(failure, _)| failure))
+        };
+        let mut students = Vec::new();
+        for (index, student) in book.students.iter().enumerate() {
+            let mut grade = Grade::of(student, book, max, &failures_of(index));
+            grade.total.cap(ceiling.unwrap_or(f64::INFINITY));
+            students.push(grade);
+        }
+        let in_sheet = sheet.as_ref().map(|sheet| in_sheet::enter(&mut students, sheet)).unwrap_or_default();
         for (index, grade) in students.iter_mut().enumerate() {
-            let own = failures.iter().filter(|(_, students)| students.binary_search(&index).is_ok());
-            let own: Vec<_> = own.map(|(failure, _)| failure).collect();
-            let notes = review::look_over(grade, &book.settings, &own);
+            let notes = review::look_over(grade, &book.settings, &failures_of(index));
             grade.review.extend(notes);
             grade.review.sort_by_key(Note::weight);
         }
         let shared_failures = failures.into_iter().map(|(failure, _)| failure).collect();
-        Ok(Self { book, sheet, students, max, in_sheet, shared_failures })
+        Ok(Self { book, sheet, students, max, ceiling, in_sheet, shared_failures })
     }
 
     /// How many students' grades are like this.
@@ -132,37 +147,43 @@ impl<'a> Grades<'a> {
 fn deduction(problems: &[ProblemGrade], settings: &GradingSettings, scale: f64) -> Option<Deduction> {
     let penalty = settings.late?;
     let (set, open): (Vec<_>, Vec<_>) = problems.iter().partition(|problem| problem.points.is_set());
+    let points: Option<f64> = open.iter().map(|problem| problem.penalty).sum();
     let overdue = open.iter().filter_map(|problem| problem.lateness.overdue());
-    let periods = overdue.map(|overdue| penalty.per.begun(overdue)).max()?;
-    let points: f64 = open.iter().map(|problem| problem.penalty(settings)).sum();
+    let periods = overdue.map(|overdue| penalty.periods(overdue)).max().or(points.is_none().then_some(0))?;
     let spared: f64 = set.iter().filter_map(|problem| problem.points.score.points).sum();
-    Some(Deduction { periods, penalty, points: points * scale, spared: spared * scale })
+    Some(Deduction { periods, penalty, points: points.map(|points| points * scale), spared: spared * scale })
 }
 
-impl ProblemGrade<'_> {
-    /// What its lateness costs, out of the problem's points.
-    pub fn penalty(&self, settings: &GradingSettings) -> f64 {
-        let share =
-            settings.late.zip(self.lateness.overdue()).map(|(penalty, overdue)| penalty.share(overdue));
-        share.unwrap_or(0.0) * self.assignment.max_score
+/// The share of a problem's points that its lateness costs, unless that hangs on a time that is not known.
+fn share_lost(lateness: Lateness, student: &Student, settings: &GradingSettings) -> Option<f64> {
+    match (settings.late, lateness) {
+        (Some(penalty), Lateness::By(overdue)) => Some(penalty.share(overdue)),
+        (Some(_), Lateness::Unknown | Lateness::Flagged) if student.is_time_in_doubt => None,
+        _ => Some(0.0),
     }
 }
 
 impl<'a> Grade<'a> {
-    fn of(student: &'a Student, book: &'a Gradebook, max: f64) -> Self {
+    fn of(student: &'a Student, book: &'a Gradebook, max: f64, shared: &[&SharedFailure]) -> Self {
         let mut problems = Vec::new();
         for (assignment, result) in book.problems.iter().zip(&student.results) {
-            let points = Breakdown::of_problem(student, assignment, result);
+            let is_void = shared
+                .iter()
+                .any(|failure| failure.problem == assignment.name && set_up::is_missing_file(failure));
+            let tested = result.score.filter(|_| !is_void);
+            let points = Breakdown::of_problem(student, assignment, tested);
             let lateness = Lateness::of(student, &assignment.name, &book.settings);
-            problems.push(ProblemGrade { assignment, result, points, lateness });
+            let penalty =
+                share_lost(lateness, student, &book.settings).map(|share| share * assignment.max_score);
+            problems.push(ProblemGrade { assignment, result, tested, points, lateness, penalty });
         }
         let sum = Score::sum(problems.iter().map(|problem| problem.points.score));
         let scale = if sum.max > 0.0 { max / sum.max } else { 1.0 };
         let total = Breakdown::of_total(student, sum, max, deduction(&problems, &book.settings, scale));
         let judged =
-            Score { points: student.results.iter().map(|result| result.score).sum(), ..sum }.scaled_to(max);
+            Score { points: problems.iter().map(|problem| problem.tested).sum(), ..sum }.scaled_to(max);
         let lateness = problems.iter().map(|problem| problem.lateness).max().unwrap_or(Lateness::OnTime);
-        Self { student, problems, total, judged, lateness, review: Vec::new() }
+        Self { student, problems, total, kept: None, judged, lateness, review: Vec::new() }
     }
 
     /// Of the final grade.
@@ -171,16 +192,21 @@ impl<'a> Grade<'a> {
     }
 
     pub fn is_late(&self) -> bool {
-        self.lateness != Lateness::OnTime
+        self.lateness.is_late()
     }
 
     /// How many days had begun after the deadline, where that is known.
     pub fn days_late(&self) -> Option<u64> {
-        self.lateness.overdue().map(|overdue| Period::Day.begun(overdue))
+        self.lateness.overdue().map(|overdue| overdue.days)
     }
 
+    /// Whether the student waits for a grade.
     pub fn is_unscored(&self) -> bool {
-        self.points().is_none()
+        self.points().is_none() && self.kept.is_none()
+    }
+
+    pub fn is_excused(&self) -> bool {
+        self.kept == Some(Kept::Excused)
     }
 
     pub fn is_missing(&self) -> bool {

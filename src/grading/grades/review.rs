@@ -11,12 +11,20 @@ pub fn look_over(grade: &Grade, settings: &GradingSettings, shared: &[&SharedFai
     let student = grade.student;
     let mut notes: Vec<Note> = student.notes.iter().filter(|note| note.needs_a_look()).cloned().collect();
     for problem in &grade.problems {
-        notes.extend(about_result(problem.result, student, shared));
+        notes.extend(about_result(problem.result, shared));
         if grade.is_unscored() && problem.points.score.points.is_none() {
             notes.extend(why_unscored(problem));
         }
     }
-    if grade.lateness == Lateness::Flagged && settings.late.is_some() && !grade.total.is_set() {
+    if grade.is_unscored() && grade.problems.iter().any(|problem| problem.penalty.is_none()) {
+        notes.push(Note::PenaltyUnknown);
+    } else if grade.lateness == Lateness::Unknown && settings.late.is_none() {
+        notes.push(Note::TimeUnknown);
+    } else if grade.lateness == Lateness::Flagged
+        && !student.is_time_in_doubt
+        && settings.late.is_some()
+        && !grade.total.is_set()
+    {
         notes.push(Note::LateByUnknownTime);
     }
     if let Some(due) = settings.due
@@ -32,7 +40,7 @@ pub fn look_over(grade: &Grade, settings: &GradingSettings, shared: &[&SharedFai
     notes
 }
 
-fn about_result(result: &Judgement, student: &Student, shared: &[&SharedFailure]) -> Vec<Note> {
+fn about_result(result: &Judgement, shared: &[&SharedFailure]) -> Vec<Note> {
     let mut notes = Vec::new();
     let problem = &result.problem;
     if let Some(library) = result.missing_library() {
@@ -46,13 +54,12 @@ fn about_result(result: &Judgement, student: &Student, shared: &[&SharedFailure]
     if let Some(refusal) = hints.find(|hint| hint.kind == HintKind::Sandbox) {
         notes.push(Note::SandboxRefused { problem: problem.clone(), hint: refusal.text.clone() });
     }
-    let has_other_files = student.submission(problem).is_some_and(|files| !files.other_files.is_empty());
-    notes.extend(oddity(result, has_other_files));
+    notes.extend(oddity(result));
     notes
 }
 
 /// What makes a result suspect in which no test passes.
-fn oddity(result: &Judgement, has_other_files: bool) -> Option<Note> {
+fn oddity(result: &Judgement) -> Option<Note> {
     let (rules, tests): (Vec<_>, Vec<_>) = result.tests.iter().partition(|test| test.rule);
     if tests.is_empty() || tests.iter().any(|test| test.verdict == Verdict::Ac) {
         return None;
@@ -60,17 +67,11 @@ fn oddity(result: &Judgement, has_other_files: bool) -> Option<Note> {
     let problem = result.problem.clone();
     if tests.iter().copied().any(was_denied_a_file) {
         Some(Note::OutsideWorkingFolder { problem })
-    } else if has_other_files && tests.iter().copied().all(is_silent) {
-        Some(Note::PrintsNothing { problem })
     } else if result.score > Some(0.0) && !rules.is_empty() && tests.iter().all(|test| test.score == 0.0) {
         Some(Note::OnlyRulesEarn { problem })
     } else {
         None
     }
-}
-
-fn is_silent(test: &TestResult) -> bool {
-    test.hint.as_ref().is_some_and(|hint| hint.kind == HintKind::NoOutput)
 }
 
 fn was_denied_a_file(test: &TestResult) -> bool {
@@ -83,7 +84,8 @@ fn why_unscored(ProblemGrade { result, points, .. }: &ProblemGrade) -> Vec<Note>
     for step in &points.steps {
         let problem = result.problem.clone();
         match step {
-            Step::Tests(Score { points: None, .. }) => {
+            // Where the result has a score that does not count, the note on the set-up says why.
+            Step::Tests(Score { points: None, .. }) if result.score.is_none() => {
                 let message = match result.deciding_test() {
                     Some(test) if result.outcome() == Outcome::JudgeError => &test.message,
                     _ => &result.message,

@@ -28,6 +28,12 @@ pub fn shared_failures(book: &Gradebook) -> Vec<(SharedFailure, Vec<usize>)> {
     failures
 }
 
+/// Whether so many miss the same file that the problem must lack it. Their failures then say nothing of their work.
+pub fn is_missing_file(failure: &SharedFailure) -> bool {
+    let sign = pattern!("FileNotFound|NoSuchFile|ENOENT");
+    failure.failed >= QUORUM && matches!(&failure.cause, SharedCause::Crash(how) if sign.is_match(how))
+}
+
 /// `judged` holds one problem's results, each with its student.
 fn shared_causes(judged: &[(usize, &Judgement)]) -> BTreeMap<SharedCause, Vec<usize>> {
     let mut users = HashMap::<_, usize>::new();

@@ -1,6 +1,6 @@
 //! Turns one group's attempts into clean sources, and says what became of every file.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::path::Path;
 use std::sync::Arc;
 
@@ -8,7 +8,7 @@ use jiff::Timestamp;
 
 use super::choose::{Choice, PickedFile, choose, problem_of};
 use super::pick::Override;
-use super::{Intake, Pick, correction};
+use super::{Intake, Pick, correction, times};
 use crate::grading::gradebook::{SubmissionFiles, Unused, Used};
 use crate::grading::name::{self, file_name, join};
 use crate::grading::roster::Group;
@@ -88,8 +88,19 @@ pub fn prepare(group: &Group, places: Places, intake: &Intake) -> Result<Work> {
         let Attempt { time, tree, picks, choices, fates } = &mut attempts[age];
         work.handed_in.extend(time.map(|time| (problem.to_owned(), time)));
         let student = group.first().id.clone();
-        let found = match std::mem::replace(&mut choices[index], Choice::Nothing) {
+        let mut choice = std::mem::replace(&mut choices[index], Choice::Nothing);
+        if group.mixed.contains(time)
+            && picks.iter().all(|pick| pick.problem != index)
+            && let Some(candidates) = rival_versions(tree, index, &problems)
+        {
+            work.notes.push(Note::TeamsLatestUnknown);
+            choice = Choice::Ambiguous(candidates);
+        }
+        let found = match choice {
             Choice::Program(resolution) => {
+                let program = resolution.files.iter().filter(|placement| placement.role.is_program());
+                let changed = times::last_changed(group, program.map(|placement| &tree[placement.file].item));
+                work.handed_in.extend(changed.map(|time| (problem.to_owned(), time)));
                 if let Some(pick) = picks.iter().find(|pick| pick.problem == index && !pick.is_copy) {
                     work.notes.push(Note::TookChosen { file: tree[pick.file].item.path.clone() });
                 } else if age > 0 {
@@ -185,6 +196,17 @@ fn counting(attempts: &[Attempt], problem: usize) -> Option<usize> {
             first(&|attempt| !matches!(attempt.choices[problem], Choice::NoSource(_) | Choice::Nothing))
         })
         .or_else(|| first(&|attempt| !matches!(attempt.choices[problem], Choice::Nothing)))
+}
+
+/// In an attempt with a folder for each of a team's members: the problem's sources, if theirs differ.
+fn rival_versions(tree: &FileTree, problem: usize, problems: &[&str]) -> Option<Vec<FileId>> {
+    let mut versions = BTreeMap::<&str, BTreeSet<&[u8]>>::new();
+    let mut sources = Vec::new();
+    for (id, code) in tree.codes().filter(|&(id, _)| problem_of(&tree[id], problems) == Some(problem)) {
+        versions.entry(name::split_top(&tree[id].item.path).0).or_default().insert(&code.bytes);
+        sources.push(id);
+    }
+    (BTreeSet::from_iter(versions.values()).len() > 1).then_some(sources)
 }
 
 /// The file that a pick names, with the age of its attempt.

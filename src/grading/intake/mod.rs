@@ -12,10 +12,12 @@ use std::collections::HashMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use super::gradebook::{Gradebook, GradingSettings, ProblemRecord, SOURCES, Shard, SheetSettings, Student};
+use super::gradebook::{
+    Gradebook, GradingSettings, ProblemRecord, SOURCES, Shard, SheetSettings, Student, Unused,
+};
 use super::grades::Lateness;
 use super::pending::{PendingClass, Waiting};
-use super::roster::{Group, Roster};
+use super::roster::{Group, Roster, Stray};
 use super::{Marks, Sheet, name};
 use crate::language::{Languages, Source};
 use crate::results::{Judgement, SCHEMA, Verdict};
@@ -24,6 +26,7 @@ use crate::support::archive::{self, Budget};
 use crate::support::atomic;
 use crate::support::diagnostic::{Context, Diagnostic, Result, catch_panic};
 use crate::support::file::{RealPath, folded};
+use crate::support::text::escape_line;
 use crate::syntax::Reader;
 use attempts::{Found, Places, Work};
 use download::Download;
@@ -64,7 +67,7 @@ impl Intake<'_> {
             self.open(download, out, &scratch.0, sheet.as_ref())?;
         let mut roster = Roster { platform, groups: groups.into_values().collect() };
         let mut digest = digest_of_files(&roster);
-        let warnings = self.complete(&mut roster, sheet.as_ref(), download)?;
+        let warnings = self.complete(&mut roster, sheet.as_ref(), &unmatched, download)?;
         // A team goes to one shard as a whole, so the shards must agree on who is in it.
         for team in roster.groups.iter().filter(|group| group.members.len() > 1) {
             for member in &team.members {
@@ -125,6 +128,15 @@ impl Intake<'_> {
             return Err(error
                 .help("give a platform's download, or one source file, archive or folder for each student"));
         }
+        if let Some(folder) = platforms::folder_of_many(&sorted, self) {
+            let error = Diagnostic::new(format!(
+                "`{}` seems to hold a folder for each of several students",
+                escape_line(folder)
+            ));
+            return Err(error
+                .at(download)
+                .help("put all the students' folders side by side in one, and grade that"));
+        }
         Ok(sorted)
     }
 
@@ -133,17 +145,22 @@ impl Intake<'_> {
         &self,
         roster: &mut Roster,
         sheet: Option<&Sheet>,
+        unmatched: &[Unused],
         download: &Path,
     ) -> Result<Vec<Diagnostic>> {
         let mut warnings = Vec::new();
         if let Some(sheet) = sheet {
             warnings.extend(roster.enrol(sheet));
         }
+        self.marks.check_maximum(&self.problems, self.sheet.maximum(sheet, &self.problems))?;
         self.marks.assign(roster)?;
+        if let Some(sheet) = sheet {
+            roster.set_kept_apart(sheet);
+        }
         warnings.extend(times::settle(roster, download.is_dir(), self)?);
         roster.join_teams();
         if let Some(sheet) = sheet {
-            warnings.extend(roster.doubt_mismatches(sheet)?);
+            warnings.extend(roster.doubt_mismatches(sheet, &self.strays(unmatched))?);
         }
         roster.groups.sort_by(|a, b| a.first().order(b.first()));
         pick::hand_out(&self.picks, &self.marks, roster)?;
@@ -177,7 +194,7 @@ impl Intake<'_> {
     fn with_work(&self, mut student: Student, group: &Group, work: &Work) -> Student {
         student.add_notes(&work.notes);
         student.unused = [&group.unused[..], &work.unused].concat();
-        student.handed_in = work.handed_in.clone();
+
         for (problem, found) in self.problems.iter().zip(&work.problems) {
             let blank = Judgement::new(&problem.name, "", Verdict::Je, problem.tested_points());
             let result = match (found, &group.doubt) {
@@ -191,10 +208,30 @@ impl Intake<'_> {
             };
             student.results.push(Judgement { student: Some(student.id.clone()), ..result });
         }
+        times::record(&mut student, &work.handed_in, group, self);
         let mut problems = self.problems.iter();
         student.late =
-            problems.any(|problem| Lateness::of(&student, &problem.name, &self.settings) != Lateness::OnTime);
+            problems.any(|problem| Lateness::of(&student, &problem.name, &self.settings).is_late());
         student
+    }
+
+    fn strays<'u>(&self, unmatched: &'u [Unused]) -> Vec<Stray<'u>> {
+        let is_litter = |part: &str| part.starts_with('.') || archive::is_ignored(part.as_ref());
+        let files = unmatched
+            .iter()
+            .map(|unused| unused.file.as_str())
+            .filter(|file| !file.split('/').any(is_litter));
+        files.map(|file| Stray { file, is_work: self.may_be_work(file) }).collect()
+    }
+
+    /// Whether the path is that of a source or an archive.
+    fn may_be_work(&self, path: &str) -> bool {
+        let file = name::file_name(path);
+        self.languages.source_name(file).is_some() || archive::stem(file).is_some()
+    }
+
+    fn has_deadline(&self) -> bool {
+        self.settings.due.is_some() || self.marks.has_deadline()
     }
 
     fn tree(&self, items: Vec<Item>) -> FileTree {

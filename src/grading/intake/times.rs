@@ -1,19 +1,27 @@
-//! Finds when work was handed in where the download does not say, and tells the teacher when that cannot be known.
+//! Finds when work was handed in where the download does not say, and whose time cannot be relied on.
 
-use jiff::Timestamp;
+use std::collections::BTreeMap;
+use std::path::Path;
+use std::time::{Duration, SystemTime};
+
+use jiff::{SignedDuration, Timestamp};
 
 use super::Intake;
-use crate::grading::gradebook::Platform;
+use crate::grading::gradebook::{Platform, Student};
 use crate::grading::local_zone;
-use crate::grading::roster::Roster;
-use crate::results::Note;
+use crate::grading::roster::{Group, Roster};
 use crate::submission::Item;
 use crate::support::diagnostic::{Diagnostic, Result};
+
+/// Times that are this close count as one. A zip keeps no finer ones.
+const MOMENT: Duration = Duration::from_secs(2);
+/// So many students do not finish their work in one moment.
+const CROWD: usize = 3;
 
 /// Where no attempt has a time, plain files on disk go by their own. Gives a warning if late work cannot be told.
 pub fn settle(roster: &mut Roster, is_on_disk: bool, intake: &Intake) -> Result<Option<Diagnostic>> {
     let has_times = roster.groups.iter().any(|group| group.attempts.keys().any(Option::is_some));
-    let has_deadline = intake.settings.due.is_some() || intake.marks.has_deadline();
+    let has_deadline = intake.has_deadline();
     let uses_files = !has_times && roster.platform == Platform::Plain && is_on_disk;
     let has_local_times =
         has_times && matches!(roster.platform, Platform::Blackboard | Platform::Brightspace);
@@ -23,31 +31,100 @@ pub fn settle(roster: &mut Roster, is_on_disk: bool, intake: &Intake) -> Result<
         );
         return Err(error.help("set TZ to the zone of your course, such as Europe/Paris"));
     }
-
-    for group in &mut roster.groups {
+    let (has_penalty, platform) = (intake.settings.late.is_some(), roster.platform);
+    for group in roster.groups.iter_mut().filter(|group| group.has_work()) {
         // A copy of the download has other times, so they are recorded only where they decide something.
-        if uses_files
-            && (has_deadline || group.first().team.is_some())
-            && let Some(items) = group.attempts.remove(&None)
-        {
-            group.attempts.insert(last_changed(&items), items);
-        }
-        if has_deadline && has_times && group.attempts.keys().next_back() == Some(&None) {
-            group.note(Note::TimeUnknown);
+        if uses_files && (has_deadline || group.first().team.is_some()) {
+            go_by_files(group, intake);
+        } else if group.attempts.contains_key(&None) {
+            let student = group.first_mut();
+            student.is_time_in_doubt = match platform {
+                // Canvas says who is late. An extension in the marks is the teacher's answer to that.
+                Platform::Canvas => {
+                    has_penalty && student.late && student.marks.iter().all(|mark| mark.due.is_none())
+                }
+                _ => has_deadline && (has_penalty || has_times),
+            };
         }
     }
+    if uses_files {
+        doubt_crowds(&mut roster.groups);
+    }
     let warning = match (has_deadline, has_times) {
-        (true, false) if uses_files => {
-            "--due goes by when each file was last changed, which copying can alter"
-        }
-        (true, false) => "--due has no effect: this download does not say when work was handed in",
-        (false, _) if intake.settings.late.is_some() => "--late takes no points without --due",
+        (true, false) if uses_files => "--due goes by when each program's files were last changed",
+        (true, false) => "this download does not say when work was handed in",
+        (false, _) if has_penalty => "--late takes no points without --due",
         _ => return Ok(None),
     };
     Ok(Some(Diagnostic::new(warning)))
 }
 
-fn last_changed(items: &[Item]) -> Option<Timestamp> {
-    let files = items.iter().filter_map(Item::file);
-    files.filter_map(|file| Timestamp::try_from(file.metadata().ok()?.modified().ok()?).ok()).max()
+/// Only what can hold a program counts. The rest may be from the teacher's own run of it.
+fn go_by_files(group: &mut Group, intake: &Intake) {
+    let Some(items) = group.attempts.remove(&None) else { return };
+    let is_header = |item: &Item| intake.languages.reading(Path::new(&item.path)).is_some();
+    for item in items.iter().filter(|item| intake.may_be_work(&item.path) || is_header(item)) {
+        let Some(metadata) = item.file().and_then(|file| file.metadata().ok()) else { continue };
+        let Ok(changed) = metadata.modified() else { continue };
+        // A time from within the file's life on this disk is that of writing it here, as a copy does.
+        let is_from_elsewhere = metadata.created().is_ok_and(|created| changed + MOMENT < created)
+            || changed > SystemTime::now() + MOMENT;
+        group.first_mut().is_time_in_doubt |= !is_from_elsewhere;
+        group.file_times.extend(Timestamp::try_from(changed).ok().map(|time| (item.origin.clone(), time)));
+    }
+    let latest = group.file_times.values().max().copied();
+    group.first_mut().is_time_in_doubt |= latest.is_none();
+    group.attempts.insert(latest, items);
+}
+
+/// A copy of a copy keeps its times, and so does an archive. They show in that many students share them.
+fn doubt_crowds(groups: &mut [Group]) {
+    let mut timed = Vec::new();
+    for group in groups {
+        if let Some(&latest) = group.file_times.values().max() {
+            timed.push((latest, group));
+        }
+    }
+    timed.sort_by_key(|&(time, _)| time);
+    let crowd = timed.len().clamp(2, CROWD);
+    let moment = SignedDuration::from_secs_f64(MOMENT.as_secs_f64());
+    for together in timed.chunk_by_mut(|(one, _), (next, _)| next.duration_since(*one) <= moment) {
+        if together.len() >= crowd {
+            for (_, group) in together {
+                group.first_mut().is_time_in_doubt = true;
+            }
+        }
+    }
+}
+
+/// When the last of these files was changed. None unless the group goes by its files, and all these are its own.
+pub fn last_changed<'a>(group: &Group, items: impl Iterator<Item = &'a Item>) -> Option<Timestamp> {
+    let mut latest = None;
+    for Item { origin, .. } in items {
+        // A file in an archive has the archive's time.
+        let mut around = origin.match_indices('/').map(|(at, _)| &origin[..at]).chain([origin.as_str()]);
+        latest = latest.max(Some(*around.find_map(|path| group.file_times.get(path))?));
+    }
+    latest
+}
+
+/// Gives the student the times of their group's work. Those in any member's marks outrank those that were `found`.
+pub fn record(student: &mut Student, found: &BTreeMap<String, Timestamp>, group: &Group, intake: &Intake) {
+    let marked = |problem: Option<&str>| {
+        group
+            .members
+            .iter()
+            .flat_map(|member| member.marks_for(problem))
+            .filter_map(|mark| mark.handed_in)
+            .max()
+    };
+    student.handed_in = found.clone();
+    let mut is_all_marked = intake.has_deadline() && !student.submissions.is_empty();
+    for problem in &intake.problems {
+        match marked(Some(&problem.name)).or(marked(None)) {
+            Some(time) => _ = student.handed_in.insert(problem.name.clone(), time),
+            None => is_all_marked &= student.submission(&problem.name).is_none(),
+        }
+    }
+    student.is_time_in_doubt &= !is_all_marked;
 }

@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, HashMap};
 
 use super::{Mark, Marks};
 use crate::grading::gradebook::Student;
-use crate::grading::name::{spellings, squash};
+use crate::grading::name::{plain_id, spellings, squash};
 use crate::grading::roster::Roster;
 use crate::support::diagnostic::Result;
 use crate::support::text::escape_line;
@@ -66,6 +66,7 @@ impl Marks {
             let mut clashes = vec![
                 ("team", differ(row.team.as_ref(), other.team.as_ref())),
                 ("due", is_same_problem && differ(row.due, other.due)),
+                ("handed_in", is_same_problem && differ(row.handed_in, other.handed_in)),
                 ("set", is_same_problem && differ(row.set, other.set)),
                 ("use", is_same_problem && differ(row.file.as_ref(), other.file.as_ref())),
             ];
@@ -139,11 +140,4 @@ impl Directory {
         let by_name = || self.by_name.get(&squash(word)).filter(|_| word.parse::<f64>().is_err());
         self.by_any_id.get(&plain_id(word)).or_else(by_name).into_iter().flatten().copied().collect()
     }
-}
-
-/// A spreadsheet saves the id 007 as 7 or 7.0.
-fn plain_id(id: &str) -> String {
-    let id = id.trim_start_matches(['#', '\'']);
-    let number = id.strip_suffix(".0").unwrap_or(id).parse::<u128>();
-    number.map_or_else(|_| id.to_lowercase(), |number| number.to_string())
 }

@@ -13,8 +13,10 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::Pick;
-use crate::support::diagnostic::Diagnostic;
+use super::gradebook::ProblemRecord;
+use crate::support::diagnostic::{Diagnostic, Result};
 use crate::support::digest;
+use crate::support::units::show_points;
 
 /// One row of the marks.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -28,6 +30,10 @@ pub struct Mark {
     pub problem: Option<String>,
     #[schemars(with = "Option<String>")]
     pub due: Option<Timestamp>,
+    /// When the work came, in place of what the download says.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schemars(with = "Option<String>")]
+    pub handed_in: Option<Timestamp>,
     pub set: Option<f64>,
     pub add: Option<f64>,
     pub comment: Option<String>,
@@ -56,6 +62,23 @@ impl Marks {
 
     pub fn has_deadline(&self) -> bool {
         self.rows.iter().any(|row| row.due.is_some())
+    }
+
+    /// Points that are set above their maximum were meant for another scale. `max` is that of the total.
+    pub fn check_maximum(&self, problems: &[ProblemRecord], max: f64) -> Result<()> {
+        for row in &self.rows {
+            let problem = problems.iter().find(|problem| Some(&problem.name) == row.problem.as_ref());
+            let (what, max) =
+                problem.map_or(("the total", max), |problem| (&problem.name, problem.max_score));
+            if let Some(set) = row.set.filter(|&set| set > max + 1e-6) {
+                let error =
+                    format!("`set` is {}, but {what} is out of {}", show_points(set), show_points(max));
+                return Err(self
+                    .fault(row.line, error)
+                    .help("give the points on that scale, or a bonus in the column `add`"));
+            }
+        }
+        Ok(())
     }
 
     /// The corrected copies that the rows name.

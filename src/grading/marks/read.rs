@@ -2,6 +2,8 @@
 
 use std::path::Path;
 
+use jiff::Timestamp;
+
 use super::{Mark, Marks};
 use crate::grading::gradebook::ProblemRecord;
 use crate::grading::name::{self, squash};
@@ -11,10 +13,11 @@ use crate::support::diagnostic::{Diagnostic, Result};
 use crate::support::text::{escape_line, pattern};
 use crate::support::units::{parse_cell, show_points};
 
-const COLUMNS: [(&str, Column); 8] = [
+const COLUMNS: [(&str, Column); 9] = [
     ("student", Column::Student),
     ("problem", Column::Problem),
     ("due", Column::Due),
+    ("handed_in", Column::HandedIn),
     ("set", Column::Set),
     ("add", Column::Add),
     ("comment", Column::Comment),
@@ -27,6 +30,7 @@ enum Column<'a> {
     Student,
     Problem,
     Due,
+    HandedIn,
     Set,
     Add,
     Comment,
@@ -74,8 +78,7 @@ fn columns<'a>(
     problems: &'a [ProblemRecord],
 ) -> Result<(Vec<Column<'a>>, Vec<Diagnostic>)> {
     let manual = problems.iter().flat_map(|problem| &problem.manual);
-    let known: Vec<_> =
-        COLUMNS.into_iter().chain(manual.map(|item| (&*item.name, Column::Manual(&item.name)))).collect();
+    let known: Vec<_> = manual.map(|item| (&*item.name, Column::Manual(&item.name))).chain(COLUMNS).collect();
     let mut columns = Vec::new();
     let mut warnings = Vec::new();
     for title in header.texts() {
@@ -110,10 +113,8 @@ fn row(record: &Record, columns: &[Column], problems: &[ProblemRecord]) -> Resul
         match columns.get(at).unwrap_or(&Column::Untitled) {
             Column::Student => cell.clone_into(&mut mark.student),
             Column::Problem => mark.problem = Some(problem(cell, problems)?),
-            Column::Due => {
-                let due = parse_time(cell).map_err(|help| unclear(cell, "a time").help(help))?;
-                mark.due = Some(due);
-            }
+            Column::Due => mark.due = Some(time(cell)?),
+            Column::HandedIn => mark.handed_in = Some(time(cell)?),
             Column::Set => mark.set = Some(points(cell)?),
             Column::Add => mark.add = Some(signed_points(cell)?),
             Column::Comment => {
@@ -143,6 +144,10 @@ fn row(record: &Record, columns: &[Column], problems: &[ProblemRecord]) -> Resul
 
 fn unclear(cell: &str, meant: &str) -> Diagnostic {
     Diagnostic::new(format!("`{}` cannot be read as {meant}", escape_line(cell)))
+}
+
+fn time(cell: &str) -> Result<Timestamp> {
+    parse_time(cell).map_err(|help| unclear(cell, "a time").help(help))
 }
 
 fn problem(cell: &str, problems: &[ProblemRecord]) -> Result<String> {

@@ -1,6 +1,7 @@
 //! Marks, from the file to the grades.
 
 use std::fs;
+use std::time::{Duration, UNIX_EPOCH};
 
 use super::*;
 use crate::grading::gradebook::{Gradebook, GradingSettings};
@@ -108,6 +109,8 @@ fn a_faulty_row_is_an_error_with_its_line() {
         ("student,add\n1,(2)\n", 2, "not a plain number"),
         ("student,add\n1,1.000\n", 2, "in two ways"),
         ("student,set\n1,-1\n", 2, "below 0"),
+        ("student,set\n1,201\n", 2, "the total is out of 200"),
+        ("student,problem,set\n1,sum,101\n", 2, "sum is out of 100"),
         ("student,set\n1,1\n1,2\n", 3, "line 2 gives this student another `set`"),
         ("student,due\n1,3/5/2027\n", 2, "as a time"),
         ("student,comment\n1,\"a\n2,b\n", 2, "never closed"),
@@ -126,10 +129,10 @@ fn a_faulty_row_is_an_error_with_its_line() {
 #[test]
 fn each_period_begun_costs_its_share_of_the_maximum() {
     let class = Class::new(&[
-        ("HW_a_attempt_2027-03-01-12-15-00_sum.py", "80"),
-        ("HW_b_attempt_2027-03-01-12-15-01_sum.py", "80"),
-        ("HW_c_attempt_2027-03-02-12-00-00_sum.py", "80"),
-        ("HW_d_attempt_2027-03-02-12-00-01_sum.py", "80"),
+        ("HW_a_attempt_2027-03-01-12-15-59_sum.py", "80"),
+        ("HW_b_attempt_2027-03-01-12-16-00_sum.py", "80"),
+        ("HW_c_attempt_2027-03-02-12-00-59_sum.py", "80"),
+        ("HW_d_attempt_2027-03-02-12-01-00_sum.py", "80"),
         ("HW_e_attempt_2027-03-05-13-00-00_sum.py", "30"),
     ]);
     assert_eq!(totals(&class, late("10%/day", &["sum"]), "student"), "a=80 b=70 c=70 d=60 e=0");
@@ -141,12 +144,98 @@ fn each_period_begun_costs_its_share_of_the_maximum() {
 }
 
 #[test]
-fn late_work_with_no_time_is_flagged_and_keeps_its_points() {
-    let class = Class::new(&[("al_LATE_1_9_a.py", "80")]);
-    let book = graded(&class, late("10%/day", &["sum"]), "student").unwrap();
-    let grade = &Grades::of(&book).unwrap().students[0];
-    assert_eq!((grade.points(), grade.is_late(), grade.days_late()), (Some(80.0), true, None));
-    assert!(grade.review == [Note::LateByUnknownTime]);
+fn a_penalty_that_hangs_on_an_unknown_time_waits_for_it() {
+    let cases = [
+        ("al_LATE_1_9_a.py", "bo_2_9_a.py", "1=- 2=80"),
+        ("1-9 - Al - 2 mars 2027 9h05 - a.py", "2-9 - Bo - Mar 1, 2027 905 AM - a.py", "1=- 2=80"),
+        ("Al_1_assignsubmission_file/a.py", "Bo_2_assignsubmission_file/a.py", "1=- 2=-"),
+    ];
+    for (one, other, expected) in cases {
+        let class = Class::new(&[(one, "80"), (other, "80")]);
+        assert_eq!(totals(&class, due("2027-03-01 12:00"), "student"), "1=80 2=80");
+        assert_eq!(totals(&class, late("10%/day", &["sum"]), "student"), expected);
+        assert_eq!(
+            totals(
+                &class,
+                late("10%/day", &["sum"]),
+                "student,handed_in\n1,2027-03-02 09:05\n2,2027-02-01\n"
+            ),
+            "1=70 2=80"
+        );
+    }
+}
+
+/// With a penalty of 10% a day from 1 March 2020.
+fn due_in_the_past(problems: &[&str]) -> Intake<'static> {
+    let mut intake = late("10%/day", problems);
+    intake.settings.due = Some("2020-03-01T12:00Z".parse().unwrap());
+    intake
+}
+
+fn touch(class: &Class, file: &str, time: &str) {
+    let file = fs::File::options().write(true).open(class.path("in").join(file)).unwrap();
+    let seconds = time.parse::<Timestamp>().unwrap().as_second() as u64;
+    file.set_modified(UNIX_EPOCH + Duration::from_secs(seconds)).unwrap();
+}
+
+#[test]
+fn no_penalty_comes_from_a_time_that_copying_set() {
+    let files = ["a.py", "b.py", "c.py", "d.py"];
+    let class = Class::new(&files.map(|file| (file, "80")));
+    touch(&class, "d.py", "2020-03-01T09:00Z");
+    assert_eq!(totals(&class, due_in_the_past(&["sum"]), "student"), "a=- b=- c=- d=80");
+    // A copy of that copy has old times, but they are all the same.
+    files[..3].iter().for_each(|file| touch(&class, file, "2020-03-04T09:00Z"));
+    assert_eq!(totals(&class, due_in_the_past(&["sum"]), "student"), "a=- b=- c=- d=80");
+    assert_eq!(totals(&class, due_in_the_past(&["sum"]), "student,team\na,red\nd,red\n"), "a=- b=- c=- d=-");
+}
+
+#[test]
+fn a_problem_goes_by_the_times_of_its_own_programs_files() {
+    let names =
+        ["al/sum.py", "al/max.py", "al/test_sum.py", "al/a.out", "al/output.txt", "al/__pycache__/sum.pyc"];
+    let class = Class::new(&names.map(|name| (name, "80")));
+    put(&class.path("in/bo/notes.md"), "").unwrap();
+    for (file, time) in names.into_iter().zip(["2020-03-01T09:00Z", "2020-03-02T09:00Z", "2020-03-09T09:00Z"])
+    {
+        touch(&class, file, time);
+    }
+    assert_eq!(totals(&class, due_in_the_past(&["sum", "max"]), "student"), "al=150 bo=-");
+}
+
+#[test]
+fn a_teams_submissions_in_no_known_order_need_a_pick() {
+    let class = Class::new(&[("al_1_9_sum.py", "80"), ("bo_2_9_notes.py", "60")]);
+    assert_eq!(totals(&class, intake(&["sum"]), "student,team\n1,r\n2,r\n"), "1=- 2=-");
+    assert_eq!(totals(&class, intake(&["sum"]), "student,team,use\n1,r,2/notes.py\n2,r,\n"), "1=60 2=60");
+}
+
+#[test]
+fn no_row_gets_a_zero_while_work_is_unmatched() {
+    let sheet = "ID,Name,Grade\n417,Ada Ant,\n5,Bob Bee,\n";
+    for (file, marks, expected) in [
+        ("README.md", "student", "00417=80 5=0"),
+        ("Bob.docx.bak2", "student", "00417=80 5=-"),
+        ("x.py", "student", "00417=80 5=- x=60"),
+        ("x.py", "student,team\nx,b\n5,b\n", "00417=80 5=60 x=60"),
+        ("x.py", "student,team\nx,b\n5,c\n", "00417=80 5=- x=60"),
+        ("x.py", "student,team\nx,guest\n", "00417=80 5=0 x=60"),
+    ] {
+        let class = Class::new(&[("00417.py", "80"), (file, "60")]);
+        fs::write(class.path("sheet"), sheet).unwrap();
+        assert_eq!(totals(&class, intake(&["sum"]), marks), expected, "{file}: {marks}");
+    }
+    let canvas = Class::new(&[("antada_417_9_a.py", "80"), ("mailed.py", "60")]);
+    fs::write(canvas.path("sheet"), sheet).unwrap();
+    assert_eq!(totals(&canvas, intake(&["sum"]), "student"), "417=80 5=-");
+}
+
+#[test]
+fn an_excused_member_does_not_get_the_teams_grade() {
+    let class = Class::new(&[("Red_9_assignsubmission_file/a.py", "0")]);
+    let sheet = "Identifier,Full name,Group,Grade,Maximum grade\nParticipant 1,Al Ant,Red,EX,100\nParticipant 2,Bo Bee,Red,,100\n";
+    fs::write(class.path("sheet"), sheet).unwrap();
+    assert_eq!(totals(&class, intake(&["sum"]), "student"), "1=- 9=0");
 }
 
 #[test]
@@ -223,12 +312,15 @@ fn a_team_shares_its_latest_submission_and_not_its_marks() {
     ]);
     fs::write(class.path("sheet"), "Username,Email\na,\nb,\nc,c@example.org\nd,\ne,\n").unwrap();
     let alone = graded(&class, intake(&["sum"]), "student,team\na,C++\nc,C#\n").unwrap();
-    assert_eq!(alone.students[3].notes, [Note::AloneInTeam { team: "c#".into() }]);
+    assert_eq!(
+        alone.students[3].results[0].message,
+        Some(Note::AloneInTeam { team: "c#".into() }.to_string())
+    );
     let marks = "student,team,add\na,Red.,\nb,red,\nC@example.org,red,-5\nd,blue,\n";
     assert_eq!(totals(&class, intake(&["sum"]), marks), "a=70 b=70 blue=60 c=65 d=60 e=0");
     assert_eq!(
         totals(&class, intake(&["sum"]), "student,team,use\na,r,\nb,r,a.py\n"),
-        "a=40 b=40 blue=60 c=0 d=0 e=0"
+        "a=40 b=40 blue=60 c=- d=- e=-"
     );
 }
 

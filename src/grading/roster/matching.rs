@@ -6,7 +6,7 @@ use unicode_normalization::UnicodeNormalization;
 
 use super::{Identity, Roster};
 use crate::grading::gradebook::Platform;
-use crate::grading::name::{is_alike, is_spelling, spellings, squash};
+use crate::grading::name::{is_alike, is_spelling, plain_id, spellings, squash};
 use crate::grading::sheet::{Sheet, SheetRow};
 use crate::results::{Note, Trusted};
 
@@ -107,6 +107,8 @@ struct Finder<'a> {
     /// Whether the download's numbers are the keys of the sheet.
     is_own_sheet: bool,
     ids: Index,
+    /// For an id that no row has exactly.
+    plain_ids: Index,
     names: Index,
     teams: Index,
 }
@@ -115,14 +117,16 @@ impl<'a> Finder<'a> {
     fn new(sheet: &'a Sheet, platform: Platform) -> Self {
         let is_own_sheet =
             platform == sheet.platform && matches!(platform, Platform::Canvas | Platform::Moodle);
-        let ids = Index::of(sheet, |row| {
+        let ids_of = |row: &SheetRow| -> Vec<String> {
             let ids = if is_own_sheet { std::slice::from_ref(&row.key) } else { &row.ids };
             let users = ids.iter().filter_map(|id| Some(id.split_once('@')?.0));
             ids.iter().map(String::as_str).chain(users).map(str::to_lowercase).collect()
-        });
+        };
+        let ids = Index::of(sheet, ids_of);
+        let plain_ids = Index::of(sheet, |row| ids_of(row).iter().map(|id| plain_id(id)).collect());
         let names = Index::of(sheet, |row| spellings(&row.name));
         let teams = Index::of(sheet, |row| sheet.teams(row).map(as_folder).collect());
-        Self { sheet, platform, is_own_sheet, ids, names, teams }
+        Self { sheet, platform, is_own_sheet, ids, plain_ids, names, teams }
     }
 
     /// Whether the download knows people by numbers that only its platform uses.
@@ -137,7 +141,9 @@ impl<'a> Finder<'a> {
         let ids =
             if self.has_internal_ids() && !self.is_own_sheet && !may_hold_it { &[] } else { &person.ids[..] };
         let login = Some(&person.name).filter(|_| !self.is_own_sheet);
-        self.ids.rows(ids.iter().chain(login).map(|id| id.to_lowercase()))
+        let ids = ids.iter().chain(login);
+        let exact = self.ids.rows(ids.clone().map(|id| id.to_lowercase()));
+        if exact.is_empty() { self.plain_ids.rows(ids.map(|id| plain_id(id))) } else { exact }
     }
 
     fn claim(&self, person: &Identity) -> Claim {

@@ -16,9 +16,10 @@ use super::gradebook::{Platform, Student, Unused};
 use super::name::plain_feedback_file;
 use super::sheet::{Sheet, SheetRow};
 use crate::results::Note;
-use crate::submission::Item;
+use crate::submission::{Content, Item};
 use crate::support::diagnostic::Diagnostic;
 use crate::support::text::escape_line;
+pub use doubts::Stray;
 use matching::{Matching, Ownership};
 
 pub struct Roster {
@@ -33,6 +34,12 @@ pub struct Group {
     /// Its roster entries, each of which is a row of grades.csv. There is exactly one until the teams are joined.
     pub members: Vec<Student>,
     pub attempts: Attempts,
+    /// The attempts that hold the work of several members, each in a folder, since it is not known whose is the latest.
+    pub mixed: Vec<Option<Timestamp>>,
+    /// When its files were last changed, by their paths in the download, where work goes by that.
+    pub file_times: BTreeMap<String, Timestamp>,
+    /// Whether it is a team of which the download may name only some.
+    pub may_have_more_members: bool,
     /// The name that the download gives it. None if it is not in the download.
     pub handed_in_as: Option<String>,
     /// The people in it, as far as the download or the sheet tells. One entry may stand for a whole team of them.
@@ -94,6 +101,10 @@ impl Group {
     /// `path` is the item's within the attempt.
     pub fn add(&mut self, time: Option<Timestamp>, item: &Item, path: String) {
         self.attempts.entry(time).or_default().push(Item { path, ..item.clone() });
+    }
+
+    pub fn has_work(&self) -> bool {
+        self.attempts.values().any(|items| holds_work(items))
     }
 
     pub fn note(&mut self, note: Note) {
@@ -162,6 +173,11 @@ impl Roster {
         }
         warnings
     }
+}
+
+/// Somebody who handed in nothing may still have a folder.
+fn holds_work(items: &[Item]) -> bool {
+    items.iter().any(|item| !matches!(item.content, Content::Ignored | Content::EmptyFolder))
 }
 
 fn unused_id(wanted: &str, is_taken: impl Fn(&str) -> bool) -> String {

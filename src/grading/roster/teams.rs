@@ -4,10 +4,11 @@ use std::collections::BTreeMap;
 
 use unicode_normalization::char::is_combining_mark;
 
-use super::{Attempts, Group, Roster, unused_id};
+use super::{Group, Roster, holds_work, unused_id};
 use crate::grading::name::{join, safe, words};
+use crate::grading::sheet::{Cell, Sheet};
 use crate::results::Note;
-use crate::submission::{Content, Item};
+use crate::submission::Item;
 
 impl Roster {
     /// Gives a roster entry of their own to one person of a team that has a single entry, and returns its group's place.
@@ -28,6 +29,29 @@ impl Roster {
         student.marks = team.marks.clone();
         self.groups.push(group);
         self.groups.len() - 1
+    }
+
+    /// Sets apart each member of a team whose cell the sheet keeps, since the team's grade is not theirs.
+    pub fn set_kept_apart(&mut self, sheet: &Sheet) {
+        let cells = sheet.cells_by_key();
+        for place in 0..self.groups.len() {
+            let group = &self.groups[place];
+            let is_kept = |key: &String| match cells[key.as_str()] {
+                Cell::Excused => true,
+                Cell::Grade(_) => !group.has_work(),
+                Cell::Empty => false,
+            };
+            let kept: Vec<usize> = (0..group.identities.len())
+                .filter(|&at| {
+                    let key = group.identities[at].sheet_row.as_ref();
+                    group.identities.len() > 1
+                        && key.is_some_and(|key| group.first().sheet_rows.contains(key) && is_kept(key))
+                })
+                .collect();
+            for identity in kept {
+                self.set_apart(place, identity);
+            }
+        }
     }
 
     pub fn join_teams(&mut self) {
@@ -63,52 +87,57 @@ fn key(word: &str) -> String {
 }
 
 fn joined(word: &str, groups: Vec<Group>) -> Group {
-    let (attempts, is_mixed) = pool(&groups);
     let is_late = groups.iter().any(|group| group.first().late);
-    let mut team = Group { attempts, ..Group::default() };
+    let is_time_in_doubt = groups.iter().any(|group| group.first().is_time_in_doubt);
+    let mut team = pool(&groups);
     for group in groups {
         team.members.extend(group.members);
         team.identities.extend(group.identities);
         team.unused.extend(group.unused);
+        team.file_times.extend(group.file_times);
         team.handed_in_as = team.handed_in_as.or(group.handed_in_as);
         team.doubt = team.doubt.or(group.doubt);
     }
     for member in &mut team.members {
         member.late = is_late;
+        member.is_time_in_doubt = is_time_in_doubt;
         member.team = Some(word.to_owned());
     }
     if team.handed_in_as.is_some() {
         team.doubt = None;
     }
+    // A slip in the word would part a member from their team's work.
     if team.members.len() == 1 && team.attempts.is_empty() {
-        team.note(Note::AloneInTeam { team: key(word) });
-    }
-    if is_mixed {
-        team.note(Note::TeamsLatestUnknown);
+        team.doubt = Some(Note::AloneInTeam { team: key(word) });
     }
     team
 }
 
-/// All the groups' attempts. Work of several that has the same time, or none, goes into a folder for each.
-///
-/// Also says whether the latest attempt is such a mixture.
-fn pool(groups: &[Group]) -> (Attempts, bool) {
-    let mut by_time = BTreeMap::<_, Vec<(&Group, &[Item])>>::new();
+/// A group with all these groups' attempts. Work of several whose order is not known goes into a folder for each.
+fn pool(groups: &[Group]) -> Group {
+    let mut parts = Vec::new();
     for group in groups {
-        for (&time, items) in &group.attempts {
-            // A member who handed in nothing may still have a folder.
-            if items.iter().any(|item| !matches!(item.content, Content::Ignored | Content::EmptyFolder)) {
-                by_time.entry(time).or_default().push((group, items));
+        for (&time, items) in group.attempts.iter().filter(|(_, items)| holds_work(items)) {
+            parts.push((time, group, items));
+        }
+    }
+    let has_order = groups.iter().filter(|group| group.has_work()).count() < 2
+        || parts.iter().all(|(time, group, _)| time.is_some() && !group.first().is_time_in_doubt);
+    let latest = parts.iter().filter_map(|&(time, ..)| time).max();
+    let mut by_time = BTreeMap::<_, Vec<(&Group, &[Item])>>::new();
+    for (time, group, items) in parts {
+        by_time.entry(if has_order { time } else { latest }).or_default().push((group, items));
+    }
+
+    let mut team = Group::default();
+    for (time, parts) in by_time {
+        team.mixed.extend((parts.len() > 1).then_some(time));
+        for (group, items) in &parts {
+            let folder = if parts.len() > 1 { safe(&group.first().id) } else { String::new() };
+            for item in *items {
+                team.add(time, item, join(&folder, &item.path));
             }
         }
     }
-    let mut pooled = Attempts::new();
-    for (&time, parts) in &by_time {
-        for (group, items) in parts {
-            let folder = if parts.len() > 1 { safe(&group.first().id) } else { String::new() };
-            let moved = items.iter().map(|item| Item { path: join(&folder, &item.path), ..item.clone() });
-            pooled.entry(time).or_default().extend(moved);
-        }
-    }
-    (pooled, by_time.values().next_back().is_some_and(|parts| parts.len() > 1))
+    team
 }

@@ -24,8 +24,15 @@ pub enum Cell<'a> {
 }
 
 impl Cell<'_> {
+    pub fn points(self) -> Option<f64> {
+        match self {
+            Self::Grade(old) => number(old),
+            _ => None,
+        }
+    }
+
     pub fn holds(self, points: f64) -> bool {
-        matches!(self, Self::Grade(old) if number(old).map(show_points) == Some(show_points(points)))
+        self.points().map(show_points) == Some(show_points(points))
     }
 }
 
@@ -38,6 +45,10 @@ impl Sheet<'_> {
             old if EXCUSED.contains(&&*squash(old)) => Cell::Excused,
             old => Cell::Grade(old),
         }
+    }
+
+    pub fn cells_by_key(&self) -> HashMap<&str, Cell<'_>> {
+        self.rows.iter().map(|row| (&*row.key, self.cell(row))).collect()
     }
 
     /// A copy in which only the grades' column differs.

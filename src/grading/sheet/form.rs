@@ -83,7 +83,7 @@ impl<'a> Sheet<'a> {
             Platform::Blackboard => all.filter(|&at| has_maximum_in_title(header.cell(at))).collect(),
             Platform::Github => Vec::from_iter(header.column("pointsawarded")),
             Platform::Moodle => Vec::from_iter(header.column("grade").or_else(|| self.before_maximum())),
-            Platform::Plain | Platform::Gradescope => {
+            Platform::Plain | Platform::Gradescope | Platform::Ilias => {
                 all.filter(|&at| ["grade", "score", "points"].contains(&&*squash(header.cell(at)))).collect()
             }
         }
@@ -171,8 +171,8 @@ impl<'a> Sheet<'a> {
                 let column = self.header().column("maximumgrade").unwrap_or(self.column + 1);
                 // An assignment that is graded on a scale has words there.
                 let mut rows = self.rows.iter().map(|row| &self.records[row.record]);
-                let record =
-                    rows.find(|record| pattern!(r"^\d[\d.,]*([eE][-+]?\d+)?$").is_match(record.cell(column)));
+                let record = rows
+                    .find(|record| pattern!(r"^\d[\d.,\s'’]*([eE][-+]?\d+)?$").is_match(record.cell(column)));
                 record.map_or((self.header(), ""), |record| (record, record.cell(column)))
             }
             (Platform::Github, _) => {

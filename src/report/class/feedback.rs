@@ -1,5 +1,6 @@
 //! A file for each student. A program can echo its input, so nothing of a secret test is told but its verdict.
 
+use std::collections::HashMap;
 use std::fmt::{self, Display, Formatter};
 use std::io::{Cursor, Write};
 
@@ -7,7 +8,7 @@ use super::redact::{redact_paths, without_folders};
 use super::{Exhibit, diff, exhibits, hint, passed, side};
 use crate::compare::Side;
 use crate::grading::gradebook::Platform;
-use crate::grading::{Breakdown, Grade, Grades, ProblemGrade, Score};
+use crate::grading::{Breakdown, Grade, Grades, Kept, ProblemGrade, Score};
 use crate::problem::Feedback;
 use crate::report::note;
 use crate::results::{Judgement, Outcome, TestResult, Verdict};
@@ -16,21 +17,89 @@ use crate::support::text::escape_line;
 
 pub const ZIP: &str = "feedback.zip";
 
-/// The text of one student's file.
-pub fn feedback(grade: &Grade) -> String {
-    redact_paths(&StudentFeedback(grade).to_string())
+pub struct FeedbackFile<'a> {
+    /// Under `feedback/`.
+    pub name: String,
+    pub text: String,
+    /// Whether the platform knows whom it is for.
+    is_for_platform: bool,
+    /// Whose own feedback it is, if it has to reach them by another way than the zip.
+    to_send: Option<&'a str>,
+}
+
+/// Canvas and Moodle show a file to the whole team. Where its members' grades differ, the team's file holds only what
+/// they share, and each has a file of their own.
+pub fn files<'a>(grades: &'a Grades) -> Vec<FeedbackFile<'a>> {
+    let mut teams = HashMap::<&str, Vec<&Grade>>::new();
+    for grade in &grades.students {
+        if let Some(team) = &grade.student.team {
+            teams.entry(team).or_default().push(grade);
+        }
+    }
+    let mut files = Vec::new();
+    for grade in &grades.students {
+        let student = grade.student;
+        let is_for_platform = takes_zip(grades) && student.is_in_download();
+        let own = redact_paths(&StudentFeedback(grade).to_string());
+        let team = student.team.as_deref().map(|word| (word, &teams[word][..]));
+        let team = team.filter(|(_, members)| members.len() > 1);
+        let is_marked = !student.marks.is_empty() || grade.kept.is_some();
+        let shared = match team {
+            _ if !is_for_platform => None,
+            Some((word, members)) if members.iter().any(|member| !is_graded_alike(member, grade)) => {
+                Some(TeamFeedback { grade, title: format!("team {word}"), members })
+            }
+            None if is_marked
+                && grades.book.platform == Platform::Canvas
+                && student.is_under_other_name() =>
+            {
+                Some(TeamFeedback { grade, title: "your team".into(), members: &[] })
+            }
+            _ => None,
+        };
+        let name = student.feedback_file.clone();
+        let to_send = Some(student.name.as_str()).filter(|_| takes_zip(grades) && !grade.is_missing());
+        if let Some(shared) = shared {
+            files.push(FeedbackFile {
+                name,
+                text: redact_paths(&shared.to_string()),
+                is_for_platform,
+                to_send: None,
+            });
+            files.push(FeedbackFile {
+                name: student.private_feedback_file(),
+                text: own,
+                is_for_platform: false,
+                to_send,
+            });
+        } else {
+            files.push(FeedbackFile {
+                name,
+                text: own,
+                is_for_platform,
+                to_send: to_send.filter(|_| !is_for_platform),
+            });
+        }
+    }
+    files
+}
+
+fn is_graded_alike(one: &Grade, other: &Grade) -> bool {
+    let mut problems = one.problems.iter().zip(&other.problems);
+    (&one.total, &one.kept, one.lateness) == (&other.total, &other.kept, other.lateness)
+        && problems.all(|(one, other)| one.points == other.points)
 }
 
 /// The files that Canvas or Moodle takes back, as the zip to upload there. Other platforms take none.
-pub fn zipped(grades: &Grades) -> Result<Option<Vec<u8>>> {
+pub fn zipped(grades: &Grades, files: &[FeedbackFile]) -> Result<Option<Vec<u8>>> {
     if !takes_zip(grades) {
         return Ok(None);
     }
     let pack = || {
         let mut zip = zip::ZipWriter::new(Cursor::new(Vec::new()));
-        for grade in grades.students.iter().filter(|grade| grade.student.is_in_download()) {
-            zip.start_file(&*grade.student.feedback_file, zip::write::SimpleFileOptions::default())?;
-            zip.write_all(feedback(grade).as_bytes())?;
+        for file in files.iter().filter(|file| file.is_for_platform) {
+            zip.start_file(&*file.name, zip::write::SimpleFileOptions::default())?;
+            zip.write_all(file.text.as_bytes())?;
         }
         zip.finish()
     };
@@ -42,11 +111,9 @@ fn takes_zip(grades: &Grades) -> bool {
 }
 
 /// Names the members of teams whose own feedback the zip cannot carry.
-pub fn warnings(grades: &Grades) -> Vec<Diagnostic> {
-    let unserved =
-        grades.students.iter().filter(|grade| !grade.student.is_in_download() && !grade.is_missing());
-    let names: Vec<_> = unserved.map(|grade| escape_line(&grade.student.name)).collect();
-    if names.is_empty() || !takes_zip(grades) {
+pub fn warnings(files: &[FeedbackFile]) -> Vec<Diagnostic> {
+    let names: Vec<_> = files.iter().filter_map(|file| file.to_send).map(escape_line).collect();
+    if names.is_empty() {
         return Vec::new();
     }
     let warning =
@@ -58,33 +125,100 @@ struct StudentFeedback<'a>(&'a Grade<'a>);
 
 impl Display for StudentFeedback<'_> {
     fn fmt(&self, f: &mut Formatter) -> fmt::Result {
-        let Grade { student, problems, total, .. } = self.0;
-        writeln!(f, "Feedback for {}", escape_line(&student.name))?;
-        let late = if self.0.is_late() { " (handed in late)" } else { "" };
-        writeln!(f, "Total: {}{late}", total.score)?;
-        explain(f, total)?;
-        for ProblemGrade { assignment, result, points, .. } in problems {
-            let title = format!("{}: {}", assignment.name, points.score);
-            writeln!(f, "\n{title}\n{}", "=".repeat(title.chars().count()))?;
-            explain(f, points)?;
-            if let Some(submission) = student.submission(&assignment.name) {
-                let files: Vec<&str> = submission.files.iter().map(|file| file.name.as_str()).collect();
-                writeln!(f, "Files: {}", files.join(", "))?;
+        let Self(grade) = self;
+        writeln!(f, "Feedback for {}", escape_line(&grade.student.name))?;
+        let late = if grade.is_late() { " (handed in late)" } else { "" };
+        match (&grade.kept, grade.points()) {
+            (Some(Kept::Excused), _) => writeln!(f, "Total: excused")?,
+            (Some(Kept::Grade(cell)), None) => {
+                writeln!(f, "Total: {} (as in the gradebook)", escape_line(cell))?
             }
-            // Once the teacher has set the points, a submission that could not be judged no longer waits for them.
-            if result.score.is_some() || !(points.is_set() || total.is_set()) {
-                write!(f, "{}", ResultSummary(result, assignment.feedback))?;
+            (Some(Kept::Grade(_)), Some(_)) => {
+                writeln!(f, "Total: {} (as in the gradebook)", grade.total.score)?
             }
-            tests(f, result, assignment.feedback)?;
+            (None, _) => writeln!(f, "Total: {}{late}", grade.total.score)?,
         }
-        let tells_more_than_scores =
-            problems.iter().any(|problem| problem.assignment.feedback != Feedback::Score);
-        let repairs = note::for_student(&student.notes);
-        if tells_more_than_scores && !repairs.is_empty() {
-            write!(f, "\n{repairs}")?;
+        explain(f, &grade.total)?;
+        for problem in &grade.problems {
+            let ProblemGrade { assignment, points, .. } = problem;
+            let title = if grade.kept.is_some() {
+                assignment.name.clone()
+            } else {
+                format!("{}: {}", assignment.name, points.score)
+            };
+            heading(f, &title)?;
+            explain(f, points)?;
+            // Once the points are settled, a submission that could not be judged no longer waits for them.
+            let is_settled = points.is_set() || grade.total.is_set() || grade.kept.is_some();
+            work(f, grade, problem, is_settled)?;
+        }
+        repairs(f, grade)
+    }
+}
+
+/// What the tests said of a team's work, and the comments that all its members have.
+struct TeamFeedback<'a> {
+    grade: &'a Grade<'a>,
+    title: String,
+    /// Empty if they are not known.
+    members: &'a [&'a Grade<'a>],
+}
+
+impl TeamFeedback<'_> {
+    /// On the problem with this index, or with None on the total.
+    fn comments(&self, f: &mut Formatter, problem: Option<usize>) -> fmt::Result {
+        let mut lists = self
+            .members
+            .iter()
+            .map(|member| problem.map_or(&member.total.comments, |at| &member.problems[at].points.comments));
+        for comment in lists.next().into_iter().flatten() {
+            if lists.clone().all(|list| list.contains(comment)) {
+                block(f, "Comment", comment)?;
+            }
         }
         Ok(())
     }
+}
+
+impl Display for TeamFeedback<'_> {
+    fn fmt(&self, f: &mut Formatter) -> fmt::Result {
+        writeln!(f, "Feedback for {}", escape_line(&self.title))?;
+        writeln!(f, "Each member's grade is in the gradebook.")?;
+        self.comments(f, None)?;
+        for (index, problem) in self.grade.problems.iter().enumerate() {
+            heading(f, &problem.assignment.name)?;
+            self.comments(f, Some(index))?;
+            work(f, self.grade, problem, true)?;
+        }
+        repairs(f, self.grade)
+    }
+}
+
+fn heading(f: &mut Formatter, title: &str) -> fmt::Result {
+    writeln!(f, "\n{title}\n{}", "=".repeat(title.chars().count()))
+}
+
+/// What was handed in for one problem, and how it fared.
+fn work(f: &mut Formatter, grade: &Grade, problem: &ProblemGrade, is_settled: bool) -> fmt::Result {
+    let ProblemGrade { assignment, result, .. } = problem;
+    if let Some(submission) = grade.student.submission(&assignment.name) {
+        let files: Vec<&str> = submission.files.iter().map(|file| file.name.as_str()).collect();
+        writeln!(f, "Files: {}", files.join(", "))?;
+    }
+    if result.score.is_some() || !is_settled {
+        write!(f, "{}", ResultSummary(result, assignment.feedback))?;
+    }
+    tests(f, result, assignment.feedback)
+}
+
+fn repairs(f: &mut Formatter, grade: &Grade) -> fmt::Result {
+    let tells_more_than_scores =
+        grade.problems.iter().any(|problem| problem.assignment.feedback != Feedback::Score);
+    let repairs = note::for_student(&grade.student.notes);
+    if tells_more_than_scores && !repairs.is_empty() {
+        write!(f, "\n{repairs}")?;
+    }
+    Ok(())
 }
 
 /// How the points came about, and the teacher's comments.

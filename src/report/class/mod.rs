@@ -15,6 +15,7 @@ use jiff::Timestamp;
 
 use super::count;
 use crate::compare::{DiffLine, Side};
+use crate::grading::gradebook::Platform;
 use crate::grading::{Grades, local_zone};
 use crate::results::{Judgement, TestResult, Weight};
 use crate::support::diagnostic::{Diagnostic, Result};
@@ -33,16 +34,23 @@ pub struct Written {
 /// Writes the sheets, the feedback and `report.html` into the class's folder.
 pub fn write(grades: &Grades, out: &Path) -> Result<Written> {
     let mut uploads = sheets::all(grades)?;
-    uploads.extend(feedback::zipped(grades)?.map(|zip| (feedback::ZIP, zip)));
+    let feedback = feedback::files(grades);
+    uploads.extend(feedback::zipped(grades, &feedback)?.map(|zip| (feedback::ZIP, zip)));
     let names = uploads.iter().map(|(name, _)| *name).collect();
     let mut files: Vec<_> = uploads.into_iter().map(|(name, content)| (name.to_owned(), content)).collect();
-    for grade in &grades.students {
-        files.push((format!("feedback/{}", grade.student.feedback_file), feedback::feedback(grade).into()));
-    }
-    let warnings =
-        [ledger::replace(out, &files)?, sheets::warnings(grades), feedback::warnings(grades)].concat();
+    let unserved = feedback::warnings(&feedback);
+    files.extend(feedback.into_iter().map(|file| (format!("feedback/{}", file.name), file.text.into())));
+    let warnings = [ledger::replace(out, &files)?, sheets::warnings(grades), unserved].concat();
     page::write(grades, out)?;
     Ok(Written { names, warnings })
+}
+
+/// Says in which order to upload the files, where that matters.
+pub fn upload_order(grades: &Grades) -> Option<&'static str> {
+    (grades.book.platform == Platform::Moodle).then_some(
+        "upload the grading worksheet to Moodle first, and feedback.zip after it: \
+         the other way round, Moodle skips the grades",
+    )
 }
 
 /// Says when the deadline is, and in which zone times without an offset were read.
@@ -142,5 +150,7 @@ fn review(grades: &Grades) -> Vec<ReviewItem> {
     items
 }
 
+#[cfg(test)]
+mod one_grade;
 #[cfg(test)]
 mod tests;

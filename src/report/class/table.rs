@@ -201,7 +201,8 @@ fn summary(grades: &Grades) -> String {
     let statistics = grades.statistics();
     let counts = [
         (statistics.totals.len(), "graded"),
-        (grades.count(Grade::is_missing), "missing"),
+        (grades.count(|grade| grade.is_missing() && !grade.is_excused()), "missing"),
+        (grades.count(Grade::is_excused), "excused"),
         (grades.count(Grade::is_unscored), "without a score"),
         (grades.count(Grade::is_late), "late"),
     ];

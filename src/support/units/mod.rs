@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-pub use number::{parse_cell, parse_number};
+pub use number::{parse_cell, parse_exported, parse_number};
 pub use parse::{parse_memory_limit, parse_points, parse_size, parse_time_limit, parse_tolerance};
 
 /// A number of bytes.

@@ -1,7 +1,7 @@
 //! The one reader of the numbers that people type.
 
 use crate::support::diagnostic::{Diagnostic, Result};
-use crate::support::text::escape_line;
+use crate::support::text::{escape_line, pattern};
 
 /// Far more than any limit or grade, and exact in an `f64`.
 const MOST_DIGITS: usize = 15;
@@ -40,6 +40,24 @@ pub fn parse_number(text: &str, usage: &str) -> Result<f64> {
 pub fn parse_cell(text: &str, usage: &str) -> Result<f64> {
     let number = parse_number(text, usage)?;
     if could_be_thousands(text.trim()) { Err(two_readings(text.trim())) } else { Ok(number) }
+}
+
+/// A number as a platform or a spreadsheet exports it. It may also have an exponent, or thousands that cannot be
+/// taken for decimals: `1.000E+01`, `1,000.00` or `1 000,5`.
+pub fn parse_exported(text: &str) -> Option<f64> {
+    let text = text.trim();
+    let plain = if pattern!(r"^-?\d([.,]\d+)?[eE][-+]?\d\d?$").is_match(text) {
+        text.replace(',', ".")
+    } else if pattern!(r"^-?[1-9]\d{0,2}(,\d{3})+\.\d+$").is_match(text) {
+        text.replace(',', "")
+    } else if pattern!(r"^-?[1-9]\d{0,2}(\.\d{3})+,\d+$").is_match(text) {
+        text.replace('.', "").replace(',', ".")
+    } else if pattern!(r"^-?[1-9]\d{0,2}([\s'’]\d{3})+([.,]\d+)?$").is_match(text) {
+        pattern!(r"[\s'’]").replace_all(text, "").replace(',', ".")
+    } else {
+        return parse_cell(text, "").ok();
+    };
+    plain.parse().ok()
 }
 
 pub(super) fn refuse<T>(cause: impl Into<String>, help: impl Into<String>) -> Result<T> {
@@ -81,6 +99,14 @@ mod tests {
         for text in ["-0.125", "-0,125", "-.125", "\u{2212},125"] {
             assert_eq!(parse_number(text, ""), Ok(-0.125), "{text}");
         }
+    }
+
+    #[test]
+    fn an_exported_number_is_read_where_it_is_clear() {
+        for text in ["1.000E+03", "1,0e3", "1,000.00", "1.000,00", "1\u{a0}000,00", "1'000", "1000"] {
+            assert_eq!(parse_exported(text), Some(1000.0), "{text}");
+        }
+        assert_eq!(["1,000", "1.000", "1,00.0", "8 5", "1e999"].map(parse_exported), [None; 5]);
     }
 
     #[test]

@@ -54,6 +54,11 @@ impl Naming for Canvas {
         }
     }
 
+    /// What was typed into Canvas has no file's id.
+    fn takes_feedback(&self, label: &Label) -> bool {
+        !matches!(label.file, "text.html" | "link.html")
+    }
+
     fn feedback_suffix(&self, _: &Label) -> &'static str {
         "feedback.txt"
     }

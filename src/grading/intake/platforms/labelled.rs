@@ -8,9 +8,10 @@ use regex::Captures;
 
 use crate::grading::gradebook::Platform;
 use crate::grading::intake::download::{Download, top_names};
-use crate::grading::name::{is_spelling, join, safe, split_top};
+use crate::grading::name::{is_spelling, join, safe, split_extension, split_top};
 use crate::grading::roster::Group;
 use crate::grading::sheet::Sheet;
+use crate::language::{Languages, NOTEBOOK};
 use crate::submission::Item;
 
 /// How one platform names the files of a download.
@@ -82,12 +83,18 @@ pub fn capture<'a>(parts: &Captures<'a>, group: &str) -> &'a str {
 }
 
 /// None unless the items are named in this platform's way.
-pub fn sort(items: &[Item], naming: &dyn Naming, sheet: Option<&Sheet>) -> Option<Download> {
+pub fn sort(
+    items: &[Item],
+    naming: &dyn Naming,
+    sheet: Option<&Sheet>,
+    languages: &Languages,
+) -> Option<Download> {
     let mut names = top_names(items);
     names.remove("index.html");
     let labels = labels(&names, naming, sheet)?;
     let platform = naming.platform();
     let mut download = Download { platform, ..Download::default() };
+    let mut carriers = HashMap::new();
     for item in items {
         let (top, rest) = split_top(&item.path);
         let Some(label) = labels.get(top) else {
@@ -102,8 +109,10 @@ pub fn sort(items: &[Item], naming: &dyn Naming, sheet: Option<&Sheet>) -> Optio
             continue;
         }
         let time = label.time.and_then(|time| TimeZone::system().to_timestamp(time).ok());
-        let is_latest = group.attempts.keys().all(|earlier| *earlier <= time);
-        if is_latest && (naming.takes_feedback(label) || group.attempts.is_empty()) {
+        // Canvas shows the feedback under the name of the file whose id it carries.
+        let fitness = (time, naming.takes_feedback(label), is_text(label.file, languages));
+        if carriers.get(label.id).is_none_or(|best| fitness >= *best) {
+            carriers.insert(label.id, fitness);
             group.first_mut().feedback_file =
                 safe(&naming.feedback_prefix(label)) + naming.feedback_suffix(label);
         }
@@ -111,6 +120,15 @@ pub fn sort(items: &[Item], naming: &dyn Naming, sheet: Option<&Sheet>) -> Optio
     }
     naming.settle_ids(&mut download.groups);
     Some(download)
+}
+
+/// Whether a text would open under this name.
+fn is_text(file: &str, languages: &Languages) -> bool {
+    match &*split_extension(file).1.to_lowercase() {
+        "txt" | "md" => true,
+        NOTEBOOK => false,
+        _ => languages.source_name(file).is_some(),
+    }
 }
 
 /// The labels, if most names have one and no id goes with two people: `ann_2027_1_sum.py` only looks like Canvas's.

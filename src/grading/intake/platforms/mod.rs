@@ -5,16 +5,18 @@ mod brightspace;
 mod canvas;
 mod github;
 mod gradescope;
+mod ilias;
 mod labelled;
 mod moodle;
 mod plain;
 #[cfg(test)]
 mod tests;
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::Intake;
 use super::download::{Download, is_in_folder, top_names};
+use crate::grading::gradebook::Platform;
 use crate::grading::name::{self, split_top};
 use crate::grading::sheet::Sheet;
 use crate::submission::{Content, Item};
@@ -38,16 +40,18 @@ pub fn recognise(
     let mut download = loop {
         let is_ignored = |item: &mut Item| item.content == Content::Ignored && !item.path.contains('/');
         ignored.extend(items.extract_if(.., is_ignored).map(|item| item.unused("")));
-        if let Some(download) = from_platform(&items, &title, sheet) {
+        if let Some(download) = from_platform(&items, &title, sheet, intake) {
             break download;
         }
-        let Some((folder, inner)) = only_folder(&items) else { break plain::sort(&items, intake) };
-        if from_platform(&inner, &folder, sheet).is_none()
+        let Some((folder, inner)) = only_folder(&items, intake) else { break plain::sort(&items, intake) };
+        if !holds_download(&inner, &folder, sheet, intake)
             && !is_wrapper(&folder, &inner, &title, is_archive, intake)
         {
             break plain::sort(&items, intake);
         }
         log::debug!("the class lies inside the folder {folder}");
+        let beside = items.iter().filter(|item| !is_in_folder(item));
+        ignored.extend(beside.map(|item| item.unused("it lies beside the folder of the class")));
         title = folder;
         items = inner;
     };
@@ -61,20 +65,59 @@ pub fn recognise(
     download
 }
 
-fn from_platform(items: &[Item], title: &str, sheet: Option<&Sheet>) -> Option<Download> {
+fn from_platform(items: &[Item], title: &str, sheet: Option<&Sheet>, intake: &Intake) -> Option<Download> {
     gradescope::sort(items)
-        .or_else(|| NAMINGS.iter().find_map(|&naming| labelled::sort(items, naming, sheet)))
+        .or_else(|| NAMINGS.iter().find_map(|&naming| labelled::sort(items, naming, sheet, intake.languages)))
+        .or_else(|| ilias::sort(items, title))
         .or_else(|| github::sort(items, title))
 }
 
-/// The folder that holds everything, and its content.
-fn only_folder(items: &[Item]) -> Option<(String, Vec<Item>)> {
-    let folder = split_top(&items.first()?.path).0;
-    let inner = items.iter().map(|item| {
+/// Whether a platform's download lies here, inside any number of folders.
+fn holds_download(items: &[Item], title: &str, sheet: Option<&Sheet>, intake: &Intake) -> bool {
+    from_platform(items, title, sheet, intake).is_some()
+        || only_folder(items, intake)
+            .is_some_and(|(folder, inner)| holds_download(&inner, &folder, sheet, intake))
+}
+
+/// The folder that holds all the work, and its content. A list or the like may lie beside it.
+fn only_folder(items: &[Item], intake: &Intake) -> Option<(String, Vec<Item>)> {
+    let is_work = |item: &&Item| {
+        is_in_folder(item) || intake.may_be_work(&item.path) || matches!(item.content, Content::Unreadable(_))
+    };
+    let folder = split_top(&items.iter().find(is_work)?.path).0;
+    let inner = items.iter().filter(is_work).map(|item| {
         let path = item.path.strip_prefix(folder)?.strip_prefix('/')?.to_owned();
         Some(Item { path, ..item.clone() })
     });
     Some((folder.to_owned(), inner.collect::<Option<_>>()?))
+}
+
+/// The first of the download's "students", if they are really parts of the class, such as its sections.
+///
+/// Then each holds several folders with a source of one name, and no two of them call those folders alike.
+pub fn folder_of_many<'a>(download: &'a Download, intake: &Intake) -> Option<&'a str> {
+    if download.platform != Platform::Plain {
+        return None;
+    }
+    let problems = intake.problem_names();
+    let mut seen = BTreeSet::new();
+    let mut most = 0;
+    for group in download.groups.values() {
+        let mut siblings = BTreeMap::<_, BTreeSet<&str>>::new();
+        for item in group.attempts.values().flatten().filter(|item| intake.may_be_work(&item.path)) {
+            let (folder, file) = item.path.rsplit_once('/')?;
+            let (parent, own) = folder.rsplit_once('/').unwrap_or(("", folder));
+            if !file.starts_with('_') && name::problem_named(own, &problems).is_none() {
+                siblings.entry((parent, file)).or_default().insert(own);
+            }
+        }
+        let folders = siblings.into_values().max_by_key(BTreeSet::len)?;
+        most = most.max(folders.len());
+        if folders.len() < 2 || !folders.into_iter().all(|folder| seen.insert(folder)) {
+            return None;
+        }
+    }
+    download.groups.keys().next().map(String::as_str).filter(|_| most > 2)
 }
 
 /// Whether the only folder holds the class, rather than the work of its only student.

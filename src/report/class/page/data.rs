@@ -12,6 +12,7 @@ use crate::results::Verdict;
 #[derive(Serialize)]
 struct ClassData<'a> {
     max: f64,
+    ceiling: Option<f64>,
     problems: Vec<ProblemData<'a>>,
     students: Vec<StudentData<'a>>,
     /// By a verdict's code, the words that find it.
@@ -35,9 +36,17 @@ struct StudentData<'a> {
     verdicts: BTreeSet<Verdict>,
     /// For each problem, what the tests gave.
     tested: Vec<Option<f64>>,
-    /// For each problem, the points that its lateness costs.
-    penalties: Vec<f64>,
+    /// For each problem, the points that its lateness costs, if they are known.
+    penalties: Vec<Option<f64>>,
+    kept: Option<KeptData>,
     marks: &'a [Mark],
+}
+
+/// A cell that the sheet keeps.
+#[derive(Serialize)]
+struct KeptData {
+    excused: bool,
+    points: Option<f64>,
 }
 
 /// As JSON that is safe inside a script element.
@@ -50,14 +59,15 @@ pub fn json(grades: &Grades, columns: &[Vec<Column>]) -> String {
     });
     let data = ClassData {
         max: grades.max,
+        ceiling: grades.ceiling,
         problems: problems.collect(),
-        students: grades.students.iter().map(|grade| student(grades, grade)).collect(),
+        students: grades.students.iter().map(student).collect(),
         words: words(),
     };
     serde_json::to_string(&data).unwrap_or_default().replace('<', "\\u003c")
 }
 
-fn student<'a>(grades: &Grades, grade: &Grade<'a>) -> StudentData<'a> {
+fn student<'a>(grade: &Grade<'a>) -> StudentData<'a> {
     let results = grade.problems.iter().map(|problem| problem.result);
     let tests = results.clone().flat_map(|result| &result.tests).map(|test| test.verdict);
     let failed = tests.filter(|verdict| verdict.is_failure());
@@ -65,9 +75,10 @@ fn student<'a>(grades: &Grades, grade: &Grade<'a>) -> StudentData<'a> {
         id: &grade.student.id,
         name: &grade.student.name,
         tags: tags(grade),
-        verdicts: results.clone().map(|result| result.verdict).chain(failed).collect(),
-        tested: results.map(|result| result.score).collect(),
-        penalties: grade.problems.iter().map(|problem| problem.penalty(&grades.book.settings)).collect(),
+        verdicts: results.map(|result| result.verdict).chain(failed).collect(),
+        tested: grade.problems.iter().map(|problem| problem.tested).collect(),
+        penalties: grade.problems.iter().map(|problem| problem.penalty).collect(),
+        kept: grade.kept.as_ref().map(|_| KeptData { excused: grade.is_excused(), points: grade.points() }),
         marks: &grade.student.marks,
     }
 }

@@ -1,6 +1,6 @@
 // What the teacher types: kept in the browser, turned into grades as `judge` would, and saved as marks.csv.
 "use strict";
-const { students, problems, max, words } = JSON.parse(document.getElementById("class").textContent);
+const { students, problems, max, ceiling, words } = JSON.parse(document.getElementById("class").textContent);
 const byId = new Map(students.map((student) => [student.id, student]));
 const TOTAL = null;
 
@@ -73,7 +73,9 @@ function objection(field, text) {
   if (isComment(field) || text.trim() === "") return "";
   if (!/^[-+−]?(\d{1,9}([.,]\d{0,2})?|[.,]\d{1,2})$/.test(text.trim())) return "a number with at most two decimals";
   if (numberOf(text) < 0 && (isManual(field) || field.column === "set")) return "0 or more";
-  return numberOf(text) > field.most ? `at most ${field.most}` : "";
+  const scale = problems.find((problem) => problem.name === field.problem)?.max ?? max;
+  const most = field.most ?? (field.column === "set" ? scale : Infinity);
+  return numberOf(text) > most ? `at most ${most}` : "";
 }
 
 /** The student's own rows, with what was typed in place of what it replaces. */
@@ -112,7 +114,8 @@ function gradeOf(student) {
   const marked = (problem, earned, lose = () => 0) => {
     const [set] = cells(problem, (row) => row.set);
     const points = sum([earned, ...cells(problem, (row) => row.add)]);
-    return { isSet: set !== undefined, points: set ?? (points === null ? null : tidy(Math.max(0, points - lose(points)))) };
+    const lost = points === null ? null : lose(points);
+    return { isSet: set !== undefined, points: set ?? (lost === null ? null : tidy(Math.max(0, points - lost))) };
   };
   const parts = problems.map(({ name, manual }, index) => {
     const given = (item) => [name, TOTAL].flatMap((problem) => cells(problem, (row) => row.manual[item.name]))[0] ?? null;
@@ -120,11 +123,14 @@ function gradeOf(student) {
   });
   const unscaledMax = sum(problems.map((problem) => problem.max));
   const scale = unscaledMax > 0 ? max / unscaledMax : 1;
-  const penalty = scale * sum(parts.map((part, index) => (part.isSet ? 0 : student.penalties[index])));
+  const penalty = sum(parts.map((part, index) => (part.isSet ? 0 : student.penalties[index])));
   const spared = scale * sum(parts.map((part) => (part.isSet ? part.points : 0)));
   const earned = sum(parts.map((part) => part.points));
-  const lose = (points) => Math.max(0, Math.min(penalty, points - spared));
-  return { total: marked(TOTAL, earned === null ? null : earned * scale, lose).points, parts: parts.map((part) => part.points) };
+  const lose = (points) => (points <= spared ? 0 : penalty === null ? null : Math.min(scale * penalty, points - spared));
+  const total = marked(TOTAL, earned === null ? null : earned * scale, lose);
+  const hasNothing = !total.points && ![total, ...parts].some((part) => part.isSet);
+  if (student.kept && (student.kept.excused || hasNothing)) return { total: student.kept.points, parts: parts.map(() => null) };
+  return { total: total.points && Math.min(total.points, ceiling ?? Infinity), parts: parts.map((part) => part.points) };
 }
 
 function marksFile() {
@@ -132,6 +138,7 @@ function marksFile() {
   const orphans = students.flatMap((student) => student.marks).filter((row) => !byId.has(row.student));
   const rows = [...new Map(orphans.map((row) => [row.line, row])).values(), ...students.flatMap(rowsOf)];
   const own = ["student", "problem", "due", "set", "add", "comment", "use", "team"];
+  if (rows.some((row) => row.handed_in)) own.push("handed_in");
   const manual = [...new Set(problems.flatMap((problem) => problem.manual.map((item) => item.name)))];
   const others = [...new Set(rows.flatMap((row) => Object.keys(row.others)))];
   const lines = rows.map((row) => [

@@ -32,7 +32,7 @@ pub fn all(grades: &Grades) -> Result<Vec<(&'static str, Vec<u8>)>> {
         Platform::Moodle => MOODLE,
         Platform::Brightspace => BRIGHTSPACE,
         Platform::Blackboard => BLACKBOARD,
-        Platform::Plain | Platform::Gradescope | Platform::Github => OTHER,
+        Platform::Plain | Platform::Gradescope | Platform::Github | Platform::Ilias => OTHER,
     };
     sheets.push((name, sheet.filled(grades.max, &grades.in_sheet)?));
     if sheet.platform == Platform::Canvas {

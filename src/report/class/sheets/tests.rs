@@ -71,7 +71,7 @@ fn canvas_needs_only_the_download() {
 fn canvas_keeps_what_it_has_no_score_for() {
     let sheet = "Student,ID,SIS Login ID,Section,Quiz (4),Sum (5),Final Score\n,,,,Manual Posting,,\n    Points Possible,,,,5.00,10.00,(read only)\n\
         \"Doe, Jo\",1,jd,A,3.00,{1.00>7.5},9\n\"Roe, Al\",2,ar,A,,4.00,9\n\"Müller, Jürgen\",3,jm,A,,{>0},\n\"Poe, Cy\",4,cp,A,,EX,\n\"Student, Test\",5,,A,,,\n";
-    assert_fills(&CANVAS, None, "canvas.csv", sheet);
+    assert_fills(&CANVAS[..2], None, "canvas.csv", sheet);
     let added = "Student;ID;Section{>;New}\nPoints Possible;;{>;100}\nDoe, Jo;1;A{>;75}\nRoe, Al;2;A{>;}\n";
     assert_fills(&CANVAS, Some("New"), "canvas.csv", added);
     let resaved = "ID,Student,Section,HW\u{a0}(5)\n,Mögliche Punkte,,20.0\n1.0,Jo Doe,A,{>15}\n";
@@ -79,7 +79,7 @@ fn canvas_keeps_what_it_has_no_score_for() {
 
     let roster = b"Student,ID,Section\n\"Doe, Jo\",1,A\n\"Poe, Cy\",4,A\n";
     let grades = written(&CANVAS, Flags { sheet: Some(roster), ..Flags::default() }).unwrap().0;
-    assert!(grades.contains("\n4,\"Poe, Cy\",0,0,100,,sum: MISSING,0,,,\n"), "{grades}");
+    assert!(grades.contains("\n4,\"Poe, Cy\",,,100,,\"sum: nothing was found"), "{grades}");
     assert!(grades.contains("\n9,'=cmd,100,100,100,,\"matches nobody"), "{grades}");
 }
 
@@ -134,7 +134,7 @@ fn brightspace_goes_by_name_and_never_guesses() {
         ("4-9 - Bob Poe - Mar 1, 2027 105 PM - a.py", "50"),
     ];
     let sheet = "OrgDefinedId,Last Name,First Name,HW Points Grade <Numeric MaxPoints:20>,End-of-Line Indicator\n\
-        #1,Doe,Jo,{>15},#\n#2,Roe,Al,,#\n#3,Roe,Al,,#\n#4,Poe,Robert,,#\n#5,Zed,Di,{>0},#\n";
+        #1,Doe,Jo,{>15},#\n#2,Roe,Al,,#\n#3,Roe,Al,,#\n#4,Poe,Robert,,#\n#5,Zed,Di,,#\n";
     assert_fills(&files, None, "brightspace.csv", sheet);
     let added =
         "Username,Last Name,First Name,{>sum Points Grade,}End-of-Line Indicator\n#jd,Doe,Jo,{>75,}#\n";
@@ -205,7 +205,7 @@ fn an_id_that_belongs_to_another_name_gives_nobody_a_wrong_grade() {
         &files,
         None,
         "sheet.csv",
-        "ID number,Name,Grade\n2,Al Roe,{>70}\n1,Bo Roe,{>40}\n3,Cy Cat,{>0}\n",
+        "ID number,Name,Grade\n2,Al Roe,{>70}\n1,Bo Roe,{>40}\n3,Cy Cat,\n",
     );
     for (name, sheet) in [
         ("sheet.csv", "ID,Name,Grade\n2,Al Roe,{>70}\n1,Bo Roe,{>40}\n3,Cy Cat,\n"),
