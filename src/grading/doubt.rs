@@ -2,7 +2,7 @@
 
 use super::gradebook::{Student, Used};
 use super::name::{file_name, problem_named, split_extension};
-use crate::results::{HintKind, Judgement, Note, TestResult};
+use crate::results::{HintKind, Judgement, Note, TestResult, Verdict};
 
 /// `own_notes` are the judgement's. Those of the student are about all that they handed in.
 pub fn settle(judgement: Judgement, own_notes: &mut Vec<Note>, student: &Student) -> Judgement {
@@ -21,10 +21,9 @@ pub fn settle(judgement: Judgement, own_notes: &mut Vec<Note>, student: &Student
 
 fn cause(judgement: &Judgement, own_notes: &[Note], student: &Student) -> Option<Note> {
     let may_cost_points = |note: &&Note| match note {
-        Note::ReferenceOverLimit { .. }
-        | Note::TooMuchData { .. }
-        | Note::NameTaken { .. }
-        | Note::OtherFileEarnsMore { .. } => true,
+        Note::ReferenceOverLimit { .. } | Note::TooMuchData { .. } | Note::OtherFileEarnsMore { .. } => true,
+        // A program that needs the file cannot be built or crashes.
+        Note::NameTaken { .. } => matches!(judgement.verdict, Verdict::Ce | Verdict::Re),
         Note::NoDriver { .. } => judgement.passed() == 0,
         _ => false,
     };
