@@ -41,19 +41,18 @@ pub fn files<'a>(grades: &'a Grades) -> Vec<FeedbackFile<'a>> {
         let student = grade.student;
         let is_for_platform = takes_zip(grades) && student.is_in_download();
         let own = redact_paths(&StudentFeedback(grade).to_string());
-        let team = student.team.as_deref().map(|word| (word, &teams[word][..]));
-        let team = team.filter(|(_, members)| members.len() > 1);
+        let team = student.team.as_deref().map(|word| &teams[word][..]).filter(|members| members.len() > 1);
         let is_marked = !student.marks.is_empty() || grade.kept.is_some();
         let shared = match team {
             _ if !is_for_platform => None,
-            Some((word, members)) if members.iter().any(|member| !is_graded_alike(member, grade)) => {
-                Some(TeamFeedback { grade, title: format!("team {word}"), members })
+            Some(members) if members.iter().any(|member| !is_graded_alike(member, grade)) => {
+                Some(TeamFeedback { grade, members })
             }
             None if is_marked
                 && grades.book.platform == Platform::Canvas
                 && student.is_under_other_name() =>
             {
-                Some(TeamFeedback { grade, title: "your team".into(), members: &[] })
+                Some(TeamFeedback { grade, members: &[] })
             }
             _ => None,
         };
@@ -159,7 +158,6 @@ impl Display for StudentFeedback<'_> {
 /// What the tests said of a team's work, and the comments that all its members have.
 struct TeamFeedback<'a> {
     grade: &'a Grade<'a>,
-    title: String,
     /// Empty if they are not known.
     members: &'a [&'a Grade<'a>],
 }
@@ -182,7 +180,7 @@ impl TeamFeedback<'_> {
 
 impl Display for TeamFeedback<'_> {
     fn fmt(&self, f: &mut Formatter) -> fmt::Result {
-        writeln!(f, "Feedback for {}", escape_line(&self.title))?;
+        writeln!(f, "Feedback for your team")?;
         writeln!(f, "Each member's grade is in the gradebook.")?;
         self.comments(f, None)?;
         for (index, problem) in self.grade.problems.iter().enumerate() {
