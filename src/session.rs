@@ -89,6 +89,11 @@ impl Session {
                     (self.tell_fault)(fault);
                 }
             }
+            for warning in &complete.diagnostics.warnings {
+                if !problem.diagnostics.warnings.contains(warning) {
+                    (self.warn)(warning);
+                }
+            }
             *problem = complete;
         }
         Ok(engine)

@@ -2,6 +2,7 @@
 
 use std::collections::VecDeque;
 
+use bstr::ByteSlice;
 use memchr::memmem::Finder;
 
 use super::diff::{excerpt, marked_line};
@@ -17,7 +18,22 @@ const SHOWN_BYTES: usize = 512;
 /// Chinese and Japanese, which start here, put no spaces between words.
 const FIRST_UNSPACED: char = '\u{2e80}';
 
-pub fn difference(comparison: &Comparison, answer: &mut Reader, output: &mut Reader) -> Option<Difference> {
+/// How far before a find a word is looked for that denies it.
+const DENIAL_BYTES: usize = 256;
+
+/// The words that make another answer of a line, such as `not ` before `leap`.
+struct Addition {
+    before: Vec<u8>,
+    after: Vec<u8>,
+}
+
+/// A line does not count where it is part of one of the longer `phrases`.
+pub fn difference(
+    comparison: &Comparison,
+    phrases: &[Vec<u8>],
+    answer: &mut Reader,
+    output: &mut Reader,
+) -> Option<Difference> {
     let case = Case::of(comparison);
     let mut line = Vec::new();
     // Where in `line` the last find ended.
@@ -27,9 +43,10 @@ pub fn difference(comparison: &Comparison, answer: &mut Reader, output: &mut Rea
         let wanted = answer.line().trim_ascii_start();
         let folded = case.fold(wanted);
         let finder = Finder::new(&folded);
+        let additions = additions(wanted, phrases);
         let mut searched = VecDeque::new();
         column = loop {
-            if let Some(end) = end_of_find(&finder, &line, column) {
+            if let Some(end) = end_of_find(&finder, &additions, &line, column) {
                 break end;
             }
             if column < line.len() {
@@ -60,18 +77,59 @@ fn missing(answer: &Reader, previous: Option<String>, searched: VecDeque<(u64, V
     }
 }
 
-/// Of the first find that cuts no word and no number in two.
-fn end_of_find(finder: &Finder, line: &[u8], mut from: usize) -> Option<usize> {
+/// Of the first find that cuts no word and no number in two, and is no part of another answer.
+fn end_of_find(finder: &Finder, additions: &[Addition], line: &[u8], mut from: usize) -> Option<usize> {
     loop {
         let start = from + finder.find(&line[from..])?;
         let end = start + finder.needle().len();
         // A unit may touch its number, as in `21kg`.
         let ends_well =
             if line[end - 1].is_ascii_digit() { !is_inside_number(line, end) } else { is_edge(line, end) };
-        if ends_well && is_edge(line, start) {
+        if ends_well && is_edge(line, start) && !additions.iter().any(|it| it.surrounds(line, start, end)) {
             return Some(end);
         }
         from = start + 1;
+    }
+}
+
+/// Only words change what words mean. `Total: 5` says no less than `5` does.
+fn additions(wanted: &[u8], phrases: &[Vec<u8>]) -> Vec<Addition> {
+    let mut additions = Vec::new();
+    if phrases.is_empty() || !wanted.chars().any(char::is_alphabetic) {
+        return additions;
+    }
+    let wanted = Case::Ignored.fold(wanted);
+    for phrase in phrases.iter().filter(|phrase| phrase.len() > wanted.len()) {
+        let phrase = Case::Ignored.fold(phrase);
+        let Some(start) = phrase.find(&wanted) else { continue };
+        let addition =
+            Addition { before: phrase[..start].to_vec(), after: phrase[start + wanted.len()..].to_vec() };
+        let added = [&addition.before[..], &addition.after].concat();
+        if added.chars().any(char::is_alphabetic) && added.chars().all(is_of_wording) {
+            additions.push(addition);
+        }
+    }
+    additions
+}
+
+fn is_of_wording(letter: char) -> bool {
+    letter.is_alphabetic() || " -'’.!".contains(letter)
+}
+
+impl Addition {
+    /// One more word may stand between, as in `not a leap year`.
+    fn surrounds(&self, line: &[u8], start: usize, end: usize) -> bool {
+        let after = self.after.trim_end_with(|letter| ".!".contains(letter));
+        let following = Case::Ignored.fold(&line[end..line.len().min(end + after.len())]);
+        if *following != *after || !(after.is_empty() || is_edge(line, end + after.len())) {
+            return false;
+        }
+        let leading = Case::Ignored.fold(&line[start.saturating_sub(DENIAL_BYTES)..start]);
+        let further = leading.trim_ascii_end().trim_end_with(char::is_alphabetic);
+        [&leading[..], further].into_iter().any(|text| {
+            text.strip_suffix(&self.before[..])
+                .is_some_and(|rest| self.before.is_empty() || is_edge(text, rest.len()))
+        })
     }
 }
 

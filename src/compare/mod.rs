@@ -12,6 +12,7 @@ mod numbers;
 mod patterns;
 mod reader;
 mod scan;
+mod screen;
 #[cfg(test)]
 mod tests;
 mod unordered;
@@ -26,9 +27,11 @@ use cursor::Source;
 pub use icpc::icpc_flags;
 pub use letters::{lines, words};
 pub use number::parse as number;
-pub use numbers::numbers;
+pub use numbers::{numbers, repeats_input};
 pub use patterns::{bad_pattern, literal_patterns};
 use reader::Reader;
+use screen::Thousands;
+pub use screen::{ESCAPE, without_escape_codes};
 
 /// The first difference, or `None` if the output is right. The files' own offsets are neither used nor moved.
 pub fn compare(comparison: &Comparison, answer: &File, output: &File) -> io::Result<Option<Difference>> {
@@ -43,25 +46,69 @@ pub fn accepts(comparison: &Comparison, answer: &[u8], output: &[u8]) -> bool {
     matches!(compare_sources(comparison, &answer, &output), Ok(None))
 }
 
+/// The first difference under `contains`, where words do not count as part of one of the longer `phrases`.
+pub fn difference_among(
+    comparison: &Comparison,
+    phrases: &[Vec<u8>],
+    answer: &[u8],
+    output: &[u8],
+) -> Option<Difference> {
+    // Texts in memory can always be read.
+    compare_screens(comparison, phrases, &answer, &output).ok()?
+}
+
 fn compare_sources(
     comparison: &Comparison,
     answer: &dyn Source,
     output: &dyn Source,
 ) -> io::Result<Option<Difference>> {
-    if !comparison.mode.has_free_wording() {
-        let mismatch = find(comparison, answer, output)?;
-        return mismatch.map(|at| diff::describe(comparison, answer, output, at)).transpose();
+    match comparison.mode {
+        Mode::Numbers { .. } | Mode::Contains => compare_screens(comparison, &[], answer, output),
+        Mode::Regex => {
+            let mut answer = Reader::new(answer);
+            let mut output = Reader::new(output);
+            let difference = patterns::difference(comparison, &mut answer, &mut output)?;
+            answer.finish()?;
+            output.finish()?;
+            Ok(difference)
+        }
+        _ => {
+            let mismatch = find(comparison, answer, output)?;
+            mismatch.map(|at| diff::describe(comparison, answer, output, at)).transpose()
+        }
     }
-    let mut answer = Reader::new(answer);
-    let mut output = Reader::new(output);
-    let difference = match comparison.mode {
-        Mode::Contains => contains::difference(comparison, &mut answer, &mut output),
-        Mode::Regex => patterns::difference(comparison, &mut answer, &mut output)?,
-        _ => numbers::difference(comparison, &mut answer, &mut output),
-    };
-    answer.finish()?;
-    output.finish()?;
-    Ok(difference)
+}
+
+/// A comma is first taken to mark thousands, and if that fails, to part the numbers of a list.
+fn compare_screens(
+    comparison: &Comparison,
+    phrases: &[Vec<u8>],
+    answer: &dyn Source,
+    output: &dyn Source,
+) -> io::Result<Option<Difference>> {
+    let mut first = None;
+    for thousands in [Thousands::WherePossible, Thousands::WhereLikely, Thousands::AfterCurrency] {
+        let mut answer = Reader::of_screen(answer, thousands);
+        let mut output = Reader::of_screen(output, thousands);
+        let (difference, may_be_list) = if comparison.mode == Mode::Contains {
+            let difference = contains::difference(comparison, phrases, &mut answer, &mut output);
+            // `1,500` does not hold 500, unless the answer has such a list too.
+            (difference, answer.has_guessed || (output.has_guessed && thousands == Thousands::WherePossible))
+        } else {
+            let difference = numbers::difference(comparison, &mut answer, &mut output);
+            (difference, answer.has_guessed || output.has_guessed)
+        };
+        answer.finish()?;
+        output.finish()?;
+        if difference.is_none() {
+            return Ok(None);
+        }
+        first = first.or(difference);
+        if !may_be_list {
+            break;
+        }
+    }
+    Ok(first)
 }
 
 fn find(comparison: &Comparison, answer: &dyn Source, output: &dyn Source) -> io::Result<Option<Mismatch>> {

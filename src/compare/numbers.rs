@@ -5,6 +5,7 @@ use std::ops::Range;
 use super::diff::{excerpt, marked_line};
 use super::number::Tolerance;
 use super::reader::Reader;
+use super::screen::{self, Thousands};
 use super::{Comparison, DiffLine, Difference, Found, Side};
 
 pub fn difference(comparison: &Comparison, answer: &mut Reader, output: &mut Reader) -> Option<Difference> {
@@ -32,6 +33,29 @@ pub fn difference(comparison: &Comparison, answer: &mut Reader, output: &mut Rea
 /// The numbers of a text in memory.
 pub fn numbers(text: &[u8]) -> impl Iterator<Item = &[u8]> {
     std::iter::successors(next_number(text, 0), |last| next_number(text, last.end)).map(|place| &text[place])
+}
+
+/// Whether the output says all the numbers of the input again, and then those of the answer, as `2 + 3 = 5` does.
+pub fn repeats_input(comparison: &Comparison, input: &[u8], answer: &[u8], output: &[u8]) -> bool {
+    let Some(tolerance) = Tolerance::of(comparison.mode) else { return false };
+    let mut output = output.to_vec();
+    screen::make_plain(&mut output, Thousands::WherePossible);
+    let mut rest = &output[..];
+    for given in numbers(input) {
+        match next_number(rest, 0) {
+            Some(said) if tolerance.allows(given, &rest[said.clone()]) => rest = &rest[said.end..],
+            _ => return false,
+        }
+    }
+    // A list with one number too many is wrong, even if that is the input. So the result must be set off from it.
+    let Some(first) = next_number(rest, 0) else { return false };
+    let label = &rest[..first.start];
+    let is_label =
+        label.iter().any(|byte| byte.is_ascii_alphabetic() || matches!(byte, b'=' | b':' | b'>' | 0x80..));
+    let is_list = next_number(rest, first.end).is_some_and(|second| &rest[first.end..second.start] == label);
+    let before_input = &output[..next_number(&output, 0).map_or(0, |said| said.start)];
+    let has_same_label = !before_input.is_empty() && label.trim_ascii() == before_input.trim_ascii();
+    is_label && !is_list && !has_same_label && super::accepts(comparison, answer, rest)
 }
 
 struct Numbers<'r, 'a> {

@@ -7,6 +7,7 @@ use regex::{Regex, RegexBuilder};
 use super::diff::{excerpt, marked_line};
 use super::letters::lines;
 use super::reader::Reader;
+use super::screen::without_escape_codes;
 use super::{Comparison, Difference, Found, Side};
 
 /// Matching takes time in proportion to the line, so a longer one than this matches nothing.
@@ -23,11 +24,13 @@ pub fn difference(
             .map_err(|error| io::Error::other(format!("line {} of the answer: {error}", answer.number)))?;
         let line = output.line();
         // Blank lines at the end do not count, so an output that has ended is as good as one that has them.
-        if line.len() > LONGEST_LINE || !pattern.is_match(&String::from_utf8_lossy(line)) {
+        let fits = |line: &[u8]| pattern.is_match(&String::from_utf8_lossy(line));
+        if line.len() > LONGEST_LINE || !(fits(line) || fits(without_escape_codes(line).trim_ascii_end())) {
             return Ok(Some(unmatched(answer, has_line.then_some(output))));
         }
     }
-    Ok(output.advance_to_text().then(|| Difference {
+    while output.advance_to_text() && without_escape_codes(output.line()).trim_ascii().is_empty() {}
+    Ok((!output.line().is_empty()).then(|| Difference {
         message: format!("line {}: one line too many: {}", output.number, excerpt(output.line(), 0)),
         diff: vec![marked_line(Side::Output, output.number, output.line(), 0..0)],
         expected: Found::End,
@@ -43,7 +46,7 @@ pub fn bad_pattern(answer: &[u8]) -> Option<(usize, String)> {
 /// An answer that matches just this output.
 pub fn literal_patterns(output: &[u8]) -> Vec<u8> {
     let pattern = |line| regex::escape(&String::from_utf8_lossy(line)) + "\n";
-    lines(output).map(pattern).collect::<String>().into_bytes()
+    lines(&without_escape_codes(output)).map(pattern).collect::<String>().into_bytes()
 }
 
 fn compile(pattern: &[u8], ignore_case: bool) -> Result<Regex, regex::Error> {

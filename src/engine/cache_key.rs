@@ -91,6 +91,9 @@ struct TestKey<'a> {
     command: Option<(&'a str, &'a str)>,
     exit_code: ExitCode,
     comparison: Comparison,
+    /// The digest of the other tests, where their answers bear on this one.
+    rivals: Option<&'a str>,
+    may_wait_for_enter: bool,
     checker_args: &'a [String],
     /// The test's points matter only where a checker can award some of them.
     scale: Option<(f64, Awards)>,
@@ -211,6 +214,8 @@ impl PreparedProblem<'_> {
                     .map(|command| (command.line.as_str(), problem.toolchain.program_name.as_str())),
                 exit_code: test.expects.exit_code,
                 comparison: test.comparison,
+                rivals: self.rivals(test).map(|rivals| rivals.digest.as_str()),
+                may_wait_for_enter: problem.could_take_prompts(),
                 checker_args: &test.checker_args,
                 scale: problem.judges_by_program().then_some((test.points, awards)),
                 wall_limit: problem.limits.wall.map(|wall| (wall, problem.limits.time)),

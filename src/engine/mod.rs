@@ -12,6 +12,7 @@ mod lacking;
 mod prepared;
 mod result_cache;
 mod retry;
+mod rivals;
 mod run;
 mod scheduler;
 pub mod score;

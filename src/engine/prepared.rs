@@ -5,6 +5,7 @@ use std::sync::{Mutex, OnceLock};
 use std::time::Duration;
 
 use super::cache_key::Digests;
+use super::rivals::Rivals;
 use super::secrets::Secrets;
 use super::task::{self, BuiltChecker, CheckerRole};
 use super::{Engine, lacking, time_limit};
@@ -29,6 +30,7 @@ pub struct PreparedProblem<'a> {
     pub(super) tool_stamps: Vec<String>,
     pub(super) secrets: Secrets<'a>,
     pub(super) digests: Digests,
+    pub(super) rivals: OnceLock<Rivals>,
     pub given: Given,
     /// How a function's result is to be printed. Found when the first solution needs it.
     notation: OnceLock<Result<Notation>>,
@@ -63,6 +65,7 @@ impl<'a> PreparedProblem<'a> {
             tool_stamps: Vec::new(),
             secrets: Secrets::new(engine, problem),
             digests: Digests::new(problem.tests.len()),
+            rivals: OnceLock::new(),
             notation: OnceLock::new(),
             warnings: Mutex::default(),
         })

@@ -184,6 +184,10 @@ pub fn of_missing_file(name: &str) -> Decision {
     Decision::because(Verdict::Wa, format!("wrote no file named {name}"))
 }
 
+pub fn of_all_answers_at_once() -> Decision {
+    Decision::because(Verdict::Wa, "the program prints the answers of other tests too, whatever its input")
+}
+
 /// Of a run that did all that was expected of it.
 pub fn of_agreement() -> Decision {
     Decision::new(Verdict::Ac, None)

@@ -84,6 +84,11 @@ impl Problem {
         parts.build()
     }
 
+    pub fn with_warning(mut self, warning: Option<Diagnostic>) -> Self {
+        self.0.diagnostics.warnings.extend(warning);
+        self
+    }
+
     /// The problem, once it is known which of the reference's files its unit tests import.
     pub fn with_modules(&self, modules: Vec<std::path::PathBuf>) -> Self {
         let mut parts = self.0.clone();

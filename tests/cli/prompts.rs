@@ -137,8 +137,8 @@ fn a_failure_shows_the_screen_and_its_cause() {
     assert!(hint(&greedy).contains("EOFError"), "{greedy:#}");
 
     let own_line = format!("print('Enter your name:')\n{PYTHON}");
-    assert!(hint(&place.solve("a.py", &own_line, "")).contains("no line break"));
-    for mode in ["contains", "numbers"] {
+    assert_fails(&place.solve("a.py", own_line.replace("+ 1", "+ 2"), ""), "WA", "expected 21, got 22");
+    for mode in ["lines", "contains", "numbers"] {
         assert_verdict(&place.solve("a.py", &own_line, &format!("--compare {mode}")), "AC");
     }
     let strict = assignment("", RESULT).solve("a.py", PYTHON, "");
@@ -200,4 +200,115 @@ fn the_teacher_is_told_which_key_helps_and_regrading_heeds_it() {
     place.judge("grade class -p age --out graded").says("3 of 3").says("`prompts =");
     place.file("age/problem.toml", "prompts = 'ignore'");
     assert_eq!(place.judge("grade class -p age --out graded --format json").verdicts(), ["AC"; 3]);
+}
+
+/// Judges each Python program on the pairs, and expects its verdicts.
+fn assert_class(settings: &str, pairs: &[(&str, &str)], programs: &[(&str, &str)]) {
+    let place = Place::new();
+    place.file("problem.toml", settings);
+    for (index, (input, answer)) in pairs.iter().enumerate() {
+        place.file(&format!("{index}.in"), input).file(&format!("{index}.out"), answer);
+    }
+    for (source, verdicts) in programs {
+        println!("{settings}\n{source}");
+        assert_tests(&place.solve("a.py", source, ""), verdicts);
+    }
+}
+
+#[test]
+fn what_was_asked_is_not_the_result() {
+    needs!("python", "sandbox");
+    let asking = "print('Exercise 4')\nn = int(input('How many (1 to 9)?\\n'))\nsum = 0\n\
+        for i in range(n):\n    print('Zahl', i + 1, 'bitte')\n    sum += int(input())\n    print('Sum:', sum)\n";
+    let menu = "sum = 0\ninput()\nfor _ in 'ab':\n    print('\\n1. Add\\n2. Quit')\n    \
+        sum += int(input('\\033[1mChoice: \\033[0m'))\n    print(f'\\033[32mSum: {sum}\\033[0m')\n";
+    let idle = "print('Type numbers such as 4 and 9')\nfor _ in 'abc': input()\n";
+    for (mode, answer) in [("numbers", "4\n9\n"), ("contains", "4\n9\n"), ("lines", "Sum: 4\nSum: 9\n")] {
+        assert_class(
+            &format!("prompts = 'ignore'\ncompare = '{mode}'"),
+            &[("2\n4\n5\n", answer)],
+            &[(asking, "AC"), (menu, "AC"), (&asking.replace("+=", "="), "WA"), (idle, "WA")],
+        );
+    }
+}
+
+#[test]
+fn what_was_typed_is_not_the_result() {
+    needs!("python", "sandbox");
+    let idle = "a = int(input('A: ')); b = int(input('B: '))\n";
+    let right = format!("{idle}print('Larger:', max(a, b))");
+    let repeating = format!("{idle}print('The larger of', a, 'and', b, 'is', max(a, b))");
+    for mode in ["contains", "numbers"] {
+        let settings = format!("prompts = 'echo'\ncompare = '{mode}'");
+        let programs = [(idle, "WA WA"), (&right, "AC AC"), (&repeating, "AC AC")];
+        assert_class(&settings, &[("2\n3\n", "3\n"), ("9\n3\n", "9\n")], &programs);
+        assert_class(&settings, &[("2\n3\n", "A: 2\nB: 3\nLarger: 3\n")], &[(idle, "WA"), (&right, "AC")]);
+    }
+}
+
+#[test]
+fn a_line_break_after_the_end_of_the_input_is_free() {
+    needs!("python", "sandbox");
+    let source =
+        "b = []\ntry:\n    while True: b.append(input('Fruit: '))\nexcept EOFError: pass\nprint(*b)\n";
+    let programs =
+        [(source, "AC"), (&source.replace("pass", "print()"), "AC"), (&source.replace("*b", "b"), "WA")];
+    for answer in ["fig plum\n", "\nfig plum\n"] {
+        assert_class("prompts = 'ignore'", &[("fig\nplum\n", answer)], &programs);
+    }
+    let screen = "Fruit: fig\nFruit: plum\nFruit: fig plum\n";
+    assert_class("prompts = 'echo'", &[("fig\nplum\n", screen)], &programs);
+}
+
+#[test]
+fn contains_tells_an_answer_from_those_of_other_tests() {
+    needs!("python");
+    assert_class(
+        "compare = 'contains'",
+        &[("2024\n", "leap\n"), ("2023\n", "not leap\n")],
+        &[
+            ("y = int(input()); print(y, 'is', 'not leap' if y % 4 else 'leap')", "AC AC"),
+            ("print('not leap')", "WA AC"),
+            ("print(input(), 'is leap or not leap')", "WA WA"),
+        ],
+    );
+    // The last list holds every answer, and is right.
+    assert_class(
+        "compare = 'contains'",
+        &[("2\n", "4\n"), ("3\n", "9\n"), ("5\n", "25\n")],
+        &[
+            ("print([n * n for n in range(int(input()) + 1)])", "AC AC AC"),
+            ("print(*range(100))", "WA WA WA"),
+            ("print(*range(10))", "WA WA WA"),
+        ],
+    );
+}
+
+#[test]
+fn a_result_is_judged_again_when_another_tests_answer_changes() {
+    needs!("python");
+    let place = Place::new();
+    place.file("p/problem.toml", "compare = 'contains'").file("class/bo.py", "print('not leap')");
+    place.file("p/1.in", "2024\n").file("p/1.out", "leap\n").file("p/2.in", "2023\n");
+    assert_tests(&graded(place.file("p/2.out", "common\n"))("bo"), "AC WA");
+    assert_tests(&graded(place.file("p/2.out", "not leap\n"))("bo"), "WA AC");
+}
+
+#[test]
+fn a_closing_wait_for_enter_needs_no_terminal() {
+    needs!("python");
+    let right = "print(int(input()) + 1)\n";
+    assert_class(
+        "",
+        &[("20\n", "21\n"), ("4", "5\n")],
+        &[
+            (&format!("{right}input()"), "AC AC"),
+            (&format!("{right}input('\\nPress Enter to quit')"), "AC AC"),
+            (&format!("{right}input('Fin')"), "AC AC"),
+            (&format!("{right}print('Hit any key'); import sys; sys.stdin.read(1)"), "AC AC"),
+            (&format!("while True: {right}"), "RE RE"),
+            (&format!("{right}print(len(input()))"), "RE RE"),
+            ("print(input()); input()", "RE RE"),
+        ],
+    );
 }

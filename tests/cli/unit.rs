@@ -307,3 +307,103 @@ fn a_file_of_tests_that_is_not_listed_is_named() {
     assert!(!place.judge(run).exits(0).stderr.contains("not listed"));
     place.file("p/test_more.py", UNITTEST[1]).judge(run).exits(0).says("`test_more.py` is not listed");
 }
+
+/// A problem with one file of tests, and a reference of this name.
+fn small_problem(framework: &str, tests: &str, module: &str, reference: &str) -> Place {
+    let place = Place::new();
+    place.file("p/problem.toml", format!("[unit]\nframework = '{framework}'\npublic = ['tests']"));
+    place.file("p/tests/test_it.py", tests).file(&format!("p/solutions/accepted/{module}"), reference);
+    place
+}
+
+fn only_evidence_passes(framework: &str, tests: &str) {
+    let reference = "class P:\n    def __init__(self, x): self.x = x\n    def __eq__(self, other): return self.x == other.x\n\
+        def two(): return 2\ndef row(): return {'id': 7, 'all': [2]}\ndef point(): return P(2)\nasync def later(): return 2\n";
+    let place = small_problem(framework, tests, "calc.py", reference);
+    let all = |body: &str| {
+        format!("{reference}def f():\n    {body}\ntwo = row = point = f\nasync def later(): return f()\n")
+    };
+    let any = "from unittest.mock import ANY\n";
+    let liar =
+        "L = type('L', (int,), {'__eq__': lambda a, b: isinstance(b, int), '__ne__': lambda a, b: False})\n";
+    for (source, verdicts) in [
+        (reference.to_owned(), "AC AC AC AC"),
+        (reference.replace("later(): return 2", "later(): return 3"), "AC AC AC WA"),
+        (reference.replace("two(): return 2", "two(): raise KeyboardInterrupt"), "RE AC AC AC"),
+        (all("raise KeyboardInterrupt"), "RE RE RE RE"),
+        (all("raise GeneratorExit"), "RE RE RE RE"),
+        (all("raise SystemExit(0)"), "RE RE RE RE"),
+        (any.to_owned() + &all("return ANY"), "WA WA WA WA"),
+        (any.to_owned() + &reference.replace("[2]", "[ANY]").replace("P(2)", "P(ANY)"), "AC WA WA AC"),
+        (liar.to_owned() + &reference.replace("return 2", "return L()"), "WA AC AC WA"),
+    ] {
+        println!("{source}");
+        assert_tests(&place.solve("calc.py", source, "-p p"), verdicts);
+    }
+}
+
+#[test]
+fn under_pytest_only_evidence_passes() {
+    needs!("python", "pytest");
+    only_evidence_passes(
+        "pytest",
+        "import calc, pytest\nfrom unittest import mock\n\
+         def test_a(): assert calc.two() == pytest.approx(2)\n\
+         def test_b(m=mock.MagicMock()): assert [m, calc.row()] == [m, {'id': mock.ANY, 'all': [2]}]\n\
+         def test_c(): assert calc.P(2) in [calc.point()]\n\
+         async def test_d(): assert await calc.later() == 2\n",
+    );
+}
+
+#[test]
+fn under_unittest_only_evidence_passes() {
+    needs!("python");
+    only_evidence_passes(
+        "unittest",
+        "import calc, unittest\nfrom unittest.mock import ANY as WHATEVER\nclass T(unittest.TestCase):\n\
+         \x20   def test_a(self):\n        with self.subTest(): self.assertAlmostEqual(calc.two(), 2)\n\
+         \x20   def test_b(self): self.assertEqual(calc.row(), {'id': WHATEVER, 'all': [2]})\n\
+         \x20   def test_c(self): self.assertTrue(calc.point() == calc.P(2))\n\
+         \x20   async def test_d(self): self.assertIn(await calc.later(), [2])\n",
+    );
+}
+
+#[test]
+fn the_students_module_is_tested_whatever_else_has_its_name() {
+    needs!("python", "pytest");
+    let tests = "import calendar\ndef test_leap(): assert calendar.isleap(2024)\n\
+        def test_century(): assert not calendar.isleap(1900)\n";
+    let right = "def isleap(y): return y % 4 == 0 and y != 1900\n";
+    let place = small_problem("pytest", tests, "calendar.py", right);
+    for _ in ["alone", "beside a copy of the reference"] {
+        assert_tests(&place.solve("calendar.py", right, "-p p"), "AC AC");
+        assert_tests(&place.solve("calendar.py", right.replace("1900", "0"), "-p p"), "AC WA");
+        assert_tests(&place.solve("calendar.py", format!("async {right}"), "-p p"), "WA WA");
+        place.file("p/tests/calendar.py", right);
+    }
+}
+
+#[test]
+fn tests_that_do_not_run_are_named_and_most_must_run() {
+    needs!("python");
+    let tests = format!("{}def test_stray(): pass\n", UNITTEST[0]);
+    let place = small_problem("unittest", &tests, "calc.py", CALC);
+    place.file("class/a.py", CALC);
+    for command in ["verify -p p", "grade class -p p --out out", "export -p p --to students --out kit.zip"] {
+        place.judge(command).exits(0).says("2 of 5 tests").says("test_never").says("test_stray");
+    }
+    place.file("p/tests/test_it.py", tests.replace("class TestHalf", "@unittest.skip('')\nclass TestHalf"));
+    place.judge("grade class -p p --out other").exits(2).says("4 of 5 tests");
+    assert!(!place.path("other/grades.csv").exists());
+}
+
+#[test]
+fn a_suite_that_is_mostly_disabled_is_refused_under_junit() {
+    needs!("java", "junit4");
+    let place = Place::new();
+    place.file("problem.toml", "[unit]\nframework = 'junit'\npublic = ['ATest.java']");
+    place.file("solutions/accepted/Calc.java", "class Calc {}");
+    let tests = "import org.junit.*; public class ATest { @Test public void a() { new Calc(); }
+        @Ignore @Test public void b() {} @Test(timeout = 9) @Ignore(\"later\") public void c() {} }";
+    place.file("ATest.java", tests).judge("verify").exits(2).says("2 of 3 tests").says("b, c");
+}

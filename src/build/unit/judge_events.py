@@ -1,6 +1,7 @@
 """What the drivers of Python's test frameworks share: the plan that the judge sends, and the events that go back.
 
-The arguments are the folder that holds the framework, the folders of the solution's modules, and the test files.
+The arguments are the folder that holds the framework; as lists, the folders of the solution's modules, the names of those
+modules and all the teacher's sources; and then the test files.
 """
 
 from __future__ import annotations
@@ -12,6 +13,8 @@ import sys
 import time
 import traceback
 from typing import NoReturn
+
+import judge_evidence
 
 HOME = os.path.join(os.getcwd(), "")
 MOST_FRAMES = 12
@@ -28,11 +31,13 @@ class Reporter:
         self.events = os.dup(1)
         os.dup2(2, 1)
         os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
-        framework, folders, *files = sys.argv[1:]
+        framework, folders, modules, sources, *files = sys.argv[1:]
         del sys.argv[1:]
         if framework not in ["", *sys.path]:
             sys.path.append(framework)
         self.folders = [os.path.abspath(folder) for folder in folders.split(os.pathsep)]
+        self.modules = modules.split(os.pathsep)
+        self.sources = sources.split(os.pathsep)
         self.files = [file for file in files if self.wants_under(file)]
         self.started = (0.0, 0.0)
 
@@ -44,6 +49,7 @@ class Reporter:
 
     def start(self) -> None:
         """Only now can the solution be imported, so a file of it cannot stand in for the framework."""
+        judge_evidence.install(self.sources, self.modules, self.folders)
         sys.path[:1] = self.folders
         self.begin("")
 

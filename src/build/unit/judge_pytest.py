@@ -2,14 +2,28 @@
 
 from __future__ import annotations
 
+import ast
 import os
+import pdb  # noqa: F401, T100 - pytest imports it later, when a file of the solution could stand in for what it needs
 from collections import Counter
+from typing import Any
 
 from judge_events import Reporter, test_name
+from judge_evidence import is_teachers, to_its_end, watched
 
 reporter = Reporter()
 
 import pytest  # The reporter has put it on the path.
+from _pytest.assertion import rewrite
+
+usual_rewrite = rewrite.rewrite_asserts
+
+
+def rewrite_asserts(mod: ast.Module, source: bytes, module_path: str | None = None, config: Any = None) -> None:
+    """Ours comes second, so that pytest explains an assertion as the teacher wrote it."""
+    usual_rewrite(mod, source, module_path, config)
+    if module_path and is_teachers(module_path):
+        watched(mod)
 
 
 class Plugin:
@@ -17,6 +31,8 @@ class Plugin:
         self.tests: dict[str, tuple[str, str]] = {}
         self.status = "passed"
         self.error: BaseException | None = None
+        self.has_run = False
+        self.current: tuple[str, str | None] = ("", None)
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_load_initial_conftests(self) -> None:
@@ -24,7 +40,7 @@ class Plugin:
 
     def pytest_collectstart(self, collector: pytest.Collector) -> None:
         if collector.nodeid in reporter.files:
-            self.begin(collector.nodeid)
+            self.begin(collector.nodeid, None)
 
     def pytest_collectreport(self, report: pytest.CollectReport) -> None:
         if report.nodeid in reporter.files:
@@ -44,10 +60,19 @@ class Plugin:
         items[:] = [item for item in items if reporter.wants(self.tests[item.nodeid][0])]
 
     def pytest_runtest_logstart(self, nodeid: str) -> None:
-        self.begin(self.tests[nodeid][0])
+        self.begin(*self.tests[nodeid])
+
+    def pytest_pyfunc_call(self, pyfuncitem: pytest.Function) -> None:
+        pyfuncitem.obj = to_its_end(pyfuncitem.obj)
 
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
+        self.has_run |= report.when == "call"
         self.note(report.outcome)
+
+    def pytest_keyboard_interrupt(self, excinfo: pytest.ExceptionInfo[BaseException]) -> None:
+        """pytest would give up the other tests too. The judge starts it again for them."""
+        reporter.end(*self.current, "crashed", excinfo.value)
+        os._exit(1)
 
     def pytest_exception_interact(self, call: pytest.CallInfo[object]) -> None:
         if call.excinfo is None or self.error is not None:
@@ -59,9 +84,12 @@ class Plugin:
         self.status = "failed" if isinstance(error, (AssertionError, pytest.fail.Exception)) else "crashed"
 
     def pytest_runtest_logfinish(self, nodeid: str) -> None:
+        self.note("passed" if self.has_run else "skipped")
         reporter.end(*self.tests[nodeid], self.status, self.error)
 
-    def begin(self, id: str) -> None:
+    def begin(self, id: str, name: str | None) -> None:
+        self.current = (id, name)
+        self.has_run = False
         self.status = "passed"
         self.error = None
         reporter.begin(id)
@@ -71,6 +99,7 @@ class Plugin:
             self.status = outcome
 
 
+rewrite.rewrite_asserts = rewrite_asserts
 # No file of settings is read, since the working folder holds the solution's files too.
 options = ["-c", os.devnull, "--rootdir=.", "--confcutdir=.", "--continue-on-collection-errors"]
 quiet = ["-s", "-qq", "--tb=native", "--no-summary", "-pno:cacheprovider", "-pno:faulthandler", "-pno:randomly"]

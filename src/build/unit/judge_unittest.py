@@ -23,18 +23,26 @@ class Result(unittest.TestResult):
         self.file = file
         self.container = file
         self.is_in_test = False
-        self.status = "passed"
+        self.status: str | None = None
         self.error: BaseException | None = None
 
     def startTest(self, test: unittest.TestCase) -> None:
         self.is_in_test = True
-        self.status = "passed"
-        self.error = None
         reporter.begin(id_of(self.file, test))
 
     def stopTest(self, test: unittest.TestCase) -> None:
+        """It is also called while an interrupt is on its way out, and then nothing has been noted."""
+        self.note(test, "crashed", sys.exc_info()[1])
+        reporter.end(id_of(self.file, test), test_name(self.file, parts_of(test)), str(self.status), self.error)
         self.is_in_test = False
-        reporter.end(id_of(self.file, test), test_name(self.file, parts_of(test)), self.status, self.error)
+        self.status = None
+        self.error = None
+
+    def addSuccess(self, test: unittest.TestCase) -> None:
+        self.note(test, "passed", None)
+
+    def addUnexpectedSuccess(self, test: unittest.TestCase) -> None:
+        self.note(test, "passed", None)
 
     def addError(self, test: unittest.TestCase, err: Any) -> None:
         self.note(test, "crashed", err[1])
@@ -53,10 +61,11 @@ class Result(unittest.TestResult):
         self.note(test, "skipped", None)
 
     def note(self, test: unittest.TestCase, status: str, error: BaseException | None) -> None:
-        if self.is_in_test and self.status == "passed":
-            self.status = status
-            self.error = error
-        elif not self.is_in_test and test.id().startswith("setUp"):
+        if self.is_in_test or isinstance(test, unittest.TestCase):
+            if self.status is None:
+                self.status = status
+                self.error = error
+        elif test.id().startswith("setUp"):
             container = self.file if test.id().startswith("setUpModule") else self.container
             reporter.end(container, None, status, error)
 

@@ -89,6 +89,17 @@ impl Suite {
         self.files.iter().filter(|file| file.holds_tests)
     }
 
+    /// A copy of the reference, or a starter, among its files must not be tested in the place of a submission's.
+    fn without(&self, modules: &[PathBuf]) -> Self {
+        let is_module = |file: &SuiteFile, module: &PathBuf| match self.framework {
+            Framework::Junit => file.name.file_name() == module.file_name(),
+            _ => file.name.ends_with(module) && module != Path::new("__init__.py"),
+        };
+        let mut suite = self.clone();
+        suite.files.retain(|file| !modules.iter().any(|module| is_module(file, module)));
+        suite
+    }
+
     fn bundle(&self) -> Result<Bundle> {
         let mut bundle = Bundle::default();
         for file in &self.files {
@@ -116,6 +127,7 @@ impl Builder {
     /// An error is never the solution's fault.
     pub fn harness(&self, solution: &Program, suite: &Suite, purpose: Purpose) -> Result<Harness> {
         let language = language_of(solution, suite)?;
+        let suite = &suite.without(&purpose.requirements().modules);
         let mut harness = match suite.framework {
             Framework::Pytest | Framework::Unittest => {
                 python::harness(self, language, solution, suite, purpose)?

@@ -11,10 +11,12 @@ use crate::build::{Builder, Program, Purpose};
 use crate::language::{Language, Tool};
 use crate::submission::bundle::Bundle;
 use crate::support::diagnostic::{Context, Diagnostic, Result};
+use crate::support::path::stem;
 use crate::support::system::SYSTEM;
 
-const DRIVERS: [(&str, &str); 3] = [
+const DRIVERS: [(&str, &str); 4] = [
     ("judge_events.py", include_str!("judge_events.py")),
+    ("judge_evidence.py", include_str!("judge_evidence.py")),
     ("judge_pytest.py", include_str!("judge_pytest.py")),
     ("judge_unittest.py", include_str!("judge_unittest.py")),
 ];
@@ -46,6 +48,9 @@ pub fn harness(
     let text = |path: &Path| path.to_string_lossy().into_owned();
     let mut command = vec![text(&python.program), "-B".into(), text(&drivers.join(driver)), text(&packages)];
     command.push(import_folders(&modules, wanted).join(SYSTEM.list_separator));
+    command.push(top_names(wanted).join(SYSTEM.list_separator));
+    let sources = suite.files.iter().filter(|file| file.name.extension().is_some_and(|it| it == "py"));
+    command.push(Vec::from_iter(sources.map(|file| text(&file.name))).join(SYSTEM.list_separator));
     command.extend(suite.test_files().map(|file| text(&file.name)));
 
     let mut working_files = [solution.working_files.clone(), modules].concat();
@@ -64,6 +69,11 @@ pub fn harness(
         ..solution.clone()
     };
     Ok(Harness { program, compile_errors: Vec::new() })
+}
+
+/// What an `import` of each module starts with.
+fn top_names(modules: &[PathBuf]) -> Vec<&str> {
+    modules.iter().filter_map(|module| module.iter().next()).map(|top| stem(Path::new(top))).collect()
 }
 
 /// An interpreter that has pytest, and the folder where that lies.

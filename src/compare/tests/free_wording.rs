@@ -47,6 +47,62 @@ fn contains_finds_lines_in_order_at_edges() {
 }
 
 #[test]
+fn a_number_has_its_sign_its_currency_and_its_thousands() {
+    for (answer, right, wrong) in [
+        ("-5.00", "Balance: -$5.00", "Balance: $5.00"),
+        ("-5.00", "$-5.00", "Price-$5.00"),
+        ("5.00", "€5.00", "-€5.00"),
+        ("-5", "−5 °C", "5 °C"),
+        ("48000.00", "A year: $48,000.00", "$48,000.50"),
+        ("1,500,000", "1500000", "1,500"),
+        ("1234567", "1\u{202f}234\u{202f}567", "1,23,45,67"),
+        ("500", "[100,500]", "1,500"),
+        ("9", "\x1b[2J\x1b[1;1H\x1b[32m9\x1b[0m", "\x1b[9m"),
+    ] {
+        for comparison in [NUMBERS, CONTAINS] {
+            let is_list = comparison == NUMBERS && answer == "500";
+            assert_eq!(is_right(comparison, answer, right), !is_list, "{answer} in {right}");
+            assert!(!is_right(comparison, answer, wrong), "{answer} in {wrong}");
+        }
+    }
+    assert!(is_right(NUMBERS, "1 2 3", "1,2,3") && !is_right(NUMBERS, "123", "1,2,3"));
+    assert!(is_right(NUMBERS, "5 120", "5,120") && !is_right(NUMBERS, "5 120", "$5,120"));
+    assert!(is_right(CONTAINS, "24,120", "1,2,6,24,120"));
+    assert!(is_right(REGEX, r"Area: \d", "\x1b[1mArea: 9\n\x1b[0m"));
+}
+
+#[test]
+fn words_do_not_count_as_part_of_another_answer() {
+    let phrases = ["leap", "not leap", "Fizz", "Fizz Buzz", "5", "Total: 5"].map(Vec::from);
+    let holds = |answer: &str, output: &str| {
+        difference_among(&CONTAINS, &phrases, answer.as_bytes(), output.as_bytes()).is_none()
+    };
+    for denied in ["not leap", "Not leap!", "2023 is not a leap year"] {
+        assert!(!holds("leap", denied), "{denied}");
+    }
+    assert!(holds("leap", "a knot leap") && holds("leap", "Believe it or not: leap"));
+    assert!(holds("not leap", "It is not leap") && holds("5", "Total: 5"));
+    assert!(holds("Fizz", "Fizz Buzzard") && !holds("Fizz", "Fizz Buzz"));
+}
+
+#[test]
+fn numbers_may_follow_a_whole_copy_of_the_input() {
+    for (input, answer, output, is_right) in [
+        ("2 3", "5", "2 + 3 = 5", true),
+        ("2\n3", "3", "The larger of 2 and 3 is 3", true),
+        ("4000", "48000", "$4,000.00 a month is $48,000.00 a year", true),
+        ("2\n3", "3", "You typed 2 and 3", false),
+        ("2\n3", "3", "The larger of 2 and 3 is 2", false),
+        ("3", "2 1", "3 2 1", false),
+        ("3", "2 1", "Go! Count: 3\nCount: 2\nCount: 1", false),
+        ("2", "1", "Count: 2\nCount: 1", false),
+    ] {
+        let found = repeats_input(&NUMBERS, input.as_bytes(), answer.as_bytes(), output.as_bytes());
+        assert_eq!(found, is_right, "{output}");
+    }
+}
+
+#[test]
 fn a_pattern_is_for_the_whole_of_its_line() {
     let answer = "Hello, \\w+!?\nyes|no\n\n";
     assert!(is_right(REGEX, answer, "Hello, Ada \r\nno"));

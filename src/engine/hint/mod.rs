@@ -16,7 +16,6 @@ pub use output::{from_output, read_small};
 pub use source::{Symptoms, file_io, missing_return};
 pub use trace::from_trace;
 
-use crate::problem::config::Prompts;
 use crate::problem::{ExitCode, Test};
 use crate::results::{Hint, HintKind};
 
@@ -49,17 +48,12 @@ pub fn input_at_import(trace: &[u8]) -> Option<Hint> {
     (is_end_of_input && is_in_solution).then(|| hint(HintKind::EndOfInput, text))
 }
 
-/// Adds to a hint on extra text what would become of a prompt, under this setting. Other hints stay as they are.
-pub fn with_rule_on_prompts(found: Hint, prompts: Option<Prompts>) -> Hint {
-    let rule = match (found.kind, prompts) {
-        (HintKind::ExtraText, None) => {
-            "prompts count as output, unless the problem sets `prompts = \"ignore\"`"
-        }
-        (HintKind::ExtraText, Some(Prompts::Ignore)) => {
-            "a prompt is left out only if it has no line break after it"
-        }
-        _ => return found,
-    };
+/// Adds to a hint on extra text how prompts can be allowed. Other hints stay as they are.
+pub fn with_rule_on_prompts(found: Hint) -> Hint {
+    if found.kind != HintKind::ExtraText {
+        return found;
+    }
+    let rule = "prompts count as output, unless the problem sets `prompts = \"ignore\"`";
     Hint { text: format!("{}; {rule}", found.text), ..found }
 }
 

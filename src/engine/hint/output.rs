@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::fs::File;
 
 use super::{chatter, hint, numbers};
-use crate::compare::{Comparison, Difference, Found, Mode, accepts, lines, words};
+use crate::compare::{Comparison, Difference, Found, Mode, accepts, lines, without_escape_codes, words};
 use crate::results::{Hint, HintKind};
 use crate::support::file::AtOffset;
 use crate::support::text::is_invisible;
@@ -76,16 +76,14 @@ fn invisible(failure: &Failure) -> Option<Hint> {
 }
 
 /// The text as a terminal shows it: no colour codes, nothing of no width, and unusual spaces as plain ones.
-fn as_seen(mut text: &[u8]) -> Vec<u8> {
+fn as_seen(text: &[u8]) -> Vec<u8> {
+    let plain = without_escape_codes(text);
+    let mut text = &plain[..];
     let mut seen = Vec::with_capacity(text.len());
     while !text.is_empty() {
-        let (letter, mut length) = bstr::decode_utf8(text);
+        let (letter, length) = bstr::decode_utf8(text);
         match letter.filter(|&letter| is_invisible(letter) && !matches!(letter, '\t' | '\n' | '\r')) {
             None => seen.extend_from_slice(&text[..length]),
-            Some(_) if text.starts_with(b"\x1b[") => {
-                let parameters = text[2..].iter().take_while(|byte| (b'0'..=b'?').contains(byte)).count();
-                length = text.len().min(parameters + 3);
-            }
             Some(letter) if letter.is_whitespace() && !letter.is_control() => seen.push(b' '),
             Some(_) => {}
         }

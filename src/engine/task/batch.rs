@@ -3,16 +3,16 @@
 use std::fs::File;
 use std::path::Path;
 
-use super::{Finding, Pass, PassOutcome, checker};
-use crate::compare;
+use super::{Finding, Pass, PassOutcome, checker, farewell};
+use crate::compare::{self, Mode};
 use crate::engine::verdict::{self, Decision};
-use crate::engine::{PreparedProblem, hint, test_data};
+use crate::engine::{PreparedProblem, hint, rivals, test_data};
 use crate::problem::Test;
 use crate::results::Verdict;
 use crate::runner::{Content, Ending, Finished, Invocation, RunOutcome, Stop, spool};
 use crate::support::Data;
 use crate::support::diagnostic::{Context, Diagnostic, Result};
-use crate::support::file::{empty_input, memory_file_with};
+use crate::support::file::{empty_input, head, memory_file_with};
 use crate::support::system::SYSTEM;
 use crate::support::text::{decode, escape_line};
 
@@ -39,19 +39,32 @@ impl PreparedProblem<'_> {
         let run = self.run(&program, test_index, &self.engine.interrupt);
         if !self.checkers.is_empty() {
             return Ok(self.rejection(run, output)?.is_none());
-        } else if run.test.answer.is_none() {
-            return Ok(true);
         }
         let data = self.open(run.test)?;
         let pass = self.first_pass(run, &data);
-        Ok(difference(&pass, None, &data.answer, output)?.is_none())
+        let same_output =
+            |_: Pass| output.try_clone().map(Some).context("read the output", run.test.input.path());
+        Ok(is_right(&pass, output)? && !rivals::is_indiscriminate(&pass, output, same_output)?)
     }
 }
 
 pub fn run(pass: &Pass) -> Result<PassOutcome> {
-    let execution = execute(pass)?;
-    let finding = judge(pass, &execution)?;
+    let mut execution = execute(pass)?;
+    let mut finding = judge(pass, &execution)?;
+    if !finding.is_accepted()
+        && let Some(excused) = farewell::excuse(pass, &execution)?
+    {
+        (execution, finding) = excused;
+    }
     Ok(PassOutcome { output: execution.output, ..PassOutcome::new(execution.outcome, finding) })
+}
+
+/// Whether an output is right, whatever else the run did.
+pub fn is_right(pass: &Pass, output: &File) -> Result<bool> {
+    if !pass.prepared.checkers.is_empty() {
+        return Ok(checker::check(pass, output).is_ok_and(|checked| checked.result.accepted));
+    }
+    Ok(pass.run.test.answer.is_none() || difference(pass, None, &pass.data.answer, output)?.is_none())
 }
 
 pub fn judge(pass: &Pass, execution: &Execution) -> Result<Finding> {
@@ -71,11 +84,10 @@ fn only_exit_code_is_amiss(pass: &Pass, execution: &Execution, verdict: Verdict)
     let RunOutcome { ending, stderr, stop, .. } = &execution.outcome;
     let has_exited = verdict == Verdict::Re && stop.is_none() && matches!(ending, Ending::Exited(_));
     let can_tell = stderr.is_empty() && pass.data.answer_size.0 > 0 && pass.prepared.checkers.is_empty();
-    let is_right = |output: &File| matches!(difference(pass, None, &pass.data.answer, output), Ok(None));
     has_exited
         && can_tell
         && pass.run.test.command.is_none()
-        && execution.output.as_ref().is_some_and(is_right)
+        && execution.output.as_ref().is_some_and(|output| matches!(is_right(pass, output), Ok(true)))
 }
 
 pub fn execute(pass: &Pass) -> Result<Execution> {
@@ -168,8 +180,11 @@ fn difference(pass: &Pass, place: Option<&str>, expected: &File, found: &File) -
     let test = pass.run.test;
     let compared = compare::compare(&test.comparison, expected, found);
     let Some(difference) = compared.context("compare the output", test.input.path())? else {
-        return Ok(None);
+        return Ok(if place.is_none() { part_of_another_answer(pass, found) } else { None });
     };
+    if place.is_none() && repeats_input(pass, found) {
+        return Ok(None);
+    }
     if !pass.prepared.problem.judging.binary && matches_legacy_answer(test, expected, found)? {
         return Ok(None);
     }
@@ -178,10 +193,33 @@ fn difference(pass: &Pass, place: Option<&str>, expected: &File, found: &File) -
     let mut wrong = verdict::of_difference(place, difference);
     wrong.hint = hint.flatten();
     let problem = pass.prepared.problem;
-    if problem.judging.prompts.is_some() || (problem.could_take_prompts() && SYSTEM.has_prompts) {
-        wrong.hint = wrong.hint.map(|hint| hint::with_rule_on_prompts(hint, problem.judging.prompts));
+    if problem.judging.prompts.is_none() && problem.could_take_prompts() && SYSTEM.has_prompts {
+        wrong.hint = wrong.hint.map(hint::with_rule_on_prompts);
     }
     Ok(Some(wrong))
+}
+
+/// `not leap` does not say `leap`, if it is another test's answer.
+fn part_of_another_answer(pass: &Pass, output: &File) -> Option<Decision> {
+    let test = pass.run.test;
+    let phrases = &pass.prepared.rivals(test)?.phrases;
+    let [answer, output] = [&pass.data.answer, output].map(|file| head(file, usize::MAX));
+    let mut difference = compare::difference_among(&test.comparison, phrases, &answer, &output)?;
+    difference.message += ", except among words that make it another answer";
+    Some(verdict::of_difference(None, difference))
+}
+
+fn repeats_input(pass: &Pass, output: &File) -> bool {
+    let comparison = &pass.run.test.comparison;
+    if !matches!(comparison.mode, Mode::Numbers { .. }) {
+        return false;
+    }
+    match [pass.input, &pass.data.answer, output].map(hint::read_small) {
+        [Some(input), Some(answer), Some(output)] => {
+            compare::repeats_input(comparison, &input, &answer, &output)
+        }
+        _ => false,
+    }
 }
 
 /// Whether an output in UTF-8 says what an answer in an older encoding does. That encoding is a guess, so it is an

@@ -2,6 +2,7 @@
 
 pub mod batch;
 pub mod checker;
+mod farewell;
 pub mod function;
 mod interactive;
 pub mod manager;
@@ -21,7 +22,7 @@ pub use protocol::CheckerRole;
 use self::checker::Checked;
 use super::test_data::{self, TestData};
 use super::verdict::{self, Decision};
-use super::{PreparedProblem, TestRun, evidence, hint};
+use super::{PreparedProblem, TestRun, evidence, hint, rivals};
 use crate::results::Verdict;
 use crate::runner::{Invocation, RunOutcome};
 use crate::support::diagnostic::Result;
@@ -65,8 +66,19 @@ pub struct Usage {
     pub memory: Size,
 }
 
-/// A task of one pass goes the way of those with several, so that a checker that asks for more is found out.
 pub fn run(first: Pass) -> Result<PassOutcome> {
+    let mut ended = run_passes(first)?;
+    if ended.finding.is_accepted()
+        && let Some(output) = &ended.output
+        && rivals::is_indiscriminate(&first, output, |other| Ok(run_passes(other)?.output))?
+    {
+        ended.finding = Finding::Decided(verdict::of_all_answers_at_once());
+    }
+    Ok(ended)
+}
+
+/// A task of one pass goes the way of those with several, so that a checker that asks for more is found out.
+fn run_passes(first: Pass) -> Result<PassOutcome> {
     multi_pass::run(first, |pass| match (&pass.prepared.interactor, pass.prepared.problem.judging.prompts) {
         (Some(interactor), _) => interactive::run(pass, interactor),
         (None, Some(prompts)) => terminal::run(pass, prompts),
@@ -79,6 +91,15 @@ pub fn execute(pass: &Pass) -> Result<batch::Execution> {
     match pass.prepared.problem.judging.prompts {
         Some(prompts) => terminal::execute(pass, prompts),
         None => batch::execute(pass),
+    }
+}
+
+impl Finding {
+    fn is_accepted(&self) -> bool {
+        match self {
+            Self::Decided(decision) => decision.verdict() == Verdict::Ac,
+            Self::Checked(checked) => checked.result.accepted,
+        }
     }
 }
 

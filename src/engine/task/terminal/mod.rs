@@ -3,16 +3,20 @@
 //! A program that waits after the last line may be reading to the end of its input, or saying "Press Enter to
 //! exit". It gets the end of the input. If that does not suit it, it is run again, and gets Enter.
 
+mod questions;
+mod readings;
 mod transcript;
 
-use self::transcript::{Reading, Transcript};
+use std::collections::HashSet;
+
+use self::transcript::{Prompt, Reading, Transcript};
 use super::batch::{self, Execution};
 use super::{Finding, Pass, PassOutcome};
-use crate::compare;
+use crate::compare::{self, ESCAPE, Mode};
 use crate::engine::{evidence, hint};
 use crate::problem::config::Prompts;
 use crate::problem::content::check_typable;
-use crate::results::{Hint, HintKind, Verdict};
+use crate::results::{Hint, HintKind};
 use crate::runner::{MOST_TYPED_BYTES, typed_lines};
 use crate::support::diagnostic::Result;
 use crate::support::file::{head, memory_file, memory_file_with};
@@ -26,13 +30,13 @@ const EVIDENCE_BYTES: usize = 64 << 10;
 pub fn run(pass: &Pass, prompts: Prompts) -> Result<PassOutcome> {
     let mut talk = Talk::hold(pass, prompts, 0)?;
     let mut finding = talk.judge(pass)?;
-    if !is_accepted(&finding)
+    if !finding.is_accepted()
         && let Some(again) = talk.again_with_enter(pass)?
     {
         talk = again;
         finding = talk.judge(pass)?;
     }
-    let is_shown = pass.run.dialogue || !is_accepted(&finding);
+    let is_shown = pass.run.dialogue || !finding.is_accepted();
     let dialogue = is_shown.then(|| evidence::screen(&talk.transcript.as_seen()));
     let Execution { outcome, output, .. } = talk.execution;
     Ok(PassOutcome { output, dialogue, ..PassOutcome::new(outcome, finding) })
@@ -41,13 +45,18 @@ pub fn run(pass: &Pass, prompts: Prompts) -> Result<PassOutcome> {
 pub fn execute(pass: &Pass, prompts: Prompts) -> Result<Execution> {
     let talk = Talk::hold(pass, prompts, 0)?;
     let again = if talk.has_failed(pass) { talk.again_with_enter(pass)? } else { None };
-    Ok(again.unwrap_or(talk).execution)
+    let mut talk = again.unwrap_or(talk);
+    talk.read_as(
+        pass,
+        &talk.transcript.output(readings::for_answer(pass.run.test, prompts, &talk.transcript)),
+    )?;
+    Ok(talk.execution)
 }
 
 /// One run on a terminal.
 struct Talk {
     prompts: Prompts,
-    /// Its output is the likeliest reading of the transcript.
+    /// Its output is a reading of the transcript.
     execution: Execution,
     transcript: Transcript,
 }
@@ -69,9 +78,17 @@ impl Talk {
             pass.prepared.engine.runner.run_on_terminal(&program, &keys, &stdout, pass.run.cancel)?;
         let printed =
             head(&stdout, if finished.outcome.stop.is_some() { EVIDENCE_BYTES } else { usize::MAX });
-        let transcript = Transcript::new(&printed, &finished.outcome.waits, &lines, own_lines);
-        let output = memory_file_with(&transcript.output(prompts, transcript.readings(prompts)[0]))?;
-        Ok(Self { prompts, execution: batch::collect(pass, finished, output)?, transcript })
+        let transcript =
+            Transcript::new(&printed, &finished.outcome.waits, &lines, own_lines, wants_codes(pass));
+        Ok(Self { prompts, execution: batch::collect(pass, finished, stdout)?, transcript })
+    }
+
+    /// Makes this the output that is judged, unless that is a file.
+    fn read_as(&mut self, pass: &Pass, output: &[u8]) -> Result<()> {
+        if pass.prepared.problem.task.streams().output_file.is_none() {
+            self.execution.output = Some(memory_file_with(output)?);
+        }
+        Ok(())
     }
 
     fn has_failed(&self, pass: &Pass) -> bool {
@@ -89,19 +106,27 @@ impl Talk {
 
     /// The run is right if any reading of its transcript is. If none is, the likeliest is reported.
     fn judge(&mut self, pass: &Pass) -> Result<Finding> {
-        let mut finding = batch::judge(pass, &self.execution)?;
+        let answer = head(&pass.data.answer, usize::MAX);
+        let readings = readings::allowed(pass.run.test, self.prompts, &self.transcript, &answer);
         let writes_to_file = pass.prepared.problem.task.streams().output_file.is_some();
-        if is_accepted(&finding) || self.has_failed(pass) || writes_to_file {
-            return Ok(finding);
-        }
-        for &reading in &self.transcript.readings(self.prompts)[1..] {
-            let other = memory_file_with(&self.transcript.output(self.prompts, reading))?;
-            let likeliest = self.execution.output.replace(other);
-            let found = batch::judge(pass, &self.execution)?;
-            if is_accepted(&found) {
-                return Ok(found);
+        let mut tried = HashSet::new();
+        if !self.has_failed(pass) && !writes_to_file {
+            for &reading in &readings {
+                let output = self.transcript.output(reading);
+                if !tried.insert(blake3::hash(&output)) {
+                    continue;
+                }
+                self.read_as(pass, &output)?;
+                let finding = batch::judge(pass, &self.execution)?;
+                if finding.is_accepted() {
+                    return Ok(finding);
+                }
             }
-            self.execution.output = likeliest;
+        }
+        self.read_as(pass, &readings::likeliest(pass.run.test, &readings, &self.transcript, &answer))?;
+        let mut finding = batch::judge(pass, &self.execution)?;
+        if self.has_failed(pass) || writes_to_file {
+            return Ok(finding);
         }
         if let (Finding::Decided(wrong), Prompts::Ignore) = (&mut finding, self.prompts) {
             wrong.hint = self.hint_on_what_was_dropped(pass, wrong.hint.as_ref()).or(wrong.hint.take());
@@ -114,11 +139,11 @@ impl Talk {
         let comparison = &pass.run.test.comparison;
         let answer = head(&pass.data.answer, usize::MAX);
         let passes = |output: &[u8]| compare::accepts(comparison, &answer, output);
-        let printed = self.transcript.printed();
+        let printed = self.transcript.output(Reading::plain(Prompt::Printed, Prompt::Printed));
         // Where the wording is free, a real prompt may hold what is looked for.
         let is_result_lost = !comparison.mode.has_free_wording()
             && passes(&printed)
-            && !passes(&self.transcript.output(self.prompts, Reading::Dropped));
+            && !passes(&self.transcript.output(Reading::plain(Prompt::Dropped, Prompt::Dropped)));
         if is_result_lost {
             return Some(hint::result_taken_for_prompt());
         }
@@ -127,9 +152,13 @@ impl Talk {
     }
 }
 
-fn is_accepted(finding: &Finding) -> bool {
-    match finding {
-        Finding::Decided(decision) => decision.verdict() == Verdict::Ac,
-        Finding::Checked(checked) => checked.result.accepted,
+/// Whether escape codes are part of the result: the answer has some, or is yet to be made and will be taken literally.
+fn wants_codes(pass: &Pass) -> bool {
+    let test = pass.run.test;
+    match test.comparison.mode {
+        Mode::Numbers { .. } | Mode::Contains => false,
+        Mode::Exact | Mode::Regex => true,
+        _ if test.answer.is_none() => pass.prepared.checkers.is_empty(),
+        _ => head(&pass.data.answer, usize::MAX).contains(&ESCAPE),
     }
 }

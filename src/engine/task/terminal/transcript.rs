@@ -1,13 +1,14 @@
 //! Cuts what a program printed into turns, and makes from them the output that is judged.
 
-use bstr::ByteSlice;
-
+use super::questions::{Opening, Questions};
+use crate::compare::without_escape_codes;
+use crate::engine::task::farewell::{is_call_for_enter, start_of_last_line};
 use crate::problem::config::Prompts;
 use crate::runner::Wait;
-use crate::support::text::pattern;
 
 pub struct Transcript {
     turns: Vec<Turn>,
+    opening: Opening,
     /// What was printed after the last wait.
     rest: Vec<u8>,
 }
@@ -24,10 +25,23 @@ struct Turn {
     is_closing: bool,
 }
 
-/// What becomes of the line that stands at a wait. After the test's last line that is in doubt: it may be a prompt, or
-/// a result with no line end from a program that then keeps its window open.
+/// One way to tell the results on a screen from the talk around them.
+#[derive(Clone, Copy)]
+pub struct Reading {
+    pub usual: Prompt,
+    /// After the test's last line, what stands at a wait may be a prompt, or a result with no line end from a program
+    /// that then keeps its window open.
+    pub closing: Prompt,
+    /// Whether the lines count that were printed before anything was typed.
+    pub has_opening: bool,
+    pub questions: Questions,
+    /// A terminal starts no new line after Ctrl-D, so some programs do. None leaves that as it was printed.
+    pub has_break_after_end: Option<bool>,
+}
+
+/// What becomes of the unfinished line that stands at a wait.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Reading {
+pub enum Prompt {
     Dropped,
     /// What standard output got is kept.
     Printed,
@@ -35,20 +49,38 @@ pub enum Reading {
     Shown,
 }
 
+impl Reading {
+    /// It keeps every finished line.
+    pub fn plain(usual: Prompt, closing: Prompt) -> Self {
+        Self { usual, closing, has_opening: true, questions: Questions::None, has_break_after_end: None }
+    }
+}
+
 impl Transcript {
     /// The first `own_lines` of `typed` are the test's.
-    pub fn new(printed: &[u8], waits: &[Wait], typed: &[&[u8]], own_lines: usize) -> Self {
+    pub fn new(printed: &[u8], waits: &[Wait], typed: &[&[u8]], own_lines: usize, keeps_codes: bool) -> Self {
+        let seen =
+            |text: &[u8]| if keeps_codes { text.to_vec() } else { without_escape_codes(text).to_vec() };
         let mut turns = Vec::new();
         let mut start = 0;
         for (index, wait) in waits.iter().enumerate().take_while(|(_, wait)| wait.printed <= printed.len()) {
             let end = wait.printed.max(start);
             let line = typed.get(index).copied();
-            turns.push(Turn::new(&printed[start..end], &wait.on_stderr, line, index >= own_lines));
+            turns.push(Turn::new(
+                &seen(&printed[start..end]),
+                &seen(&wait.on_stderr),
+                line,
+                index >= own_lines,
+            ));
             // A line editor echoes the line itself, and ends it as no program's own `print` does.
             let echo = [line.unwrap_or_default(), b"\r\n"].concat();
             start = end + if wait.is_raw && printed[end..].starts_with(&echo) { echo.len() } else { 0 };
         }
-        Self { turns, rest: printed[start..].to_vec() }
+        let first = turns.first().filter(|turn| !turn.is_closing);
+        let opening = first
+            .map(|turn| Opening::new(&turn.lines, turn.has_prompt(), &turn.prompt_on_stderr))
+            .unwrap_or_default();
+        Self { turns, opening, rest: seen(&printed[start..]) }
     }
 
     pub fn outlasts_input(&self) -> bool {
@@ -59,11 +91,11 @@ impl Transcript {
         self.closing().is_some_and(|turn| is_call_for_enter(&turn.whole_prompt()))
     }
 
-    /// The likeliest comes first.
-    pub fn readings(&self, prompts: Prompts) -> &'static [Reading] {
-        use Reading::{Dropped, Printed, Shown};
+    /// What may become of the closing prompt. The likeliest comes first.
+    pub fn closings(&self, prompts: Prompts) -> &'static [Prompt] {
+        use Prompt::{Dropped, Printed, Shown};
         let Some(closing) = self.closing() else { return &[Dropped] };
-        let is_repeated = self.turns.iter().any(|turn| !turn.is_closing && turn.prompt == closing.prompt);
+        let is_repeated = self.own_turns().any(|turn| turn.prompt == closing.prompt);
         let asks = matches!(closing.prompt.trim_ascii_end(), [] | [.., b':' | b'?' | b'>']);
         match prompts {
             Prompts::Ignore if is_repeated || asks || is_call_for_enter(&closing.prompt) => {
@@ -75,42 +107,63 @@ impl Transcript {
         }
     }
 
-    pub fn output(&self, prompts: Prompts, closing: Reading) -> Vec<u8> {
-        self.join(if prompts == Prompts::Echo { Reading::Shown } else { Reading::Dropped }, closing)
-    }
-
     /// What a person would have seen.
     pub fn as_seen(&self) -> Vec<u8> {
-        self.join(Reading::Shown, Reading::Shown)
+        self.output(Reading::plain(Prompt::Shown, Prompt::Shown))
     }
 
-    /// All of standard output.
-    pub fn printed(&self) -> Vec<u8> {
-        self.join(Reading::Printed, Reading::Printed)
+    /// The lines that were printed before anything was typed.
+    pub fn opening(&self) -> &[u8] {
+        self.own_turns().next().map_or(b"", |turn| &turn.lines)
+    }
+
+    /// Each prompt, with the line of the test that was typed at it.
+    pub fn exchanges(&self) -> impl Iterator<Item = (Vec<u8>, &[u8])> {
+        self.own_turns().map(|turn| (turn.whole_prompt(), &turn.typed[..]))
+    }
+
+    pub fn output(&self, reading: Reading) -> Vec<u8> {
+        let mut text = Vec::new();
+        let mut line_break = None;
+        for (index, turn) in self.turns.iter().enumerate() {
+            if index > 0 || turn.is_closing || reading.has_opening {
+                // A program may well end with a result, and then wait without a word.
+                let is_guess = turn.is_closing && reading.questions == Questions::Habitual;
+                let questions = if is_guess { Questions::Evident } else { reading.questions };
+                push(&mut text, self.opening.results(&turn.lines, turn.has_prompt(), questions), line_break);
+            }
+            match if turn.is_closing { reading.closing } else { reading.usual } {
+                Prompt::Dropped => {}
+                Prompt::Printed => text.extend(&turn.prompt),
+                Prompt::Shown => text.extend(turn.whole_prompt().iter().chain(&turn.typed)),
+            }
+            line_break = reading.has_break_after_end.filter(|_| turn.typed.is_empty());
+        }
+        push(&mut text, &self.rest, line_break);
+        text
+    }
+
+    fn own_turns(&self) -> impl Iterator<Item = &Turn> {
+        self.turns.iter().take_while(|turn| !turn.is_closing)
     }
 
     fn closing(&self) -> Option<&Turn> {
         self.turns.iter().find(|turn| turn.is_closing)
     }
+}
 
-    fn join(&self, usual: Reading, closing: Reading) -> Vec<u8> {
-        let mut text = Vec::new();
-        for turn in &self.turns {
-            text.extend(&turn.lines);
-            match if turn.is_closing { closing } else { usual } {
-                Reading::Dropped => {}
-                Reading::Printed => text.extend(&turn.prompt),
-                Reading::Shown => text.extend(turn.whole_prompt().iter().chain(&turn.typed)),
-            }
-        }
-        text.extend(&self.rest);
-        text
+/// `line_break` says whether `more` is to start with one, whatever it does.
+fn push(text: &mut Vec<u8>, more: &[u8], line_break: Option<bool>) {
+    let bare = more.strip_prefix(b"\n").unwrap_or(more);
+    match line_break {
+        None => text.extend(more),
+        Some(false) => text.extend(bare),
+        Some(true) => text.extend(b"\n".iter().chain(bare)),
     }
 }
 
 impl Turn {
     fn new(printed: &[u8], on_stderr: &[u8], typed: Option<&[u8]>, is_closing: bool) -> Self {
-        let start_of_last_line = |text: &[u8]| text.rfind_byte(b'\n').map_or(0, |end| end + 1);
         let unfinished = start_of_last_line(printed);
         let last_with_text = start_of_last_line(printed.trim_ascii_end());
         // "Press Enter to exit" is known by its words, so it may have a line of its own.
@@ -127,12 +180,12 @@ impl Turn {
         }
     }
 
+    /// A bare `> ` asks nothing, so the question is the line before it.
+    fn has_prompt(&self) -> bool {
+        self.whole_prompt().iter().any(|byte| byte.is_ascii_alphabetic() || !byte.is_ascii())
+    }
+
     fn whole_prompt(&self) -> Vec<u8> {
         [&self.prompt[..], &self.prompt_on_stderr].concat()
     }
-}
-
-fn is_call_for_enter(text: &[u8]) -> bool {
-    let end = &text[text.len().saturating_sub(200)..];
-    pattern!(r"(?i)\b(press|hit)\b.*\b(enter|return|key)\b").is_match(&end.to_str_lossy())
 }

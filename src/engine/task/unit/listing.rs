@@ -1,10 +1,12 @@
 //! Finds out which tests a suite holds, by running them all on the reference solution.
 
+use super::unrun::{self, Listing};
 use super::{Round, Status, drive};
 use crate::build::{BuildError, Program, Suite};
 use crate::engine::{Engine, PreparedProblem, evidence, verdict};
 use crate::problem::{ListedTest, Problem, UnitTests};
 use crate::support::diagnostic::{Diagnostic, Result};
+use crate::support::file::own_identity;
 use crate::support::text::{escape_line, escape_text};
 
 /// In one suite.
@@ -25,13 +27,21 @@ impl Engine {
             Some(Err(fault)) => return Some(problem.with_unit_tests(Err(fault))),
             None => problem.clone(),
         };
-        Some(problem.with_unit_tests(lists(self, &problem, unit)))
+        Some(match lists(self, &problem, unit) {
+            Ok((lists, warning)) => problem.with_unit_tests(Ok(lists)).with_warning(warning),
+            Err(fault) => problem.with_unit_tests(Err(fault)),
+        })
     }
 }
 
-fn lists(engine: &Engine, problem: &Problem, unit: &UnitTests) -> Result<Vec<Vec<ListedTest>>> {
+/// The tests of each suite, and a warning of those that do not run.
+fn lists(
+    engine: &Engine,
+    problem: &Problem,
+    unit: &UnitTests,
+) -> Result<(Vec<Vec<ListedTest>>, Option<Diagnostic>)> {
     if let Some(list) = &unit.given_list {
-        return Ok(vec![list.clone()]);
+        return Ok((vec![list.clone()], None));
     }
     let prepared = PreparedProblem::new(engine, problem)?;
     let source =
@@ -40,22 +50,27 @@ fn lists(engine: &Engine, problem: &Problem, unit: &UnitTests) -> Result<Vec<Vec
         failure.about("the reference", source.path().unwrap_or(&problem.root))
     })?;
     let listed = engine.each(&unit.suites, |suite| list(&prepared, &reference, suite));
-    let mut lists: Vec<Vec<ListedTest>> = listed.into_iter().collect::<Result<_>>()?;
+    let mut listings: Vec<Listing> = listed.into_iter().collect::<Result<_>>()?;
     // A hidden file may import a public one's class, and the framework then finds that again.
-    if let [public, hidden] = lists.as_mut_slice() {
-        hidden.retain(|test| public.iter().all(|known| known.id != test.id));
+    if let [public, hidden] = listings.as_mut_slice() {
+        hidden.ran.retain(|test| public.ran.iter().all(|known| known.id != test.id));
     }
-    Ok(lists)
+    let modules = &problem.requirements.modules;
+    let written =
+        Vec::from_iter(unit.suites.iter().flat_map(|suite| engine.builder.written_tests(suite, modules)));
+    let warning = unrun::check(&listings, &written).map_err(|fault| fault.at(&problem.root))?;
+    let lists = listings.into_iter().map(|listing| listing.ran).collect();
+    Ok((lists, warning.map(|warning| warning.at(&problem.root))))
 }
 
-fn list(prepared: &PreparedProblem, reference: &Program, suite: &Suite) -> Result<Vec<ListedTest>> {
+fn list(prepared: &PreparedProblem, reference: &Program, suite: &Suite) -> Result<Listing> {
     let engine = prepared.engine;
     let harness = prepared.harness(reference, suite, &engine.interrupt)?;
     let fault = |message: String| Diagnostic::new(message).at(suite.place());
     if let Some(error) = harness.compile_error("") {
         return Err(fault(format!("the tests do not compile against the reference:\n{}", error.trim_end())));
     }
-    let key = format!("unit tests {}", harness.program.key);
+    let key = format!("unit listing {} {}", own_identity(), harness.program.key);
     if let Some(known) = engine.cache.recall(&key) {
         return Ok(known);
     }
@@ -78,16 +93,25 @@ fn list(prepared: &PreparedProblem, reference: &Program, suite: &Suite) -> Resul
         return Err(fault(evidence::with_stderr(message, &outcome.stderr)));
     }
     // A test that is skipped for the reference can be passed by nobody.
-    let ran = transcript.ends.into_iter().filter(|end| end.status != Status::Skipped);
-    let listed = |end: super::End| Some(ListedTest { name: name_of(&end.name?, suite), id: end.id });
-    let tests: Vec<ListedTest> = ran.filter_map(listed).collect();
-    if tests.is_empty() {
+    let mut listing = Listing { ran: Vec::new(), skipped: Vec::new() };
+    for end in transcript.ends {
+        let Some(name) = end.name.map(|name| name_of(&name, suite)) else { continue };
+        if end.status == Status::Skipped {
+            listing.skipped.push(name);
+        } else {
+            listing.ran.push(ListedTest { name, id: end.id });
+        }
+    }
+    if listing.ran.is_empty() && !listing.skipped.is_empty() {
+        let message = format!("with the reference, every test is skipped, such as {}", listing.skipped[0]);
+        return Err(fault(message).help("enable them"));
+    } else if listing.ran.is_empty() {
         return Err(
             fault("these files hold no test that runs".into()).help(suite.framework.how_to_write_tests())
         );
     }
-    engine.cache.remember(&key, &tests);
-    Ok(tests)
+    engine.cache.remember(&key, &listing);
+    Ok(listing)
 }
 
 /// JUnit 4 puts a test's parameters in its name, and those of a hidden test are secret. They get numbers later.

@@ -2,6 +2,7 @@
 
 mod events;
 mod listing;
+mod unrun;
 
 use std::time::Duration;
 
