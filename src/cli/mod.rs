@@ -16,6 +16,7 @@ mod merge;
 mod mutants;
 mod new;
 mod output;
+mod preflight;
 mod problems;
 mod progress;
 mod run;
@@ -86,6 +87,9 @@ enum Command {
     List(list::List),
     /// Show the sandbox in force, and test each language
     Doctor(doctor::Doctor),
+    /// Check that a class can be graded here
+    #[command(hide = true)]
+    Preflight(preflight::Preflight),
     /// Empty the cache of builds
     Clean,
     /// Print shell completions
@@ -165,6 +169,7 @@ fn dispatch(command: Command, interrupt: &Cancel) -> Result<Status> {
         Command::Add(add) => add.execute(interrupt),
         Command::List(list) => list.execute(interrupt),
         Command::Doctor(doctor) => doctor.execute(interrupt),
+        Command::Preflight(preflight) => preflight.execute(interrupt),
         Command::Clean => clean::execute(interrupt),
         Command::Completions { shell } => manual::completions(shell),
         Command::Man => manual::man_page(),

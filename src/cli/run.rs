@@ -14,7 +14,7 @@ use crate::language::Source;
 use crate::problem::{Problem, Test};
 use crate::report;
 use crate::results::{Judgement, Results, SCHEMA, Verdict};
-use crate::session::Session;
+use crate::session::{Machine, Session};
 use crate::support::Cancel;
 use crate::support::diagnostic::{Context, Diagnostic, Result};
 use crate::support::file::head;
@@ -149,8 +149,13 @@ impl Run {
     }
 
     pub fn engine(&self, session: &Session, plan: &mut Plan) -> Result<Engine> {
-        let engine =
-            session.engine(self.machine.settings().for_solver(), &mut plan.problems, &self.solutions)?;
+        let is_for_grade = self.format == Format::Gradescope;
+        let machine = Machine { is_for_solver: !is_for_grade, ..self.machine.settings() };
+        let engine = session.engine(machine, &mut plan.problems, &self.solutions)?;
+        // As for `grade`, only one who asks for `limits` gets a score with no protection.
+        if is_for_grade && machine.isolation.is_none() {
+            plan.problems.iter().try_for_each(|problem| engine.ensure_secrecy(problem))?;
+        }
         plan.status = plan.status.max(status_of_problems(&plan.problems));
         Ok(engine)
     }

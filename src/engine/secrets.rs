@@ -1,27 +1,26 @@
 //! Which files a submission must neither read nor have copied into its build.
 
-use std::collections::HashSet;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::OnceLock;
 
 use super::Engine;
 use crate::language::{Languages, Source};
-use crate::problem::{Problem, Task};
+use crate::problem::{self, Problem};
 use crate::runner::Hidden;
+use crate::support::diagnostic::{Diagnostic, Result};
 use crate::support::file::RealPath;
 
 pub struct Secrets<'a> {
     problem: &'a Problem,
     languages: &'a Languages,
     folders: Hidden,
-    /// The real paths of the tests' files and of the author's programs.
-    authors_files: OnceLock<HashSet<PathBuf>>,
+    list: OnceLock<problem::Secrets>,
 }
 
 impl<'a> Secrets<'a> {
     pub fn new(engine: &'a Engine, problem: &'a Problem) -> Self {
         let folders = engine.hidden.and(&problem.origin.secrets);
-        Self { problem, languages: &engine.languages, folders, authors_files: OnceLock::new() }
+        Self { problem, languages: &engine.languages, folders, list: OnceLock::new() }
     }
 
     /// What no program sees, as real paths.
@@ -49,27 +48,19 @@ impl<'a> Secrets<'a> {
             if !is_command && holders.iter().any(|held| !home.starts_with(held) && !is_part(held)) {
                 return true;
             }
-            let authors = self.authors_files.get_or_init(|| authors_files(self.problem));
-            path.ancestors().any(|above| authors.contains(above) && !home.starts_with(above))
+            let list = self.list.get_or_init(|| problem::Secrets::of(self.problem));
+            path.ancestors().any(|above| list.is_authors(above) && !home.starts_with(above))
         }
     }
 }
 
-fn authors_files(problem: &Problem) -> HashSet<PathBuf> {
-    let mut paths: Vec<&Path> = Vec::new();
-    for test in problem.tests.iter().chain(&problem.unanswered) {
-        paths.push(test.input.path());
-        paths.extend(test.answer.as_ref().map(|answer| answer.path()));
-        paths.extend(test.expects.stderr.as_ref().map(|stderr| stderr.path()));
-        paths.extend([&test.files, &test.expects.files].into_iter().flatten().map(PathBuf::as_path));
+impl Engine {
+    /// Fails if a program could read the problem's secrets, so that its score would prove nothing.
+    pub fn ensure_secrecy(&self, problem: &Problem) -> Result<()> {
+        let Some(open) = problem.origin.secrets.iter().find(|path| !self.runner.can_hide(path)) else {
+            return Ok(());
+        };
+        let error = Diagnostic::new("a program could read the answers here, so there is no score").at(open);
+        Err(error.help("use the scripts of `judge export --to gradescope`, as root"))
     }
-    if let Task::Unit(unit) = &problem.task {
-        paths.extend(unit.suites.iter().flat_map(|suite| &suite.files).map(|file| file.path.as_path()));
-    }
-    let checkers = problem.judges().map(|checker| &checker.source);
-    let solutions =
-        problem.jury.solutions.iter().map(|solution| &solution.source).chain(&problem.jury.reference);
-    let programs = checkers.chain(solutions).chain(&problem.jury.validators).chain(&problem.jury.generator);
-    paths.extend(programs.filter_map(Source::path));
-    paths.into_iter().filter_map(|path| path.real().ok()).collect()
 }

@@ -26,6 +26,7 @@ pub use grades::{
 pub use intake::{Intake, Pick};
 pub use marks::{Mark, Marks};
 pub use pending::PendingClass;
+pub use preflight::CheckedProblem;
 pub use sheet::{Sheet, sheet_settings};
 pub use time::{local_zone, parse_time};
 pub use workflow::{Graded, Grading, Request};

@@ -54,6 +54,13 @@ pub fn list_some(folder: &Path, limit: usize) -> Result<Vec<FolderItem>> {
     Ok(entries)
 }
 
+/// The files at any depth, through links. What cannot be read is reported by whatever needs it.
+pub fn files_under(folder: &Path) -> Vec<PathBuf> {
+    let walk = walkdir::WalkDir::new(folder).follow_links(true).max_depth(MAX_DEPTH).into_iter();
+    let entries = walk.take(MAX_ENTRIES).flatten();
+    entries.filter(|entry| entry.file_type().is_file()).map(|entry| entry.into_path()).collect()
+}
+
 pub fn is_ignored(name: &OsStr) -> bool {
     name.as_encoded_bytes().starts_with(b".") || archive::is_ignored(name)
 }

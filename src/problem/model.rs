@@ -54,6 +54,8 @@ pub struct Origin {
     pub scratch: Vec<Arc<tempfile::TempDir>>,
     /// Everything that a submission must not read, canonical: the root, and whatever lies or links outside it.
     pub secrets: Vec<PathBuf>,
+    /// What the settings call public or hidden, for the list of [`Secrets`](super::Secrets).
+    pub listed: Vec<(PathBuf, super::Role)>,
     /// Whether it is in our own format, and not a contest package.
     pub is_native: bool,
     pub statement: Option<PathBuf>,

@@ -8,7 +8,7 @@ use serde::Serialize;
 use super::{Parts, Test, round_points};
 use crate::submission::ShellLine;
 
-#[derive(Debug, Serialize)]
+#[derive(Clone, Debug, Serialize)]
 pub struct CodeRule {
     pub check: Check,
     /// The teacher's words for a student who breaks it.
@@ -17,7 +17,7 @@ pub struct CodeRule {
     pub is_binding: bool,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Clone, Debug, Serialize)]
 pub enum Check {
     /// A regular expression that the code must not match.
     Forbid(String),

@@ -49,6 +49,13 @@ pub struct ListedTest {
     pub name: String,
 }
 
+impl UnitTests {
+    /// Whether this key of `points` matches the test of this name.
+    pub fn weighs(&self, pattern: &str, test: &str) -> bool {
+        self.weights.iter().any(|weight| weight.pattern == pattern && weight.matches(test))
+    }
+}
+
 impl Weight {
     /// The pattern may also match one part of the name, such as the function's alone.
     fn matches(&self, name: &str) -> bool {

@@ -43,7 +43,11 @@ pub fn gradescope(results: &Results, problems: &[Problem], is_whole: bool) -> Re
             return Err(error.help("give `--format gradescope` one solution for each problem"));
         };
         let Some(result) = result else { continue };
-        let score = Score::of(result);
+        let mut score = Score::of(result);
+        // The platform shows no result without a score, and this student must learn what to hand in.
+        if result.outcome() == Outcome::Held && result.language.is_none() {
+            score.points = Some(0.0);
+        }
         paragraphs.push(format!("{}: {score}\n{}", problem.name, summary(result, problem.judging.feedback)));
         for item in &problem.manual {
             paragraphs.push(format!(

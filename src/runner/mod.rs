@@ -109,6 +109,11 @@ pub trait Runner: Send + Sync {
         self.isolation().warning()
     }
 
+    /// Whether programs can be kept from the file or folder at this real path.
+    fn can_hide(&self, _path: &std::path::Path) -> bool {
+        self.isolation().level != Level::Limits
+    }
+
     /// Whether a program that sees `view` keeps root's right to read, having no other way to its toolchain.
     fn lends_reading(&self, _view: &View) -> bool {
         false

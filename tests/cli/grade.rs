@@ -341,9 +341,9 @@ fn gradescope_gets_the_total_of_subtasks_and_no_secrets() {
 
     // Neither a judge error nor a problem that did not load may pass for lost points.
     place.file("unknown.xyz", "?").file("broken/1.in", "").file("broken/problem.toml", "?");
-    for arguments in ["unknown.xyz", "-p broken wrong.py"] {
-        assert_eq!(report(arguments, 2).get("score"), None);
-    }
+    assert_eq!(report("-p broken wrong.py", 2).get("score"), None);
+    assert_eq!(report("-c no-such-program", 2).get("score"), None);
+    assert_eq!(report("unknown.xyz", 2)["score"], 0.0);
     place
         .judge("run -p double --format gradescope wrong.py class/echo.py")
         .exits(2)

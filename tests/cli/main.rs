@@ -38,6 +38,7 @@ mod rules;
 mod run;
 #[cfg(target_os = "linux")]
 mod sandbox;
+mod secrets;
 mod shards;
 #[cfg(target_os = "linux")]
 mod shortcuts;

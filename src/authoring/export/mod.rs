@@ -5,7 +5,7 @@ pub mod gradescope;
 pub mod students;
 
 use std::collections::BTreeMap;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use walkdir::WalkDir;
 
@@ -37,22 +37,27 @@ impl Package {
         self.members.keys().any(|member| Path::new(member).starts_with(name))
     }
 
-    /// A file, or all the files under a folder, if there is such a thing. Links are followed.
     fn add_path(&mut self, name: &str, path: &Path) -> Result<()> {
-        if !path.exists() {
-            return Ok(());
-        }
-        let walk = WalkDir::new(path).follow_links(true).into_iter();
-        for entry in walk.filter_entry(|entry| entry.depth() == 0 || !archive::is_ignored(entry.file_name()))
-        {
-            let entry = entry.context("read the problem", path)?;
-            if entry.file_type().is_file() {
-                let inner = entry.path().strip_prefix(path).unwrap_or(Path::new(""));
-                self.add(ZipMember::file(joined(name, inner), entry.path()));
-            }
-        }
+        members(name, path)?.into_iter().for_each(|(name, file)| self.add(ZipMember::file(name, file)));
         Ok(())
     }
+}
+
+/// A file, or all the files under a folder, if there is such a thing, each with its name. Links are followed.
+fn members(name: &str, path: &Path) -> Result<Vec<(String, PathBuf)>> {
+    let mut members = Vec::new();
+    if !path.exists() {
+        return Ok(members);
+    }
+    let walk = WalkDir::new(path).follow_links(true).into_iter();
+    for entry in walk.filter_entry(|entry| entry.depth() == 0 || !archive::is_ignored(entry.file_name())) {
+        let entry = entry.context("read the problem", path)?;
+        if entry.file_type().is_file() {
+            let inner = entry.path().strip_prefix(path).unwrap_or(Path::new(""));
+            members.push((joined(name, inner), entry.into_path()));
+        }
+    }
+    Ok(members)
 }
 
 /// A name in the zip.

@@ -1,10 +1,6 @@
 #!/bin/sh
 # Gradescope runs this for each submission.
-set -eu
-cd "$(dirname "$0")"
-[ -f judge ] || cd source
-
-mkdir -p ../results
-chmod +x judge
-# Exit code 1 is a submission that failed a test.
-./judge run {arguments} --format gradescope ../submission >../results/results.json || [ $? = 1 ]
+{environment}
+# The results say how it went, and not the exit code. After a fault of ours they hold no score.
+../runtime/judge run {arguments} --format gradescope ../submission >../results/results.json ||
+  [ -s ../results/results.json ]

@@ -1,25 +1,28 @@
-//! A kit with which students check their own work. It is made from what may be shown, never by leaving secrets out.
+//! A kit with which students check their own work. It is made from what may be shown, and each file that
+//! goes in is held against the list of secrets.
 
 use std::path::Path;
 
 use toml::{Table, Value};
 
-use super::{Package, joined, read_table};
+use super::{Package, joined, members, read_table};
+use crate::build::SuiteFile;
 use crate::problem::config::{self, Workspace};
 use crate::problem::{
-    ExitCode, ListedTest, MANIFEST, Problem, STARTER, Task, Test, TestKind, UNIT_LIST, UnitList,
+    ExitCode, ListedTest, MANIFEST, Problem, Role, STARTER, Secrets, Task, Test, TestKind, UNIT_LIST,
+    UnitList,
 };
 use crate::support::archive::ZipMember;
 use crate::support::diagnostic::{Diagnostic, Result};
 
 /// The keys that name secrets, or that only make sense with them.
-const SECRET_KEYS: [&str; 9] =
-    ["reference", "validator", "generator", "generate", "expect", "group", "manual", "feedback", "points"];
+const SECRET_KEYS: [&str; 7] =
+    ["reference", "validator", "generator", "generate", "expect", "group", "feedback"];
 
 pub fn package(problems: &[Problem]) -> Result<Package> {
     let mut package = Package::default();
     for problem in problems {
-        Kit { package: &mut package, problem }.fill()?;
+        Kit { package: &mut package, problem, secrets: Secrets::of(problem) }.fill()?;
     }
     Ok(package)
 }
@@ -27,6 +30,7 @@ pub fn package(problems: &[Problem]) -> Result<Package> {
 struct Kit<'a> {
     package: &'a mut Package,
     problem: &'a Problem,
+    secrets: Secrets,
 }
 
 impl Kit<'_> {
@@ -50,10 +54,8 @@ impl Kit<'_> {
             self.add_pair(test)?;
         }
         self.add_unit_tests(&shown)?;
-        for (name, path) in problem.tests.iter().filter_map(Test::rule).flat_map(|rule| rule.files()) {
-            if !name.starts_with("tests") && !name.starts_with("solutions") {
-                self.add_own(path)?;
-            }
+        for (_, path) in problem.tests.iter().filter_map(Test::rule).flat_map(|rule| rule.files()) {
+            self.add_own(path)?;
         }
         for folder in ["include", "lib", STARTER] {
             self.add_own(&problem.root.join(folder))?;
@@ -71,22 +73,41 @@ impl Kit<'_> {
         joined(&self.problem.toolchain.program_name, inner.as_ref())
     }
 
-    /// A file or a folder of the problem's, under the name that it has there.
+    /// The only way by which a file of the problem's gets into the kit. It may be a folder.
+    fn add(&mut self, name: &str, path: &Path, allowed: Option<Role>) -> Result<()> {
+        for (name, file) in members(name, path)? {
+            match self.secrets.secret(&file).filter(|&role| Some(role) != allowed) {
+                Some(role) => self.package.warnings.push(role.explain(&file, "and is left out of the kit")),
+                None => self.package.add(ZipMember::file(name, file)),
+            }
+        }
+        Ok(())
+    }
+
     fn add_own(&mut self, path: &Path) -> Result<()> {
+        self.add(&self.own_name(path)?, path, None)
+    }
+
+    /// The name that a file or a folder has in the problem.
+    fn own_name(&self, path: &Path) -> Result<String> {
         let inner = path.strip_prefix(&self.problem.root).ok().filter(|inner| !inner.starts_with(".."));
         let inner = inner.ok_or_else(|| {
             Diagnostic::new("this lies outside the problem's folder, and cannot go into a kit")
                 .at(path)
                 .help("move it there")
         })?;
-        self.package.add_path(&self.name(inner), path)
+        Ok(self.name(inner))
     }
 
     /// No output can be judged without it, but it may give the solution away.
     fn add_judge(&mut self, path: &Path) -> Result<()> {
+        if let Some(role) = self.secrets.secret(path).filter(|&role| role != Role::Judge) {
+            let error = role.explain(path, "but a kit needs it to judge the output");
+            return Err(error.help("give the checker a file of its own, beside problem.toml"));
+        }
         let warning = Diagnostic::new("the kit holds this source, since it judges the output").at(path);
         self.package.warnings.push(warning.help("check that it gives nothing away"));
-        self.add_own(path)
+        self.add(&self.own_name(path)?, path, Some(Role::Judge))
     }
 
     fn add_pair(&mut self, test: &Test) -> Result<()> {
@@ -108,24 +129,24 @@ impl Kit<'_> {
         for (extension, path) in
             data.into_iter().filter_map(|(extension, data)| Some((extension, data?.file()?)))
         {
-            self.package.add(ZipMember::file(format!("{stem}.{extension}"), path));
+            self.add(&format!("{stem}.{extension}"), path, None)?;
         }
         for (name, path) in test.command.iter().flat_map(|command| &command.files) {
-            self.package.add(ZipMember::file(joined(&format!("{stem}.files"), name), path));
+            self.add(&joined(&format!("{stem}.files"), name), path, None)?;
         }
         for (extension, folder) in [("files", &test.files), ("after", &test.expects.files)] {
-            folder
-                .iter()
-                .try_for_each(|folder| self.package.add_path(&format!("{stem}.{extension}"), folder))?;
+            folder.iter().try_for_each(|folder| self.add(&format!("{stem}.{extension}"), folder, None))?;
         }
         Ok(())
     }
 
     /// Their list goes with them, since the reference that it comes from is secret.
     fn add_unit_tests(&mut self, shown: &[&Test]) -> Result<()> {
-        let Some(suite) = shown.iter().find_map(|test| test.suite()) else { return Ok(()) };
-        for file in &suite.files {
-            self.package.add(ZipMember::file(self.name(&file.name), &file.path));
+        if shown.iter().all(|test| test.suite().is_none()) {
+            return Ok(());
+        }
+        for file in self.public_files() {
+            self.add(&self.name(&file.name), &file.path, None)?;
         }
         let listed = |test: &&Test| match &test.kind {
             TestKind::Unit { id, .. } => Some(ListedTest { id: id.clone(), name: test.name.clone() }),
@@ -140,6 +161,29 @@ impl Kit<'_> {
             serde_json::to_vec_pretty(&list).unwrap_or_default(),
         ));
         Ok(())
+    }
+
+    /// Those of the public suite, without any copy of the solution that lies among them.
+    fn public_files(&self) -> Vec<SuiteFile> {
+        let public = self.problem.tests.iter().filter_map(Test::suite).find(|suite| suite.is_public);
+        public.map(|suite| suite.without(&self.problem.requirements.modules).files).unwrap_or_default()
+    }
+
+    /// The `[unit]` table with the files that the kit holds, and the weights of the tests in them.
+    fn unit_table(&self, mut table: Table) -> Option<Table> {
+        let Task::Unit(unit) = &self.problem.task else { return None };
+        let files = Some(self.public_files()).filter(|files| !files.is_empty())?;
+        let is_held = |name: &str| files.iter().any(|file| file.name.starts_with(name));
+        table.remove("hidden");
+        if let Some(Value::Array(names)) = table.get_mut("public") {
+            let plain = |name: &str| name.replace('\\', "/").trim_start_matches("./").to_owned();
+            names.retain(|name| name.as_str().is_some_and(|name| is_held(&plain(name))));
+        }
+        if let Some(Value::Table(weights)) = table.get_mut("points") {
+            let shown = self.problem.tests.iter().filter(|test| test.sample && test.suite().is_some());
+            weights.retain(|pattern, _| shown.clone().any(|test| unit.weighs(pattern, &test.name)));
+        }
+        Some(table)
     }
 
     /// The problem's own over its workspace's. They are written anew, since a comment may hold a secret.
@@ -165,12 +209,10 @@ impl Kit<'_> {
         if problem.tests.iter().any(|test| test.expects.stderr.is_some()) {
             settings.insert("check_stderr".into(), true.into());
         }
-        let has_public_unit_tests = matches!(&problem.task, Task::Unit(unit) if unit.suites[0].is_public);
-        match settings.get_mut("unit") {
-            Some(Value::Table(unit)) if has_public_unit_tests => {
-                unit.retain(|key, _| key == "framework" || key == "public")
-            }
-            _ => drop(settings.remove("unit")),
+        // With groups, the problem has the points of its parts.
+        settings.insert("points".into(), problem.points().into());
+        if let Some(Value::Table(unit)) = settings.remove("unit") {
+            settings.extend(self.unit_table(unit).map(|unit| ("unit".to_owned(), unit.into())));
         }
         Ok(settings)
     }

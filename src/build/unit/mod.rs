@@ -90,7 +90,7 @@ impl Suite {
     }
 
     /// A copy of the reference, or a starter, among its files must not be tested in the place of a submission's.
-    fn without(&self, modules: &[PathBuf]) -> Self {
+    pub fn without(&self, modules: &[PathBuf]) -> Self {
         let is_module = |file: &SuiteFile, module: &PathBuf| match self.framework {
             Framework::Junit => file.name.file_name() == module.file_name(),
             _ => file.name.ends_with(module) && module != Path::new("__init__.py"),

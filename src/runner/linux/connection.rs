@@ -12,10 +12,11 @@ use std::time::Duration;
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 
 use super::files::FolderHandle;
-use super::launcher::{FORCED_ABI, VERBOSE};
+use super::launcher::{FORCED_ABI, PLAIN_USER, VERBOSE};
 use super::launcher_log::LauncherLog;
 use super::shortage::EndedRun;
 use super::terminal::Terminal;
+use super::users;
 use super::wire::{self, Reply, Request};
 use crate::runner::{Ending, Hidden, Level, RunOutcome, RunSpec, View};
 use crate::support::Cancel;
@@ -47,7 +48,8 @@ pub struct Launcher {
 }
 
 impl Launcher {
-    pub(super) fn start(level: Level) -> Result<Self> {
+    /// If `trusted`, it is for the author's programs.
+    pub(super) fn start(level: Level, trusted: bool) -> Result<Self> {
         let (socket, theirs) = UnixStream::pair().map_err(broken)?;
         let scratch = format!("judge-{:016x}", fastrand::u64(..));
         let log = LauncherLog::new()?;
@@ -57,6 +59,7 @@ impl Launcher {
             .env_clear()
             .envs(INHERITED.iter().filter_map(|name| Some((name, std::env::var_os(name)?))))
             .envs(LauncherLog::is_wanted().then_some((VERBOSE, "1")))
+            .envs(users::of_launcher(level, trusted).map(|user| (PLAIN_USER, user.to_string())))
             .stdin(OwnedFd::from(theirs))
             .stdout(Stdio::null())
             .stderr(log.writer().map_err(broken)?)

@@ -15,6 +15,7 @@ mod remedy;
 mod service;
 mod shortage;
 mod terminal;
+mod users;
 mod wire;
 
 use std::fs::File;
@@ -51,7 +52,7 @@ impl Sandbox {
     pub fn start(wanted: Option<Level>) -> Result<Self> {
         let mut refusals = Vec::new();
         for level in Level::ALL.into_iter().filter(|&level| wanted.is_none_or(|wanted| wanted == level)) {
-            match Launcher::start(level).and_then(Launcher::self_test) {
+            match Launcher::start(level, false).and_then(Launcher::self_test) {
                 Ok(launcher) => {
                     log::debug!("isolation by `{level}` works");
                     return Ok(Self {
@@ -78,7 +79,7 @@ impl Sandbox {
         });
         let mut launcher = match found {
             Some(launcher) => launcher,
-            None => Launcher::start(self.isolation.level)?,
+            None => Launcher::start(self.isolation.level, view.trusted)?,
         };
         launcher.show(view);
         Ok(Lease { sandbox: self, launcher: Some(launcher) })
@@ -163,7 +164,13 @@ impl Runner for Sandbox {
     }
 
     fn lends_reading(&self, view: &View) -> bool {
-        launcher::is_root() && view.needs_privilege(self.isolation.level)
+        let level = self.isolation.level;
+        launcher::is_root() && !users::are_apart(level) && view.needs_privilege(level)
+    }
+
+    fn can_hide(&self, path: &Path) -> bool {
+        let level = self.isolation.level;
+        level != Level::Limits || (users::are_apart(level) && users::is_closed(path))
     }
 }
 

@@ -27,7 +27,7 @@ impl Served {
             io::Result::Ok((socket, theirs))
         };
         let (socket, theirs) = connect().context("make a socket", "memory")?;
-        let mut launcher = Launcher::start(level)?;
+        let mut launcher = Launcher::start(level, program.view.trusted)?;
         launcher.show(&program.view);
         let spec = RunSpec { check_interval: CHECK_INTERVAL, ..program.spec.clone() };
         launcher.begin(&spec, theirs.as_fd(), Some(theirs.as_fd()));

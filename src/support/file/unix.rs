@@ -43,6 +43,11 @@ pub fn identity(path: &Path) -> Option<(u64, u64)> {
     Some((meta.dev(), meta.ino()))
 }
 
+/// Whether a hard link leads to this file.
+pub fn has_other_names(path: &Path) -> bool {
+    path.metadata().is_ok_and(|meta| meta.is_file() && meta.nlink() > 1)
+}
+
 /// Changes when another file takes its place.
 pub(super) fn serial_number(meta: &Metadata) -> u64 {
     meta.ino()

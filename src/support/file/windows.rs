@@ -91,6 +91,11 @@ pub fn identity(path: &Path) -> Option<PathBuf> {
     path.real().ok()
 }
 
+/// Hard links cannot be told here.
+pub fn has_other_names(_: &Path) -> bool {
+    false
+}
+
 pub(super) fn serial_number(meta: &Metadata) -> u64 {
     meta.creation_time()
 }

@@ -251,6 +251,7 @@ fn a_gradescope_student_is_told_what_was_repaired_and_what_to_put_right() {
         write(&place, &format!("s{number}"), tree);
         let report = place.judge(&format!("run -p sum s{number} --format gradescope")).exits(code).json();
         assert!(report["output"].as_str().unwrap().contains(told), "{report:#}");
+        assert!(report["score"].is_number(), "{report:#}");
         assert!(!report["output"].as_str().unwrap().contains("teacher"), "{report:#}");
     }
 }

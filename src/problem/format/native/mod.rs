@@ -2,6 +2,7 @@
 
 mod braces;
 mod expectations;
+mod leaks;
 mod manifest;
 mod manual;
 mod plan;
@@ -103,6 +104,7 @@ pub fn load(root: &Path, layers: Layers<'_>) -> Result<Parts> {
     if libraries.is_dir() {
         problem.requirements.includes.push((LIBRARIES.to_owned(), libraries));
     }
+    leaks::close(&mut problem)?;
     let statements = entries.iter().filter(|entry| entry.name.to_lowercase().starts_with("statement"));
     problem.origin.statement = statements.map(|entry| entry.path.clone()).min();
     problem.title = manifest.title;

@@ -1,5 +1,6 @@
 //! The `[unit]` table of `problem.toml`.
 
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -9,11 +10,16 @@ use walkdir::WalkDir;
 use super::manifest::{Manifest, Unit};
 use crate::build::{Suite, SuiteFile};
 use crate::language::Source;
-use crate::problem::config::{Document, SIZE_LIMIT};
+use crate::problem::config::Document;
+use crate::problem::secrets::SECRET_FOLDERS;
 use crate::problem::unit::Weight;
-use crate::problem::{Parts, Streams, Task, Test, UNIT_LIST, UnitList, UnitTests, folder};
+use crate::problem::{Parts, Role, Secrets, Streams, Task, Test, UNIT_LIST, UnitList, UnitTests, folder};
 use crate::support::diagnostic::{Context, Diagnostic, Result};
 use crate::support::text;
+use crate::support::units::Size;
+
+/// Of a kit's list of tests, which `export` writes and no person.
+const LIST_LIMIT: Size = Size::mib(128);
 
 /// Refuses the keys that cannot stand beside it.
 pub fn check_company(problem: &Parts, manifest: &Manifest, file: &Document) -> Result<()> {
@@ -41,8 +47,14 @@ pub fn check_company(problem: &Parts, manifest: &Manifest, file: &Document) -> R
 pub fn read(table: &Unit, problem: &mut Parts, file: &Document) -> Result<UnitTests> {
     let public = files_of(table, "public", &problem.root, file)?;
     let hidden = files_of(table, "hidden", &problem.root, file)?;
-    check_names(&public, &hidden, file)?;
     warn_of_unlisted(table, &[&public[..], &hidden].concat(), problem, file)?;
+    if let Some(name) = table.public.iter().find(|name| table.hidden.contains(name)) {
+        let error = Diagnostic::new(format!("`{name}` is listed twice, as public and as hidden"));
+        return Err(file.locate(error.help("list it once; hidden tests get the public files too"), &["unit"]));
+    }
+    list_roles(table, &public, &hidden, problem);
+    let (public, hidden) = sort_out(public, hidden, problem);
+    check_names(&public, &hidden, file)?;
     let mut given_list = None;
     if reference(problem).is_none() {
         let list = read_list(&problem.root.join(UNIT_LIST))?;
@@ -79,8 +91,59 @@ pub fn read(table: &Unit, problem: &mut Parts, file: &Document) -> Result<UnitTe
     Ok(UnitTests { suites, weights: weights(table, file)?, given_list, is_listed: false })
 }
 
+/// Tells the list of secrets what the table says.
+fn list_roles(table: &Unit, public: &[SuiteFile], hidden: &[SuiteFile], problem: &mut Parts) {
+    let root = &problem.root;
+    let mut listed = Vec::new();
+    for (names, role) in [(&table.hidden, Role::Hidden), (&table.public, Role::Shown)] {
+        let names = names.iter().filter_map(|text| folder::inner_path(text));
+        listed.extend(names.map(|name| (root.join(name), role)));
+    }
+    for file in public {
+        let is_secret = |above: &&Path| SECRET_FOLDERS.iter().any(|name| above.ends_with(name));
+        listed.extend(file.name.ancestors().skip(1).find(is_secret).map(|it| (root.join(it), Role::Hidden)));
+    }
+    // A link among the hidden files makes a secret of what it leads to.
+    let links = hidden.iter().filter(|file| file.path.is_symlink());
+    listed.extend(links.map(|file| (file.path.clone(), Role::Hidden)));
+    // In a folder that is the reference as a whole, only its name tells a test from the solution.
+    let project = reference(problem).and_then(Source::path).filter(|path| path.is_dir());
+    let mut tests = Vec::new();
+    for file in public.iter().chain(hidden) {
+        let inner = project.and_then(|project| file.path.strip_prefix(project).ok());
+        if inner.is_some_and(|inner| inner.to_string_lossy().to_lowercase().contains("test")) {
+            let holders = listed.iter().rev().filter(|(path, _)| file.path.starts_with(path));
+            let role = holders.max_by_key(|(path, _)| path.iter().count()).map_or(Role::Shown, |it| it.1);
+            tests.push((file.path.clone(), role));
+        }
+    }
+    listed.extend(tests);
+    problem.origin.secrets.extend(hidden.iter().map(|file| file.path.clone()));
+    problem.origin.listed = listed;
+}
+
+/// The files of each suite. A hidden file is hidden wherever it is listed, and no suite gets a solution or an answer.
+fn sort_out(
+    mut public: Vec<SuiteFile>,
+    mut hidden: Vec<SuiteFile>,
+    problem: &Parts,
+) -> (Vec<SuiteFile>, Vec<SuiteFile>) {
+    let secrets = Secrets::of(problem);
+    hidden.extend(public.extract_if(.., |file| secrets.secret(&file.path) == Some(Role::Hidden)));
+    public.retain(|file| secrets.secret(&file.path).is_none());
+    // Hidden tests may use a tool or an input, where the table names that very file.
+    let is_named = |file: &SuiteFile| problem.origin.listed.contains(&(file.path.clone(), Role::Hidden));
+    let mut seen: HashSet<PathBuf> = public.iter().map(|file| file.name.clone()).collect();
+    hidden.retain(|file| match secrets.secret(&file.path) {
+        Some(Role::Solution | Role::Answer) => false,
+        Some(Role::Input | Role::Judge | Role::Tool) if !is_named(file) || file.path.is_symlink() => false,
+        _ => seen.insert(file.name.clone()),
+    });
+    (public, hidden)
+}
+
 fn read_list(path: &Path) -> Result<UnitList> {
-    serde_json::from_str(&text::read(path, SIZE_LIMIT)?).map_err(|error| {
+    serde_json::from_str(&text::read(path, LIST_LIMIT)?).map_err(|error| {
         Diagnostic::new(format!("this is not a list of unit tests: {error}"))
             .at(path)
             .help("get the kit anew")
@@ -109,7 +172,7 @@ fn files_of(table: &Unit, key: &str, root: &Path, file: &Document) -> Result<Vec
         let conftests = name.ancestors().skip(1).map(|above| above.join("conftest.py"));
         names.extend(conftests.filter(|conftest| root.join(conftest).is_file()));
     }
-    let mut seen = std::collections::HashSet::new();
+    let mut seen = HashSet::new();
     names.retain(|name| seen.insert(name.clone()));
     let suite_file = |name: PathBuf| SuiteFile {
         holds_tests: table.framework.may_hold_tests(&name),
@@ -155,7 +218,7 @@ fn warn_of_unlisted(table: &Unit, listed: &[SuiteFile], problem: &mut Parts, fil
 
 /// A test is named after its file, without the folder.
 fn check_names(public: &[SuiteFile], hidden: &[SuiteFile], file: &Document) -> Result<()> {
-    let mut seen = std::collections::HashSet::new();
+    let mut seen = HashSet::new();
     for tests in public.iter().chain(hidden).filter(|file| file.holds_tests) {
         if !seen.insert(tests.name.file_name()) {
             let error = Diagnostic::new(format!("`{}` is listed twice", folder::name_of(&tests.name)));

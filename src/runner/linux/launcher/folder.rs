@@ -12,7 +12,7 @@ use std::time::SystemTime;
 use rustix::mount::{MountFlags, mount_remount};
 use walkdir::WalkDir;
 
-use super::privileges::NOBODY;
+use super::privileges::user_id;
 use super::{Result, Step};
 use crate::runner::spec::MAX_ENTRIES;
 use crate::support::units::Size;
@@ -80,7 +80,7 @@ impl WorkFolder {
             fs::create_dir(&path)?;
             if root {
                 for folder in [base.path(), &path] {
-                    std::os::unix::fs::chown(folder, Some(NOBODY), None)?;
+                    std::os::unix::fs::chown(folder, Some(user_id()), None)?;
                 }
             }
             let stamped = Stamped::new(&path)?;

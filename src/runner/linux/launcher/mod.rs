@@ -26,7 +26,7 @@ use std::process::ExitCode;
 
 pub use self::landlock::FORCED_ABI;
 pub use logger::VERBOSE;
-pub use privileges::{NOBODY, is_root};
+pub use privileges::{NOBODY, PLAIN_USER, is_root};
 pub use spawn::MAX_OPEN_FILES;
 
 use self::folder::WorkFolder;

@@ -8,6 +8,18 @@ use crate::runner::Level;
 
 pub const NOBODY: u32 = 65534;
 
+/// Names the user that a launcher of root's becomes, when it must keep no capability at all.
+pub const PLAIN_USER: &str = "JUDGE_PLAIN_USER";
+
+fn plain_user() -> Option<u32> {
+    std::env::var(PLAIN_USER).ok()?.parse().ok()
+}
+
+/// Whom programs run as, under root.
+pub fn user_id() -> u32 {
+    plain_user().unwrap_or(NOBODY)
+}
+
 /// Root with the power to become another user. Root of a namespace that maps only one user lacks it.
 pub fn is_root() -> bool {
     let has_nobody =
@@ -40,7 +52,8 @@ pub fn give_up(root: bool, level: Level) -> Result<User> {
     let mut sets = thread::capabilities(None).step("read the capabilities")?;
     // Docker withholds the narrower of the two.
     let choices = [CapabilitySet::DAC_READ_SEARCH, CapabilitySet::DAC_OVERRIDE];
-    let reading = choices.into_iter().find(|&choice| root && sets.permitted.contains(choice));
+    let may_lend = root && plain_user().is_none();
+    let reading = choices.into_iter().find(|&choice| may_lend && sets.permitted.contains(choice));
     let user = User {
         must_switch: level == Level::Namespaces && root,
         reading: reading.unwrap_or(CapabilitySet::empty()),
@@ -56,7 +69,7 @@ pub fn give_up(root: bool, level: Level) -> Result<User> {
     if level != Level::Namespaces {
         // As the same user as its programs, the launcher needs no privilege to measure and to kill them.
         if root {
-            become_nobody().step("become an unprivileged user")?;
+            become_user(user_id()).step("become an unprivileged user")?;
         }
         sets.effective = user.reading;
         sets.permitted = user.reading;
@@ -68,9 +81,9 @@ pub fn give_up(root: bool, level: Level) -> Result<User> {
     Ok(user)
 }
 
-fn become_nobody() -> rustix::io::Result<()> {
-    let uid = Uid::from_raw(NOBODY);
-    let gid = Gid::from_raw(NOBODY);
+fn become_user(id: u32) -> rustix::io::Result<()> {
+    let uid = Uid::from_raw(id);
+    let gid = Gid::from_raw(id);
     thread::set_thread_res_gid(gid, gid, gid)?;
     thread::set_thread_res_uid(uid, uid, uid)
 }
@@ -83,7 +96,7 @@ impl User {
     /// For a child that is about to `exec`, which drops every capability that is not ambient.
     pub fn assume(&self, lend_reading: bool) -> rustix::io::Result<()> {
         if self.must_switch {
-            become_nobody()?;
+            become_user(NOBODY)?;
         }
         if lend_reading { thread::configure_capability_in_ambient_set(self.reading, true) } else { Ok(()) }
     }
