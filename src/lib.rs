@@ -13,6 +13,7 @@ mod report;
 mod authoring;
 mod grading;
 
+mod decoys;
 mod diagnose;
 
 mod engine;

@@ -13,11 +13,14 @@ use crate::language::Tool;
 use crate::runner::{Finished, STDERR_KEPT};
 use crate::submission::{Project, ShellLine};
 use crate::support::diagnostic::Context;
+use crate::support::digest;
 use crate::support::file::head;
+use crate::support::system::SYSTEM;
 use crate::support::units::Size;
 
-/// With these, a leak has a line, and is not optimised away.
-const SHOW_LEAKS: [&str; 3] = ["-g", "-fno-builtin", "-fno-optimize-sibling-calls"];
+/// Only files are kept of a build, so each link that it has made becomes a copy. That happens in the sandbox, where a
+/// link can lead to nothing secret.
+const COPY_LINKED: &str = r#"find . -type l -exec sh -c 'for link; do [ -f "$link" ] && cp -L "$link" .linked && mv -f .linked "$link"; done' sh {} + 2>/dev/null; true"#;
 
 /// Where a build records the class that it starts from.
 const CLASS_FILE: &str = ".class-name";
@@ -78,6 +81,9 @@ impl Builder {
                 let view = self.view(needs.clone(), purpose);
                 let job = Job::new(compile.clone(), env.clone(), limits, view);
                 let compiled = self.compiled(&name, &job, build)?;
+                if language.is_native() && requirements.build.is_none() && !language.has_custom_compile {
+                    ensure_executable(&compiled)?;
+                }
                 let class = language.uses("{class}").then(|| {
                     match java::main_class(project, &compiled, &self.reader) {
                         Err(JobError::Refused(_)) if is_library => Ok(String::new()),
@@ -89,7 +95,10 @@ impl Builder {
         };
 
         let run = purpose.mode.with_definitions(&language.run);
-        let mut command = expand(&run, own_tools.last(), project, &folder);
+        let (home, searched) =
+            if project.runs_from_copy { (Path::new(""), Path::new(".")) } else { (&*folder, &*folder) };
+        let mut command = expand(&run, own_tools.last(), project, home);
+        let env_to_run = project.with_search_path(&base_env, searched);
         if language.uses("{class}") {
             let class = fs::read_to_string(folder.join(CLASS_FILE)).context("read the build", &folder)?;
             for word in &mut command {
@@ -101,18 +110,24 @@ impl Builder {
             called: None,
             quick_start: None,
             warm: None,
-            key: key.program(&expand(&run, own_tools.last(), project, Path::new(""))),
+            key: digest::of(&(
+                key.program(&expand(&run, own_tools.last(), project, Path::new(""))),
+                &project.data,
+                &project.folders,
+                project.runs_from_copy,
+            )),
             language: Some(language.clone()),
             form: project.form,
             sources: project.files.iter().map(file_name).collect(),
             own_files: project.used_files(),
             project: None,
             depth: project.depth,
+            folders: project.folders.clone(),
             compiler_warnings: kept_warnings(&folder),
             is_sanitized: requirements.build.is_none() && purpose.mode.sanitizes(language),
             view: self.view(needs.iter().cloned().chain([folder.clone()]), purpose),
             command,
-            env: project.with_search_path(&base_env, &folder),
+            env: env_to_run,
             folder,
             working_files: working_files(project),
         };
@@ -162,6 +177,18 @@ impl Builder {
         let compiled = build.compile(plain).unwrap_or_else(|| run(plain));
         match compiled {
             Err(JobError::Refused(said))
+                if project.language.name == "c"
+                    && !plain
+                        .command
+                        .iter()
+                        .any(|word| word.starts_with("-Werror") || word == "-pedantic-errors")
+                    && message::is_newly_refused(&said) =>
+            {
+                let mut lenient = plain.clone();
+                lenient.command.extend(message::leniency(&said));
+                run(&lenient)
+            }
+            Err(JobError::Refused(said))
                 if project.language.is_c_family() && message::may_hide_error(&said) =>
             {
                 let mut quiet = plain.clone();
@@ -207,6 +234,18 @@ impl Builder {
     }
 }
 
+/// Go makes a library of a source outside `package main`, and says nothing.
+fn ensure_executable(compiled: &Finished) -> Result<(), JobError> {
+    let program = compiled.open("program")?.or(compiled.open("program.exe")?);
+    match program {
+        Some(program) if !SYSTEM.is_executable(&head(&program, 8)) => Err(JobError::Refused(
+            "the compiler made a library and no program; in Go, the file must start with `package main`"
+                .into(),
+        )),
+        _ => Ok(()),
+    }
+}
+
 /// A submission may bring a file of that name too, so the text is not trusted.
 pub(super) fn kept_warnings(build: &Path) -> Option<String> {
     message::warnings(&head(&File::open(build.join(WARNINGS_FILE)).ok()?, 2 * STDERR_KEPT))
@@ -217,7 +256,11 @@ fn compile_command(project: &Project, compiler: Option<&Tool>, purpose: Purpose)
     if let Some(build) = &purpose.requirements().build {
         let others = project.sources.iter().filter(|source| **source != project.entry);
         let sources: Vec<&Path> = [&project.entry].into_iter().chain(others).map(PathBuf::as_path).collect();
-        return build.command(&project.build_folder, &sources);
+        let mut command = build.command(&project.build_folder, &sources);
+        if let Some(line) = command.last_mut() {
+            *line = format!("({line}\n) || exit\n{COPY_LINKED}");
+        }
+        return command;
     }
     let words = purpose.mode.with_definitions(&project.language.compile);
     let mut command = expand(&words, compiler, project, Path::new(""));
@@ -231,13 +274,6 @@ fn compile_command(project: &Project, compiler: Option<&Tool>, purpose: Purpose)
     if purpose.mode != Mode::Judged && !command.is_empty() {
         command.retain(|word| word != "-static");
         command.extend(purpose.mode.flags(&project.language));
-    } else if purpose.checks_leaks() && project.language.is_c_family() {
-        command.retain(|word| word != "-static");
-        command.extend(SHOW_LEAKS.map(String::from));
-        // Only GCC needs this to keep a `new`, and only GCC knows it.
-        if compiler.is_some_and(|compiler| compiler.program.ends_with("g++")) {
-            command.push("-fno-allocation-dce".into());
-        }
     }
     command
 }

@@ -47,6 +47,12 @@ impl Builder {
         let compilers = program.language.as_ref().map(|language| self.tools(language)).transpose()?;
         let tools = compilers.into_iter().flatten().chain([valgrind]);
         let needs = tools.flat_map(|tool| tool.needs).chain([program.folder.clone()]);
-        Ok(Program { command, view: self.view(needs, purpose), quick_start: None, ..program.clone() })
+        Ok(Program {
+            command,
+            view: self.view(needs, purpose),
+            quick_start: None,
+            called: None,
+            ..program.clone()
+        })
     }
 }

@@ -19,6 +19,14 @@ use crate::support::units::{Limits, Size, show_time};
 /// A compiler's limits are wide, and checking them as often as a submission's would add a tenth to its time.
 const CHECK_INTERVAL: Duration = Duration::from_millis(20);
 
+/// A compiler spends much of a small build on page faults. This has its heap grow in huge pages, which changes nothing
+/// in what it writes.
+const HUGE_PAGES: &str =
+    "glibc.malloc.hugetlb=1:glibc.malloc.top_pad=33554432:glibc.malloc.mmap_threshold=33554432";
+
+/// Not the working folder itself, since Go ignores a `go.mod` in the folder for temporary files.
+const TEMPORARY: &str = ".cache/tmp";
+
 #[derive(Clone)]
 pub struct Job {
     pub command: Vec<String>,
@@ -72,6 +80,7 @@ impl Job {
     ) -> Result<Finished<'a>, JobError> {
         let mut invocation = Invocation::new(self.spec(), &self.view);
         invocation.keeps_folder = true;
+        invocation.place(TEMPORARY, Content::Folder);
         for (name, target) in &self.links {
             invocation.place(name, Content::Link(target.clone()));
         }
@@ -114,6 +123,8 @@ impl Job {
         let fill = |word: &String| with_memory(word, self.limits.memory);
         let mut spec = RunSpec::new(self.command.iter().map(|word| fill(word).into()).collect(), self.limits);
         spec.env = self.env.iter().map(|(name, value)| (name.clone(), fill(value))).collect();
+        spec.env.push(("TMPDIR".into(), format!("{{folder}}/{TEMPORARY}")));
+        spec.env.push(("GLIBC_TUNABLES".into(), HUGE_PAGES.into()));
         spec.folder = Size(self.limits.output.0.saturating_mul(2)).max(Size::mib(1024));
         spec.free_files = spec.folder;
         spec.stack = Size::mib(64);

@@ -32,6 +32,25 @@ pub fn warnings(said: &[u8]) -> Option<String> {
     said.lines().any(warns).then(|| shortened(&said))
 }
 
+/// Whether it names a slip in C that was only a warning before GCC 14 and Clang 16.
+pub fn is_newly_refused(message: &str) -> bool {
+    pattern!(r"error: .*\[-W(?:implicit-function-declaration|implicit-int|int-conversion|incompatible-(?:function-)?pointer-types|return-mismatch|declaration-missing-parameter-type)\]").is_match(message)
+}
+
+/// The flags with which the compiler that said this takes such slips again. Only Clang counts its errors.
+pub fn leniency(message: &str) -> Vec<String> {
+    if !message.contains(" generated.") {
+        return vec!["-fpermissive".to_owned()];
+    }
+    let slips = [
+        "implicit-function-declaration",
+        "implicit-int",
+        "int-conversion",
+        "incompatible-function-pointer-types",
+    ];
+    slips.map(|slip| format!("-Wno-error={slip}")).into()
+}
+
 /// Whether warnings take so much room that the first error may not have been captured.
 pub fn may_hide_error(message: &str) -> bool {
     let start = &message[..message.floor_char_boundary(CAPTURED)];

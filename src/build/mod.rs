@@ -128,10 +128,6 @@ impl<'a> Purpose<'a> {
     fn requirements(&self) -> &'a Requirements {
         self.assignment.map_or(Requirements::NONE, |assignment| assignment.requirements)
     }
-
-    fn checks_leaks(&self) -> bool {
-        self.assignment.is_some_and(|assignment| assignment.checks_leaks)
-    }
 }
 
 /// What a problem asks of the build of a submission.
@@ -143,8 +139,7 @@ pub struct Assignment<'a> {
     pub program_name: &'a str,
     pub prefers_pypy: bool,
     pub function: Option<Function<'a>>,
-    /// Whether the program will also run under Valgrind.
-    pub checks_leaks: bool,
+
     /// How many tests the program will run on.
     pub runs: usize,
 }

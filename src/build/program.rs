@@ -45,6 +45,8 @@ pub struct Program {
     pub(super) working_files: Vec<WorkingFile>,
     /// How many folders deep in the working folder it starts.
     pub(super) depth: usize,
+    /// The empty folders that it finds there.
+    pub(super) folders: Vec<PathBuf>,
 }
 
 /// A file of the build that each working folder gets.
@@ -76,6 +78,9 @@ impl Program {
             ..RunSpec::new(argv.map(OsString::from).collect(), limits)
         };
         let mut invocation = Invocation::new(spec, &self.view);
+        for name in &self.folders {
+            invocation.place(name, Content::Folder);
+        }
         for file in &self.working_files {
             let original = self.folder.join(&file.original);
             invocation.place(
@@ -116,7 +121,11 @@ impl Program {
                 Content::Script(format!("#!/bin/sh\nexec {} \"$@\"\n", words.join(" ")))
             }
         };
+        // What was built, or a file that was handed in, may have that name already.
+        let taken = self.working_path(Path::new(name));
+        invocation.files.retain(|(path, _)| !path.starts_with(&taken));
         invocation.place(name, content);
+
         invocation
     }
 
@@ -157,7 +166,12 @@ pub(super) fn working_files(project: &Project) -> Vec<WorkingFile> {
     let mut named_room = MAX_NAMED_COPIES.0;
     let mut other_room = MAX_OTHER_COPIES.0;
     let mut files = Vec::new();
-    for (name, original) in &project.data {
+    let copies = project
+        .bundle
+        .files
+        .keys()
+        .filter(|name| project.runs_from_copy && !project.data.contains_key(*name));
+    for (name, original) in copies.map(|name| (name, name)).chain(&project.data) {
         let Some(bytes) = project.bundle.files.get(original) else { continue };
         let room = if project.mentions(file_name(name)) { &mut named_room } else { &mut other_room };
         let left = room.checked_sub(bytes.len() as u64);

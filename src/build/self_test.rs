@@ -35,7 +35,7 @@ impl Builder {
             // A user's command may suit only their assignment, as when it links a `main` of its own. It is broken
             // if it has the same to say of any program.
             Err(SelfTestError::Refused(own))
-                if language.has_custom_compile && own.lines().next() != said.lines().next() =>
+                if is_customised(language) && own.lines().next() != said.lines().next() =>
             {
                 Ok(())
             }
@@ -46,7 +46,7 @@ impl Builder {
     /// Fails if a crash in this language is not to be believed.
     pub fn ensure_runtime_works(&self, language: &Arc<Language>) -> Result<()> {
         match self.self_test_once(language, Reuse::Builds) {
-            Err(SelfTestError::Refused(_)) if language.has_custom_compile => Ok(()),
+            Err(SelfTestError::Refused(_)) if is_customised(language) => Ok(()),
             other => other.map_err(|error| explain(language, error)),
         }
     }
@@ -89,6 +89,11 @@ impl Builder {
         }
         Err(Diagnostic::new(escape_text([printed, outcome.stderr].concat())))
     }
+}
+
+/// A course's flags may refuse our program, as `-ansi -Werror` does.
+fn is_customised(language: &Language) -> bool {
+    language.has_custom_compile || !language.flags.is_empty()
 }
 
 fn explain(language: &Language, error: SelfTestError) -> Diagnostic {

@@ -43,6 +43,10 @@ impl Builder {
             (None, Some(path)) if build.files.contains(&normalised(path.as_ref())) => {
                 vec![text(&build.folder.join(normalised(path.as_ref())))]
             }
+            // A Makefile that was written on Windows makes `add.exe`.
+            (None, Some(path)) if build.executables.contains(&normalised(format!("{path}.exe").as_ref())) => {
+                vec![text(&build.folder.join(normalised(format!("{path}.exe").as_ref())))]
+            }
             (None, Some(path)) if requirements.build.is_some() => return Err(build.lacks(path)),
             (None, None) if project.language.is_native() => {
                 vec![text(&build.folder.join(build.only_program(assignment.program_name)?))]
@@ -105,7 +109,10 @@ impl Built {
 
     /// With no `run`, the program is the one named after the problem, or else the only one.
     fn only_program(&self, name: &str) -> Result<&Path, JobError> {
-        let named = self.executables.iter().find(|program| program.ends_with(name));
+        let named = self
+            .executables
+            .iter()
+            .find(|program| program.ends_with(name) || program.ends_with(format!("{name}.exe")));
         let only = self.executables.first().filter(|_| self.executables.len() == 1);
         named.or(only).map(PathBuf::as_path).ok_or_else(|| self.lacks(&format!("./{name}")))
     }

@@ -11,8 +11,8 @@ use super::stress::Spinner;
 use super::{Status, open_session, output};
 use crate::authoring::export::contest::{self, System};
 use crate::authoring::export::{Package, gradescope, students};
+use crate::engine::{Engine, PreparedProblem};
 use crate::problem::Problem;
-use crate::session::Session;
 use crate::support::Cancel;
 use crate::support::diagnostic::{Diagnostic, Result};
 
@@ -54,10 +54,20 @@ impl Export {
         self.check_out()?;
         let session = open_session(interrupt)?;
         let (mut problems, mut status) = self.problems.all(&session)?;
-        session.complete(self.machine.settings(), &mut problems)?;
+        let engine = session.engine(self.machine.settings(), &mut problems, &[])?;
         status = status.max(status_of_problems(&problems));
         if status != Status::Passed {
             return Ok(status);
+        }
+        for problem in &problems {
+            match PreparedProblem::new(&engine, problem) {
+                Ok(prepared) => crate::decoys::check(&prepared)?.iter().for_each(output::warn),
+                // What is exported is judged elsewhere, where the tools that are missing here may be.
+                Err(error) => output::warn(&Diagnostic {
+                    message: format!("the tests were not tried here: {}", error.message),
+                    ..error
+                }),
+            }
         }
         let overrides = self.problems.repeated();
         let package = match (self.to, problems.as_slice()) {
@@ -72,8 +82,8 @@ impl Export {
             (Destination::Gradescope, _) => {
                 return Err(Diagnostic::new("an autograder is for one problem").help("name it with -p"));
             }
-            (Destination::Icpc, [problem]) => self.for_contest(&session, problem, System::Icpc)?,
-            (Destination::Domjudge, [problem]) => self.for_contest(&session, problem, System::Domjudge)?,
+            (Destination::Icpc, [problem]) => Self::for_contest(&engine, problem, System::Icpc)?,
+            (Destination::Domjudge, [problem]) => Self::for_contest(&engine, problem, System::Domjudge)?,
             (Destination::Icpc | Destination::Domjudge, _) => {
                 return Err(Diagnostic::new("a contest package holds one problem").help("name it with -p"));
             }
@@ -84,10 +94,9 @@ impl Export {
         Ok(Status::Passed)
     }
 
-    fn for_contest(&self, session: &Session, problem: &Problem, system: System) -> Result<Package> {
-        let engine = session.engine_for_pairs(self.machine.settings(), std::slice::from_ref(problem), &[])?;
+    fn for_contest(engine: &Engine, problem: &Problem, system: System) -> Result<Package> {
         let _spinner = Spinner::new("judging the solutions");
-        contest::package(&engine, problem, system)
+        contest::package(engine, problem, system)
     }
 
     /// A slip must not replace a file of the user's with a zip.

@@ -10,7 +10,7 @@ use crate::results::{Evidence, TestResult, Verdict};
 use crate::runner::RunOutcome;
 use crate::support::units::Limits;
 
-pub struct Attempt {
+pub struct TestAttempt {
     pub result: TestResult,
     /// Whether a pause, or other programs on the machine, may have caused its failure.
     pub is_in_doubt: bool,
@@ -18,7 +18,7 @@ pub struct Attempt {
     pub is_near_a_limit: bool,
 }
 
-impl Attempt {
+impl TestAttempt {
     pub fn new(
         test: &Test,
         mut decision: Decision,

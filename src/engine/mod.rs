@@ -94,6 +94,8 @@ pub struct Options<'a> {
     pub diagnosis: Option<Diagnosis>,
     /// Record all of each test's standard error, and what an interactor and the submission say.
     pub verbose: bool,
+    /// Let an empty program and the starter code keep the tests that they pass.
+    pub is_of_decoys: bool,
     /// How the submissions are built.
     pub mode: Mode,
     pub store: Option<&'a dyn Store>,

@@ -201,12 +201,12 @@ impl<'a> PreparedProblem<'a> {
             program_name: &problem.toolchain.program_name,
             prefers_pypy: problem.toolchain.prefers_pypy,
             function: None,
-            checks_leaks: problem.checks_leaks(),
+
             runs: problem.tests.len(),
         }
     }
 
-    fn is_authors(&self, source: &Source) -> bool {
+    pub(super) fn is_authors(&self, source: &Source) -> bool {
         let jury = self.problem.jury.solutions.iter().map(|solution| &solution.source);
         jury.chain(&self.problem.jury.reference).any(|own| own == source)
     }

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use bstr::ByteSlice;
 
-use super::attempt::Attempt;
+use super::attempt::TestAttempt;
 use super::retry::{self, Retry, RetryPolicy};
 use super::task::batch::Execution;
 use super::task::{self, Finding, Pass};
@@ -102,7 +102,7 @@ impl<'a> PreparedProblem<'a> {
     }
 
     /// Runs the test again for as long as the policy asks for it.
-    fn settle(&self, run: TestRun, mut attempt: Result<Attempt>) -> TestResult {
+    fn settle(&self, run: TestRun, mut attempt: Result<TestAttempt>) -> TestResult {
         let mut policy = RetryPolicy::default();
         while let Some(retry) = policy.after(run, &attempt) {
             let again = || self.checked_attempts(&[TestRun { takes_shortcuts: false, ..run }]).remove(0);
@@ -118,19 +118,19 @@ impl<'a> PreparedProblem<'a> {
     }
 
     /// One for each run.
-    fn checked_attempts(&self, runs: &[TestRun]) -> Vec<Result<Attempt>> {
+    fn checked_attempts(&self, runs: &[TestRun]) -> Vec<Result<TestAttempt>> {
         let attempts = match catch_panic(|| self.attempts(runs)).flatten() {
             Ok(attempts) => attempts,
             Err(error) => return runs.iter().map(|_| Err(error.clone())).collect(),
         };
-        let checked = |(run, attempt): (&TestRun, Attempt)| {
+        let checked = |(run, attempt): (&TestRun, TestAttempt)| {
             self.rule_out_our_fault(*run, attempt.result.verdict)?;
             Ok(attempt)
         };
         runs.iter().zip(attempts).map(checked).collect()
     }
 
-    fn attempts(&self, runs: &[TestRun]) -> Result<Vec<Attempt>> {
+    fn attempts(&self, runs: &[TestRun]) -> Result<Vec<TestAttempt>> {
         match runs.first().map(|run| &run.test.kind) {
             None => Ok(Vec::new()),
             Some(TestKind::Pair) => runs.iter().map(|run| self.attempt(*run)).collect(),
@@ -157,11 +157,15 @@ impl<'a> PreparedProblem<'a> {
     /// What the checkers say against an output that no submission wrote, unless they give it full marks. An error
     /// is a judge error.
     pub fn rejection(&self, run: TestRun, output: &File) -> Result<Option<String>> {
+        let result = self.checked(run, output)?;
+        Ok((result.verdict != Verdict::Ac).then(|| result.message.unwrap_or_default()))
+    }
+
+    pub(super) fn checked(&self, run: TestRun, output: &File) -> Result<TestResult> {
         let data = self.open(run.test)?;
         let checked = task::checker::check(&self.first_pass(run, &data), output)?.result;
         let earned = score::credit(self.problem, run.index, checked.accepted, checked.credit);
-        let result = verdict::of_checker(earned.map_err(Diagnostic::new)?, checked.message).on(run.test);
-        Ok((result.verdict != Verdict::Ac).then(|| result.message.unwrap_or_default()))
+        Ok(verdict::of_checker(earned.map_err(Diagnostic::new)?, checked.message).on(run.test))
     }
 
     /// A failure stands only if the program's files are all there, and a crash only if the toolchain runs a right program.
@@ -205,7 +209,7 @@ impl<'a> PreparedProblem<'a> {
     }
 
     /// Of a pair.
-    pub(super) fn attempt(&self, run: TestRun) -> Result<Attempt> {
+    pub(super) fn attempt(&self, run: TestRun) -> Result<TestAttempt> {
         let data = self.open(run.test)?;
         let pass = self.first_pass(run, &data);
         let quick = run
@@ -249,9 +253,9 @@ impl<'a> PreparedProblem<'a> {
             evidence.diff = std::mem::take(&mut decision.diff);
             evidence.output_digest = output.map(evidence::digest);
         }
-        let attempt =
-            Attempt::new(run.test, decision, evidence, &ended.outcome, &pass.limits).having_used(ended.usage);
+        let attempt = TestAttempt::new(run.test, decision, evidence, &ended.outcome, &pass.limits)
+            .having_used(ended.usage);
         let is_near_a_limit = retry::is_near_a_limit(ended.usage, &pass.limits);
-        Ok(Attempt { took_shortcuts: quick.is_some(), is_near_a_limit, ..attempt })
+        Ok(TestAttempt { took_shortcuts: quick.is_some(), is_near_a_limit, ..attempt })
     }
 }

@@ -244,16 +244,16 @@ impl<'a> Scheduler<'a, '_> {
                     self.tell(Event::Advanced(tests));
                 }
                 let project = failure.project();
-                let tried = Tried { judgement: tally::unbuilt(submission, failure), program: None };
-                self.carry_on(index, tries, tried, project.as_deref());
+                let tried = Tried { judgement: tally::unbuilt(submission, failure), program: None, project };
+                self.carry_on(index, tries, tried);
             }
         }
     }
 
     /// Makes the next try of a submission, or else concludes it.
-    fn carry_on(&self, index: usize, mut tries: Tries, tried: Tried, project: Option<&Project>) {
+    fn carry_on(&self, index: usize, mut tries: Tries, tried: Tried) {
         let submission = &self.submissions[index];
-        let next = catch_panic(|| tries.record(tried, project, &self.engine.builder.reader));
+        let next = catch_panic(|| tries.record(tried, &self.engine.builder.reader));
         let judgement = match next {
             Ok(Some(next)) => return self.open(index, tries, self.build(index, &next)),
             Ok(None) => catch_panic(|| self.conclude(index, tries)),
@@ -292,12 +292,15 @@ impl<'a> Scheduler<'a, '_> {
         {
             queue.building += 1;
             drop(queue);
-            let judgement = open.tally.settle().judgement(prepared, submission, &program);
+            let mut settled = open.tally.settle();
+            if !self.options.is_of_decoys {
+                settled.discount_idleness(prepared, submission, &program);
+            }
+            let judgement = settled.judgement(prepared, submission, &program);
             self.carry_on(
                 index,
                 open.tries,
-                Tried { judgement, program: Some(open.program) },
-                program.project.as_deref(),
+                Tried { judgement, project: program.project.clone(), program: Some(open.program) },
             );
         }
     }
@@ -310,7 +313,7 @@ impl<'a> Scheduler<'a, '_> {
     /// The judgement that stands, with the hints that a diagnosis adds.
     fn conclude(&self, index: usize, tries: Tries) -> Judgement {
         let submission = &self.submissions[index];
-        let Tried { mut judgement, program } =
+        let Tried { mut judgement, program, .. } =
             tries.conclude(|doubt, judgement| may_cost_points(doubt, judgement, submission));
         if let (Some(diagnosis), Some(program), Ok(prepared)) =
             (self.options.diagnosis, &program, self.prepared(index))

@@ -3,6 +3,7 @@
 use super::score::{self, Skips};
 use super::{Options, PreparedProblem, Submission, verdict};
 use crate::build::{BuildError, Program};
+use crate::problem::STARTER;
 use crate::results::{Judgement, TestResult, Verdict};
 use crate::support::diagnostic::Diagnostic;
 
@@ -109,6 +110,47 @@ impl<'a> Tally<'a> {
 }
 
 impl Settled {
+    /// No work earns no points, whichever tests it happens to pass.
+    pub fn discount_idleness(
+        &mut self,
+        prepared: &PreparedProblem,
+        submission: &Submission,
+        program: &Program,
+    ) {
+        let problem = submission.problem;
+        let (rules, tests): (Vec<_>, Vec<_>) =
+            self.results.iter().map(|(_, result)| result).partition(|result| result.rule);
+        let Some(project) = program.project.as_ref().filter(|_| !prepared.is_authors(&submission.source))
+        else {
+            return;
+        };
+        let passes_some = tests.iter().any(|test| test.score > 0.0);
+        if !passes_some && rules.is_empty() {
+            return;
+        }
+        let passes_all = tests.iter().all(|test| test.verdict == Verdict::Ac);
+        let reader = &prepared.engine.builder.reader;
+        // Where the starter passes as it is, the task may be to comment it. Where nothing is to be printed, an empty program is right.
+        let starter = problem.root.join(STARTER);
+        let reason = if starter.is_dir()
+            && project.is_starter(
+                &starter,
+                passes_all && !(rules.is_empty() && problem.manual.is_empty()),
+                reader,
+            ) {
+            "this is the starter code, unchanged, which earns nothing"
+        } else if !passes_all && project.is_empty(reader) {
+            "the program is empty, which earns nothing"
+        } else if !passes_all && !passes_some && project.is_stub(reader) {
+            "the program does nothing, which earns nothing"
+        } else {
+            return;
+        };
+        for (index, result) in self.results.iter_mut().filter(|(_, result)| result.score > 0.0) {
+            *result = verdict::of_idleness(reason).on(&problem.tests[*index]);
+        }
+    }
+
     pub fn judgement(
         self,
         prepared: &PreparedProblem,

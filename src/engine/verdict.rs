@@ -179,6 +179,11 @@ pub fn of_rule(rule: &CodeRule, breach: Option<String>) -> Decision {
     Decision::because(Verdict::Wa, lines.join("\n"))
 }
 
+/// Of a test that a submission passed without any work.
+pub fn of_idleness(reason: &str) -> Decision {
+    Decision::because(Verdict::Wa, reason)
+}
+
 /// Of a program that was to write a file and did not.
 pub fn of_missing_file(name: &str) -> Decision {
     Decision::because(Verdict::Wa, format!("wrote no file named {name}"))

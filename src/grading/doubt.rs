@@ -3,6 +3,7 @@
 use super::gradebook::{Student, Used};
 use super::name::{file_name, problem_named, split_extension};
 use crate::results::{HintKind, Judgement, Note, TestResult, Verdict};
+use crate::support::text::pattern;
 
 /// `own_notes` are the judgement's. Those of the student are about all that they handed in.
 pub fn settle(judgement: Judgement, own_notes: &mut Vec<Note>, student: &Student) -> Judgement {
@@ -30,6 +31,9 @@ fn cause(judgement: &Judgement, own_notes: &[Note], student: &Student) -> Option
     if let Some(note) = own_notes.iter().find(may_cost_points) {
         return Some(note.clone());
     }
+    if judgement.tests.iter().any(was_denied_a_file) {
+        return Some(Note::OutsideWorkingFolder);
+    }
     // A teacher who has said what to judge has looked at the files.
     let is_pick = |note: &Note| {
         matches!(note, Note::TookChosen { .. } | Note::TookCorrectedCopy { .. } | Note::ReplacedByCopy { .. })
@@ -45,6 +49,14 @@ fn cause(judgement: &Judgement, own_notes: &[Note], student: &Student) -> Option
     let others = &student.submission(&judgement.problem).filter(|_| prints_nothing)?.other_files;
     let other = others.iter().find(|file| may_be_source(file, &judgement.problem))?;
     Some(Note::MayBeTheProgram { file: other.name.clone() })
+}
+
+/// The same program may have had that file on its author's machine.
+fn was_denied_a_file(test: &TestResult) -> bool {
+    let stderr = test.evidence.as_ref().and_then(|evidence| evidence.stderr.as_deref());
+    let made_forbidden_call = test.hint.as_ref().is_some_and(|hint| hint.kind == HintKind::Sandbox);
+    let denial = pattern!("Read-only file system|Permission denied");
+    test.verdict.is_failure() && !made_forbidden_call && stderr.is_some_and(|stderr| denial.is_match(stderr))
 }
 
 fn is_silent(test: &TestResult) -> bool {

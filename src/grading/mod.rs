@@ -9,6 +9,7 @@ pub mod gradebook;
 mod grades;
 mod intake;
 mod journal;
+mod lacking;
 mod marks;
 mod name;
 mod pending;

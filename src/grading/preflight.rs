@@ -9,7 +9,7 @@ use crate::language::Source;
 use crate::problem::Problem;
 use crate::results::{Judgement, Note, TestResult, Verdict};
 use crate::support::diagnostic::{Diagnostic, Result};
-use crate::support::file::memory_file_with;
+
 use crate::support::text;
 use crate::support::units::Size;
 
@@ -20,11 +20,10 @@ pub struct CheckedProblem<'a> {
     pub time_limit: Duration,
     /// The verdicts for the limits that the reference itself goes over.
     limits_in_doubt: Vec<Verdict>,
-    accepts_garbage: bool,
 }
 
 impl<'a> CheckedProblem<'a> {
-    /// Fails if a right solution would not pass.
+    /// Fails if a right solution would not pass, or if one that does no work would.
     pub fn new(engine: &Engine, problem: &'a Problem, warn: &dyn Fn(&Diagnostic)) -> Result<Self> {
         let prepared = PreparedProblem::new(engine, problem)?;
         let assignment = ProblemRecord {
@@ -35,13 +34,8 @@ impl<'a> CheckedProblem<'a> {
             digest: prepared.digest()?,
             starter: super::copies::starter(problem, engine),
         };
-        let mut checked = Self {
-            problem,
-            assignment,
-            time_limit: prepared.time_limit,
-            limits_in_doubt: Vec::new(),
-            accepts_garbage: accepts_garbage(&prepared),
-        };
+        let mut checked =
+            Self { problem, assignment, time_limit: prepared.time_limit, limits_in_doubt: Vec::new() };
         let results = checked.try_reference(engine, warn)?;
         checked.limits_in_doubt =
             results.iter().map(|test| test.verdict).filter(|&verdict| is_limit(verdict)).collect();
@@ -49,6 +43,7 @@ impl<'a> CheckedProblem<'a> {
         if !results.iter().any(|test| test.score > 0.0) {
             try_answers(&prepared)?;
         }
+        crate::decoys::check(&prepared)?.iter().for_each(warn);
         Ok(checked)
     }
 
@@ -56,13 +51,10 @@ impl<'a> CheckedProblem<'a> {
         Submission { time_limit: Some(self.time_limit), ..Submission::new(self.problem, "", source) }
     }
 
-    /// A note for the teacher, if points come from a checker that takes anything, or a student went over a limit
+    /// A note for the teacher, if a student went over a limit
     /// that the reference does not keep either, or only just over the time limit.
     pub fn doubt_about(&self, engine: &Engine, result: &Judgement) -> Option<Note> {
         let problem = self.problem.name.clone();
-        if self.accepts_garbage && result.score > Some(0.0) {
-            return Some(Note::CheckerAcceptsGarbage { problem });
-        }
         if let Some(test) = result.tests.iter().find(|test| self.limits_in_doubt.contains(&test.verdict)) {
             return Some(Note::ReferenceOverLimit { problem, verdict: test.verdict });
         }
@@ -118,20 +110,6 @@ fn is_limit(verdict: Verdict) -> bool {
 /// Whether the test gave nothing, for another reason than a limit.
 fn is_lost(test: &TestResult) -> bool {
     matches!(test.verdict, Verdict::Wa | Verdict::Re | Verdict::Je) && test.score == 0.0
-}
-
-/// Whether the checker accepts an output that cannot be right, on each of the first few tests.
-fn accepts_garbage(prepared: &PreparedProblem) -> bool {
-    let problem = prepared.problem;
-    let accepts = |index: usize| {
-        let nobody = Program::default();
-        let run = prepared.run(&nobody, index, &prepared.engine.interrupt);
-        let rejection =
-            memory_file_with(b"q7#z &k!~ ]w{\n").and_then(|garbage| prepared.rejection(run, &garbage));
-        matches!(rejection, Ok(None))
-    };
-    let pairs = (0..problem.tests.len()).filter(|&index| problem.tests[index].is_pair());
-    !problem.judging.checkers.is_empty() && problem.task.has_plain_output() && pairs.take(3).all(accepts)
 }
 
 /// Gives the checkers each answer as if a student had printed it.

@@ -11,7 +11,7 @@ use super::preflight::CheckedProblem;
 use super::{Change, Grades, Intake, LatePenalty, Marks, PendingClass, Pick, Sheet, sheet_settings};
 use crate::engine::{Engine, Event, Listener, Options, Submission};
 use crate::problem::{Problem, TimeLimit};
-use crate::results::{Judgement, Outcome};
+use crate::results::{Judgement, Note, Outcome};
 use crate::submission::Given;
 use crate::support::diagnostic::{Diagnostic, Result};
 use crate::support::units::show_time;
@@ -170,6 +170,11 @@ impl<'a> Grading<'a> {
                 }
                 let doubt = self.problems[self.class.waiting[index].problem].doubt_about(engine, &judgement);
                 judgement.notes.extend(doubt);
+                if let Some(what) =
+                    super::lacking::find(&judgement, &self.class.waiting[index].resolution.chosen)
+                {
+                    *judgement = judgement.held(&Note::MachineLacks { what });
+                }
                 self.class.record(index, *judgement);
             }
             other => listen(other),

@@ -110,6 +110,7 @@ impl Parts {
             warnings.extend(new);
         }
         self.link_equal_tests();
+        self.requirements.problem = self.toolchain.program_name.clone();
         Problem(self)
     }
 

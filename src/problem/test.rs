@@ -8,6 +8,7 @@ use serde::Serialize;
 use super::CodeRule;
 use crate::build::Suite;
 use crate::compare::Comparison;
+use crate::results::{TestResult, Verdict};
 use crate::support::Data;
 
 #[derive(Clone, Debug, Default)]
@@ -79,6 +80,12 @@ pub struct CommandLine {
 }
 
 impl Test {
+    /// Where a checker awards points outright, it may accept an output and give it few.
+    pub fn is_fully_earned(&self, result: &TestResult) -> bool {
+        let has_all = |points: f64| self.points > 0.0 && points >= self.points;
+        result.verdict == Verdict::Ac && result.points.is_none_or(has_all)
+    }
+
     /// Whether it has something to hold a run against, with no program of the author's.
     pub fn is_answered(&self) -> bool {
         !self.is_pair() || self.answer.is_some() || self.expects.files.is_some()

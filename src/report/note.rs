@@ -49,12 +49,22 @@ impl Display for Note {
                 write!(f, "left out {} and {} more", named.join(", "), more.len())
             }
             JudgedWithout { file, why } => write!(f, "judged without {file}: {why}"),
-            NamedAfterNoProblem { file } => write!(f, "{file} is named after no problem"),
+            NamedAfterNoProblem { files } => {
+                write!(
+                    f,
+                    "{} {} named after no problem",
+                    listed(files),
+                    if files.len() == 1 { "is" } else { "are" }
+                )
+            }
             TookFile { file, others } => {
                 write!(f, "took {file} for the program, and not {}", others.join(" or "))
             }
             OtherFileEarnsMore { file } => {
-                write!(f, "{file} earns more than the file that seemed to be meant")
+                write!(
+                    f,
+                    "{file} earns more than the file that seemed to be meant; say which counts with `--pick`"
+                )
             }
             Unpacked { archive } => write!(f, "unpacked {archive}"),
             TookCodeCells { notebook } => write!(f, "took the code cells of {notebook}"),
@@ -90,9 +100,19 @@ impl Display for Note {
                 write!(f, "put the classes in the package {to}, where the tests look for them")
             }
             ChangedImport { file, from, to } => write!(f, "changed \"{from}\" to \"{to}\" in {file}"),
+            RanFromCopy => f.write_str("ran it from a copy, so that it can write beside its source"),
+            RanAsModule { module } => write!(f, "ran it as the module {module}"),
+            EndsBeforeDriver => {
+                f.write_str("it passes only by ending the program before the problem's driver has finished")
+            }
+            MachineLacks { what } => write!(
+                f,
+                "it needs {}, which was not handed in and is not installed here; install it and grade again, or set the points in the marks",
+                escape_line(what)
+            ),
             MadeMainReturn { file } => write!(f, "made `void main` return 0 in {file}"),
             DidWithout { file, what } => {
-                write!(f, "did without `{what}` in {file}, which this compiler lacks")
+                write!(f, "did without `{what}` in {file}, which this machine lacks")
             }
 
             NameNotKept { system, name } => {
@@ -170,9 +190,6 @@ impl Display for Note {
                 f.write_str("late, but the download does not say by how much, so no points are taken")
             }
 
-            CheckerAcceptsGarbage { problem } => {
-                write!(f, "the checker of {problem} accepts random characters too")
-            }
             ReferenceOverLimit { problem, verdict } => {
                 write!(f, "the reference of {problem} gets {verdict} too, so that limit may be too low")
             }
@@ -187,11 +204,8 @@ impl Display for Note {
                 write!(f, "{problem}: the library `{library}` was not found")
             }
             SandboxRefused { problem, hint } => write!(f, "{problem}: {hint}"),
-            OutsideWorkingFolder { problem } => {
-                write!(f, "{problem}: the program could not write or read outside its working folder")
-            }
-            OnlyRulesEarn { problem } => {
-                write!(f, "{problem}: all its points are for rules, which an empty program keeps too")
+            OutsideWorkingFolder => {
+                f.write_str("the sandbox kept the program from a file outside its working folder")
             }
             SetUp(failure) => write!(f, "probably the set-up's fault, in {failure}"),
 

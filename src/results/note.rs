@@ -47,7 +47,7 @@ pub enum Note {
     ReplacedByCopy { file: String },
     LeftOut { files: Vec<String> },
     JudgedWithout { file: String, why: String },
-    NamedAfterNoProblem { file: String },
+    NamedAfterNoProblem { files: Vec<String> },
     TookFile { file: String, others: Vec<String> },
     OtherFileEarnsMore { file: String },
     Unpacked { archive: String },
@@ -68,6 +68,8 @@ pub enum Note {
     MovedClasses { from: String, to: String },
     ChangedImport { file: String, from: String, to: String },
     MadeMainReturn { file: String },
+    RanFromCopy,
+    RanAsModule { module: String },
     DidWithout { file: String, what: String },
 
     // Why a failure may be our doing.
@@ -83,6 +85,8 @@ pub enum Note {
     NotSource { file: String },
     FailsInDoubt { verdict: Verdict, why: Box<Note> },
     OnlyOtherFileEarns { file: String },
+    EndsBeforeDriver,
+    MachineLacks { what: String },
     WorkMayBeTheirs { handed_in_as: String },
     UnmatchedWork { handed_in_as: String },
     StrayFile { file: String },
@@ -98,14 +102,13 @@ pub enum Note {
     PenaltyUnknown,
 
     // What makes a result suspect.
-    CheckerAcceptsGarbage { problem: String },
+    
     ReferenceOverLimit { problem: String, verdict: Verdict },
     NarrowMiss { problem: String },
     MayBeTheProgram { file: String },
     MissingLibrary { problem: String, library: String },
     SandboxRefused { problem: String, hint: String },
-    OutsideWorkingFolder { problem: String },
-    OnlyRulesEarn { problem: String },
+    OutsideWorkingFolder,
     SetUp(SharedFailure),
 
     // The marks and the sheet. With no problem, a note is about the total.
@@ -178,6 +181,8 @@ impl Note {
             | MovedClasses { .. }
             | ChangedImport { .. }
             | MadeMainReturn { .. }
+            | RanFromCopy
+            | RanAsModule { .. }
             | DidWithout { .. }
             | LeftOut { .. } => Weight::Listed,
             // A note that nobody has weighed reaches the teacher, and never a student.

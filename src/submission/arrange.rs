@@ -162,7 +162,7 @@ impl<'a> Arranger<'a> {
         kept
     }
 
-    /// The folders in a wanted name stay around its file, and so does that of a package which is called from outside.
+    /// The folders in a wanted name stay around its file, and so do those of a package.
     fn root(&self, kept: &[(FileId, FileRole)]) -> &'a Path {
         let tree = self.tree;
         let mut paths: Vec<&Path> = kept.iter().map(|&(id, _)| tree[id].path()).collect();
@@ -171,11 +171,37 @@ impl<'a> Arranger<'a> {
                 paths.extend(tree[id].path().ancestors().nth(name.iter().count() - 1));
             }
         }
-        let first = tree[self.choice.program[0]].path();
-        if !self.choice.has_entry && self.choice.language.is_package_file(first) {
-            paths.push(folder(first));
+        let mut root = common_folder(paths);
+        while root != Path::new("") && self.is_package(root) {
+            root = folder(root);
         }
-        common_folder(paths)
+        root
+    }
+
+    /// Whether the program needs this folder's name: it imports that, or is a package that is started or called as one.
+    fn is_package(&self, path: &Path) -> bool {
+        let language = &self.choice.language;
+        let first = self.tree[self.choice.program[0]].path();
+        if language.package_files.is_empty()
+            || !language.is_interpreted()
+            || archive::stem(file_name(path)).is_some()
+        {
+            return false;
+        } else if !self.choice.has_entry && language.is_package_file(first) && folder(first) == path {
+            return true;
+        }
+        self.choice.program.iter().filter_map(|&id| self.tree[id].code.as_ref()).any(|code| {
+            code.outline.imports.iter().filter(|import| !import.is_quoted).any(|import| {
+                let name = code.outline.at(&import.span);
+                let levels = name.len() - name.trim_start_matches('.').len();
+                let is_own_module = self
+                    .tree
+                    .codes()
+                    .any(|(_, other)| folder(&other.path) == path && stem(&other.path) == file_name(path));
+                (levels > 0 && code.path.ancestors().nth(levels) == Some(path))
+                    || (name.split('.').next() == Some(file_name(path)) && !is_own_module)
+            })
+        })
     }
 
     fn place(&mut self, kept: &[(FileId, FileRole)], root: &Path, taken: &mut Names) -> Vec<Placement> {

@@ -8,7 +8,7 @@ use super::choose::Choice;
 use super::graph::{Graph, Node};
 use super::names::{self, file_name, folder, normalised, strip_end};
 use super::project::Fallback;
-use super::{Code, FileId, FileTree, OwnFile, Project, Request, Shape, data, own_build};
+use super::{Code, Content, FileId, FileTree, OwnFile, Project, Request, Shape, data, own_build};
 use crate::language::{Language, Linking, NamedFile};
 use crate::results::Note;
 use crate::support::file::is_system_header;
@@ -41,6 +41,9 @@ pub fn assemble(
             project.data_files.push((placement.name.clone(), path.to_owned()));
         }
     }
+    for file in tree.files.iter().filter(|file| file.item.content == Content::EmptyFolder) {
+        project.folders.extend(file.path().strip_prefix(&arrangement.root).map(Path::to_owned));
+    }
     for name in &arrangement.folders {
         project.bundle.insert(name.join(".keep"), Vec::new());
     }
@@ -57,9 +60,10 @@ pub fn assemble(
     let mut given = overlay.codes.clone();
     for code in &mut given {
         code.path = project.build_folder.join(&code.path);
-        project.given_code.push(code.path.clone());
+        project.given_names.push(code.path.clone());
     }
     for (name, path) in &overlay.others {
+        project.given_names.push(project.build_folder.join(name));
         project.given_files.push((project.build_folder.join(name), path.clone()));
     }
     let own = codes.iter().map(|(&id, code)| (id, code));
@@ -150,6 +154,8 @@ impl Assembler<'_> {
         self.project.entry = graph[self.entry].path().to_owned();
         self.project.lead = graph[if present.contains(&lead) { lead } else { self.entry }].path().to_owned();
         self.project.package = self.wanted_package();
+        let wanted = graph.wanted_names();
+        self.project.lacks_job = self.choice.program.iter().all(|&id| graph.job(id, &wanted).is_empty());
 
         for id in graph.used_from(&self.starts()) {
             if present.contains(&id) && !graph[id].is_given {
@@ -317,7 +323,7 @@ impl Assembler<'_> {
     }
 
     /// Without its outline a file's part is a guess, and so may be the part of any other.
-    fn note_doubts(&mut self, notes: &mut Vec<Note>) {
+    fn note_doubts(&mut self, notes: &[Note]) {
         for id in self.present() {
             if let Some(why) = self.graph[id].code.unread {
                 let file = file_name(self.graph[id].path()).to_owned();

@@ -28,6 +28,10 @@ pub fn place(project: &mut Project, sources: &[&Node], codes: &[&Code]) {
     for file in &data {
         by_name.entry(file_name(file).to_lowercase()).or_default().push(file);
     }
+    // Canvas turns `words.txt` into `words-1.txt` when it is handed in again.
+    for file in data.iter().rev() {
+        by_name.entry(names::family(file)).or_insert_with(|| vec![file]);
+    }
     for source in sources.iter().filter(|_| !data.is_empty()) {
         place_named(project, source.code, &by_name);
     }
@@ -95,11 +99,22 @@ fn place_unnamed(project: &mut Project, data: &BTreeSet<PathBuf>, sources: &[&No
             files.push(&script.path);
         }
     }
+    let mut folders = Vec::new();
     for view in folder(&project.lead).ancestors() {
+        folders
+            .extend(project.folders.iter().filter_map(|name| Some(name.strip_prefix(view).ok()?.to_owned())));
         for file in &files {
             if let Ok(name) = file.strip_prefix(view) {
                 project.data.entry(name.to_owned()).or_insert_with(|| file.to_path_buf());
             }
         }
     }
+    // A folder must not take a file's place, nor have a name that no disk takes.
+    folders.retain(|name: &PathBuf| {
+        let is_writable =
+            names::is_plain(name) && name.as_os_str().len() < 200 && !file_name(name).is_empty();
+        is_writable && !name.ancestors().any(|above| project.data.contains_key(above))
+    });
+    folders.truncate(MAX_UNNAMED);
+    project.folders = folders;
 }

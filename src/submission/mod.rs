@@ -13,6 +13,7 @@ mod assemble;
 pub mod bundle;
 mod choose;
 mod data;
+mod effort;
 mod gather;
 mod given;
 mod graph;

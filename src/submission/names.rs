@@ -40,6 +40,16 @@ pub fn family(path: &Path) -> String {
     format!("{}.{extension}", without_copy_mark(stem(path))).to_lowercase()
 }
 
+/// Whether the file or one of its folders has this name, as `Two_Sum.py` and `two-sum/main.py` have `two-sum`.
+pub fn is_named_after(path: &Path, name: &str) -> bool {
+    fn letters(name: &str) -> impl Iterator<Item = char> {
+        name.chars().filter(|letter| letter.is_alphanumeric()).flat_map(char::to_lowercase)
+    }
+    let folders = folder(path).iter().filter_map(|folder| folder.to_str());
+    let mut parts = folders.chain([without_copy_mark(stem(path))]);
+    !name.is_empty() && parts.any(|part| letters(part).eq(letters(name)))
+}
+
 pub fn is_main(path: &Path) -> bool {
     matches!(&*without_copy_mark(stem(path)).to_lowercase(), "main" | "__main__")
 }

@@ -23,8 +23,8 @@ pub struct Project {
     /// The student's other files and the problem's, each with its name and its path on disk.
     pub data_files: Vec<(PathBuf, PathBuf)>,
     pub given_files: Vec<(PathBuf, PathBuf)>,
-    /// The problem's sources and headers.
-    pub given_code: Vec<PathBuf>,
+    /// The names of all the problem's files.
+    pub given_names: Vec<PathBuf>,
     /// The files in the language, whether they are compiled, included or imported.
     pub files: Vec<PathBuf>,
     /// Those that `{sources}` stands for.
@@ -53,6 +53,12 @@ pub struct Project {
     pub data: BTreeMap<PathBuf, PathBuf>,
     /// How many times such a path starts with `..`, at most.
     pub depth: usize,
+    /// The empty folders that each working folder gets.
+    pub folders: Vec<PathBuf>,
+    /// Whether a script runs from a copy in its working folder, where it can write beside itself.
+    pub runs_from_copy: bool,
+    /// Whether it defines none of what its driver calls.
+    pub lacks_job: bool,
     /// The files that were asked for, and not handed in.
     pub missing: Vec<String>,
     pub form: Option<Form>,
@@ -81,7 +87,7 @@ impl Project {
             bundle: Bundle::default(),
             data_files: Vec::new(),
             given_files: Vec::new(),
-            given_code: Vec::new(),
+            given_names: Vec::new(),
             files: Vec::new(),
             sources: Vec::new(),
             fallbacks: Vec::new(),
@@ -96,6 +102,9 @@ impl Project {
             search_path,
             data: BTreeMap::new(),
             depth: 0,
+            folders: Vec::new(),
+            runs_from_copy: false,
+            lacks_job: false,
             missing: Vec::new(),
             form: None,
             notes: Vec::new(),

@@ -19,6 +19,8 @@ pub struct Rank {
     does_the_work: bool,
     is_no_test: bool,
     is_named_by_build_file: bool,
+    is_named_after_problem: bool,
+
     /// A program is called `main`, and a module is not.
     has_fitting_name: bool,
     is_used_by_no_other: bool,
@@ -55,6 +57,7 @@ impl Chooser<'_> {
             does_the_work: if is_entry { self.reads_input(id) } else { self.defines_something(id) },
             is_no_test: !names::is_test(path),
             is_named_by_build_file: is_entry && has_word(&self.build_text, stem(path)),
+            is_named_after_problem: names::is_named_after(path, &self.request.requirements.problem),
             has_fitting_name: names::is_main(path) == is_entry,
             is_used_by_no_other: !node.is_package_file() && !self.is_used_by(id, candidates),
             has_fitting_main: if is_entry {

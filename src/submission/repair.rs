@@ -8,12 +8,13 @@ use std::path::{Path, PathBuf};
 
 use bstr::ByteSlice;
 
-use super::Project;
 use super::names::file_name;
+use super::{Project, Shape, own_build};
 use crate::results::Note;
 use crate::support::diagnostic::{Diagnostic, Result};
-use crate::support::text;
-use crate::syntax::{DefinitionKind, Outline, Reader, Span, TokenKind, edited};
+use crate::support::file::slashed;
+use crate::support::text::{self, pattern};
+use crate::syntax::{DefinitionKind, Grammar, Outline, Reader, Span, TokenKind, edited};
 
 type Edit = (Span, String);
 
@@ -91,7 +92,7 @@ impl Project {
     /// Puts all the student's Java classes in one package. Their lines keep their numbers.
     fn move_classes(&mut self, package: String, reader: &Reader) -> Result<()> {
         let mut outlines = Vec::new();
-        for name in self.files.iter().filter(|name| !self.given_code.contains(name)) {
+        for name in self.files.iter().filter(|name| !self.given_names.contains(name)) {
             outlines.push((name.clone(), self.outline(name, reader)?));
         }
         let old: BTreeSet<&str> = outlines.iter().map(|(_, outline)| outline.package()).collect();
@@ -117,7 +118,86 @@ impl Project {
             edits.extend(repaired.replacements(&name, &outline));
             repaired.edit(&name, edits);
         }
+        repaired.repair_build_files();
+        repaired.repair_start(reader);
         (repaired.notes.len() > self.notes.len()).then_some(repaired)
+    }
+
+    /// A Makefile may name its author's compiler, and CLion asks for the CMake that it comes with.
+    fn repair_build_files(&mut self) {
+        let swaps = [
+            (pattern!(r"(?-u)\b(?:clang\+\+|g\+\+-\d+)(?:-\d+)?(\s)"), "g++$1"),
+            (pattern!(r"(?-u)\b(?:clang|gcc-\d+)(?:-\d+)?(\s)"), "gcc$1"),
+            (
+                pattern!(r"(?i-u)\bcmake_minimum_required\s*\(\s*VERSION\s+(?:3\.[2-9]\d|[4-9]|2)[\d.]*"),
+                "cmake_minimum_required(VERSION 3.13",
+            ),
+        ];
+        for (name, bytes) in &mut self.bundle.files {
+            if self.shape != Shape::Project
+                || !own_build::is_build_file(name)
+                || self.given_names.contains(name)
+            {
+                continue;
+            }
+            let Ok(mut text) = String::from_utf8(bytes.clone()) else { continue };
+            for (pattern, replacement) in &swaps {
+                if let Some(found) = pattern.find(&text) {
+                    self.notes.push(Note::DidWithout {
+                        file: file_name(name).to_owned(),
+                        what: found.as_str().trim().replace('(', " "),
+                    });
+                    text = pattern.replace_all(&text, *replacement).into_owned();
+                }
+            }
+            *bytes = text.into();
+        }
+    }
+
+    /// A script may write beside itself, and a module of a package is started as `python -m` does it.
+    fn repair_start(&mut self, reader: &Reader) {
+        if !self.language.is_interpreted() || self.shape != Shape::Program {
+            return;
+        }
+        if !self.runs_from_copy
+            && ["__file__", "__dirname", "__dir__", "import.meta", "argv[0]", "path[0]"]
+                .iter()
+                .any(|sign| self.mentions(sign))
+        {
+            self.runs_from_copy = true;
+            self.notes.push(Note::RanFromCopy);
+        }
+        let Ok(outline) = self.outline(&self.entry, reader) else { return };
+        if outline.imports.iter().any(|import| !import.is_quoted && outline.at(&import.span).starts_with('.'))
+        {
+            let module = slashed(&self.entry.with_extension("")).replace('/', ".");
+            let start =
+                format!("import runpy\nrunpy.run_module({module:?}, run_name='__main__', alter_sys=True)\n");
+            self.add_main("judge_start.py".into(), start);
+            self.notes.push(Note::RanAsModule { module });
+        }
+    }
+
+    /// The project with each call that ends the process made to do nothing, if its own code has any. A driver can be
+    /// relied on only if that changes no verdict.
+    pub fn without_exits(&self, reader: &Reader) -> Option<Self> {
+        let nothing = match self.language.dialect.grammar? {
+            Grammar::C | Grammar::Cpp => "(void)",
+            Grammar::Python => "(lambda *_: None)",
+            Grammar::Java => "Integer.valueOf",
+            Grammar::Javascript => "Number",
+            Grammar::Rust => "drop",
+            Grammar::Go => "func(int) {}",
+        };
+        let mut project = self.clone();
+        let mut has_exits = false;
+        for name in self.code_files().into_iter().filter(|name| !self.given_names.contains(name)) {
+            let Ok(outline) = self.outline(&name, reader) else { continue };
+            let edits = Vec::from_iter(exits(&outline).into_iter().map(|span| (span, nothing.to_owned())));
+            has_exits |= !edits.is_empty();
+            project.edit(&name, edits);
+        }
+        has_exits.then_some(project)
     }
 
     /// Makes a source UTF-8, unless it is already.
@@ -198,6 +278,34 @@ impl Project {
         }
         edits
     }
+}
+
+/// Where the code names a function that ends the process, with all that qualifies the name, as in `System.exit`.
+fn exits(outline: &Outline) -> Vec<Span> {
+    let mut exits = Vec::new();
+    for (index, token) in outline.tokens.iter().enumerate().filter(|(_, token)| !token.is_preamble) {
+        let is_exit = matches!(
+            outline.word(index),
+            "exit" | "_exit" | "_Exit" | "Exit" | "quick_exit" | "quit" | "halt" | "SystemExit"
+        );
+        let is_own = outline.definitions.iter().any(|own| outline.at(&own.name) == outline.word(index));
+        let before = |count: usize| index.checked_sub(count).map_or("", |at| outline.word(at));
+        if token.kind != TokenKind::Name
+            || !is_exit
+            || is_own
+            || (outline.word(index + 1) != "(" && before(1) != "raise")
+        {
+            continue;
+        }
+        let mut count = 0;
+        while matches!(before(count + 1), "." | "::") && count + 2 <= index {
+            // Such as `Runtime.getRuntime().halt`.
+            count += if before(count + 2) == ")" && count + 4 <= index { 4 } else { 2 };
+        }
+        count += usize::from(before(count + 1) == "raise");
+        exits.push(outline.tokens[index - count].span.start..token.span.end);
+    }
+    exits
 }
 
 /// What makes a Java source read right once all the classes of the `old` packages lie in the `new` one.

@@ -11,6 +11,10 @@ use crate::syntax::DefinitionKind;
 
 #[derive(Clone, Debug, Default, Serialize)]
 pub struct Requirements {
+    /// The problem's name, which students often give to their file or its folder.
+    #[serde(skip)]
+    pub problem: String,
+
     /// Folders laid over a submission, by language name. `default` serves any language that has none.
     #[serde(skip)]
     pub includes: Vec<(String, PathBuf)>,
@@ -30,6 +34,7 @@ pub struct Requirements {
 
 impl Requirements {
     pub const NONE: &Self = &Self {
+        problem: String::new(),
         includes: Vec::new(),
         languages: Vec::new(),
         files: Vec::new(),

@@ -37,6 +37,14 @@ impl ShellLine {
         programs
     }
 
+    /// Whether it runs this file, by itself or with an interpreter.
+    pub fn starts_script(&self, name: &Path) -> bool {
+        let starts = pattern!(
+            r"(?:\b(?:python[\d.]*|(?:ba)?sh|node|perl|ruby)\s+(?:\./)?|(?:^|[;&|(!])\s*\./)([\w./-]+)"
+        );
+        starts.captures_iter(&self.0).any(|found| Path::new(&found[1]) == name)
+    }
+
     pub fn takes_sources(&self) -> bool {
         self.0.contains("{sources}") || self.0.contains("{main}")
     }

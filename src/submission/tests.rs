@@ -137,6 +137,13 @@ fn a_driver_gets_the_file_that_does_its_job() {
 fn the_assignment_settles_what_it_names() {
     let files = Requirements { files: vec!["two.py".into()], ..Requirements::default() };
     check(&files, &[(&[("two.py", "1"), ("main.py", "input()")], "two.py"), (&[("hw.py", "1")], "two.py")]);
+    check(
+        &Requirements { problem: "two-sum".into(), ..Requirements::default() },
+        &[
+            (&[("Two_Sum.py", "input(1)"), ("main.py", "input()")], "Two_Sum.py | main.py"),
+            (&[("two_sum.py", "def f(): 1"), ("main.py", "import two_sum")], "main.py two_sum.py"),
+        ],
+    );
     let library =
         Requirements { modules: vec!["calc.py".into()], is_library: true, ..Requirements::default() };
     check(
@@ -165,6 +172,13 @@ fn data_goes_where_a_string_leads_and_no_string_changes() {
         project.doubts,
         [Note::PathOutOfReach { file: "a.py".into(), path: "/home/ada/n.txt".into() }]
     );
+}
+
+#[test]
+fn a_string_finds_a_data_file_that_a_platform_has_numbered() {
+    let files = [("a.py", "open('w.txt'), open('x.txt')"), ("w-1.txt", ""), ("x-1.txt", ""), ("x.txt", "")];
+    let data = resolved(&files, Requirements::default()).unwrap().chosen.data;
+    assert_eq!(["w.txt", "x.txt"].map(|name| slashed(&data[&PathBuf::from(name)])), ["w-1.txt", "x.txt"]);
 }
 
 #[test]

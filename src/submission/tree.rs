@@ -1,5 +1,6 @@
 //! A submission's files as they were read: all that resolving them needs, so that it touches no disk.
 
+use std::collections::HashSet;
 use std::fs::File;
 use std::io::Read;
 use std::ops::{Index, IndexMut};
@@ -14,7 +15,7 @@ use crate::language::{Language, Languages, NOTEBOOK};
 use crate::results::Note;
 use crate::support::file::head;
 use crate::support::units::Size;
-use crate::syntax::{DefinitionKind, Grammar, Outline, Reader, Unread};
+use crate::syntax::{DefinitionKind, Grammar, Outline, Reader, TokenKind, Unread};
 
 /// The most source files in one submission, and their size together.
 const MAX_SOURCES: usize = 2000;
@@ -84,8 +85,13 @@ impl FileTree {
         let mut sources = 0;
         let mut size = 0;
         for item in items {
-            let mut file = SubmittedFile::new(item, is_alone);
-            match file.item.file().and(code_path(&file.item, language.take(), languages)) {
+            let mut file = SubmittedFile::new(item);
+            let is_hidden = !is_alone && names::is_hidden(file.path());
+            match file.item.file().filter(|_| !is_hidden).and(code_path(
+                &file.item,
+                language.take(),
+                languages,
+            )) {
                 Some((path, language)) if sources <= MAX_SOURCES && size <= MAX_SOURCES_SIZE.0 => {
                     file.read_code(path, language);
                     sources += 1;
@@ -108,6 +114,9 @@ impl FileTree {
         }
         tree.set_notebooks_apart();
         tree.add_outlines(languages, reader);
+        if !is_alone {
+            tree.ignore_hidden();
+        }
         tree
     }
 
@@ -131,6 +140,20 @@ impl FileTree {
         for notebook in notebooks {
             if scripts.iter().any(|script| script.path == notebook.path) {
                 notebook.path.set_file_name(format!("{}_notebook.py", stem(&notebook.path)));
+            }
+        }
+    }
+
+    /// A hidden file is a tool's, unless a string in the code names it.
+    fn ignore_hidden(&mut self) {
+        let strings = self.codes().flat_map(|(_, code)| code.outline.all(TokenKind::Text));
+        let named: HashSet<String> =
+            strings.filter_map(|text| text.rsplit(['/', '\\']).next()).map(str::to_owned).collect();
+        for file in
+            self.files.iter_mut().filter(|file| file.item.file().is_some() && names::is_hidden(file.path()))
+        {
+            if !named.contains(file_name(file.path())) {
+                *file = SubmittedFile::new(Item { content: Content::Ignored, ..file.item.clone() });
             }
         }
     }
@@ -179,10 +202,8 @@ fn code_path(
 }
 
 impl SubmittedFile {
-    fn new(mut item: Item, is_alone: bool) -> Self {
-        if item.file().is_some() && !is_alone && names::is_hidden(item.path.as_ref()) {
-            item.content = Content::Ignored;
-        } else if item.path.len() > MAX_PATH || item.path.split('/').any(|name| name.len() > MAX_NAME) {
+    fn new(mut item: Item) -> Self {
+        if item.path.len() > MAX_PATH || item.path.split('/').any(|name| name.len() > MAX_NAME) {
             item.content = Content::Unreadable("its name is too long".into());
         }
         Self { item, code: None, size: None, is_compiled: false, build_text: String::new() }

@@ -35,7 +35,9 @@ const PREAMBLES: [&str; 10] = [
     "use_declaration",
 ];
 /// The signs directly under these are operators.
-const OPERATIONS: [&str; 12] = [
+const OPERATIONS: [&str; 13] = [
+    // The arguments of a Rust macro, which are not parsed further.
+    "token_tree",
     "binary_expression",
     "binary_operator",
     "comparison_operator",
@@ -156,7 +158,7 @@ fn kind_of_token(node: &str, text: &str, context: Context) -> TokenKind {
         TokenKind::Name
     } else if first.is_ascii_digit() || node == "number_literal" {
         TokenKind::Number
-    } else if node == "string_start" || text.ends_with('"') {
+    } else if node == "string_start" || text.ends_with('"') || "()[]{},;.".contains(text) {
         TokenKind::Punctuation
     } else if context.is_in_operation && (!first.is_alphabetic() || matches!(text, "and" | "or")) {
         TokenKind::Operator

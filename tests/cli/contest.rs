@@ -68,7 +68,11 @@ fn each_protocol_is_adapted_with_its_scores() {
             "testlib",
             "cmp -s $2 $3 && exit 0; grep -q 0 $2 || exit 1; echo points 0.5 >&2; exit 7".to_owned(),
         ),
-        ("checker", "icpc", "grep -q 0 || exit 42; echo 0.5 > $3/score.txt; exit 42".to_owned()),
+        (
+            "checker",
+            "icpc",
+            "read n; case $n in 1) ;; 0) echo 0.5 > $3/score.txt;; *) exit 43;; esac; exit 42".to_owned(),
+        ),
         ("checker", "cms", "cmp -s $2 $3 && echo 1 || echo 0.5".to_owned()),
         ("interactor", "testlib", format!("{talk} || {{ echo 'partially correct (50)' >&2; exit 50; }}")),
         ("interactor", "cms", format!("{talk} && echo 1 >&2 || echo 0.5 >&2")),

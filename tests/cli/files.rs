@@ -196,7 +196,7 @@ fn what_is_past_a_stated_limit_is_refused_in_little_memory() {
     let capped = |arguments: &str| {
         Ran::of(place.program("sh").args([
             "-c",
-            &format!("ulimit -v 1000000 -t 20; exec \"$0\" {arguments}"),
+            &format!("ulimit -v 4000000 && ulimit -t 20 && exec \"$0\" {arguments}"),
             JUDGE,
         ]))
         .exits(2)
@@ -204,7 +204,7 @@ fn what_is_past_a_stated_limit_is_refused_in_little_memory() {
     let sparse =
         |name: &str, size: u64| std::fs::File::create(place.path(name)).unwrap().set_len(size).unwrap();
     sparse("huge.c", 8 << 30);
-    capped("run huge.c").says("256 MiB at most");
+    capped("run huge.c").says("16 MiB at most");
     sparse("large.c", 20 << 20);
     capped("run large.c").says("16 MiB at most");
     sparse("problem.toml", 8 << 30);

@@ -3,12 +3,14 @@
 mod support;
 
 mod as_given;
+mod at_home;
 mod authoring;
 mod blame;
 mod builds;
 mod contest;
 mod copies;
 mod coursework;
+mod decoys;
 mod effects;
 mod exec;
 mod export;

@@ -237,7 +237,12 @@ fn a_polygon_checker_is_told_the_group_and_an_interactor_is_not() {
         <input-path-pattern>%d</input-path-pattern><answer-path-pattern>%d.a</answer-path-pattern></testset></judging>
         <assets><checker><source path="check.sh"/></checker><interactor><source path="talk.sh"/></interactor>
         <solutions><solution tag="main"><source path="a.sh"/></solution></solutions></assets></problem>"#;
-    let files = [("problem.xml", manifest), ("1", ""), ("a.sh", ":"), ("talk.sh", "[ $# = 3 ]")];
+    let files = [
+        ("problem.xml", manifest),
+        ("1", ""),
+        ("a.sh", "echo hi"),
+        ("talk.sh", "read word; [ $#$word = 3hi ]"),
+    ];
     let new = [("check.sh", "[ \"${*:4}\" = '--testset tests --group g' ]")];
     let old = [("check.sh", "[ $# = 3 ]"), ("files/testlib.h", "void registerTestlibCmd();")];
     assert_eq!([verified(&[&files, &new]), verified(&[&files, &old])], [["main/a.sh AC 100.0"]; 2]);

@@ -92,24 +92,28 @@ fn a_crash_names_its_line_once_in_the_feedback() {
 }
 
 #[test]
-fn a_library_that_most_lack_is_named_first_and_changes_no_score() {
+fn a_crash_that_most_share_is_named_first_and_changes_no_score() {
     needs!("python", "unix");
-    let imports = "import courselib";
-    let place = class(2, &[("al.py", imports), ("bo.py", imports), ("cy.sh", RIGHT)]);
-    let named = "double: 2 of 3 submissions need the library `courselib`";
+    let crashes = "raise OSError('no licence')";
+    let place = class(2, &[("al.py", crashes), ("bo.py", crashes), ("cy.sh", RIGHT)]);
+    let named = "double: 2 of 3 submissions";
     let table = place.judge(GRADE).exits(0).stdout;
     assert!(table.starts_with(&format!("Probably the set-up's fault\n  {named}")), "{table}");
     assert_eq!(grades(&place), ["al,al,0,0,100,,", "bo,bo,0,0,100,,", "cy,cy,100,100,100,,"]);
-    assert_eq!(
-        reviews(&place)
-            .iter()
-            .map(|review| review.ends_with(&format!("{named}, which was not found")))
-            .collect::<Vec<_>>(),
-        [true, true, false]
-    );
+    let tell_of_it =
+        reviews(&place).into_iter().map(|review| review.contains(named) && review.contains("no licence"));
+    assert_eq!(Vec::from_iter(tell_of_it), [true, true, false]);
     let page = place.read("out/report.html");
     assert!(page.find(named).unwrap() < page.find("Students by tests").unwrap());
     assert!(place.judge(&format!("{GRADE} --format json")).stderr.contains(named));
+}
+
+#[test]
+fn a_library_that_is_not_installed_gives_no_zero() {
+    needs!("python", "unix");
+    let imports = "import courselib";
+    let place = class(2, &[("al.py", imports), ("bo.py", imports), ("cy.sh", RIGHT)]);
+    place.judge(GRADE).exits(2).says("al; bo: no score for double: it needs the library `courselib`");
 }
 
 #[test]
@@ -148,12 +152,12 @@ fn a_folder_of_problems_with_one_that_cannot_be_read_grades_nobody() {
 }
 
 #[test]
-fn a_checker_that_accepts_anything_is_named_for_each_who_gains_by_it() {
+fn a_checker_that_accepts_anything_grades_nobody() {
     needs!("unix");
     let place = class(2, &[("al.sh", "echo nonsense"), ("bo.sh", "exit 1")]);
     place.file("double/problem.toml", CHECKER).file("double/check.sh", "cmp -s $3 $3");
-    place.judge(GRADE).exits(0);
-    assert_eq!(reviews(&place), ["the checker of double accepts random characters too", ""]);
+    place.judge(GRADE).exits(2).says("an empty program passes every test");
+    assert!(!place.path("out/grades.csv").exists());
 }
 
 #[test]

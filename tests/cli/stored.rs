@@ -126,7 +126,7 @@ fn refusals_and_explained_crashes_are_kept_until_their_cause_may_have_gone() {
     let first = regrade();
     assert_eq!(first.verdicts(), ["RE", "CE"]);
     place.file("double/tests/secret/2.in", "2");
-    let second = regrade().says("3 reused, 1 new");
+    let second = regrade().says("2 reused, 1 new");
     assert_eq!(second.first()["tests"][0], first.first()["tests"][0]);
     assert_eq!(second.json()["results"][1], first.json()["results"][1]);
     place.file("double/include/c/given.h", "");
@@ -144,10 +144,10 @@ fn installing_a_library_reruns_the_failures_alone() {
         "judge.toml",
         format!("[languages.python]\nexpose = [{prefix:?}]\nenv.PYTHONPATH = {library:?}"),
     );
-    let regrade = || place.judge(&format!("{GRADE} --format json")).exits(0);
-    assert_eq!(regrade().verdicts(), ["AC", "RE"]);
+    let regrade = |code| place.judge(&format!("{GRADE} --format json")).exits(code);
+    assert_eq!(regrade(2).verdicts(), ["AC", "SKIP"]);
     fs::write(library.join("twice.py"), RIGHT).unwrap();
-    assert_eq!(regrade().says("2 reused, 2 new").verdicts(), ["AC", "AC"]);
+    assert_eq!(regrade(0).says("2 reused, 2 new").verdicts(), ["AC", "AC"]);
 }
 
 /// Every path below the current folder, with a file's content.

@@ -112,7 +112,8 @@ fn a_judge_that_takes_garbage_is_a_warning() {
     ] {
         let place = Place::with_test("1\n", "1\n");
         place.file("problem.toml", format!("{role}.source = 'judge.sh'")).file("judge.sh", script);
-        place.judge("verify").exits(0).says(warning);
+        // One that takes any output lets a decoy pass.
+        place.judge("verify").exits(i32::from(script == "exit 0")).says(warning);
     }
 }
 

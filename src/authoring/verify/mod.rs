@@ -64,6 +64,11 @@ impl<'a> Verifier<'a> {
                 self.judge(&prepared, measured, &mut found, listen)?;
                 self.time(&prepared, &mut found);
                 self.feed_garbage(&prepared, &mut found);
+                match crate::decoys::check(&prepared) {
+                    Ok(None) => {}
+                    Ok(Some(warning)) => found.note(Severity::Warning, warning),
+                    Err(refusal) => found.note(Severity::Unsound, refusal),
+                }
             }
             Err(error) => found.note(Severity::Unchecked, error),
         }

@@ -9,7 +9,7 @@ use std::sync::atomic::Ordering::Relaxed;
 pub use tries::{Tried, Tries};
 
 use super::TestRun;
-use super::attempt::Attempt;
+use super::attempt::TestAttempt;
 use crate::results::Verdict;
 use crate::runner::{RunOutcome, Stop};
 use crate::support::diagnostic::Result;
@@ -36,7 +36,7 @@ pub struct RetryPolicy {
 
 impl RetryPolicy {
     /// None if this attempt stands.
-    pub fn after(&mut self, run: TestRun, attempt: &Result<Attempt>) -> Option<Retry> {
+    pub fn after(&mut self, run: TestRun, attempt: &Result<TestAttempt>) -> Option<Retry> {
         if let (Some(failure), Some(quick)) = (self.unconfirmed.take(), &run.program.quick_start) {
             if attempt.as_ref().is_ok_and(|plain| plain.result.verdict == failure) {
                 quick.first_confirmed.fetch_min(run.index, Relaxed);
@@ -66,7 +66,7 @@ impl RetryPolicy {
         self.last
     }
 
-    fn doubts_shortcuts(&mut self, run: TestRun, attempt: &Attempt) -> bool {
+    fn doubts_shortcuts(&mut self, run: TestRun, attempt: &TestAttempt) -> bool {
         let Some(quick) = run.program.quick_start.as_ref().filter(|_| attempt.took_shortcuts) else {
             return false;
         };

@@ -1,13 +1,14 @@
 //! A failure must not come from how a submission was saved, nor from our guess at which file is the program.
 //!
 //! So a submission that fails is tried again with its repairs, which can only help, and then with each of the other
-//! files that might have been meant, which can only take its score away.
+//! files that might have been meant, which can only take its score away. Points must not come from cutting the
+//! problem's driver short either, so a submission that could have done so is tried without that.
 
 use std::sync::Arc;
 
 use crate::build::Program;
-use crate::results::{Judgement, Note, Verdict};
-use crate::submission::{Project, Resolution};
+use crate::results::{HintKind, Judgement, Note, Verdict};
+use crate::submission::{Project, Resolution, Shape};
 use crate::syntax::Reader;
 
 /// How one project fared.
@@ -15,6 +16,18 @@ pub struct Tried {
     pub judgement: Judgement,
     /// None if it did not compile.
     pub program: Option<Arc<Program>>,
+    /// As it was built. None for a ready program.
+    pub project: Option<Arc<Project>>,
+}
+
+#[derive(Clone, Copy, Default, PartialEq)]
+enum Try {
+    #[default]
+    AsGiven,
+    Repaired,
+    /// Under a driver: with no way to end the process before the driver does.
+    WithoutExits,
+    Alternative,
 }
 
 #[derive(Default)]
@@ -22,8 +35,7 @@ pub struct Tries {
     resolution: Option<Arc<Resolution>>,
     /// The try that counts so far.
     kept: Option<Tried>,
-    /// Whether the try that is under way is of the repaired project.
-    is_repairing: bool,
+    under_way: Try,
     alternatives: Vec<Judgement>,
     /// Why a failure may be our doing.
     doubts: Vec<Note>,
@@ -39,38 +51,61 @@ impl Tries {
         self.kept.is_none()
     }
 
-    /// Takes the result of a try, with the project as it was built. Gives the project to try next, if there is one.
-    pub fn record(&mut self, tried: Tried, project: Option<&Project>, reader: &Reader) -> Option<Project> {
-        match &self.kept {
-            None => {
-                self.doubts.extend(project.iter().flat_map(|project| project.doubts.clone()));
-                // A project that did not compile has had its repairs from the build.
-                let has_failed = tried.judgement.verdict.is_failure() && tried.program.is_some();
-                self.kept = Some(tried);
-                if let Some(repaired) =
-                    project.filter(|_| has_failed).and_then(|project| project.repaired(reader))
-                {
-                    self.is_repairing = true;
-                    self.doubts.clone_from(&repaired.doubts);
-                    return Some(repaired);
-                }
-            }
-            Some(given) if self.is_repairing => {
-                self.is_repairing = false;
-                if helps(&tried.judgement, &given.judgement) {
-                    self.kept = Some(tried);
-                }
-            }
-            Some(_) => self.alternatives.push(tried.judgement),
+    /// Takes the result of a try, and gives the project to try next, if there is one.
+    pub fn record(&mut self, tried: Tried, reader: &Reader) -> Option<Project> {
+        let last = self.under_way;
+        self.keep(tried);
+        let kept = self.kept.as_ref()?;
+        let project = kept.project.as_ref()?;
+        let judgement = &kept.judgement;
+        // A project that did not compile has had its repairs from the build.
+        let has_failed = judgement.verdict.is_failure() && kept.program.is_some();
+        if last == Try::AsGiven
+            && has_failed
+            && let Some(repaired) = project.repaired(reader)
+        {
+            self.under_way = Try::Repaired;
+            self.doubts.clone_from(&repaired.doubts);
+            return Some(repaired);
         }
-        let kept = &self.kept.as_ref()?.judgement;
+        let is_driven = project.shape == Shape::Driven && passed(judgement) > 0;
+        if matches!(last, Try::AsGiven | Try::Repaired)
+            && is_driven
+            && let Some(patient) = project.without_exits(reader)
+        {
+            self.under_way = Try::WithoutExits;
+            return Some(patient);
+        }
+        self.under_way = Try::Alternative;
         let (_, next) = self.resolution.as_ref()?.alternatives.get(self.alternatives.len())?;
-        (kept.score.is_some() && kept.verdict != Verdict::Ac).then(|| next.clone())
+        (judgement.score.is_some() && judgement.verdict != Verdict::Ac).then(|| next.clone())
+    }
+
+    fn keep(&mut self, tried: Tried) {
+        let Some(kept) = &mut self.kept else {
+            self.doubts.extend(tried.project.iter().flat_map(|project| project.doubts.clone()));
+            self.kept = Some(tried);
+            return;
+        };
+        match self.under_way {
+            Try::Repaired if helps(&tried.judgement, &kept.judgement) => *kept = tried,
+            Try::WithoutExits if tried.program.is_some() && cuts_short(&kept.judgement, &tried.judgement) => {
+                // With none of what the driver calls, it is plainly a whole program. Otherwise the exit may be meant.
+                let lacks_job = kept.project.as_ref().is_some_and(|project| project.lacks_job);
+                kept.judgement = if lacks_job {
+                    tried.judgement
+                } else {
+                    kept.judgement.clone().held(&Note::EndsBeforeDriver)
+                };
+            }
+            Try::Alternative => self.alternatives.push(tried.judgement),
+            _ => {}
+        }
     }
 
     /// What stands once nothing is left to try. `matters` tells whether a doubt may have cost the judgement points.
     pub fn conclude(self, matters: impl Fn(&Note, &Judgement) -> bool) -> Tried {
-        let Tried { mut judgement, program } = self.kept.expect("a try has been recorded");
+        let Tried { mut judgement, program, project } = self.kept.expect("a try has been recorded");
         if let Some(resolution) = &self.resolution {
             judgement.notes.splice(..0, resolution.notes.iter().cloned());
             let names = resolution.alternatives.iter().map(|(name, _)| name);
@@ -82,15 +117,27 @@ impl Tries {
             let reason = Note::FailsInDoubt { verdict: judgement.verdict, why: Box::new(doubt) };
             judgement = judgement.held(&reason);
         }
-        Tried { judgement, program }
+        Tried { judgement, program, project }
     }
+}
+
+fn passed(judgement: &Judgement) -> usize {
+    judgement.tests.iter().filter(|test| !test.rule && test.verdict == Verdict::Ac).count()
+}
+
+/// Whether a test that passed as given fails once the driver gets to its end, unless it asks for an exit code.
+fn cuts_short(given: &Judgement, without_exits: &Judgement) -> bool {
+    let mut pairs = given.tests.iter().zip(&without_exits.tests);
+    pairs.any(|(given, patient)| {
+        let wants_exit = patient.hint.as_ref().is_some_and(|hint| hint.kind == HintKind::ExitCode);
+        given.verdict == Verdict::Ac && patient.verdict.is_failure() && !given.rule && !wants_exit
+    })
 }
 
 /// Whether the repaired project got further. If it could not be judged, it is not known what the submission earns.
 fn helps(repaired: &Judgement, given: &Judgement) -> bool {
     let merit = |judgement: &Judgement| {
-        let passed = judgement.tests.iter().filter(|test| test.verdict == Verdict::Ac).count();
-        (judgement.score, passed, !matches!(judgement.verdict, Verdict::Re | Verdict::Ce))
+        (judgement.score, passed(judgement), !matches!(judgement.verdict, Verdict::Re | Verdict::Ce))
     };
     repaired.verdict == Verdict::Je || merit(repaired) > merit(given)
 }

@@ -38,7 +38,7 @@ impl PreparedProblem<'_> {
         let program = Default::default();
         let run = self.run(&program, test_index, &self.engine.interrupt);
         if !self.checkers.is_empty() {
-            return Ok(self.rejection(run, output)?.is_none());
+            return Ok(run.test.is_fully_earned(&self.checked(run, output)?));
         }
         let data = self.open(run.test)?;
         let pass = self.first_pass(run, &data);

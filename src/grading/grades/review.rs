@@ -3,13 +3,13 @@
 use super::breakdown::Step;
 use super::{Breakdown, Grade, Lateness, ProblemGrade, Score};
 use crate::grading::gradebook::{GradingSettings, Student};
-use crate::results::{HintKind, Judgement, Note, Outcome, SharedCause, SharedFailure, TestResult, Verdict};
-use crate::support::text::pattern;
+use crate::results::{HintKind, Judgement, Note, Outcome, SharedCause, SharedFailure};
 
 /// `shared` holds the failures that this student has in common with most of the class.
 pub fn look_over(grade: &Grade, settings: &GradingSettings, shared: &[&SharedFailure]) -> Vec<Note> {
     let student = grade.student;
     let mut notes: Vec<Note> = student.notes.iter().filter(|note| note.needs_a_look()).cloned().collect();
+
     for problem in &grade.problems {
         notes.extend(about_result(problem.result, shared));
         if grade.is_unscored() && problem.points.score.points.is_none() {
@@ -54,29 +54,7 @@ fn about_result(result: &Judgement, shared: &[&SharedFailure]) -> Vec<Note> {
     if let Some(refusal) = hints.find(|hint| hint.kind == HintKind::Sandbox) {
         notes.push(Note::SandboxRefused { problem: problem.clone(), hint: refusal.text.clone() });
     }
-    notes.extend(oddity(result));
     notes
-}
-
-/// What makes a result suspect in which no test passes.
-fn oddity(result: &Judgement) -> Option<Note> {
-    let (rules, tests): (Vec<_>, Vec<_>) = result.tests.iter().partition(|test| test.rule);
-    if tests.is_empty() || tests.iter().any(|test| test.verdict == Verdict::Ac) {
-        return None;
-    }
-    let problem = result.problem.clone();
-    if tests.iter().copied().any(was_denied_a_file) {
-        Some(Note::OutsideWorkingFolder { problem })
-    } else if result.score > Some(0.0) && !rules.is_empty() && tests.iter().all(|test| test.score == 0.0) {
-        Some(Note::OnlyRulesEarn { problem })
-    } else {
-        None
-    }
-}
-
-fn was_denied_a_file(test: &TestResult) -> bool {
-    let stderr = test.evidence.as_ref().and_then(|evidence| evidence.stderr.as_deref());
-    stderr.is_some_and(|stderr| pattern!("Read-only file system|Permission denied").is_match(stderr))
 }
 
 fn why_unscored(ProblemGrade { result, points, .. }: &ProblemGrade) -> Vec<Note> {

@@ -307,6 +307,7 @@ fn why_unused(file: &SubmittedFile, problems: &[&str]) -> &'static str {
 fn left_out(attempt: &Attempt, problems: &[&str]) -> Vec<Note> {
     let mut notes = Vec::new();
     let mut files = Vec::new();
+    let mut strays = Vec::new();
     for (index, file) in attempt.tree.iter() {
         let path = &file.item.path;
         match &file.item.content {
@@ -314,12 +315,13 @@ fn left_out(attempt: &Attempt, problems: &[&str]) -> Vec<Note> {
             Content::Unreadable(why) if notes.len() < MOST_UNREADABLE => {
                 notes.push(Note::JudgedWithout { file: path.clone(), why: why.clone() });
             }
-            Content::File(_) if is_stray(file, problems) => {
-                notes.push(Note::NamedAfterNoProblem { file: path.clone() });
-            }
+            Content::File(_) if is_stray(file, problems) => strays.push(path.clone()),
             Content::EmptyFolder | Content::Unreadable(_) => {}
             Content::File(_) | Content::Ignored => files.push(file_name(path).to_owned()),
         }
+    }
+    if !strays.is_empty() {
+        notes.push(Note::NamedAfterNoProblem { files: strays });
     }
     if !files.is_empty() {
         notes.push(Note::LeftOut { files });

@@ -35,6 +35,11 @@ fn judge_both_ways(place: &Place) -> Value {
     assert_eq!(ran["results"].as_array().unwrap().len(), results.len());
     for (graded, ran) in results.iter().zip(ran["results"].as_array().unwrap()) {
         let outcome = |result: &Value| ["verdict", "score", "language"].map(|key| result[key].clone());
+        // Only a grading asks whether the machine is to blame, since a solver's machine is their own.
+        if graded["message"].to_string().contains("not installed here") {
+            assert_eq!(ran["verdict"], "RE", "{ran:#}");
+            continue;
+        }
         assert_eq!(outcome(graded), outcome(ran), "{graded:#}\n{ran:#}");
     }
     graded

@@ -31,6 +31,13 @@ pub fn objection(
         invocation.place(&source.name, Content::Bytes(source.text.as_bytes()));
     }
     for (name, path) in files {
+        // A reference or a template may have the name of the file that is to be checked.
+        if sources.iter().any(|source| source.name == *name)
+            && !line.takes_sources()
+            && !line.starts_script(name)
+        {
+            continue;
+        }
         let bytes = std::fs::read(path).context("read the rule's file", path)?;
         let script = String::from_utf8(bytes).ok().filter(|text| text.starts_with("#!"));
         let script = script.map(|text| Content::Script(text.replace("\r\n", "\n")));

@@ -8,7 +8,7 @@ use std::time::Duration;
 use bstr::ByteSlice;
 
 use super::listed;
-use crate::build::Program;
+use crate::build::{Mode, Program};
 use crate::engine::task::Pass;
 use crate::engine::{PreparedProblem, TestRun, evidence};
 use crate::problem::Test;
@@ -49,7 +49,11 @@ pub fn find(prepared: &PreparedProblem, run: TestRun) -> Result<Option<String>> 
     }
     let options = OPTIONS.map(String::from).into_iter().chain([format!("--log-file={LOG}%p")]);
     let purpose = prepared.purpose_of_submission(run.cancel);
-    let program = prepared.engine.builder.under_valgrind(run.program, options, purpose)?;
+    // The student's own check is of a build for a debugger. An optimiser drops pointers, and whole allocations.
+    let rebuilt = prepared.rebuild(run, Mode::Symbols).transpose();
+    let rebuilt = rebuilt.map_err(|error| error.about("the program for Valgrind", &prepared.problem.root))?;
+    let program =
+        prepared.engine.builder.under_valgrind(rebuilt.as_ref().unwrap_or(run.program), options, purpose)?;
 
     let mut pairs: Vec<&Test> = prepared.problem.tests.iter().filter(|test| test.is_pair()).collect();
     pairs

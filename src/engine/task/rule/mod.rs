@@ -4,7 +4,7 @@ mod command;
 mod leaks;
 mod pattern;
 
-use crate::engine::attempt::Attempt;
+use crate::engine::attempt::TestAttempt;
 use crate::engine::{PreparedProblem, TestRun, verdict};
 use crate::problem::{Check, CodeRule};
 use crate::support::diagnostic::{Diagnostic, Result};
@@ -13,7 +13,7 @@ use crate::support::diagnostic::{Diagnostic, Result};
 const MAX_PLACES: usize = 5;
 
 /// It takes no time of the submission's, so none is recorded.
-pub fn run(prepared: &PreparedProblem, rule: &CodeRule, run: TestRun) -> Result<Attempt> {
+pub fn run(prepared: &PreparedProblem, rule: &CodeRule, run: TestRun) -> Result<TestAttempt> {
     let breach = match &rule.check {
         Check::NoLeaks => leaks::find(prepared, run)?,
         _ if run.program.own_files.is_empty() => {
@@ -25,7 +25,7 @@ pub fn run(prepared: &PreparedProblem, rule: &CodeRule, run: TestRun) -> Result<
         Check::Require(pattern) => pattern::lacking(pattern, run.program, &prepared.engine.builder.reader)?,
         Check::Command { line, files } => command::objection(prepared, line, files, run)?,
     };
-    Ok(Attempt::certain(verdict::of_rule(rule, breach).on(run.test)))
+    Ok(TestAttempt::certain(verdict::of_rule(rule, breach).on(run.test)))
 }
 
 fn listed(mut places: Vec<String>) -> Option<String> {

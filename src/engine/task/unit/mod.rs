@@ -10,7 +10,7 @@ pub use events::Status;
 
 use self::events::{End, Transcript, holds};
 use crate::build::{Harness, Program, Suite};
-use crate::engine::attempt::Attempt;
+use crate::engine::attempt::TestAttempt;
 use crate::engine::verdict::{self, Decision};
 use crate::engine::{PreparedProblem, TestRun, evidence, hint};
 use crate::problem::TestKind;
@@ -35,12 +35,12 @@ struct Round {
 }
 
 /// The runs are of one program, on tests of `suite`.
-pub fn run(prepared: &PreparedProblem, suite: &Suite, runs: &[TestRun]) -> Result<Vec<Attempt>> {
+pub fn run(prepared: &PreparedProblem, suite: &Suite, runs: &[TestRun]) -> Result<Vec<TestAttempt>> {
     let Some(first) = runs.first() else { return Ok(Vec::new()) };
     let harness = prepared.harness(first.program, suite, first.cancel)?;
     let limits =
         prepared.problem.limits.of_test(first.time_limit.mul_f64(first.program.time_factor()), Size(0));
-    let mut attempts: Vec<Option<Attempt>> = runs.iter().map(|_| None).collect();
+    let mut attempts: Vec<Option<TestAttempt>> = runs.iter().map(|_| None).collect();
     loop {
         let pending: Vec<usize> = (0..runs.len()).filter(|&index| attempts[index].is_none()).collect();
         if pending.is_empty() {
@@ -122,7 +122,7 @@ struct UnitRun<'a> {
 }
 
 impl UnitRun<'_> {
-    fn ended(&self, end: &End) -> Attempt {
+    fn ended(&self, end: &End) -> TestAttempt {
         let own = self.share(end.cpu(), end.wall(), end.trace.as_bytes());
         let decision = verdict::of_limits(&own, self.limits).unwrap_or_else(|| {
             verdict::of_unit_test(end.status, &end.message, self.limits, self.run.out_of_memory())
@@ -131,13 +131,13 @@ impl UnitRun<'_> {
     }
 
     /// The process ended while this test, or its file or class, was under way.
-    fn cut_short(&self) -> Attempt {
+    fn cut_short(&self) -> TestAttempt {
         let failure = verdict::of_run(self.outcome, self.limits, self.run.test, self.run.out_of_memory());
         self.attempt(failure.unwrap_or_else(verdict::of_early_exit), self.outcome)
     }
 
     /// The framework got to its end, and never came upon this test.
-    fn absent(&self, harness: &Harness) -> Attempt {
+    fn absent(&self, harness: &Harness) -> TestAttempt {
         let decision = verdict::of_absent_test(harness.compile_error(&self.run.test.name));
         self.attempt(decision, &self.share(Duration::ZERO, Duration::ZERO, b""))
     }
@@ -154,7 +154,7 @@ impl UnitRun<'_> {
         }
     }
 
-    fn attempt(&self, mut decision: Decision, outcome: &RunOutcome) -> Attempt {
+    fn attempt(&self, mut decision: Decision, outcome: &RunOutcome) -> TestAttempt {
         let mut evidence = Evidence::default();
         if decision.verdict() != Verdict::Ac {
             evidence.stderr = evidence::stderr(&self.run.program.without_build_path(&outcome.stderr));
@@ -163,6 +163,6 @@ impl UnitRun<'_> {
             decision.hint =
                 hint::input_at_import(&outcome.stderr).or_else(|| self.run.cause_of_crash(&outcome.stderr));
         }
-        Attempt::new(self.run.test, decision, evidence, outcome, self.limits)
+        TestAttempt::new(self.run.test, decision, evidence, outcome, self.limits)
     }
 }

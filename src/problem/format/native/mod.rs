@@ -185,9 +185,13 @@ fn read_tests(
     problem.diagnostics.warnings.extend(expectations::settle(&mut found.tests, settings)?);
     let model = found.tests.iter().rfind(|test| test.answer.is_some());
     let needs_answers = problem.task.interactor().is_none();
+    // A checker may need no answers, but one that has them for other tests does.
+    let has_answers =
+        problem.task.interactor().is_none() && found.tests.iter().any(|test| test.answer.is_some());
+    let takes_unanswered = problem.judges_by_program() && !has_answers;
     for test in found.tests.iter().filter(|test| needs_answers && !test.is_answered()) {
         let answer = layout::answer_path(&base, test, model);
-        if !problem.judges_by_program() {
+        if !takes_unanswered {
             let help = format!("write {}, or run `judge generate`", folder::name_of(&answer));
             problem.diagnostics.faults.push(super::no_answer(test.input.path()).help(help));
         }
@@ -200,7 +204,7 @@ fn read_tests(
     problem.diagnostics.faults.extend(found.faults);
     problem.diagnostics.warnings.extend(found.warnings);
     problem.origin.secrets.extend(found.links.into_iter().chain([base]));
-    found.tests.retain(|test| test.is_answered() || problem.judges_by_program());
+    found.tests.retain(|test| test.is_answered() || takes_unanswered);
     Ok((found.tests, place))
 }
 

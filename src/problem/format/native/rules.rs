@@ -1,6 +1,6 @@
 //! The `[[rule]]` tables.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::manifest::{Manifest, Rule};
@@ -68,7 +68,7 @@ impl RuleReader<'_> {
             (None, Some(pattern), None, false) => self.pattern("require", pattern).map(Check::Require),
             (None, None, Some(text), false) => Ok(Check::Command {
                 line: project::shell_line(problem, text, self.file, &self.keys("command"))?,
-                files: self.named_files(text, &problem.root)?,
+                files: self.named_files(text, problem)?,
             }),
             (None, None, None, true) => {
                 project::need(problem, "valgrind", self.file, &self.keys("no_leaks"));
@@ -92,8 +92,10 @@ impl RuleReader<'_> {
         }
     }
 
-    /// The problem's files that a command names, such as a script or a checker's settings.
-    fn named_files(&self, text: &str, root: &Path) -> Result<Vec<(PathBuf, PathBuf)>> {
+    /// The problem's files that a command names, such as a script or a checker's settings. A name that the assignment
+    /// asks for means the student's file.
+    fn named_files(&self, text: &str, problem: &Parts) -> Result<Vec<(PathBuf, PathBuf)>> {
+        let root = &problem.root;
         let words = shlex::split(text).unwrap_or_default();
         if let Some(script) =
             words.first().filter(|word| word.starts_with("./") && !root.join(word).is_file())
@@ -109,6 +111,7 @@ impl RuleReader<'_> {
             // A flag may have its file after `=`.
             if let Some(name) = word.rsplit('=').next().and_then(folder::inner_path)
                 && root.join(&name).is_file()
+                && !problem.requirements.files.contains(&name)
             {
                 files.push((name.clone(), root.join(name)));
             }
