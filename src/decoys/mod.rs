@@ -68,7 +68,12 @@ pub fn check(prepared: &PreparedProblem) -> Result<Option<Diagnostic>> {
                 decoy.name(),
                 problem.name
             ))
-            .help("unless that is meant, add tests that it fails")
+            .help(match decoy {
+                Decoy::Starter => {
+                    "unless that is meant, take the solution out of it, or add tests that it fails"
+                }
+                _ => "unless that is meant, add tests that it fails",
+            })
         },
     ))
 }

@@ -163,3 +163,30 @@ fn a_public_folder_may_hold_the_reference_and_hidden_data() {
         }
     }
 }
+
+#[test]
+fn a_kit_leaves_out_the_secret_tests_that_a_skeleton_came_with() {
+    needs!("python");
+    let place = Place::new();
+    let test = |name| {
+        format!(
+            "import calc, unittest\nclass T(unittest.TestCase):\n  def test_{name}(self): assert calc.f() == 1"
+        )
+    };
+    place.file(
+        "p/problem.toml",
+        "[unit]\nframework = 'unittest'\npublic = ['test_a.py']\nhidden = ['test_b.py', 'w.txt']",
+    );
+    place
+        .file("p/solutions/accepted/calc.py", "def f(): return 1")
+        .file("p/starter/calc.py", "def f(): pass");
+    for folder in ["p", "p/starter"] {
+        place
+            .file(&format!("{folder}/test_a.py"), test("a"))
+            .file(&format!("{folder}/test_b.py"), test(MARKER));
+        place.file(&format!("{folder}/w.txt"), "needed by the starter");
+    }
+    place.judge("export -p p --to students --out kit.zip").exits(0).says("a copy of a secret test");
+    let kit = everything_in(&place, "kit.zip");
+    assert!(!kit.contains(MARKER) && kit.contains("needed by the starter"), "{kit}");
+}

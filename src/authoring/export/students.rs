@@ -1,6 +1,7 @@
 //! A kit with which students check their own work. It is made from what may be shown, and each file that
 //! goes in is held against the list of secrets.
 
+use std::collections::{BTreeSet, HashMap};
 use std::path::Path;
 
 use toml::{Table, Value};
@@ -12,8 +13,10 @@ use crate::problem::{
     ExitCode, ListedTest, MANIFEST, Problem, Role, STARTER, Secrets, Task, Test, TestKind, UNIT_LIST,
     UnitList,
 };
+use crate::submission::is_named_as_test;
 use crate::support::archive::ZipMember;
 use crate::support::diagnostic::{Diagnostic, Result};
+use crate::support::path::file_name;
 
 /// The keys that name secrets, or that only make sense with them.
 const SECRET_KEYS: [&str; 7] =
@@ -25,6 +28,25 @@ pub fn package(problems: &[Problem]) -> Result<Package> {
         Kit { package: &mut package, problem, secrets: Secrets::of(problem) }.fill()?;
     }
     Ok(package)
+}
+
+/// The inputs, answers and sources of the secret tests, by their files' names. A starter may need their other data.
+fn secret_tests(problem: &Problem) -> HashMap<&str, BTreeSet<&Path>> {
+    let secret = Vec::from_iter(problem.tests.iter().filter(|test| !test.sample));
+    let mut paths = Vec::new();
+    for test in secret.iter().filter(|test| test.is_pair()) {
+        paths.extend(test.input.file());
+        paths.extend(test.answer.as_ref().and_then(|answer| answer.file()));
+    }
+    if let Some(suite) = secret.iter().find_map(|test| test.suite()) {
+        let files = suite.files.iter().filter(|file| file.holds_tests && is_named_as_test(&file.path));
+        paths.extend(files.map(|file| file.path.as_path()));
+    }
+    let mut by_name: HashMap<_, BTreeSet<_>> = HashMap::new();
+    for path in paths {
+        by_name.entry(file_name(path)).or_default().insert(path);
+    }
+    by_name
 }
 
 struct Kit<'a> {
@@ -57,9 +79,10 @@ impl Kit<'_> {
         for (_, path) in problem.tests.iter().filter_map(Test::rule).flat_map(|rule| rule.files()) {
             self.add_own(path)?;
         }
-        for folder in ["include", "lib", STARTER] {
+        for folder in ["include", "lib"] {
             self.add_own(&problem.root.join(folder))?;
         }
+        self.add_starter()?;
         problem.origin.statement.iter().try_for_each(|statement| self.add_own(statement))?;
         for path in problem.judges().filter_map(|judge| judge.source.path()) {
             self.add_judge(path)?;
@@ -86,6 +109,22 @@ impl Kit<'_> {
 
     fn add_own(&mut self, path: &Path) -> Result<()> {
         self.add(&self.own_name(path)?, path, None)
+    }
+
+    /// A course's skeleton often comes with all its tests, of which the teacher has since made some secret.
+    fn add_starter(&mut self) -> Result<()> {
+        let folder = self.problem.root.join(STARTER);
+        let tests = secret_tests(self.problem);
+        for (name, file) in members(&self.own_name(&folder)?, &folder)? {
+            let mut namesakes = tests.get(file_name(&file)).into_iter().flatten();
+            if namesakes.any(|test| std::fs::read(test).ok() == std::fs::read(&file).ok()) {
+                let warning = Diagnostic::new("this is a copy of a secret test, and is left out of the kit");
+                self.package.warnings.push(warning.at(&file));
+            } else {
+                self.add(&name, &file, None)?;
+            }
+        }
+        Ok(())
     }
 
     /// The name that a file or a folder has in the problem.
