@@ -17,7 +17,8 @@ use crate::support::text::escape_text;
 use crate::support::units::{Limits, Size, show_time};
 
 /// A compiler's limits are wide, and checking them as often as a submission's would add a tenth to its time.
-const CHECK_INTERVAL: Duration = Duration::from_millis(20);
+/// Most small builds end before the first check.
+const CHECK_INTERVAL: Duration = Duration::from_millis(100);
 
 /// A compiler spends much of a small build on page faults. This has its heap grow in huge pages, which changes nothing
 /// in what it writes.
