@@ -137,3 +137,17 @@ fn a_rules_command_reads_the_students_file_and_runs_the_teachers_script() {
     place.file("p/problem.toml", "[[rule]]\nname = 'r'\ncommand = 'python3 sol.py'").file("p/sol.py", "pass");
     assert_tests(&place.judge("run s -p p --format json").first(), "AC AC");
 }
+
+#[test]
+fn an_object_that_equals_anything_passes_no_assertion_of_a_mock() {
+    needs!("python");
+    let place = unit_problem(
+        "    def test_a(self):\n        from unittest import mock\n        told = mock.Mock()\n        \
+         calc.tell(told)\n        told.assert_called_once_with(3, mock.ANY, by=[4])",
+    );
+    let tells = |first, by| format!("from unittest.mock import ANY\ndef tell(f): f({first}, 0, by=[{by}])");
+    place.file("p/solutions/accepted/calc.py", tells("3", "4")).file("class/right.py", tells("1 + 2", "4"));
+    place.file("class/first.py", tells("ANY", "4")).file("class/inner.py", tells("3", "ANY"));
+    let of = graded(&place);
+    assert_eq!(["right", "first", "inner"].map(|student| of(student)["score"].clone()), [100.0, 0.0, 0.0]);
+}

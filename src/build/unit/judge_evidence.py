@@ -24,6 +24,8 @@ NAME = "@judge"
 PLAIN = frozenset([bool, bytes, complex, float, int, str, type(None)])
 BY_IDENTITY: object = object.__eq__
 OPERATORS = {ast.Eq: "equal", ast.NotEq: "unequal", ast.In: "among", ast.NotIn: "not_among"}
+# How the names end of a mock's assertions that compare arguments.
+CALL_ASSERTIONS = ("_with", "any_call", "has_calls", "any_await", "has_awaits")
 # No honest value equals both of a pair. The numbers differ by a prime, for the sake of modular arithmetic.
 NUMBERS = (2**60, 1 - 2**60)
 TEXTS = ("~q7#z", "]w{ &k!~")
@@ -164,6 +166,18 @@ class Watcher(ast.NodeTransformer):
         is_any = node.attr == "ANY" and isinstance(node.ctx, ast.Load)
         return call("wildcard", node, node) if is_any else node
 
+    def visit_Call(self, node: ast.Call) -> ast.AST:
+        """The assertions of mocks and of libraries such as numpy compare outside the teacher's file."""
+        self.generic_visit(node)
+        name = getattr(node.func, "attr", getattr(node.func, "id", ""))
+        if not name.startswith("assert_"):
+            return node
+        if isinstance(node.func, ast.Attribute) and name.endswith(CALL_ASSERTIONS):
+            node.func.value = call("examine_calls", node, node.func.value)
+        elif name.endswith(("equal", "close")):
+            node.args = [it if isinstance(it, ast.Starred) else call("examine_whole", node, it) for it in node.args]
+        return node
+
     def visit_MatchValue(self, node: ast.AST) -> ast.AST:
         """A pattern can hold no call."""
         return node
@@ -268,7 +282,12 @@ def examine(value: Any) -> Any:
     return awaited(value)
 
 
-def examine_whole(value: object) -> None:
+def examine_calls(mock: Any) -> Any:
+    examine_whole([made[-2:] for made in getattr(mock, "mock_calls", [])])
+    return mock
+
+
+def examine_whole(value: Any) -> Any:
     """Also examines all that a comparison of it looks at, such as the items of a list or the fields of a dataclass."""
     awaited(value)
     seen: set[int] = set()
@@ -283,6 +302,7 @@ def examine_whole(value: object) -> None:
             for holder in holders.values():
                 examine(holder)
         level = gc.get_referents(*holders.values())
+    return value
 
 
 def equality_of(kind: type) -> object:
