@@ -86,7 +86,7 @@ impl PreparedProblem<'_> {
     }
 }
 
-/// Whether the program says most of the answers at once, whatever it is asked.
+/// Whether the program says the same few answers at once, whatever it is asked.
 ///
 /// One output cannot show that, since a right one may hold other answers by chance, as a list of primes does. So
 /// `output_of` is asked what the program prints for some other tests.
@@ -99,7 +99,7 @@ pub fn is_indiscriminate(
     let problem = prepared.problem;
     let Some(rivals) = prepared.rivals(pass.run.test) else { return Ok(false) };
     let held = rivals.held_by(problem, &head(output, usize::MAX));
-    if held.len() < 2 || 2 * held.len() <= rivals.answers.len() {
+    if held.len() < 2 {
         return Ok(false);
     }
     let mut is_unexplained = holds_more_than_its_test(pass, rivals, &held);

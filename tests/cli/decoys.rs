@@ -151,3 +151,13 @@ fn an_object_that_equals_anything_passes_no_assertion_of_a_mock() {
     let of = graded(&place);
     assert_eq!(["right", "first", "inner"].map(|student| of(student)["score"].clone()), [100.0, 0.0, 0.0]);
 }
+
+#[test]
+fn hedging_between_two_answers_earns_nothing() {
+    needs!("unix");
+    let place = problem("compare = 'contains'", &[("1", "low"), ("2", "fair"), ("3", "high"), ("4", "top")]);
+    place.file("class/hedge.sh", "echo fair or high");
+    place.file("class/right.sh", "read n; set -- low fair high top; echo \"It is ${!n}, of low to top\"");
+    let of = graded(&place);
+    assert_eq!(["hedge", "right"].map(|student| of(student)["score"].clone()), [0.0, 100.0]);
+}
