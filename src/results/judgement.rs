@@ -42,6 +42,25 @@ pub struct Judgement {
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub groups: Vec<GroupResult>,
     pub tests: Vec<TestResult>,
+    /// Only under `grade --fixes`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub fix: Option<Fix>,
+}
+
+/// A small edit with which a failing submission passes all tests. It may come from another student's work.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Fix {
+    pub file: String,
+    /// The first line that changes, or before which one is added.
+    pub line: usize,
+    /// For a notebook: the code cell that holds this line, and the line there.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub cell: Option<(usize, usize)>,
+    /// A unified diff.
+    pub diff: String,
+    /// The edit in words that are the same for all who made this mistake, whatever they called their variables.
+    #[serde(default)]
+    pub change: String,
 }
 
 /// What became of a submission. A verdict does not say: `SKIP` is also that of a test which was not run.
@@ -75,6 +94,7 @@ impl Judgement {
             notes: Vec::new(),
             groups: Vec::new(),
             tests: Vec::new(),
+            fix: None,
         }
     }
 

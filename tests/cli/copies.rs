@@ -40,6 +40,9 @@ fn only_a_shared_program_of_their_own_is_listed_in_one_run_or_in_shards() {
     place.judge("grade class -p p --out one").exits(0);
     assert_eq!(same_as(&place.read("one/grades.csv")), ["ann (100): bo", "bo (100): ann"]);
     assert!(place.read("one/report.html").contains("the same but for layout"));
+    let ranked = place.read("one/copies.csv");
+    assert!(ranked.starts_with("problem,a,b,similarity\np,ann,bo,1.000\np,ann,cy,0.8"), "{ranked}");
+    assert!(!ranked.contains("ann,di"), "the starter makes nobody alike: {ranked}");
     assert!(!place.read("one/feedback/bo.txt").contains("ann"));
 
     for shard in 1..=2 {
@@ -47,10 +50,31 @@ fn only_a_shared_program_of_their_own_is_listed_in_one_run_or_in_shards() {
     }
     place.judge("merge 1 2 --out merged").exits(0);
     assert_eq!(place.read("merged/grades.csv"), place.read("one/grades.csv"));
+    assert_eq!(place.read("merged/copies.csv"), ranked);
 
     place
         .file("marks.csv", "student,team,use\nann,red,ann/ann.py\nbo,red,\n")
         .judge("grade class -p p --out one --marks marks.csv")
         .exits(0);
     assert!(same_as(&place.read("one/grades.csv")).is_empty());
+}
+
+#[test]
+fn edited_copies_hide_nothing_and_the_obvious_solution_is_no_copy() {
+    needs!("python");
+    let place = Place::new();
+    place.file("p/1.in", "3 8 5\n").file("p/1.out", "8\n");
+    let original = format!("{STARTER}{OWN}");
+    place.file("class/ann.py", &original).file("class/bo.py", &original);
+    for copy in 0..4 {
+        place.file(&format!("class/copy{copy}.py"), format!("{original}spare = {copy}\n"));
+    }
+    let obvious = "xs = list(map(int, input().split()))\ntop = xs[0]\nfor at in range(1, len(xs)):\n\
+        \x20   if xs[at] > top:\n        top = xs[at]\ntext = str(top)\nprint(text)\n";
+    for student in 0..12 {
+        place.file(&format!("class/own{student}.py"), obvious.replace("top", &format!("top{student}")));
+    }
+    place.judge("grade class -p p --out out").exits(0);
+    assert_eq!(same_as(&place.read("out/grades.csv")), ["ann (100): bo", "bo (100): ann"]);
+    assert_eq!(place.read("out/copies.csv").lines().nth(1), Some("p,ann,bo,1.000"));
 }

@@ -1,5 +1,6 @@
 //! The versioned record of a class, saved as `results.json`. Every class report is a function of it.
 
+mod copies;
 mod folder;
 mod saved;
 mod shard;
@@ -14,6 +15,7 @@ use serde::{Deserialize, Serialize};
 use super::{LatePenalty, Sheet};
 use crate::problem::{Feedback, ManualItem, round_points};
 use crate::results::Judgement;
+pub use copies::{CopyPair, Passage};
 pub use folder::{OutFolder, STATE};
 pub use saved::schema;
 pub use shard::{Shard, Shards};
@@ -41,6 +43,9 @@ pub struct Gradebook {
     pub students: Vec<Student>,
     /// Files that are no student's.
     pub unmatched: Vec<Unused>,
+    /// The most similar comes first.
+    #[serde(skip)]
+    pub copies: Vec<CopyPair>,
 }
 
 /// Where the submissions came from.

@@ -47,6 +47,7 @@ impl StudentNotes {
 impl Gradebook {
     pub fn save(&self, out: &Path) -> Result<()> {
         let results = self.students.iter().flat_map(|student| &student.results).collect();
+        self.save_copies(out)?;
         atomic::write_file(&out.join(RESULTS), |file| {
             serde_json::to_writer_pretty(&mut *file, &Saved { book: self, results })?;
             writeln!(file)
@@ -75,6 +76,7 @@ impl Gradebook {
         for student in &mut book.students {
             student.results = results.by_ref().take(book.problems.len()).collect();
         }
+        book.load_copies(out);
         Ok(book)
     }
 }

@@ -1,5 +1,6 @@
 //! The reports of a class. Each is a function of the grades, and of the sources beside it.
 
+mod copies;
 mod feedback;
 mod ledger;
 mod page;
@@ -38,6 +39,7 @@ pub fn write(grades: &Grades, out: &Path) -> Result<Written> {
     uploads.extend(feedback::zipped(grades, &feedback)?.map(|zip| (feedback::ZIP, zip)));
     let names = uploads.iter().map(|(name, _)| *name).collect();
     let mut files: Vec<_> = uploads.into_iter().map(|(name, content)| (name.to_owned(), content)).collect();
+    files.push((copies::NAME.to_owned(), copies::csv(grades.book).into()));
     let unserved = feedback::warnings(&feedback);
     files.extend(feedback.into_iter().map(|file| (format!("feedback/{}", file.name), file.text.into())));
     let warnings = [ledger::replace(out, &files)?, sheets::warnings(grades), unserved].concat();
