@@ -62,6 +62,8 @@ pub struct WarmStart {
     pub words: usize,
     /// The warm process has these variables in place of the run's.
     pub env: Vec<(String, String)>,
+    /// Whether it serves other programs too, and so is worth keeping while they are built.
+    pub is_shared: bool,
 }
 
 impl WarmStart {
@@ -116,6 +118,11 @@ impl RunSpec {
         spec.env.retain(|(name, _)| warm.env.iter().all(|(other, _)| other != name));
         spec.env.extend(warm.env.iter().cloned());
         Some((spec, arguments))
+    }
+
+    #[cfg(target_os = "linux")]
+    pub(super) fn shares_warmth(&self) -> bool {
+        self.warm.as_ref().is_some_and(|warm| warm.is_shared)
     }
 
     /// The CPU time that all its laps together may take.

@@ -1,6 +1,6 @@
 //! What a program may read. Where an exposed path and a hidden one both hold a file, the deeper one decides.
 
-use crate::support::file::RealPath;
+use crate::support::file::{Identity, RealPath, identity};
 use std::collections::BTreeSet;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
@@ -26,11 +26,14 @@ const SYSTEM: &[&str] = &[
 /// The parts of an installation prefix that a toolchain needs.
 const PREFIX_PARTS: &[&str] = &["bin", "lib", "lib64", "libexec", "include", "pyvenv.cfg"];
 
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct View {
     // Not `PathBuf`, which serde takes only when it is UTF-8.
     exposed: Vec<OsString>,
     hidden: Vec<OsString>,
+    /// Of what is exposed. A folder that was removed and made again makes another view, though its path is the same.
+    #[serde(skip)]
+    identities: Vec<Option<Identity>>,
     /// Whether it is for an author's program, such as a checker.
     pub trusted: bool,
 }
@@ -59,6 +62,7 @@ impl View {
             nearby.extend(related.filter(|path| !needed.contains(*path)).map(OsString::from));
         }
         Self {
+            identities: exposed.iter().map(|(_, real)| identity(real)).collect(),
             exposed: exposed.into_iter().map(|(path, _)| path.into()).collect(),
             hidden: nearby.into_iter().collect(),
             trusted: false,

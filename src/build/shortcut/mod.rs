@@ -139,7 +139,9 @@ impl<'a> Build<'a> {
         if folders.is_empty() {
             return None;
         }
-        folders.push(plain.folder.clone());
+        if !quick.program.warm.as_ref().is_some_and(|warm| warm.is_shared) {
+            folders.push(plain.folder.clone());
+        }
         quick.program.view = self.view_with(folders);
         Some(Arc::new(quick))
     }

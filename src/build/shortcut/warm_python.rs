@@ -1,16 +1,25 @@
 //! Starts Python once for a program, with the libraries that it imports first, and copies that process for each test.
 //!
-//! `sitecustomize.py` is the interpreter's side, and the runner does the rest.
+//! `sitecustomize.py` is the interpreter's side, and the runner does the rest. Programs that run from a copy in their
+//! working folder need nothing else of their own, so one process serves all that have the same files' names.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use super::{Build, QuickStart, starts};
 use crate::build::job::Job;
 use crate::build::key::BuildKey;
+use crate::build::{Builder, Mode};
 use crate::language::Shortcut;
 use crate::runner::WarmStart;
+use crate::submission::Project;
 use crate::submission::bundle::Bundle;
+use crate::support::digest;
 use crate::syntax::{Outline, TokenKind};
+
+/// The module by which a Python process copies itself.
+pub const COPYING: (&str, &str) = ("judge_copy.py", include_str!("judge_copy.py"));
+
+const FEW_RUNS: usize = 4;
 
 /// With other options, Python might not import `sitecustomize`.
 const USUAL_OPTIONS: [&str; 4] = ["-B", "-O", "-OO", "-u"];
@@ -29,26 +38,43 @@ pub fn add(build: &Build, quick: &mut QuickStart) -> Option<PathBuf> {
     let program = &mut quick.program;
     let [_, options @ .., script] = program.command.as_slice() else { return None };
     let variable = |name| program.env.iter().find(|(set, _)| set == name).map(|(_, value)| value.as_str());
+    let home = if build.project.runs_from_copy { Path::new("") } else { &program.folder };
     let is_usual = starts(&program.command, "python")
         && options.iter().all(|option| USUAL_OPTIONS.contains(&option.as_str()))
-        && program.folder.join(&build.project.entry).as_os_str() == script.as_str();
-    // Copies would share a random seed for hashes.
-    let has_fixed_hashes = variable("PYTHONHASHSEED").is_some_and(|seed| seed.parse::<u32>().is_ok());
-    let is_possible = build.may_take(Shortcut::WarmPython) && build.builder.runner.keeps_processes_warm();
-    if !is_possible || !is_usual || !has_fixed_hashes || could_tell(build) {
+        && home.join(&build.project.entry).as_os_str() == script.as_str();
+    let is_possible =
+        build.purpose.mode == Mode::Judged && may_be_warm(build.builder, build.project, &program.env);
+    if !is_possible || !is_usual {
         return None;
     }
 
     let folder = compiled_hook(build, &program.command[0])?;
     let outline = build.project.outline(&build.project.entry, &build.builder.reader).ok()?;
+    let is_shared = build.project.runs_from_copy && program.working_files.iter().all(|file| file.is_copy);
+    // For a run or two, starting a process with other libraries would cost more than importing them.
+    let libraries = if is_shared && build.runs() < FEW_RUNS { Vec::new() } else { first_imports(&outline) };
+    let names = Vec::from_iter(program.working_files.iter().filter(|_| is_shared).map(|file| &file.name));
     let env = [
         ("PYTHONPATH", folder.to_str()?.to_owned()),
         ("JUDGE_WARM_PATH", variable("PYTHONPATH").unwrap_or_default().to_owned()),
-        ("JUDGE_WARM_LIBRARIES", first_imports(&outline).join(" ")),
+        ("JUDGE_WARM_LIBRARIES", libraries.join(" ")),
+        // The process makes sure once that no file stands in for one of its modules.
+        ("JUDGE_WARM_FILES", digest::of(&names)),
     ];
     let env = env.map(|(name, value)| (name.to_owned(), value)).into();
-    program.warm = Some(WarmStart { words: program.command.len(), env });
+    program.warm = Some(WarmStart { words: program.command.len(), env, is_shared });
     Some(folder)
+}
+
+/// Whether a copy of a warm Python would run this project as a new Python does.
+pub fn may_be_warm(builder: &Builder, project: &Project, env: &[(String, String)]) -> bool {
+    // Copies would share a random seed for hashes.
+    let has_fixed_hashes =
+        env.iter().any(|(name, seed)| name == "PYTHONHASHSEED" && seed.parse::<u32>().is_ok());
+    project.language.shortcuts.contains(&Shortcut::WarmPython)
+        && builder.runner.keeps_processes_warm()
+        && has_fixed_hashes
+        && !could_tell(project)
 }
 
 /// The folder of `sitecustomize.pyc`. Compiling it at each start would take a third as long as the start itself.
@@ -56,9 +82,11 @@ fn compiled_hook(build: &Build, python: &str) -> Option<PathBuf> {
     let builder = build.builder;
     let mut source = Bundle::default();
     source.files.insert("hook.py".into(), include_str!("sitecustomize.py").into());
+    source.files.insert("copying.py".into(), COPYING.1.into());
     let key = BuildKey::new(&source, build.tools).name();
     builder.cache.find(&key).or_else(|| {
-        let script = "import py_compile; py_compile.compile('hook.py', 'sitecustomize.pyc', doraise=True)";
+        let script = "from py_compile import compile; compile('hook.py', 'sitecustomize.pyc', doraise=True); \
+                      compile('copying.py', 'judge_copy.pyc', doraise=True)";
         let command = [python, "-I", "-S", "-c", script].map(String::from).into();
         let limits = build.project.language.compile_limits;
         let job = Job::new(command, Vec::new(), limits, build.view_with([]));
@@ -69,8 +97,7 @@ fn compiled_hook(build: &Build, python: &str) -> Option<PathBuf> {
 
 /// Whether the program reaches below Python, where a copy does differ: to the C library, whose buffers a quick exit
 /// leaves unflushed, or to the kernel's files about it. A hidden file could be code that Python runs as it starts.
-fn could_tell(build: &Build) -> bool {
-    let project = build.project;
+fn could_tell(project: &Project) -> bool {
     let mut telling = ["ctypes", "cffi", "psutil"].into_iter().chain(WarmStart::TELLING_PATHS);
     telling.any(|word| project.mentions(word))
         || project.data.keys().any(|name| name.to_string_lossy().starts_with('.'))

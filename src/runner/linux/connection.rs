@@ -90,13 +90,22 @@ impl Launcher {
         &self.view
     }
 
+    pub(super) fn sees(&self, view: &Arc<View>) -> bool {
+        Arc::ptr_eq(&self.view, view) || self.view == *view
+    }
+
+    /// Whether its last run has left a warm process that other programs can use.
+    pub(super) fn is_warm(&self) -> bool {
+        self.running.as_ref().is_some_and(RunSpec::shares_warmth)
+    }
+
     pub(super) fn is_ready(&self) -> bool {
         !self.busy
     }
 
     /// Sets what the programs that it runs from here on can read.
     pub(super) fn show(&mut self, view: &Arc<View>) {
-        if !Arc::ptr_eq(&self.view, view) {
+        if !self.sees(view) {
             self.view = view.clone();
             self.tell(&Request::Show(View::clone(view)), &[]);
         }

@@ -22,7 +22,7 @@ use std::fs::File;
 use std::ops::{Deref, DerefMut};
 use std::os::fd::AsFd;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex};
+use std::sync::Mutex;
 use std::time::Duration;
 
 pub use connection::LAUNCHER_COMMAND;
@@ -69,13 +69,16 @@ impl Sandbox {
         Err(Refusal::of_all(&refusals))
     }
 
-    /// A launcher for programs that see `view`. One that has that view already is the cheapest.
-    fn lease(&self, view: &Arc<View>) -> Result<Lease<'_>> {
+    /// A launcher for a program. One that has its view already is the cheapest.
+    fn lease(&self, program: &Invocation) -> Result<Lease<'_>> {
+        let view = &program.view;
+        let is_warm = program.spec.shares_warmth();
         let found = self.idle.lock().ok().and_then(|mut idle| {
-            let same = idle.iter().rposition(|launcher| Arc::ptr_eq(launcher.view(), view));
-            // Checkers keep launchers of their own, so that two views do not displace each other every test.
-            let alike = || idle.iter().position(|launcher| launcher.view().trusted == view.trusted);
-            same.or_else(alike).map(|index| idle.remove(index))
+            // Checkers and shared warm processes keep launchers of their own, so that two views do not displace each
+            // other every test.
+            let is_alike = |it: &Launcher| it.view().trusted == view.trusted && it.is_warm() == is_warm;
+            let same = idle.iter().rposition(|launcher| is_alike(launcher) && launcher.sees(view));
+            same.or_else(|| idle.iter().position(is_alike)).map(|index| idle.remove(index))
         });
         let mut launcher = match found {
             Some(launcher) => launcher,
@@ -87,7 +90,7 @@ impl Sandbox {
 
     /// A launcher with the program's working folder filled.
     fn stage(&self, program: &Invocation) -> Result<Staged<'_>> {
-        let mut launcher = self.lease(&program.view)?;
+        let mut launcher = self.lease(program)?;
         if program.files.is_empty() && !program.keeps_folder {
             return Ok(Staged { launcher, folder: None });
         }

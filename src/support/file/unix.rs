@@ -38,7 +38,7 @@ pub fn rename(old: &Path, new: &Path) -> io::Result<()> {
 }
 
 /// Equal for two paths that lead to one file.
-pub fn identity(path: &Path) -> Option<(u64, u64)> {
+pub fn identity(path: &Path) -> Option<Identity> {
     let meta = path.metadata().ok()?;
     Some((meta.dev(), meta.ino()))
 }
@@ -63,3 +63,6 @@ pub fn change_time(meta: &Metadata) -> (i64, i64) {
 pub fn name_of_bytes(bytes: &[u8]) -> &std::ffi::OsStr {
     std::os::unix::ffi::OsStrExt::from_bytes(bytes)
 }
+
+/// The device and the inode.
+pub type Identity = (u64, u64);

@@ -87,7 +87,7 @@ pub fn rename(old: &Path, new: &Path) -> io::Result<()> {
     fs::rename(old, new).map_err(|error| io::Error::new(ErrorKind::ResourceBusy, error))
 }
 
-pub fn identity(path: &Path) -> Option<PathBuf> {
+pub fn identity(path: &Path) -> Option<Identity> {
     path.real().ok()
 }
 
@@ -104,3 +104,6 @@ pub(super) fn serial_number(meta: &Metadata) -> u64 {
 pub fn change_time(meta: &Metadata) -> (i64, i64) {
     (meta.last_write_time() as i64, 0)
 }
+
+/// The real path.
+pub type Identity = PathBuf;

@@ -244,7 +244,7 @@ impl Launcher {
         };
         let run = watch::Run { child, spec, stdout, stderr, folder, socket };
         let (mut outcome, disk) = watch::watch(run, typist.as_mut());
-        head_start.charge(&mut outcome);
+        head_start.charge(&mut outcome, spec);
         outcome.waits = typist.map_or(Ok(Vec::new()), Typist::finish)?;
         outcome.refused = self.supervisor.as_ref().and_then(Supervisor::end_run);
         // A pipe's other end must not wait for us to let go of it.

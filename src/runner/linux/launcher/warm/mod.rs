@@ -1,7 +1,7 @@
 //! Starts a program as a copy of an interpreter that has started already, and has run none of the program's code.
 //!
-//! The warm process is confined like the runs that it serves, and serves one program. Its side of the protocol is in
-//! `build/shortcut/sitecustomize.py`. A copy is made by forking twice, so that it becomes the launcher's own child: it
+//! The warm process is confined like the runs that it serves, and serves all that start alike. Its side is in
+//! `build/shortcut/judge_copy.py`. A copy is made by forking twice, so that it becomes the launcher's own child: it
 //! is then watched like any other program, and the warm process never learns how a test ended.
 
 mod process;
@@ -19,7 +19,7 @@ use super::spawn::{Child, Plan};
 use crate::runner::RunSpec;
 use crate::support::units::Size;
 
-/// At most one warm process, for the program that ran last.
+/// At most one warm process, for the run that came last.
 #[derive(Default)]
 pub struct Warmer {
     start: Option<Start>,

@@ -41,9 +41,11 @@ pub struct HeadStart {
 }
 
 impl HeadStart {
-    pub fn charge(self, outcome: &mut RunOutcome) {
-        outcome.cpu += self.cpu;
-        outcome.wall += self.cpu;
+    pub fn charge(self, outcome: &mut RunOutcome, spec: &RunSpec) {
+        // A framework's start is no test's time.
+        let cpu = self.cpu.saturating_sub(spec.laps.head_start);
+        outcome.cpu += cpu;
+        outcome.wall += cpu;
         outcome.memory = Size(outcome.memory.0.saturating_add(self.memory.0));
     }
 }
