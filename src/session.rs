@@ -45,6 +45,16 @@ impl Session {
     /// from being completed.
     pub fn open(interrupt: &Cancel, warn: fn(&Diagnostic), tell_fault: fn(&Diagnostic)) -> Result<Self> {
         let here = std::env::current_dir().context("find the current folder", ".")?;
+        Self::open_in(here, interrupt, warn, tell_fault)
+    }
+
+    /// As if `here`, which is absolute, were the current folder.
+    pub fn open_in(
+        here: PathBuf,
+        interrupt: &Cancel,
+        warn: fn(&Diagnostic),
+        tell_fault: fn(&Diagnostic),
+    ) -> Result<Self> {
         let workspace = Workspace::find(&here)?;
         let (cache, warning) = Cache::open(workspace.cache_limit)?;
         warning.iter().for_each(warn);

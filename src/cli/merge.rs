@@ -6,6 +6,7 @@ use clap::Args;
 
 use super::Status;
 use super::grade::OutputFlags;
+use super::remembered::Remembered;
 use crate::grading::Graded;
 use crate::session::Machine;
 use crate::support::Cancel;
@@ -31,6 +32,8 @@ impl Merge {
             exposed: &[],
             is_for_solver: false,
         })?;
-        self.output.publish(&Graded::from_shards(&self.shards, &self.output.out, &engine)?)
+        let graded = Graded::from_shards(&self.shards, &self.output.out, &engine)?;
+        Remembered::load(&self.shards[0])?.save_for_whole(&self.output.out)?;
+        self.output.publish(graded)
     }
 }

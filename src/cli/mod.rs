@@ -19,6 +19,7 @@ mod output;
 mod preflight;
 mod problems;
 mod progress;
+mod remembered;
 mod run;
 mod stress;
 mod verify;

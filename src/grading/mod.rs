@@ -21,15 +21,15 @@ mod time;
 mod workflow;
 
 pub use grades::{
-    Breakdown, Change, Grade, Grades, Kept, LatePenalty, ProblemGrade, Score, Statistics, first_error,
-    how_it_crashed, parse_grace,
+    Breakdown, Change, Comment, Grade, Grades, Kept, LatePenalty, ProblemGrade, Score, Statistics,
+    first_error, how_it_crashed, parse_grace,
 };
 pub use intake::{Intake, Pick};
-pub use marks::{Mark, Marks};
+pub use marks::{Mark, Marks, MarksFolder};
 pub use pending::PendingClass;
 pub use preflight::CheckedProblem;
 pub use sheet::{Sheet, sheet_settings};
-pub use time::{local_zone, parse_time};
+pub use time::{local_zone, parse_time, use_zone, zone_name};
 pub use workflow::{Graded, Grading, Request};
 
 #[cfg(test)]

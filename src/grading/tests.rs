@@ -36,6 +36,7 @@ pub fn intake(problems: &[&str]) -> Intake<'static> {
         problems: problems.collect(),
         languages: &LANGUAGES,
         reader: &READER,
+        git: None,
         requirements,
         sheet: SheetSettings::default(),
         settings: GradingSettings::default(),

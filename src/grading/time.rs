@@ -1,5 +1,7 @@
 //! Dates and times. People type ISO, and each platform has its own form. Nothing else is read, so nothing is guessed.
 
+use std::sync::OnceLock;
+
 use jiff::Timestamp;
 use jiff::civil::{Date, DateTime, Time};
 use jiff::tz::TimeZone;
@@ -15,9 +17,27 @@ const CLOCKS_CHANGE: &str = "the clocks change at that time; give its offset, as
 const MOODLE_FORMS: [&str; 4] =
     ["%d %B %Y, %I:%M %p", "%d %B %Y, %H:%M", "%B %d, %Y, %I:%M %p", "%B %d, %Y, %H:%M"];
 
-/// The zone of each time that has no offset, if this machine knows it.
+/// The zone in which a folder was first graded, and its name.
+static COURSE_ZONE: OnceLock<(String, TimeZone)> = OnceLock::new();
+
+/// From here on this zone is the local one, whatever the machine's is. False if there is no such zone.
+pub fn use_zone(name: &str) -> bool {
+    let zone = TimeZone::get(name).or_else(|_| TimeZone::posix(name));
+    zone.map(|zone| COURSE_ZONE.get_or_init(|| (name.to_owned(), zone))).is_ok()
+}
+
+/// The zone of each time that has no offset, if it is known.
 pub fn local_zone() -> Option<TimeZone> {
-    TimeZone::try_system().ok()
+    COURSE_ZONE.get().map(|(_, zone)| zone.clone()).or_else(|| TimeZone::try_system().ok())
+}
+
+/// What [`use_zone`] takes for the local zone.
+pub fn zone_name() -> Option<String> {
+    if let Some((name, _)) = COURSE_ZONE.get() {
+        return Some(name.clone());
+    }
+    let rules = std::env::var("TZ").ok().filter(|rules| TimeZone::posix(rules).is_ok());
+    local_zone()?.iana_name().map(str::to_owned).or(rules)
 }
 
 /// Reads a time that a person typed. Without an offset it is local, and a date alone means the end of that day.

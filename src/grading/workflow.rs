@@ -5,15 +5,19 @@ use std::path::{Path, PathBuf};
 
 use jiff::Timestamp;
 
-use super::gradebook::{Gradebook, GradingSettings, OutFolder, Shard, Shards};
+use super::gradebook::{AttemptRule, Gradebook, GradingSettings, OutFolder, Shard, Shards};
+use super::intake::Git;
 use super::journal::{Journal, Reuse};
 use super::preflight::CheckedProblem;
-use super::{Change, Grades, Intake, LatePenalty, Marks, PendingClass, Pick, Sheet, sheet_settings};
+use super::{
+    Change, Grades, Intake, LatePenalty, Marks, MarksFolder, PendingClass, Pick, Sheet, sheet_settings,
+};
 use crate::engine::{Engine, Event, Listener, Options, Submission};
 use crate::problem::{Problem, TimeLimit};
 use crate::results::{Judgement, Note, Outcome};
 use crate::submission::Given;
 use crate::support::diagnostic::{Diagnostic, Result};
+use crate::support::file::RealPath;
 use crate::support::units::show_time;
 
 /// What the teacher asks for.
@@ -27,7 +31,9 @@ pub struct Request<'a> {
     pub due: Option<Timestamp>,
     pub late: Option<LatePenalty>,
     pub grace_seconds: u32,
-    pub marks: Option<&'a Path>,
+    pub attempt: AttemptRule,
+    /// The teacher's own: files, or folders of them.
+    pub marks: Vec<PathBuf>,
     pub picks: Vec<Pick>,
     pub shard: Option<Shard>,
     /// Whether to run every test again, whatever results are saved.
@@ -44,7 +50,18 @@ impl Request<'_> {
         inputs
     }
 
-    fn settings(&self, marks: &Marks) -> GradingSettings {
+    /// The teacher's marks without the markers', which are read in any case.
+    fn own_marks(&self) -> Vec<PathBuf> {
+        let markers = MarksFolder::of(self.out).path().real().ok();
+        let is_markers = |path: &PathBuf| {
+            let real = path.real().unwrap_or_default();
+            markers.as_ref().is_some_and(|folder| real == *folder || real.parent() == Some(folder))
+        };
+        self.marks.iter().filter(|path| !is_markers(path)).cloned().collect()
+    }
+
+    /// `digest` is that of the teacher's own marks.
+    fn settings(&self, marks: &Marks, digest: String) -> GradingSettings {
         let exposed = self.exposed.iter().filter_map(|path| path.file_name());
         let zone = super::local_zone().filter(|_| self.due.is_some() || marks.has_deadline());
         GradingSettings {
@@ -52,7 +69,8 @@ impl Request<'_> {
             due: self.due,
             late: self.late,
             grace_seconds: self.grace_seconds,
-            marks: self.marks.map(|_| marks.digest()),
+            attempt: self.attempt,
+            marks: (!self.own_marks().is_empty()).then_some(digest),
             picks: self.picks.iter().map(Pick::to_string).collect(),
             exposed: exposed.map(|name| name.to_string_lossy().into_owned()).collect(),
         }
@@ -60,7 +78,7 @@ impl Request<'_> {
 
     fn teachers_files(&self) -> Vec<PathBuf> {
         let roots = self.problems.iter().map(|problem| problem.root.as_path());
-        roots.chain(self.sheet).chain(self.marks).map(Path::to_owned).collect()
+        roots.chain(self.sheet).map(Path::to_owned).chain(self.own_marks()).collect()
     }
 }
 
@@ -71,6 +89,7 @@ pub struct Grading<'a> {
     journal: Journal,
     problems: Vec<CheckedProblem<'a>>,
     has_deadline: bool,
+    marks_version: String,
     /// One for each that waits in the class.
     submissions: Vec<Submission<'a>>,
 }
@@ -80,6 +99,8 @@ pub struct Graded {
     pub book: Gradebook,
     pub folder: OutFolder,
     pub reuse: Reuse,
+    /// That of the markers' files which the gradebook holds, unless it has yet to take them.
+    marks_version: Option<String>,
 }
 
 impl<'a> Grading<'a> {
@@ -97,10 +118,18 @@ impl<'a> Grading<'a> {
         let (sheet, warnings) =
             sheet_settings(request.sheet, request.column.clone(), request.points, &assignments)?;
         warnings.iter().for_each(warn);
-        let read = request.marks.map(|path| Marks::read(path, &assignments));
-        let (marks, warnings) = read.transpose()?.unwrap_or_default();
+        let (mut marks, warnings) = Marks::read_all(&request.own_marks(), &assignments)?;
         warnings.iter().for_each(warn);
+        let digest = marks.digest();
+        let markers = MarksFolder::of(request.out);
+        let marks_version = markers.version();
+        let (more, warnings) = markers.read(&assignments)?;
+        warnings.iter().for_each(warn);
+        marks.rows.extend(more.rows);
         let has_deadline = request.due.is_some() || marks.has_deadline();
+        if request.attempt == AttemptRule::OnTime && !has_deadline {
+            return Err(Diagnostic::new("--attempt on-time needs a deadline").help("give one with --due"));
+        }
         if has_deadline && let Some((sheet, path)) = Sheet::of(&sheet, &assignments)?.zip(request.sheet) {
             sheet.check_times().map_err(|error| error.at(path))?;
         }
@@ -121,9 +150,10 @@ impl<'a> Grading<'a> {
             problems: assignments,
             languages: &engine.languages,
             reader,
+            git: Git::find(engine),
             requirements,
             sheet,
-            settings: request.settings(&marks),
+            settings: request.settings(&marks, digest),
             marks,
             ignored: request.teachers_files(),
             picks: request.picks.clone(),
@@ -141,7 +171,7 @@ impl<'a> Grading<'a> {
                 ..problems[next.problem].submission(next.source.clone())
             });
         }
-        Ok(Self { class, folder, journal, problems, has_deadline, submissions })
+        Ok(Self { class, folder, journal, problems, has_deadline, marks_version, submissions })
     }
 
     /// Whether anybody's work can be late by the clock.
@@ -180,14 +210,15 @@ impl<'a> Grading<'a> {
             other => listen(other),
         })?;
         let reuse = self.journal.close()?;
-        Ok(Graded::new(self.class.into_gradebook(), self.folder, reuse, engine))
+        let graded = Graded::new(self.class.into_gradebook(), self.folder, reuse, engine);
+        Ok(Graded { marks_version: Some(self.marks_version), ..graded })
     }
 }
 
 impl Graded {
     fn new(mut book: Gradebook, folder: OutFolder, reuse: Reuse, engine: &Engine) -> Self {
         super::copies::find(&mut book, folder.path(), engine);
-        Self { book, folder, reuse }
+        Self { book, folder, reuse, marks_version: None }
     }
 
     /// Joins the shards that lie in these folders.
@@ -196,6 +227,18 @@ impl Graded {
         let folder = OutFolder::claim(out, folders)?;
         folder.begin()?;
         Ok(Self::new(shards.merge(folder.path())?, folder, Reuse::default(), engine))
+    }
+
+    /// Takes in what markers have given since their files were read. Tells whether there was anything.
+    pub fn catch_up(&mut self) -> Result<bool> {
+        let markers = MarksFolder::of(self.folder.path());
+        let version = Some(markers.version());
+        if version == self.marks_version {
+            return Ok(false);
+        }
+        self.book.take_marks(&markers.read(&self.book.problems)?.0)?;
+        self.marks_version = version;
+        Ok(true)
     }
 
     /// The totals among `grades` that differ from those of the last grading in the same folder.

@@ -40,6 +40,12 @@ impl Display for Note {
                 write!(f, "took {problem} from an earlier attempt: the latest has none")
             }
             TookLatestAttempt { attempts } => write!(f, "took the latest of {attempts} attempts"),
+            TookByDeadline { problem, is_on_time: true } => {
+                write!(f, "took {problem} as it was at the deadline, without the later work")
+            }
+            TookByDeadline { problem, is_on_time: false } => {
+                write!(f, "took {problem} as it first came after the deadline, without the later work")
+            }
             TookOutOfFolder { folder } => write!(f, "took the files out of {folder}/"),
             TookCorrectedCopy { problem } => write!(f, "took a corrected copy of {problem}"),
             ReplacedByCopy { file } => write!(f, "put a corrected copy in place of {file}"),
@@ -184,7 +190,7 @@ impl Display for Note {
             }
             PenaltyUnknown => f.write_str(
                 "no total, as the work may be late, and its time is not known or may be that of a copy; \
-                 give it in the column `handed_in` of --marks",
+                 give `days_late` or `handed_in` in the marks",
             ),
             LateByUnknownTime => {
                 f.write_str("late, but the download does not say by how much, so no points are taken")
@@ -225,6 +231,9 @@ impl Display for Note {
                 write!(f, "the marks set {}, so their `add` has no effect", or_total(problem))
             }
             Excused => f.write_str("the sheet has them excused, so they get no grade"),
+            ExcuseInPlatform => {
+                f.write_str("excused, which the platform's sheet cannot say; excuse them in the platform too")
+            }
             SheetKeeps { cell } => write!(f, "nothing was handed in, so the sheet keeps its {cell}"),
             SheetReplaced { cell, points } => {
                 write!(f, "the sheet's {cell} is replaced by {}", show_points(*points))

@@ -42,6 +42,7 @@ pub enum Note {
     TookChosen { file: String },
     TookEarlierAttempt { problem: String },
     TookLatestAttempt { attempts: usize },
+    TookByDeadline { problem: String, is_on_time: bool },
     TookOutOfFolder { folder: String },
     TookCorrectedCopy { problem: String },
     ReplacedByCopy { file: String },
@@ -118,6 +119,7 @@ pub enum Note {
     AboveMaximum { problem: Option<String>, points: f64, max: f64 },
     AddHasNoEffect { problem: Option<String> },
     Excused,
+    ExcuseInPlatform,
     SheetKeeps { cell: String },
     SheetReplaced { cell: String, points: f64 },
 }
@@ -164,6 +166,7 @@ impl Note {
             TookChosen { .. }
             | TookEarlierAttempt { .. }
             | TookLatestAttempt { .. }
+            | TookByDeadline { .. }
             | TookOutOfFolder { .. }
             | TookCorrectedCopy { .. }
             | ReplacedByCopy { .. }

@@ -108,7 +108,10 @@ fn each_platforms_download_is_graded() {
         let files = [(right, RIGHT), (wrong, WRONG)].into_iter().chain(further);
         place.file("all.zip", zipped(&files.map(|(name, text)| (name, text.as_bytes())).collect::<Vec<_>>()));
         let flag = sheet.map_or("", |sheet| (place.file("sheet.csv", sheet), "--sheet sheet.csv").1);
-        place.judge(&format!("grade all.zip -p double --out out {flag}")).exits(0);
+        place
+            .file("out/grading.toml", "")
+            .judge(&format!("grade all.zip -p double --out out {flag}"))
+            .exits(0);
         let written = if file == "grades.csv" {
             grades(&place).join("\n") + "\n"
         } else {

@@ -198,3 +198,134 @@ fn moodle_is_to_get_its_sheet_before_the_feedback() {
         .exits(0)
         .says("worksheet to Moodle first");
 }
+
+#[test]
+fn a_folder_remembers_its_grading() {
+    needs!("unix");
+    let place = class(3, &[("HW_al_attempt_2027-03-02-01-00-00_a.sh", RIGHT)]);
+    place.file("marks.csv", "student,add\nal,-1\n").file("more/b.csv", "student,add\nal,-2\n");
+    place.judge("grade --out out").exits(2).says("remembers none");
+    let flags = "--points 10 --due 2027-03-01T12:00Z --marks marks.csv";
+    grade_in_zone(&place, "XXX-14", flags).exits(0);
+    assert_eq!(grades(&place), ["al,al,100,9,10,,"]);
+    let settings = place.read("out/grading.toml");
+    assert!(settings.contains("submissions = \"../class\"\nproblem = [\"../double\"]\n"), "{settings}");
+
+    // From another folder, and in the zone of the first grading.
+    let again =
+        || Ran::of(place.command("grade --out ../out").current_dir(place.path("more")).env_remove("TZ"));
+    again().exits(0).says("kept from ../out/grading.toml").says("--late 10%/day").says(" 0 new");
+    assert_eq!((grades(&place), place.read("out/grading.toml")), (vec!["al,al,100,9,10,,".into()], settings));
+    grade_in_zone(&place, "UTC0", "--marks more").exits(0).says("--marks marks.csv no longer counts");
+    assert_eq!(grades(&place), ["al,al,100,7,10,yes,"]);
+
+    // What fails is not remembered.
+    let settings = place.read("out/grading.toml");
+    place.judge("grade --out out --marks gone.csv").exits(2);
+    assert_eq!(place.read("out/grading.toml"), settings);
+    for (old, new, cause) in [
+        ("10%/day", "much", "such as 10%/day"),
+        ("late =", "lait =", "did you mean `late`"),
+        ("../more", "../gone", "which is not there"),
+    ] {
+        place.file("out/grading.toml", settings.replace(old, new));
+        again().exits(2).says(cause).says("grading.toml");
+    }
+    place.file("out/grading.toml", settings.replace("marks =", "# marks =").replace("\"10\"", "20"));
+    again().exits(0);
+    assert_eq!(grades(&place), ["al,al,100,18,20,yes,"]);
+
+    place.judge("grade --out out --marks more").exits(0);
+    std::fs::remove_file(place.path("out/grading.toml")).unwrap();
+    place.judge(GRADE).exits(2).says("was graded with marks");
+}
+
+#[test]
+fn marks_from_several_files_count_once_and_must_agree() {
+    needs!("unix");
+    let place = class(1, &[("antal_1_91_a.sh", "# Mine\nread n; echo 2"), ("beebo_2_92_a.sh", RIGHT)]);
+    place.file("sheet.csv", "Student,ID,Section,HW (7)\nPoints Possible,,,10\nAl Ant,1,A,\nBo Bee,2,A,3\n");
+    place.file("old.csv", "student,add,seat\n1,-1,A4\n");
+    let header = "student,set,add,rubric,comment,file,line,private\n";
+    let ann = "Al Ant,,-1,,,,,\n,,-2,fixed,Prints a constant,,,\n1,,,,Use n here,a.sh,2,Ask about this\n";
+    place.file("out/marks/ann.csv", format!("{header}{ann}"));
+    place.file("out/marks/bob.csv", format!("{header}1,,,fixed,,,,\n2,EX,,,,,,\n"));
+    place.judge(&format!("{GRADE} --sheet sheet.csv --marks old.csv --marks out/marks")).exits(0);
+    assert_eq!(grades(&place), ["1,Al Ant,100,7,10,,", "2,Bo Bee,,,10,,"]);
+    assert!(place.read("out/canvas-import.csv").ends_with("Al Ant,1,A,7\nBo Bee,2,A,EX\n"));
+    let feedback = place.read("out/feedback/antal_1_91_feedback.txt");
+    let told = "  Prints a constant: -2\nComment on a.sh, line 2:\n  2 | read n; echo 2\n  Use n here\n";
+    assert!(feedback.contains(told) && !feedback.contains("Ask"), "{feedback}");
+
+    place.file("old.csv", "student,set\n\n2,5\n");
+    place
+        .judge("grade --out out")
+        .exits(2)
+        .says("old.csv:3 gives this student another `set`")
+        .says("bob.csv:3");
+}
+
+#[test]
+fn a_shards_marks_are_merged_and_the_whole_can_be_graded_again() {
+    needs!("unix");
+    let place = class(1, &[("al.sh", RIGHT), ("bo.sh", RIGHT)]);
+    for (number, row) in [(1, "al,-1"), (2, "bo,-2")] {
+        place.judge(&format!("grade class -p double --shard {number}/2 --out {number}")).exits(0);
+        place.file(&format!("{number}/marks/ann.csv"), format!("student,add\n{row}\n"));
+    }
+    for command in ["merge 1 2 --out out", "merge 1 2 --out out", "grade --out out"] {
+        place.judge(command).exits(0);
+        assert_eq!(grades(&place), ["al,al,100,99,100,,", "bo,bo,100,98,100,,"]);
+    }
+}
+
+/// Commits one file to a student's repository, at noon on a day of March 2020.
+fn commit(place: &Place, student: &str, day: u8, file: &str, text: &str) {
+    let folder = format!("class/hw-{student}");
+    place.file(&format!("{folder}/{file}"), text);
+    let script =
+        "git init -q && git add -A && git -c user.name=A -c user.email=a@example.org commit -qm Work";
+    let mut shell = place.program("sh");
+    shell.args(["-c", script]).current_dir(place.path(&folder)).env("GIT_CONFIG_GLOBAL", "/dev/null");
+    Ran::of(shell.env("GIT_COMMITTER_DATE", format!("2020-03-0{day}T12:00:00Z"))).exits(0);
+}
+
+#[test]
+fn repositories_are_late_by_their_commits() {
+    needs!("unix", "git", "sandbox");
+    let place = class(3, &[]);
+    for (student, day, file, text) in [
+        ("al", 1, "a.sh", HALF),
+        ("al", 4, "a.sh", RIGHT),
+        ("bo", 1, "a.sh", RIGHT),
+        ("bo", 5, "README.md", "Done"),
+        ("cy", 1, "README.md", "To do"),
+        ("cy", 3, "a.sh", HALF),
+        ("cy", 5, "a.sh", RIGHT),
+        ("di", 1, "a.sh", HALF),
+        ("ed", 1, "a.sh", RIGHT),
+    ] {
+        commit(&place, student, day, file, text);
+    }
+    place.file("class/hw-ed/.git/HEAD", "damaged");
+    // Git starts a filter on each file that it compares.
+    let filter = format!("[filter \"x\"]\nclean = \"touch '{}'; cat\"\n", place.path("escaped").display());
+    place.file("class/hw-di/.git/config", place.read("class/hw-di/.git/config") + &filter);
+    place.file("class/hw-di/.git/info/attributes", "* filter=x").file("class/hw-di/a.sh", "echo 6");
+
+    let totals = |flags: &str| {
+        grade_in_zone(&place, "UTC0", flags).exits(2).says("git cannot read its commits");
+        Vec::from_iter(first_columns(&place, "out/grades.csv", 4).into_iter().skip(1)).join(" ")
+    };
+    assert_eq!(
+        totals("--due 2020-03-02"),
+        "hw-al,al,100,80 hw-bo,bo,100,100 hw-cy,cy,100,70 hw-di,di,50, hw-ed,ed,100,"
+    );
+    assert_eq!(
+        totals("--attempt on-time"),
+        "hw-al,al,50,50 hw-bo,bo,100,100 hw-cy,cy,50,40 hw-di,di,50,50 hw-ed,ed,,"
+    );
+    assert!(place.read("out/feedback/hw-al.txt").contains("as it was at the deadline"));
+    assert_eq!(place.read("out/sources/double/hw-di/a.sh"), HALF);
+    assert!(!place.path("escaped").exists());
+}

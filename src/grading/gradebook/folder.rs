@@ -4,7 +4,8 @@ use std::fs::{self, File, TryLockError};
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
-use super::{Gradebook, RESULTS};
+use super::{GRADING, Gradebook, RESULTS};
+use crate::grading::marks::MARKS;
 use crate::support::atomic;
 use crate::support::diagnostic::{Context, Diagnostic, Result};
 use crate::support::file::RealPath;
@@ -12,11 +13,14 @@ use crate::support::file::RealPath;
 /// Marks the folder as ours, and holds what is of no use to a teacher.
 pub const STATE: &str = ".grading";
 const UNFINISHED: &str = "unfinished";
+/// Held by whoever writes the results and the reports.
+pub const REPORTS_LOCK: &str = "reports.lock";
 
 pub struct OutFolder {
     path: PathBuf,
     /// The system releases this lock even if we are killed.
     _lock: File,
+    _reports: File,
     /// What the folder held, without its tests' results.
     pub earlier: Option<Gradebook>,
 }
@@ -34,7 +38,11 @@ impl OutFolder {
         }
         let is_empty = match path.read_dir() {
             Err(error) if error.kind() == ErrorKind::NotFound => true,
-            entries => entries.context("use the --out folder", path)?.next().is_none(),
+            entries => {
+                // The teacher may have put these there for the first grading.
+                let mut entries = entries.context("use the --out folder", path)?.flatten();
+                entries.all(|entry| entry.file_name() == MARKS || entry.file_name() == GRADING)
+            }
         };
         let state = path.join(STATE);
         let mut earlier = path.join(RESULTS).exists().then(|| Gradebook::load(path)).transpose()?;
@@ -48,11 +56,14 @@ impl OutFolder {
             let error = Diagnostic::new("the --out folder holds files that `judge` did not write").at(path);
             return Err(error.help("name a new or empty folder"));
         }
-        let lock = fs::create_dir_all(&state)
-            .and_then(|()| File::options().create(true).append(true).read(true).open(state.join("lock")))
-            .context("use the --out folder", path)?;
+        let lock = lock_file(path, "lock")?;
         match lock.try_lock() {
-            Ok(()) => Ok(Self { path: path.to_owned(), _lock: lock, earlier }),
+            Ok(()) => {
+                // A marking page holds this one only while it writes, so it is worth waiting for.
+                let reports = lock_file(path, REPORTS_LOCK)?;
+                reports.lock().context("lock the folder", path)?;
+                Ok(Self { path: path.to_owned(), _lock: lock, _reports: reports, earlier })
+            }
             Err(TryLockError::WouldBlock) => {
                 Err(Diagnostic::new("another `judge` is writing to this folder")
                     .at(path)
@@ -84,6 +95,14 @@ impl OutFolder {
         book.save(&self.path)?;
         atomic::remove_file(&self.path.join(STATE).join(UNFINISHED))
     }
+}
+
+/// Opens one of the folder's locks, without taking it.
+pub fn lock_file(folder: &Path, name: &str) -> Result<File> {
+    let state = folder.join(STATE);
+    fs::create_dir_all(&state)
+        .and_then(|()| File::options().create(true).append(true).read(true).open(state.join(name)))
+        .context("use the --out folder", folder)
 }
 
 /// Whether a grading into `folder` is under way, or was cut short.

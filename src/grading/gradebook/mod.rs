@@ -12,7 +12,7 @@ use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{LatePenalty, Sheet};
+use super::{LatePenalty, Mark, Sheet};
 use crate::problem::{Feedback, ManualItem, round_points};
 use crate::results::Judgement;
 pub use copies::{CopyPair, Passage};
@@ -22,6 +22,7 @@ pub use shard::{Shard, Shards};
 pub use student::{SameAs, Student, SubmissionFiles, Unused, Used};
 
 pub const RESULTS: &str = "results.json";
+pub const GRADING: &str = "grading.toml";
 pub const SOURCES: &str = "sources";
 
 /// A class's results: those of `judge run`, and who handed in what.
@@ -40,6 +41,9 @@ pub struct Gradebook {
     pub sheet: SheetSettings,
     #[serde(default)]
     pub settings: GradingSettings,
+    /// The rows of the marks that define an item, each with its name under `rubric`.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub rubric: Vec<Mark>,
     pub students: Vec<Student>,
     /// Files that are no student's.
     pub unmatched: Vec<Unused>,
@@ -110,15 +114,27 @@ pub struct GradingSettings {
     pub due: Option<Timestamp>,
     pub late: Option<LatePenalty>,
     pub grace_seconds: u32,
+    pub attempt: AttemptRule,
     /// The zone by whose clock days of lateness are counted, if there is a deadline and the zone has a name.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub time_zone: Option<String>,
-    /// A digest of the marks, whose rows are with the students.
+    /// A digest of the teacher's own marks, whose rows are with the students.
     pub marks: Option<String>,
     /// Each as `STUDENT=FILE`.
     pub picks: BTreeSet<String>,
     /// The last names of the exposed paths, since the folders above them differ between machines.
     pub exposed: BTreeSet<String>,
+}
+
+/// Which of a student's attempts or commits counts.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema, clap::ValueEnum)]
+#[serde(rename_all = "kebab-case")]
+pub enum AttemptRule {
+    /// The last one
+    #[default]
+    Latest,
+    /// The last before the student's deadline, or else the first after it
+    OnTime,
 }
 
 /// How the platform's grade sheet is made.

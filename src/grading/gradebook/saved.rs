@@ -1,5 +1,6 @@
 //! A gradebook as `results.json`. Every release must open what earlier ones saved.
 
+use std::collections::HashSet;
 use std::fs::File;
 use std::io::{BufReader, Write};
 use std::path::Path;
@@ -72,8 +73,10 @@ impl Gradebook {
         if book.students.iter().any(leads_out) {
             return Err(damaged(&path, "a path leads out of the folder"));
         }
+        let ids: HashSet<String> = book.students.iter().map(|student| student.id.clone()).collect();
         let mut results = results.into_iter();
         for student in &mut book.students {
+            student.part_of = student.part_of.take().or_else(|| team_entry(student, &ids));
             student.results = results.by_ref().take(book.problems.len()).collect();
         }
         book.load_copies(out);
@@ -89,6 +92,15 @@ pub fn schema() -> schemars::Schema {
         schema.insert(key.to_owned(), plain.get(key).cloned().unwrap_or_default());
     }
     schema
+}
+
+/// Results of 0.2 do not name it. A member has its rows, or else its id for a team's word that no row gave them.
+fn team_entry(student: &Student, ids: &HashSet<String>) -> Option<String> {
+    if let Some(shared) = student.marks.iter().find(|mark| mark.student != student.id) {
+        return Some(shared.student.clone());
+    }
+    let is_named = student.marks.iter().any(|mark| mark.team.is_some());
+    student.team.clone().filter(|word| !is_named && *word != student.id && ids.contains(word))
 }
 
 fn leads_out(student: &Student) -> bool {

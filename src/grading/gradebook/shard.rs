@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use super::folder::is_unfinished;
 use super::{Gradebook, SOURCES};
+use crate::grading::MarksFolder;
 use crate::support::atomic;
 use crate::support::diagnostic::{Context, Diagnostic, Result};
 
@@ -60,11 +61,14 @@ impl<'a> Shards<'a> {
         Ok(Self(shards))
     }
 
-    /// Joins them, and gathers their sources under `out`.
+    /// Joins them, and gathers their sources and their markers' files under `out`.
     pub fn merge(self, out: &Path) -> Result<Gradebook> {
         atomic::write_folder(&out.join(SOURCES), |sources| {
             self.0.iter().try_for_each(|(folder, book)| copy_sources(book, folder, sources))
         })?;
+        for (folder, book) in &self.0 {
+            MarksFolder::of(out).gather(&MarksFolder::of(folder), book.shard)?;
+        }
 
         let mut whole = Gradebook::default();
         let mut students = Vec::new();
@@ -97,6 +101,7 @@ fn check(shards: &[(&Path, Gradebook)]) -> Result<()> {
             (book.settings.due != first.settings.due, "with a different --due"),
             (book.settings.late != first.settings.late, "with a different --late"),
             (book.settings.grace_seconds != first.settings.grace_seconds, "with a different --grace"),
+            (book.settings.attempt != first.settings.attempt, "with a different --attempt"),
             (book.settings.time_zone != first.settings.time_zone, "in a different time zone"),
             (book.settings.marks != first.settings.marks, "with different --marks"),
             (book.settings.picks != first.settings.picks, "with a different --pick"),

@@ -2,6 +2,8 @@
 
 use std::cmp::Ordering;
 use std::collections::BTreeMap;
+use std::fs::File;
+use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
 use jiff::Timestamp;
@@ -11,8 +13,9 @@ use serde::{Deserialize, Serialize};
 use super::SOURCES;
 use super::saved::StudentNotes;
 use crate::grading::{Mark, name};
-
 use crate::results::{Judgement, Note};
+use crate::support::file::RealPath;
+use crate::support::text::decode;
 
 /// A roster entry, which is a row of grades.csv: one student, or a team that the download knows as one.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -20,6 +23,19 @@ use crate::results::{Judgement, Note};
 pub struct Student {
     pub id: String,
     pub name: String,
+    /// What else the download or the sheet calls them.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub other_names: Vec<String>,
+    /// Their logins, addresses and other numbers.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub other_ids: Vec<String>,
+    /// If the entry is a team's, the names of those in it.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub members: Vec<String>,
+    /// The id of their team's entry, if it has one. They have its marks too.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub part_of: Option<String>,
+    /// By the download and the deadline. `days_late` in the marks outranks it.
     pub late: bool,
     /// When the attempt that counts was handed in, by problem, where that is known.
     #[schemars(with = "BTreeMap<String, String>")]
@@ -94,6 +110,38 @@ impl Student {
         self.marks.iter().filter(move |mark| mark.problem.as_deref() == problem)
     }
 
+    /// Whether any row bears on their grade or their feedback.
+    pub fn is_marked(&self) -> bool {
+        self.marks.iter().any(Mark::is_for_student)
+    }
+
+    /// The rows about their work on a problem and another student's. Either of the two may hold them.
+    pub fn marks_on_pair<'a>(&'a self, other: &'a Self, problem: &'a str) -> impl Iterator<Item = &'a Mark> {
+        [(self, other), (other, self)].into_iter().flat_map(move |(holder, named)| {
+            holder.own_marks().filter(move |mark| {
+                mark.pair.as_ref().is_some_and(|id| name::plain_id(id) == name::plain_id(&named.id))
+                    && mark.problem.as_ref().is_none_or(|own| own == problem)
+            })
+        })
+    }
+
+    /// The file of theirs that a mark for this problem, or for the total, is about.
+    pub fn file_at(&self, problem: Option<&str>, file: Option<&str>) -> Option<(&SubmissionFiles, &Used)> {
+        let mut meant =
+            self.submissions.iter().filter(|it| problem.is_none_or(|problem| problem == it.problem));
+        let Some(file) = file else {
+            let only = meant.next().filter(|_| meant.next().is_none())?;
+            return Some((only, only.files.first()?));
+        };
+        let files = meant.flat_map(|submission| submission.all_files().map(move |used| (submission, used)));
+        // The teacher may know a file by its name before a repair.
+        files.clone().find(|(_, used)| used.name == file).or_else(|| {
+            files.clone().find(|(_, used)| {
+                Path::new(&used.file).ends_with(file) || Path::new(&used.name).ends_with(file)
+            })
+        })
+    }
+
     /// Without the rows of their team.
     pub fn own_marks(&self) -> impl Iterator<Item = &Mark> {
         self.marks.iter().filter(|mark| mark.student == self.id)
@@ -125,12 +173,26 @@ pub struct SubmissionFiles {
 }
 
 impl SubmissionFiles {
-    pub fn all_files(&self) -> impl Iterator<Item = &Used> {
+    pub fn all_files(&self) -> impl Iterator<Item = &Used> + Clone {
         self.files.iter().chain(&self.other_files)
     }
 
     pub fn path(&self, out: &Path, file: &Used) -> PathBuf {
         out.join(SOURCES).join(&self.folder).join(&file.name)
+    }
+
+    /// The start of a file's text, with `\n` for each line end, and whether that is all. No link leads it out of `out`.
+    pub fn read(&self, out: &Path, file: &Used, most: u64) -> io::Result<(String, bool)> {
+        let path = self.path(out, file).real()?;
+        if !path.starts_with(out.real()?.join(SOURCES)) || !path.is_file() {
+            return Err(io::Error::other("it is no file of the graded folder"));
+        }
+        let mut bytes = Vec::new();
+        File::open(path)?.take(most + 1).read_to_end(&mut bytes)?;
+        let is_whole = bytes.len() as u64 <= most;
+        // A letter that is cut in two must not make the text pass for one in another encoding.
+        let text = if is_whole { decode(&bytes).text } else { String::from_utf8_lossy(&bytes) };
+        Ok((text.replace("\r\n", "\n").replace('\r', "\n"), is_whole))
     }
 
     /// What results call it: its only file or else its folder, under `sources/`.

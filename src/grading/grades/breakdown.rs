@@ -4,8 +4,8 @@ use std::fmt;
 
 use super::Score;
 use super::late::LatePenalty;
-use crate::grading::Mark;
 use crate::grading::gradebook::{ProblemRecord, Student};
+use crate::grading::marks::{Mark, Place};
 use crate::problem::round_points;
 use crate::support::units::show_points;
 
@@ -20,6 +20,8 @@ pub enum Step<'a> {
     /// The same share of the final maximum.
     Scaled(Score),
     Added(f64),
+    /// An item of the rubric: its words and its points.
+    Item(&'a str, f64),
     Late {
         periods: u64,
         penalty: LatePenalty,
@@ -40,6 +42,8 @@ impl fmt::Display for Step<'_> {
             Self::Scaled(score) => write!(f, "Scaled: {score}"),
             Self::Added(points @ ..0.0) => write!(f, "Taken off by the teacher: {}", show_points(*points)),
             Self::Added(points) => write!(f, "Added by the teacher: +{}", show_points(*points)),
+            Self::Item(words, points @ ..0.0) => write!(f, "{}: {}", one_line(words), show_points(*points)),
+            Self::Item(words, points) => write!(f, "{}: +{}", one_line(words), show_points(*points)),
             Self::Late { periods, penalty, lost } => {
                 let plural = if *periods == 1 { "" } else { "s" };
                 write!(f, "{periods} {}{plural} late, at {penalty}: {}", penalty.per, show_points(-lost))
@@ -50,12 +54,23 @@ impl fmt::Display for Step<'_> {
     }
 }
 
+fn one_line(words: &str) -> String {
+    words.trim_end_matches('.').replace('\n', " ")
+}
+
+/// What a marker tells a student.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Comment<'a> {
+    pub text: &'a str,
+    pub place: &'a Place,
+}
+
 /// A score with the steps that lead to it, and what the teacher says of it.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Breakdown<'a> {
     pub score: Score,
     pub steps: Vec<Step<'a>>,
-    pub comments: Vec<&'a str>,
+    pub comments: Vec<Comment<'a>>,
 }
 
 /// What late work costs, before it is known how much there is to take.
@@ -69,7 +84,12 @@ pub struct Deduction {
 }
 
 impl<'a> Breakdown<'a> {
-    pub fn of_problem(student: &'a Student, assignment: &'a ProblemRecord, tested: Option<f64>) -> Self {
+    pub fn of_problem(
+        student: &'a Student,
+        assignment: &'a ProblemRecord,
+        tested: Option<f64>,
+        rubric: &'a [Mark],
+    ) -> Self {
         let mut parts = vec![Score { points: tested, max: assignment.tested_points() }];
         let mut steps = vec![Step::Tests(parts[0])];
         let marks: Vec<_> = student.marks_for(Some(&assignment.name)).collect();
@@ -83,15 +103,25 @@ impl<'a> Breakdown<'a> {
             steps.push(Step::Manual(&item.name, given));
         }
         let score = Score { max: assignment.max_score, ..Score::sum(parts.into_iter()) };
-        Self { score, steps, comments: Vec::new() }.marked(&marks, None)
+        Self { score, steps, comments: Vec::new() }.marked(&marks, rubric, None)
     }
 
     /// `sum` is of the problems, and the deduction is on the scale of `max`.
-    pub fn of_total(student: &'a Student, sum: Score, max: f64, late: Option<Deduction>) -> Self {
+    pub fn of_total(
+        student: &'a Student,
+        sum: Score,
+        max: f64,
+        late: Option<Deduction>,
+        rubric: &'a [Mark],
+    ) -> Self {
         let score = sum.scaled_to(max);
         let mut steps = vec![Step::Problems(sum)];
         steps.extend((max != sum.max).then_some(Step::Scaled(score)));
-        Self { score, steps, comments: Vec::new() }.marked(&Vec::from_iter(student.marks_for(None)), late)
+        Self { score, steps, comments: Vec::new() }.marked(
+            &Vec::from_iter(student.marks_for(None)),
+            rubric,
+            late,
+        )
     }
 
     /// Whether the score is more than its first step.
@@ -116,18 +146,38 @@ impl<'a> Breakdown<'a> {
         self.steps.clear();
     }
 
-    fn marked(mut self, marks: &[&'a Mark], late: Option<Deduction>) -> Self {
-        self.comments = marks.iter().filter_map(|mark| mark.comment.as_deref()).collect();
-        // A team and its member may have been given the same one.
-        self.comments.dedup();
-        if let Some(set) = marks.iter().find_map(|mark| mark.set) {
+    fn marked(mut self, marks: &[&'a Mark], rubric: &'a [Mark], late: Option<Deduction>) -> Self {
+        let set = marks.iter().find_map(|mark| mark.set);
+        let mut changes = Vec::new();
+        let mut given = Vec::new();
+        for mark in marks {
+            let mut texts = Vec::from_iter(mark.comment.as_deref());
+            changes.extend(mark.add.map(|added| (Step::Added(added), added)));
+            if let Some(item) = rubric.iter().find(|item| item.rubric == mark.rubric) {
+                let words = item.comment.as_deref().or(item.rubric.as_deref()).unwrap_or_default();
+                // An item counts once, however many markers give it and on however many lines.
+                let points = item.add.filter(|_| set.is_none() && !given.contains(&&item.rubric));
+                given.push(&item.rubric);
+                changes.extend(points.map(|points| (Step::Item(words, points), points)));
+                if item.add.is_none() || set.is_some() || !mark.place.is_nowhere() {
+                    texts.insert(0, words);
+                }
+            }
+            for comment in texts.into_iter().map(|text| Comment { text, place: &mark.place }) {
+                // A team and its member may have been given the same one.
+                if !self.comments.contains(&comment) {
+                    self.comments.push(comment);
+                }
+            }
+        }
+        if let Some(set) = set {
             self.score.points = Some(set);
             self.steps.push(Step::Set(self.score));
             return self;
         }
-        for added in marks.iter().filter_map(|mark| mark.add) {
-            self.score.points = self.score.points.map(|points| points + added);
-            self.steps.push(Step::Added(added));
+        for (step, change) in changes {
+            self.score.points = self.score.points.map(|points| points + change);
+            self.steps.push(step);
         }
         if let Some((Deduction { periods, penalty, points, spared }, earned)) = late.zip(self.score.points) {
             let at_stake = (earned - spared).max(0.0);

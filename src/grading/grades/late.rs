@@ -9,6 +9,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::grading::gradebook::{GradingSettings, Student};
+use crate::grading::local_zone;
 use crate::support::text::pattern;
 use crate::support::units::{parse_number, show_points};
 
@@ -98,8 +99,18 @@ pub enum Lateness {
 }
 
 impl Lateness {
-    /// Of a student's work for one problem. A problem with no time of its own goes by their latest work.
+    /// Of a student's work for one problem. The days in the marks outrank every time.
     pub fn of(student: &Student, problem: &str, settings: &GradingSettings) -> Self {
+        let marked = |problem| student.marks_for(problem).find_map(|mark| mark.days_late);
+        match marked(Some(problem)).or(marked(None)).map(u64::from) {
+            None => Self::by_time(student, problem, settings),
+            Some(0) => Self::OnTime,
+            Some(days) => Self::By(Overdue { hours: days * 24, days }),
+        }
+    }
+
+    /// By the download and the deadline. A problem with no time of its own goes by the student's latest work.
+    pub fn by_time(student: &Student, problem: &str, settings: &GradingSettings) -> Self {
         let own = student.handed_in.get_key_value(problem);
         let timed = own.or_else(|| student.handed_in.iter().max_by_key(|(_, time)| **time));
         let due = deadline(student, timed.map_or(problem, |(problem, _)| problem), settings);
@@ -110,17 +121,14 @@ impl Lateness {
                 (false, false) => Self::OnTime,
             };
         };
-        // A deadline includes its minute.
-        let minute =
-            Timestamp::from_second(time.as_second() - time.as_second().rem_euclid(60)).unwrap_or(time);
-        if minute.duration_since(due) <= SignedDuration::from_secs(settings.grace_seconds.into()) {
+        if meets(time, due, settings) {
             // Copying makes a time later, and never earlier.
             return Self::OnTime;
         } else if student.is_time_in_doubt {
             return Self::Unknown;
         }
         let named = settings.time_zone.as_deref().and_then(|name| TimeZone::get(name).ok());
-        Self::By(Overdue::between(due, minute, &named.unwrap_or_else(TimeZone::system)))
+        Self::By(Overdue::between(due, minute_of(time), &named.or_else(local_zone).unwrap_or(TimeZone::UTC)))
     }
 
     pub fn is_late(self) -> bool {
@@ -133,6 +141,22 @@ impl Lateness {
             _ => None,
         }
     }
+}
+
+/// Whether work that came at this time meets the deadline of any of those who share it.
+pub fn is_in_time(time: Timestamp, members: &[Student], problem: &str, settings: &GradingSettings) -> bool {
+    members
+        .iter()
+        .any(|member| deadline(member, problem, settings).is_none_or(|due| meets(time, due, settings)))
+}
+
+/// A deadline includes its minute.
+fn meets(time: Timestamp, due: Timestamp, settings: &GradingSettings) -> bool {
+    minute_of(time).duration_since(due) <= SignedDuration::from_secs(settings.grace_seconds.into())
+}
+
+fn minute_of(time: Timestamp) -> Timestamp {
+    Timestamp::from_second(time.as_second() - time.as_second().rem_euclid(60)).unwrap_or(time)
 }
 
 /// The marks outrank an extension that the platform has granted.

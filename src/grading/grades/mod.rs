@@ -13,13 +13,13 @@ mod set_up;
 use std::collections::HashMap;
 
 use super::gradebook::{Gradebook, GradingSettings, Platform, ProblemRecord, Student};
-use super::sheet::Sheet;
+use super::sheet::{Entered, Sheet};
 use crate::results::{Judgement, Note, Outcome, SharedFailure};
 use crate::support::diagnostic::Result;
-pub use breakdown::Breakdown;
 use breakdown::Deduction;
+pub use breakdown::{Breakdown, Comment};
 pub use in_sheet::Kept;
-pub use late::{LatePenalty, Lateness, parse_grace};
+pub use late::{LatePenalty, Lateness, is_in_time, parse_grace};
 pub use score::Score;
 pub use set_up::{first_error, how_it_crashed};
 
@@ -31,11 +31,11 @@ pub struct Grades<'a> {
     pub students: Vec<Grade<'a>>,
     /// What every total is out of.
     pub max: f64,
-    /// Moodle ignores a grade above its maximum, so a bonus ends there.
     pub ceiling: Option<f64>,
     /// What goes into the sheet, by the keys of its rows. The other rows stay as they are.
-    pub in_sheet: HashMap<&'a str, f64>,
+    pub in_sheet: HashMap<&'a str, Entered>,
     pub shared_failures: Vec<SharedFailure>,
+    by_id: HashMap<&'a str, &'a Student>,
 }
 
 /// One student's grade, and what it is made of.
@@ -45,7 +45,7 @@ pub struct Grade<'a> {
     pub problems: Vec<ProblemGrade<'a>>,
     /// The final grade.
     pub total: Breakdown<'a>,
-    /// Why the total is the sheet's, if it is.
+    /// Why the total is not what the work and the marks come to, if it is not.
     pub kept: Option<Kept>,
     /// What the tests alone gave, on the scale of the total.
     pub judged: Score,
@@ -100,6 +100,9 @@ impl<'a> Grades<'a> {
         for (index, student) in book.students.iter().enumerate() {
             let mut grade = Grade::of(student, book, max, &failures_of(index));
             grade.total.cap(ceiling.unwrap_or(f64::INFINITY));
+            if student.marks.iter().any(|mark| mark.excused) {
+                grade.keep(Kept::Excused, None);
+            }
             students.push(grade);
         }
         let in_sheet = sheet.as_ref().map(|sheet| in_sheet::enter(&mut students, sheet)).unwrap_or_default();
@@ -109,7 +112,8 @@ impl<'a> Grades<'a> {
             grade.review.sort_by_key(Note::weight);
         }
         let shared_failures = failures.into_iter().map(|(failure, _)| failure).collect();
-        Ok(Self { book, sheet, students, max, ceiling, in_sheet, shared_failures })
+        let by_id = book.students.iter().map(|student| (student.id.as_str(), student)).collect();
+        Ok(Self { book, sheet, students, max, ceiling, in_sheet, shared_failures, by_id })
     }
 
     /// How many students' grades are like this.
@@ -125,6 +129,21 @@ impl<'a> Grades<'a> {
         let mean = (count > 0).then(|| totals.iter().sum::<f64>() / count as f64);
         let median = (count > 0).then(|| (totals[(count - 1) / 2] + totals[count / 2]) / 2.0);
         Statistics { totals, mean, median }
+    }
+
+    /// For each problem on which others have the same program as this student: those whom no marker has cleared.
+    pub fn same_as(&self, student: &'a Student) -> Vec<(&'a str, Vec<&'a str>)> {
+        let mut found = Vec::new();
+        for copy in &student.same_as {
+            let is_cleared = |id: &&str| {
+                let other = self.by_id.get(id).copied().unwrap_or(student);
+                student.marks_on_pair(other, &copy.problem).any(|mark| mark.checked)
+            };
+            let ids: Vec<&str> =
+                copy.students.iter().map(String::as_str).filter(|id| !is_cleared(id)).collect();
+            found.extend((!ids.is_empty()).then_some((copy.problem.as_str(), ids)));
+        }
+        found
     }
 
     /// Of the students who are in both.
@@ -171,7 +190,7 @@ impl<'a> Grade<'a> {
                 .iter()
                 .any(|failure| failure.problem == assignment.name && set_up::is_missing_file(failure));
             let tested = result.score.filter(|_| !is_void);
-            let points = Breakdown::of_problem(student, assignment, tested);
+            let points = Breakdown::of_problem(student, assignment, tested, &book.rubric);
             let lateness = Lateness::of(student, &assignment.name, &book.settings);
             let penalty =
                 share_lost(lateness, student, &book.settings).map(|share| share * assignment.max_score);
@@ -179,7 +198,8 @@ impl<'a> Grade<'a> {
         }
         let sum = Score::sum(problems.iter().map(|problem| problem.points.score));
         let scale = if sum.max > 0.0 { max / sum.max } else { 1.0 };
-        let total = Breakdown::of_total(student, sum, max, deduction(&problems, &book.settings, scale));
+        let late = deduction(&problems, &book.settings, scale);
+        let total = Breakdown::of_total(student, sum, max, late, &book.rubric);
         let judged =
             Score { points: problems.iter().map(|problem| problem.tested).sum(), ..sum }.scaled_to(max);
         let lateness = problems.iter().map(|problem| problem.lateness).max().unwrap_or(Lateness::OnTime);

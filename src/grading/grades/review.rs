@@ -82,7 +82,8 @@ fn why_unscored(ProblemGrade { result, points, .. }: &ProblemGrade) -> Vec<Note>
 /// For one problem, or with None for the total.
 fn about_marks(student: &Student, problem: Option<&str>, breakdown: &Breakdown) -> Vec<Note> {
     let mut notes = Vec::new();
-    let is_added_to = student.marks_for(problem).any(|mark| mark.add.is_some());
+    let is_added_to = student.marks_for(problem).any(|mark| mark.add.is_some())
+        || breakdown.steps.iter().any(|step| matches!(step, Step::Item(..)));
     if let Score { points: Some(points), max } = breakdown.score
         && (breakdown.is_set() || is_added_to)
         && points > max + 1e-6

@@ -9,7 +9,8 @@ use jiff::Timestamp;
 use super::choose::{Choice, PickedFile, choose, problem_of};
 use super::pick::Override;
 use super::{Intake, Pick, correction, times};
-use crate::grading::gradebook::{SubmissionFiles, Unused, Used};
+use crate::grading::gradebook::{AttemptRule, SubmissionFiles, Unused, Used};
+use crate::grading::grades::is_in_time;
 use crate::grading::name::{self, file_name, join};
 use crate::grading::roster::Group;
 use crate::results::Note;
@@ -80,11 +81,16 @@ pub fn prepare(group: &Group, places: Places, intake: &Intake) -> Result<Work> {
     let mut work = Work::default();
     let mut attempts = open(group, places.scratch, intake, &mut work)?;
     let count = attempts.len();
+    // The age of the latest attempt that counts for any problem, if later ones are passed over for being late.
+    let mut latest = count;
     for (index, &problem) in problems.iter().enumerate() {
-        let Some(age) = counting(&attempts, index) else {
+        let ages = by_preference(&attempts, group, problem, intake);
+        let Some(age) = counting(&attempts, &ages, index) else {
             work.problems.push(Found::Nothing);
             continue;
         };
+        let is_by_deadline = age > 0 && ages[0] > 0;
+        latest = latest.min(if is_by_deadline { age } else { 0 });
         let Attempt { time, tree, picks, choices, fates } = &mut attempts[age];
         work.handed_in.extend(time.map(|time| (problem.to_owned(), time)));
         let student = group.first().id.clone();
@@ -103,6 +109,9 @@ pub fn prepare(group: &Group, places: Places, intake: &Intake) -> Result<Work> {
                 work.handed_in.extend(changed.map(|time| (problem.to_owned(), time)));
                 if let Some(pick) = picks.iter().find(|pick| pick.problem == index && !pick.is_copy) {
                     work.notes.push(Note::TookChosen { file: tree[pick.file].item.path.clone() });
+                } else if is_by_deadline && let Some(time) = *time {
+                    let is_on_time = is_in_time(time, &group.members, problem, &intake.settings);
+                    work.notes.push(Note::TookByDeadline { problem: problem.to_owned(), is_on_time });
                 } else if age > 0 {
                     work.notes.push(Note::TookEarlierAttempt { problem: problem.to_owned() });
                 } else if count > 1 {
@@ -140,14 +149,17 @@ pub fn prepare(group: &Group, places: Places, intake: &Intake) -> Result<Work> {
             let reason = match attempt.fates.get(&index) {
                 Some(Fate::Used) => continue,
                 Some(Fate::Ambiguous) => "it is not clear which file is meant",
-                None if age > 0 => "a later attempt counts",
+                None if age < latest && latest < count => {
+                    "it came after the deadline, and an earlier attempt counts"
+                }
+                None if age > latest || (age > 0 && latest == count) => "a later attempt counts",
                 None => why_unused(file, &problems),
             };
             work.unused.push(file.item.unused(reason));
         }
     }
     if work.problems.iter().any(|found| matches!(found, Found::Program { .. })) {
-        work.notes.extend(left_out(&attempts[0], &problems));
+        work.notes.extend(left_out(&attempts[latest], &problems));
     }
     Ok(work)
 }
@@ -187,10 +199,25 @@ fn open(group: &Group, scratch: &Path, intake: &Intake, work: &mut Work) -> Resu
     Ok(attempts)
 }
 
-/// The attempt that counts for a problem: the one picked from, or else the latest that may hold a solution, or else
-/// the latest with anything for it.
-fn counting(attempts: &[Attempt], problem: usize) -> Option<usize> {
-    let first = |counts: &dyn Fn(&Attempt) -> bool| attempts.iter().position(counts);
+/// The attempts' ages, from the one that is most wanted for this problem.
+fn by_preference(attempts: &[Attempt], group: &Group, problem: &str, intake: &Intake) -> Vec<usize> {
+    let is_wanted = |&age: &usize| {
+        intake.settings.attempt == AttemptRule::Latest
+            || attempts[age]
+                .time
+                .is_some_and(|time| is_in_time(time, &group.members, problem, &intake.settings))
+    };
+    let (wanted, late): (Vec<usize>, Vec<usize>) = (0..attempts.len()).partition(is_wanted);
+    // An attempt with no time may have come at any, so it is the last resort.
+    let (timed, untimed): (Vec<usize>, Vec<usize>) =
+        late.iter().partition(|&&age| attempts[age].time.is_some());
+    wanted.into_iter().chain(timed.into_iter().rev()).chain(untimed).collect()
+}
+
+/// The attempt that counts for a problem: the one picked from, or else the first of `ages` that may hold a solution, or
+/// else the first with anything for it.
+fn counting(attempts: &[Attempt], ages: &[usize], problem: usize) -> Option<usize> {
+    let first = |counts: &dyn Fn(&Attempt) -> bool| ages.iter().copied().find(|&age| counts(&attempts[age]));
     first(&|attempt| attempt.picks.iter().any(|pick| pick.problem == problem))
         .or_else(|| {
             first(&|attempt| !matches!(attempt.choices[problem], Choice::NoSource(_) | Choice::Nothing))

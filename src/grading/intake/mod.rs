@@ -2,6 +2,7 @@
 
 mod attempts;
 mod choose;
+mod commits;
 mod correction;
 mod download;
 mod pick;
@@ -18,7 +19,7 @@ use super::gradebook::{
 use super::grades::Lateness;
 use super::pending::{PendingClass, Waiting};
 use super::roster::{Group, Roster, Stray};
-use super::{Marks, Sheet, name};
+use super::{Mark, Marks, Sheet, name};
 use crate::language::{Languages, Source};
 use crate::results::{Judgement, SCHEMA, Verdict};
 use crate::submission::{self, Content, FileTree, Given, Item, Links, Requirements};
@@ -29,6 +30,7 @@ use crate::support::file::{RealPath, folded};
 use crate::support::text::escape_line;
 use crate::syntax::Reader;
 use attempts::{Found, Places, Work};
+pub use commits::Git;
 use download::Download;
 pub use pick::Pick;
 
@@ -36,6 +38,8 @@ pub struct Intake<'a> {
     pub problems: Vec<ProblemRecord>,
     pub languages: &'a Languages,
     pub reader: &'a Reader,
+    /// None if it is not installed.
+    pub git: Option<Git<'a>>,
     /// For each problem, what it asks of a submission and what it lays over one.
     pub requirements: Vec<(&'a Requirements, Given)>,
     /// From [`sheet_settings`](super::sheet_settings).
@@ -57,6 +61,27 @@ impl Drop for Scratch {
     }
 }
 
+/// In the scratch folder, for a download that is an archive.
+const UNPACKED: &str = "class";
+
+/// Where a download's files lie.
+struct Disk {
+    root: PathBuf,
+    /// Whether we have unpacked them, so that their own times say nothing.
+    is_unpacked: bool,
+    /// For the files of earlier commits.
+    commits: PathBuf,
+}
+
+impl Disk {
+    fn of(download: &Path, scratch: &Path) -> Result<Self> {
+        let is_unpacked = !download.is_dir();
+        let root = if is_unpacked { &scratch.join(UNPACKED) } else { download };
+        let root = root.real().context("open the submissions", download)?;
+        Ok(Self { root, is_unpacked, commits: scratch.join("commits") })
+    }
+}
+
 impl Intake<'_> {
     /// Replaces `out/sources`, and gives warnings too.
     pub fn read(&self, download: &Path, out: &Path) -> Result<(PendingClass, Vec<Diagnostic>)> {
@@ -67,7 +92,9 @@ impl Intake<'_> {
             self.open(download, out, &scratch.0, sheet.as_ref())?;
         let mut roster = Roster { platform, groups: groups.into_values().collect() };
         let mut digest = digest_of_files(&roster);
-        let warnings = self.complete(&mut roster, sheet.as_ref(), &unmatched, download)?;
+        let rubric = self.marks.rubric(Vec::new())?;
+        let disk = Disk::of(download, &scratch.0)?;
+        let warnings = self.complete(&mut roster, sheet.as_ref(), &rubric, &unmatched, &disk)?;
         // A team goes to one shard as a whole, so the shards must agree on who is in it.
         for team in roster.groups.iter().filter(|group| group.members.len() > 1) {
             for member in &team.members {
@@ -80,6 +107,7 @@ impl Intake<'_> {
             platform,
             shard: self.shard,
             class: digest.finalize().to_hex().to_string(),
+            rubric,
             unmatched,
             problems: self.problems.clone(),
             sheet: self.sheet.clone(),
@@ -119,7 +147,7 @@ impl Intake<'_> {
             let error = Diagnostic::new("this is one source file, not a class").at(download);
             return Err(error.help("name the folder or the archive of submissions, or use `judge run`"));
         } else {
-            submission::unpack(download, &scratch.join("class"), &mut Budget::default())?
+            submission::unpack(download, &scratch.join(UNPACKED), &mut Budget::default())?
         };
         let sorted =
             platforms::recognise(items, archive::stem(&title).unwrap_or(&title), is_archive, sheet, self);
@@ -145,25 +173,27 @@ impl Intake<'_> {
         &self,
         roster: &mut Roster,
         sheet: Option<&Sheet>,
+        rubric: &[Mark],
         unmatched: &[Unused],
-        download: &Path,
+        disk: &Disk,
     ) -> Result<Vec<Diagnostic>> {
         let mut warnings = Vec::new();
         if let Some(sheet) = sheet {
             warnings.extend(roster.enrol(sheet));
         }
         self.marks.check_maximum(&self.problems, self.sheet.maximum(sheet, &self.problems))?;
-        self.marks.assign(roster)?;
+        self.marks.assign(roster, rubric)?;
         if let Some(sheet) = sheet {
             roster.set_kept_apart(sheet);
         }
-        warnings.extend(times::settle(roster, download.is_dir(), self)?);
+        roster.record_names();
+        warnings.extend(times::settle(roster, disk, self)?);
         roster.join_teams();
         if let Some(sheet) = sheet {
             warnings.extend(roster.doubt_mismatches(sheet, &self.strays(unmatched))?);
         }
         roster.groups.sort_by(|a, b| a.first().order(b.first()));
-        pick::hand_out(&self.picks, &self.marks, roster)?;
+        pick::hand_out(&self.picks, roster)?;
 
         let names = distinct_names(roster.students(), |student| student.feedback_file.clone());
         for (student, name) in roster.groups.iter_mut().flat_map(|group| &mut group.members).zip(names) {
@@ -211,7 +241,7 @@ impl Intake<'_> {
         times::record(&mut student, &work.handed_in, group, self);
         let mut problems = self.problems.iter();
         student.late =
-            problems.any(|problem| Lateness::of(&student, &problem.name, &self.settings).is_late());
+            problems.any(|problem| Lateness::by_time(&student, &problem.name, &self.settings).is_late());
         student
     }
 
@@ -228,6 +258,11 @@ impl Intake<'_> {
     fn may_be_work(&self, path: &str) -> bool {
         let file = name::file_name(path);
         self.languages.source_name(file).is_some() || archive::stem(file).is_some()
+    }
+
+    /// Whether it is that of a source, a header or an archive.
+    fn may_be_code(&self, path: &str) -> bool {
+        self.may_be_work(path) || self.languages.reading(Path::new(path)).is_some()
     }
 
     fn has_deadline(&self) -> bool {

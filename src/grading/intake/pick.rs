@@ -4,7 +4,6 @@ use std::fmt;
 use std::path::PathBuf;
 use std::str::FromStr;
 
-use crate::grading::Marks;
 use crate::grading::name::{self, squash};
 use crate::grading::roster::Roster;
 use crate::submission::{Item, without_copy_mark};
@@ -113,14 +112,14 @@ impl Pick {
 }
 
 /// Gives each group the picks of all its members, since they share their work.
-pub fn hand_out(flags: &[Pick], marks: &Marks, roster: &mut Roster) -> Result<()> {
+pub fn hand_out(flags: &[Pick], roster: &mut Roster) -> Result<()> {
     let mut picks = Vec::new();
     for pick in flags {
         picks.push((pick.owner(roster)?, pick.clone()));
     }
     for (place, group) in roster.groups.iter().enumerate() {
         for row in group.members.iter().flat_map(|member| member.own_marks()) {
-            picks.extend(marks.pick(row).map(|pick| (place, pick)));
+            picks.extend(row.pick().map(|pick| (place, pick)));
         }
     }
     for (place, pick) in picks {

@@ -1,13 +1,12 @@
 //! Finds when work was handed in where the download does not say, and whose time cannot be relied on.
 
 use std::collections::BTreeMap;
-use std::path::Path;
 use std::time::{Duration, SystemTime};
 
 use jiff::{SignedDuration, Timestamp};
 
-use super::Intake;
-use crate::grading::gradebook::{Platform, Student};
+use super::{Disk, Intake, commits};
+use crate::grading::gradebook::{AttemptRule, Platform, Student};
 use crate::grading::local_zone;
 use crate::grading::roster::{Group, Roster};
 use crate::submission::Item;
@@ -18,11 +17,12 @@ const MOMENT: Duration = Duration::from_secs(2);
 /// So many students do not finish their work in one moment.
 const CROWD: usize = 3;
 
-/// Where no attempt has a time, plain files on disk go by their own. Gives a warning if late work cannot be told.
-pub fn settle(roster: &mut Roster, is_on_disk: bool, intake: &Intake) -> Result<Option<Diagnostic>> {
+/// Repositories go by their commits. Where no attempt has a time, plain files on disk go by their own. Gives a warning
+/// if late work cannot be told.
+pub fn settle(roster: &mut Roster, disk: &Disk, intake: &Intake) -> Result<Option<Diagnostic>> {
     let has_times = roster.groups.iter().any(|group| group.attempts.keys().any(Option::is_some));
     let has_deadline = intake.has_deadline();
-    let uses_files = !has_times && roster.platform == Platform::Plain && is_on_disk;
+    let uses_files = !has_times && roster.platform == Platform::Plain && !disk.is_unpacked;
     let has_local_times =
         has_times && matches!(roster.platform, Platform::Blackboard | Platform::Brightspace);
     if has_deadline && has_local_times && local_zone().is_none() {
@@ -32,7 +32,16 @@ pub fn settle(roster: &mut Roster, is_on_disk: bool, intake: &Intake) -> Result<
         return Err(error.help("set TZ to the zone of your course, such as Europe/Paris"));
     }
     let (has_penalty, platform) = (intake.settings.late.is_some(), roster.platform);
-    for group in roster.groups.iter_mut().filter(|group| group.has_work()) {
+    let mut repositories = Vec::new();
+    let mut has_others = false;
+    for (place, group) in roster.groups.iter_mut().enumerate().filter(|(_, group)| group.has_work()) {
+        let needs_commits =
+            group.attempts.contains_key(&None) || intake.settings.attempt == AttemptRule::OnTime;
+        if let Some(origin) = commits::repository_of(group).filter(|_| has_deadline && needs_commits) {
+            repositories.push((place, origin));
+            continue;
+        }
+        has_others = true;
         // A copy of the download has other times, so they are recorded only where they decide something.
         if uses_files && (has_deadline || group.first().team.is_some()) {
             go_by_files(group, intake);
@@ -50,10 +59,17 @@ pub fn settle(roster: &mut Roster, is_on_disk: bool, intake: &Intake) -> Result<
     if uses_files {
         doubt_crowds(&mut roster.groups);
     }
-    let warning = match (has_deadline, has_times) {
+    for (place, origin) in repositories {
+        let scratch = disk.commits.join(place.to_string());
+        commits::settle(&mut roster.groups[place], origin, &disk.root, &scratch, intake)?;
+    }
+    let has_days = intake.marks.rows.iter().any(|row| row.days_late.is_some());
+    let warning = match (has_deadline, has_times || !has_others) {
         (true, false) if uses_files => "--due goes by when each program's files were last changed",
         (true, false) => "this download does not say when work was handed in",
-        (false, _) if has_penalty => "--late takes no points without --due",
+        (false, _) if has_penalty && !has_days => {
+            "--late takes no points without --due, or `days_late` in the marks"
+        }
         _ => return Ok(None),
     };
     Ok(Some(Diagnostic::new(warning)))
@@ -62,8 +78,7 @@ pub fn settle(roster: &mut Roster, is_on_disk: bool, intake: &Intake) -> Result<
 /// Only what can hold a program counts. The rest may be from the teacher's own run of it.
 fn go_by_files(group: &mut Group, intake: &Intake) {
     let Some(items) = group.attempts.remove(&None) else { return };
-    let is_header = |item: &Item| intake.languages.reading(Path::new(&item.path)).is_some();
-    for item in items.iter().filter(|item| intake.may_be_work(&item.path) || is_header(item)) {
+    for item in items.iter().filter(|item| intake.may_be_code(&item.path)) {
         let Some(metadata) = item.file().and_then(|file| file.metadata().ok()) else { continue };
         let Ok(changed) = metadata.modified() else { continue };
         // A time from within the file's life on this disk is that of writing it here, as a copy does.

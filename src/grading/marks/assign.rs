@@ -1,133 +1,135 @@
-//! Gives each row of the marks to the one student whom it fits.
+//! Gives each row of the marks to the one student whom it fits: in a roster, or in a finished gradebook.
 
 use std::collections::{BTreeSet, HashMap};
 
+use super::join::join;
 use super::{Mark, Marks};
-use crate::grading::gradebook::Student;
+use crate::grading::Sheet;
+use crate::grading::gradebook::{Gradebook, Student};
 use crate::grading::name::{plain_id, spellings, squash};
 use crate::grading::roster::Roster;
 use crate::support::diagnostic::Result;
 use crate::support::text::escape_line;
 
-/// A group of the roster, or one of several people in it, each by their place.
+/// A roster entry, or one of several people in it, each by their place.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 struct Who {
-    group: usize,
+    entry: usize,
     identity: Option<usize>,
 }
 
 impl Marks {
     /// A team's member who has marks of their own gets a roster entry of their own, and keeps the team's marks too.
-    pub fn assign(&self, roster: &mut Roster) -> Result<()> {
-        let directory = Directory::of(roster);
+    pub fn assign(&self, roster: &mut Roster, rubric: &[Mark]) -> Result<()> {
+        let directory = Directory::of_roster(roster);
         let mut rows = Vec::new();
-        for row in &self.rows {
-            rows.push((self.find(row, &directory, roster)?, row));
+        for row in self.given() {
+            rows.push((directory.only_one(row)?, row));
         }
         // A team's own rows come before those of its members.
         rows.sort_by_key(|&(who, _)| who);
         for own in rows.chunk_by(|(a, _), (b, _)| a == b) {
-            let Who { group, identity } = own[0].0;
-            let place = identity.map_or(group, |identity| roster.set_apart(group, identity));
+            let Who { entry, identity } = own[0].0;
+            let place = identity.map_or(entry, |identity| roster.set_apart(entry, identity));
             let student = roster.groups[place].first_mut();
-            let mut marks: Vec<Mark> = Vec::new();
-            for &(_, row) in own {
-                self.check_against(row, &marks)?;
-                marks.push(Mark { student: student.id.clone(), ..row.clone() });
-            }
+            let rows = own.iter().map(|(_, row)| row.for_student(&student.id, rubric));
+            let mut marks = Vec::new();
+            join(&mut marks, rows.collect::<Result<_>>()?)?;
             student.team = marks.iter().find_map(|mark| mark.team.clone()).or(student.team.take());
             student.marks.splice(..0, marks);
         }
         Ok(())
     }
-
-    fn find(&self, row: &Mark, directory: &Directory, roster: &Roster) -> Result<Who> {
-        let shown = escape_line(&row.student);
-        match directory.find(&row.student)[..] {
-            [who] => Ok(who),
-            [] => Err(self
-                .fault(row.line, format!("`{shown}` fits no student"))
-                .help(advice(&row.student, roster))),
-            ref several => {
-                let students = several.iter().map(|who| roster.groups[who.group].first());
-                let names: Vec<_> =
-                    students.map(|Student { name, id, .. }| format!("{name} ({id})")).collect();
-                let error = format!("`{shown}` fits several students: {}", escape_line(names.join(", ")));
-                Err(self.fault(row.line, error).help("give the id from grades.csv"))
-            }
-        }
-    }
-
-    /// A student may have many rows, but no two that disagree.
-    fn check_against(&self, row: &Mark, earlier: &[Mark]) -> Result<()> {
-        for other in earlier {
-            let is_same_problem = other.problem == row.problem;
-            let may_be_same_problem = is_same_problem || other.problem.is_none() || row.problem.is_none();
-            let mut clashes = vec![
-                ("team", differ(row.team.as_ref(), other.team.as_ref())),
-                ("due", is_same_problem && differ(row.due, other.due)),
-                ("handed_in", is_same_problem && differ(row.handed_in, other.handed_in)),
-                ("set", is_same_problem && differ(row.set, other.set)),
-                ("use", is_same_problem && differ(row.file.as_ref(), other.file.as_ref())),
-            ];
-            for (name, points) in &row.manual {
-                clashes.push((name, may_be_same_problem && differ(Some(points), other.manual.get(name))));
-            }
-            if let Some((column, _)) = clashes.into_iter().find(|&(_, clash)| clash) {
-                let error = format!("line {} gives this student another `{column}`", other.line);
-                return Err(self.fault(row.line, error).help("keep the one that counts"));
-            }
-        }
-        Ok(())
-    }
 }
 
-fn differ<T: PartialEq>(one: Option<T>, other: Option<T>) -> bool {
-    one.zip(other).is_some_and(|(one, other)| one != other)
-}
+impl Gradebook {
+    /// Puts these rows in place of all that the markers had given. The teacher's own stay. After an error, nothing
+    /// has changed.
+    ///
+    /// Gives the rows as their students hold them, including those that repeat another file's and so do not count.
+    pub fn take_marks(&mut self, markers: &Marks) -> Result<Vec<Mark>> {
+        let sheet = Sheet::of(&self.sheet, &self.problems)?;
+        markers.check_maximum(&self.problems, self.sheet.maximum(sheet.as_ref(), &self.problems))?;
+        let teachers = self.rubric.iter().filter(|item| item.marker().is_none());
+        let rubric = markers.rubric(teachers.cloned().collect())?;
 
-fn advice(word: &str, roster: &Roster) -> String {
-    let texts = roster.students().flat_map(|student| [&student.id, &student.name]);
-    let likeness = |text: &&String| strsim::jaro(&word.to_lowercase(), &text.to_lowercase());
-    match texts.filter(|text| likeness(text) > 0.85).max_by(|a, b| likeness(a).total_cmp(&likeness(b))) {
-        Some(nearest) => format!("did you mean `{}`?", escape_line(nearest)),
-        None => {
-            "give the id from grades.csv; somebody who handed in nothing must be in the --sheet".to_owned()
+        let directory = Directory::of_students(&self.students);
+        let mut given = vec![Vec::new(); self.students.len()];
+        for row in markers.given() {
+            // A shard holds only some of the class.
+            if self.shard.is_none() || !directory.find(&row.student).is_empty() {
+                let entry = directory.only_one(row)?.entry;
+                given[entry].push(row.for_student(&self.students[entry].id, &rubric)?);
+            }
         }
+        let held = given.concat();
+
+        let mut own = HashMap::new();
+        for (student, rows) in self.students.iter().zip(given) {
+            let teachers = student.own_marks().filter(|mark| mark.marker().is_none());
+            let mut marks =
+                teachers.map(|mark| mark.for_student(&student.id, &rubric)).collect::<Result<_>>()?;
+            join(&mut marks, rows)?;
+            own.insert(student.id.clone(), marks);
+        }
+        for student in &mut self.students {
+            let team = match student.part_of.as_ref().and_then(|team| own.get(team)) {
+                Some(marks) => marks.clone(),
+                None => student.marks.iter().filter(|mark| mark.student != student.id).cloned().collect(),
+            };
+            student.marks = [own[&student.id].clone(), team].concat();
+        }
+        self.rubric = rubric;
+        Ok(held)
     }
 }
 
 /// Finds people by what they may be called.
 #[derive(Default)]
 struct Directory {
+    /// The id and the name of each roster entry.
+    entries: Vec<[String; 2]>,
     by_own_id: HashMap<String, Who>,
     by_any_id: HashMap<String, BTreeSet<Who>>,
     by_name: HashMap<String, BTreeSet<Who>>,
 }
 
 impl Directory {
-    fn of(roster: &Roster) -> Self {
+    fn of_roster(roster: &Roster) -> Self {
         let mut directory = Self::default();
-        for (place, group) in roster.groups.iter().enumerate() {
-            let (student, whole) = (group.first(), Who { group: place, identity: None });
-            directory.by_own_id.insert(student.id.clone(), whole);
-            directory.add(whole, &student.name, std::slice::from_ref(&student.id));
-            if let Some(name) = &group.handed_in_as {
-                directory.add(whole, name, &[]);
-            }
+        for group in &roster.groups {
+            let whole = directory.enter(group.first());
+            directory.add(whole, group.handed_in_as.as_slice(), &[]);
             for (at, identity) in group.identities.iter().enumerate() {
-                let who = Who { group: place, identity: (group.identities.len() > 1).then_some(at) };
-                directory.add(who, &identity.name, &identity.ids);
+                let who = Who { identity: (group.identities.len() > 1).then_some(at), ..whole };
+                directory.add(who, std::slice::from_ref(&identity.name), &identity.ids);
             }
         }
         directory
     }
 
-    fn add(&mut self, who: Who, name: &str, ids: &[String]) {
+    fn of_students(students: &[Student]) -> Self {
+        let mut directory = Self::default();
+        for student in students {
+            let who = directory.enter(student);
+            directory.add(who, &student.other_names, &student.other_ids);
+        }
+        directory
+    }
+
+    fn enter(&mut self, Student { id, name, .. }: &Student) -> Who {
+        let who = Who { entry: self.entries.len(), identity: None };
+        self.entries.push([id.clone(), name.clone()]);
+        self.by_own_id.insert(id.clone(), who);
+        self.add(who, std::slice::from_ref(name), std::slice::from_ref(id));
+        who
+    }
+
+    fn add(&mut self, who: Who, names: &[String], ids: &[String]) {
         for id in ids {
             self.by_any_id.entry(plain_id(id)).or_default().insert(who);
         }
-        for spelling in spellings(name) {
+        for spelling in names.iter().flat_map(|name| spellings(name)) {
             self.by_name.entry(spelling).or_default().insert(who);
         }
     }
@@ -139,5 +141,29 @@ impl Directory {
         }
         let by_name = || self.by_name.get(&squash(word)).filter(|_| word.parse::<f64>().is_err());
         self.by_any_id.get(&plain_id(word)).or_else(by_name).into_iter().flatten().copied().collect()
+    }
+
+    fn only_one(&self, row: &Mark) -> Result<Who> {
+        let shown = escape_line(&row.student);
+        match self.find(&row.student)[..] {
+            [who] => Ok(who),
+            [] => Err(row.fault(format!("`{shown}` fits no student")).help(self.advice(&row.student))),
+            ref several => {
+                let entries = several.iter().map(|who| &self.entries[who.entry]);
+                let names: Vec<_> = entries.map(|[id, name]| format!("{name} ({id})")).collect();
+                let error = format!("`{shown}` fits several students: {}", escape_line(names.join(", ")));
+                Err(row.fault(error).help("give the id from grades.csv"))
+            }
+        }
+    }
+
+    fn advice(&self, word: &str) -> String {
+        let likeness = |text: &&String| strsim::jaro(&word.to_lowercase(), &text.to_lowercase());
+        let near = self.entries.iter().flatten().filter(|text| likeness(text) > 0.85);
+        match near.max_by(|a, b| likeness(a).total_cmp(&likeness(b))) {
+            Some(nearest) => format!("did you mean `{}`?", escape_line(nearest)),
+            None => "give the id from grades.csv; somebody who handed in nothing must be in the --sheet"
+                .to_owned(),
+        }
     }
 }

@@ -4,7 +4,8 @@ use std::fs;
 use std::time::{Duration, UNIX_EPOCH};
 
 use super::*;
-use crate::grading::gradebook::{Gradebook, GradingSettings};
+use crate::grading::gradebook::{AttemptRule, Gradebook, GradingSettings};
+use crate::grading::sheet::Entered;
 use crate::grading::tests::{Class, due, grade, intake, waiting};
 use crate::grading::{Grades, Intake, parse_grace, sheet_settings};
 use crate::problem::ManualItem;
@@ -67,6 +68,43 @@ fn points_are_set_added_and_given_by_hand() {
 }
 
 #[test]
+fn an_item_of_the_rubric_counts_once_on_the_scale_of_its_problem() {
+    let class = Class::new(&PLAIN);
+    let mut intake = intake(&["sum"]);
+    intake.sheet.points = Some(10.0);
+    let marks = "student,problem,rubric,add,line\n007,,names,,1\n007,,names,,2\nbo,,loops,,\nbo,,names,,\n\
+        ,,names,-1,\n,sum,loops,-20,\n";
+    assert_eq!(totals(&class, intake, marks), "007=7 bo=2 cy=-");
+}
+
+#[test]
+fn days_late_outrank_every_time() {
+    let class = Class::new(&[("al_LATE_1_9_a.py", "80"), ("bo_LATE_2_9_a.py", "80"), ("cy_3_9_a.py", "80")]);
+    let marks = "student,days_late\n1,2\n2,0\n3,1.0\n";
+    assert_eq!(totals(&class, late("10%/day", &["sum"]), marks), "1=60 2=80 3=70");
+    assert_eq!(totals(&class, late("1%/hour", &["sum"]), marks), "1=32 2=80 3=56");
+}
+
+#[test]
+fn the_attempt_on_time_is_the_last_before_each_students_deadline_or_else_the_first_after_it() {
+    let class = Class::new(&[
+        ("HW_a_attempt_2027-03-01-09-00-00_sum.py", "10"),
+        ("HW_a_attempt_2027-03-01-12-15-30_sum.py", "20"),
+        ("HW_a_attempt_2027-03-02-09-00-00_sum.py", "90"),
+        ("HW_b_attempt_2027-03-01-09-00-00_notes.pdf", ""),
+        ("HW_b_attempt_2027-03-02-09-00-00_sum.py", "50"),
+        ("HW_b_attempt_2027-03-03-09-00-00_sum.py", "90"),
+    ]);
+    let on_time = || {
+        let mut intake = late("10%/day", &["sum"]);
+        intake.settings.attempt = AttemptRule::OnTime;
+        intake
+    };
+    assert_eq!(totals(&class, on_time(), "student"), "a=20 b=40");
+    assert_eq!(totals(&class, on_time(), "student,due\na,2027-03-02\n"), "a=90 b=40");
+}
+
+#[test]
 fn a_mark_is_on_the_scale_of_what_it_changes() {
     let class = Class::new(&PLAIN);
     let mut intake = intake(&["sum"]);
@@ -112,6 +150,16 @@ fn a_faulty_row_is_an_error_with_its_line() {
         ("student,set\n1,201\n", 2, "the total is out of 200"),
         ("student,problem,set\n1,sum,101\n", 2, "sum is out of 100"),
         ("student,set\n1,1\n1,2\n", 3, "line 2 gives this student another `set`"),
+        ("student,set\n1,1\n1,EX\n", 3, "line 2 gives this student another `set`"),
+        ("student,add\n1,-1\n2,-1\n001,-1.0\n", 4, "the same as line 2"),
+        ("student,problem,set\n1,sum,EX\n", 2, "the whole assignment"),
+        ("student,days_late\n1,1.5\n", 2, "a number of days"),
+        ("student,days_late\n1,1\n1,0\n", 3, "another `days_late`"),
+        ("student,line\n1,0\n", 2, "a line's number"),
+        ("student,rubric\n1,names\n", 2, "no item `names`"),
+        ("student,rubric,set\n,names,1\n", 2, "has only an `add`"),
+        ("student,rubric,add\n,names,-1\n,names,-2\n", 3, "line 2 defines this item"),
+        ("student,rubric,problem\n,names,sum\n1,names,max\n", 3, "another problem"),
         ("student,due\n1,3/5/2027\n", 2, "as a time"),
         ("student,comment\n1,\"a\n2,b\n", 2, "never closed"),
         ("student,problem\n1,sun\n", 2, "no problem `sun`"),
@@ -353,5 +401,8 @@ fn one_member_of_a_downloads_team_can_have_marks_of_their_own() {
     let sheet = "Identifier,Full name,Group,Grade,Maximum grade\nParticipant 1,Al Ant,Red,,100\nParticipant 2,Bo Bee,Red,,100\n";
     fs::write(class.path("sheet"), sheet).unwrap();
     let book = graded(&class, intake(&["sum"]), "student,add\nBo Bee,-20\nRed,5\n").unwrap();
-    assert_eq!(Grades::of(&book).unwrap().in_sheet, [("1", 85.0), ("2", 65.0)].into());
+    assert_eq!(
+        Grades::of(&book).unwrap().in_sheet,
+        [("1", Entered::Points(85.0)), ("2", Entered::Points(65.0))].into()
+    );
 }

@@ -7,7 +7,7 @@ mod doubts;
 mod matching;
 mod teams;
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use jiff::Timestamp;
 
@@ -137,6 +137,24 @@ impl Group {
 impl Roster {
     pub fn students(&self) -> impl Iterator<Item = &Student> + Clone {
         self.groups.iter().flat_map(|group| &group.members)
+    }
+
+    /// Has each entry keep what its people are called, so that they can be found once the roster is gone. It comes
+    /// before the teams are joined.
+    pub fn record_names(&mut self) {
+        for Group { members, identities, handed_in_as, .. } in &mut self.groups {
+            let student = &mut members[0];
+            let mut names = BTreeSet::from_iter(handed_in_as.clone());
+            if let [own] = &identities[..] {
+                names.insert(own.name.clone());
+                let ids: BTreeSet<_> = own.ids.iter().filter(|id| **id != student.id).cloned().collect();
+                student.other_ids = ids.into_iter().collect();
+            } else {
+                student.members = identities.iter().map(|identity| identity.name.clone()).collect();
+            }
+            names.remove(&student.name);
+            student.other_names = names.into_iter().collect();
+        }
     }
 
     /// Gives each row of the sheet to its group, or else to a new one. Warns of ids and names that disagree.

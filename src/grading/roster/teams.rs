@@ -25,6 +25,7 @@ impl Roster {
         let mut group = Group::without_work(id, identity);
         let student = group.first_mut();
         student.team = team.team.clone();
+        student.part_of = Some(team.id.clone());
         student.extension = team.extension;
         student.marks = team.marks.clone();
         self.groups.push(group);

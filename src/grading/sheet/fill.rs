@@ -23,6 +23,13 @@ pub enum Cell<'a> {
     Grade(&'a str),
 }
 
+/// What a student's cell is filled in with.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Entered {
+    Points(f64),
+    Excused,
+}
+
 impl Cell<'_> {
     pub fn points(self) -> Option<f64> {
         match self {
@@ -54,7 +61,7 @@ impl Sheet<'_> {
     /// A copy in which only the grades' column differs.
     ///
     /// `points` are by the rows' keys, and other cells stay as they are. `maximum` is for a column that is added.
-    pub fn filled(&self, maximum: f64, points: &HashMap<&str, f64>) -> Result<Vec<u8>> {
+    pub fn filled(&self, maximum: f64, points: &HashMap<&str, Entered>) -> Result<Vec<u8>> {
         let is_added = self.new_title.is_some();
         let mut column = self.new_cells(maximum, points);
         let mut changes = Vec::new();
@@ -75,11 +82,12 @@ impl Sheet<'_> {
     /// Only the grades that are new, and whose they are.
     ///
     /// Canvas posts every cell that differs from its own, so a whole copy would undo what was graded since the export.
-    pub fn only_changes(&self, maximum: f64, points: &HashMap<&str, f64>) -> Result<Vec<u8>> {
+    pub fn only_changes(&self, maximum: f64, points: &HashMap<&str, Entered>) -> Result<Vec<u8>> {
         let mut column = self.new_cells(maximum, points);
         column.entry(0).or_insert_with(|| self.header().cell(self.column).to_owned());
         for row in &self.rows {
-            if points.get(&*row.key).is_some_and(|&points| self.cell(row).holds(points)) {
+            if matches!(points.get(&*row.key), Some(&Entered::Points(points)) if self.cell(row).holds(points))
+            {
                 column.remove(&row.record);
             }
         }
@@ -112,12 +120,16 @@ impl Sheet<'_> {
     }
 
     /// The cells of the grades' column that are written, by record.
-    fn new_cells(&self, maximum: f64, points: &HashMap<&str, f64>) -> HashMap<usize, String> {
+    fn new_cells(&self, maximum: f64, points: &HashMap<&str, Entered>) -> HashMap<usize, String> {
         let decimal_mark = if self.has_decimal_comma() { "," } else { "." };
         let written = |points: f64| show_points(points).replace('.', decimal_mark);
         let mut column = HashMap::new();
         for row in &self.rows {
-            column.extend(points.get(&*row.key).map(|&points| (row.record, written(points))));
+            match points.get(&*row.key) {
+                Some(&Entered::Points(points)) => column.insert(row.record, written(points)),
+                Some(Entered::Excused) => column.insert(row.record, "EX".to_owned()),
+                None => None,
+            };
         }
         if let Some(title) = &self.new_title {
             column.insert(0, title.clone());

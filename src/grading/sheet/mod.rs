@@ -9,7 +9,7 @@ use std::path::Path;
 use super::gradebook::{ProblemRecord, SheetSettings};
 use super::table;
 use crate::support::diagnostic::{Diagnostic, Result};
-pub use fill::Cell;
+pub use fill::{Cell, Entered};
 pub use form::Sheet;
 pub use rows::SheetRow;
 

@@ -3,12 +3,13 @@
 use std::collections::HashMap;
 use std::fmt::{self, Display, Formatter};
 use std::io::{Cursor, Write};
+use std::path::Path;
 
 use super::redact::{redact_paths, without_folders};
 use super::{Exhibit, diff, exhibits, hint, passed, side};
 use crate::compare::Side;
-use crate::grading::gradebook::Platform;
-use crate::grading::{Breakdown, Grade, Grades, Kept, ProblemGrade, Score};
+use crate::grading::gradebook::{Platform, Student};
+use crate::grading::{Breakdown, Comment, Grade, Grades, Kept, ProblemGrade, Score};
 use crate::problem::Feedback;
 use crate::report::note;
 use crate::results::{Judgement, Outcome, TestResult, Verdict};
@@ -16,6 +17,9 @@ use crate::support::diagnostic::{Context, Diagnostic, Result};
 use crate::support::text::escape_line;
 
 pub const ZIP: &str = "feedback.zip";
+/// A line that has a comment is looked for in so many bytes of its file, and so many of its characters are quoted.
+const MOST_SOURCE: u64 = 2 << 20;
+const MOST_QUOTED: usize = 200;
 
 pub struct FeedbackFile<'a> {
     /// Under `feedback/`.
@@ -29,7 +33,7 @@ pub struct FeedbackFile<'a> {
 
 /// Canvas and Moodle show a file to the whole team. Where its members' grades differ, the team's file holds only what
 /// they share, and each has a file of their own.
-pub fn files<'a>(grades: &'a Grades) -> Vec<FeedbackFile<'a>> {
+pub fn files<'a>(grades: &'a Grades, out: &Path) -> Vec<FeedbackFile<'a>> {
     let mut teams = HashMap::<&str, Vec<&Grade>>::new();
     for grade in &grades.students {
         if let Some(team) = &grade.student.team {
@@ -40,19 +44,19 @@ pub fn files<'a>(grades: &'a Grades) -> Vec<FeedbackFile<'a>> {
     for grade in &grades.students {
         let student = grade.student;
         let is_for_platform = takes_zip(grades) && student.is_in_download();
-        let own = redact_paths(&StudentFeedback(grade).to_string());
+        let own = redact_paths(&StudentFeedback(grade, out).to_string());
         let team = student.team.as_deref().map(|word| &teams[word][..]).filter(|members| members.len() > 1);
-        let is_marked = !student.marks.is_empty() || grade.kept.is_some();
+        let is_marked = student.is_marked() || grade.kept.is_some();
         let shared = match team {
             _ if !is_for_platform => None,
             Some(members) if members.iter().any(|member| !is_graded_alike(member, grade)) => {
-                Some(TeamFeedback { grade, members })
+                Some(TeamFeedback { grade, members, out })
             }
             None if is_marked
                 && grades.book.platform == Platform::Canvas
                 && student.is_under_other_name() =>
             {
-                Some(TeamFeedback { grade, members: &[] })
+                Some(TeamFeedback { grade, members: &[], out })
             }
             _ => None,
         };
@@ -120,11 +124,12 @@ pub fn warnings(files: &[FeedbackFile]) -> Vec<Diagnostic> {
     vec![warning.help("send them theirs from feedback/")]
 }
 
-struct StudentFeedback<'a>(&'a Grade<'a>);
+/// With the graded folder, which has the sources.
+struct StudentFeedback<'a>(&'a Grade<'a>, &'a Path);
 
 impl Display for StudentFeedback<'_> {
     fn fmt(&self, f: &mut Formatter) -> fmt::Result {
-        let Self(grade) = self;
+        let Self(grade, out) = self;
         writeln!(f, "Feedback for {}", escape_line(&grade.student.name))?;
         let late = if grade.is_late() { " (handed in late)" } else { "" };
         match (&grade.kept, grade.points()) {
@@ -138,6 +143,7 @@ impl Display for StudentFeedback<'_> {
             (None, _) => writeln!(f, "Total: {}{late}", grade.total.score)?,
         }
         explain(f, &grade.total)?;
+        comments(f, &grade.total.comments, grade.student, None, out)?;
         for problem in &grade.problems {
             let ProblemGrade { assignment, points, .. } = problem;
             let title = if grade.kept.is_some() {
@@ -147,6 +153,7 @@ impl Display for StudentFeedback<'_> {
             };
             heading(f, &title)?;
             explain(f, points)?;
+            comments(f, &points.comments, grade.student, Some(&assignment.name), out)?;
             // Once the points are settled, a submission that could not be judged no longer waits for them.
             let is_settled = points.is_set() || grade.total.is_set() || grade.kept.is_some();
             work(f, grade, problem, is_settled)?;
@@ -160,6 +167,7 @@ struct TeamFeedback<'a> {
     grade: &'a Grade<'a>,
     /// Empty if they are not known.
     members: &'a [&'a Grade<'a>],
+    out: &'a Path,
 }
 
 impl TeamFeedback<'_> {
@@ -169,12 +177,10 @@ impl TeamFeedback<'_> {
             .members
             .iter()
             .map(|member| problem.map_or(&member.total.comments, |at| &member.problems[at].points.comments));
-        for comment in lists.next().into_iter().flatten() {
-            if lists.clone().all(|list| list.contains(comment)) {
-                block(f, "Comment", comment)?;
-            }
-        }
-        Ok(())
+        let mut shared = lists.next().cloned().unwrap_or_default();
+        shared.retain(|comment| lists.clone().all(|list| list.contains(comment)));
+        let problem = problem.map(|at| self.grade.problems[at].assignment.name.as_str());
+        comments(f, &shared, self.grade.student, problem, self.out)
     }
 }
 
@@ -219,12 +225,42 @@ fn repairs(f: &mut Formatter, grade: &Grade) -> fmt::Result {
     Ok(())
 }
 
-/// How the points came about, and the teacher's comments.
+/// How the points came about.
 fn explain(f: &mut Formatter, breakdown: &Breakdown) -> fmt::Result {
     for step in breakdown.steps.iter().filter(|_| breakdown.is_worth_showing()) {
         writeln!(f, "  {step}")?;
     }
-    breakdown.comments.iter().try_for_each(|comment| block(f, "Comment", comment))
+    Ok(())
+}
+
+/// Those on the whole come first, and then those on a place in the code, each with its line.
+fn comments(
+    f: &mut Formatter,
+    all: &[Comment],
+    student: &Student,
+    problem: Option<&str>,
+    out: &Path,
+) -> fmt::Result {
+    let mut all = all.to_vec();
+    all.sort_by_key(|comment| (&comment.place.file, comment.place.line));
+    for Comment { text, place } in all {
+        if place.is_nowhere() {
+            block(f, "Comment", text)?;
+            continue;
+        }
+        let found = student.file_at(problem, place.file.as_deref());
+        let name = found.map(|(_, file)| &file.name).or(place.file.as_ref()).map(escape_line);
+        let parts = name.into_iter().chain(place.line.map(|line| format!("line {line}")));
+        writeln!(f, "Comment on {}:", Vec::from_iter(parts).join(", "))?;
+        if let Some(((submission, file), number)) = found.zip(place.line)
+            && let Ok((source, _)) = submission.read(out, file, MOST_SOURCE)
+            && let Some(line) = source.lines().nth(number.saturating_sub(1))
+        {
+            writeln!(f, "  {number} | {:.MOST_QUOTED$}", line.trim_end())?;
+        }
+        text.lines().try_for_each(|line| writeln!(f, "  {line}"))?;
+    }
+    Ok(())
 }
 
 /// How a submission fared, short of its single tests.

@@ -32,7 +32,9 @@ pub fn replace(out: &Path, files: &[(String, Vec<u8>)]) -> Result<Vec<Diagnostic
     let mut warnings = Vec::new();
     for (name, content) in files {
         let path = out.join(name);
-        if path.exists() && !is_ours(name) {
+        if fs::read(&path).is_ok_and(|present| present == *content) {
+            continue;
+        } else if path.exists() && !is_ours(name) {
             let kept = free_name(&path);
             rename(&path, &kept).context("keep your file", &path)?;
             warnings.push(Diagnostic::new(format!("{name} {cause}, so your version is kept here")).at(kept));

@@ -35,7 +35,7 @@ pub struct Written {
 /// Writes the sheets, the feedback and `report.html` into the class's folder.
 pub fn write(grades: &Grades, out: &Path) -> Result<Written> {
     let mut uploads = sheets::all(grades)?;
-    let feedback = feedback::files(grades);
+    let feedback = feedback::files(grades, out);
     uploads.extend(feedback::zipped(grades, &feedback)?.map(|zip| (feedback::ZIP, zip)));
     let names = uploads.iter().map(|(name, _)| *name).collect();
     let mut files: Vec<_> = uploads.into_iter().map(|(name, content)| (name.to_owned(), content)).collect();

@@ -8,6 +8,7 @@ use regex::Captures;
 
 use crate::grading::gradebook::Platform;
 use crate::grading::intake::download::{Download, top_names};
+use crate::grading::local_zone;
 use crate::grading::name::{is_spelling, join, safe, split_extension, split_top};
 use crate::grading::roster::Group;
 use crate::grading::sheet::Sheet;
@@ -108,7 +109,7 @@ pub fn sort(
         if naming.take_receipt(label, item, group) {
             continue;
         }
-        let time = label.time.and_then(|time| TimeZone::system().to_timestamp(time).ok());
+        let time = label.time.and_then(|time| local_zone().unwrap_or(TimeZone::UTC).to_timestamp(time).ok());
         // Canvas shows the feedback under the name of the file whose id it carries.
         let fitness = (time, naming.takes_feedback(label), is_text(label.file, languages));
         if carriers.get(label.id).is_none_or(|best| fitness >= *best) {

@@ -4,7 +4,6 @@
 mod tests;
 
 use crate::grading::gradebook::Platform;
-use crate::grading::gradebook::SameAs;
 use crate::grading::{Grade, Grades};
 use crate::report::note;
 use crate::results::{Outcome, Verdict, Weight};
@@ -94,19 +93,19 @@ fn grades_csv(grades: &Grades) -> String {
         cells.push(cell(grade.judged.points));
         cells.push(grade.days_late().map(|days| days.to_string()).unwrap_or_default());
         cells.push(escape_csv(&note::doubts(&grade.review).join(" | ")));
-        cells.push(escape_csv(&same_as(grade)));
+        cells.push(escape_csv(&same_as(grade, grades)));
         rows.push(cells);
     }
     csv_file(rows)
 }
 
 /// The other students' ids, each problem's after its name if there are several problems.
-fn same_as(grade: &Grade) -> String {
-    let listed = |copy: &SameAs| match grade.problems.len() {
-        1 => copy.students.join(", "),
-        _ => format!("{}: {}", copy.problem, copy.students.join(", ")),
+fn same_as<'a>(grade: &Grade<'a>, grades: &Grades<'a>) -> String {
+    let listed = |(problem, ids): (&str, Vec<&str>)| match grade.problems.len() {
+        1 => ids.join(", "),
+        _ => format!("{problem}: {}", ids.join(", ")),
     };
-    grade.student.same_as.iter().map(listed).collect::<Vec<_>>().join(" | ")
+    grades.same_as(grade.student).into_iter().map(listed).collect::<Vec<_>>().join(" | ")
 }
 
 fn notes(grade: &Grade) -> Vec<String> {
@@ -134,6 +133,7 @@ fn canvas_row(grade: &Grade) -> Option<[String; 6]> {
     let student = grade.student;
     // The ids of anonymous grading are not the users'.
     let is_anonymous = student.name == format!("anon_{}", student.id);
-    let points = grade.points().filter(|_| !is_anonymous)?;
-    Some([&*escape_csv(&student.name), &student.id, "", "", "", &show_points(points)].map(str::to_owned))
+    let cell = if grade.is_excused() { Some("EX".to_owned()) } else { grade.points().map(show_points) };
+    let cell = cell.filter(|_| !is_anonymous)?;
+    Some([&*escape_csv(&student.name), &student.id, "", "", "", &cell].map(str::to_owned))
 }
