@@ -28,6 +28,10 @@ const CLASS_FILE: &str = ".class-name";
 /// Where a build records the compiler's warnings.
 const WARNINGS_FILE: &str = ".warnings";
 
+/// They change no program, and name the slips that the hints on a failure tell of.
+const WARNINGS_FOR_HINTS: [&str; 5] =
+    ["-Wuninitialized", "-Wformat", "-Wparentheses", "-Wempty-body", "-Wmisleading-indentation"];
+
 /// What will do from the cache.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Reuse {
@@ -270,6 +274,15 @@ fn compile_command(project: &Project, compiler: Option<&Tool>, purpose: Purpose)
     {
         // More compilers know C++23 by this name than by its number.
         *standard = "-std=gnu++2b".into();
+    }
+    // Where warnings are errors, more of them would change the verdict.
+    let is_strict = command.iter().any(|word| word.starts_with("-Werror"));
+    if project.language.is_c_family()
+        && !project.language.has_custom_compile
+        && purpose.assignment.is_some()
+        && !is_strict
+    {
+        command.splice(1..1, WARNINGS_FOR_HINTS.map(String::from));
     }
     if purpose.mode != Mode::Judged && !command.is_empty() {
         command.retain(|word| word != "-static");

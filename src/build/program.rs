@@ -151,6 +151,13 @@ impl Program {
         RunSpec::path_at(self.depth, name)
     }
 
+    /// The same program, with one more variable in its environment.
+    pub fn with_variable(&self, name: &str, value: &str) -> Self {
+        let mut program = Self { quick_start: None, ..self.clone() };
+        program.env.push((name.to_owned(), value.to_owned()));
+        program
+    }
+
     /// The folder with the copy of its sources.
     pub fn build_folder(&self) -> &Path {
         &self.folder

@@ -34,6 +34,10 @@ impl Builder {
             project = repaired;
         }
         built.map_err(|error| match error.into() {
+            // The linker would only say that it finds no `main`.
+            BuildError::Rejected { .. } if project.is_blank(&self.reader) => {
+                rejection("the source is empty: it has no code\n", project)
+            }
             BuildError::Rejected { message, .. } => rejection(&message, project),
             other => other,
         })

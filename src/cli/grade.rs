@@ -3,6 +3,7 @@
 use std::fs::File;
 use std::io::Read;
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use clap::{ArgMatches, Args, FromArgMatches};
 use jiff::Timestamp;
@@ -12,6 +13,7 @@ use super::problems::status_of_problems;
 use super::progress::Progress;
 use super::remembered::Remembered;
 use super::{Status, output};
+use crate::diagnose::fix::DEFAULT_BUDGET;
 use crate::engine::Engine;
 use crate::grading::gradebook::{AttemptRule, Gradebook, RESULTS, Shard};
 use crate::grading::{self, Graded, Grades, Grading, LatePenalty, Pick, Request};
@@ -23,6 +25,7 @@ use crate::session::Session;
 use crate::support::Cancel;
 use crate::support::diagnostic::{Context, Diagnostic, Result};
 use crate::support::file::RealPath;
+use crate::support::units::parse_time_limit;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -85,6 +88,12 @@ struct Settings {
     /// Which of a student's files to judge, where that is ambiguous [repeatable]
     #[arg(long = "pick", value_name = "STUDENT=FILE")]
     picks: Vec<Pick>,
+    /// Search for a small edit that mends each failing submission; no grade changes
+    #[arg(long)]
+    fixes: bool,
+    /// How long each of those searches may take
+    #[arg(long, value_name = "TIME", default_value = DEFAULT_BUDGET, value_parser = parse_time_limit)]
+    fix_budget: Duration,
     /// Grade only part K of N, counted from 1; `judge merge` joins the parts
     #[arg(long, value_name = "K/N")]
     shard: Option<Shard>,
@@ -219,6 +228,7 @@ impl Flags {
             picks: settings.picks.clone(),
             shard: settings.shard,
             fresh: self.fresh,
+            fixes: settings.fixes.then(|| super::fix::settings(settings.fix_budget)),
             exposed: [&settings.machine.expose[..], &session.workspace.expose].concat(),
         }
     }

@@ -5,6 +5,7 @@ mod clean;
 mod doctor;
 mod exec;
 mod export;
+mod fix;
 mod flags;
 mod generate;
 mod grade;
@@ -74,6 +75,8 @@ enum Command {
     Verify(verify::Verify),
     /// Search for an input on which a solution fails, and shrink it
     Stress(stress::Stress),
+    /// Search for a small edit with which a solution passes all tests
+    Fix(fix::Fix),
     /// Write a workspace with the bundled problems
     Init(init::Init),
     /// Start a problem
@@ -163,6 +166,7 @@ fn dispatch(command: Command, interrupt: &Cancel) -> Result<Status> {
         Command::Merge(merge) => merge.execute(interrupt),
         Command::Export(export) => export.execute(interrupt),
         Command::Stress(stress) => stress.execute(interrupt),
+        Command::Fix(fix) => fix.execute(interrupt),
         Command::Init(init) => init.execute(),
         Command::New(new) => new.execute(interrupt),
         Command::Generate(generate) => generate.execute(interrupt),

@@ -12,11 +12,8 @@ pub struct Progress(ProgressBar);
 impl Progress {
     pub fn new(submissions: &[Submission]) -> Self {
         let bar = ProgressBar::new(submissions.iter().map(|submission| submission.tests.len() as u64).sum());
-        if let (Ok(style), false) = (
-            ProgressStyle::with_template("{spinner} {bar:36} {pos}/{len} tests, {eta} left"),
-            bar.is_hidden(),
-        ) {
-            bar.set_style(style.progress_chars("=> "));
+        if !bar.is_hidden() {
+            bar.set_style(style("tests"));
             bar.enable_steady_tick(Duration::from_millis(100));
         }
         Self(bar)
@@ -31,9 +28,19 @@ impl Progress {
         match event {
             Event::Warning(warning) => self.0.suspend(|| output::warn(warning)),
             Event::Advanced(count) => self.0.inc(count as u64),
+            Event::Searching(count) => {
+                self.0.set_style(style("searches for a fix"));
+                self.0.set_length(count as u64);
+                self.0.reset();
+            }
             Event::CompilerWarned(_) | Event::Judged(..) => {}
         }
     }
+}
+
+fn style(things: &str) -> ProgressStyle {
+    let template = format!("{{spinner}} {{bar:36}} {{pos}}/{{len}} {things}, {{eta}} left");
+    ProgressStyle::with_template(&template).expect("the template is valid").progress_chars("=> ")
 }
 
 impl Drop for Progress {

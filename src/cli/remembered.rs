@@ -37,7 +37,7 @@ enum Kind {
 
 /// Each key, which is also its flag, with the id of that argument. How the machine is used is not kept, nor is
 /// `--isolation`: leave to run programs unconfined must not travel with a folder.
-const SETTINGS: [(&str, &str, Kind); 20] = [
+const SETTINGS: [(&str, &str, Kind); 21] = [
     (SUBMISSIONS, "submissions", Kind::Path),
     (PROBLEM, "problems", Kind::Problems),
     ("sheet", "sheet", Kind::Path),
@@ -56,6 +56,7 @@ const SETTINGS: [(&str, &str, Kind); 20] = [
     ("tolerance", "tolerance", Kind::Text),
     ("expose", "expose", Kind::Paths),
     ("fixes", "fixes", Kind::Switch),
+    ("fix_budget", "fix_budget", Kind::Text),
     (TIME_ZONE, "", Kind::Text),
     (WORKSPACE, "", Kind::Path),
 ];

@@ -142,6 +142,10 @@ impl Run {
         let submissions = self.submissions(&plan)?;
         let results = self.judge(&engine, &submissions, interrupt)?;
         self.show(&engine, &plan, &submissions, &results)?;
+        if self.format == Format::Table && results.results.iter().any(|result| may_have_fix(&engine, result))
+        {
+            output::note("`judge fix` searches for a small edit that passes all tests");
+        }
         if engine.builder.is_precompiling() {
             output::note("precompiling bits/stdc++.h, once, to make later runs faster");
         }
@@ -308,6 +312,12 @@ impl Run {
         });
         Some(shown.collect())
     }
+}
+
+fn may_have_fix(engine: &Engine, judgement: &Judgement) -> bool {
+    let language = judgement.language.as_ref().and_then(|name| engine.languages.named(name).ok());
+    judgement.verdict == Verdict::Wa
+        && language.is_some_and(|language| crate::diagnose::fix::can_fix(language))
 }
 
 fn status_of(judgement: &Judgement) -> Status {

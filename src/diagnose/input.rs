@@ -18,7 +18,7 @@ pub fn missing_newline(failure: &Failure, position: usize) -> Option<Hint> {
     failure.remembered("final newline", position, || {
         let text = "the test's input has no newline at its end, and with one the program passes";
         let passes = probe(failure, position, &[&input[..], b"\n"].concat())?.verdict == Verdict::Ac;
-        passes.then(|| Hint { kind: HintKind::EndOfInput, text: text.into(), line: None })
+        passes.then(|| Hint::new(HintKind::EndOfInput, text))
     })
 }
 
@@ -38,7 +38,7 @@ pub fn past_the_end(failure: &Failure, position: usize) -> Option<Hint> {
         return None;
     }
     let text = "the program reads past the end of the input: more text there changes its output";
-    Some(Hint { kind: HintKind::EndOfInput, text: text.into(), line: None })
+    Some(Hint::new(HintKind::EndOfInput, text))
 }
 
 /// The test's input, if the program simply reads that and prints.

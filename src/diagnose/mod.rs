@@ -1,9 +1,12 @@
 //! The phase after judging: runs a failed submission in other ways, to name a cause that its own run did not show.
 //!
-//! It only ever adds hints. Those that a run shows by itself are the engine's.
+//! It only ever adds hints, or with `fix` proposes an edit. The hints that a run shows by itself are the engine's.
 
 mod crash;
+pub mod fix;
 mod input;
+mod luck;
+mod none;
 mod slow_hint;
 mod slowness;
 
@@ -21,6 +24,11 @@ pub fn briefly(failure: &Failure) -> Vec<(usize, Hint)> {
     if let Some(position) = first(failure, |verdict| matches!(verdict, Verdict::Re | Verdict::Mle)) {
         hints.extend(crash::cause(failure, position).map(|hint| (position, hint)));
     }
+    for (position, (run, result)) in failure.tests.iter().enumerate() {
+        hints.extend(none::returned_none(*run, result).map(|hint| (position, hint)));
+    }
+    hints.extend(luck::unset_variables(failure));
+    hints.extend(luck::chance(failure));
     hints
 }
 

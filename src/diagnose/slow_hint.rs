@@ -50,7 +50,7 @@ pub fn from_samples(samples: &[Option<OwnLine>]) -> Option<Hint> {
         text += &format!(", and {share}% to {}", quoted(line));
     }
     let number = line.file.cell_of(line.number).map_or(line.number, |(_, in_cell)| in_cell);
-    Some(Hint { kind: HintKind::TooSlow, text, line: number.try_into().ok() })
+    Some(Hint::new(HintKind::TooSlow, text).at(number))
 }
 
 fn quoted(line: &OwnLine) -> String {
@@ -70,7 +70,7 @@ pub fn with_growth(found: Option<Hint>, measurements: &[Measurement]) -> Option<
     };
     Some(match found {
         Some(found) => Hint { text: format!("{}; {growth}", found.text), ..found },
-        None => Hint { kind: HintKind::TooSlow, text: growth.into(), line: None },
+        None => Hint::new(HintKind::TooSlow, growth),
     })
 }
 

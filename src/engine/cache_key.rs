@@ -106,6 +106,7 @@ struct TestKey<'a> {
     streams: &'a Streams,
 
     prompts: Option<Prompts>,
+    formatting_credit: f64,
 }
 
 /// It holds no path and nothing of this machine.
@@ -225,6 +226,7 @@ impl PreparedProblem<'_> {
                 binary: problem.judging.binary,
                 streams: problem.task.streams(),
                 prompts: problem.judging.prompts,
+                formatting_credit: problem.judging.formatting_credit,
             });
             Ok(TestDigest { whole, data, stamp })
         });

@@ -102,17 +102,18 @@ pub fn digest(output: &File) -> String {
 pub fn deep_stack(outcome: &RunOutcome) -> Option<Hint> {
     // A program that overran both limits at once was gone before its stack could be measured.
     let both = outcome.ending.is_invalid_access() && outcome.stack.0 == 0;
-    (outcome.stack.0 > outcome.memory.0 / 2 || both).then(|| Hint {
-        kind: HintKind::StackOverflow,
-        text: "the stack took most of the memory: the recursion is too deep, or never ends".into(),
-        line: None,
+    (outcome.stack.0 > outcome.memory.0 / 2 || both).then(|| {
+        Hint::new(
+            HintKind::StackOverflow,
+            "the stack took most of the memory: the recursion is too deep, or never ends",
+        )
     })
 }
 
 /// What the sandbox refused a program that then failed.
 pub fn refusal(forbidden: Forbidden) -> Hint {
     let text = format!("the sandbox does not let a program {forbidden}, and this one tried to");
-    Hint { kind: HintKind::Sandbox, text, line: None }
+    Hint::new(HintKind::Sandbox, text)
 }
 
 #[cfg(test)]

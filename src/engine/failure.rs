@@ -14,7 +14,7 @@ use crate::support::file::{head, memory_file};
 /// change no verdict.
 pub type Diagnosis = fn(&Failure) -> Vec<(usize, Hint)>;
 
-/// A submission that has failed a test.
+/// A submission whose tests have been run. Even one that passed them all may have done so by luck.
 pub struct Failure<'a> {
     pub prepared: &'a PreparedProblem<'a>,
     /// All its tests, in the problem's order.

@@ -25,6 +25,7 @@ mod test_data;
 mod tests;
 mod time_limit;
 mod tool;
+mod trial;
 mod verdict;
 
 use std::path::PathBuf;
@@ -110,6 +111,8 @@ pub enum Event<'a> {
     CompilerWarned(&'a str),
     /// So many more tests are settled: run, found in the result cache, or skipped.
     Advanced(usize),
+    /// All are judged, and a fix is now sought for so many. From here on, it is searches that advance.
+    Searching(usize),
     /// Each submission comes once, in any order, with its index.
     Judged(usize, Box<Judgement>),
 }

@@ -130,7 +130,7 @@ impl<'a> PreparedProblem<'a> {
         runs.iter().zip(attempts).map(checked).collect()
     }
 
-    fn attempts(&self, runs: &[TestRun]) -> Result<Vec<TestAttempt>> {
+    pub(super) fn attempts(&self, runs: &[TestRun]) -> Result<Vec<TestAttempt>> {
         match runs.first().map(|run| &run.test.kind) {
             None => Ok(Vec::new()),
             Some(TestKind::Pair) => runs.iter().map(|run| self.attempt(*run)).collect(),
@@ -205,7 +205,7 @@ impl<'a> PreparedProblem<'a> {
         {
             return Some(hint);
         }
-        hint::missing_return(run.program, decision.verdict()).filter(|_| decision.hint.is_none())
+        hint::from_warnings(run.program, decision.verdict()).filter(|_| decision.hint.is_none())
     }
 
     /// Of a pair.

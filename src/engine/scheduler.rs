@@ -17,7 +17,7 @@ use super::{
 };
 use crate::build::{BuildError, Program, Resolved};
 use crate::problem::Problem;
-use crate::results::{Judgement, Note};
+use crate::results::{Judgement, Note, Verdict};
 use crate::submission::Project;
 use crate::support::Cancel;
 use crate::support::diagnostic::{Diagnostic, Result, catch_panic};
@@ -317,7 +317,7 @@ impl<'a> Scheduler<'a, '_> {
             tries.conclude(|doubt, judgement| may_cost_points(doubt, judgement, submission));
         if let (Some(diagnosis), Some(program), Ok(prepared)) =
             (self.options.diagnosis, &program, self.prepared(index))
-            && judgement.verdict.is_failure()
+            && (judgement.verdict.is_failure() || judgement.verdict == Verdict::Ac)
         {
             let mut indices = submission.tests.clone();
             indices.sort_unstable();

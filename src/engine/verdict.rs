@@ -61,6 +61,11 @@ impl Decision {
         self.message.as_deref().unwrap_or_default()
     }
 
+    /// A wrong answer that earns this share of its test.
+    pub fn earning(self, score: f64) -> Self {
+        Self { score, ..self }
+    }
+
     /// With no measurements and no evidence.
     pub fn on(self, test: &Test) -> TestResult {
         let Self { verdict, score, points, message, hint, .. } = self;

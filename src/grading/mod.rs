@@ -5,6 +5,7 @@
 
 mod copies;
 mod doubt;
+mod fixes;
 pub mod gradebook;
 mod grades;
 mod intake;

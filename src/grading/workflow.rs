@@ -12,6 +12,7 @@ use super::preflight::CheckedProblem;
 use super::{
     Change, Grades, Intake, LatePenalty, Marks, MarksFolder, PendingClass, Pick, Sheet, sheet_settings,
 };
+use crate::diagnose::fix::FixSettings;
 use crate::engine::{Engine, Event, Listener, Options, Submission};
 use crate::problem::{Problem, TimeLimit};
 use crate::results::{Judgement, Note, Outcome};
@@ -38,6 +39,7 @@ pub struct Request<'a> {
     pub shard: Option<Shard>,
     /// Whether to run every test again, whatever results are saved.
     pub fresh: bool,
+    pub fixes: Option<FixSettings>,
     /// The further files and folders that programs may read.
     pub exposed: Vec<PathBuf>,
 }
@@ -89,6 +91,7 @@ pub struct Grading<'a> {
     journal: Journal,
     problems: Vec<CheckedProblem<'a>>,
     has_deadline: bool,
+    fixes: Option<FixSettings>,
     marks_version: String,
     /// One for each that waits in the class.
     submissions: Vec<Submission<'a>>,
@@ -171,7 +174,16 @@ impl<'a> Grading<'a> {
                 ..problems[next.problem].submission(next.source.clone())
             });
         }
-        Ok(Self { class, folder, journal, problems, has_deadline, marks_version, submissions })
+        Ok(Self {
+            class,
+            folder,
+            journal,
+            problems,
+            has_deadline,
+            fixes: request.fixes,
+            marks_version,
+            submissions,
+        })
     }
 
     /// Whether anybody's work can be late by the clock.
@@ -209,6 +221,9 @@ impl<'a> Grading<'a> {
             }
             other => listen(other),
         })?;
+        if let Some(settings) = self.fixes {
+            super::fixes::find(&mut self.class, &self.submissions, settings, &self.journal, engine, listen)?;
+        }
         let reuse = self.journal.close()?;
         let graded = Graded::new(self.class.into_gradebook(), self.folder, reuse, engine);
         Ok(Graded { marks_version: Some(self.marks_version), ..graded })

@@ -115,6 +115,8 @@ pub struct Judging {
     pub checkers: Vec<Checker>,
     /// Whether what an ICPC checker tells the judges is kept from students, even if it tells them nothing.
     pub hides_judge_messages: bool,
+    /// The share of a test that an output earns if it is right but for its formatting.
+    pub formatting_credit: f64,
     pub feedback: Feedback,
 }
 
@@ -194,6 +196,7 @@ impl Parts {
                 binary: settings.binary.unwrap_or(false),
                 comparison: settings.comparison(),
                 exit_code: settings.exit_code.unwrap_or_default(),
+                formatting_credit: settings.formatting_credit.unwrap_or(0.0),
                 feedback: settings.feedback.unwrap_or_default(),
                 ..Judging::default()
             },

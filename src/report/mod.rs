@@ -3,6 +3,7 @@
 pub mod class;
 mod csv;
 mod failure;
+mod fix;
 mod gradescope;
 mod junit;
 mod layout;
@@ -15,6 +16,7 @@ pub mod verify;
 
 pub use self::csv::csv;
 pub use failure::{block, failure};
+pub use fix::FixReport;
 pub use gradescope::gradescope;
 pub use junit::junit;
 pub use layout::wrapped;

@@ -210,6 +210,7 @@ impl Display for Note {
                 write!(f, "{problem}: the library `{library}` was not found")
             }
             SandboxRefused { problem, hint } => write!(f, "{problem}: {hint}"),
+            PassesByLuck { problem, hint } => write!(f, "{problem}: a test is passed by luck: {hint}"),
             OutsideWorkingFolder => {
                 f.write_str("the sandbox kept the program from a file outside its working folder")
             }

@@ -142,6 +142,9 @@ fn details(judgement: &Judgement, verbose: bool, rerun: &dyn Fn(&str) -> String)
     for warning in note::doubts(&judgement.notes) {
         text += &wrapped("Warning: ", &escape_line(warning), 2);
     }
+    if let Some(hint) = judgement.luck() {
+        text += &wrapped("Warning: ", &format!("a test is passed by luck: {}", hint.text), 2);
+    }
     let deciding = judgement.deciding_test();
     // The message of a judge error only repeats that of its test, where there is one.
     if let Some(message) = &judgement.message

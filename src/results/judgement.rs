@@ -120,6 +120,12 @@ impl Judgement {
         first(|verdict| verdict == Verdict::Je).or_else(|| first(Verdict::is_failure))
     }
 
+    /// What shows that a test was passed by luck, if anything does.
+    pub fn luck(&self) -> Option<&Hint> {
+        let passed = self.tests.iter().filter(|test| test.verdict == Verdict::Ac);
+        passed.filter_map(|test| test.hint.as_ref()).next()
+    }
+
     /// How many tests were accepted.
     pub fn passed(&self) -> usize {
         self.tests.iter().filter(|test| test.verdict == Verdict::Ac).count()
@@ -234,6 +240,25 @@ pub struct Hint {
     pub text: String,
     /// The line of the solution's source, where known.
     pub line: Option<u32>,
+    /// What a student is told in place of the `text`, where that names a setting which only the teacher can change.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub for_student: Option<String>,
+}
+
+impl Hint {
+    pub fn new(kind: HintKind, text: impl Into<String>) -> Self {
+        Self { kind, text: text.into(), line: None, for_student: None }
+    }
+
+    pub fn at(self, line: usize) -> Self {
+        Self { line: line.try_into().ok(), ..self }
+    }
+
+    /// Adds what the problem's author could change.
+    pub fn with_advice(self, advice: &str) -> Self {
+        let text = format!("{}; {advice}", self.text);
+        Self { text, for_student: self.for_student.or(Some(self.text)), ..self }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -260,4 +285,9 @@ pub enum HintKind {
     FileIo,
     Warning,
     Notation,
+    Formatting,
+    Wording,
+    ReturnsNone,
+    UndefinedBehaviour,
+    Chance,
 }

@@ -109,6 +109,7 @@ pub enum Note {
     MayBeTheProgram { file: String },
     MissingLibrary { problem: String, library: String },
     SandboxRefused { problem: String, hint: String },
+    PassesByLuck { problem: String, hint: String },
     OutsideWorkingFolder,
     SetUp(SharedFailure),
 

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use super::bundle::files_under;
 use super::names::file_name;
-use super::{Project, mend_text, own_build};
+use super::{OwnFile, Project, mend_text, own_build};
 use crate::syntax::{DefinitionKind, Outline, Reader, TokenKind};
 
 impl Project {
@@ -27,6 +27,13 @@ impl Project {
                         || outline.at(&token.span) == "pass"
                 })
         })
+    }
+
+    /// Whether its own files hold nothing but comments.
+    pub fn is_blank(&self, reader: &Reader) -> bool {
+        let is_blank =
+            |file: &OwnFile| file.outline(&self.language, reader).is_ok_and(|it| it.tokens.is_empty());
+        !self.own_files.is_empty() && self.own_files.iter().all(is_blank)
     }
 
     /// Whether its own code only declares: no statement names or computes anything, as in `int main() { return 0; }`.

@@ -134,6 +134,12 @@ pub fn resolve(tree: &FileTree, request: &Request) -> Result<Resolution, Unresol
 }
 
 impl Resolution {
+    /// Of a project that leaves nothing to choose.
+    pub fn of(chosen: Project) -> Self {
+        let (alternatives, notes, files, root) = Default::default();
+        Self { chosen, alternatives, notes, files, root, _scratch: None }
+    }
+
     /// Has the projects take their data from copies. Each of `copies` is an original's path, and that of its copy.
     pub fn use_copies(&mut self, copies: &std::collections::HashMap<PathBuf, PathBuf>) {
         let alternatives = self.alternatives.iter_mut().map(|(_, project)| project);

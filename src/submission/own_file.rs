@@ -25,6 +25,10 @@ impl OwnFile {
         Self { name, text: decode(bytes).text.into(), notebook, outline: OnceLock::new() }
     }
 
+    pub(super) fn with_text(&self, text: &str) -> Self {
+        Self::new(self.name.clone(), text.as_bytes(), self.notebook.clone())
+    }
+
     /// It is read when a rule or a hint first needs it.
     pub fn outline(&self, language: &Language, reader: &Reader) -> Result<Arc<Outline>, Unread> {
         self.outline

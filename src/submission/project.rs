@@ -141,6 +141,16 @@ impl Project {
         self.class = None;
     }
 
+    /// The same project, with other text in one of the student's files.
+    pub fn with_source(&self, name: &Path, text: &str) -> Self {
+        let mut project = self.clone();
+        project.bundle.insert(name.to_owned(), text.into());
+        for file in project.own_files.iter_mut().filter(|file| file.name == name) {
+            *file = file.with_text(text);
+        }
+        project
+    }
+
     /// Those of the student's own files that go into the build. A spare source that is not compiled does not.
     pub fn used_files(&self) -> Arc<[OwnFile]> {
         let is_left_out = |name: &PathBuf| {

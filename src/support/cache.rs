@@ -143,6 +143,11 @@ impl Cache {
         Ok(entry)
     }
 
+    /// Removes a build that nothing will ask for again. One that cannot be removed goes when the cache is trimmed.
+    pub fn discard(&self, folder: &Path) {
+        let _ = fs::remove_dir_all(folder);
+    }
+
     pub fn recall<T: DeserializeOwned>(&self, key: &str) -> Option<T> {
         serde_json::from_slice(&fs::read(self.memo(key)).ok()?).ok()
     }

@@ -8,10 +8,14 @@ mod grammar;
 mod lexer;
 mod outline;
 mod reader;
+mod structure;
 #[cfg(test)]
 mod tests;
+mod variables;
 
 pub use dialect::{Dialect, Grammar, Marks};
 pub use lexer::blanked;
 pub use outline::{Definition, DefinitionKind, Import, Outline, Span, Token, TokenKind, edited};
 pub use reader::{PARSER_COMMAND, Reader, Unread, serve};
+pub use structure::{StatementKind, Structure, Tokens, is_among};
+pub use variables::Variable;

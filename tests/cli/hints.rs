@@ -227,3 +227,79 @@ fn python_2_and_the_recursion_limit_are_named() {
     }
     assert!(!place.solve("a.py", "print(2", "").to_string().contains("Python 2"));
 }
+
+#[test]
+fn formatting_is_one_group_earns_its_credit_and_names_no_setting_to_a_student() {
+    needs!("unix");
+    let place = Place::new();
+    place.file("p/sample/1.in", "").file("p/sample/1.out", "The mean is -1.5.\n");
+    place.file("p/problem.toml", "formatting_credit = 0.5");
+    for (name, output) in [
+        ("ann", "The mean is -1.5"),
+        ("bo", "the mean is -1.5."),
+        ("cy", "The mean is:  -1.5!"),
+        ("di", "The mean is 1.5."),
+        ("ed", "The mean is -15."),
+    ] {
+        place.file(&format!("class/{name}.sh"), format!("echo '{output}'"));
+    }
+    let result = graded(&place);
+    assert_eq!(
+        ["ann", "bo", "cy", "di", "ed"].map(|name| result(name)["score"].as_f64().unwrap()),
+        [50.0, 50.0, 50.0, 0.0, 0.0]
+    );
+    assert_eq!(hints(&result("ann")), json!([["formatting", null]]));
+    assert!(result("bo").to_string().contains("ignore_case"));
+    let feedback = place.read("out/feedback/bo.txt");
+    assert!(feedback.contains("Hint: only upper and lower case differ\n"), "{feedback}");
+    place.judge("grade --out out").says("3 students are right but for their formatting").says("ann; bo; cy");
+    place
+        .file("p/problem.toml", "formatting_credit = 50")
+        .judge("grade --out out")
+        .exits(2)
+        .says("problem.toml:1");
+}
+
+#[test]
+fn luck_is_shown_by_experiment_and_warnings_become_hints() {
+    needs!("c", "linux");
+    let place = Place::new();
+    place.file("p/1.in", "7 7\n").file("p/1.out", "7\n").file("p/2.in", "1 2\n").file("p/2.out", "2\n");
+    for (name, body) in [
+        ("lucky", "if (a > b) top = a; if (b > a) top = b;"),
+        ("sound", "if (a >= b) top = a; if (b > a) top = b;"),
+        ("assigns", "top = b; if (a = 9) top = a;"),
+    ] {
+        let start = "#include <stdio.h>\nint main(void) { int a, b, top; scanf(\"%d %d\", &a, &b);";
+        place.file(&format!("class/{name}.c"), format!("{start}\n{body} printf(\"%d\", top); }}"));
+    }
+    place.file("class/empty.c", "// To do\n").file("class/header.c", "#include <studio.h>\nint main() {}");
+    let result = graded(&place);
+    // The compiler decides whether the luck holds, and either way its cause is named.
+    let hint = &result("lucky")["tests"][0]["hint"];
+    assert_eq!(json!([hint["kind"], hint["line"]]), json!(["undefined-behaviour", 2]));
+    let is_listed = place.read("out/grades.csv").contains("by luck: `top`");
+    assert_eq!(
+        [is_listed, place.read("out/feedback/lucky.txt").contains("by luck")],
+        [result("lucky")["verdict"] == "AC"; 2]
+    );
+    assert!(result("sound")["verdict"] == "AC" && !result("sound").to_string().contains("initialised"));
+    assert_eq!(hints(&result("assigns"))[0], json!(["warning", 3]));
+    assert_fails(&result("empty"), "CE", "is empty");
+    assert_fails(&result("header"), "CE", "check its spelling");
+}
+
+#[test]
+fn a_pass_by_random_numbers_is_listed() {
+    needs!("python");
+    let place = Place::new();
+    for test in 0..20 {
+        place
+            .file(&format!("p/{test}.in"), test.to_string())
+            .file(&format!("p/{test}.out"), (test % 2).to_string());
+    }
+    place.file("class/ann.py", "import random\nprint(random.randrange(2))");
+    place.file("class/bo.py", "import random\nprint(int(input()) % 2 + random.randrange(1))");
+    place.judge("grade class -p p --out out").exits(0).says("ann: p: a test is passed by luck");
+    assert!(!place.read("out/feedback/bo.txt").contains("luck"));
+}

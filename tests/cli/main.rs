@@ -15,6 +15,7 @@ mod effects;
 mod exec;
 mod export;
 mod files;
+mod fix;
 mod functions;
 mod grade;
 mod hand_ins;

@@ -1,6 +1,5 @@
 //! Measures a problem's tests by how many small changes to an accepted solution they reject.
 
-mod changes;
 mod search;
 
 use std::collections::BTreeSet;
@@ -9,13 +8,13 @@ use std::sync::Mutex;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
-use changes::{Change, LANGUAGES, changes};
 use search::Search;
 
 use super::stress::{Budget, Observer, StressRun, lossy, save};
 use crate::authoring::stress::record::{Strength, Survivor};
 use crate::authoring::{TestWriter, Tools};
 use crate::build::{BuildError, Program};
+use crate::diagnose::fix::edits::changes::{Change, changes};
 use crate::engine::Engine;
 use crate::language::{Files, Source};
 use crate::problem::{JurySolution, Problem, config};
@@ -23,6 +22,8 @@ use crate::results::{TestResult, Verdict};
 use crate::submission::Reach;
 use crate::support::diagnostic::{Context, Diagnostic, Result};
 use crate::support::{atomic, text};
+
+const LANGUAGES: [&str; 6] = ["python", "pypy", "c", "cpp", "java", "rust"];
 
 /// So many of a mutant's tests may be put off for being slow.
 const PUT_OFF: usize = 2;

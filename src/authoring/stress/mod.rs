@@ -15,9 +15,10 @@ use std::time::{Duration, Instant};
 
 use self::shrink::Guessing;
 use crate::authoring::stress::record::{Counterexample, Search};
-use crate::authoring::{Example, GeneratorCall, TestWriter, Tools};
+use crate::authoring::{Example, GeneratorCall, MAX_SIZE, TestWriter, Tools};
 use crate::build::Program;
-use crate::engine::Engine;
+use crate::engine::{Engine, PreparedProblem};
+use crate::problem::Test;
 
 use crate::results::{SCHEMA, TestResult, Verdict};
 use crate::support::diagnostic::{Result, shorten};
@@ -145,6 +146,25 @@ pub fn search(
         saved: save(tools, writer, &format!("{label}stress-"), &example)?,
     };
     Ok(Search { found: true, failure: Some(failure), ..search })
+}
+
+/// Tests from the problem's generator, small ones first. There are none unless it has one, and can judge its inputs.
+pub fn generated_tests(prepared: &PreparedProblem) -> Result<Vec<Test>> {
+    let problem = prepared.problem;
+    let can_judge = problem.jury.reference.is_some() || problem.judges_by_program();
+    if problem.jury.generator.is_none()
+        || !can_judge
+        || !problem.tests_of_behaviour().last().is_some_and(Test::is_pair)
+    {
+        return Ok(Vec::new());
+    }
+    let tools = Tools::new(prepared)?;
+    let no_time = Duration::ZERO;
+    let budget =
+        Budget { seed: 1, runs: 3 * CLIMB, max_size: MAX_SIZE, searching: no_time, shrinking: no_time };
+    let mut calls: Vec<GeneratorCall> = (0..budget.runs).map(|index| budget.call(index)).collect();
+    calls.sort_by_key(|call| call.size);
+    prepared.engine.each(&calls, |&call| Ok(tools.test_of(&tools.example(call)?))).into_iter().collect()
 }
 
 pub(super) fn lossy(bytes: &[u8]) -> String {

@@ -30,14 +30,15 @@ pub fn extra_text(failure: &Failure) -> Option<Hint> {
             |line, result| line == result || is_labelled(line, result),
             |line| is_remark(line) && !line.iter().any(u8::is_ascii_digit),
         );
-    let setting = if !failure.is_icpc() && failure.passes_in(Mode::Contains) {
-        " (`compare = \"contains\"` would accept this)"
-    } else {
-        ""
-    };
-    let text =
-        format!("the right answer is there, but so is text that this problem does not expect{setting}");
-    (is_found && !answer.is_empty()).then(|| hint(HintKind::ExtraText, text))
+    if !is_found || answer.is_empty() {
+        return None;
+    }
+    let found = hint(
+        HintKind::ExtraText,
+        "the right answer is there, but so is text that this problem does not expect",
+    );
+    let is_contained = !failure.is_icpc() && failure.passes_in(Mode::Contains);
+    Some(if is_contained { found.with_advice("`compare = \"contains\"` would accept this") } else { found })
 }
 
 fn is_among(

@@ -10,11 +10,13 @@ mod source;
 #[cfg(test)]
 mod tests;
 mod trace;
+mod wording;
 
 pub use output::{from_output, read_small};
 
-pub use source::{Symptoms, file_io, missing_return};
+pub use source::{Symptoms, file_io, from_warnings};
 pub use trace::from_trace;
+pub use wording::is_formatting;
 
 use crate::problem::{ExitCode, Test};
 use crate::results::{Hint, HintKind};
@@ -54,7 +56,7 @@ pub fn with_rule_on_prompts(found: Hint) -> Hint {
         return found;
     }
     let rule = "prompts count as output, unless the problem sets `prompts = \"ignore\"`";
-    Hint { text: format!("{}; {rule}", found.text), ..found }
+    found.with_advice(rule)
 }
 
 /// For an output that is right until its unfinished lines are left out.
@@ -69,5 +71,5 @@ pub fn only_prompts() -> Hint {
 }
 
 fn hint(kind: HintKind, text: impl Into<String>) -> Hint {
-    Hint { kind, text: text.into(), line: None }
+    Hint::new(kind, text)
 }

@@ -6,6 +6,7 @@ use super::hint;
 use super::output::Failure;
 use crate::compare::{Mode, accepts, number, numbers, words};
 use crate::results::{Hint, HintKind};
+use crate::support::text::pattern;
 
 /// The number is what is left of the answer in 32 or 64 bits.
 pub fn overflow(expected: &[u8], got: &[u8]) -> Option<Hint> {
@@ -60,17 +61,31 @@ pub fn precision(failure: &Failure) -> Option<Hint> {
         Slip::LastDigits => "the numbers differ only in their last digits, or in how they are written",
     };
     // A wider tolerance would hide real mistakes.
-    let setting = [(1e-9, 9), (1e-6, 6), (1e-4, 4)]
-        .into_iter()
-        .find(|&(tolerance, _)| failure.passes_in(Mode::Tokens { tolerance: Some(tolerance) }))
-        .map(|(_, digits)| {
+    for (tolerance, digits) in [(1e-9, 9), (1e-6, 6), (1e-4, 4)] {
+        if failure.passes_in(Mode::Tokens { tolerance: Some(tolerance) }) {
             let key = if failure.is_icpc() { "float_tolerance" } else { "tolerance =" };
-            format!("; `{key} 1e-{digits}` would accept this")
-        });
-    Some(hint(HintKind::Precision, cause.to_owned() + &setting.unwrap_or_default()))
+            return Some(
+                hint(HintKind::Precision, cause)
+                    .with_advice(&format!("`{key} 1e-{digits}` would accept this")),
+            );
+        }
+    }
+    Some(hint(HintKind::Precision, cause))
 }
 
-/// The same, for the numbers alone.
+/// Floating point has two zeros, and which one comes out depends on the order of a calculation.
+pub fn sign_of_zero(failure: &Failure) -> Option<Hint> {
+    let [answer, output] = [failure.answer, failure.output]
+        .map(|text| pattern!(r"-(0\.0+)\b").replace_all(&String::from_utf8_lossy(text), "$1").into_owned());
+    let text = "only the sign of a zero differs, as between -0.0 and 0.0";
+    let advice = "`compare = \"numbers\"` would accept this";
+    let is_text = failure.answer.is_utf8() && failure.output.is_utf8();
+    let found = (is_text && accepts(&failure.comparison, answer.as_bytes(), output.as_bytes()))
+        .then(|| hint(HintKind::Precision, text))?;
+    Some(if failure.is_icpc() { found } else { found.with_advice(advice) })
+}
+
+/// Like [`precision`], for the numbers alone.
 pub fn precision_among_text(failure: &Failure) -> Option<Hint> {
     let [answer, output] = [failure.answer, failure.output].map(|text| bstr::join(" ", numbers(text)));
     precision(&Failure { answer: &answer, output: &output, ..*failure })

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::fs::File;
 
-use super::{chatter, hint, numbers};
+use super::{chatter, hint, numbers, wording};
 use crate::compare::{Comparison, Difference, Found, Mode, accepts, lines, without_escape_codes, words};
 use crate::results::{Hint, HintKind};
 use crate::support::file::AtOffset;
@@ -28,7 +28,17 @@ pub fn from_output(
         let tries: &[fn(&Failure) -> Option<Hint>] = match comparison.mode {
             Mode::Numbers { .. } => &[invisible, numbers::precision_among_text],
             Mode::Contains | Mode::Regex => &[invisible, case],
-            _ => &[invisible, case, spacing, line_order, numbers::precision, chatter::extra_text],
+            _ => &[
+                invisible,
+                case,
+                spacing,
+                wording::formatting,
+                line_order,
+                numbers::sign_of_zero,
+                numbers::precision,
+                chatter::extra_text,
+                wording::words_around,
+            ],
         };
         tries.iter().find_map(|explain| explain(&failure))
     });
@@ -96,32 +106,35 @@ fn case(failure: &Failure) -> Option<Hint> {
     let setting =
         if failure.is_icpc() { "dropping the flag `case_sensitive`" } else { "`ignore_case = true`" };
     accepts(&Comparison { ignore_case: true, ..failure.comparison }, failure.answer, failure.output).then(
-        || hint(HintKind::Case, format!("only upper and lower case differ; {setting} would accept this")),
+        || {
+            hint(HintKind::Case, "only upper and lower case differ")
+                .with_advice(&format!("{setting} would accept this"))
+        },
     )
 }
 
 fn spacing(failure: &Failure) -> Option<Hint> {
-    let text = match failure.comparison.mode {
+    let (text, setting) = match failure.comparison.mode {
         Mode::Icpc { absolute, relative, .. }
             if failure.passes_in(Mode::Icpc { space_sensitive: false, absolute, relative }) =>
         {
-            "only the spacing differs; dropping the flag `space_change_sensitive` would accept this"
+            ("only the spacing differs", "dropping the flag `space_change_sensitive`")
         }
         Mode::Exact if failure.passes_in(Mode::Lines) => {
-            "only the ends of lines differ; `compare = \"lines\"` would accept this"
+            ("only the ends of lines differ", "`compare = \"lines\"`")
         }
         _ if failure.passes_in(Mode::Tokens { tolerance: None }) => {
-            "only spaces and line breaks differ; `compare = \"tokens\"` would accept this"
+            ("only spaces and line breaks differ", "`compare = \"tokens\"`")
         }
         _ if is_run_together(failure.answer, failure.output) => {
-            "spaces or line breaks are missing between words"
+            return Some(hint(HintKind::Spacing, "spaces or line breaks are missing between words"));
         }
         _ if is_run_together(failure.output, failure.answer) => {
-            "there are spaces or line breaks inside words"
+            return Some(hint(HintKind::Spacing, "there are spaces or line breaks inside words"));
         }
         _ => return None,
     };
-    Some(hint(HintKind::Spacing, text))
+    Some(hint(HintKind::Spacing, text).with_advice(&format!("{setting} would accept this")))
 }
 
 /// Whether each word of `joined` is one or more words of `apart`. `1 23` against `12 3` is no slip of spacing.

@@ -28,12 +28,12 @@ pub fn file_io(program: &Program, symptoms: &Symptoms, reader: &Reader) -> Optio
         let outline = file.outline(language, reader).ok()?;
         let (line, name) = opened_file(&outline, is_shown, &|name| program.brings(name))?;
         let text = format!(
-            "the program opens \"{}\" ({}), but this problem uses standard input and output; \
-             `input_file` and `output_file` in problem.toml would name files",
+            "the program opens \"{}\" ({}), but this problem uses standard input and output",
             escape_line(name),
             file.place(line)
         );
-        Some(Hint { kind: HintKind::FileIo, text, line: line.try_into().ok() })
+        let advice = "`input_file` and `output_file` in problem.toml would name files";
+        Some(Hint::new(HintKind::FileIo, text).at(line).with_advice(advice))
     })
 }
 
@@ -73,8 +73,43 @@ fn is_contest_file(name: &str) -> bool {
         && matches!((stem, extension), (_, "in" | "inp" | "out") | ("in" | "input" | "out" | "output", "txt"))
 }
 
+/// The warnings of GCC and Clang that are seldom harmless, each by a part of its line, with what it means.
+const TELLING_WARNINGS: [(&str, &str); 14] = [
+    ("is used uninitialized", "a variable is read before it is initialised"),
+    ("is uninitialized when used", "a variable is read before it is initialised"),
+    ("[-Wformat=]", "a format does not fit its values"),
+    ("[-Wformat]", "a format does not fit its values"),
+    ("assignment used as truth value", "a condition assigns with `=`, where `==` compares"),
+    ("assignment as a condition", "a condition assigns with `=`, where `==` compares"),
+    ("their mathematical meaning", "comparisons cannot be chained as in mathematics; join them with `&&`"),
+    ("[-Wempty-body]", "a `;` ends the statement before its body"),
+    ("[-Wmisleading-indentation]", "a line is indented as if it were in the block above, and is not"),
+    ("[-Wint-conversion]", "a number and a pointer are mixed up"),
+    ("[-Wdiv-by-zero]", "a number is divided by zero"),
+    ("[-Woverflow]", "a value does not fit its type"),
+    ("[-Wreturn-local-addr]", "a function returns the address of its own variable"),
+    ("[-Waggressive-loop-optimizations]", "a loop runs past the end of an array"),
+];
+
+/// The first warning of a C or C++ compiler that may well explain a failure.
+pub fn from_warnings(program: &Program, verdict: Verdict) -> Option<Hint> {
+    // These formats are wrong, and print or read what was meant.
+    let harmless = pattern!(r"\(\*\)\[|long unsigned int|unsigned long|size_t");
+    for found in pattern!(r"(?m)^(\S[^:\n]*):(\d+):\d+: warning: (.*)")
+        .captures_iter(program.compiler_warnings.as_ref()?)
+    {
+        if let Some((_, meaning)) = TELLING_WARNINGS.iter().find(|(sign, _)| found[3].contains(sign))
+            && !harmless.is_match(&found[3])
+        {
+            let text = format!("the compiler warns that {meaning} ({}:{})", &found[1], &found[2]);
+            return Some(Hint::new(HintKind::Warning, text).at(found[2].parse().ok()?));
+        }
+    }
+    missing_return(program, verdict)
+}
+
 /// For a C or C++ function that lacks a `return`. Optimised, such a function may crash, or loop for ever.
-pub fn missing_return(program: &Program, verdict: Verdict) -> Option<Hint> {
+fn missing_return(program: &Program, verdict: Verdict) -> Option<Hint> {
     let warning = pattern!(r"(?m)^(\S[^:\n]*):(\d+):\d+: warning: (.*)\[-Wreturn-type\]");
     let is_telling = |found: &regex::Captures| {
         let has_none = found[3].starts_with("no return statement") || found[3].ends_with("return a value ");
@@ -86,7 +121,7 @@ pub fn missing_return(program: &Program, verdict: Verdict) -> Option<Hint> {
         "the compiler warns that a function can end without `return` ({}:{}), after which anything may happen",
         &found[1], &found[2]
     );
-    Some(Hint { kind: HintKind::Warning, text, line: found[2].parse().ok() })
+    Some(Hint::new(HintKind::Warning, text).at(found[2].parse().ok()?))
 }
 
 #[cfg(test)]

@@ -145,6 +145,9 @@ fn examine(pass: &Pass, execution: &Execution) -> Result<Finding> {
     let mut amiss = None;
     if !has_checker && pass.run.test.answer.is_some() {
         amiss = difference(pass, None, &pass.data.answer, output)?;
+        if amiss.is_some() && earns_formatting_credit(pass, execution, output)? {
+            amiss = amiss.map(|wrong| wrong.earning(pass.prepared.problem.judging.formatting_credit));
+        }
     }
     if amiss.is_none() {
         amiss = side_effects(pass, execution)?;
@@ -160,6 +163,16 @@ fn examine(pass: &Pass, execution: &Execution) -> Result<Finding> {
         None if has_checker => Finding::Checked(checker::check(pass, output)?),
         None => Finding::Decided(verdict::of_agreement()),
     })
+}
+
+/// All else that the test expects must be right.
+fn earns_formatting_credit(pass: &Pass, execution: &Execution, output: &File) -> Result<bool> {
+    if pass.prepared.problem.judging.formatting_credit == 0.0 {
+        return Ok(false);
+    }
+    let [answer, output] = [&pass.data.answer, output].map(|file| head(file, usize::MAX));
+    Ok(hint::is_formatting(&pass.run.test.comparison, &answer, &output)
+        && side_effects(pass, execution)?.is_none())
 }
 
 fn side_effects(pass: &Pass, execution: &Execution) -> Result<Option<Decision>> {

@@ -74,8 +74,8 @@ fn after_waiting(
         return Err(Diagnostic::new("the interactor took most of the submission's wall-clock time"));
     }
     if solution.idle && solution.reading {
-        let text = "both sides are waiting to read: flush the output after each line that you print".into();
-        failure.hint = Some(Hint { kind: HintKind::NoFlush, text, line: None });
+        let text = "both sides are waiting to read: flush the output after each line that you print";
+        failure.hint = Some(Hint::new(HintKind::NoFlush, text));
     }
     Ok(failure)
 }

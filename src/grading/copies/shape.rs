@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::mem::take;
 
-use crate::syntax::{Outline, TokenKind};
+use crate::syntax::{Outline, TokenKind, is_among};
 
 /// How many tokens make a run.
 const RUN: usize = 5;
@@ -173,10 +173,6 @@ fn is_docstring(outline: &Outline, index: usize) -> bool {
     let starts_line =
         |before: &str| matches!(before.trim_end_matches([' ', '\t']).chars().last(), None | Some('\n'));
     token.kind == TokenKind::Text && before.is_some_and(starts_line)
-}
-
-fn is_among(words: &str, word: &str) -> bool {
-    words.split(' ').any(|known| known == word)
 }
 
 #[cfg(test)]

@@ -55,7 +55,7 @@ fn test(number: usize, output: char) -> TestResult {
     };
     TestResult {
         message: Some(text("message")),
-        hint: Some(Hint { kind: HintKind::Case, text: text("hint"), line: None }),
+        hint: Some(Hint::new(HintKind::Precision, text("hint"))),
         evidence: Some(Box::new(evidence)),
         ..TestResult::new(&name, number == 0, Verdict::Wa)
     }

@@ -50,6 +50,9 @@ fn about_result(result: &Judgement, shared: &[&SharedFailure]) -> Vec<Note> {
             notes.push(Note::MissingLibrary { problem: problem.clone(), library: library.to_owned() });
         }
     }
+    if let Some(hint) = result.luck() {
+        notes.push(Note::PassesByLuck { problem: problem.clone(), hint: hint.text.clone() });
+    }
     let mut hints = result.tests.iter().filter_map(|test| test.hint.as_ref());
     if let Some(refusal) = hints.find(|hint| hint.kind == HintKind::Sandbox) {
         notes.push(Note::SandboxRefused { problem: problem.clone(), hint: refusal.text.clone() });

@@ -58,6 +58,9 @@ pub struct Settings {
     /// Shared equally by the tests, unless there are groups. By default 100.
     #[serde(deserialize_with = "written::points")]
     pub points: Option<f64>,
+    /// The share of a test that an output earns if it is right but for case, blanks and punctuation. By default 0.
+    #[serde(deserialize_with = "written::share")]
+    pub formatting_credit: Option<f64>,
     /// What students are told. By default "samples".
     pub feedback: Option<Feedback>,
 }
@@ -140,6 +143,7 @@ impl Settings {
             exit_code: self.exit_code.or(lower.exit_code),
             check_stderr: self.check_stderr.or(lower.check_stderr),
             points: self.points.or(lower.points),
+            formatting_credit: self.formatting_credit.or(lower.formatting_credit),
             feedback: self.feedback.or(lower.feedback),
         }
     }

@@ -85,6 +85,17 @@ pub fn points<'de, D: Deserializer<'de>>(from: D) -> Result<Option<f64>, D::Erro
     from.deserialize_any(Parser(units::parse_points))
 }
 
+/// A share of a test.
+pub fn share<'de, D: Deserializer<'de>>(from: D) -> Result<Option<f64>, D::Error> {
+    from.deserialize_any(Parser(|text| {
+        let usage = "write a share from 0 to 1, such as 0.5";
+        match units::parse_number(text, usage)? {
+            share @ 0.0..=1.0 => Ok(share),
+            _ => Err(Diagnostic::new(format!("`{}` is not a share of a test", text.trim())).help(usage)),
+        }
+    }))
+}
+
 /// Any finite number.
 pub fn number<'de, D: Deserializer<'de>>(from: D) -> Result<Option<f64>, D::Error> {
     from.deserialize_any(Parser(|text| {

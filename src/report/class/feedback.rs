@@ -6,11 +6,12 @@ use std::io::{Cursor, Write};
 use std::path::Path;
 
 use super::redact::{redact_paths, without_folders};
-use super::{Exhibit, diff, exhibits, hint, passed, side};
+use super::{Exhibit, diff, exhibits, passed, side};
 use crate::compare::Side;
 use crate::grading::gradebook::{Platform, Student};
 use crate::grading::{Breakdown, Comment, Grade, Grades, Kept, ProblemGrade, Score};
 use crate::problem::Feedback;
+use crate::report::fix::place_of;
 use crate::report::note;
 use crate::results::{Judgement, Outcome, TestResult, Verdict};
 use crate::support::diagnostic::{Context, Diagnostic, Result};
@@ -212,6 +213,14 @@ fn work(f: &mut Formatter, grade: &Grade, problem: &ProblemGrade, is_settled: bo
     if result.score.is_some() || !is_settled {
         write!(f, "{}", ResultSummary(result, assignment.feedback))?;
     }
+    // The edit itself may come from another student's work.
+    if let Some(fix) = result.fix.as_ref().filter(|_| assignment.feedback == Feedback::Full) {
+        writeln!(
+            f,
+            "Look at {}: with a small change from there, your program passes all tests.",
+            place_of(fix)
+        )?;
+    }
     tests(f, result, assignment.feedback)
 }
 
@@ -287,6 +296,9 @@ impl Display for ResultSummary<'_> {
                     let score = Score { points: Some(group.score), max: group.max_score };
                     writeln!(f, "Group {}: {score}", group.name)?;
                 }
+                if let Some(hint) = result.luck() {
+                    writeln!(f, "A test is passed only by luck: {}.", hint.text)?;
+                }
                 Ok(())
             }
         }
@@ -329,8 +341,8 @@ impl Display for FailedTest<'_> {
         if let Some(message) = team_message.or(test.message.as_ref()).filter(|message| !message.is_empty()) {
             writeln!(f, "{}", told(message.trim_end()))?;
         }
-        if let Some(hint) = hint(test) {
-            writeln!(f, "Hint: {}", told(hint))?;
+        if let Some(hint) = &test.hint {
+            writeln!(f, "Hint: {}", told(hint.for_student.as_ref().unwrap_or(&hint.text)))?;
         }
         for line in diff(test) {
             writeln!(f, "{:>8} {:>3} | {}", side(line), line.number, told(&line.pieces.concat()))?;

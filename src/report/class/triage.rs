@@ -6,7 +6,7 @@ use std::collections::{BTreeMap, BinaryHeap};
 use super::count;
 use crate::grading::gradebook::Gradebook;
 use crate::grading::{first_error, how_it_crashed};
-use crate::results::{HintKind, Judgement, TestResult, Verdict};
+use crate::results::{Fix, HintKind, Judgement, TestResult, Verdict};
 
 /// Fewer who agree say little about a test.
 const QUORUM: usize = 3;
@@ -24,6 +24,10 @@ pub enum Cause<'a> {
         test: &'a TestResult,
         ran: usize,
     },
+    /// The first student's result on a test, where all of them fail only by their formatting.
+    Formatting(&'a TestResult),
+    /// The first student's, where one kind of edit makes all of them pass.
+    Fix(&'a Fix),
     /// The first student's results on the tests where all gave one wrong output.
     Output(Vec<&'a TestResult>),
     /// The first student's result on a test where all crashed in one way.
@@ -47,8 +51,11 @@ impl<'a> TriageGroup<'a> {
                     0 => String::new(),
                     others => format!(" and {}", count(others, "other test")),
                 };
-                format!("{size} students gave the same wrong output on {}{others}", tests[0].name)
+                let what = if digest(tests[0]).is_some() { "output" } else { "value" };
+                format!("{size} students gave the same wrong {what} on {}{others}", tests[0].name)
             }
+            Cause::Formatting(_) => format!("{size} students are right but for their formatting"),
+            Cause::Fix(fix) => format!("{size} students pass all tests with the same fix: {}", fix.change),
             Cause::Crash(_) => format!("{size} students crashed in the same way"),
             Cause::Compile(_) => format!("{size} students got the same compile error"),
         }
@@ -56,9 +63,9 @@ impl<'a> TriageGroup<'a> {
 
     pub fn example(&self) -> Option<&'a TestResult> {
         match &self.cause {
-            Cause::Suspect { test, .. } | Cause::Crash(test) => Some(test),
+            Cause::Suspect { test, .. } | Cause::Crash(test) | Cause::Formatting(test) => Some(test),
             Cause::Output(tests) => tests.first().copied(),
-            Cause::Compile(_) => None,
+            Cause::Compile(_) | Cause::Fix(_) => None,
         }
     }
 
@@ -78,7 +85,13 @@ pub fn triage(book: &Gradebook) -> Vec<TriageGroup<'_>> {
         let results: Vec<&Judgement> = book.results_for(index).collect();
         let mut alike = alike_outputs(&results);
         let mut causes = take_suspects(&mut alike, &results);
-        causes.extend(by_output(&alike, &results));
+        let mut is_placed = vec![false; results.len()];
+        let formatting = by_formatting(&results, &mut is_placed);
+        causes.extend(
+            formatting.filter(|(students, _)| causes.iter().all(|(suspects, _)| suspects != students)),
+        );
+        causes.extend(by_fix(&results, &mut is_placed));
+        causes.extend(by_output(&alike, &results, is_placed));
         causes.extend(by_crash(&results));
         causes.extend(by_compile_error(&results));
         for (students, cause) in causes {
@@ -89,7 +102,38 @@ pub fn triage(book: &Gradebook) -> Vec<TriageGroup<'_>> {
     groups
 }
 
-/// A test's place, and the digest of a wrong output on it.
+/// Those all of whose failures are of case, blanks or punctuation.
+fn by_formatting<'a>(results: &[&'a Judgement], is_placed: &mut [bool]) -> Option<(Vec<usize>, Cause<'a>)> {
+    let mut students = Vec::new();
+    for (student, result) in results.iter().enumerate().filter(|(_, result)| result.verdict == Verdict::Wa) {
+        let failures = result.tests.iter().filter(|test| test.verdict.is_failure());
+        let mut kinds = failures.map(|test| test.hint.as_ref().map(|hint| hint.kind));
+        if kinds.all(|kind| matches!(kind, Some(HintKind::Case | HintKind::Spacing | HintKind::Formatting))) {
+            students.push(student);
+        }
+    }
+    let example = results[*students.first()?].deciding_test().filter(|_| students.len() > 1)?;
+    for &student in &students {
+        is_placed[student] = true;
+    }
+    Some((students, Cause::Formatting(example)))
+}
+
+fn by_fix<'a>(results: &[&'a Judgement], is_placed: &mut [bool]) -> Vec<(Vec<usize>, Cause<'a>)> {
+    let mut alike = BTreeMap::new();
+    for (student, result) in results.iter().enumerate().filter(|(student, _)| !is_placed[*student]) {
+        if let Some(fix) = &result.fix {
+            alike.entry(&fix.change).or_insert((Vec::new(), Cause::Fix(fix))).0.push(student);
+        }
+    }
+    let groups: Vec<_> = alike.into_values().filter(|(students, _)| students.len() > 1).collect();
+    for &student in groups.iter().flat_map(|(students, _)| students) {
+        is_placed[student] = true;
+    }
+    groups
+}
+
+/// A test's place, and the digest of a wrong output on it. A unit test has its assertion's message for that.
 type WrongOutput<'a> = (usize, &'a str);
 
 /// The students who gave each wrong output.
@@ -99,13 +143,17 @@ fn wrong_outputs(result: &Judgement) -> Vec<WrongOutput<'_>> {
     let mut outputs = Vec::new();
     for (place, test) in result.tests.iter().enumerate() {
         if test.verdict == Verdict::Wa
-            && let Some(evidence) = &test.evidence
-            && let Some(digest) = &evidence.output_digest
+            && test.evidence.is_some()
+            && let Some(output) = digest(test).or(test.message.as_deref())
         {
-            outputs.push((place, digest.as_str()));
+            outputs.push((place, output));
         }
     }
     outputs
+}
+
+fn digest(test: &TestResult) -> Option<&str> {
+    test.evidence.as_ref()?.output_digest.as_deref()
 }
 
 /// Only the outputs that several students gave.
@@ -125,9 +173,11 @@ fn take_suspects<'a>(alike: &mut Alike, results: &[&'a Judgement]) -> Vec<(Vec<u
     let mut groups = Vec::new();
     for (&(place, _), students) in alike.iter_mut() {
         let test = &results[students[0]].tests[place];
-        let is_answer =
-            test.hint.as_ref().is_none_or(|hint| !matches!(hint.kind, HintKind::NoOutput | HintKind::FileIo));
-        if students.len() >= QUORUM && is_answer {
+        let is_answer = test.hint.as_ref().is_none_or(|hint| {
+            !matches!(hint.kind, HintKind::NoOutput | HintKind::FileIo | HintKind::ReturnsNone)
+        });
+        // Different mistakes may fail an assertion in the same words.
+        if students.len() >= QUORUM && is_answer && digest(test).is_some() {
             let tests = results.iter().filter_map(|result| result.tests.get(place));
             let ran = tests.filter(|test| test.verdict == Verdict::Ac || test.verdict.is_failure()).count();
             if students.len() * 2 > ran {
@@ -140,9 +190,12 @@ fn take_suspects<'a>(alike: &mut Alike, results: &[&'a Judgement]) -> Vec<(Vec<u
 }
 
 /// Each student joins only the largest group that they fit, or one mistake would be listed for every test.
-fn by_output<'a>(alike: &Alike<'a>, results: &[&'a Judgement]) -> Vec<(Vec<usize>, Cause<'a>)> {
+fn by_output<'a>(
+    alike: &Alike<'a>,
+    results: &[&'a Judgement],
+    mut is_placed: Vec<bool>,
+) -> Vec<(Vec<usize>, Cause<'a>)> {
     let mut groups = Vec::new();
-    let mut is_placed = vec![false; results.len()];
     let mut queue: BinaryHeap<_> =
         alike.iter().map(|(&output, students)| (students.len(), Reverse(output))).collect();
     while let Some((size, Reverse(output))) = queue.pop() {

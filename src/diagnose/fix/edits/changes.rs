@@ -1,8 +1,6 @@
-//! The small changes that make mutants of a source.
+//! The small changes that make mutants of a right program, and that mend many a wrong one.
 
 use crate::syntax::{Outline, TokenKind};
-
-pub const LANGUAGES: [&str; 6] = ["python", "pypy", "c", "cpp", "java", "rust"];
 
 /// What each token may become.
 const SWAPS: &[(&str, &[&str])] = &[
