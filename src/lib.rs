@@ -6,6 +6,7 @@
 
 mod cli;
 
+mod marking;
 mod session;
 
 mod report;

@@ -7,6 +7,7 @@ use regex::Regex;
 /// From the top down. The parts of one layer do not use each other.
 const LAYERS: &[&[&str]] = &[
     &["cli"],
+    &["marking"],
     &["session", "report"],
     &["authoring", "grading"],
     &["decoys", "diagnose"],

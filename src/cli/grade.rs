@@ -299,11 +299,12 @@ impl OutputFlags {
         if let Some(order) = report::class::upload_order(&grades) {
             output::note(order);
         }
+        output::note(&format!("`judge mark {}` opens the class for reading and marking", self.out.display()));
         match grades.count(|grade| grade.is_unscored()) {
             0 => Ok(Status::Passed),
             unscored => {
                 Err(Diagnostic::new(format!("no score for {unscored} of {} students", grades.students.len()))
-                    .help("mend what report.html lists under \"To look into\", then grade again"))
+                    .help("give the points in `judge mark`, or mend what it lists under \"To look into\" and grade again"))
             }
         }
     }

@@ -13,6 +13,7 @@ mod init;
 mod list;
 mod listen;
 mod manual;
+mod mark;
 mod merge;
 mod mutants;
 mod new;
@@ -45,6 +46,7 @@ Examples:
   judge stress -p xyzzy sol.cpp        Find the smallest input on which it fails
   judge verify                         Check that the problems are sound
   judge grade class.zip -p hw --out graded
+  judge mark graded                    Read and mark that class in your browser
 
 Exit codes: 0 all passed, 1 something failed, 2 something could not be judged, 130 interrupted";
 
@@ -67,6 +69,8 @@ enum Command {
     Exec(exec::Exec),
     /// Grade a class, from the platform's download to the gradebook
     Grade(grade::Grade),
+    /// Mark a graded class in your browser: points by hand, a rubric, comments on lines
+    Mark(mark::Mark),
     /// Join the shards of a class
     Merge(merge::Merge),
     /// Pack a problem for students, for Gradescope, or for a contest system
@@ -163,6 +167,7 @@ fn dispatch(command: Command, interrupt: &Cancel) -> Result<Status> {
         Command::Exec(exec) => exec.execute(interrupt),
         Command::Verify(verify) => verify.execute(interrupt),
         Command::Grade(grade) => grade.execute(interrupt),
+        Command::Mark(mark) => mark.execute(interrupt),
         Command::Merge(merge) => merge.execute(interrupt),
         Command::Export(export) => export.execute(interrupt),
         Command::Stress(stress) => stress.execute(interrupt),

@@ -175,7 +175,7 @@ impl Remembered {
             let now = Vec::from_iter(self.values[key].iter().map(|value| shown(key, kind, value)));
             let before = saved.iter().map(|value| shown(key, kind, value));
             if self.kept.contains(&key) {
-                kept.extend(now);
+                kept.extend(now.into_iter().filter(|_| kind != Kind::Switch || saved[0] == "true"));
             } else if key == "marks" || key == "pick" {
                 let lost = before.filter(|value| !now.contains(value));
                 lines.extend(

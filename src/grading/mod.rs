@@ -25,8 +25,8 @@ pub use grades::{
     Breakdown, Change, Comment, Grade, Grades, Kept, LatePenalty, ProblemGrade, Score, Statistics,
     first_error, how_it_crashed, parse_grace,
 };
-pub use intake::{Intake, Pick};
-pub use marks::{Mark, Marks, MarksFolder};
+pub use intake::{Intake, Pick, UNDECIDED};
+pub use marks::{Edit, Mark, Marker, Marks, MarksFolder, Spot, merged_entries};
 pub use pending::PendingClass;
 pub use preflight::CheckedProblem;
 pub use sheet::{Sheet, sheet_settings};

@@ -12,7 +12,7 @@ use crate::support::diagnostic::{Diagnostic, Result};
 use crate::support::text::{self, Decoded, csv_row};
 use crate::support::units::{Size, parse_exported};
 
-const MAX_SIZE: Size = Size::mib(32);
+pub const MAX_SIZE: Size = Size::mib(32);
 /// Of two that serve equally, the later is taken.
 const SEPARATORS: [u8; 3] = *b"\t;,";
 /// How the files of Excel and LibreOffice start.
@@ -72,6 +72,11 @@ impl Record {
 
     pub fn has(&self, title: &str) -> bool {
         self.column(title).is_some()
+    }
+
+    /// Where it starts in the text.
+    pub fn start(&self) -> usize {
+        self.span.start
     }
 
     /// Points the diagnostic at this row's line.

@@ -1,6 +1,7 @@
 //! Turns Ctrl-C, and other requests to end, into a cancellation.
 
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
 use super::Cancel;
@@ -9,6 +10,14 @@ use super::Cancel;
 const GRACE: Duration = Duration::from_millis(700);
 
 static IS_LEFT_TO_CHILD: AtomicBool = AtomicBool::new(false);
+
+static FINISHING: Mutex<()> = Mutex::new(());
+
+/// While the guard lives, the process is not cut short. It is for work that heeds the cancellation, but has more to
+/// write after it than there is time for.
+pub fn wait_for_me() -> MutexGuard<'static, ()> {
+    FINISHING.lock().unwrap_or_else(PoisonError::into_inner)
+}
 
 /// From here on Ctrl-C is meant for a program that shares our terminal, such as a debugger.
 pub fn leave_to_child() {
@@ -25,6 +34,7 @@ pub fn catch(exit_code: i32) -> Cancel {
             requests.find(|&request| request != system::CTRL_C || !IS_LEFT_TO_CHILD.load(Relaxed));
             interrupt.cancel();
             std::thread::sleep(GRACE);
+            let _finished = wait_for_me();
             std::process::exit(exit_code);
         });
     }

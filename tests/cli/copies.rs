@@ -39,7 +39,7 @@ fn only_a_shared_program_of_their_own_is_listed_in_one_run_or_in_shards() {
     }
     place.judge("grade class -p p --out one").exits(0);
     assert_eq!(same_as(&place.read("one/grades.csv")), ["ann (100): bo", "bo (100): ann"]);
-    assert!(place.read("one/report.html").contains("the same but for layout"));
+    assert_eq!(crate::grade::reported(&place, "one")["pairs"][0]["is_same"], true);
     let ranked = place.read("one/copies.csv");
     assert!(ranked.starts_with("problem,a,b,similarity\np,ann,bo,1.000\np,ann,cy,0.8"), "{ranked}");
     assert!(!ranked.contains("ann,di"), "the starter makes nobody alike: {ranked}");

@@ -30,6 +30,13 @@ pub fn grades(place: &Place) -> Vec<String> {
     first_columns(place, "out/grades.csv", columns).split_off(1)
 }
 
+/// What a folder's `report.html` holds of its class.
+pub fn reported(place: &Place, out: &str) -> serde_json::Value {
+    let page = place.read(&format!("{out}/report.html"));
+    let class = page.split(r#"id="class">"#).nth(1).unwrap().split("</script>").next().unwrap();
+    serde_json::from_str(class).unwrap()
+}
+
 pub fn first_columns(place: &Place, sheet: &str, count: usize) -> Vec<String> {
     let reader = csv::ReaderBuilder::new().has_headers(false).from_path(place.path(sheet)).unwrap();
     reader.into_records().map(|row| row.unwrap().iter().take(count).collect::<Vec<_>>().join(",")).collect()

@@ -2,7 +2,7 @@
 
 use std::io::Read;
 
-use crate::grade::{GRADE, class, first_columns, grades};
+use crate::grade::{GRADE, class, first_columns, grades, reported};
 use crate::needs;
 use crate::support::{Place, Ran};
 
@@ -43,10 +43,10 @@ fn one_grade_stands_everywhere_with_how_it_came_about() {
         ["al,al,45,7,10,yes,,8,2", "bo,bo,45,9,10,,,8,", "cy,cy,30,6,10,,,4,", "di,di,20,4,10,,,4,"]
     );
     let feedback = place.read("out/feedback/HW_al_attempt_2027-03-02-13-00-00_feedback.txt");
-    let page = place.read("out/report.html");
-    assert!(feedback.contains("Total: 7 / 10") && page.contains(r#"points">7<"#), "{feedback}");
+    let row = reported(&place, "out")["students"][0].take();
+    assert!(feedback.contains("Total: 7 / 10") && row["total"]["points"] == "7", "{feedback}");
     for line in ["Points: 45 / 50", "2 days late, at 10% per day: -2", "design: 5 / 10", "Good "] {
-        assert!(feedback.contains(line) && page.contains(line), "{line}\n{feedback}");
+        assert!(feedback.contains(line) && row.to_string().contains(line), "{line}\n{feedback}");
     }
     let results: serde_json::Value = serde_json::from_str(&place.read("out/results.json")).unwrap();
     assert_eq!([&results["results"][0]["score"], &results["results"][0]["max_score"]], [40.0, 40.0]);

@@ -103,8 +103,7 @@ fn a_crash_that_most_share_is_named_first_and_changes_no_score() {
     let tell_of_it =
         reviews(&place).into_iter().map(|review| review.contains(named) && review.contains("no licence"));
     assert_eq!(Vec::from_iter(tell_of_it), [true, true, false]);
-    let page = place.read("out/report.html");
-    assert!(page.find(named).unwrap() < page.find("Students by tests").unwrap());
+    assert!(crate::grade::reported(&place, "out")["set_up"][0].as_str().unwrap().starts_with(named));
     assert!(place.judge(&format!("{GRADE} --format json")).stderr.contains(named));
 }
 

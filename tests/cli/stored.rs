@@ -79,7 +79,7 @@ fn a_full_disk_stops_a_grading_wherever_it_is_and_loses_nothing() {
     };
     // The disk grows until the grading fits.
     let script = format!(
-        "{mount}; for size in $(seq 4 8 200); do mount -o remount,size=${{size}}k disk; \
+        "{mount}; for size in $(seq 4 8 60) $(seq 68 16 400); do mount -o remount,size=${{size}}k disk; \
          \"$0\" grade class -p double --out disk/out >/dev/null && break; echo $?; done; cp -r disk/out out"
     );
     let ran = Ran::of(place.program("unshare").args([flags, "sh", "-c", &script, JUDGE])).exits(0);

@@ -14,11 +14,12 @@ pub const JUDGE: &str = env!("CARGO_BIN_EXE_judge");
 pub const SHORTCUTS_DIFFER: &str = "has another verdict without shortcuts";
 
 /// The commands that have no `--isolation`.
-const WITHOUT_ISOLATION: [&str; 14] = [
+const WITHOUT_ISOLATION: [&str; 15] = [
     "init",
     "list",
     "new",
     "listen",
+    "mark",
     "merge",
     "clean",
     "completions",

@@ -16,7 +16,7 @@ use super::{LatePenalty, Mark, Sheet};
 use crate::problem::{Feedback, ManualItem, round_points};
 use crate::results::Judgement;
 pub use copies::{CopyPair, Passage};
-pub use folder::{OutFolder, STATE};
+pub use folder::{OutFolder, REPORTS_LOCK, STATE, is_unfinished, lock_file};
 pub use saved::schema;
 pub use shard::{Shard, Shards};
 pub use student::{SameAs, Student, SubmissionFiles, Unused, Used};

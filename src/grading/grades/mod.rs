@@ -12,6 +12,7 @@ mod set_up;
 
 use std::collections::HashMap;
 
+use super::Mark;
 use super::gradebook::{Gradebook, GradingSettings, Platform, ProblemRecord, Student};
 use super::sheet::{Entered, Sheet};
 use crate::results::{Judgement, Note, Outcome, SharedFailure};
@@ -31,7 +32,6 @@ pub struct Grades<'a> {
     pub students: Vec<Grade<'a>>,
     /// What every total is out of.
     pub max: f64,
-    pub ceiling: Option<f64>,
     /// What goes into the sheet, by the keys of its rows. The other rows stay as they are.
     pub in_sheet: HashMap<&'a str, Entered>,
     pub shared_failures: Vec<SharedFailure>,
@@ -89,6 +89,7 @@ impl<'a> Grades<'a> {
     pub fn of(book: &'a Gradebook) -> Result<Self> {
         let sheet = Sheet::of(&book.sheet, &book.problems)?;
         let max = book.sheet.maximum(sheet.as_ref(), &book.problems);
+        // Moodle ignores a grade above its maximum, so a bonus ends there.
         let ceiling =
             sheet.as_ref().filter(|sheet| sheet.platform == Platform::Moodle).and_then(|sheet| sheet.maximum);
         let failures = set_up::shared_failures(book);
@@ -113,7 +114,7 @@ impl<'a> Grades<'a> {
         }
         let shared_failures = failures.into_iter().map(|(failure, _)| failure).collect();
         let by_id = book.students.iter().map(|student| (student.id.as_str(), student)).collect();
-        Ok(Self { book, sheet, students, max, ceiling, in_sheet, shared_failures, by_id })
+        Ok(Self { book, sheet, students, max, in_sheet, shared_failures, by_id })
     }
 
     /// How many students' grades are like this.
@@ -122,8 +123,12 @@ impl<'a> Grades<'a> {
     }
 
     pub fn statistics(&self) -> Statistics {
+        self.statistics_of(Grade::points)
+    }
+
+    pub fn statistics_of(&self, points: impl Fn(&Grade<'a>) -> Option<f64>) -> Statistics {
         let present = self.students.iter().filter(|grade| !grade.is_missing());
-        let mut totals: Vec<f64> = present.filter_map(Grade::points).collect();
+        let mut totals: Vec<f64> = present.filter_map(points).collect();
         totals.sort_by(f64::total_cmp);
         let count = totals.len();
         let mean = (count > 0).then(|| totals.iter().sum::<f64>() / count as f64);
@@ -223,6 +228,19 @@ impl<'a> Grade<'a> {
     /// Whether the student waits for a grade.
     pub fn is_unscored(&self) -> bool {
         self.points().is_none() && self.kept.is_none()
+    }
+
+    /// Whether the student waits for a marker. Where no points are given by hand, work is marked once it has been given
+    /// anything, or has been checked.
+    pub fn is_left(&self) -> bool {
+        let is_by_hand = self.problems.iter().any(|problem| !problem.assignment.manual.is_empty());
+        let is_marked = |mark: &Mark| {
+            (mark.checked && mark.pair.is_none())
+                || mark.set.or(mark.add).is_some()
+                || mark.comment.as_ref().or(mark.rubric.as_ref()).is_some()
+        };
+        let needs_none = is_by_hand || self.is_missing() || self.kept.is_some();
+        self.is_unscored() || !(needs_none || self.student.marks.iter().any(is_marked))
     }
 
     pub fn is_excused(&self) -> bool {

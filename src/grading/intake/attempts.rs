@@ -22,6 +22,11 @@ use crate::support::{archive, atomic};
 /// More files that cannot be read are only listed among the unused ones.
 const MOST_UNREADABLE: usize = 3;
 
+const AMBIGUOUS: &str = "it is not clear which file is meant";
+const UNNAMED: &str = "it is named after no problem";
+/// Why a source that a teacher could pick was not used.
+pub const UNDECIDED: [&str; 2] = [AMBIGUOUS, UNNAMED];
+
 /// What came of a group's attempts.
 #[derive(Default)]
 pub struct Work {
@@ -148,7 +153,7 @@ pub fn prepare(group: &Group, places: Places, intake: &Intake) -> Result<Work> {
         for (index, file) in attempt.tree.iter() {
             let reason = match attempt.fates.get(&index) {
                 Some(Fate::Used) => continue,
-                Some(Fate::Ambiguous) => "it is not clear which file is meant",
+                Some(Fate::Ambiguous) => AMBIGUOUS,
                 None if age < latest && latest < count => {
                     "it came after the deadline, and an earlier attempt counts"
                 }
@@ -325,7 +330,7 @@ fn why_unused(file: &SubmittedFile, problems: &[&str]) -> &'static str {
     match file.code {
         None if file.is_compiled => "it is a compiled file, and only source is judged",
         None => "it is not a source file in a known language",
-        Some(_) if is_stray(file, problems) => "it is named after no problem",
+        Some(_) if is_stray(file, problems) => UNNAMED,
         Some(_) => "it is not part of the program that was judged",
     }
 }

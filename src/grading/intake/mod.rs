@@ -29,6 +29,7 @@ use crate::support::diagnostic::{Context, Diagnostic, Result, catch_panic};
 use crate::support::file::{RealPath, folded};
 use crate::support::text::escape_line;
 use crate::syntax::Reader;
+pub use attempts::UNDECIDED;
 use attempts::{Found, Places, Work};
 pub use commits::Git;
 use download::Download;

@@ -39,11 +39,8 @@ impl MarksFolder {
 
     /// The rows of all its files, and warnings.
     pub fn read(&self, problems: &[ProblemRecord]) -> Result<(Marks, Vec<Diagnostic>)> {
-        let (mut marks, warnings) = Marks::read_all(&self.files()?, problems)?;
-        for row in &mut marks.rows {
-            row.source = format!("{MARKS}/{}", row.source);
-        }
-        Ok((marks, warnings))
+        let (marks, warnings) = Marks::read_all(&self.files()?, problems)?;
+        Ok((marks.into_markers(), warnings))
     }
 
     /// Copies in the files of a shard's markers, under names that no marker can have.
@@ -55,6 +52,16 @@ impl MarksFolder {
             atomic::put(&self.path.join(format!("{stem} (shard {number}).csv")), content)?;
         }
         Ok(())
+    }
+}
+
+impl Marks {
+    /// The same rows, known as those of files in this folder.
+    pub(super) fn into_markers(mut self) -> Self {
+        for row in &mut self.rows {
+            row.source = format!("{MARKS}/{}", row.source);
+        }
+        self
     }
 }
 

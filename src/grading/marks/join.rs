@@ -50,6 +50,9 @@ impl Mark {
     fn seen_from(&self, other: &Self) -> String {
         if self.path == other.path {
             format!("line {}", self.line)
+        } else if self.source.is_empty() {
+            // Results of 0.2 do not name the file.
+            format!("line {} of the marks that the folder was graded with", self.line)
         } else {
             format!("{}:{}", shorten(&self.file_path()).display(), self.line)
         }

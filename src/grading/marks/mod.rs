@@ -4,8 +4,10 @@
 //! markers'. They can be taken into a finished gradebook too, and each marker's page edits that marker's file.
 
 mod assign;
+mod entry;
 mod folder;
 mod join;
+mod marker;
 mod read;
 #[cfg(test)]
 mod tests;
@@ -22,7 +24,9 @@ use super::gradebook::ProblemRecord;
 use crate::support::diagnostic::{Diagnostic, Result};
 use crate::support::digest;
 use crate::support::units::show_points;
+pub use entry::{Spot, merged_entries};
 pub use folder::{MARKS, MarksFolder};
+pub use marker::{Edit, Marker};
 
 /// One row of the marks. With no student, it defines an item of the rubric.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]

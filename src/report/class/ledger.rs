@@ -12,17 +12,31 @@ use crate::support::file::rename;
 /// Paths under the class's folder, each with a digest of a content that we gave it.
 type Ledger = BTreeSet<(String, String)>;
 
-/// Puts these files in place of our earlier ones. Gives a warning for each file that had to be moved out of the way.
-pub fn replace(out: &Path, files: &[(String, Vec<u8>)]) -> Result<Vec<Diagnostic>> {
+const RECORD: &str = "written.json";
+
+pub fn exists(out: &Path) -> bool {
+    out.join(STATE).join(RECORD).exists()
+}
+
+/// Records these files as what we wrote.
+pub fn start(out: &Path, files: &[(String, Vec<u8>)]) -> Result<()> {
+    let ledger: Ledger = files.iter().map(|(name, content)| entry(name, content)).collect();
+    atomic::put(&out.join(STATE).join(RECORD), serde_json::to_vec(&ledger).unwrap_or_default())
+}
+
+/// Puts these files in place of our earlier ones, of which those named in `staying` are left alone. Gives a warning for
+/// each file that had to be moved out of the way.
+pub fn replace(out: &Path, files: &[(String, Vec<u8>)], staying: &[&str]) -> Result<Vec<Diagnostic>> {
     let state = out.join(STATE);
     fs::create_dir_all(&state).context("make the folder", &state)?;
-    let record = state.join("written.json");
+    let record = state.join(RECORD);
     let save = |ledger: &Ledger| atomic::write_file(&record, |file| Ok(serde_json::to_writer(file, ledger)?));
     let saved = fs::read(&record).ok().and_then(|json| serde_json::from_slice(&json).ok());
     // A folder that was copied without its hidden files has no ledger. Then any file that differs may hold an edit.
     let cause = if saved.is_some() { "was edited" } else { "may have been edited" };
     let old: Ledger = saved.unwrap_or_default();
-    let new: Ledger = files.iter().map(|(name, content)| entry(name, content)).collect();
+    let mut new: Ledger = files.iter().map(|(name, content)| entry(name, content)).collect();
+    new.extend(old.iter().filter(|(name, _)| staying.contains(&&**name)).cloned());
     // Wherever the writing is cut short, each file is one of these.
     let either: Ledger = old.union(&new).cloned().collect();
     save(&either)?;
@@ -45,7 +59,7 @@ pub fn replace(out: &Path, files: &[(String, Vec<u8>)]) -> Result<Vec<Diagnostic
         fs::create_dir_all(folder).and_then(|()| rename(&draft, &path)).context("write the file", &path)?;
     }
     // An earlier sheet or feedback file would hold grades that no longer stand.
-    let names: BTreeSet<&String> = files.iter().map(|(name, _)| name).collect();
+    let names: BTreeSet<&String> = new.iter().map(|(name, _)| name).collect();
     for (name, _) in old.iter().filter(|(name, _)| !names.contains(name) && is_ours(name)) {
         let path = out.join(name);
         atomic::remove_file(&path)?;

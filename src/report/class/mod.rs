@@ -3,7 +3,7 @@
 mod copies;
 mod feedback;
 mod ledger;
-mod page;
+pub mod page;
 mod redact;
 mod sheets;
 mod table;
@@ -32,19 +32,46 @@ pub struct Written {
     pub warnings: Vec<Diagnostic>,
 }
 
-/// Writes the sheets, the feedback and `report.html` into the class's folder.
+/// Each file's path under the class's folder, and its content.
+type Files = Vec<(String, Vec<u8>)>;
+
+/// Writes the sheets, the feedback, the list of copies and `report.html` into the class's folder.
 pub fn write(grades: &Grades, out: &Path) -> Result<Written> {
+    let (mut files, mut written) = marked_files(grades, out)?;
+    files.push((copies::NAME.to_owned(), copies::csv(grades.book).into()));
+    written.warnings =
+        [ledger::replace(out, &files, &[])?, sheets::warnings(grades), written.warnings].concat();
+    page::write(grades, out)?;
+    Ok(written)
+}
+
+/// Writes again all that marks can change. Gives warnings, but for those on the sheet, which the page shows.
+pub fn write_marked(grades: &Grades, out: &Path) -> Result<Vec<Diagnostic>> {
+    let (files, written) = marked_files(grades, out)?;
+    let moved = ledger::replace(out, &files, &[copies::NAME])?;
+    page::write(grades, out)?;
+    Ok([moved, written.warnings].concat())
+}
+
+/// In a folder that was copied without its hidden files, takes each file for ours that is as these grades would make it.
+pub fn adopt(grades: &Grades, out: &Path) -> Result<()> {
+    if !ledger::exists(out) {
+        // Marking must open a folder that cannot be written to, as far as reading it goes.
+        let _ = ledger::start(out, &marked_files(grades, out)?.0);
+    }
+    Ok(())
+}
+
+/// The sheets and the feedback.
+fn marked_files(grades: &Grades, out: &Path) -> Result<(Files, Written)> {
     let mut uploads = sheets::all(grades)?;
     let feedback = feedback::files(grades, out);
     uploads.extend(feedback::zipped(grades, &feedback)?.map(|zip| (feedback::ZIP, zip)));
     let names = uploads.iter().map(|(name, _)| *name).collect();
-    let mut files: Vec<_> = uploads.into_iter().map(|(name, content)| (name.to_owned(), content)).collect();
-    files.push((copies::NAME.to_owned(), copies::csv(grades.book).into()));
-    let unserved = feedback::warnings(&feedback);
+    let mut files: Files = uploads.into_iter().map(|(name, content)| (name.to_owned(), content)).collect();
+    let warnings = feedback::warnings(&feedback);
     files.extend(feedback.into_iter().map(|file| (format!("feedback/{}", file.name), file.text.into())));
-    let warnings = [ledger::replace(out, &files)?, sheets::warnings(grades), unserved].concat();
-    page::write(grades, out)?;
-    Ok(Written { names, warnings })
+    Ok((files, Written { names, warnings }))
 }
 
 /// Says in which order to upload the files, where that matters.

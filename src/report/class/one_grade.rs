@@ -200,6 +200,8 @@ fn the_sheet_grades_csv_the_feedback_and_the_report_agree() {
         let sheet = column(&class, &format!("{:?}.csv", course.layout).to_lowercase(), 0, 2);
         let totals = column(&class, "grades.csv", 1, 3);
         let page = fs::read_to_string(class.path("out/report.html")).unwrap();
+        let page = page.split(r#"id="class">"#).nth(1).unwrap().split("</script>").next().unwrap();
+        let page: serde_json::Value = serde_json::from_str(page).unwrap();
         let files = walkdir::WalkDir::new(class.path("out/feedback")).into_iter();
         let letters: Vec<String> =
             files.filter_map(|file| fs::read_to_string(file.ok()?.path()).ok()).collect();
@@ -214,12 +216,9 @@ fn the_sheet_grades_csv_the_feedback_and_the_report_agree() {
             let context = format!("{name} in {course:#?}");
             assert_eq!(sheet[*name], expected.as_deref().unwrap_or(person.cell), "{context}");
             assert_eq!(totals[*name], points.unwrap_or(""), "{context}");
-            let row = page.split("<tr data-student").skip(1).find(|row| row.contains(name)).unwrap();
-            let row = row.split("</tr>").next().unwrap();
-            assert!(
-                row.contains(&format!("</th><td class=\"points\">{}<", points.unwrap_or("-"))),
-                "{context}"
-            );
+            let mut rows = page["students"].as_array().unwrap().iter();
+            let row = rows.find(|row| row["name"] == *name).unwrap();
+            assert_eq!(row["total"]["points"].as_str(), points, "{context}");
             let own: Vec<_> = letters.iter().filter(|letter| letter.contains(name)).collect();
             let start = format!("Feedback for {name}\nTotal: {told}");
             assert!(matches!(own[..], [only] if only.starts_with(&start)), "{own:?}: {context}");

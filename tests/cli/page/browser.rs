@@ -1,7 +1,6 @@
 //! Chromium, driven as a person would through its debugging protocol.
 
 use std::io::{BufRead, BufReader, Write};
-use std::path::Path;
 use std::process::{Child, ChildStdout, Stdio};
 use std::time::{Duration, Instant};
 
@@ -22,26 +21,39 @@ pub struct Browser {
     calls: u64,
 }
 
+pub struct Tab(Value);
+
 impl Browser {
-    /// Downloads go into the place.
-    pub fn open(place: &Place, page: &Path, width: u32) -> Self {
+    pub fn start(place: &Place) -> Self {
         let mut command = place.program("sh");
         let mut process =
             command.args(["-c", START]).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
         let replies = BufReader::new(process.stdout.take().unwrap());
-        let mut browser = Self { process, replies, session: None, calls: 0 };
-        browser.call(
-            "Browser.setDownloadBehavior",
-            json!({ "behavior": "allow", "downloadPath": place.path("") }),
-        );
-        let target = browser.call("Target.createTarget", json!({ "url": "about:blank" }))["targetId"].take();
+        Self { process, replies, session: None, calls: 0 }
+    }
+
+    /// Opens the address in a new tab, and goes on in that.
+    pub fn open(&mut self, address: &str) -> Tab {
+        self.session = None;
+        let target = self.call("Target.createTarget", json!({ "url": "about:blank" }))["targetId"].take();
         let attach = json!({ "targetId": target, "flatten": true });
-        browser.session = Some(browser.call("Target.attachToTarget", attach)["sessionId"].take());
+        let tab = Tab(self.call("Target.attachToTarget", attach)["sessionId"].take());
+        self.switch_to(&tab);
+        // Each tab behaves as the one in front, as it would on its own marker's screen.
+        self.call("Emulation.setFocusEmulationEnabled", json!({ "enabled": true }));
+        self.resize(1280);
+        self.call("Page.navigate", json!({ "url": address }));
+        self.wait_for("$('main > *') !== null");
+        tab
+    }
+
+    pub fn switch_to(&mut self, tab: &Tab) {
+        self.session = Some(tab.0.clone());
+    }
+
+    pub fn resize(&mut self, width: u32) {
         let screen = json!({ "width": width, "height": 800, "deviceScaleFactor": 1, "mobile": false });
-        browser.call("Emulation.setDeviceMetricsOverride", screen);
-        browser.call("Page.navigate", json!({ "url": format!("file://{}", page.display()) }));
-        browser.wait_for("location.protocol === 'file:' && document.readyState === 'complete'");
-        browser
+        self.call("Emulation.setDeviceMetricsOverride", screen);
     }
 
     pub fn call(&mut self, method: &str, params: Value) -> Value {
@@ -80,20 +92,22 @@ impl Browser {
         wait_until(condition, || self.get(condition) == true);
     }
 
+    pub fn wait_for_text(&mut self, selector: &str, text: &str) {
+        self.wait_for(&format!("$({selector:?})?.innerText.includes({text:?})"));
+    }
+
     pub fn reload(&mut self) {
         self.get("window.isOld = true");
         self.call("Page.reload", json!({}));
-        self.wait_for("!window.isOld && document.readyState === 'complete'");
+        self.wait_for("!window.isOld && $('main > *') !== null");
     }
 
     pub fn click(&mut self, selector: &str) {
+        self.wait_for(&format!("$({selector:?}) !== null"));
         let middle = "scrollIntoView({ block: 'center' }); const box = it.getClientRects()[0]; \
                       [box.x + box.width / 2, box.y + box.height / 2]";
         let point = self.get(&format!("const it = $({selector:?}); it.{middle}"));
-        self.click_at(&point[0], &point[1]);
-    }
-
-    pub fn click_at(&mut self, x: &Value, y: &Value) {
+        let (x, y) = (&point[0], &point[1]);
         for kind in ["mousePressed", "mouseReleased"] {
             self.call(
                 "Input.dispatchMouseEvent",
@@ -113,7 +127,9 @@ impl Browser {
     }
 
     pub fn press(&mut self, key: &str) {
-        self.call("Input.dispatchKeyEvent", json!({ "type": "keyDown", "key": key }));
+        // Only a key that would type a line end submits a form.
+        let text = if key == "Enter" { "\r" } else { "" };
+        self.call("Input.dispatchKeyEvent", json!({ "type": "keyDown", "key": key, "text": text }));
     }
 
     /// The text on each page of a print.
@@ -135,7 +151,7 @@ impl Drop for Browser {
 }
 
 pub fn wait_until(what: &str, mut holds: impl FnMut() -> bool) {
-    let deadline = Instant::now() + Duration::from_secs(60);
+    let deadline = Instant::now() + Duration::from_secs(30);
     while !holds() {
         assert!(Instant::now() < deadline, "this never came to be: {what}");
         std::thread::sleep(Duration::from_millis(20));
