@@ -124,7 +124,13 @@ impl Session {
         problems: &[Problem],
         hidden: &[PathBuf],
     ) -> Result<Engine> {
-        let mut engine = self.bare_engine(machine)?;
+        let mut languages = self.languages()?;
+        for problem in problems {
+            if let Some(extension) = problem.foreign_extension(&languages) {
+                languages.admit(&extension)?;
+            }
+        }
+        let mut engine = self.engine_with(machine, languages)?;
         engine.runner.warning().iter().for_each(self.warn);
         short_stack(problems).iter().for_each(self.warn);
         let workspace = self.workspace.root.as_ref().map(|_| &self.workspace.problems);
@@ -138,13 +144,17 @@ impl Session {
 
     /// An engine for looking at the machine: it hides no problem, and warns of nothing.
     pub fn bare_engine(&self, machine: Machine) -> Result<Engine> {
+        self.engine_with(machine, self.languages()?)
+    }
+
+    fn engine_with(&self, machine: Machine, languages: Languages) -> Result<Engine> {
         let mut exposed = Vec::new();
         for path in machine.exposed {
             path.metadata().context("expose the path", path)?;
             exposed.push(self.here.join(path));
         }
         exposed.extend(self.workspace.expose.iter().cloned());
-        let languages = Arc::new(self.languages()?);
+        let languages = Arc::new(languages);
         let runner = runner::start(machine.isolation)?;
         let jobs = machine.jobs.unwrap_or_else(default_jobs).min(MAX_JOBS);
         log::debug!("{jobs} jobs, at the level `{}`", runner.isolation().level);

@@ -56,9 +56,19 @@ impl Builder {
         let tools = [own_tools.clone(), self.programs_on_path(&asked)?].concat();
         let base_env = environment(Some(language), &tools);
         let top: PathBuf = project.build_folder.iter().map(|_| "..").collect();
-        let env = project.with_search_path(&base_env, &Path::new(".").join(top));
-        let needs: Vec<PathBuf> =
-            tools.iter().flat_map(|tool| tool.needs.clone()).chain(language.exposed()).collect();
+        let test_libraries = self.test_libraries(project, purpose);
+        let mut env = project.with_search_path(&base_env, &Path::new(".").join(top));
+        for (_, path) in env.iter_mut().filter(|(name, _)| language.search_path.as_ref() == Some(name)) {
+            path.extend(
+                test_libraries.iter().map(|jar| format!("{}{}", SYSTEM.list_separator, jar.display())),
+            );
+        }
+        let needs: Vec<PathBuf> = tools
+            .iter()
+            .flat_map(|tool| tool.needs.clone())
+            .chain(language.exposed())
+            .chain(test_libraries)
+            .collect();
 
         let build = Build { builder: self, project, purpose, reuse, tools: &tools, needs: &needs };
 
@@ -103,7 +113,7 @@ impl Builder {
             if project.runs_from_copy { (Path::new(""), Path::new(".")) } else { (&*folder, &*folder) };
         let mut command = expand(&run, own_tools.last(), project, home);
         let env_to_run = project.with_search_path(&base_env, searched);
-        if language.uses("{class}") {
+        if language.uses("{class}") && !compile.is_empty() {
             let class = fs::read_to_string(folder.join(CLASS_FILE)).context("read the build", &folder)?;
             for word in &mut command {
                 *word = word.replace("{class}", &class);
@@ -126,6 +136,7 @@ impl Builder {
             own_files: project.used_files(),
             project: None,
             depth: project.depth,
+            head_start: project.head_start,
             folders: project.folders.clone(),
             compiler_warnings: kept_warnings(&folder),
             is_sanitized: requirements.build.is_none() && purpose.mode.sanitizes(language),
@@ -265,6 +276,13 @@ fn compile_command(project: &Project, compiler: Option<&Tool>, purpose: Purpose)
             *line = format!("({line}\n) || exit\n{COPY_LINKED}");
         }
         return command;
+    }
+    let requirements = purpose.requirements();
+    let is_frameworks = requirements.is_tests
+        || (requirements.is_library && purpose.suite().is_some_and(|it| it.framework.recipe().is_some()));
+    // Only its framework can compile it.
+    if is_frameworks && !project.language.is_interpreted() {
+        return Vec::new();
     }
     let words = purpose.mode.with_definitions(&project.language.compile);
     let mut command = expand(&words, compiler, project, Path::new(""));

@@ -10,6 +10,7 @@ mod job;
 mod key;
 mod message;
 mod mode;
+mod notebook;
 
 mod portable;
 mod prebuilt;
@@ -36,7 +37,7 @@ pub use prebuilt::BUILTIN_COMMAND;
 pub use program::Program;
 pub use sampler::{OwnLine, SAMPLES_FILE};
 pub use toolchain::debian_package;
-pub use unit::{Framework, Harness, Suite, SuiteFile};
+pub use unit::{Driver, Framework, Harness, Recipe, ReportFormat, Subjects, Suite, SuiteFile, TestCommand};
 
 use self::shortcut::Shortcuts;
 use self::toolchain::Toolchains;
@@ -125,6 +126,10 @@ impl<'a> Purpose<'a> {
         }
     }
 
+    fn suite(&self) -> Option<&'a Suite> {
+        self.assignment?.suite
+    }
+
     fn requirements(&self) -> &'a Requirements {
         self.assignment.map_or(Requirements::NONE, |assignment| assignment.requirements)
     }
@@ -140,6 +145,8 @@ pub struct Assignment<'a> {
     pub prefers_pypy: bool,
     pub function: Option<Function<'a>>,
 
+    /// The first suite of its unit tests.
+    pub suite: Option<&'a Suite>,
     /// How many tests the program will run on.
     pub runs: usize,
 }

@@ -3,6 +3,7 @@
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::time::Duration;
 
 use super::shortcut::QuickStart;
 use crate::language::{Language, Tool, with_memory};
@@ -32,6 +33,8 @@ pub struct Program {
     pub compiler_warnings: Option<String>,
     /// Sanitizers need several times the time and memory.
     pub is_sanitized: bool,
+    /// What it may take on top of the time limit, to start.
+    pub head_start: Duration,
     pub view: Arc<View>,
     pub quick_start: Option<Arc<QuickStart>>,
     /// Present in the twin that `quick_start` holds, if that is a copy of a warm process.

@@ -70,6 +70,7 @@ impl Builder {
         {
             function::adapt(&mut project, function, &self.reader)?;
         }
+        self.open_notebooks(&mut project)?;
         if let (Mode::Sampled, Some(sampler)) = (purpose.mode, project.language.sampler) {
             super::sampler::add_to(sampler, &mut project);
         }
@@ -82,6 +83,7 @@ impl Builder {
             )?;
         }
         let program = self.compile(&project, purpose, Reuse::Errors)?;
+        self.check_library(&original, purpose)?;
         Ok(Program { project: Some(Arc::new(original)), ..program })
     }
 

@@ -14,11 +14,16 @@ use crate::support::diagnostic::{Diagnostic, Result};
 use crate::support::file::{RealPath, own_path, stamp};
 use crate::support::system::SYSTEM;
 
+/// Where a system's packages, such as Debian's `python3-pytest`, are installed for.
+const SYSTEM_PYTHON: &str = "/usr/bin/python3";
+
 #[derive(Default)]
 pub struct Toolchains {
     tools: Once<PathBuf, Result<Tool>>,
     /// By interpreter and package.
     python_packages: Once<(PathBuf, String), Option<PathBuf>>,
+    /// The folder of each test framework that has been prepared.
+    pub frameworks: Once<String, Result<PathBuf>>,
     /// By language.
     pub installed: Once<String, String>,
     /// By language, and by whether the compiler really ran.
@@ -71,6 +76,14 @@ impl Builder {
         })
     }
 
+    /// An interpreter that has a package, and the folder where that lies: the language's own, or else the system's.
+    pub(super) fn python_with(&self, language: &Language, package: &str) -> Result<Option<(Tool, PathBuf)>> {
+        let system = || self.locate(SYSTEM_PYTHON.as_ref()).ok();
+        let mut pythons =
+            self.tools(language)?.pop().into_iter().chain(std::iter::once_with(system).flatten());
+        Ok(pythons.find_map(|python| self.python_package(&python, package).map(|folder| (python, folder))))
+    }
+
     /// The folder from which an interpreter imports a package, if it has that.
     pub(super) fn python_package(&self, python: &Tool, package: &str) -> Option<PathBuf> {
         let key = (python.program.clone(), package.to_owned());
@@ -90,6 +103,8 @@ impl Builder {
 pub fn debian_package(program: &str) -> Option<&str> {
     match program {
         "mvn" => Some("maven"),
+        "Rscript" => Some("r-base-core"),
+        "sqlite3" => Some(program),
         "ninja" => Some("ninja-build"),
         "make" | "cmake" | "ant" | "valgrind" | "pycodestyle" | "flake8" | "pylint" | "mypy" | "black"
         | "checkstyle" | "cppcheck" | "clang" | "clang-format" | "clang-tidy" | "shellcheck" => Some(program),

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use super::outputs::is_the_answer;
 use super::{Decoy, Trial};
-use crate::build::Framework;
+
 use crate::engine::{Options, PreparedProblem, Submission};
 use crate::language::{Files, Source};
 use crate::problem::STARTER;
@@ -19,8 +19,11 @@ use crate::syntax::{DefinitionKind, Outline};
 pub fn add_trials(prepared: &PreparedProblem, trials: &mut Vec<Trial>) -> Result<bool> {
     let problem = prepared.problem;
     let mut decoys = starters(prepared)?;
-    let is_python =
-        problem.tests.iter().filter_map(|test| test.suite()).any(|suite| suite.framework != Framework::Junit);
+    let is_python = problem
+        .tests
+        .iter()
+        .filter_map(|test| test.suite())
+        .any(|suite| suite.framework.language() == Some("python"));
     let scratch = tempfile::tempdir().context("make a temporary folder", std::env::temp_dir())?;
     if is_python && !problem.requirements.modules.is_empty() {
         for (decoy, name, text) in

@@ -14,7 +14,8 @@ use crate::compare::Comparison;
 use crate::language::Source;
 use crate::problem::config::Prompts;
 use crate::problem::{
-    Awards, Check, CodeRule, ExitCode, Grader, Protocol, Rule, Scoring, Streams, TestKind, TimeLimit,
+    Awards, Check, CodeRule, ExitCode, Grader, ListedTest, Protocol, Rule, Scoring, Streams, TestKind,
+    TimeLimit,
 };
 use crate::submission::Requirements;
 use crate::support::diagnostic::{Diagnostic, Result};
@@ -81,8 +82,8 @@ struct Additions<'a> {
 struct TestKey<'a> {
     data: &'a str,
     name: &'a str,
-    /// Of a unit test: its framework, its id, and what it imports.
-    unit: Option<(Framework, &'a str, &'a [PathBuf])>,
+    /// Of a unit test: its framework, what that says of it, and what it imports.
+    unit: Option<(&'a Framework, &'a ListedTest, &'a [PathBuf])>,
     /// Of a rule, with the digests of the tests that it runs.
     rule: Option<(&'a CodeRule, Vec<&'a str>)>,
     sample: bool,
@@ -198,8 +199,8 @@ impl PreparedProblem<'_> {
                 data: &data,
                 name: &test.name,
                 unit: match &test.kind {
-                    TestKind::Unit { suite, id } => {
-                        Some((suite.framework, id, &problem.requirements.modules))
+                    TestKind::Unit { suite, listed } => {
+                        Some((&suite.framework, listed, &problem.requirements.modules))
                     }
                     TestKind::Pair | TestKind::Rule(_) => None,
                 },

@@ -71,11 +71,12 @@ fn is_runtimes_own(line: &[u8]) -> bool {
 
 /// The start of what an assertion or an exception says.
 pub fn message(text: &str) -> String {
-    let cut = |line: &str| match line.floor_char_boundary(LINE_BYTES) {
+    // A line may have two values, which are of no use once they are cut to look the same.
+    let cut = |line: &str| match line.floor_char_boundary(5 * LINE_BYTES) {
         end if end < line.len() => escape_text(&line[..end]) + "...",
         _ => escape_text(line),
     };
-    text.trim().lines().take(SHORT_LINES).map(cut).collect::<Vec<_>>().join("\n")
+    text.trim().lines().take(2 * SHORT_LINES).map(cut).collect::<Vec<_>>().join("\n")
 }
 
 /// For the failure of an author's program, whose standard error is part of the message.

@@ -31,6 +31,7 @@ pub struct PreparedProblem<'a> {
     pub(super) secrets: Secrets<'a>,
     pub(super) digests: Digests,
     pub(super) rivals: OnceLock<Rivals>,
+    pub(super) subjects: task::unit::BuiltSubjects,
     pub given: Given,
     /// How a function's result is to be printed. Found when the first solution needs it.
     notation: OnceLock<Result<Notation>>,
@@ -66,6 +67,7 @@ impl<'a> PreparedProblem<'a> {
             secrets: Secrets::new(engine, problem),
             digests: Digests::new(problem.tests.len()),
             rivals: OnceLock::new(),
+            subjects: Default::default(),
             notation: OnceLock::new(),
             warnings: Mutex::default(),
         })
@@ -193,7 +195,7 @@ impl<'a> PreparedProblem<'a> {
         }
     }
 
-    fn assignment(&self) -> Assignment<'_> {
+    pub(super) fn assignment(&self) -> Assignment<'_> {
         let problem = self.problem;
         Assignment {
             requirements: &problem.requirements,
@@ -202,6 +204,7 @@ impl<'a> PreparedProblem<'a> {
             prefers_pypy: problem.toolchain.prefers_pypy,
             function: None,
 
+            suite: problem.task.unit().map(|unit| &*unit.suites[0]),
             runs: problem.tests.len(),
         }
     }

@@ -60,8 +60,7 @@ impl<'a> TestRun<'a> {
     }
 
     pub(super) fn out_of_memory(&self) -> OutOfMemory<'_> {
-        let Some(language) = &self.program.language else { return OutOfMemory::default() };
-        OutOfMemory { signs: &language.out_of_memory, has_heap: language.uses("{heap}") }
+        OutOfMemory::of(self.program)
     }
 }
 
@@ -180,7 +179,7 @@ impl<'a> PreparedProblem<'a> {
     }
 
     pub(super) fn first_pass<'p>(&'p self, run: TestRun<'p>, data: &'p TestData) -> Pass<'p> {
-        let time_limit = run.time_limit.mul_f64(run.program.time_factor());
+        let time_limit = run.time_limit.mul_f64(run.program.time_factor()) + run.program.head_start;
         let mut limits = self.problem.limits.of_test(time_limit, data.answer_size);
         if run.program.is_sanitized {
             let memory = Size(limits.memory.0.saturating_mul(4)).max(Size::mib(1024));

@@ -3,7 +3,7 @@
 use super::score::{self, Skips};
 use super::{Options, PreparedProblem, Submission, verdict};
 use crate::build::{BuildError, Program};
-use crate::problem::STARTER;
+use crate::problem::{STARTER, Test};
 use crate::results::{Judgement, TestResult, Verdict};
 use crate::support::diagnostic::Diagnostic;
 
@@ -162,7 +162,11 @@ impl Settled {
             language: program.language.as_ref().map(|language| language.name.clone()),
             form: program.form,
             notes: program.project.as_ref().map(|project| project.notes.clone()).unwrap_or_default(),
-            tests: self.results.into_iter().map(|(_, result)| result).collect(),
+            tests: self
+                .results
+                .into_iter()
+                .map(|(index, result)| described(result, &problem.tests[index]))
+                .collect(),
             ..blank(submission, Verdict::Ac)
         };
         let unjudged = |judgement, message| Judgement { verdict: Verdict::Je, message, ..judgement };
@@ -189,6 +193,14 @@ impl Settled {
             }
             Err(message) => unjudged(judgement, Some(message)),
         }
+    }
+}
+
+/// A test's points are no part of a saved result, since they change with the other tests.
+fn described(result: TestResult, test: &Test) -> TestResult {
+    match test.listed() {
+        Some(listed) => TestResult { description: listed.description(), worth: Some(test.points), ..result },
+        None => result,
     }
 }
 

@@ -148,6 +148,13 @@ fn all_data(test: &Test) -> Result<Vec<(String, Data)>> {
     all.extend(test.expects.stderr.clone().map(|stderr| ("stderr".to_owned(), stderr)));
     let suite = test.suite().into_iter().flat_map(|suite| &suite.files);
     all.extend(suite.map(|file| (format!("suite {}", file.name.display()), file.path.clone().into())));
+    for subjects in test.suite().iter().filter_map(|suite| suite.subjects.as_ref()) {
+        for root in subjects.faults.iter().map(|(_, path)| path).chain([&subjects.reference]) {
+            let inner = files_under(Some(root))?.into_iter().map(|(_, path)| path);
+            let files = inner.chain([root.clone()]).filter(|path| path.is_file());
+            all.extend(files.map(|path| ("subject".to_owned(), path.into())));
+        }
+    }
     for (role, files) in [("given", given_files(test)?), ("expected", expected_files(test)?)] {
         let files = files.into_iter().filter(|(_, path)| !path.is_dir());
         all.extend(files.map(|(name, path)| (format!("{role} {}", name.display()), path.into())));

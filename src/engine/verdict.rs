@@ -7,14 +7,14 @@ use bstr::ByteSlice;
 use super::evidence;
 use super::score::Earned;
 use super::task::unit::Status;
-use crate::build::BuildError;
+use crate::build::{BuildError, Program};
 use crate::compare::{DiffLine, Difference};
 use crate::language::heap;
 use crate::problem::{CodeRule, ExitCode, Test};
 use crate::results::{Hint, TestResult, Verdict};
 use crate::runner::{Ending, MAX_TASKS, RunOutcome, Stop};
 use crate::support::diagnostic::Diagnostic;
-use crate::support::units::{Limits, show_time};
+use crate::support::units::{Limits, show_points, show_time};
 
 /// A run may go on this much past its time limit, so that a narrow miss can be told from a wide one.
 pub const GRACE: f64 = 1.25;
@@ -28,6 +28,13 @@ pub struct OutOfMemory<'a> {
     pub signs: &'a [String],
     /// Whether it is held to a heap, and so gives up short of the limit.
     pub has_heap: bool,
+}
+
+impl<'a> OutOfMemory<'a> {
+    pub fn of(program: &'a Program) -> Self {
+        let Some(language) = &program.language else { return Self::default() };
+        Self { signs: &language.out_of_memory, has_heap: language.uses("{heap}") }
+    }
 }
 
 /// A verdict on one test, with its reason.
@@ -154,10 +161,36 @@ pub fn of_unit_test(status: Status, said: &str, limits: &Limits, out_of_memory: 
             of_exhausted_memory(limits, out_of_memory)
         }
         Status::Crashed => Decision::because(Verdict::Re, reason()),
+        Status::Uncompiled => {
+            Decision::because(Verdict::Ce, format!("the test does not compile against it: {}", reason()))
+        }
         Status::TimedOut => Decision::because(Verdict::Tle, reason()),
         // It runs for the reference, so it is the solution that made it skip.
         Status::Skipped => Decision::because(Verdict::Wa, "skipped itself, which earns nothing"),
     }
+}
+
+/// Of a unit test that has given itself `score` of its `weight`, whatever became of it afterwards.
+pub fn of_own_score(ended: Decision, score: f64, weight: f64) -> Decision {
+    if weight <= 0.0 || !score.is_finite() {
+        ended
+    } else if score >= weight {
+        of_agreement()
+    } else {
+        let given = format!("the test gave {} of its {} points", show_points(score), show_points(weight));
+        let reason = [given.as_str(), ended.reason()].join("\n");
+        Decision { score: (score / weight).max(0.0), ..Decision::because(Verdict::Wa, reason.trim_end()) }
+    }
+}
+
+/// Of a student's tests on a planted fault. `remark` says what is wrong with the tests themselves.
+pub fn of_catch(is_caught: bool, could_catch: bool, remark: Option<&str>) -> Decision {
+    if is_caught {
+        return Decision::new(Verdict::Ac, remark.map(String::from));
+    }
+    let missed = could_catch.then_some("your tests pass on this faulty solution too");
+    let reason = Vec::from_iter(missed.into_iter().chain(remark)).join("\n");
+    Decision::because(Verdict::Wa, if reason.is_empty() { "all your tests are skipped" } else { &reason })
 }
 
 pub fn of_early_exit() -> Decision {

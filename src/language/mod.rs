@@ -28,7 +28,7 @@ use crate::syntax::{Dialect, Marks};
 pub const NOTEBOOK: &str = "ipynb";
 
 /// A checked definition, with its defaults filled in. [`Definition`] describes the fields.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Language {
     pub name: String,
     /// Changes with any key of its definition.
@@ -164,6 +164,14 @@ impl Language {
         Ok(language)
     }
 
+    /// The same language under another interpreter, which may also read `packages`.
+    pub fn run_by(&self, interpreter: &Path, packages: &Path) -> Self {
+        let mut language = self.clone();
+        language.run[0] = interpreter.to_string_lossy().into();
+        language.expose.push(packages.to_string_lossy().into());
+        language
+    }
+
     fn words(&self) -> impl Iterator<Item = &String> {
         self.compile.iter().chain(&self.run)
     }
@@ -278,6 +286,21 @@ impl Languages {
         Ok(Self { all })
     }
 
+    /// Makes files with this extension sources, if they are not. They can only be handed to a problem's own command.
+    pub fn admit(&mut self, extension: &str) -> Result<()> {
+        let name = extension.to_lowercase();
+        if self.reading(&Path::new("a").with_extension(extension)).is_none() && self.named(&name).is_err() {
+            let extensions = Some(vec![extension.to_owned()]);
+            let definition = Definition {
+                extensions,
+                run: Some(vec!["cat".into(), "{main}".into()]),
+                ..Definition::default()
+            };
+            self.all.push(Arc::new(Language::new(&name, definition, false)?));
+        }
+        Ok(())
+    }
+
     pub fn without_shortcuts(mut self) -> Self {
         for language in self.all.iter_mut().filter_map(Arc::get_mut) {
             language.shortcuts.clear();
@@ -300,7 +323,7 @@ impl Languages {
     pub fn for_extension(&self, extension: &str) -> Option<&Arc<Language>> {
         let find =
             |extension: &str| self.all.iter().find(|it| it.extensions.iter().any(|own| own == extension));
-        find(extension).or_else(|| find(&extension.to_lowercase()))
+        find(extension).or_else(|| find(&extension.to_lowercase())).or_else(|| find(&extension.to_uppercase()))
     }
 
     pub fn for_file(&self, path: &Path) -> Option<&Arc<Language>> {
@@ -322,8 +345,8 @@ impl Languages {
             extension = "py";
         }
         let language = self.for_extension(extension).filter(|_| !stem.is_empty())?;
-        let is_exact = language.extensions.iter().any(|own| own == extension);
-        Some(format!("{stem}.{}", if is_exact { extension.to_owned() } else { extension.to_lowercase() }))
+        let own = language.extensions.iter().filter(|own| own.eq_ignore_ascii_case(extension));
+        Some(format!("{stem}.{}", own.min_by_key(|own| *own != extension)?))
     }
 }
 

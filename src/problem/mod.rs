@@ -35,4 +35,4 @@ pub use scoring::*;
 pub use secrets::{Role, Secrets};
 pub use task::{Streams, Task};
 pub use test::{CommandLine, ExitCode, Expectations, Test, TestKind};
-pub use unit::{ListedTest, UNIT_LIST, UnitList, UnitTests};
+pub use unit::{ListedTest, TestFacts, UNIT_LIST, UnitList, UnitTests};

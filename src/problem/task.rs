@@ -68,6 +68,13 @@ impl Task {
         }
     }
 
+    pub fn unit(&self) -> Option<&UnitTests> {
+        match self {
+            Self::Unit(unit) => Some(unit),
+            _ => None,
+        }
+    }
+
     /// The unit tests, while their list has yet to be taken from a run of the reference.
     pub fn unlisted(&self) -> Option<&UnitTests> {
         match self {

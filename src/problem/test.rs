@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use serde::Serialize;
 
-use super::CodeRule;
+use super::{CodeRule, ListedTest};
 use crate::build::Suite;
 use crate::compare::Comparison;
 use crate::results::{TestResult, Verdict};
@@ -46,8 +46,8 @@ pub enum TestKind {
     /// The submission is run on an input.
     #[default]
     Pair,
-    /// A framework runs it with the other tests of its suite, and knows it by this id.
-    Unit { suite: Arc<Suite>, id: String },
+    /// A framework runs it with the other tests of its suite, and has told of it like this.
+    Unit { suite: Arc<Suite>, listed: Arc<ListedTest> },
     /// It looks at how the submission is written.
     Rule(Arc<CodeRule>),
 }
@@ -98,6 +98,13 @@ impl Test {
     pub fn suite(&self) -> Option<&Arc<Suite>> {
         match &self.kind {
             TestKind::Unit { suite, .. } => Some(suite),
+            _ => None,
+        }
+    }
+
+    pub fn listed(&self) -> Option<&ListedTest> {
+        match &self.kind {
+            TestKind::Unit { listed, .. } => Some(listed),
             _ => None,
         }
     }

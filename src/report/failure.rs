@@ -23,6 +23,9 @@ pub fn headline(test: &TestResult) -> String {
 
 pub fn failure(test: &TestResult) -> String {
     let mut text = headline(test);
+    if let Some(description) = &test.description {
+        text += &block("test", description);
+    }
     if let Some(hint) = &test.hint {
         text += &wrapped(&format!("  {} ", style("hint    ").cyan().bold()), &hint.text, MARGIN);
     }

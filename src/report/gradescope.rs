@@ -1,5 +1,7 @@
 //! Gradescope's `results.json`. It tells a student what a file in a class's `feedback/` would.
 
+use std::collections::HashMap;
+
 use serde::Serialize;
 
 use super::class::{FailedTest, ResultSummary, redact_paths};
@@ -22,13 +24,17 @@ struct Report {
     tests: Vec<Test>,
 }
 
-/// It has no score of its own, since a subtask's points are not the sum of its tests'.
+/// Only a unit test has a score of its own, since a subtask's points are not the sum of its tests'.
 #[derive(Serialize)]
 struct Test {
     name: String,
     status: &'static str,
     output: String,
-    visibility: &'static str,
+    visibility: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    score: Option<f64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    max_score: Option<f64>,
 }
 
 /// Unless `is_whole`, a problem could not be loaded, and the points of the others are no grade.
@@ -60,7 +66,7 @@ pub fn gradescope(results: &Results, problems: &[Problem], is_whole: bool) -> Re
         if problem.judging.feedback != Feedback::Score && !repairs.is_empty() {
             paragraphs.push(repairs);
         }
-        tests.extend(tests_of(result, problem.judging.feedback));
+        tests.extend(tests_of(result, problem));
         scores.push(score);
     }
     let is_complete = is_whole && scores.len() == problems.len();
@@ -87,18 +93,36 @@ fn summary(result: &Judgement, policy: Feedback) -> String {
     format!("Your files could not be judged. Put this right, and hand them in again:\n\n{reason}\n")
 }
 
-fn tests_of(result: &Judgement, policy: Feedback) -> impl Iterator<Item = Test> {
-    result.tests.iter().map(move |test| {
+fn tests_of(result: &Judgement, problem: &Problem) -> Vec<Test> {
+    let policy = problem.judging.feedback;
+    let own = problem
+        .tests
+        .iter()
+        .filter_map(|test| Some((&test.name, test.listed()?.facts.visibility.as_deref()?)));
+    let visibilities: HashMap<&String, &str> = own.collect();
+    let mut tests = Vec::new();
+    for test in &result.tests {
         let is_shown = test.rule || (policy != Feedback::Score && (test.sample || policy == Feedback::Full));
+        let visibility = match visibilities.get(&test.name) {
+            _ if is_shown => "visible",
+            Some(own) if policy != Feedback::Score => own,
+            _ => "hidden",
+        };
         // Not even a hidden test holds secrets: the file may be passed on.
-        let evidence = (is_shown && test.verdict.is_failure()).then(|| FailedTest(test).to_string());
-        Test {
-            name: redact_paths(&format!("{}: {}", result.problem, test.name)),
+        let is_told = visibility != "hidden";
+        let evidence = (is_told && test.verdict.is_failure()).then(|| FailedTest(test).to_string());
+        let name = test.description.as_ref().filter(|_| is_told).unwrap_or(&test.name);
+        let worth = test.worth.filter(|_| result.score.is_some());
+        tests.push(Test {
+            name: redact_paths(&format!("{}: {name}", result.problem)),
             status: if test.verdict == Verdict::Ac { "passed" } else { "failed" },
             output: redact_paths(
                 format!("{}\n{}", test.verdict.meaning(), evidence.unwrap_or_default()).trim_end(),
             ),
-            visibility: if is_shown { "visible" } else { "hidden" },
-        }
-    })
+            visibility: visibility.to_owned(),
+            score: worth.map(|worth| round_points(worth * test.score)),
+            max_score: worth.map(round_points),
+        });
+    }
+    tests
 }

@@ -106,6 +106,7 @@ impl Display for Note {
                 write!(f, "put the classes in the package {to}, where the tests look for them")
             }
             ChangedImport { file, from, to } => write!(f, "changed \"{from}\" to \"{to}\" in {file}"),
+            WentOnAfterCell => f.write_str("went on after a cell that failed"),
             RanFromCopy => f.write_str("ran it from a copy, so that it can write beside its source"),
             RanAsModule { module } => write!(f, "ran it as the module {module}"),
             EndsBeforeDriver => {

@@ -156,6 +156,12 @@ pub struct GroupResult {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct TestResult {
     pub name: String,
+    /// What a unit test says of itself. It is as secret as the test's data.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub description: Option<String>,
+    /// The points that a unit test is worth.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub worth: Option<f64>,
     /// Whether students may see this test's data.
     #[serde(default)]
     pub sample: bool,
@@ -183,6 +189,8 @@ impl TestResult {
     pub fn new(name: &str, sample: bool, verdict: Verdict) -> Self {
         Self {
             name: name.to_owned(),
+            description: None,
+            worth: None,
             sample,
             rule: false,
             verdict,

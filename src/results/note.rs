@@ -70,6 +70,7 @@ pub enum Note {
     ChangedImport { file: String, from: String, to: String },
     MadeMainReturn { file: String },
     RanFromCopy,
+    WentOnAfterCell,
     RanAsModule { module: String },
     DidWithout { file: String, what: String },
 
@@ -186,6 +187,7 @@ impl Note {
             | ChangedImport { .. }
             | MadeMainReturn { .. }
             | RanFromCopy
+            | WentOnAfterCell
             | RanAsModule { .. }
             | DidWithout { .. }
             | LeftOut { .. } => Weight::Listed,

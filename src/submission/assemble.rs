@@ -150,6 +150,7 @@ impl Assembler<'_> {
         let present = self.present();
         for &id in &present {
             self.project.bundle.insert(graph[id].path().to_owned(), graph[id].code.bytes.to_vec());
+            self.project.notebooks.extend(graph[id].code.has_cells().then(|| graph[id].path().to_owned()));
         }
         self.project.entry = graph[self.entry].path().to_owned();
         self.project.lead = graph[if present.contains(&lead) { lead } else { self.entry }].path().to_owned();

@@ -203,6 +203,11 @@ impl<'a> Chooser<'a> {
         let code = self.tree[id].code.as_ref()?;
         match self.request.language {
             Some(wanted) => code.is_in(wanted).then_some(wanted),
+            // A library may be a header alone.
+            None if code.language.is_none() && self.shape == Shape::Library => {
+                let mut asked = self.request.requirements.asked_languages(self.request.languages);
+                asked.find(|language| language.is_header(&code.path))
+            }
             None => code.language.as_ref(),
         }
     }
@@ -219,7 +224,10 @@ impl<'a> Chooser<'a> {
     /// A `setup.py`, a shell script and a unit test only build or try the program.
     fn is_no_tooling(&self, id: FileId) -> bool {
         let node = &self.graph[id];
-        let Some(language) = node.language() else { return true };
+        let Some(language) = node.language() else { return !self.request.requirements.is_tests };
+        if self.request.requirements.is_tests {
+            return language.dialect.is_test(&node.code.outline) || names::is_test(node.path());
+        }
         // A program may have tests of its own in its main file.
         let may_be_test = !names::is_main(node.path()) && !self.request.requirements.asks_for(&self.tree[id]);
         let is_test = may_be_test && language.dialect.is_test(&node.code.outline);
@@ -333,7 +341,9 @@ impl<'a> Chooser<'a> {
 
         if called.is_empty() && needs_one {
             // Only a module that will get the wanted name has to be told from the others.
-            let is_tie = |a: FileId, _| self.graph[a].is_module() && requirements.modules.len() <= 1;
+            let is_tie = |a: FileId, _| {
+                self.graph[a].is_module() && requirements.modules.len() <= 1 && !requirements.is_tests
+            };
             let mut contest = self.contest(&candidates, Part::Module, &|_, _| true, &is_tie)?;
             contest.losers.retain(|&loser| is_tie(loser, loser) && !self.is_aside(loser));
             return Ok(contest);

@@ -39,6 +39,7 @@ pub use gather::{Gatherer, Reach};
 pub use given::{Given, LIBRARIES};
 pub use listing::{Content, Item, Links, Unpacker, list, unpack};
 pub use names::{is_named_as_test, without_copy_mark};
+pub use notebook::{Cell as NotebookCell, MAX_NOTEBOOK, Notebook};
 pub use own_file::{OwnFile, with_cells};
 pub use project::Project;
 pub use repair::mend_text;

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::time::Duration;
 
 use bstr::ByteSlice;
 
@@ -57,6 +58,12 @@ pub struct Project {
     pub folders: Vec<PathBuf>,
     /// Whether a script runs from a copy in its working folder, where it can write beside itself.
     pub runs_from_copy: bool,
+    /// The files that are run cell by cell.
+    pub notebooks: Vec<PathBuf>,
+    /// Whether the cells after one that fails are run too.
+    pub goes_on_after_failure: bool,
+    /// What it takes to start beyond its language's usual start, and so may take on top of the time limit.
+    pub head_start: Duration,
     /// Whether it defines none of what its driver calls.
     pub lacks_job: bool,
     /// The files that were asked for, and not handed in.
@@ -104,6 +111,9 @@ impl Project {
             depth: 0,
             folders: Vec::new(),
             runs_from_copy: false,
+            notebooks: Vec::new(),
+            goes_on_after_failure: false,
+            head_start: Duration::ZERO,
             lacks_job: false,
             missing: Vec::new(),
             form: None,

@@ -167,6 +167,10 @@ impl Project {
             self.runs_from_copy = true;
             self.notes.push(Note::RanFromCopy);
         }
+        if self.notebooks.contains(&self.entry) && !self.goes_on_after_failure {
+            self.goes_on_after_failure = true;
+            self.notes.push(Note::WentOnAfterCell);
+        }
         let Ok(outline) = self.outline(&self.entry, reader) else { return };
         if outline.imports.iter().any(|import| !import.is_quoted && outline.at(&import.span).starts_with('.'))
         {

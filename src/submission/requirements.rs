@@ -1,6 +1,7 @@
 //! What an assignment asks of a submission, and which files answer to the names that it asks for.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use serde::Serialize;
 
@@ -26,6 +27,8 @@ pub struct Requirements {
     pub modules: Vec<PathBuf>,
     /// Whether only unit tests call it, so that it needs no entry point.
     pub is_library: bool,
+    /// Whether it is itself unit tests, which are run on the problem's solutions.
+    pub is_tests: bool,
     /// In place of the language's command to compile.
     pub build: Option<ShellLine>,
     /// In place of its command to run.
@@ -40,13 +43,14 @@ impl Requirements {
         files: Vec::new(),
         modules: Vec::new(),
         is_library: false,
+        is_tests: false,
         build: None,
         run: None,
     };
 
     /// Languages that take each other's sources, as Python and PyPy do, count as one.
     pub fn allows(&self, language: &Language, languages: &Languages) -> bool {
-        let is_same = |asked: &Language| asked.accepts(language) && language.accepts(asked);
+        let is_same = |asked: &Arc<Language>| asked.accepts(language) && language.accepts(asked);
         self.languages.is_empty() || self.asked_languages(languages).any(is_same)
     }
 
@@ -57,8 +61,11 @@ impl Requirements {
             || self.asked_languages(languages).any(|asked| code.is_in(asked))
     }
 
-    fn asked_languages<'a>(&self, languages: &'a Languages) -> impl Iterator<Item = &'a Language> {
-        self.languages.iter().filter_map(|name| Some(&**languages.named(name).ok()?))
+    pub(super) fn asked_languages<'a>(
+        &self,
+        languages: &'a Languages,
+    ) -> impl Iterator<Item = &'a Arc<Language>> {
+        self.languages.iter().filter_map(|name| languages.named(name).ok())
     }
 
     /// `what` says what it is instead, as in "is in python".

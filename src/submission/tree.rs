@@ -10,7 +10,7 @@ use std::sync::Arc;
 use super::bundle::MAX_SOURCE;
 use super::listing::{Content, Item};
 use super::names::{self, file_name, stem};
-use super::{mend_text, notebook, own_build};
+use super::{MAX_NOTEBOOK, Notebook, mend_text, notebook, own_build};
 use crate::language::{Language, Languages, NOTEBOOK};
 use crate::results::Note;
 use crate::support::file::head;
@@ -249,17 +249,19 @@ impl Code {
         path: PathBuf,
         language: Option<Arc<Language>>,
     ) -> Result<Self, String> {
+        let is_notebook =
+            shown.to_lowercase().trim_end().trim_end_matches(".txt").ends_with(&format!(".{NOTEBOOK}"));
+        let limit = if is_notebook { MAX_NOTEBOOK } else { MAX_SOURCE };
         let mut bytes = Vec::new();
-        let read = File::open(file).and_then(|file| file.take(MAX_SOURCE.0 + 1).read_to_end(&mut bytes));
-        if read.map_err(|error| format!("it cannot be read: {error}"))? as u64 > MAX_SOURCE.0 {
-            return Err(format!("it is larger than a source file may be, which is {MAX_SOURCE} at most"));
+        let read = File::open(file).and_then(|file| file.take(limit.0 + 1).read_to_end(&mut bytes));
+        if read.map_err(|error| format!("it cannot be read: {error}"))? as u64 > limit.0 {
+            return Err(format!("it is larger than such a file may be, which is {limit} at most"));
         }
         let mut note = mend_text(&mut bytes, shown);
-        let mut notebook = None;
-        if shown.to_lowercase().trim_end().trim_end_matches(".txt").ends_with(&format!(".{NOTEBOOK}")) {
-            bytes = notebook::script(&bytes)?.into();
+        let notebook = is_notebook.then(|| shown.to_owned());
+        if is_notebook {
+            bytes = Notebook::read(&bytes)?.script().into();
             note = Some(Note::TookCodeCells { notebook: shown.to_owned() });
-            notebook = Some(shown.to_owned());
         }
         let code = Self {
             language,
@@ -294,6 +296,13 @@ impl Code {
     /// Whether it is no text at all, whatever its name says.
     pub fn is_binary(&self) -> bool {
         self.bytes.iter().take(256).any(|&byte| byte == 0)
+    }
+
+    /// Whether it is run cell by cell.
+    pub fn has_cells(&self) -> bool {
+        let is_python =
+            self.language.as_ref().is_some_and(|own| own.dialect.grammar == Some(Grammar::Python));
+        self.notebook.is_some() || (is_python && notebook::is_exported(&self.outline.text))
     }
 
     pub fn has_main(&self) -> bool {

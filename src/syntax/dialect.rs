@@ -27,7 +27,7 @@ pub struct Marks {
     pub strings: Vec<Vec<String>>,
 }
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Dialect {
     pub grammar: Option<Grammar>,
     /// For a language with no grammar.

@@ -16,6 +16,7 @@ mod exec;
 mod export;
 mod files;
 mod fix;
+mod frameworks;
 mod functions;
 mod grade;
 mod hand_ins;

@@ -87,6 +87,17 @@ pub fn has(name: &str) -> bool {
             let jar = if name == "junit4" { "junit4.jar" } else { "junit-jupiter-api.jar" };
             return Path::new("/usr/share/java").join(jar).exists() || skip(name);
         }
+        "IPython" | "gradescope_utils" => {
+            let has_it = |python: &&str| {
+                Command::new(python)
+                    .args(["-c", &format!("import importlib.util as u; exit(not u.find_spec('{name}'))")])
+                    .status()
+                    .is_ok_and(|it| it.success())
+            };
+            return ["python3", "/usr/bin/python3"].iter().any(has_it) || skip(name);
+        }
+        "gtest" | "catch2" => return Path::new("/usr/include").join(name).exists() || skip(name),
+        "testthat" => return Path::new("/usr/lib/R/site-library").join(name).exists() || skip(name),
         other => other,
     };
     which::which(program).is_ok() || skip(name)
@@ -348,4 +359,14 @@ pub fn graded_with_exit(place: &Place, code: i32) -> impl Fn(&str) -> Value + us
 #[track_caller]
 pub fn assert_tests(result: &Value, expected: &str) {
     assert_eq!(verdicts(&result["tests"]).join(" "), expected, "{result:#}");
+}
+
+/// The text of all the files in a zip.
+pub fn unzipped(path: &Path) -> String {
+    let mut zip = zip::ZipArchive::new(fs::File::open(path).unwrap()).unwrap();
+    let mut text = String::new();
+    for index in 0..zip.len() {
+        std::io::Read::read_to_string(&mut zip.by_index(index).unwrap(), &mut text).unwrap();
+    }
+    text
 }

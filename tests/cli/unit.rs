@@ -44,6 +44,8 @@ fn a_python_class_is_graded(framework: &str, tests: [&str; 2]) {
         ("quitter.py", CALC.replace("return a + b", "import os; os._exit(0)")),
         ("skipper.py", CALC.replace("return a + b", "import unittest; raise unittest.SkipTest")),
         ("asker.py", format!("{CALC}print(add(int(input()), 1))\n")),
+        ("spinner.py", format!("while True: pass\n{CALC}")),
+        ("needy.py", format!("step = int(input())\n{}", CALC.replace("a + b", "a + b * step"))),
         ("broken.py", "def add(:\n".into()),
         ("cheat/calc.py", "add = half = lambda *_: 7\n".into()),
         ("cheat/conftest.py", steer.into()),
@@ -75,7 +77,9 @@ fn a_python_class_is_graded(framework: &str, tests: [&str; 2]) {
     assert_tests(&of("quitter"), "RE AC AC RE");
     assert_tests(&of("skipper"), "WA AC AC WA");
     assert_tests(&of("cheat"), "WA WA WA WA");
-    assert_tests(&of("asker"), "RE RE RE RE");
+    assert_tests(&of("asker"), "AC AC AC AC");
+    assert_tests(&of("spinner"), "AC AC AC AC");
+    assert_tests(&of("needy"), "RE AC AC RE");
     assert_verdict(&of("broken"), "CE");
     assert_tests(&of("crowded"), "AC AC AC AC");
     assert_tests(&of("misnamed"), "AC AC AC AC");
@@ -86,14 +90,15 @@ fn a_python_class_is_graded(framework: &str, tests: [&str; 2]) {
         assert_fails(&place.judge("run /bin/true -p p --format json").first(), "CE", "a ready program");
     }
     assert_eq!((&of("wrong")["score"], &of("endless")["score"]), (&40.0.into(), &80.0.into()));
-    assert_eq!(of("asker")["tests"][0]["hint"]["kind"], "end-of-input");
+    assert_eq!(of("needy")["tests"][0]["hint"]["kind"], "end-of-input");
+    assert_fails(&of("needy"), "RE", "`step` was never defined, because calc.py:1 failed");
 
     let letter = place.read("out/feedback/wrong.txt");
     assert!(
         letter.contains("test_secret") && (letter.contains("0 == 4") || letter.contains("0 != 4")),
         "{letter}"
     );
-    for student in ["wrong", "lacking", "quitter", "asker"] {
+    for student in ["wrong", "lacking", "quitter", "needy"] {
         let letter = place.read(&format!("out/feedback/{student}.txt"));
         assert!(!letter.contains("3133") && !letter.contains("test_shut.py"), "{letter}");
     }
@@ -406,4 +411,64 @@ fn a_suite_that_is_mostly_disabled_is_refused_under_junit() {
     let tests = "import org.junit.*; public class ATest { @Test public void a() { new Calc(); }
         @Ignore @Test public void b() {} @Test(timeout = 9) @Ignore(\"later\") public void c() {} }";
     place.file("ATest.java", tests).judge("verify").exits(2).says("2 of 3 tests").says("b, c");
+}
+
+#[test]
+fn a_missing_name_costs_only_the_tests_that_use_it_and_is_told_once() {
+    needs!("python", "pytest");
+    let tests = "import calc, pytest\nfrom calc import add, half\n\
+        def test_a():\n    'Adds two and two'\n    assert add(2, 2) == 4\n\
+        def test_b():\n    with pytest.raises(Exception): half(None)\n\
+        def test_c(): assert half is not None\n\
+        @pytest.mark.parametrize('f', [calc.half, abs], ids=['mine', 'theirs'])\ndef test_d(f): assert f(0) == 0\n\
+        def test_e(): assert [add(n, 0) for n in range(30)] == list(range(30))\n";
+    let place = small_problem("pytest", tests, "calc.py", CALC);
+    place.file("class/a.py", CALC.replace("half", "halve").replace("a + b", "777 if a == 15 else a + b"));
+    assert_tests(&graded(&place)("a"), "AC RE RE RE AC WA");
+    let feedback = place.read("out/feedback/a.txt");
+    assert_eq!(
+        feedback.matches("nothing named `half`, but it has `halve`").count(),
+        2,
+        "in one message and its trace"
+    );
+    for told in
+        ["Adds two and two", "[theirs]", "14, 777, 16", "0 / 16.67", "The same error as in test_it/test_b"]
+    {
+        assert!(feedback.contains(told), "{told}: {feedback}");
+    }
+}
+
+#[test]
+fn a_hidden_helper_does_not_take_the_place_of_a_students_module() {
+    needs!("python");
+    let place = python_problem("unittest", [UNITTEST[0], &format!("from utils import BIG\n{}", UNITTEST[1])]);
+    place
+        .file("p/utils.py", "BIG = 1")
+        .file("p/problem.toml", place.read("p/problem.toml").replace("shut.py'", "shut.py', 'utils.py'"));
+    place.file("mine/calc.py", format!("import utils\n{}", CALC.replace("a + b", "utils.plus(a, b)")));
+    place.file("mine/utils.py", "plus = int.__add__");
+    assert_verdict(&place.judge("run -p p mine --format json").first(), "AC");
+}
+
+#[test]
+fn a_missing_method_costs_only_the_java_tests_that_call_it() {
+    needs!("java", "junit4");
+    let place = Place::new();
+    let tests = "import org.junit.*;\nimport static box.Box.rim;\npublic class BoxTest {\n\
+        \t@Test public void a() { Assert.assertEquals(6, box.Box.area(2, 3)); }\n\
+        \t@Test public void b() { Assert.assertEquals(10, rim(2, 3)); }\n\
+        \t@Test(expected = Throwable.class) public void c() { fails(); }\n\
+        \tvoid fails() { Assert.assertEquals(0, box.Box.rim(1, 1)); }\n}\n";
+    let right = "package box; public class Box { public static int area(int a, int b) { return a * b; }\n\
+        public static int rim(int a, int b) { return 2 * (a + b); } }";
+    place
+        .file("problem.toml", "[unit]\nframework = 'junit'\npublic = ['BoxTest.java']")
+        .file("BoxTest.java", tests);
+    place.file("solutions/accepted/Box.java", right);
+    let own = right.replace("rim", "edge").replace("box;", "box; import static org.junit.Assert.*;");
+    let result = place.solve("mine/Box.java", own, "-p .");
+    assert_tests(&result, "AC CE CE");
+    assert!(
+        result["tests"][2]["message"].as_str().unwrap().ends_with("cannot find symbol: method rim(int,int)")
+    );
 }

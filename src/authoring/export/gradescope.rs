@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use super::{Package, read_table};
 use crate::build::debian_package;
-use crate::build::{Framework, Suite};
+
 use crate::language::{Language, Languages, Source};
 use crate::problem::config::{self, Workspace};
 use crate::problem::{Problem, Task, TimeLimit};
@@ -158,7 +158,10 @@ fn debian_packages(
     );
     if let Task::Unit(unit) = &problem.task {
         packages.extend(
-            unit.suites.iter().flat_map(|suite| framework_packages(suite)).map(|name| name.to_string()),
+            unit.suites
+                .iter()
+                .flat_map(|suite| suite.framework.debian_packages())
+                .map(|name| name.to_string()),
         );
     }
     let allowed = names.into_iter().filter_map(|name| languages.named(name).ok());
@@ -187,12 +190,4 @@ fn language_packages(language: &Language) -> Vec<&str> {
         _ => {}
     }
     packages
-}
-
-fn framework_packages(suite: &Suite) -> &'static [&'static str] {
-    match suite.framework {
-        Framework::Pytest => &["python3-pytest"],
-        Framework::Unittest => &[],
-        Framework::Junit => &["junit4", "junit5"],
-    }
 }

@@ -7,15 +7,15 @@ use std::path::Path;
 use toml::{Table, Value};
 
 use super::{Package, joined, members, read_table};
-use crate::build::SuiteFile;
+use crate::build::{Framework, SuiteFile};
 use crate::problem::config::{self, Workspace};
 use crate::problem::{
-    ExitCode, ListedTest, MANIFEST, Problem, Role, STARTER, Secrets, Task, Test, TestKind, UNIT_LIST,
-    UnitList,
+    ExitCode, ListedTest, MANIFEST, Problem, Role, STARTER, Secrets, Task, Test, UNIT_LIST, UnitList,
 };
 use crate::submission::is_named_as_test;
 use crate::support::archive::ZipMember;
 use crate::support::diagnostic::{Diagnostic, Result};
+use crate::support::file::slashed;
 use crate::support::path::file_name;
 
 /// The keys that name secrets, or that only make sense with them.
@@ -65,7 +65,7 @@ impl Kit<'_> {
             ));
             return Err(error.help("hand out its statement and its folder of samples"));
         }
-        let shown: Vec<&Test> = problem.tests.iter().filter(|test| test.sample).collect();
+        let shown: Vec<&Test> = problem.tests.iter().filter(|test| is_in_kit(test)).collect();
         if !shown.iter().any(|test| test.is_pair() || test.suite().is_some()) {
             let error = Diagnostic::new(format!("`{}` has no test that students may see", problem.name));
             return Err(error
@@ -185,15 +185,17 @@ impl Kit<'_> {
             return Ok(());
         }
         for file in self.public_files() {
-            self.add(&self.name(&file.name), &file.path, None)?;
+            match &file.content {
+                Some(content) => self.package.add(ZipMember::bytes(self.name(&file.name), content.to_vec())),
+                None => self.add(&self.name(&file.name), &file.path, None)?,
+            }
         }
-        let listed = |test: &&Test| match &test.kind {
-            TestKind::Unit { id, .. } => Some(ListedTest { id: id.clone(), name: test.name.clone() }),
-            _ => None,
-        };
         let list = UnitList {
             modules: self.problem.requirements.modules.clone(),
-            tests: shown.iter().filter_map(listed).collect(),
+            tests: shown
+                .iter()
+                .filter_map(|test| Some(ListedTest { name: test.name.clone(), ..test.listed()?.clone() }))
+                .collect(),
         };
         self.package.add(ZipMember::bytes(
             self.name(UNIT_LIST),
@@ -214,12 +216,17 @@ impl Kit<'_> {
         let files = Some(self.public_files()).filter(|files| !files.is_empty())?;
         let is_held = |name: &str| files.iter().any(|file| file.name.starts_with(name));
         table.remove("hidden");
+        // Its tests may have come from a file that is listed as hidden.
+        if unit.suites[0].framework == Framework::Nbgrader {
+            table
+                .insert("public".into(), Vec::from_iter(files.iter().map(|file| slashed(&file.name))).into());
+        }
         if let Some(Value::Array(names)) = table.get_mut("public") {
             let plain = |name: &str| name.replace('\\', "/").trim_start_matches("./").to_owned();
             names.retain(|name| name.as_str().is_some_and(|name| is_held(&plain(name))));
         }
         if let Some(Value::Table(weights)) = table.get_mut("points") {
-            let shown = self.problem.tests.iter().filter(|test| test.sample && test.suite().is_some());
+            let shown = self.problem.tests.iter().filter(|test| is_in_kit(test) && test.suite().is_some());
             weights.retain(|pattern, _| shown.clone().any(|test| unit.weighs(pattern, &test.name)));
         }
         Some(table)
@@ -255,4 +262,9 @@ impl Kit<'_> {
         }
         Ok(settings)
     }
+}
+
+/// A hidden suite may show a test's result, and still keeps its file.
+fn is_in_kit(test: &Test) -> bool {
+    test.sample && test.suite().is_none_or(|suite| suite.is_public)
 }

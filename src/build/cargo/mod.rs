@@ -38,6 +38,7 @@ impl Builder {
             && purpose.assignment.is_none_or(|assignment| assignment.function.is_none())
             && requirements.allows(language, &self.languages)
             && requirements.build.is_none()
+            && purpose.suite().is_none()
             && requirements.includes.iter().all(|(name, _)| !["rust", "default"].contains(&name.as_str()));
         let target = (is_free && self.reach == Reach::Outside).then(|| Target::of(&files.path))??;
         self.tools(language).ok()?.first()?.program.with_file_name("cargo").is_file().then_some(target)
@@ -117,10 +118,8 @@ impl CargoBuild<'_> {
         command.push(earlier.map(|folder| text(&folder.join(KEPT))).unwrap_or_default());
         command.extend_from_slice(arguments);
 
-        // The rest of Cargo's home stays out of sight, since it may hold a token.
-        let downloads = ["registry/index", "registry/cache", "git"].map(|part| home.join(part));
         let toolchain = self.tools.iter().flat_map(|tool| tool.needs.clone()).chain(self.language.exposed());
-        let needs = toolchain.chain(downloads).chain(earlier.map(Path::to_owned));
+        let needs = toolchain.chain(downloads()).chain(earlier.map(Path::to_owned));
         let one = self.language.compile_limits;
         let output = Size(one.output.0.saturating_mul(ALLOWANCE.into()));
         let limits = Limits { cpu: one.cpu * ALLOWANCE, wall: one.wall * ALLOWANCE, output, ..one };
@@ -146,13 +145,18 @@ fn blame(error: JobError, target: &Target) -> BuildError {
     }
 }
 
-fn cargo_home() -> PathBuf {
+/// The rest of Cargo's home stays out of sight, since it may hold a token.
+pub(super) fn downloads() -> [PathBuf; 3] {
+    ["registry/index", "registry/cache", "git"].map(|part| cargo_home().join(part))
+}
+
+pub(super) fn cargo_home() -> PathBuf {
     let usual = || std::env::home_dir().unwrap_or_default().join(".cargo");
     std::env::var_os("CARGO_HOME").map_or_else(usual, PathBuf::from)
 }
 
 /// What the user's settings say of mirrors, by whose names Cargo files its downloads.
-fn registry_settings() -> String {
+pub(super) fn registry_settings() -> String {
     let mut settings = project::table(&cargo_home().join("config.toml")).unwrap_or_default();
     settings.retain(|key, _| key == "source");
     settings.to_string()

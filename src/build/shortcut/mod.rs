@@ -19,6 +19,8 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
+pub use warm_python::{COPYING, may_be_warm};
+
 use self::class_archive::ClassArchives;
 use self::compile_server::CompileServers;
 use self::header::Headers;

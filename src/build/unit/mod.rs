@@ -1,8 +1,10 @@
-//! Joins a built solution with a suite of unit tests and the driver of its framework.
+//! Joins a built solution with a suite of unit tests and its framework.
 //!
 //! The solution is built first, and alone. So its compiler never sees a test, and what the public suite's process can
 //! read holds nothing of the hidden one.
 
+mod command;
+mod framework;
 mod java;
 mod modules;
 mod python;
@@ -10,34 +12,36 @@ mod python;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
+pub use command::{Recipe, ReportFormat, TestCommand};
+pub use framework::Framework;
 
+use super::job::JobError;
 use super::program::WorkingFile;
 use super::{Builder, Program, Purpose};
 use crate::language::Language;
+use crate::submission::Project;
 use crate::submission::bundle::Bundle;
-use crate::support::diagnostic::{Diagnostic, Result};
+use crate::support::diagnostic::{Context, Diagnostic, Result};
 use crate::support::digest;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-#[serde(rename_all = "lowercase")]
-pub enum Framework {
-    Pytest,
-    Unittest,
-    /// JUnit 5 where a test imports it, and otherwise JUnit 4.
-    Junit,
-}
-
-/// The unit tests that one process runs.
+/// The unit tests that are run together.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Suite {
     pub framework: Framework,
     pub is_public: bool,
     pub files: Vec<SuiteFile>,
-
-    /// The problem's own jars, among which the framework may be.
+    /// The problem's own jars, among which the framework may be, or its folder of installed libraries.
     pub libraries: Vec<PathBuf>,
+    /// Present if it is the student who writes the tests. The files are then only helpers.
+    pub subjects: Option<Subjects>,
+}
+
+/// What a student's tests are run on.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Subjects {
+    pub reference: PathBuf,
+    /// The solutions with a planted fault, each with its name.
+    pub faults: Vec<(String, PathBuf)>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -47,42 +51,32 @@ pub struct SuiteFile {
     pub path: PathBuf,
     /// If not, it is data or a helper.
     pub holds_tests: bool,
+    pub is_public: bool,
+    /// What is left of it, where a part is secret.
+    pub content: Option<Arc<[u8]>>,
 }
 
-pub struct Harness {
-    /// The driver. It reads which tests to run, and reports on each.
+pub enum Harness {
+    Driven(Box<Driver>),
+    Commands(Vec<TestCommand>),
+}
+
+/// A program of ours that reads which tests to run, and reports on each as it goes.
+pub struct Driver {
     pub program: Program,
+    /// Its twin that is a copy of a warm process.
+    pub warm: Option<Program>,
+    /// The most steps that it may announce as it loads the solution.
+    pub steps: u32,
     /// The files of tests that do not compile against the solution: each one's stem, and the compiler's words.
     compile_errors: Vec<(String, String)>,
-}
-
-impl Framework {
-    pub fn language(self) -> &'static str {
-        if self == Self::Junit { "java" } else { "python" }
-    }
-
-    pub fn extension(self) -> &'static str {
-        if self == Self::Junit { "java" } else { "py" }
-    }
-
-    pub fn may_hold_tests(self, file: &Path) -> bool {
-        let is_plumbing = ["conftest.py", "__init__.py"].iter().any(|name| file.ends_with(name));
-        file.extension().is_some_and(|extension| extension == self.extension()) && !is_plumbing
-    }
-
-    pub fn how_to_write_tests(self) -> &'static str {
-        match self {
-            Self::Pytest => "a test is a function whose name starts with `test`",
-            Self::Unittest => "a test is a method of a `unittest.TestCase` whose name starts with `test`",
-            Self::Junit => "a test is a method marked `@Test`",
-        }
-    }
 }
 
 impl Suite {
     /// Where a message about it points.
     pub fn place(&self) -> &Path {
-        self.test_files().next().map_or(Path::new(""), |file| &file.path)
+        let reference = self.subjects.iter().map(|subjects| &subjects.reference);
+        self.test_files().map(|file| &file.path).chain(reference).next().map_or(Path::new(""), |path| path)
     }
 
     fn test_files(&self) -> impl Iterator<Item = &SuiteFile> {
@@ -91,31 +85,52 @@ impl Suite {
 
     /// A copy of the reference, or a starter, among its files must not be tested in the place of a submission's.
     pub fn without(&self, modules: &[PathBuf]) -> Self {
-        let is_module = |file: &SuiteFile, module: &PathBuf| match self.framework {
-            Framework::Junit => file.name.file_name() == module.file_name(),
-            _ => file.name.ends_with(module) && module != Path::new("__init__.py"),
-        };
         let mut suite = self.clone();
-        suite.files.retain(|file| !modules.iter().any(|module| is_module(file, module)));
+        suite.files.retain(|file| !modules.iter().any(|module| self.stands_for(file, module)));
         suite
+    }
+
+    fn stands_for(&self, file: &SuiteFile, module: &Path) -> bool {
+        match &self.framework {
+            framework if framework.has_tests_in_solution() && file.holds_tests => false,
+            Framework::Junit | Framework::Command(_) => {
+                file.name.file_name() == module.file_name() && !file.is_header()
+            }
+            _ => file.name.ends_with(module) && module != Path::new("__init__.py"),
+        }
     }
 
     fn bundle(&self) -> Result<Bundle> {
         let mut bundle = Bundle::default();
         for file in &self.files {
-            bundle.add_file(&file.name, &file.path)?;
+            bundle.insert(file.name.clone(), file.read()?);
         }
         Ok(bundle)
     }
 }
 
 impl SuiteFile {
-    fn working_file(&self) -> WorkingFile {
-        WorkingFile { name: self.name.clone(), original: self.path.clone(), is_copy: true }
+    pub fn read(&self) -> Result<Vec<u8>> {
+        match &self.content {
+            Some(content) => Ok(content.to_vec()),
+            None => std::fs::read(&self.path).context("read the unit tests", &self.path),
+        }
+    }
+
+    fn is_header(&self) -> bool {
+        self.name.extension().is_some_and(|own| ["h", "hh", "hpp", "hxx"].iter().any(|header| own == *header))
+    }
+
+    fn working_file(&self, builder: &Builder) -> Result<WorkingFile> {
+        let original = match &self.content {
+            Some(content) => builder.store_one(content)?,
+            None => self.path.clone(),
+        };
+        Ok(WorkingFile { name: self.name.clone(), original, is_copy: true })
     }
 }
 
-impl Harness {
+impl Driver {
     /// Why the test of this name may be missing: the error of its own file, or else of any.
     pub fn compile_error(&self, test: &str) -> Option<&str> {
         let own = self.compile_errors.iter().find(|(stem, _)| test.split('/').next() == Some(stem));
@@ -123,33 +138,71 @@ impl Harness {
     }
 }
 
-impl Builder {
-    /// An error is never the solution's fault.
-    pub fn harness(&self, solution: &Program, suite: &Suite, purpose: Purpose) -> Result<Harness> {
-        let language = language_of(solution, suite)?;
-        let suite = &suite.without(&purpose.requirements().modules);
-        let mut harness = match suite.framework {
-            Framework::Pytest | Framework::Unittest => {
-                python::harness(self, language, solution, suite, purpose)?
-            }
-            Framework::Junit => java::harness(self, language, solution, suite, purpose)?,
-        };
-        let program = &mut harness.program;
-        program.key =
-            digest::of(&(&solution.key, suite.framework, suite.bundle()?.digest(), &program.command));
-        Ok(harness)
+impl Harness {
+    /// Changes with the solution, the tests and the framework.
+    pub fn key(&self) -> String {
+        match self {
+            Self::Driven(driver) => driver.program.key.clone(),
+            Self::Commands(commands) => digest::of(&Vec::from_iter(
+                commands.iter().map(|it| it.program.as_ref().map(|program| &program.key)),
+            )),
+        }
     }
 }
 
-fn language_of<'a>(solution: &'a Program, suite: &Suite) -> Result<&'a Arc<Language>> {
-    let extension = suite.framework.extension();
+impl Builder {
+    /// An error is never the solution's fault.
+    pub fn harness(&self, solution: &Program, suite: &Suite, purpose: Purpose) -> Result<Harness> {
+        let suite = &suite.without(&purpose.requirements().modules);
+        let mut driver = match &suite.framework {
+            Framework::Command(recipe) => {
+                return command::commands(self, solution, recipe, suite, purpose).map(Harness::Commands);
+            }
+            Framework::Junit => java::driver(self, language_of(solution, "java")?, solution, suite, purpose)?,
+            _ => python::driver(self, language_of(solution, "python")?, solution, suite, purpose)?,
+        };
+        let program = &mut driver.program;
+        program.key =
+            digest::of(&(&solution.key, &suite.framework, suite.bundle()?.digest(), &program.command));
+        Ok(Harness::Driven(Box::new(driver)))
+    }
+
+    /// Fails if a library does not compile, where that is for its framework to say.
+    pub(super) fn check_library(&self, project: &Project, purpose: Purpose) -> Result<(), JobError> {
+        match purpose.suite().and_then(|suite| Some((suite, suite.framework.recipe()?))) {
+            Some((suite, recipe)) if suite.subjects.is_none() && purpose.requirements().is_library => {
+                command::check(
+                    self,
+                    project,
+                    recipe,
+                    &suite.without(&purpose.requirements().modules),
+                    purpose,
+                )
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// What a solution may import because its tests do: in an IDE, both have JUnit on their class path.
+    pub(super) fn test_libraries(&self, project: &Project, purpose: Purpose) -> Vec<PathBuf> {
+        let suite =
+            purpose.suite().filter(|suite| suite.framework == Framework::Junit && project.mentions("junit"));
+        suite.map(|suite| java::jars(self, suite)).unwrap_or_default()
+    }
+
+    /// Puts a file in the cache, and gives its path there.
+    fn store_one(&self, content: &[u8]) -> Result<PathBuf> {
+        let mut bundle = Bundle::default();
+        bundle.insert("file".into(), content.to_vec());
+        Ok(self.store(&bundle)?.join("file"))
+    }
+}
+
+fn language_of<'a>(solution: &'a Program, name: &str) -> Result<&'a Arc<Language>> {
+    let extension = if name == "python" { "py" } else { name };
     let fits = |language: &&Arc<Language>| {
         language.name == "pypy" && extension == "py" || language.extensions.iter().any(|own| own == extension)
     };
-    solution.language.as_ref().filter(fits).ok_or_else(|| {
-        Diagnostic::new(format!(
-            "the unit tests can only be run on source files in {}",
-            suite.framework.language()
-        ))
-    })
+    let error = || Diagnostic::new(format!("the unit tests can only be run on source files in {name}"));
+    solution.language.as_ref().filter(fits).ok_or_else(error)
 }

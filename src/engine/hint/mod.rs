@@ -44,10 +44,8 @@ pub fn input_at_import(trace: &[u8]) -> Option<Hint> {
                 put that code under `if __name__ == \"__main__\":`";
     let trace = String::from_utf8_lossy(trace);
     let is_end_of_input = trace.lines().next_back()?.starts_with("EOFError");
-    let importing = trace.rfind(", in <module>")?;
-    // The first frame is the test's own.
-    let is_in_solution = trace[..importing].matches("  File \"").count() > 1;
-    (is_end_of_input && is_in_solution).then(|| hint(HintKind::EndOfInput, text))
+
+    (is_end_of_input && trace.contains(", in <module>")).then(|| hint(HintKind::EndOfInput, text))
 }
 
 /// Adds to a hint on extra text how prompts can be allowed. Other hints stay as they are.

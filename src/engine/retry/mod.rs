@@ -98,5 +98,9 @@ pub fn may_be_load(outcome: &RunOutcome, limits: &Limits) -> bool {
 /// A run that went over a limit is near it too.
 pub fn is_near_a_limit(usage: super::task::Usage, limits: &Limits) -> bool {
     let is_slow = usage.cpu >= limits.cpu.mul_f64(NEAR) || usage.wall >= limits.wall.mul_f64(NEAR);
-    is_slow || usage.memory.0 as f64 >= limits.memory.0 as f64 * NEAR
+    is_slow || is_near_the_memory_limit(usage, limits)
+}
+
+pub fn is_near_the_memory_limit(usage: super::task::Usage, limits: &Limits) -> bool {
+    usage.memory.0 as f64 >= limits.memory.0 as f64 * NEAR
 }

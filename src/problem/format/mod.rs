@@ -114,7 +114,13 @@ fn programs(folder: &Path) -> Result<Vec<FolderItem>> {
         None if entry.is_folder => folder::list_some(&entry.path, 100).is_ok_and(|inner| !inner.is_empty()),
         None => folder::is_script(&entry.path),
     };
-    Ok(folder::list(folder)?.into_iter().filter(is_program).collect())
+    let mut programs = Vec::from_iter(folder::list(folder)?.into_iter().filter(is_program));
+    // A header belongs to the source of its name.
+    let is_header = |path: &Path| path.extension().is_some_and(|own| own == "h" || own == "hpp");
+    let sources: BTreeSet<PathBuf> =
+        programs.iter().filter(|it| !is_header(&it.path)).map(|it| it.path.with_extension("")).collect();
+    programs.retain(|it| !(is_header(&it.path) && sources.contains(&it.path.with_extension(""))));
+    Ok(programs)
 }
 
 /// The programs under `folder/<label>/`, the accepted ones first, with no promises yet.

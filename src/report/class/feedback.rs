@@ -10,8 +10,8 @@ use super::{Exhibit, diff, exhibits, passed, side};
 use crate::compare::Side;
 use crate::grading::gradebook::{Platform, Student};
 use crate::grading::{Breakdown, Comment, Grade, Grades, Kept, ProblemGrade, Score};
-use crate::problem::Feedback;
 use crate::report::fix::place_of;
+use crate::problem::{Feedback, round_points};
 use crate::report::note;
 use crate::results::{Judgement, Outcome, TestResult, Verdict};
 use crate::support::diagnostic::{Context, Diagnostic, Result};
@@ -314,9 +314,34 @@ fn tests(f: &mut Formatter, result: &Judgement, policy: Feedback) -> fmt::Result
     }
     writeln!(f)?;
     let width = tests.iter().map(|test| test.name.chars().count()).max().unwrap_or(0).min(60);
+    let mut told = HashMap::new();
     for test in tests {
-        writeln!(f, "  {:width$}  {:4} {}", test.name, test.verdict, test.verdict.meaning())?;
-        if test.verdict.is_failure() && (test.sample || test.rule || policy == Feedback::Full) {
+        let points = test.worth.map(|worth| {
+            format!(
+                ", {}",
+                Score { points: Some(round_points(worth * test.score)), max: round_points(worth) }
+            )
+        });
+        writeln!(
+            f,
+            "  {:width$}  {:4} {}{}",
+            test.name,
+            test.verdict,
+            test.verdict.meaning(),
+            points.unwrap_or_default()
+        )?;
+        if !(test.sample || test.rule || policy == Feedback::Full) {
+            continue;
+        }
+        if let Some(description) = &test.description {
+            writeln!(f, "      {description}")?;
+        }
+        // One mistake may fail many unit tests in the same words.
+        let is_error = test.worth.is_some() && matches!(test.verdict, Verdict::Ce | Verdict::Re);
+        let first = *told.entry(test.message.as_ref().filter(|_| is_error)).or_insert(&test.name);
+        if is_error && first != &test.name {
+            writeln!(f, "      The same error as in {first}.")?;
+        } else if test.verdict.is_failure() || (test.worth.is_some() && test.message.is_some()) {
             for line in FailedTest(test).to_string().lines() {
                 writeln!(f, "      {line}")?;
             }

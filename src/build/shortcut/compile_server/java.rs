@@ -31,19 +31,29 @@ pub fn stand_in<'a>(build: &Build<'a>, plain: &'a Job) -> Option<StandIn<'a>> {
         server: ("CompileServer.java", include_str!("CompileServer.java")),
         env: plain.env.iter().filter(|(name, _)| name != "CLASSPATH").cloned().collect(),
         arguments,
-        sources: names.filter(|name| name.extension().is_some_and(|extension| extension == "java")).collect(),
+        sources: names
+            .filter(|name| {
+                name.extension().is_some_and(|extension| extension == "java" || extension == "class")
+            })
+            .collect(),
         waits_for: 1,
     })
 }
 
-/// `javac` runs processors and plug-ins that it finds among compiled classes, so it must have none within reach.
+/// `javac` runs the processors and plug-ins that a jar declares, so it may have only the system's within reach.
 fn could_run_code(build: &Build, plain: &Job) -> bool {
     let project = build.project;
     let mut options = plain.command.iter().skip(1).filter(|word| !word.ends_with(".java"));
     !plain.command.iter().any(|word| word == "-proc:none")
         || options.any(|option| option.contains(['/', '@']) || option.starts_with("-Xplugin"))
-        || class_path(plain).split(':').any(|entry| entry.starts_with('/'))
-        || project.bundle.files.keys().any(|name| project.language.is_library(name))
+        || class_path(plain)
+            .split(':')
+            .any(|entry| entry.starts_with('/') && !entry.starts_with("/usr/share/java/"))
+        || project
+            .bundle
+            .files
+            .keys()
+            .any(|name| name.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("jar")))
 }
 
 fn class_path(plain: &Job) -> &str {

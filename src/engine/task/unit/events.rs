@@ -7,15 +7,24 @@ use std::time::Duration;
 use bstr::ByteSlice;
 use serde::Deserialize;
 
+use crate::problem::TestFacts;
+
 #[derive(Deserialize)]
 #[serde(tag = "event", rename_all = "lowercase")]
 enum Event {
-    Begin { id: String },
-    End(End),
+    Begin {
+        id: String,
+    },
+    End(Box<End>),
+    /// A statement or a cell that is run as the solution loads, and that can be left out.
+    Step {
+        id: String,
+    },
+    Stepped,
 }
 
 /// Of a test, or of a container of tests such as a file or a class. The whole suite is the container with no id.
-#[derive(Debug, Deserialize)]
+#[derive(Debug, Default, Deserialize)]
 pub struct End {
     pub id: String,
     /// Only a test has one.
@@ -25,17 +34,25 @@ pub struct End {
     pub message: String,
     #[serde(default)]
     pub trace: String,
-    cpu: f64,
-    wall: f64,
+    pub hint: Option<String>,
+    /// The points that the test has given itself.
+    pub score: Option<f64>,
+    #[serde(flatten)]
+    pub facts: TestFacts,
+    pub cpu: f64,
+    pub wall: f64,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Status {
     Passed,
     /// An assertion did not hold.
     Failed,
+    #[default]
     Crashed,
+    /// It calls a method of the tests that does not compile against the solution.
+    Uncompiled,
     /// It went over a limit of the test's own.
     TimedOut,
     Skipped,
@@ -49,11 +66,14 @@ pub struct Transcript {
     pub ends: Vec<End>,
     /// What had begun and not ended when the process did, outermost first.
     pub open: Vec<String>,
+    /// The step that was under way then.
+    pub step: Option<String>,
 }
 
 impl Transcript {
     pub fn read(output: &[u8], token: &str) -> Self {
         let mut transcript = Self::default();
+        let mut steps = Vec::new();
         let events = output
             .lines()
             .filter_map(|line| serde_json::from_slice(line.strip_prefix(token.as_bytes())?).ok());
@@ -65,10 +85,13 @@ impl Transcript {
                 }
                 Event::End(end) => {
                     transcript.open.retain(|id| !holds(&end.id, id));
-                    transcript.ends.push(end);
+                    transcript.ends.push(*end);
                 }
+                Event::Step { id } => steps.push(id),
+                Event::Stepped => drop(steps.pop()),
             }
         }
+        transcript.step = steps.pop();
         transcript
     }
 

@@ -1,16 +1,13 @@
 //! Finds out which tests a suite holds, by running them all on the reference solution.
 
 use super::unrun::{self, Listing};
-use super::{Round, Status, drive};
-use crate::build::{BuildError, Program, Suite};
-use crate::engine::{Engine, PreparedProblem, evidence, verdict};
+use super::{Found, Status, Trial, catches};
+use crate::build::{BuildError, Framework, Program, Suite};
+use crate::engine::{Engine, PreparedProblem};
 use crate::problem::{ListedTest, Problem, UnitTests};
 use crate::support::diagnostic::{Diagnostic, Result};
 use crate::support::file::own_identity;
-use crate::support::text::{escape_line, escape_text};
-
-/// In one suite.
-pub const MAX_TESTS: u32 = 10_000;
+use crate::support::text::escape_line;
 
 impl Engine {
     /// The problem with its unit tests among its tests, if it has any that are yet to be listed.
@@ -44,6 +41,9 @@ fn lists(
         return Ok((vec![list.clone()], None));
     }
     let prepared = PreparedProblem::new(engine, problem)?;
+    if let Some(subjects) = &unit.suites[0].subjects {
+        return Ok((vec![catches::list(&prepared, &unit.suites[0], subjects)?], None));
+    }
     let source =
         problem.jury.reference.as_ref().ok_or_else(|| Diagnostic::new("there is no reference solution"))?;
     let reference = prepared.build(source, &engine.interrupt).map_err(|failure: BuildError| {
@@ -56,8 +56,15 @@ fn lists(
         hidden.ran.retain(|test| public.ran.iter().all(|known| known.id != test.id));
     }
     let modules = &problem.requirements.modules;
-    let written =
+    let mut written =
         Vec::from_iter(unit.suites.iter().flat_map(|suite| engine.builder.written_tests(suite, modules)));
+    if unit.suites[0].framework.recipe().is_some() {
+        // A framework adds to a name in ways of its own.
+        let names = Vec::from_iter(
+            listings.iter().flat_map(|it| it.ran.iter().map(|test| &test.name).chain(&it.skipped)),
+        );
+        written.retain(|part| !names.iter().any(|name| name.contains(&escape_line(part.trim()))));
+    }
     let warning = unrun::check(&listings, &written).map_err(|fault| fault.at(&problem.root))?;
     let lists = listings.into_iter().map(|listing| listing.ran).collect();
     Ok((lists, warning.map(|warning| warning.at(&problem.root))))
@@ -65,41 +72,27 @@ fn lists(
 
 fn list(prepared: &PreparedProblem, reference: &Program, suite: &Suite) -> Result<Listing> {
     let engine = prepared.engine;
-    let harness = prepared.harness(reference, suite, &engine.interrupt)?;
+    let cancel = &engine.interrupt;
+    let harness = &prepared.harness(reference, suite, cancel)?;
     let fault = |message: String| Diagnostic::new(message).at(suite.place());
-    if let Some(error) = harness.compile_error("") {
-        return Err(fault(format!("the tests do not compile against the reference:\n{}", error.trim_end())));
-    }
-    let key = format!("unit listing {} {}", own_identity(), harness.program.key);
+    let key = format!("unit listing {} {}", own_identity(), harness.key());
     if let Some(known) = engine.cache.recall(&key) {
         return Ok(known);
     }
     let limits = prepared.tool_limits();
-    let Round { transcript, outcome } = drive(prepared, &harness.program, &[], limits, &engine.interrupt)?;
-    let is_broken = |status| !matches!(status, Status::Passed | Status::Skipped);
-    let stopper =
-        |end: &&super::End| is_broken(end.status) && (end.name.is_none() || !transcript.is_complete());
-    if let Some(end) = transcript.ends.iter().rfind(stopper) {
-        let place = escape_line(end.name.as_ref().unwrap_or(&end.id));
-        return Err(fault(format!(
-            "`{place}` fails with the reference:\n{}",
-            escape_text(end.trace.trim_end())
-        )));
-    }
-    if let Some(open) = transcript.open.last() {
-        let cause = verdict::of_limits(&outcome, &limits)
-            .map_or(outcome.ending.to_string(), |broken| broken.reason().into());
-        let message = format!("with the reference, the run of the tests {cause}, at `{}`", escape_line(open));
-        return Err(fault(evidence::with_stderr(message, &outcome.stderr)));
+    let trial = Trial { prepared, solution: reference, harness, limits, takes_shortcuts: false, cancel };
+    let Found { tests, obstacle } = trial.find()?;
+    if let Some(obstacle) = obstacle {
+        return Err(fault(format!("with the reference, {obstacle}")));
     }
     // A test that is skipped for the reference can be passed by nobody.
     let mut listing = Listing { ran: Vec::new(), skipped: Vec::new() };
-    for end in transcript.ends {
-        let Some(name) = end.name.map(|name| name_of(&name, suite)) else { continue };
-        if end.status == Status::Skipped {
+    for (test, status) in tests {
+        let name = name_of(&test.name, suite);
+        if status == Status::Skipped {
             listing.skipped.push(name);
         } else {
-            listing.ran.push(ListedTest { name, id: end.id });
+            listing.ran.push(ListedTest { name, ..test });
         }
     }
     if listing.ran.is_empty() && !listing.skipped.is_empty() {
@@ -117,8 +110,9 @@ fn list(prepared: &PreparedProblem, reference: &Program, suite: &Suite) -> Resul
 /// JUnit 4 puts a test's parameters in its name, and those of a hidden test are secret. They get numbers later.
 fn name_of(told: &str, suite: &Suite) -> String {
     let is_number = |text: &str| text.chars().all(|letter| letter.is_ascii_digit() || "[]".contains(letter));
+    let is_secret = !suite.is_public && suite.framework == Framework::Junit;
     match told.split_once('[') {
-        Some((function, parameters)) if !suite.is_public && !is_number(parameters) => escape_line(function),
+        Some((function, parameters)) if is_secret && !is_number(parameters) => escape_line(function),
         _ => escape_line(told),
     }
 }

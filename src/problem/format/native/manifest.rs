@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Deserializer};
 
-use crate::build::Framework;
+use crate::build::ReportFormat;
 use crate::problem::config::{MOVE_TO_TOP, Settings, keys_of, written};
 use crate::problem::{Protocol, Type};
 use crate::support::diagnostic::Diagnostic;
@@ -147,16 +147,35 @@ pub struct Function {
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Unit {
-    pub framework: Framework,
+    /// One of pytest, unittest, doctest, nbgrader, junit, gtest, catch2, unity, jest, cargo and go.
+    pub framework: Option<String>,
+    /// For any other framework: a line for sh that runs `{tests}` and writes the file `{report}`.
+    pub command: Option<String>,
+    /// A line like it that runs only the test `{name}`. With it, a crash or an endless loop costs one test.
+    pub single: Option<String>,
+    /// What those lines write.
+    pub report: Option<ReportFormat>,
+    /// What students hand in.
+    #[serde(default)]
+    pub submit: Submit,
     /// The files and folders of the tests that students see, with their helpers and data.
     #[serde(default)]
     pub public: Vec<String>,
     /// Likewise, of the tests of which students learn only the name and the verdict.
     #[serde(default)]
     pub hidden: Vec<String>,
-    /// Weights, by a glob over the tests' names. By default a test's weight is 1.
+    /// Weights, by a glob over the tests' names. By default a test has the suite's own, or else 1.
     #[serde(default)]
     pub points: BTreeMap<String, f64>,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Submit {
+    #[default]
+    Solution,
+    /// Tests, which must pass on the reference and catch the solutions in `solutions/wrong_answer/`.
+    Tests,
 }
 
 /// It has one of `forbid`, `require`, `command` and `no_leaks`.

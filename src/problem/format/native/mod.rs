@@ -94,8 +94,7 @@ pub fn load(root: &Path, layers: Layers<'_>) -> Result<Parts> {
 
     solutions::read(&mut problem, &manifest, &file)?;
     if let Some(table) = &manifest.unit {
-        unit::check_company(&problem, &manifest, &file)?;
-        problem.task = Task::Unit(unit::read(table, &mut problem, &file)?);
+        problem.task = Task::Unit(unit::read(table, &mut problem, &manifest, &settings, &file)?);
     }
     problem.judging.prompts = prompts::settle(&problem, &settings, &own, &file)?;
     let includes = folder::list(&root.join("include"))?.into_iter().filter(|entry| entry.is_folder);

@@ -12,6 +12,7 @@ import gc
 import operator
 import os
 import sys
+import traceback
 import unittest
 from collections.abc import Awaitable, Callable, Iterable, Sequence
 from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
@@ -34,7 +35,14 @@ MOST_GENERATIONS = 3
 # unittest takes this for the end of a test that has passed.
 SILENT_STOP = getattr(unittest.case, "_ShouldStop", KeyboardInterrupt)
 
+# In characters.
+LONGEST_VALUE = 480
+
 teachers_files: set[str] = set()
+# What else is done to a teacher's file.
+changes: list[Callable[[ast.Module], None]] = []
+# The last two values that were found unequal, and the line that compared them.
+difference: list[Any] = []
 wildcards: dict[type, object] = {}
 
 
@@ -142,6 +150,8 @@ def is_teachers(file: str) -> bool:
 
 def watched(module: ast.Module) -> ast.Module:
     Watcher().visit(module)
+    for change in changes:
+        change(module)
     return module
 
 
@@ -220,9 +230,9 @@ class Watcher(ast.NodeTransformer):
         return node
 
 
-def call(function: str, place: ast.AST, *arguments: ast.expr) -> ast.expr:
-    module = ast.copy_location(ast.Name(NAME, ast.Load()), place)
-    target = ast.copy_location(ast.Attribute(module, function, ast.Load()), place)
+def call(function: str, place: ast.AST, *arguments: ast.expr, module: str = NAME) -> ast.expr:
+    owner = ast.copy_location(ast.Name(module, ast.Load()), place)
+    target = ast.copy_location(ast.Attribute(owner, function, ast.Load()), place)
     return ast.copy_location(ast.Call(target, list(arguments), []), place)
 
 
@@ -243,11 +253,29 @@ def unequal(left: Any, right: Any) -> Any:
 def compared(comparison: Callable[[Any, Any], Any], if_equal: bool, left: Any, right: Any) -> Any:
     """Only values that were found equal are searched, since to find that took as long."""
     result = comparison(left, right)
+    if result is False and if_equal:
+        difference[:] = left, right, sys._getframe(2).f_lineno
     if type(left) not in PLAIN or type(right) not in PLAIN:
         check: Callable[[Any], object] = awaited if result is (not if_equal) else examine_whole
         check(left)
         check(right)
     return result
+
+
+def last_difference(error: BaseException) -> str | None:
+    """For a bare `assert a == b`, which says nothing of its values."""
+    lines = [line for _, line in traceback.walk_tb(error.__traceback__)]
+    if not difference or difference[2:] != lines[-1:]:
+        return None
+    return f"assert {shown(difference[0])} == {shown(difference[1])}"
+
+
+def shown(value: object) -> str:
+    try:
+        text = repr(value).replace("\n", "\\n")
+    except Exception:  # noqa: BLE001 - the solution's `__repr__` may raise anything
+        text = f"<{type(value).__name__}>"
+    return text if len(text) <= LONGEST_VALUE else text[:LONGEST_VALUE] + "..."
 
 
 def among(value: Any, container: Any) -> bool:

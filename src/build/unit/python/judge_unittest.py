@@ -10,6 +10,7 @@ from collections.abc import Iterator
 from itertools import groupby
 from typing import Any
 
+import judge_gradescope
 from judge_events import Reporter, test_name
 
 reporter = Reporter()
@@ -28,12 +29,14 @@ class Result(unittest.TestResult):
 
     def startTest(self, test: unittest.TestCase) -> None:
         self.is_in_test = True
-        reporter.begin(id_of(self.file, test))
+        reporter.begin(id_of(self.file, test), is_test=True)
 
     def stopTest(self, test: unittest.TestCase) -> None:
         """It is also called while an interrupt is on its way out, and then nothing has been noted."""
         self.note(test, "crashed", sys.exc_info()[1])
-        reporter.end(id_of(self.file, test), test_name(self.file, parts_of(test)), str(self.status), self.error)
+        facts = judge_gradescope.facts_of(getattr(type(test), test._testMethodName, None), self.error is not None)
+        name = test_name(self.file, parts_of(test))
+        reporter.end(id_of(self.file, test), name, str(self.status), self.error, **facts)
         self.is_in_test = False
         self.status = None
         self.error = None
@@ -97,10 +100,15 @@ def cases(suite: unittest.TestSuite) -> Iterator[unittest.TestCase]:
 
 def run_file(file: str) -> None:
     reporter.begin(file)
-    folder, name = os.path.split(os.path.abspath(file))
+    folder, name = os.path.split(os.path.splitext(os.path.abspath(file))[0])
     sys.path.insert(0, folder)
+    # A file in a package is imported under its full name, as by `python -m unittest`.
+    while os.path.exists(os.path.join(folder, "__init__.py")) and folder.startswith(reporter.home):
+        folder, package = os.path.split(folder)
+        name = f"{package}.{name}"
+    sys.path.insert(1, folder)
     try:
-        module = importlib.import_module(os.path.splitext(name)[0])
+        module = importlib.import_module(name)
     except BaseException as error:  # noqa: BLE001 - an import may raise anything, or exit
         reporter.end(file, None, "crashed", error)
         return
@@ -110,6 +118,7 @@ def run_file(file: str) -> None:
     reporter.end(file, None, "passed")
 
 
+judge_gradescope.settle_in(reporter)
 reporter.start()
 for test_file in reporter.files:
     run_file(test_file)

@@ -61,12 +61,25 @@ public final class JudgeJUnit5 implements TestExecutionListener {
 
     @Override
     public void executionFinished(TestIdentifier node, TestExecutionResult result) {
+        events.description = descriptionOf(node);
         if (result.getStatus() == TestExecutionResult.Status.FAILED) {
             events.fail(node.getUniqueId(), nameOf(node), result.getThrowable().orElse(new AssertionError()));
         } else {
             boolean isPassed = result.getStatus() == TestExecutionResult.Status.SUCCESSFUL;
             events.end(node.getUniqueId(), nameOf(node), isPassed ? "passed" : "skipped", null);
         }
+    }
+
+    /** The display names of the test and of its method, but for the one that JUnit makes up from the method's name. */
+    private String descriptionOf(TestIdentifier test) {
+        Deque<String> names = new ArrayDeque<>();
+        for (TestIdentifier node = test; node != null; node = plan.getParent(node).orElse(null)) {
+            Object source = node.getSource().orElse(null);
+            if (source instanceof MethodSource && !node.getDisplayName().startsWith(((MethodSource) source).getMethodName() + "(")) {
+                names.addFirst(node.getDisplayName());
+            }
+        }
+        return names.isEmpty() ? null : String.join(" ", names);
     }
 
     /** The class, the method and the number of the invocation. A display name may hold a hidden test's data. */

@@ -1,18 +1,23 @@
 //! JUnit 4 and 5. The driver is compiled once, and the tests against each solution.
 
+mod stubs;
+
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use bstr::ByteSlice;
 use walkdir::WalkDir;
 
-use super::{Harness, Suite, SuiteFile};
+use super::{Driver, Suite};
+use crate::build::compiler::Reuse;
 use crate::build::job::{Job, JobError};
 use crate::build::key::BuildKey;
 use crate::build::program::environment;
+use crate::build::shortcut::Build;
 use crate::build::{Builder, Program, Purpose, message};
 use crate::language::{Language, Tool};
-use crate::submission::bundle::Bundle;
+use crate::submission::Project;
+use crate::submission::bundle::{Bundle, files_under};
 use crate::submission::mend_text;
 use crate::support::diagnostic::{Context, Diagnostic, Result};
 use crate::support::file::{slashed, stamp};
@@ -21,6 +26,12 @@ use crate::support::text::{decode, pattern};
 
 const CLASS_PATH: &str = "CLASSPATH";
 const SYSTEM_JARS: &str = "/usr/share/java";
+
+/// Where the compiler finds copies of the classes that the tests are compiled against.
+const COPIES: &str = ".classes";
+
+/// The compiler may stop at some errors before it comes to others.
+const MOST_TRIES: usize = 8;
 
 /// One generation of JUnit.
 struct Generation {
@@ -64,18 +75,18 @@ const JUNIT_5: Generation = Generation {
 
 struct Compiler<'a> {
     builder: &'a Builder,
-    language: &'a Language,
+    language: &'a Arc<Language>,
     tools: Vec<Tool>,
     purpose: Purpose<'a>,
 }
 
-pub fn harness(
+pub fn driver(
     builder: &Builder,
     language: &Arc<Language>,
     solution: &Program,
     suite: &Suite,
     purpose: Purpose,
-) -> Result<Harness> {
+) -> Result<Driver> {
     let compiler = Compiler { builder, language, tools: builder.tools(language)?, purpose };
     let (tests, targets) = arranged(builder, language, suite)?;
     let is_jupiter = tests.files.values().any(|source| source.contains_str("org.junit.jupiter"));
@@ -94,7 +105,9 @@ pub fn harness(
     let data =
         suite.files.iter().filter(|file| file.name.extension().is_none_or(|extension| extension != "java"));
     let mut working_files = solution.working_files.clone();
-    working_files.extend(data.map(SuiteFile::working_file));
+    for file in data {
+        working_files.push(file.working_file(builder)?);
+    }
     let program = Program {
         command,
         working_files,
@@ -102,7 +115,12 @@ pub fn harness(
         view: compiler.view(&[framework, folders, own].concat()),
         ..solution.clone()
     };
-    Ok(Harness { program, compile_errors })
+    Ok(Driver { program, warm: None, steps: 0, compile_errors })
+}
+
+/// Those of both generations, as far as they are there.
+pub fn jars(builder: &Builder, suite: &Suite) -> Vec<PathBuf> {
+    [JUNIT_5, JUNIT_4].iter().flat_map(|generation| generation.find(builder, suite)).flatten().collect()
 }
 
 impl Generation {
@@ -140,6 +158,7 @@ impl Compiler<'_> {
         sources.insert("JudgeEvents.java".into(), include_str!("JudgeEvents.java").into());
         sources.insert(main.clone(), generation.source.into());
         self.compile(&sources, &[main], framework)?.map_err(|said| {
+            let said = message::shortened(&said);
             Diagnostic::new(format!("the driver of JUnit does not compile:\n{said}"))
                 .help("it needs JUnit 4.12 or later, or JUnit 5.7 or later")
         })
@@ -147,23 +166,46 @@ impl Compiler<'_> {
 
     /// Gives the folders of their classes, and the errors of the files that have none.
     fn tests(&self, sources: &Bundle, targets: &[PathBuf], class_path: &[PathBuf]) -> Result<Compiled> {
-        let together = self.compile(sources, targets, class_path)?;
+        let together = self.compile_most(sources, targets, class_path)?;
         let stem = |target: &Path| target.file_stem().unwrap_or_default().to_string_lossy().into_owned();
         match (together, targets) {
             (Ok(folder), _) => return Ok((vec![folder], Vec::new())),
             (Err(said), [only]) => return Ok((Vec::new(), vec![(stem(only), said)])),
             (Err(_), _) => {}
         }
-        // A method that the solution lacks must cost only the files that call it.
+        // A class that the solution lacks must cost only the files that need it.
         let mut folders = Vec::new();
         let mut errors = Vec::new();
         for target in targets {
-            match self.compile(sources, std::slice::from_ref(target), class_path)? {
+            match self.compile_most(sources, std::slice::from_ref(target), class_path)? {
                 Ok(folder) => folders.push(folder),
                 Err(said) => errors.push((stem(target), said)),
             }
         }
         Ok((folders, errors))
+    }
+
+    /// Compiles them without the methods that do not compile.
+    fn compile_most(
+        &self,
+        sources: &Bundle,
+        targets: &[PathBuf],
+        class_path: &[PathBuf],
+    ) -> Result<Result<PathBuf, String>> {
+        let mut sources = sources.clone();
+        let mut first_refusal = None;
+        for _ in 0..MOST_TRIES {
+            let said = match self.compile(&sources, targets, class_path)? {
+                Ok(folder) => return Ok(Ok(folder)),
+                Err(said) => said,
+            };
+            first_refusal.get_or_insert_with(|| message::shortened(&said));
+            let Some(fewer) = stubs::stubbed(&sources, &said, self.language, &self.builder.reader) else {
+                break;
+            };
+            sources = fewer;
+        }
+        Ok(Err(first_refusal.unwrap_or_default()))
     }
 
     /// Compiles the targets and whatever other sources they use. The inner error is the compiler's refusal.
@@ -178,6 +220,10 @@ impl Compiler<'_> {
         // A class of the solution's must not take the place of a helper of the tests.
         command.extend(["-sourcepath", ".", "-Xprefer:source"].map(String::from));
         command.extend(targets.iter().map(|target| format!("./{}", target.display())));
+        // With copies in its own folder, a compiler that serves the whole class needs to see nobody's build.
+        let mut project = Project { bundle: sources.clone(), ..Project::new(self.language) };
+        let class_path = &copy_classes(class_path, &mut project.bundle)?;
+        let sources = &project.bundle;
         let env = self.env(class_path);
         let jars = class_path.iter().filter(|path| path.starts_with(SYSTEM_JARS));
         let exposed = jars.map(|jar| stamp(jar)).collect();
@@ -188,10 +234,23 @@ impl Compiler<'_> {
         }
         let limits = self.language.compile_limits;
         let job = Job::new(command, env, limits, self.view(class_path));
-        let compiled = job.run(&*self.builder.runner, sources, self.purpose.cancel);
+        let needs = Vec::from_iter(
+            self.tools.iter().flat_map(|tool| tool.needs.clone()).chain(self.language.exposed()),
+        );
+        let Self { builder, purpose, .. } = *self;
+        let build = Build {
+            builder,
+            project: &project,
+            purpose,
+            reuse: Reuse::Builds,
+            tools: &self.tools,
+            needs: &needs,
+        };
+        let compiled =
+            build.compile(&job).unwrap_or_else(|| job.run(&*builder.runner, sources, purpose.cancel));
         match compiled.and_then(|compiled| self.builder.keep(&key, &compiled, limits.output, None)) {
             Ok(folder) => Ok(Ok(folder)),
-            Err(JobError::Refused(said)) => Ok(Err(message::shortened(&said))),
+            Err(JobError::Refused(said)) => Ok(Err(said)),
             Err(JobError::OverLimit(limit)) => {
                 Ok(Err(format!("compiling was stopped at its limit of {limit}")))
             }
@@ -220,6 +279,25 @@ impl Compiler<'_> {
     }
 }
 
+/// The class path, with each folder in it replaced by a copy of its classes in `bundle`.
+fn copy_classes(class_path: &[PathBuf], bundle: &mut Bundle) -> Result<Vec<PathBuf>> {
+    let mut entries = Vec::new();
+    for (number, entry) in class_path.iter().enumerate() {
+        if !entry.is_dir() {
+            entries.push(entry.clone());
+            continue;
+        }
+        let copy = Path::new(COPIES).join(number.to_string());
+        for (name, path) in files_under(entry, None)? {
+            if name.extension().is_some_and(|extension| extension == "class") {
+                bundle.add_file(copy.join(name), &path)?;
+            }
+        }
+        entries.push(copy);
+    }
+    Ok(entries)
+}
+
 /// The folders of the classes that were made, and the stem and the error of each file that made none.
 type Compiled = (Vec<PathBuf>, Vec<(String, String)>);
 
@@ -228,7 +306,7 @@ fn arranged(builder: &Builder, language: &Language, suite: &Suite) -> Result<(Bu
     let mut bundle = Bundle::default();
     let mut targets = Vec::new();
     for file in &suite.files {
-        let mut bytes = std::fs::read(&file.path).context("read the unit tests", &file.path)?;
+        let mut bytes = file.read()?;
         let mut name = file.name.clone();
         if name.extension().is_some_and(|extension| extension == "java") {
             mend_text(&mut bytes, "");
@@ -256,7 +334,9 @@ fn class_names(folders: &[PathBuf]) -> Result<Vec<String>> {
             let name = slashed(path.strip_prefix(folder).unwrap_or(&path));
             let class = name.strip_suffix(".class");
             names.extend(
-                class.filter(|class| !pattern!(r"\$\d").is_match(class)).map(|class| class.replace('/', ".")),
+                class
+                    .filter(|class| !class.starts_with(COPIES) && !pattern!(r"\$\d").is_match(class))
+                    .map(|class| class.replace('/', ".")),
             );
         }
     }

@@ -1,22 +1,29 @@
-"""Runs tests under pytest, and tells the judge of each."""
+"""Runs tests under pytest, and tells the judge of each.
+
+The second argument says whether the suite has a `conftest.py`. If not, pytest is set up before the job is known, so a
+warm process has done that for all its copies.
+"""
 
 from __future__ import annotations
 
 import ast
 import os
 import pdb  # noqa: F401, T100 - pytest imports it later, when a file of the solution could stand in for what it needs
+import sys
 from collections import Counter
 from typing import Any
 
+import judge_gradescope
 from judge_events import Reporter, test_name
-from judge_evidence import is_teachers, to_its_end, watched
+from judge_evidence import is_teachers, shown, to_its_end, watched
 
-reporter = Reporter()
+# isort: split
+import pytest  # `judge_events` has put it on the path.
+from _pytest.assertion import rewrite, truncate, util
 
-import pytest  # The reporter has put it on the path.
-from _pytest.assertion import rewrite
-
+HAS_CONFTEST = sys.argv[2] == "true"
 usual_rewrite = rewrite.rewrite_asserts
+usual_comparison = util.assertrepr_compare
 
 
 def rewrite_asserts(mod: ast.Module, source: bytes, module_path: str | None = None, config: Any = None) -> None:
@@ -26,9 +33,15 @@ def rewrite_asserts(mod: ast.Module, source: bytes, module_path: str | None = No
         watched(mod)
 
 
+def start() -> None:
+    judge_gradescope.settle_in(reporter)
+    reporter.start()
+
+
 class Plugin:
     def __init__(self) -> None:
         self.tests: dict[str, tuple[str, str]] = {}
+        self.functions: dict[str, object] = {}
         self.status = "passed"
         self.error: BaseException | None = None
         self.has_run = False
@@ -36,7 +49,23 @@ class Plugin:
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_load_initial_conftests(self) -> None:
-        reporter.start()
+        if HAS_CONFTEST:
+            start()
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_collection(self, session: pytest.Session) -> None:
+        global reporter
+        # pytest keeps the stream that it has, so its own words go nowhere.
+        sys.stdout = sys.__stdout__
+        if not HAS_CONFTEST:
+            reporter = Reporter()
+            session.config.args = reporter.files
+            start()
+
+    def pytest_assertrepr_compare(self, config: pytest.Config, op: str, left: object, right: object) -> list[str] | None:
+        """pytest would shorten two values until they look the same."""
+        lines = usual_comparison(config, op, left, right)
+        return lines and [f"{shown(left)} {op} {shown(right)}", *lines[1:]]
 
     def pytest_collectstart(self, collector: pytest.Collector) -> None:
         if collector.nodeid in reporter.files:
@@ -56,6 +85,7 @@ class Plugin:
             file, *parts = function.split("::")
             seen[function] += 1
             number = f"[{seen[function]}]" if bracket else ""
+            self.functions[item.nodeid] = getattr(item, "function", None)
             self.tests[item.nodeid] = ("/".join([file, *parts]) + number, test_name(file, parts) + number)
         items[:] = [item for item in items if reporter.wants(self.tests[item.nodeid][0])]
 
@@ -85,14 +115,17 @@ class Plugin:
 
     def pytest_runtest_logfinish(self, nodeid: str) -> None:
         self.note("passed" if self.has_run else "skipped")
-        reporter.end(*self.tests[nodeid], self.status, self.error)
+        facts = judge_gradescope.facts_of(self.functions[nodeid], self.error is not None)
+        if parameters := nodeid.partition("[")[2]:
+            facts["description"] = f"{facts['description'] or ''} [{parameters}".lstrip()
+        reporter.end(*self.tests[nodeid], self.status, self.error, **facts)
 
     def begin(self, id: str, name: str | None) -> None:
         self.current = (id, name)
         self.has_run = False
         self.status = "passed"
         self.error = None
-        reporter.begin(id)
+        reporter.begin(id, is_test=name is not None)
 
     def note(self, outcome: str) -> None:
         if self.status == "passed":
@@ -100,10 +133,14 @@ class Plugin:
 
 
 rewrite.rewrite_asserts = rewrite_asserts
+vars(truncate)["truncate_if_required"] = lambda explanation, *_, **__: explanation
 # No file of settings is read, since the working folder holds the solution's files too.
 options = ["-c", os.devnull, "--rootdir=.", "--confcutdir=.", "--continue-on-collection-errors"]
 quiet = ["-s", "-qq", "--tb=native", "--no-summary", "-pno:cacheprovider", "-pno:faulthandler", "-pno:randomly"]
-code = pytest.main([*options, *quiet, *reporter.files], plugins=[Plugin()])
+if HAS_CONFTEST:
+    reporter = Reporter()
+sys.stdout = open(os.devnull, "w")  # noqa: SIM115
+code = pytest.main([*options, *quiet, *(reporter.files if HAS_CONFTEST else ["--noconftest"])], plugins=[Plugin()])
 if code in (pytest.ExitCode.OK, pytest.ExitCode.TESTS_FAILED, pytest.ExitCode.NO_TESTS_COLLECTED):
     reporter.finish()
 os._exit(code)

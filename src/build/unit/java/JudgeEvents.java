@@ -12,10 +12,12 @@ import java.util.*;
  */
 final class JudgeEvents {
     private static final int MOST_FRAMES = 12;
-    private static final int MOST_CHARACTERS = 2000;
+    private static final int MOST_CHARACTERS = 4000;
 
     /** With none, every test is run. */
     final Set<String> wanted = new LinkedHashSet<>();
+    /** Of the test that ends next, if it has one. */
+    String description;
     private final List<String> arguments;
     private final String token;
     private final OutputStream events = new FileOutputStream(FileDescriptor.out);
@@ -78,11 +80,20 @@ final class JudgeEvents {
 
     /** Only a test has a name. What has none is a class or a method, whose failure is that of all its tests. */
     synchronized void end(String id, String name, String status, Throwable error) {
+        // A method that does not compile leaves this behind, even for a test that expects an error.
+        String uncompiled = System.clearProperty("judge.uncompiled");
+        if (uncompiled != null) {
+            status = "uncompiled";
+        }
         StringBuilder event = new StringBuilder("\"event\":\"end\",\"id\":").append(json(id));
         event.append(",\"name\":").append(json(name)).append(",\"status\":").append(json(status));
         event.append(",\"cpu\":").append(Math.max(0, clock.getCurrentThreadCpuTime() - cpuAtStart) / 1e9);
         event.append(",\"wall\":").append((System.nanoTime() - wallAtStart) / 1e9);
-        if (error != null) {
+        event.append(",\"description\":").append(json(name == null ? null : description));
+        if (uncompiled != null) {
+            String[] parts = uncompiled.split("\n", 2);
+            event.append(",\"message\":").append(json(parts[0])).append(",\"trace\":").append(json(parts[1]));
+        } else if (error != null) {
             boolean isPlain = error instanceof AssertionError && error.getMessage() != null;
             event.append(",\"message\":").append(json(cut(isPlain ? error.getMessage() : error.toString())));
             event.append(",\"trace\":").append(json(trace(error)));

@@ -1,0 +1,1 @@
+is_leap <- function(year) year %% 4 == 0

@@ -1,0 +1,1 @@
+SELECT customer, SUM(amount) AS total FROM orders GROUP BY customer ORDER BY total DESC, customer DESC;
