@@ -11,6 +11,7 @@ import tempfile
 from pathlib import Path
 
 import runtimes
+import suites
 import workloads
 from race import Track
 
@@ -18,7 +19,7 @@ HERE = Path(__file__).resolve().parent
 
 
 def main() -> None:
-    known = {workload.__name__: workload for workload in workloads.ALL + runtimes.ALL}
+    known = {workload.__name__: workload for workload in workloads.ALL + runtimes.ALL + suites.ALL}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("workloads", nargs="*", help=f"any of: {', '.join(known)} (default: all)")
     parser.add_argument("--rounds", type=int, default=9, help="how often each quick command is timed")

@@ -200,36 +200,6 @@ def scale(track: Track) -> None:
     all_full_marks(track, "scaled300")
 
 
-def unit(track: Track) -> None:
-    """Half of the tests are hidden, so `judge` needs two processes where the framework needs one."""
-    manifest = "[unit]\nframework = '{}'\npublic = ['{}']\nhidden = ['{}']\n"
-    track.write("pytest/problem.toml", "reference = 'calc.py'\n" + manifest.format("pytest", "test_a.py", "test_b.py"))
-    track.write("pytest/calc.py", "def add(a, b):\n    return a + b\n")
-    track.write("junit/problem.toml", "reference = 'Calc.java'\n" + manifest.format("junit", "A.java", "B.java"))
-    track.write("junit/Calc.java", "class Calc { static int add(int a, int b) { return a + b; } }\n")
-    for name in "ab":
-        tests = "".join(f"def test_{n}():\n    assert calc.add({n}, 1) == {n + 1}\n" for n in range(20))
-        track.write(f"pytest/test_{name}.py", f"import calc\n{tests}")
-        tests = "".join(f"@Test public void t{n}() {{ Assert.assertEquals({n}, Calc.add({n}, 0)); }}" for n in range(20))
-        track.write(f"junit/{name.upper()}.java", f"import org.junit.*;\npublic class {name.upper()} {{ {tests} }}\n")
-
-    def judges(problem: str, solution: str) -> list[Runner]:
-        # A new hand-in each time, so that no build of it is cached.
-        def edit() -> None:
-            track.write(f"mine/{solution}", (track.folder / problem / solution).read_text() + "\n" * next(versions))
-
-        command = f"{track.judge} run -p {problem} mine/{solution}"
-        return [Runner(f"judge -j {jobs}", f"{command} -j {jobs}", says="40 of 40", before=edit) for jobs in (2, 1)]
-
-    versions = itertools.count(1)
-    alone = Runner("pytest alone", "pytest -q -p no:cacheprovider pytest", says="40 passed")
-    track.race("40 quick tests under pytest", [alone, *judges("pytest", "calc.py")])
-    jars = "/usr/share/java/junit4.jar:classes"
-    both = f"javac -cp {jars} -d classes junit/*.java && java -cp {jars} org.junit.runner.JUnitCore A B"
-    alone = Runner("javac and JUnit alone", f"sh -c '{both}'", says="OK (40 tests)")
-    track.race("40 quick tests under JUnit 4", [alone, *judges("junit", "Calc.java")], min(track.rounds, 5))
-
-
 def report(track: Track) -> None:
     tests = sums(track, 20)
     for student in range(1000):
@@ -257,4 +227,4 @@ def repeatable(track: Track) -> None:
         print(f"  -j {jobs:<3} {middle:6.0f} ms, from {min(times) / middle - 1:+.0%} to {max(times) / middle - 1:+.0%}")
 
 
-ALL = [tiny, single, output, floats, edit, classroom, regrade, scale, unit, report, repeatable]
+ALL = [tiny, single, output, floats, edit, classroom, regrade, scale, report, repeatable]

@@ -323,7 +323,9 @@ impl Languages {
     pub fn for_extension(&self, extension: &str) -> Option<&Arc<Language>> {
         let find =
             |extension: &str| self.all.iter().find(|it| it.extensions.iter().any(|own| own == extension));
-        find(extension).or_else(|| find(&extension.to_lowercase())).or_else(|| find(&extension.to_uppercase()))
+        find(extension)
+            .or_else(|| find(&extension.to_lowercase()))
+            .or_else(|| find(&extension.to_uppercase()))
     }
 
     pub fn for_file(&self, path: &Path) -> Option<&Arc<Language>> {

@@ -20,7 +20,7 @@ fn a_notebook_is_its_code_cells_and_a_line_is_told_by_its_cell() {
     place.file("p/sample1.in", "2\n").file("p/sample1.out", "4\n");
     place.file("p/problem.toml", "[[rule]]\nname = 'plain'\nforbid = 'sorted'\npoints = 1");
     let right = notebook(&["n = int(input())", "print(2 * n)", "n"]);
- place.file("class/slip.ipynb", notebook(&["n = int(input())", "unfinished(", "1 / 0", "print(2 * n)"]));
+    place.file("class/slip.ipynb", notebook(&["n = int(input())", "unfinished(", "1 / 0", "print(2 * n)"]));
     place
         .file("class/right/hw.ipynb", &right)
         .file("class/right/.ipynb_checkpoints/hw-checkpoint.ipynb", "{");

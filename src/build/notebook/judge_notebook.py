@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import __future__
-
 import ast
 import functools
 import importlib
@@ -17,7 +15,8 @@ from typing import Any, NamedTuple
 
 # The first is ours. The second is Jupyter's, in a notebook that was saved as a script.
 MARK = re.compile(r"# Code cell (\d+)(?: \((.*)\))?|# In\[.*\]:")
-FUTURE_FLAGS = sum({getattr(__future__, name).compiler_flag for name in __future__.all_feature_names})
+# No other import from `__future__` still does anything.
+FUTURE_FLAGS = annotations.compiler_flag
 IS_COROUTINE = 0x80
 
 
@@ -32,7 +31,7 @@ class Cell(NamedTuple):
 
 def cells_of(file: str, script: str) -> list[Cell]:
     remember(file, script)
-    cells = []
+    cells: list[Cell] = []
     start, lines = Cell(file, 1, ""), list[str]()
     for number, line in enumerate(script.split("\n"), 1):
         mark = MARK.fullmatch(line)

@@ -31,7 +31,9 @@ class Runner(doctest.DocTestRunner):
         self.status = "failed"
         self.error = AssertionError(f">>> {example.source.rstrip()}\nexpected {want}\ngot {got}")
 
-    def report_unexpected_exception(self, out: Any, test: doctest.DocTest, example: doctest.Example, exc_info: Any) -> None:
+    def report_unexpected_exception(
+        self, out: Any, test: doctest.DocTest, example: doctest.Example, exc_info: Any
+    ) -> None:
         self.status = "crashed"
         self.error = exc_info[1]
 

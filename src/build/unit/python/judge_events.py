@@ -125,7 +125,9 @@ class Reporter:
 
 def plain(message: str) -> str:
     """Without pytest's advice on its own flag, and without the addresses of functions."""
-    message = re.sub(r"\n *Use -v to get .*|\n *\+ +where <(?:function|class|built-in) .*> = [\w.]+(?=\n|$)", "", message)
+    message = re.sub(
+        r"\n *Use -v to get .*|\n *\+ +where <(?:function|class|built-in) .*> = [\w.]+(?=\n|$)", "", message
+    )
     return re.sub(r"<function ([\w.]+) at 0x\w+>", r"\1", message)
 
 

@@ -83,7 +83,9 @@ def exec_module(loader: SourceFileLoader, module: ModuleType) -> None:
 
 
 def run_cell(kernel: judge_notebook.Kernel, cell: judge_notebook.Cell, goes_on: bool = True) -> None:
-    attempt(cell.file, cell.line, functools.partial(kernel.run, cell), functools.partial(names_of, kernel, cell), goes_on)
+    attempt(
+        cell.file, cell.line, functools.partial(kernel.run, cell), functools.partial(names_of, kernel, cell), goes_on
+    )
 
 
 def attempt(file: str, line: int, work: Callable[[], object], names: Callable[[], set[str]], goes_on: bool) -> None:
@@ -209,18 +211,21 @@ def tolerant(tree: ast.Module, modules: list[str]) -> None:
     for statement in tree.body:
         if isinstance(statement, ast.Import):
             changer.modules.update(it.asname or it.name for it in statement.names if it.name in modules)
-        if not isinstance(statement, ast.ImportFrom) or statement.level or statement.names[0].name == "*":
+        if not isinstance(statement, ast.ImportFrom) or not names_members(statement, modules):
             body.append(statement)
-        elif str(statement.module).partition(".")[0] not in modules:
-            body.append(statement)
-        else:
-            for alias in statement.names:
-                changer.names.add(alias.asname or alias.name)
-                value = call("taken", statement, ast.Constant(statement.module), ast.Constant(alias.name))
-                assignment = ast.Assign([ast.Name(alias.asname or alias.name, ast.Store())], value)
-                body.append(ast.fix_missing_locations(ast.copy_location(assignment, statement)))
+            continue
+        for alias in statement.names:
+            changer.names.add(alias.asname or alias.name)
+            value = call("taken", statement, ast.Constant(statement.module), ast.Constant(alias.name))
+            assignment = ast.Assign([ast.Name(alias.asname or alias.name, ast.Store())], value)
+            body.append(ast.fix_missing_locations(ast.copy_location(assignment, statement)))
     tree.body = body
     changer.visit(tree)
+
+
+def names_members(statement: ast.ImportFrom, modules: list[str]) -> bool:
+    is_of_solution = not statement.level and str(statement.module).partition(".")[0] in modules
+    return is_of_solution and statement.names[0].name != "*"
 
 
 class Tolerant(ast.NodeTransformer):

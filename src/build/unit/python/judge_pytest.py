@@ -62,7 +62,9 @@ class Plugin:
             session.config.args = reporter.files
             start()
 
-    def pytest_assertrepr_compare(self, config: pytest.Config, op: str, left: object, right: object) -> list[str] | None:
+    def pytest_assertrepr_compare(
+        self, config: pytest.Config, op: str, left: object, right: object
+    ) -> list[str] | None:
         """pytest would shorten two values until they look the same."""
         lines = usual_comparison(config, op, left, right)
         return lines and [f"{shown(left)} {op} {shown(right)}", *lines[1:]]
@@ -118,7 +120,8 @@ class Plugin:
         facts = judge_gradescope.facts_of(self.functions[nodeid], self.error is not None)
         if parameters := nodeid.partition("[")[2]:
             facts["description"] = f"{facts['description'] or ''} [{parameters}".lstrip()
-        reporter.end(*self.tests[nodeid], self.status, self.error, **facts)
+        id, name = self.tests[nodeid]
+        reporter.end(id, name, self.status, self.error, **facts)
 
     def begin(self, id: str, name: str | None) -> None:
         self.current = (id, name)

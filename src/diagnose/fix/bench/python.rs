@@ -9,7 +9,7 @@ use serde::Serialize;
 
 use super::{Bench, KEPT, MOST_FAILURES, Outcome, Plan, Trial};
 use crate::compare::Mode;
-use crate::problem::{Expectations, Streams, Test, TestKind};
+use crate::problem::{Expectations, ListedTest, Streams, Test};
 use crate::submission::{OwnFile, Project};
 use crate::support::Data;
 use crate::support::file::{head, memory_file, memory_file_with, slashed};
@@ -126,7 +126,7 @@ impl Bench<'_> {
         let problem = self.prepared.problem;
         let test = &problem.tests[index];
         let seconds = self.patience[index].as_secs_f64();
-        if let TestKind::Unit { id, .. } = &test.kind {
+        if let Some(ListedTest { id, .. }) = test.listed() {
             return Some(Case { unit: id, seconds, ..Case::default() });
         }
         let is_plain = test.is_input_only()

@@ -108,13 +108,11 @@ impl Trial<'_> {
                 None => whole,
             }
         });
-        decision.hint = end.hint.as_ref().map(|text| Hint {
-            kind: HintKind::Exception,
-            text: evidence::message(&String::from_utf8_lossy(
-                &self.solution.without_build_path(text.as_bytes()),
-            )),
-            line: None,
-        });
+        if let Some(text) = &end.hint {
+            let text = self.solution.without_build_path(text.as_bytes());
+            decision.hint =
+                Some(Hint::new(HintKind::Exception, evidence::message(&String::from_utf8_lossy(&text))));
+        }
         Ended { decision, outcome, is_in_doubt: false }
     }
 
