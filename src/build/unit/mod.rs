@@ -144,7 +144,7 @@ impl Harness {
         match self {
             Self::Driven(driver) => driver.program.key.clone(),
             Self::Commands(commands) => digest::of(&Vec::from_iter(
-                commands.iter().map(|it| it.program.as_ref().map(|program| &program.key)),
+                commands.iter().map(|it| (&it.recipe, it.program.as_ref().map(|program| &program.key))),
             )),
         }
     }

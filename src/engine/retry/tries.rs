@@ -137,7 +137,9 @@ fn cuts_short(given: &Judgement, without_exits: &Judgement) -> bool {
 /// Whether the repaired project got further. If it could not be judged, it is not known what the submission earns.
 fn helps(repaired: &Judgement, given: &Judgement) -> bool {
     let merit = |judgement: &Judgement| {
-        (judgement.score, passed(judgement), !matches!(judgement.verdict, Verdict::Re | Verdict::Ce))
+        // To pass over a cell's error is no progress in itself.
+        let has_failed_to_run = matches!(judgement.verdict, Verdict::Re | Verdict::Ce) || judgement.notes.contains(&Note::WentOnAfterCell);
+        (judgement.score, passed(judgement), !has_failed_to_run)
     };
     repaired.verdict == Verdict::Je || merit(repaired) > merit(given)
 }
