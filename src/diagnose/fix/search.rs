@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::bench::{Bench, Outcome, Trial, Variant};
+use super::bench::{Bench, Outcome, Sieve, Trial, Variant};
 use super::edits::{self, Clues, Edit, EditKind};
 use super::{Fixer, MOST_LINES, Patient, Searched, diff, files_to_edit, proof};
 use crate::submission::OwnFile;
@@ -25,6 +25,7 @@ struct Base {
     state: State,
     /// With the edits that are left, the cheapest last. They are made when its turn first comes.
     work: Option<(Structure, Vec<Edit>)>,
+    sieve: Option<Sieve>,
     batches: usize,
 }
 
@@ -84,7 +85,7 @@ impl Search<'_> {
         for (file, own) in self.files.iter().enumerate() {
             self.seen.insert(blake3::hash(own.text.as_bytes()));
             let text = own.text.to_string();
-            self.bases.push(Base { file, text, penalty: 0.0, state: state.clone(), work: None, batches: 0 });
+            self.bases.push(Base::new(file, text, 0.0, state.clone()));
         }
     }
 
@@ -105,7 +106,7 @@ impl Search<'_> {
             State::Refused(_) => self.bench.first_plan(),
             State::Fails { passed, probe, .. } => self.bench.plan(*probe, passed),
         };
-        let sieve = self.bench.sieve(&file, &code, &plan);
+        let sieve = base.sieve.unwrap_or_else(|| self.bench.sieve(&file, &code, &plan));
         let size = sieve.batch_size(base.batches);
         let variants = self.take_variants(&file, &code, &mut edits, size * self.jobs);
         let shares: Vec<&[Variant]> = variants.chunks(variants.len().div_ceil(self.jobs).max(1)).collect();
@@ -125,6 +126,7 @@ impl Search<'_> {
             }
         }
         self.bases[index].work = Some((code, edits));
+        self.bases[index].sieve = Some(sieve);
         self.bases[index].batches += 1;
         Ok(())
     }
@@ -184,7 +186,7 @@ impl Search<'_> {
         let penalty = parent.penalty + (1.0 + 0.4 * edit.cost - 2.5 * gain).max(0.1) + 0.8 * *earlier as f32;
         *earlier += 1;
         if penalty <= MOST_PENALTY {
-            self.bases.push(Base { file: parent.file, text, penalty, state, work: None, batches: 0 });
+            self.bases.push(Base::new(parent.file, text, penalty, state));
         }
     }
 
@@ -219,6 +221,10 @@ impl Search<'_> {
 }
 
 impl Base {
+    fn new(file: usize, text: String, penalty: f32, state: State) -> Self {
+        Self { file, text, penalty, state, work: None, sieve: None, batches: 0 }
+    }
+
     fn next_cost(&self) -> Option<f32> {
         match &self.work {
             None => Some(self.penalty + 1.0),

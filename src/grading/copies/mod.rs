@@ -7,6 +7,7 @@ mod nearest;
 mod same;
 mod shape;
 
+use std::cmp::Reverse;
 use std::collections::{BTreeMap, HashSet};
 use std::path::Path;
 
@@ -104,6 +105,9 @@ impl Class<'_> {
         for (students, similarity) in nearest::pairs(programs, &are_apart, self.engine) {
             pairs.push(CopyPair { problem, students, similarity, shared: Default::default() });
         }
+        // Of pairs that are equally alike, the longer programs are the less likely to be so by chance.
+        let lengths: BTreeMap<usize, usize> = programs.iter().map(|it| (it.student, it.runs.len())).collect();
+        pairs.sort_by_key(|pair| Reverse(lengths[&pair.students[0]]));
         pairs.sort_by(|one, other| other.similarity.total_cmp(&one.similarity));
 
         let mut shapes = BTreeMap::new();

@@ -16,7 +16,7 @@ const CANDIDATES: usize = 120;
 /// A run that a whole class has says little, and loses this share of its weight.
 const COMMON_DISCOUNT: f32 = 0.7;
 /// Programs whose runs weigh less are alike by chance, and so never reach a similarity of 1.
-const LEAST_WEIGHT: f32 = 20.0;
+const LEAST_WEIGHT: f32 = 25.0;
 
 /// The runs of a class, numbered from 0.
 struct Index {

@@ -141,7 +141,7 @@ class Sieve:
                 output = self.run_program()
             finally:
                 signal.setitimer(signal.ITIMER_PROF, 0)
-        except BaseException:
+        except BaseException:  # noqa: BLE001 - whatever a variant raises is its failure
             return "broken", ""
         if essence(output, test["by_word"]) == essence(test["answer"], test["by_word"]):
             return "passed", ""
@@ -159,14 +159,14 @@ class Sieve:
         os.lseek(self.input, 0, os.SEEK_SET)
         os.dup2(self.input, 0)
         os.dup2(self.output, 1)
-        sys.stdin = open(0, closefd=False)
-        sys.stdout = open(1, "w", closefd=False)
+        sys.stdin = open(0, closefd=False)  # noqa: SIM115 - the variant uses them
+        sys.stdout = open(1, "w", closefd=False)  # noqa: SIM115
 
     def execute(self, path: str, name: str = "") -> types.ModuleType:
         name = name or os.path.splitext(os.path.basename(path))[0]
         module = sys.modules[name] = types.ModuleType(name)
         module.__file__ = os.path.abspath(path)
-        exec(self.compiled[path], module.__dict__)
+        exec(self.compiled[path], module.__dict__)  # noqa: S102 - running it is the job
         return module
 
     def run_program(self) -> str:

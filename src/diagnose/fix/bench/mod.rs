@@ -14,6 +14,7 @@ use super::edits::Edit;
 use super::{Fixer, Patient};
 use crate::build::{BuildError, Program};
 use crate::engine::PreparedProblem;
+use crate::problem::Test;
 use crate::results::{Judgement, TestResult, Verdict};
 use crate::submission::{OwnFile, Project};
 use crate::support::Cancel;
@@ -83,7 +84,7 @@ pub struct Bench<'a> {
     patience: Vec<Duration>,
     /// The time that the runtime may take before that.
     start: Duration,
-    /// By a file's name, how its variants are tried.
+    /// By a file's name, the sieve that has worked on a version of it.
     sieves: Mutex<HashMap<PathBuf, Sieve>>,
 }
 
@@ -140,7 +141,9 @@ impl<'a> Bench<'a> {
             (!verdict(test).is_some_and(Verdict::is_failure), patience[test].as_millis() / 50)
         });
 
-        let unknown = if project.language.is_native() { Duration::ZERO } else { BLIND_START };
+        // A unit test is not charged for the start.
+        let starts_freely = project.language.is_native() || !tests.iter().any(Test::is_pair);
+        let unknown = if starts_freely { Duration::ZERO } else { BLIND_START };
         Self {
             fixer,
             prepared,
@@ -186,11 +189,17 @@ impl<'a> Bench<'a> {
             return Sieve::None;
         }
         let mut sieves = self.sieves.lock().unwrap_or_else(PoisonError::into_inner);
-        *sieves.entry(file.name.clone()).or_insert_with(|| match base.grammar {
+        if let Some(&known) = sieves.get(&file.name) {
+            return known;
+        }
+        // Undefined behaviour can keep a sieve from working on one version, and an edit may have mended that.
+        let sieve = match base.grammar {
             Grammar::C | Grammar::Cpp if self.native_sieve_works(file, base, plan) => Sieve::Native,
             Grammar::Python if self.python_sieve_works(file, base, plan) => Sieve::Python,
-            _ => Sieve::None,
-        })
+            _ => return Sieve::None,
+        };
+        sieves.insert(file.name.clone(), sieve);
+        sieve
     }
 
     /// One for each variant.

@@ -229,7 +229,7 @@ impl<'a> Edits<'a> {
         let code = self.code;
         let is_outermost = gap.parent.is_none_or(|parent| code.statements[parent].parent.is_none());
         let is_dead = is_among("return break continue", code.lead(gap.next.saturating_sub(1)))
-            && code.statements[gap.next - 1].parent == gap.parent;
+            && code.statements[gap.next.saturating_sub(1)].parent == gap.parent;
         // A `return` before the end would leave the student's own code dead.
         let is_early =
             fragment.words[0] == "return" && !(gap.ends_block && is_outermost && fragment.words.len() <= 8);

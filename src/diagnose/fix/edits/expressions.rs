@@ -189,6 +189,10 @@ impl Edits<'_> {
             }
             self.exchange(4.8, pair[0].clone(), pair[1].clone());
         }
+        if let [first, _, _, ..] = &clauses[..] {
+            let rest = code.span(first.clone()).end..code.span(condition.clone()).end;
+            self.splice(3.8, rest, "").in_family("the first clause alone");
+        }
         for clause in &clauses {
             self.mend_comparison(clause.clone());
         }

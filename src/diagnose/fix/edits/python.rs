@@ -117,10 +117,10 @@ impl Edits<'_> {
             {
                 self.replace(1.5, token..end, format!("{name}({})", code.text(code.inside(token + 1))));
             }
-            "sort" | "reverse" | "copy" | "pop" | "lower" | "upper" | "strip" | "split" if !is_call => {
-                if code.before(token) == "." {
-                    self.wrap(0.8, token..token + 1, "", "()").of_kind(EditKind::Sure);
-                }
+            "sort" | "reverse" | "copy" | "pop" | "lower" | "upper" | "strip" | "split"
+                if !is_call && code.before(token) == "." =>
+            {
+                self.wrap(0.8, token..token + 1, "", "()").of_kind(EditKind::Sure);
             }
             "sort" | "sorted" if is_call => {
                 let comma = if code.inside(token + 1).is_empty() { "" } else { ", " };
@@ -150,6 +150,16 @@ impl Edits<'_> {
                 let text = format!("{}\n{indentation}return {}", code.text(list..end), code.word(list));
                 self.replace(0.9, own, text).of_kind(EditKind::Sure);
             } else if is_among("= +=", code.before(list)) {
+                let copy = match code.word(token) {
+                    "reverse" => Some(format!("{}[::-1]", code.word(list))),
+                    "sort" if code.inside(token + 1).is_empty() => {
+                        Some(format!("sorted({})", code.word(list)))
+                    }
+                    _ => None,
+                };
+                if let Some(copy) = copy {
+                    self.replace(0.8, list..end, copy).of_kind(EditKind::Sure);
+                }
                 self.replace(0.9, own, code.text(list..end)).of_kind(EditKind::Sure).in_family("gives None");
             }
         }

@@ -33,6 +33,9 @@ impl Edits<'_> {
         }
         if !code.is_python() {
             self.initialise();
+            for gap in gaps.iter().filter(|gap| gap.starts_block(code)) {
+                self.add_base_case(gap);
+            }
         }
     }
 
@@ -131,7 +134,8 @@ impl Edits<'_> {
         }
     }
 
-    /// A result that is dropped, a way out that is missing, and a start value that a loop should set again.
+    /// A result that is dropped, an assignment the wrong way round, a way out that is missing, and a start value
+    /// that a loop should set again.
     fn complete(&mut self, statement: usize, gaps: &[Gap]) {
         let code = self.code;
         let own = &code.statements[statement];
@@ -140,6 +144,14 @@ impl Edits<'_> {
             code.outline.definitions.iter().map(|definition| code.outline.at(&definition.name));
         if code.word(first + 1) == "(" && functions.any(|name| name == code.word(first)) {
             self.replace(2.0, first..first, "return ").in_family("return the call");
+        }
+
+        if let [target, value] = &code.split(own.tokens.clone(), "= ;")[..]
+            && code.variable_at(value.start).is_some()
+            && code.outermost(value.start + 1..value.end).all(|token| code.word(token) == "[")
+            && !self.declares(statement)
+        {
+            self.exchange(3.0, target.clone(), value.clone());
         }
 
         let is_sole_body = own.parent.is_some_and(|parent| parent + 1 == statement) && !code.is_python();
@@ -189,6 +201,24 @@ impl Edits<'_> {
                 3.8,
                 vec![gap.fill(if code.grammar == Grammar::Java { "return;" } else { "return 0;" })],
             );
+        }
+    }
+
+    /// At the start of a function of one number.
+    fn add_base_case(&mut self, start: &Gap) {
+        let code = self.code;
+        let Some(header) = start.parent.map(|parent| code.statements[parent].tokens.clone()) else { return };
+        let own = code.variables.iter().filter(|it| it.is_parameter && header.contains(&it.token));
+        let [parameter] = own.collect::<Vec<_>>()[..] else { return };
+        if parameter.rank > 0 || header.clone().any(|token| code.word(token) == "void") {
+            return;
+        }
+        let results = if code.grammar == Grammar::Java { &["0", "1", "false"][..] } else { &["0", "1"] };
+        for bound in ["1", "0"] {
+            for result in results {
+                let guard = format!("if ({} <= {bound}) return {result};", code.name(parameter));
+                self.add(2.7, vec![start.fill(&guard)]);
+            }
         }
     }
 

@@ -74,6 +74,7 @@ fn slips_in_python() {
         ("best.append", "best = best.append"),
         ("range(k)", "range(k + 1)"),
         ("//", "/"),
+        ("best = []", "best = None"),
         ("best = []", "best = ()"),
         ("    if not xs:\n        return []\n", ""),
     ];
