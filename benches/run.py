@@ -10,6 +10,7 @@ import subprocess
 import tempfile
 from pathlib import Path
 
+import batches
 import runtimes
 import suites
 import workloads
@@ -19,7 +20,7 @@ HERE = Path(__file__).resolve().parent
 
 
 def main() -> None:
-    known = {workload.__name__: workload for workload in workloads.ALL + runtimes.ALL + suites.ALL}
+    known = {workload.__name__: workload for workload in workloads.ALL + runtimes.ALL + suites.ALL + batches.ALL}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("workloads", nargs="*", help=f"any of: {', '.join(known)} (default: all)")
     parser.add_argument("--rounds", type=int, default=9, help="how often each quick command is timed")

@@ -21,6 +21,7 @@ mod engine;
 
 mod problem;
 
+mod batch;
 mod build;
 
 mod submission;

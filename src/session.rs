@@ -138,6 +138,7 @@ impl Session {
         engine.hidden = engine.hidden.and(secrets.chain(workspace).chain(hidden));
         if machine.is_for_solver {
             engine.builder.reach = Reach::Outside;
+            engine.reads_signatures = true;
         }
         Ok(engine)
     }

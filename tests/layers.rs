@@ -8,7 +8,7 @@ use regex::Regex;
 const LAYERS: &[&[&str]] = &[
     &["cli"],
     &["marking"],
-    &["session", "report"],
+    &["session", "report", "batch"],
     &["authoring", "grading"],
     &["decoys", "diagnose"],
     &["engine"],

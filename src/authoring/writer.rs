@@ -18,13 +18,20 @@ pub struct TestWriter {
 
 impl TestWriter {
     pub fn of(problem: &Problem) -> Result<Self> {
-        let folder = problem.origin.new_tests.clone().ok_or_else(|| {
-            Diagnostic::new(format!(
-                "tests cannot be added to `{}`: it is bundled, zipped or a package",
+        let Some(folder) = problem.origin.new_tests.clone() else {
+            let (kind, help) = if !problem.origin.is_native {
+                ("in another tool's format", "make them with that tool; `judge` only reads its files")
+            } else if problem.origin.shown_root != problem.root {
+                ("in an archive", "unpack it first")
+            } else {
+                ("bundled", "`judge init` writes the bundled problems where they can be changed")
+            };
+            return Err(Diagnostic::new(format!(
+                "tests cannot be added to `{}`: it is {kind}",
                 problem.name
             ))
-            .help("`judge init` writes the bundled problems where they can be changed")
-        })?;
+            .help(help));
+        };
         let names = problem.tests.iter().chain(&problem.unanswered).map(|test| test.name.clone()).collect();
         let plain = problem.tests.iter().filter(|test| test.is_input_only());
         Ok(Self { folder, names, inputs: plain.map(|test| test.input.path().to_owned()).collect() })

@@ -87,7 +87,8 @@ impl Builder {
 
             ..BuildKey::new(&project.bundle, &tools)
         };
-        let name = key.name();
+        let lease = (purpose.assignment.is_some() && !self.keeps_submissions).then(|| self.cache.lease());
+        let name = lease.as_ref().map_or_else(|| key.name(), |lease| lease.key.clone());
         let folder = match self.cache.find(&name).filter(|_| reuse != Reuse::Never) {
             Some(folder) => folder,
             None if compile.is_empty() => self.cache.store(&name, |draft| project.bundle.write(draft))?,
@@ -111,7 +112,7 @@ impl Builder {
         let run = purpose.mode.with_definitions(&language.run);
         let (home, searched) =
             if project.runs_from_copy { (Path::new(""), Path::new(".")) } else { (&*folder, &*folder) };
-        let mut command = expand(&run, own_tools.last(), project, home);
+        let mut command = expand(&run, own_tools.last(), project, &project.entry, home);
         let env_to_run = project.with_search_path(&base_env, searched);
         if language.uses("{class}") && !compile.is_empty() {
             let class = fs::read_to_string(folder.join(CLASS_FILE)).context("read the build", &folder)?;
@@ -125,13 +126,14 @@ impl Builder {
             quick_start: None,
             warm: None,
             key: digest::of(&(
-                key.program(&expand(&run, own_tools.last(), project, Path::new(""))),
+                key.program(&expand(&run, own_tools.last(), project, &project.entry, Path::new(""))),
                 &project.data,
                 &project.folders,
                 project.runs_from_copy,
             )),
             language: Some(language.clone()),
             form: project.form,
+            values: project.values,
             sources: project.files.iter().map(file_name).collect(),
             own_files: project.used_files(),
             project: None,
@@ -144,6 +146,7 @@ impl Builder {
             command,
             env: env_to_run,
             folder,
+            _lease: lease.map(std::sync::Arc::new),
             working_files: working_files(project),
         };
         program.quick_start = build.quick_start(&program);
@@ -175,7 +178,9 @@ impl Builder {
         match &compiled {
             Err(JobError::Refused(said)) => {
                 self.ensure_compiler_works(language, said)?;
-                self.remember_refusal(key, language, said);
+                if self.keeps_submissions {
+                    self.remember_refusal(key, language, said);
+                }
             }
             Err(JobError::OverLimit(_)) => self.ensure_compiler_works(language, "")?,
             _ => {}
@@ -285,7 +290,7 @@ fn compile_command(project: &Project, compiler: Option<&Tool>, purpose: Purpose)
         return Vec::new();
     }
     let words = purpose.mode.with_definitions(&project.language.compile);
-    let mut command = expand(&words, compiler, project, Path::new(""));
+    let mut command = expand(&words, compiler, project, project.compiled_main(), Path::new(""));
     if purpose.prefers_cpp23
         && !project.language.has_custom_compile
         && let Some(standard) = command.iter_mut().find(|word| word.starts_with("-std=gnu++"))
@@ -310,14 +315,20 @@ fn compile_command(project: &Project, compiler: Option<&Tool>, purpose: Purpose)
 }
 
 /// Fills in a command's files, for a build that lies in `folder`.
-fn expand(command: &[String], tool: Option<&Tool>, project: &Project, folder: &Path) -> Vec<String> {
+fn expand(
+    command: &[String],
+    tool: Option<&Tool>,
+    project: &Project,
+    main: &Path,
+    folder: &Path,
+) -> Vec<String> {
     // A name must not look like an option.
     let path = |name: &Path| match folder.join(name).to_string_lossy() {
         text if text.starts_with(|c: char| c.is_alphanumeric() || is_separator(c)) => text.into_owned(),
         text => format!("./{text}"),
     };
     let build = path(Path::new("")).trim_end_matches(is_separator).to_owned();
-    let main = path(&project.entry);
+    let main = path(main);
 
     let mut words = Vec::new();
     for (index, word) in command.iter().enumerate() {

@@ -1,6 +1,7 @@
 //! Turns a [`Source`] into a [`Program`]. Compilers run in the sandbox, and their work is cached.
 
 mod cargo;
+mod check;
 mod compiler;
 mod function;
 mod inspect;
@@ -29,7 +30,8 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-pub use function::{Function, Notation, Scalar, Signature, Type, check_arguments};
+pub use check::checked_project;
+pub use function::{Cases, Function, Method, Scalar, Signature, Type};
 pub use mode::Mode;
 
 pub use portable::Portable;
@@ -160,6 +162,8 @@ pub struct Builder {
     exposed: Vec<PathBuf>,
     /// A solver's own file may draw on what lies around it. A student's may not.
     pub reach: Reach,
+    /// If not, nothing of a submission stays in the cache once its program is dropped.
+    pub keeps_submissions: bool,
     /// Ends the work that goes on in the background.
     interrupt: Cancel,
     toolchains: Toolchains,
@@ -183,6 +187,7 @@ impl Builder {
             reader,
             exposed,
             reach: Reach::Folder,
+            keeps_submissions: true,
             interrupt,
             toolchains,
             shortcuts,
@@ -219,7 +224,9 @@ impl Builder {
     fn resolution(&self, files: &Files, purpose: Purpose) -> Result<Resolution, BuildError> {
         let nothing = Given::default();
         let given = purpose.assignment.map_or(&nothing, |assignment| assignment.given);
-        let gatherer = self.gatherer(self.reach, purpose.secrecy);
+        // The author's programs may share a header, wherever they lie in the problem.
+        let reach = if purpose.secrecy.is_none() { Reach::Outside } else { self.reach };
+        let gatherer = self.gatherer(reach, purpose.secrecy);
         gatherer.resolve(files, purpose.requirements(), given)?.map_err(BuildError::Unclear)
     }
 

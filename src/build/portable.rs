@@ -5,9 +5,9 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::compiler::Reuse;
-use super::{BuildError, Builder, Purpose, function};
+use super::{BuildError, Builder, Purpose};
 use crate::language::{Files, Language};
-use crate::submission::Reach;
+use crate::submission::{Project, Reach};
 use crate::support::diagnostic::Diagnostic;
 
 pub struct Portable {
@@ -43,9 +43,12 @@ impl Builder {
                 }
             }
         }
-        if let Some(function) = purpose.assignment.and_then(|assignment| assignment.function) {
-            function::adapt(&mut project, function, &self.reader)?;
-        }
+        let own_sources = project.sources.clone();
+        let mut ways = self.with_driver(&project, purpose)?;
+        let compiles = |way: &Project| ways.len() == 1 || self.compile(way, purpose, Reuse::Builds).is_ok();
+        let mut project = ways.swap_remove(ways.iter().position(compiles).unwrap_or_default());
+        // A source that was copied into the driver's file would be compiled twice there.
+        project.bundle.files.retain(|name, _| project.sources.contains(name) || !own_sources.contains(name));
         // Only the compiler can tell which class has `main`.
         let built =
             language.uses("{class}").then(|| self.compile(&project, purpose, Reuse::Builds)).transpose()?;

@@ -6,10 +6,12 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::shortcut::QuickStart;
+use crate::compare::Values;
 use crate::language::{Language, Tool, with_memory};
 use crate::results::Form;
 use crate::runner::{Content, Invocation, RunSpec, View, WarmStart};
 use crate::submission::{OwnFile, Project, with_cells};
+use crate::support::Lease;
 use crate::support::path::file_name;
 use crate::support::system::{SHELL, SYSTEM};
 use crate::support::units::{Limits, Size};
@@ -24,6 +26,8 @@ pub struct Program {
     pub key: String,
     pub language: Option<Arc<Language>>,
     pub form: Option<Form>,
+    /// Present if it is a function whose result can be compared by value.
+    pub values: Option<Values>,
     /// The names that its own files have in a stack trace.
     pub sources: Vec<String>,
     /// The student's sources and headers that it was built from, without the problem's.
@@ -45,6 +49,8 @@ pub struct Program {
     pub(super) env: Vec<(String, String)>,
     /// Its build, in the cache.
     pub(super) folder: PathBuf,
+    /// Present if that is removed once the program is no longer needed.
+    pub(super) _lease: Option<Arc<Lease>>,
     pub(super) working_files: Vec<WorkingFile>,
     /// How many folders deep in the working folder it starts.
     pub(super) depth: usize,

@@ -22,6 +22,9 @@ impl Builder {
         let mut project = project.clone();
         project.load()?;
         project.join(&self.reader)?;
+        // One warm Python can then serve them all.
+        project.runs_from_copy |=
+            !self.keeps_submissions && project.language.name == "python" && project.shape == Shape::Program;
         if let Some(with_pypy) = self.with_pypy(&project, purpose) {
             project = with_pypy;
         }
@@ -63,28 +66,41 @@ impl Builder {
     }
 
     fn compile_with_driver(&self, original: Project, purpose: Purpose) -> Result<Program, JobError> {
-        let mut project = original.clone();
-        // The author's own driver comes before ours.
-        if let Some(function) = purpose.assignment.and_then(|assignment| assignment.function)
-            && project.shape != Shape::Driven
-        {
-            function::adapt(&mut project, function, &self.reader)?;
+        // LeetCode builds C++ as C++23.
+        let purpose =
+            Purpose { prefers_cpp23: purpose.prefers_cpp23 || function::is_marked(&original), ..purpose };
+        let mut built = Err(JobError::Refused(String::new()));
+        for project in self.with_driver(&original, purpose)? {
+            built = self.compile_driven(project, purpose);
+            if !matches!(built, Err(JobError::Refused(_))) {
+                break;
+            }
         }
+        let program = built?;
+        self.check_library(&original, purpose)?;
+        Ok(Program { project: Some(Arc::new(original)), ..program })
+    }
+
+    /// The ways to call a function, of which the first that compiles counts. A program stays as it is.
+    pub(super) fn with_driver(&self, project: &Project, purpose: Purpose) -> Result<Vec<Project>, JobError> {
+        // The author's own driver comes before ours.
+        let function =
+            purpose.assignment.and_then(|it| it.function).filter(|_| project.shape != Shape::Driven);
+        let Some(function) = function else { return Ok(vec![project.clone()]) };
+        let adapted = function::adapt(project, function, &self.reader);
+        // A slip of syntax may be what hides the method.
+        if adapted.is_err() && project.language.is_interpreted() {
+            self.compile(&function::judged_part(project), purpose, Reuse::Errors)?;
+        }
+        adapted
+    }
+
+    fn compile_driven(&self, mut project: Project, purpose: Purpose) -> Result<Program, JobError> {
         self.open_notebooks(&mut project)?;
         if let (Mode::Sampled, Some(sampler)) = (purpose.mode, project.language.sampler) {
             super::sampler::add_to(sampler, &mut project);
         }
-        // An interpreter checks the syntax of the main file alone, and a driver's is not in doubt.
-        if project.language.is_interpreted() && project.entry != project.lead {
-            self.compile(
-                &Project { entry: project.lead.clone(), ..project.clone() },
-                purpose,
-                Reuse::Errors,
-            )?;
-        }
-        let program = self.compile(&project, purpose, Reuse::Errors)?;
-        self.check_library(&original, purpose)?;
-        Ok(Program { project: Some(Arc::new(original)), ..program })
+        self.compile(&project, purpose, Reuse::Errors)
     }
 
     /// Where the problem prefers it, unless PyPy is absent, is too old for the syntax, or lacks a library.

@@ -21,6 +21,7 @@ const EXAMPLES: &str = "\
 Examples:
   judge exec sol.cpp                   Type the input, or play the interactor
   judge exec sol.cpp < my.txt
+  judge exec sol.cpp -- -n 5           Pass arguments on
   judge exec sol.cpp -t sample/1 --gdb
 
 The exit code is the program's, or 128 plus the signal that killed it.";
@@ -33,6 +34,9 @@ const SIGNALLED: i32 = 128;
 pub struct Exec {
     /// A source file, a source folder or an executable
     solution: PathBuf,
+    /// Its arguments, after any that the test has
+    #[arg(last = true, value_name = "ARGUMENT")]
+    arguments: Vec<String>,
     /// The test to feed it [default: standard input]
     #[arg(short, long, value_parser = TestPattern::parse)]
     test: Option<TestPattern>,
@@ -73,7 +77,8 @@ impl Exec {
             Mode::Judged if self.gdb => Mode::Symbols,
             mode => mode,
         };
-        let exec = engine::Exec::new(&engine, &problem, &source, mode, self.time_limit)?;
+        let mut exec = engine::Exec::new(&engine, &problem, &source, mode, self.time_limit)?;
+        exec.arguments.clone_from(&self.arguments);
         for repair in exec.program.project.iter().flat_map(|project| &project.notes) {
             output::note(&format!("repair: {repair}"));
         }

@@ -8,6 +8,7 @@ use clap::{Args, ValueEnum};
 use globset::{GlobBuilder, GlobSet};
 
 use crate::build::Mode;
+use crate::engine::Engine;
 use crate::problem::config::{CompareMode, Settings};
 use crate::problem::{Problem, Test};
 use crate::runner::Level;
@@ -91,6 +92,18 @@ pub struct MachineFlags {
 }
 
 impl MachineFlags {
+    /// For other people's code, falling back to no confinement is not ours to decide.
+    pub fn ensure_confined(&self, engine: &Engine) -> Result<()> {
+        if engine.runner.isolation().level != Level::Limits || self.isolation == Isolation::Limits {
+            return Ok(());
+        }
+        let error = Diagnostic::new("other people's programs cannot be confined on this machine");
+        Err(error.help(
+            "see `judge doctor`, or use WSL 2 or a container; on a throwaway machine, or for programs that you \
+             trust, add `--isolation limits`",
+        ))
+    }
+
     pub fn settings(&self) -> Machine<'_> {
         Machine {
             jobs: self.jobs.map(usize::from),

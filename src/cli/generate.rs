@@ -87,6 +87,7 @@ impl Generate {
             let prepared = PreparedProblem::new(engine, &problem)?;
             let tools = Tools::new(&prepared)?;
             plan.rebuild(&tools, &mut observe)?;
+            plan.unsteady_generators(&tools)?.iter().for_each(output::warn);
             additions = write_answers(&tools, &unanswered)? + add_tests(&tools, &calls, &mut writer)?;
         }
         // This comes last, so that a slip in the plan costs no test.

@@ -8,19 +8,17 @@ use std::time::Duration;
 use clap::{ArgMatches, Args, FromArgMatches};
 use jiff::Timestamp;
 
-use super::flags::{Isolation, MachineFlags, PlainFormat, ProblemFlags};
+use super::flags::{MachineFlags, PlainFormat, ProblemFlags};
 use super::problems::status_of_problems;
 use super::progress::Progress;
 use super::remembered::Remembered;
 use super::{Status, output};
 use crate::diagnose::fix::DEFAULT_BUDGET;
-use crate::engine::Engine;
 use crate::grading::gradebook::{AttemptRule, Gradebook, RESULTS, Shard};
 use crate::grading::{self, Graded, Grades, Grading, LatePenalty, Pick, Request};
 use crate::problem::Problem;
 use crate::report;
 use crate::results::{Results, SCHEMA};
-use crate::runner::Level;
 use crate::session::Session;
 use crate::support::Cancel;
 use crate::support::diagnostic::{Context, Diagnostic, Result};
@@ -182,7 +180,7 @@ impl Flags {
         }
         let inputs = self.request(download, &session, &problems).inputs();
         let mut engine = session.engine(self.settings.machine.settings(), &mut problems, &inputs)?;
-        self.check_isolation(&engine)?;
+        self.settings.machine.ensure_confined(&engine)?;
         if status_of_problems(&problems) != Status::Passed {
             return Ok(Status::Trouble);
         }
@@ -244,20 +242,6 @@ impl Flags {
         }
         Ok(())
     }
-
-    /// A class is other people's code, so falling back to no confinement is not ours to decide.
-    fn check_isolation(&self, engine: &Engine) -> Result<()> {
-        if engine.runner.isolation().level != Level::Limits
-            || self.settings.machine.isolation == Isolation::Limits
-        {
-            return Ok(());
-        }
-        let error = Diagnostic::new("students' programs cannot be confined on this machine");
-        Err(error.help(
-            "see `judge doctor`, or use WSL 2 or a container; on a throwaway machine, or for programs that you \
-             trust, add `--isolation limits`",
-        ))
-    }
 }
 
 impl OutputFlags {
@@ -275,7 +259,9 @@ impl OutputFlags {
         let grades = Grades::of(&graded.book)?;
         let changes = report::class::changes(&graded.changes(&grades));
         match self.format {
-            PlainFormat::Table => output::print(report::class::table(&grades) + &changes)?,
+            PlainFormat::Table => {
+                output::print(report::on_terminal(|| report::class::table(&grades)) + &changes)?
+            }
             PlainFormat::Json => {
                 print_file(&self.out.join(RESULTS))?;
                 for remark in [report::class::set_up_warning(&grades), changes] {

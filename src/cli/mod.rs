@@ -1,6 +1,7 @@
 //! The command line: a file for each command, and what they share.
 
 mod add;
+mod batch;
 mod clean;
 mod doctor;
 mod exec;
@@ -67,6 +68,8 @@ enum Command {
     Run(run::Run),
     /// Run a solution on your own input, and see all that it prints
     Exec(exec::Exec),
+    /// Judge many programs, from JSON lines in a file or on a pipe
+    Batch(batch::Batch),
     /// Grade a class, from the platform's download to the gradebook
     Grade(grade::Grade),
     /// Mark a graded class in your browser: points by hand, a rubric, comments on lines
@@ -165,6 +168,7 @@ fn dispatch(command: Command, interrupt: &Cancel) -> Result<Status> {
     match command {
         Command::Run(run) => run.execute(interrupt),
         Command::Exec(exec) => exec.execute(interrupt),
+        Command::Batch(batch) => batch.execute(interrupt),
         Command::Verify(verify) => verify.execute(interrupt),
         Command::Grade(grade) => grade.execute(interrupt),
         Command::Mark(mark) => mark.execute(interrupt),

@@ -52,7 +52,8 @@ impl MutantFlags {
             }
             if format == PlainFormat::Table {
                 output::print(
-                    if measured.is_empty() { "" } else { "\n" }.to_owned() + &report::mutants(&strength),
+                    if measured.is_empty() { "" } else { "\n" }.to_owned()
+                        + &report::on_terminal(|| report::mutants(&strength)),
                 )?;
             }
             measured.push(strength);

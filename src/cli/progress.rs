@@ -39,7 +39,7 @@ impl Progress {
 }
 
 fn style(things: &str) -> ProgressStyle {
-    let template = format!("{{spinner}} {{bar:36}} {{pos}}/{{len}} {things}, {{eta}} left");
+    let template = format!("{{spinner}} {{wide_bar}} {{pos}}/{{len}} {things}, {{eta}} left");
     ProgressStyle::with_template(&template).expect("the template is valid").progress_chars("=> ")
 }
 

@@ -11,7 +11,7 @@ use super::progress::Progress;
 use super::{Status, open_session, output};
 use crate::engine::{Engine, Event, Options, PreparedProblem, Submission};
 use crate::language::Source;
-use crate::problem::{Problem, Test};
+use crate::problem::{Fallback, Problem, Test};
 use crate::report;
 use crate::results::{Judgement, Results, SCHEMA, Verdict};
 use crate::session::{Machine, Session};
@@ -179,7 +179,7 @@ impl Run {
                 }
                 (true, None) => {
                     let error = Diagnostic::new(format!("`{}` has no reference solution", problem.name))
-                        .at(&problem.root);
+                        .at(&problem.origin.shown_root);
                     status = output::error(&error.help("name a solution: `judge run SOLUTION`"));
                 }
                 (false, _) => {}
@@ -201,11 +201,24 @@ impl Run {
         files.chain(self.commands.iter().map(|line| Solution::command(line))).collect()
     }
 
-    /// With no `-p`, each solution finds its own problem.
+    /// With no `-p`, each solution finds its own problem. One that has none does not keep the others from theirs.
     fn match_problems(&self, session: &Session, given: Vec<Solution>) -> Result<Plan> {
-        let (mut problems, mut solutions) = (Vec::<Problem>::new(), Vec::new());
+        let catalog = self.problems.catalog(session);
+        let is_alone = given.len() == 1;
+        let mut problems = Vec::<Problem>::new();
+        let mut solutions = Vec::new();
+        let mut errors = Vec::new();
         for solution in given {
-            let problem = self.problems.one(session, solution.file_named())?;
+            let problem = match catalog.for_solution(solution.file_named(), Fallback::Never) {
+                Ok(problem) => problem,
+                Err(error) if is_alone => return Err(error),
+                Err(error) => {
+                    if !errors.contains(&error) {
+                        errors.push(error);
+                    }
+                    continue;
+                }
+            };
             let is_same = |known: &Problem| {
                 (&known.origin.address, &known.origin.label)
                     == (&problem.origin.address, &problem.origin.label)
@@ -221,7 +234,8 @@ impl Run {
             problems.extend((index == problems.len()).then_some(problem));
             solutions.push((index, solution));
         }
-        let (problems, status) = self.screen(problems.into_iter().map(Ok).collect());
+        let (problems, status) =
+            self.screen(problems.into_iter().map(Ok).chain(errors.into_iter().map(Err)).collect());
         Ok(Plan { problems, solutions, status })
     }
 
@@ -290,7 +304,9 @@ impl Run {
             Format::Table if results.results.is_empty() => String::new(),
             Format::Table => {
                 let outputs = submissions.iter().filter_map(|it| self.scratch_outputs(engine, it));
-                report::table(results, self.verbose, &rerun) + &outputs.collect::<String>()
+                report::on_terminal(|| {
+                    report::table(results, self.verbose, &rerun) + &outputs.collect::<String>()
+                })
             }
             Format::Json => report::json(results),
             Format::Csv => report::csv(results),

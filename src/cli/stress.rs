@@ -159,7 +159,7 @@ impl Stress {
             return Ok(Status::Interrupted);
         }
         output::print(match self.format {
-            PlainFormat::Table => report::stress(&search),
+            PlainFormat::Table => report::on_terminal(|| report::stress(&search)),
             PlainFormat::Json => report::json(&search),
         })?;
         if !search.found && search.runs < budget.runs {

@@ -76,7 +76,8 @@ impl Verify {
         let table =
             |text: String| if self.format == PlainFormat::Table { output::print(text) } else { Ok(()) };
         table(
-            if is_first { "" } else { "\n" }.to_owned() + &report::verify::matrix(verification, self.verbose),
+            if is_first { "" } else { "\n" }.to_owned()
+                + &report::on_terminal(|| report::verify::matrix(verification, self.verbose)),
         )?;
         // These were told when the problem was read.
         let is_told = |it: &Diagnostic| {
@@ -88,7 +89,7 @@ impl Verify {
                 Severity::Unsound | Severity::Unchecked => _ = output::error(&finding.diagnostic),
             }
         }
-        table(report::verify::summary(verification))?;
+        table(report::on_terminal(|| report::verify::summary(verification)))?;
         Ok(match verification.worst() {
             Some(Severity::Unchecked) => Status::Trouble,
             Some(Severity::Unsound) => Status::Failed,

@@ -16,6 +16,7 @@ mod screen;
 #[cfg(test)]
 mod tests;
 mod unordered;
+mod values;
 
 use std::fs::File;
 use std::io;
@@ -32,6 +33,7 @@ pub use patterns::{bad_pattern, literal_patterns};
 use reader::Reader;
 use screen::Thousands;
 pub use screen::{ESCAPE, without_escape_codes};
+pub use values::{Likeness, Values};
 
 /// The first difference, or `None` if the output is right. The files' own offsets are neither used nor moved.
 pub fn compare(comparison: &Comparison, answer: &File, output: &File) -> io::Result<Option<Difference>> {

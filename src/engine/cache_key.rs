@@ -247,7 +247,7 @@ impl PreparedProblem<'_> {
             includes.push((language.as_str(), digest::of_tree(folder)?));
         }
         let program_name = requirements.build.as_ref().map(|_| self.problem.toolchain.program_name.as_str());
-        Ok(Additions { includes, requirements, program_name, function: self.problem.task.signature() })
+        Ok(Additions { includes, requirements, program_name, function: self.signature.as_ref() })
     }
 }
 

@@ -23,6 +23,8 @@ const ENDLESS: Size = Size::mib(1 << 20);
 pub struct Exec<'a> {
     prepared: PreparedProblem<'a>,
     pub program: Program,
+    /// They follow any that a test has.
+    pub arguments: Vec<String>,
 }
 
 /// How a run ended, and what it left.
@@ -47,7 +49,7 @@ impl<'a> Exec<'a> {
         let built = prepared.build_as(source, mode, &engine.interrupt);
         let program =
             built.map_err(|error| error.about("the solution", source.path().unwrap_or(".".as_ref())))?;
-        Ok(Self { prepared, program })
+        Ok(Self { prepared, program, arguments: Vec::new() })
     }
 
     /// In the sandbox, on our own standard streams. A test takes the place of standard input.
@@ -101,11 +103,12 @@ impl<'a> Exec<'a> {
     ) -> Result<T> {
         let prepared = &self.prepared;
         let input_file = &prepared.problem.task.streams().input_file;
-        let unanswered = match (test, input_file) {
+        let mut unanswered = match (test, input_file) {
             (Some(test), _) => Test { answer: None, ..test.clone() },
             (None, Some(_)) => test_of(&own_input()?),
             (None, None) => test_of(b""),
         };
+        unanswered.args.extend_from_slice(&self.arguments);
         let run = prepared.run_on(&self.program, &unanswered, 0, &prepared.engine.interrupt);
         let data = prepared.open(run.test)?;
         let pass = prepared.first_pass(run, &data);

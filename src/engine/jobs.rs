@@ -45,7 +45,7 @@ impl Engine {
     }
 
     /// Runs `work` once in each job's thread, but in no more than `most`.
-    pub(super) fn on_all_jobs(&self, most: usize, work: &(dyn Fn() + Sync)) {
+    pub fn on_all_jobs(&self, most: usize, work: &(dyn Fn() + Sync)) {
         std::thread::scope(|scope| {
             for _ in 1..self.jobs.min(most) {
                 // With fewer threads than asked for, the work is only slower.

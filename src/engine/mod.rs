@@ -60,6 +60,8 @@ pub struct Engine {
     pub interrupt: Cancel,
     /// Kept from every submission, beyond its problem's secrets: other problems and other submissions.
     pub hidden: Hidden,
+    /// Whether a solution may show its own signature where the problem has none. A student's must not.
+    pub reads_signatures: bool,
     machine: Machine,
 }
 
@@ -97,6 +99,8 @@ pub struct Options<'a> {
     pub verbose: bool,
     /// Let an empty program and the starter code keep the tests that they pass.
     pub is_of_decoys: bool,
+    /// Do all the work on the caller's thread, since the other jobs are busy.
+    pub takes_one_job: bool,
     /// How the submissions are built.
     pub mode: Mode,
     pub store: Option<&'a dyn Store>,
@@ -140,6 +144,7 @@ impl Engine {
             jobs,
             interrupt,
             hidden: Hidden::NOTHING.clone(),
+            reads_signatures: false,
             machine: Machine::default(),
         }
     }

@@ -10,7 +10,8 @@ use super::secrets::Secrets;
 use super::task::{self, BuiltChecker, CheckerRole};
 use super::{Engine, lacking, time_limit};
 use crate::build::{
-    Assignment, BuildError, Function, Harness, Mode, Notation, Portable, Program, Purpose, Resolved, Suite,
+    Assignment, BuildError, Cases, Function, Harness, Mode, Portable, Program, Purpose, Resolved, Signature,
+    Suite,
 };
 use crate::language::{Files, Source};
 use crate::problem::{Checker, NeededProgram, Problem, Protocol};
@@ -33,8 +34,10 @@ pub struct PreparedProblem<'a> {
     pub(super) rivals: OnceLock<Rivals>,
     pub(super) subjects: task::unit::BuiltSubjects,
     pub given: Given,
-    /// How a function's result is to be printed. Found when the first solution needs it.
-    notation: OnceLock<Result<Notation>>,
+    /// Present if a solution may be a function.
+    cases: Option<Cases<'a>>,
+    /// The problem's own, or its reference's.
+    pub signature: Option<Signature>,
     warnings: Mutex<Warnings>,
 }
 
@@ -56,6 +59,9 @@ impl<'a> PreparedProblem<'a> {
         problem: &'a Problem,
         time_limit: Duration,
     ) -> Result<Self> {
+        let cases = task::function::cases(problem);
+        let signature =
+            cases.as_ref().map(|cases| task::function::signature(engine, problem, cases)).transpose()?;
         Ok(Self {
             engine,
             problem,
@@ -68,7 +74,8 @@ impl<'a> PreparedProblem<'a> {
             digests: Digests::new(problem.tests.len()),
             rivals: OnceLock::new(),
             subjects: Default::default(),
-            notation: OnceLock::new(),
+            cases,
+            signature: signature.flatten(),
             warnings: Mutex::default(),
         })
     }
@@ -123,10 +130,6 @@ impl<'a> PreparedProblem<'a> {
         self.engine.builder.portable(files, self.purpose(&self.engine.interrupt))
     }
 
-    fn notation(&self) -> Result<Notation> {
-        self.notation.get_or_init(|| task::function::notation(self.problem)).clone()
-    }
-
     pub fn build(&self, source: &Source, cancel: &Cancel) -> Result<Program, BuildError> {
         self.build_as(source, Mode::Judged, cancel)
     }
@@ -166,9 +169,8 @@ impl<'a> PreparedProblem<'a> {
 
     /// Gives `work` the purpose of building a submission, and its share of the machine.
     fn building<T>(&self, mode: Mode, cancel: &Cancel, work: impl FnOnce(Purpose) -> T) -> T {
-        let notation = || self.notation();
-        let function =
-            self.problem.task.signature().map(|signature| Function { signature, notation: &notation });
+        let cases = self.cases.as_ref().filter(|_| self.signature.is_some() || self.engine.reads_signatures);
+        let function = cases.map(|cases| Function { signature: self.signature.as_ref(), cases });
         let assignment = Some(Assignment { function, ..self.assignment() });
         self.engine.machine.shared(|| work(Purpose { assignment, mode, ..self.purpose(cancel) }))
     }

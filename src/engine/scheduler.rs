@@ -46,7 +46,7 @@ pub fn run(
         error: OnceLock::new(),
     };
     let tests = submissions.iter().map(|submission| submission.tests.len()).sum();
-    engine.on_all_jobs(tests, &|| scheduler.work());
+    engine.on_all_jobs(if options.takes_one_job { 1 } else { tests }, &|| scheduler.work());
     match scheduler.error.get() {
         Some(error) => Err(error.clone()),
         None if scheduler.cancel.is_cancelled() => Err(Diagnostic::new("interrupted")),

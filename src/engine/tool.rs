@@ -23,7 +23,7 @@ impl PreparedProblem<'_> {
     /// Builds a checker, a validator or the like. `role` names it in an error.
     pub fn tool(&self, source: &Source, role: &str) -> Result<Program> {
         let purpose = self.purpose(&self.engine.interrupt);
-        let place = source.path().unwrap_or(&self.problem.root);
+        let place = &self.problem.shown(source.path().unwrap_or(&self.problem.root));
         self.engine
             .builder
             .build(source, purpose)

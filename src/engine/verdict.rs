@@ -193,6 +193,10 @@ pub fn of_catch(is_caught: bool, could_catch: bool, remark: Option<&str>) -> Dec
     Decision::because(Verdict::Wa, if reason.is_empty() { "all your tests are skipped" } else { &reason })
 }
 
+pub fn of_failed_check(reason: String) -> Decision {
+    Decision::because(Verdict::Wa, reason)
+}
+
 pub fn of_early_exit() -> Decision {
     Decision::because(Verdict::Re, "ended the process before the test was over")
 }

@@ -32,8 +32,8 @@ pub enum ExpectedVerdict {
     Verdict(Vec<Verdict>),
     /// Every test gets one of these.
     Permitted { verdicts: Vec<Verdict>, tests: Option<Vec<usize>> },
-    /// Some test gets one of these.
-    Required { verdicts: Vec<Verdict>, tests: Option<Vec<usize>> },
+    /// Some test gets one of these. `pattern` is what the author chose the tests by.
+    Required { verdicts: Vec<Verdict>, tests: Option<Vec<usize>>, pattern: Option<String> },
     /// The checker says this about some test.
     Message { text: String, tests: Option<Vec<usize>> },
     /// The score of a subtask, or of the whole, lies in this range.
@@ -86,10 +86,13 @@ impl ExpectedVerdict {
                     .find(|test| test.verdict != Skip && !verdicts.contains(&package_verdict(test)))?;
                 Some(format!("expected {} on {}, got {}", list(verdicts), test.name, test.verdict))
             }
-            Self::Required { verdicts, tests } => {
+            Self::Required { verdicts, tests, pattern } => {
                 let results = covered(tests, problem, judgement);
                 let is_kept = results.iter().any(|test| verdicts.contains(&package_verdict(test)));
-                (!is_kept).then(|| format!("expected {} on some test, got none", list(verdicts)))
+                let among = pattern
+                    .as_ref()
+                    .map_or(String::new(), |pattern| format!(" of `{}`", escape_line(pattern)));
+                (!is_kept).then(|| format!("expected {} on some test{among}, got none", list(verdicts)))
             }
             Self::Message { text, tests } => {
                 let results = covered(tests, problem, judgement);

@@ -21,11 +21,11 @@ mod task;
 mod test;
 mod unit;
 
-pub use crate::build::{Scalar, Signature, Type};
+pub use crate::build::{Method, Scalar, Signature, Type};
 pub use crate::problem::config::Feedback;
 pub use builder::{Problem, TestMakers};
 pub use catalog::{Catalog, Fallback};
-pub use format::{MANIFEST, STARTER, schema};
+pub use format::{InlineTest, MANIFEST, STARTER, schema};
 pub use jury::{ExpectedVerdict, JurySolution};
 pub use manual::ManualItem;
 pub use model::*;

@@ -208,6 +208,14 @@ impl Parts {
         }
     }
 
+    /// A path as the author knows it, where the problem's file is a copy in the cache.
+    pub fn shown(&self, path: &Path) -> PathBuf {
+        let copies = self.origin.scratch.iter().map(|scratch| scratch.path());
+        let inner =
+            [self.root.as_path()].into_iter().chain(copies).find_map(|top| path.strip_prefix(top).ok());
+        inner.map_or(path.to_owned(), |inner| self.origin.shown_root.join(inner).components().collect())
+    }
+
     /// What the tests and the teacher can give together.
     pub fn points(&self) -> f64 {
         super::round_points(self.scoring.root().points + ManualItem::sum(&self.manual))

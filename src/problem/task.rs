@@ -10,6 +10,8 @@ pub enum Task {
     Batch(Streams),
     /// Like a batch task, but the solution may be a method, which a driver calls.
     Function(Signature),
+    /// The test's input is code, which is run after the submission's and must reach its end.
+    Check,
     /// The program talks with this interactor.
     Interactive(Checker),
     /// A framework runs tests against the solution's code. Any pairs beside them are run as in a batch task.
@@ -35,7 +37,7 @@ impl Task {
         match self {
             Self::Interactive(interactor) => Some(interactor),
             Self::MultiPass { each, .. } => each.interactor_mut(),
-            Self::Batch(_) | Self::Function(_) | Self::Unit(_) => None,
+            Self::Batch(_) | Self::Function(_) | Self::Check | Self::Unit(_) => None,
         }
     }
 

@@ -3,7 +3,7 @@
 use console::{Style, style, truncate_str};
 
 use super::layout::{wrapped, wrapped_to};
-use super::{WIDTH, paint};
+use super::paint;
 use crate::compare::{DiffLine, Side};
 use crate::results::{Evidence, TestResult};
 use crate::support::text::escape_line;
@@ -64,7 +64,7 @@ fn with_messages_wrapped(stderr: &str) -> String {
         text += &if line.starts_with([' ', '\t']) {
             format!("{line}\n")
         } else {
-            wrapped_to(WIDTH - MARGIN, "", line, 2)
+            wrapped_to(super::columns() - MARGIN, "", line, 2)
         };
     }
     text
@@ -88,7 +88,7 @@ pub fn uncut_block(mut label: &str, content: &str) -> String {
 
 /// With a line end.
 pub fn cut_to_fit(line: &str) -> String {
-    truncate_str(line, WIDTH, "...").into_owned() + "\n"
+    truncate_str(line, super::columns(), "...").into_owned() + "\n"
 }
 
 fn diff_line(line: &DiffLine, width: usize) -> String {

@@ -2,7 +2,6 @@
 
 use console::{Alignment, measure_text_width, pad_str, truncate_str};
 
-use super::WIDTH;
 use crate::support::text::escape_line;
 
 const GAP: &str = "  ";
@@ -54,7 +53,7 @@ pub fn side_by_side(columns: &[&Column]) -> String {
 
 /// `start`, then `text` broken at spaces to fit. Its own later lines are kept as they are.
 pub fn wrapped(start: &str, text: &str, indent: usize) -> String {
-    wrapped_to(WIDTH, start, text, indent)
+    wrapped_to(super::columns(), start, text, indent)
 }
 
 pub fn wrapped_to(width: usize, start: &str, text: &str, indent: usize) -> String {
@@ -77,10 +76,10 @@ pub fn hard_wrapped(text: &str, first_indent: usize, indent: usize) -> Vec<Strin
     let mut lines = Vec::new();
     let mut line = " ".repeat(first_indent);
     for word in escape_line(text).split_inclusive(' ') {
-        let is_long = indent + measure_text_width(word) > WIDTH;
+        let is_long = indent + measure_text_width(word) > super::columns();
         let parts: Vec<&str> = if is_long { word.split_inclusive(|_| true).collect() } else { vec![word] };
         for part in parts {
-            if measure_text_width(&line) + measure_text_width(part.trim_end()) > WIDTH {
+            if measure_text_width(&line) + measure_text_width(part.trim_end()) > super::columns() {
                 lines.push(std::mem::replace(&mut line, " ".repeat(indent)).trim_end().to_owned());
             }
             line += part;

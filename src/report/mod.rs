@@ -25,7 +25,31 @@ pub use scratch::{SCRATCH_BYTES, scratch_output};
 pub use stress::stress;
 pub use table::{paint, strip, table};
 
-pub const WIDTH: usize = 80;
+/// Of a report in a file or a pipe, and the most that one takes of a terminal.
+const WIDTH: usize = 80;
+const NARROWEST: usize = 44;
+
+thread_local! {
+    static COLUMNS: std::cell::Cell<usize> = const { std::cell::Cell::new(WIDTH) };
+}
+
+/// Has a report fit the terminal that it is for. What is written to files does not depend on that.
+pub fn on_terminal<T>(report: impl FnOnce() -> T) -> T {
+    let columns = console::Term::stdout().size_checked().map_or(WIDTH, |(_, columns)| columns.into());
+    fitted_to(columns, report)
+}
+
+fn fitted_to<T>(columns: usize, report: impl FnOnce() -> T) -> T {
+    let before = COLUMNS.replace(columns.clamp(NARROWEST, WIDTH));
+    let made = report();
+    COLUMNS.set(before);
+    made
+}
+
+/// How many columns the report that is being made has.
+fn columns() -> usize {
+    COLUMNS.get()
+}
 
 /// `1 test`, `2 tests`.
 pub fn count(number: usize, thing: &str) -> String {

@@ -1,11 +1,11 @@
-//! The verdict table, for a person in a hurry. It fits 80 columns, and reads the same without colour.
+//! The verdict table, for a person in a hurry. It fits the terminal, and reads the same without colour.
 
 use console::Alignment::{self, Left, Right};
 use console::{Style, measure_text_width, style};
 
 use super::failure::{failure, headline, uncut_block};
 use super::layout::{Column, side_by_side, width_with_gaps, wrapped};
-use super::{WIDTH, note};
+use super::note;
 use crate::results::{Evidence, Form, Judgement, Results, TestResult, Verdict};
 use crate::support::text::escape_line;
 use crate::support::units::{Size, show_points, show_time};
@@ -17,6 +17,8 @@ pub type Rerun<'a> = &'a dyn Fn(usize, &str) -> String;
 const FURTHER_FAILURES: usize = 4;
 const COMPILER_LINES: usize = 25;
 const NAME_WIDTH: usize = 26;
+/// What a row needs beside its names.
+const FIGURES_WIDTH: usize = 48;
 
 pub fn table(results: &Results, verbose: bool, rerun: Rerun) -> String {
     let all = &results.results;
@@ -24,12 +26,13 @@ pub fn table(results: &Results, verbose: bool, rerun: Rerun) -> String {
     for (index, judgement) in all.iter().enumerate() {
         let body = details(judgement, verbose, &|test| rerun(index, test));
         if !body.is_empty() {
-            let title = escape_line(format!("{}: {}", judgement.problem, judgement.submission));
-            let rule = "-".repeat(WIDTH.saturating_sub(measure_text_width(&title) + 4));
+            let title =
+                shortened(&format!("{}: {}", judgement.problem, judgement.submission), super::columns() - 4);
+            let rule = "-".repeat(super::columns().saturating_sub(measure_text_width(&title) + 4));
             text += &format!("\n{} {} {}\n{body}", style("--").dim(), style(title).bold(), style(rule).dim());
         }
     }
-    format!("{text}\n{}\n", summary(results))
+    format!("{text}\n{}", wrapped("", &summary(results), 0))
 }
 
 pub fn paint(verdict: Verdict, text: &str) -> String {
@@ -79,7 +82,9 @@ fn rows(all: &[Judgement]) -> String {
     let solutions_differ = all.iter().any(|result| result.submission != all[0].submission);
     // Of the two names, one that is the same in every row goes in the heading of a failure only.
     let shows_both = problems_differ == solutions_differ;
-    let width = if shows_both { NAME_WIDTH * 2 / 3 } else { NAME_WIDTH };
+    let room = NAME_WIDTH.min(super::columns().saturating_sub(FIGURES_WIDTH));
+    let width = if shows_both { room * 2 / 3 } else { room };
+    let width = width.max("Solution".len());
     let mut columns = Vec::new();
     if shows_both || problems_differ {
         columns.push(column("Problem", Left, all, |result| shortened(&result.problem, width)));
@@ -96,7 +101,7 @@ fn rows(all: &[Judgement]) -> String {
             if_run(result, format!("{}/{}", result.passed(), result.tests.len()))
         }),
     ]);
-    let room = WIDTH.saturating_sub(width_with_gaps(&columns));
+    let room = super::columns().saturating_sub(width_with_gaps(&columns));
     columns.push(Column::new("", all.iter().map(|result| strip(&result.tests, room)), Left));
     side_by_side(&Vec::from_iter(&columns))
 }
@@ -130,9 +135,11 @@ fn shortened(name: &str, width: usize) -> String {
 
 fn details(judgement: &Judgement, verbose: bool, rerun: &dyn Fn(&str) -> String) -> String {
     let mut text = match judgement.form {
-        Some(Form::Function) => "Judged as a function.\n".to_owned(),
+        Some(Form::Function) if verbose || judgement.verdict != Verdict::Ac => {
+            "Judged as a function.\n".to_owned()
+        }
         Some(Form::Program) if verbose || judgement.verdict != Verdict::Ac => {
-            "Judged as a program: the problem's class and method were not found in it.\n".to_owned()
+            wrapped("", "Judged as a program: the problem's class and method were not found in it.", 2)
         }
         _ => String::new(),
     };
@@ -262,4 +269,26 @@ fn summary(results: &Results) -> String {
     let passed: usize = all.iter().map(Judgement::passed).sum();
     let tests: usize = all.iter().map(|result| result.tests.len()).sum();
     format!("{}; {passed} of {tests} tests passed; isolation: {}", parts.join(", "), results.isolation)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn it_fits_a_narrow_terminal() {
+        let message = Some("line 1: expected one thing, and got quite another thing, which is longer".into());
+        let test = TestResult {
+            message,
+            cpu_ms: 123.0,
+            memory_kib: 123_456,
+            ..TestResult::new("1", true, Verdict::Wa)
+        };
+        let judgement =
+            Judgement::new("a-problem-with-a-long-name", &"folder/".repeat(9), Verdict::Wa, 100.0);
+        let judgement = Judgement { score: Some(33.33), tests: vec![test; 120], ..judgement };
+        let results = Results { schema: 1, isolation: "namespaces".into(), results: vec![judgement] };
+        let text = crate::report::fitted_to(60, || table(&results, false, &|_, _| "judge run".into()));
+        assert!(text.lines().all(|line| measure_text_width(line) <= 60), "{text}");
+    }
 }

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use console::{Alignment, measure_text_width, pad_str, style};
 
-use super::{WIDTH, block, count, failure, paint, strip, wrapped};
+use super::{block, count, failure, paint, strip, wrapped};
 use crate::authoring::verify::record::{Labelled, Section, Severity, Timing, Verification};
 use crate::results::{TestResult, Verdict};
 use crate::support::text::escape_line;
@@ -82,7 +82,7 @@ fn rows(verification: &Verification) -> String {
         format!("{} {verdict}{score} {time:>7}  ", squeezed(name, width))
     };
     let heading = start("Solution", " ".repeat(4), "Score".into(), "Time".into());
-    let room = WIDTH.saturating_sub(heading.len()).max(1);
+    let room = super::columns().saturating_sub(heading.len()).max(1);
     let columns = Columns::fitting(&verification.sections, room);
     let each =
         columns.as_ref().map_or(verification.tests.len().div_ceil(room), |columns| columns.tests_to_a_mark);
@@ -171,11 +171,13 @@ fn by_test(verification: &Verification) -> String {
     let width = width_of(verification.tests.iter());
     let numbered: Vec<_> = (1..).zip(&verification.solutions).collect();
     let mut text = String::new();
-    for columns in numbered.chunks((WIDTH - width) / 4) {
+    for columns in numbered.chunks((super::columns().saturating_sub(width) / 4).max(1)) {
         text += "\n";
         for (number, solution) in columns {
-            text +=
-                &format!("{number:3} {}\n", squeezed(&solution.judgement.submission, WIDTH - 4).trim_end());
+            text += &format!(
+                "{number:3} {}\n",
+                squeezed(&solution.judgement.submission, super::columns() - 4).trim_end()
+            );
         }
         let numbers: String = columns.iter().map(|(number, _)| format!("{number:4}")).collect();
         text += &format!("{}\n", style(fitted("Test", width) + &numbers).dim());

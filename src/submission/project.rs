@@ -9,6 +9,7 @@ use bstr::ByteSlice;
 
 use super::bundle::Bundle;
 use super::{OwnFile, Shape, mend_text, own_build};
+use crate::compare::Values;
 use crate::language::{Language, Linking};
 use crate::results::{Form, Note};
 use crate::support::diagnostic::Result;
@@ -69,6 +70,8 @@ pub struct Project {
     /// The files that were asked for, and not handed in.
     pub missing: Vec<String>,
     pub form: Option<Form>,
+    /// Present if it is a function whose result can be compared by value.
+    pub values: Option<Values>,
     /// What was changed after it was resolved.
     pub notes: Vec<Note>,
     /// Why a failure may be our doing, and not the program's.
@@ -117,6 +120,7 @@ impl Project {
             lacks_job: false,
             missing: Vec::new(),
             form: None,
+            values: None,
             notes: Vec::new(),
             doubts: Vec::new(),
         }
@@ -169,6 +173,15 @@ impl Project {
                 || !(self.files.contains(name) || self.language.is_header(name))
         };
         self.own_files.iter().filter(|file| !is_left_out(&file.name)).cloned().collect()
+    }
+
+    /// What `{main}` is to its compiler. An interpreter checks the syntax of one file, and a driver's is not in doubt.
+    pub fn compiled_main(&self) -> &Path {
+        if self.language.is_interpreted() && self.bundle.files.contains_key(&self.lead) {
+            &self.lead
+        } else {
+            &self.entry
+        }
     }
 
     /// Whether a source has this text anywhere.

@@ -31,6 +31,19 @@ const MAX_DIGESTED: Size = Size::mib(32);
 /// Whatever the umask: a program may run as another user.
 const BUILD_MODE: u32 = 0o755;
 
+/// Removes the build that is stored under its key, when it is dropped.
+#[derive(Debug)]
+pub struct Lease {
+    pub key: String,
+    folder: PathBuf,
+}
+
+impl Drop for Lease {
+    fn drop(&mut self) {
+        let _ = fs::remove_dir_all(&self.folder);
+    }
+}
+
 pub struct Cache {
     root: PathBuf,
     limit: Size,
@@ -87,6 +100,16 @@ impl Cache {
             tempfile::tempfile_in(self.root.join("tmp")).context("make a temporary file", &self.root)?;
         file::let_all_read(&file).context("make a temporary file", &self.root)?;
         Ok(file)
+    }
+
+    pub fn scratch_folder(&self) -> Result<TempDir> {
+        TempDir::new_in(self.root.join("tmp")).context("make a temporary folder", &self.root)
+    }
+
+    /// A key that nobody else has, for a build that is not to be kept.
+    pub fn lease(&self) -> Lease {
+        let key = format!("{:032x}", fastrand::u128(..));
+        Lease { folder: self.root.join("builds").join(&key), key }
     }
 
     /// The folder of a whole build.

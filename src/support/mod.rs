@@ -14,6 +14,6 @@ pub mod system;
 pub mod text;
 pub mod units;
 
-pub use cache::Cache;
+pub use cache::{Cache, Lease};
 pub use cancel::Cancel;
 pub use data::Data;

@@ -241,6 +241,7 @@ fn definition(node: Node, parent: Option<usize>, text: &str) -> Option<Definitio
         "function_definition" | "function_declaration" | "function_item" | "method_declaration" => {
             DefinitionKind::Function
         }
+        "constructor_declaration" => DefinitionKind::Function,
         "field_declaration" if parameters.is_some() => DefinitionKind::Function,
         "class_specifier" | "struct_specifier" if body.is_some() => DefinitionKind::Type,
         "class_definition" | "class_declaration" | "interface_declaration" | "enum_declaration" => {

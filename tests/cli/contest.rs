@@ -46,7 +46,7 @@ fn groups_keep_their_rules_requirements_and_constraints() {
     let place = echo(manifest, &tests);
     place.file("p/valid.sh", "read n; ((n <= ${1:-9}))").file("p/statement.md", "# Echo\n\nRepeat it.");
     place.file("p/solutions/wrong_answer/no 2.sh", "tr 2 0").file("p/solutions/rejected/crash.sh", "exit 1");
-    for kind in ["icpc", "domjudge"] {
+    for kind in ["domjudge", "icpc"] {
         let expected =
             ["accepted/all.sh 100.0", "partially_accepted/no_2.sh 20.0", "run_time_error/crash.sh 0.0"];
         assert_eq!(round_trip(&place, kind), expected);
@@ -79,7 +79,8 @@ fn each_protocol_is_adapted_with_its_scores() {
         (
             "interactor",
             "cms",
-            "read n; echo $n >$2; read reply <$1; [ $reply = $n ] && echo 1 || echo 0.5".to_owned(),
+            "read n <input.txt; echo $n >$2; read reply <$1; [ $reply = $n ] && echo 1 || echo 0.5"
+                .to_owned(),
         ),
     ] {
         let place =
@@ -92,6 +93,34 @@ fn each_protocol_is_adapted_with_its_scores() {
             "{script}"
         );
     }
+}
+
+#[test]
+fn a_package_is_as_domjudge_reads_it() {
+    needs!("python", "c", "unix");
+    let group = "validator = 'v.c'\n[[group]]\nname = 'g'\npoints = 60\nscoring = 'each'\n";
+    let place = echo(group, &[("g/1", "1\n"), ("g/2", "2\n")]);
+    place.file("p/v.c", "int main(void) { return 0; }");
+    place.file("judge.toml", "[languages.c]\nsystem_flags = ['-DTHIS_SYSTEM']");
+    place
+        .file("p/solutions/accepted/two/main.py", "import echo")
+        .file("p/solutions/accepted/two/echo.py", "print(input())");
+    round_trip(&place, "domjudge");
+    unpack(&place);
+    assert!(place.read("package/data/secret/1-g/2-2/testdata.yaml").contains("accept_score: 30\n"));
+    assert!(!place.read("package/input_validators/validator1/build").contains("THIS_SYSTEM"));
+    let mut zip = zip::ZipArchive::new(std::fs::File::open(place.path("p.zip")).unwrap()).unwrap();
+    assert!(zip.by_name("submissions/accepted/two/").unwrap().is_dir());
+
+    // A test that is rejected gives no score, and must still cost its group the points.
+    let manifest =
+        "checker = {source = 'c.sh', protocol = 'cms'}\n[[group]]\nname = 'g'\npoints = 60\nscoring = 'min'";
+    place.file("p/problem.toml", manifest).file("p/c.sh", "cmp -s $2 $3 && echo 1 || echo 0");
+    round_trip(&place, "domjudge");
+    std::fs::remove_dir_all(place.path("package")).unwrap();
+    unpack(&place);
+    assert!(place.read("package/problem.yaml").starts_with("validation: custom\n"));
+    assert!(place.read("package/data/secret/1-g/2-2/testdata.yaml").contains("adapter:share=60"));
 }
 
 #[test]

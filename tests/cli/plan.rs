@@ -104,3 +104,41 @@ fn a_faulty_plan_names_the_call() {
     place.file("../q", "10\n").judge("add small/x --input ../q").exits(2).says("too large");
     place.judge("add large/x --input ../q").exits(0);
 }
+
+#[test]
+fn a_generator_may_share_a_header_and_must_repeat_itself() {
+    needs!("c", "unix");
+    let place = Place::new();
+    place.file("problem.toml", "generate = ['gen/g.c', 'random.sh']").file("solutions/accepted/s.sh", "cat");
+    place.file(
+        "gen/g.c",
+        "#include <stdio.h>\n#include \"../top.h\"\nint main(void) { puts(TOP); return 0; }",
+    );
+    place.file("top.h", "#define TOP \"7\"").file("random.sh", "od -N16 -An /dev/urandom");
+    for command in ["generate", "verify"] {
+        let ran = place.judge(command).exits(0).says("`random.sh` prints a different input each time");
+        assert!(!ran.stderr.contains("g.c"), "{}", ran.stderr);
+    }
+    assert_eq!(place.read("tests/secret/plan-g.out"), "7\n");
+    place.file("top.h", "#define TOP \"8\"").judge("generate --check").exits(1).says("plan-g.in");
+}
+
+#[test]
+fn what_a_killed_run_wrote_is_still_known_as_generated() {
+    needs!("unix");
+    let place = Place::new();
+    place.file("problem.toml", "generate = ['gen.sh {1..300}']").file("gen.sh", "echo $1");
+    place.file("solutions/accepted/s.sh", "cat");
+    let mut child = place.command("generate").stdout(std::process::Stdio::piped()).spawn().unwrap();
+    let printed = std::io::BufReader::new(child.stdout.as_mut().unwrap());
+    assert_eq!(std::io::BufRead::lines(printed).take(4).count(), 4);
+    child.kill().and_then(|()| child.wait()).unwrap();
+    place
+        .file("problem.toml", "generate = ['gen.sh 1']")
+        .file("gen.sh", "echo new")
+        .judge("generate")
+        .exits(0);
+    let names = place.path("tests/secret").read_dir().unwrap().map(|entry| entry.unwrap().file_name());
+    assert_eq!(names.filter(|name| !name.to_string_lossy().starts_with('.')).count(), 2);
+    assert_eq!(place.read("tests/secret/plan-gen-1.out"), "new\n");
+}

@@ -209,3 +209,24 @@ fn the_validator_also_sees_files_as_they_are_saved() {
     package.file("input_validators/v.sh", "grep -q 1 && exit 42; exit 43").judge("verify").exits(0);
     package.file("input_validators/v.sh", "exit 42").judge("verify").exits(1).says("accepts invalid_input/x");
 }
+
+#[test]
+fn a_finding_names_the_authors_file_and_the_tests_that_were_meant() {
+    needs!("unix");
+    let place = Place::new();
+    place.file(
+        "k/problem.yaml",
+        "problem_format_version: 2025-09\nlimits: {time_limit: 2}\nconstants: {top: 9}",
+    );
+    for name in ["easy", "hard"] {
+        place
+            .file(&format!("k/data/secret/{name}.in"), name)
+            .file(&format!("k/data/secret/{name}.ans"), name);
+    }
+    place.file("k/submissions/wrong_answer/w.sh", "echo easy # {{top}}");
+    place.file("k/submissions/submissions.yaml", "wrong_answer/w.sh: {secret/har*: {required: [AC]}}");
+    place
+        .judge("verify -p k")
+        .exits(1)
+        .says("of `secret/har*`, got none\n --> k/submissions/wrong_answer/w.sh");
+}

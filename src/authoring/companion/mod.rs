@@ -137,8 +137,10 @@ impl Task {
             self.time_limit.map(|it| Some(format!("{it}ms")).filter(|it| parse_time_limit(it).is_ok()));
         let memory =
             self.memory_limit.map(|it| Some(format!("{it}MiB")).filter(|it| parse_memory_limit(it).is_ok()));
+        // Hacker Cup has its files downloaded and uploaded, by a pattern. The program itself needs none.
+        let is_uploaded = self.input.as_ref().is_some_and(|input| input.r#type == "regex");
         let file = |stream: &Option<Stream>| {
-            let stream = stream.as_ref().filter(|it| !it.r#type.starts_with("std"))?;
+            let stream = stream.as_ref().filter(|it| !it.r#type.starts_with("std") && !is_uploaded)?;
             let is_plain = |name: &String| {
                 name.starts_with(char::is_alphanumeric)
                     && name.len() <= 100
@@ -174,4 +176,17 @@ fn folder_name(title: &str) -> String {
     let words: Vec<&str> = title.split(|c: char| !c.is_alphanumeric()).filter(|it| !it.is_empty()).collect();
     let name: String = words.join("-").chars().take(NAME_LETTERS).collect();
     if name.is_empty() { "problem".to_owned() } else { name.trim_end_matches('-').to_owned() }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn files_that_are_only_uploaded_are_no_setting() {
+        let streams = r#""input": {"type": "regex"}, "output": {"type": "file", "fileName": "a_output.txt"}"#;
+        let task = Task::parse(format!(r#"{{"name": "A", "tests": [], {streams}}}"#).as_bytes()).unwrap();
+        let mut warnings = Vec::new();
+        assert_eq!((task.settings(&mut warnings).as_str(), warnings.len()), ("title = \"A\"\n", 0));
+    }
 }

@@ -112,7 +112,7 @@ impl<'a> Plan<'a> {
 
     /// Removes what has left the plan. A test that was edited stays whole, as one written by hand.
     pub fn prune(&mut self, observe: &mut dyn FnMut(Change) -> Result<()>) -> Result<()> {
-        if self.leftovers.is_empty() {
+        if self.leftovers.is_empty() && self.record.is_saved() {
             return Ok(());
         }
         let mut edited = HashSet::new();
@@ -157,6 +157,29 @@ impl<'a> Plan<'a> {
         done.and(self.record.save())
     }
 
+    /// Calls each generator once more, and warns of any that does not print its test again.
+    pub fn unsteady_generators(&self, tools: &Tools) -> Result<Vec<Diagnostic>> {
+        let mut tried = HashSet::new();
+        let mut warnings = Vec::new();
+        for test in &tools.prepared.problem.jury.plan {
+            if tried.contains(&test.generator)
+                || self.record.state(&test.input, &self.recipes.of_input(test))? != State::Current
+            {
+                continue;
+            }
+            tried.insert(&test.generator);
+            let generator = tools.prepared.tool(&test.generator, "generator")?;
+            let again =
+                tools.run_generator(&generator, &test.arguments).map_err(|error| blame(error, test))?;
+            if content_of(&test.input)? != Some(digest_of(&again)) {
+                let warning = Diagnostic::new(format!("`{}` prints a different input each time", test.call));
+                let help = "seed its random numbers from its arguments, so that the tests can be made again";
+                warnings.push(warning.at(test.generator.path().unwrap_or(&test.input)).help(help));
+            }
+        }
+        Ok(warnings)
+    }
+
     /// With no generator, the input on disk is current. So is its answer, if the input comes out as it was.
     fn make(
         &self,
@@ -197,6 +220,9 @@ impl<'a> Plan<'a> {
                 ));
             }
             changed.push((*path, bytes));
+        }
+        for Product { path, from, bytes } in &products {
+            self.record.announce(path, from, bytes)?;
         }
         for &(path, bytes) in &changed {
             let folder = path.parent().unwrap_or(path);

@@ -72,7 +72,7 @@ fn of_source(engine: &Engine, source: &Source) -> Result<String> {
     let Source::Files(files) = source else { return Ok(digest::of(source)) };
     let imports = engine
         .builder
-        .imports(&files.path, crate::submission::Reach::Folder)
+        .imports(&files.path, crate::submission::Reach::Outside)
         .into_iter()
         .map(|name| files.path.with_file_name(name));
     let paths = [files.path.clone()].into_iter().chain(imports).chain(files.extras.iter().cloned());

@@ -12,6 +12,9 @@ use crate::support::{atomic, digest};
 
 const FILE_NAME: &str = ".generated.json";
 
+/// Gets a line for each file before that is written, until the record is saved. So a run that is killed loses nothing.
+const JOURNAL: &str = ".generated.journal";
+
 /// It holds nothing of this machine, so it can be committed with the tests.
 pub struct Record {
     root: PathBuf,
@@ -46,18 +49,33 @@ impl Record {
                 error.at(&path).help("remove it, and run `judge generate`")
             })?,
         };
-        Ok(Self { root: root.to_owned(), files })
+        let mut record = Self { root: root.to_owned(), files };
+        for line in std::fs::read_to_string(root.join(JOURNAL)).unwrap_or_default().lines() {
+            // The run may have ended before it wrote the file, or the whole line.
+            if let Ok((key, made)) = serde_json::from_str::<(String, Made)>(line)
+                && content_of(&root.join(&key))?.as_ref() == Some(&made.content)
+            {
+                record.files.insert(key, made);
+            }
+        }
+        Ok(record)
+    }
+
+    pub fn is_saved(&self) -> bool {
+        !self.root.join(JOURNAL).exists()
     }
 
     pub fn save(&self) -> Result<()> {
         let path = self.root.join(FILE_NAME);
         if self.files.is_empty() {
-            return atomic::remove_file(&path);
+            atomic::remove_file(&path)?;
+        } else {
+            atomic::write_file(&path, |file| {
+                serde_json::to_writer_pretty(&mut *file, &self.files)?;
+                writeln!(file)
+            })?;
         }
-        atomic::write_file(&path, |file| {
-            serde_json::to_writer_pretty(&mut *file, &self.files)?;
-            writeln!(file)
-        })
+        atomic::remove_file(&self.root.join(JOURNAL))
     }
 
     /// `from` is the digest of what the file should be made from.
@@ -74,6 +92,15 @@ impl Record {
     /// Whether the file is there, and is not as it was generated.
     pub fn is_by_hand(&self, path: &Path) -> Result<bool> {
         Ok(matches!(self.state(path, "")?, State::Edited | State::Unrecorded))
+    }
+
+    /// Comes before the file is written, and [`Record::note`] after.
+    pub fn announce(&self, path: &Path, from: &str, bytes: &[u8]) -> Result<()> {
+        let journal = self.root.join(JOURNAL);
+        let entry = (self.key(path), Made { from: from.to_owned(), content: digest_of(bytes) });
+        let line = format!("\n{}", serde_json::json!(entry));
+        let file = File::options().create(true).append(true).open(&journal);
+        file.and_then(|mut file| file.write_all(line.as_bytes())).context("write the file", &journal)
     }
 
     pub fn note(&mut self, path: &Path, from: String, bytes: &[u8]) {

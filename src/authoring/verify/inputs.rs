@@ -116,6 +116,17 @@ impl Verifier<'_> {
         }
     }
 
+    pub(super) fn check_generators(&self, prepared: &PreparedProblem, found: &mut Verification) {
+        if self.problem.jury.plan.is_empty() {
+            return;
+        }
+        let plan = Plan::survey(prepared.engine, self.problem);
+        match plan.and_then(|plan| plan.unsteady_generators(&crate::authoring::Tools::new(prepared)?)) {
+            Ok(warnings) => warnings.into_iter().for_each(|warning| found.note(Severity::Warning, warning)),
+            Err(error) => found.note(Severity::Warning, error),
+        }
+    }
+
     pub(super) fn odd_tests(&self) -> Vec<Diagnostic> {
         let is_empty = |data: &Data| data.path().metadata().is_ok_and(|meta| meta.len() == 0);
         let (mut seen, mut twins, mut no_input, mut no_answer) = (HashMap::new(), vec![], vec![], vec![]);

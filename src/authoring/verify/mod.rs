@@ -61,6 +61,7 @@ impl<'a> Verifier<'a> {
         match prepared {
             Ok((prepared, measured)) => {
                 self.validate(&prepared, &mut found);
+                self.check_generators(&prepared, &mut found);
                 self.judge(&prepared, measured, &mut found, listen)?;
                 self.time(&prepared, &mut found);
                 self.feed_garbage(&prepared, &mut found);
@@ -71,6 +72,9 @@ impl<'a> Verifier<'a> {
                 }
             }
             Err(error) => found.note(Severity::Unchecked, error),
+        }
+        for Finding { diagnostic, .. } in &mut found.findings {
+            diagnostic.path = diagnostic.path.as_deref().map(|path| problem.shown(path));
         }
         if engine.interrupt.is_cancelled() { Err(Diagnostic::new("interrupted")) } else { Ok(found) }
     }

@@ -35,7 +35,7 @@ impl Builder {
         let language = self.languages.for_file(&files.path).filter(|language| language.name == "rust")?;
         let requirements = purpose.requirements();
         let is_free = SYSTEM.has_shell
-            && purpose.assignment.is_none_or(|assignment| assignment.function.is_none())
+            && purpose.assignment.and_then(|it| it.function).is_none_or(|it| !it.expects(&files.path))
             && requirements.allows(language, &self.languages)
             && requirements.build.is_none()
             && purpose.suite().is_none()

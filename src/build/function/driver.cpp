@@ -1,4 +1,4 @@
-// Calls a solution's method. A word after `@` is filled in for the problem.
+// Calls a solution as LeetCode does. A word after `@` is filled in for the problem.
 #include <cstdio>
 #include <cstdlib>
 #include <string>
@@ -35,30 +35,31 @@ __attribute__((constructor(101))) static void judge_divert() {
 }
 
 struct judge_driver {
-    // The method's own parameter types, unless it is overloaded or a template.
+    // A method's own parameter types.
     template <class... A> struct list {};
     template <class R, class C, class... A> static list<A...> parameters(R (C::*)(A...));
     template <class R, class C, class... A> static list<A...> parameters(R (C::*)(A...) const);
     template <class R, class... A> static list<A...> parameters(R (*)(A...));
-    template <class C> static auto deduce(int) -> decltype(parameters(&C::@METHOD));
-    template <class C> static list<> deduce(...);
+    @DEDUCTIONS
     template <int N, class L> struct at { using type = void; };
     template <int N, class F, class... A> struct at<N, list<F, A...>> {
         using type = std::conditional_t<N == 0, std::decay_t<F>, typename at<N - 1, list<A...>>::type>;
     };
     template <int N, class L> using nth = typename at<N, L>::type;
 
-    // A number is passed as the kind of number that the method takes.
-    template <class Declared, class Own> struct passed {
-        using type = std::conditional_t<std::is_arithmetic<Declared>::value && std::is_arithmetic<Own>::value, Own, Declared>;
-    };
-    template <class Declared, class Own> struct passed<std::vector<Declared>, std::vector<Own>> {
-        using type = std::vector<typename passed<Declared, Own>::type>;
-    };
-    template <class T> struct kind {};
+    // An argument is read as the type that the method takes, if that can be read, and else as it is declared.
+    template <class T, class = void> struct is_readable : std::is_arithmetic<T> {};
+    template <class V> struct is_readable<std::string, V> : std::true_type {};
+    template <class T, class V> struct is_readable<T *, V> : std::is_class<T> {};
+    template <class T, class V> struct is_readable<std::vector<T>, V> : is_readable<T> {};
+
+    // Where a value stands, unless that is before a closing bracket.
+    enum : char { alone = 0, last = '\n' };
 
     std::string input;
     std::size_t place = 0;
+    // The nodes of the first tree, which a later argument may name by their values.
+    std::vector<void *> tree;
 
     static bool is_blank(char c) { return c == ' ' || c == '\t' || c == '\r' || c == '\n'; }
 
@@ -67,69 +68,132 @@ struct judge_driver {
         return input[place];
     }
 
-    std::string word(char close, bool ends_at_comma) {
+    void skip_bracket() { place += peek() != 0; }
+
+    std::string word(char end, bool ends_at_comma = true) {
         std::string text;
         for (peek(); place < input.size(); text += input[place++]) {
             char c = input[place];
-            if (is_blank(c) || c == close || (c == ',' && ends_at_comma)) break;
+            if (is_blank(c) || c == end || (c == ',' && ends_at_comma)) break;
         }
         return text;
     }
 
-    long long value(kind<int>, char close, bool) { return std::atoll(word(close, true).c_str()); }
-    long long value(kind<long long>, char close, bool) { return value(kind<int>(), close, false); }
-    double value(kind<double>, char close, bool) { return std::atof(word(close, true).c_str()); }
-    bool value(kind<bool>, char close, bool) { return word(close, true).find_first_of("tT1") == 0; }
+    // Of a \u escape, or of two that are the halves of one letter, in UTF-8.
+    std::string escaped_letter() {
+        auto unit = [&] { return std::strtoul(input.substr((place += 4) - 3, 4).c_str(), nullptr, 16); };
+        unsigned long code = unit();
+        if (code >> 10 == 0x36 && input.compare(place + 1, 2, "\\u") == 0) {
+            place += 2;
+            code = 0x10000 + ((code & 0x3ff) << 10) + (unit() & 0x3ff);
+        }
+        int more = (code >= 0x80) + (code >= 0x800) + (code >= 0x10000);
+        std::string bytes(1, char((more ? 0xff80 >> more : 0) | code >> 6 * more));
+        while (more--) bytes += char(0x80 | (code >> 6 * more & 0x3f));
+        return bytes;
+    }
 
-    std::string value(kind<std::string>, char close, bool is_last) {
+    std::string quoted() {
+        static const std::string escapes = "ntrbf", meanings = "\n\t\r\b\f";
         std::string text;
+        for (place++; place < input.size() && input[place] != '"'; place++) {
+            if (input[place] != '\\') text += input[place];
+            else if (input[++place] == 'u') text += escaped_letter();
+            else if (escapes.find(input[place]) != escapes.npos) text += meanings[escapes.find(input[place])];
+            else text += input[place];
+        }
+        place += place < input.size();
+        return text;
+    }
+
+    void fill(std::string &text, char end) {
         if (peek() == '"') {
-            for (place++; place < input.size() && input[place] != '"'; place++) {
-                bool is_escaped = input[place] == '\\' && place + 1 < input.size();
-                place += is_escaped;
-                text += is_escaped && input[place] == 'n' ? '\n' : input[place];
-            }
-            place += place < input.size();
-        } else if (is_last) {
+            text = quoted();
+        } else if (end == last) {
             text = input.substr(place, input.find('\n', place) - place);
+            place += text.size();
             while (!text.empty() && is_blank(text.back())) text.pop_back();
         } else {
-            text = word(close, close != 0);
+            text = word(end, end != alone);
         }
-        return text;
     }
 
-    template <class Declared, class T> void fill(kind<Declared> declared, T &target, bool is_last) {
-        target = value(declared, 0, is_last);
+    void fill(char &letter, char end) { letter = (peek() == '"' ? quoted() : word(end))[0]; }
+
+    template <class T> std::enable_if_t<std::is_arithmetic<T>::value> fill(T &number, char end) {
+        std::string text = word(end);
+        if (text[0] == 't' || text[0] == 'T') number = T(1);
+        else if (std::is_floating_point<T>::value) number = T(std::atof(text.c_str()));
+        else number = T(std::atoll(text.c_str()));
     }
 
-    template <class Declared, class T> void fill(kind<std::vector<Declared>>, std::vector<T> &items, bool) {
-        char close = peek() == '{' ? '}' : peek() == '[' ? ']' : 0;
-        long long count = close ? (place++, 0) : value(kind<int>(), 0, false);
-        while (close ? peek() != close && place < input.size() : count-- > 0) {
-            items.push_back(value(kind<Declared>(), close, false));
+    template <class T> void fill(std::vector<T> &items, char) {
+        char close = peek() == '{' ? '}' : peek() == '[' ? ']' : char(alone);
+        long long count = close ? (place++, 0) : read<long long>(alone);
+        while (close ? peek() != close && place < input.size() : count-- > 0) items.push_back(read<T>(close));
+        if (close) skip_bracket();
+    }
+
+    template <class Node> auto fill(Node *&head, char end) -> decltype(void(head->next)) {
+        Node **link = &head;
+        for (int value : read<std::vector<int>>(end)) link = &(*link = new Node(value))->next;
+        *link = nullptr;
+    }
+
+    template <class Node> auto fill(Node *&root, char end) -> decltype(void(root->left)) {
+        if (peek() != '[' && peek() != '{') {
+            std::string value = word(end);
+            for (void *node : tree) {
+                if (!root && std::to_string(static_cast<Node *>(node)->val) == value) root = static_cast<Node *>(node);
+            }
+            return;
         }
-        place += close && place < input.size();
+        std::vector<Node **> links = {&root};
+        std::size_t filled = 0;
+        bool is_first = tree.empty();
+        for (const std::string &value : read<std::vector<std::string>>(end)) {
+            if (filled == links.size()) break;
+            Node *node = *links[filled++] = value == "null" ? nullptr : new Node(std::atoi(value.c_str()));
+            if (!node) continue;
+            node->left = node->right = nullptr;
+            links.push_back(&node->left);
+            links.push_back(&node->right);
+            if (is_first) tree.push_back(node);
+        }
     }
 
-    template <class Declared, class Own> typename passed<Declared, Own>::type read(bool is_last) {
-        typename passed<Declared, Own>::type argument;
-        fill(kind<Declared>(), argument, is_last);
+    template <class Declared, class Own = void, class T = std::conditional_t<is_readable<Own>::value, Own, Declared>>
+    T read(char end) {
+        T argument{};
+        fill(argument, end);
         return argument;
     }
 
     struct { std::string open, separator, close, empty, quote, yes, no; } notation = {@NOTATION};
 
-    std::string show(kind<long long>, long long number) { return std::to_string(number); }
-    std::string show(kind<bool>, bool truth) { return truth ? notation.yes : notation.no; }
+    enum form { as_it_is, as_integer, as_double, as_bool };
 
-    std::string show(kind<double>, double number) {
+    std::string joined(const std::vector<std::string> &items) {
+        std::string text = notation.open;
+        if (text[0] == '#') text = std::to_string(items.size()) + text.substr(1);
+        for (const std::string &item : items) text += &item == &items[0] ? item : notation.separator + item;
+        return items.empty() ? notation.empty : text + notation.close;
+    }
+
+    template <class T> std::enable_if_t<std::is_arithmetic<T>::value, std::string> show(T number, form wanted) {
+        if (wanted == as_it_is && std::is_same<T, char>::value) return show(std::string(1, char(number)), wanted);
+        if (wanted == as_bool || (wanted == as_it_is && std::is_same<T, bool>::value)) {
+            return number != T() ? notation.yes : notation.no;
+        }
+        if (wanted == as_integer || !std::is_floating_point<T>::value) return std::to_string((long long)number);
         char text[40];
-        std::snprintf(text, sizeof text, "%.17g", number);
+        std::snprintf(text, sizeof text, "%.17g", double(number));
         return text;
     }
 
-    template <class T> std::string show(kind<std::string>, const T &result) {
+    template <class T> using is_text = std::is_constructible<std::string, T>;
+
+    template <class T> std::enable_if_t<is_text<T>::value, std::string> show(const T &result, form) {
         std::string text = notation.quote;
         for (char c : std::string(result)) {
             bool is_escaped = !notation.quote.empty() && (c == '"' || c == '\\' || c == '\n');
@@ -139,21 +203,52 @@ struct judge_driver {
         return text + notation.quote;
     }
 
-    template <class Declared, class T> std::string show_array(kind<Declared> declared, const T &items) {
-        std::string text, open = notation.open;
-        std::size_t count = 0;
-        for (const auto &item : items) text += (count++ ? notation.separator : "") + show(declared, item);
-        if (open[0] == '#') open = std::to_string(count) + open.substr(1);
-        return count ? open + text + notation.close : notation.empty;
+    template <class T, class Item = typename T::value_type>
+    std::enable_if_t<!is_text<T>::value, std::string> show(const T &items, form wanted) {
+        std::vector<std::string> shown;
+        for (const Item &item : items) shown.push_back(show(item, wanted));
+        return joined(shown);
+    }
+
+    template <class Node> auto show(Node *head, form) -> decltype(void(head->next), std::string()) {
+        std::vector<std::string> values;
+        for (; head; head = head->next) values.push_back(std::to_string(head->val));
+        return joined(values);
+    }
+
+    template <class Node> auto show(Node *root, form) -> decltype(void(root->left), std::string()) {
+        if (notation.open.empty()) return root ? std::to_string(root->val) : "null";
+        std::vector<Node *> nodes = {root};
+        std::vector<std::string> values;
+        for (std::size_t index = 0; index < nodes.size(); index++) {
+            Node *node = nodes[index];
+            values.push_back(node ? std::to_string(node->val) : "null");
+            if (node) nodes.insert(nodes.end(), {node->left, node->right});
+        }
+        while (!values.empty() && values.back() == "null") values.pop_back();
+        return joined(values);
+    }
+
+    // `call` reads the arguments of the method that it is given the name of, and gives the result.
+    template <class Call> std::string make_calls(Call call) {
+        std::vector<std::string> results, calls = read<std::vector<std::string>>(alone);
+        skip_bracket();
+        for (const std::string &called : calls) {
+            skip_bracket();
+            results.push_back(call(called));
+            skip_bracket();
+        }
+        return joined(results);
+    }
+
+    std::string result() {
+        @CALLS
     }
 
     void run() {
         static char buffer[1 << 16];
         for (long count; (count = judge_read(0, buffer, sizeof buffer)) > 0;) input.append(buffer, count);
-        using own = decltype(deduce<::@CLASS>(0));
-        @READ_ARGUMENTS
-        static auto *solution = new ::@CLASS();
-        std::string text = @SHOW(kind<@RESULT>(), solution->@METHOD(@ARGUMENTS)) + "\n";
+        std::string text = result() + "\n";
         for (long done = 0, count; done < long(text.size()); done += count) {
             count = judge_write(judge_output, text.data() + done, text.size() - done);
             if (count <= 0) std::exit(1);

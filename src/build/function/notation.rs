@@ -3,6 +3,7 @@
 use std::cmp::Reverse;
 
 use super::{Scalar, Type};
+use crate::compare::Values;
 use crate::syntax::{Marks, blanked};
 
 /// What comes before the items, between them, and after them. The earlier wins a tie.
@@ -40,9 +41,34 @@ pub struct Notation {
 }
 
 impl Notation {
-    /// Whether items touch brackets or commas, so that they are not words that could be compared as numbers.
-    pub fn is_glued(&self) -> bool {
-        !self.close.is_empty() || self.separator.contains(',')
+    /// How a result in this notation can be held against an answer by its value. None if it is plain text.
+    pub fn values(&self, result: Type) -> Option<Values> {
+        let is_text = matches!(result.scalar, Scalar::String | Scalar::Char) && self.quote.is_empty();
+        let is_unknown = result.scalar == Scalar::Any;
+        (!is_text).then_some(Values {
+            has_doubles: is_unknown || result.scalar == Scalar::Double,
+            is_array: is_unknown || result.depth > 0,
+        })
+    }
+
+    /// For what only brackets can write: nested arrays, nodes, and values of any type.
+    fn bracketed(answers: &[String], result: Type) -> Self {
+        let some_have = |text: &str| answers.iter().any(|answer| answer.contains(text));
+        let has_braces = answers.first().is_some_and(|answer| answer.starts_with('{'));
+        let [open, close] = if has_braces { ["{", "}"] } else { ["[", "]"] };
+        // With no brackets, a driver writes a node of a tree as its value alone.
+        let names_nodes = result == Type::of(Scalar::TreeNode) && !answers.is_empty() && !some_have(open);
+        let [open, close] = if names_nodes { ["", ""] } else { [open, close] };
+        let is_text = matches!(result.scalar, Scalar::String | Scalar::Char | Scalar::Any);
+        let is_bare = is_text && !answers.is_empty() && !some_have("\"");
+        Self {
+            open,
+            separator: if some_have(", ") { ", " } else { "," },
+            close,
+            empty: format!("{open}{close}"),
+            quote: if is_bare { "" } else { "\"" },
+            booleans: BOOLEANS[usize::from(!some_have("\"") && (some_have("True") || some_have("False")))],
+        }
     }
 
     /// The one that fits the most answers.
@@ -50,6 +76,9 @@ impl Notation {
         let trimmed =
             |answer: &String| answer.trim_end().lines().map(str::trim_end).collect::<Vec<_>>().join("\n");
         let answers: Vec<String> = answers.iter().map(trimmed).collect();
+        if returns.depth > 1 || returns.has_nodes() || returns.scalar == Scalar::Any {
+            return Self::bracketed(&answers, returns);
+        }
         let is_hollow = |answer: &&String| matches!(answer.replace(' ', "").as_str(), "{}" | "[]");
         let make = |[open, separator, close]: [&'static str; 3], quote, booleans| {
             let usual = open.replace('#', "0").trim().to_owned() + close.trim();
@@ -57,10 +86,12 @@ impl Notation {
                 answers.iter().find(is_hollow).filter(|_| !close.is_empty()).cloned().unwrap_or(usual);
             Self { open, separator, close, empty, quote, booleans }
         };
-        let layouts = if returns.array { &LAYOUTS[..] } else { &[[""; 3]] };
+        let layouts = if returns.depth > 0 { &LAYOUTS[..] } else { &[[""; 3]] };
         let spellings = match returns.scalar {
             // With no answers to go by, a string is printed as it is.
-            Scalar::String if !answers.is_empty() => vec![("\"", BOOLEANS[0]), ("", BOOLEANS[0])],
+            Scalar::String | Scalar::Char if !answers.is_empty() => {
+                vec![("\"", BOOLEANS[0]), ("", BOOLEANS[0])]
+            }
             Scalar::Bool => BOOLEANS.map(|it| ("", it)).to_vec(),
             _ => vec![("", BOOLEANS[0])],
         };
@@ -72,7 +103,7 @@ impl Notation {
         best.unwrap_or_else(|| make([""; 3], "", BOOLEANS[0]))
     }
 
-    fn fits(&self, answer: &str, returns: Type) -> bool {
+    pub fn fits(&self, answer: &str, returns: Type) -> bool {
         // With its inside gone, a quoted string holds no separator.
         let answer = match self.quote.is_empty() {
             true => answer.to_owned(),
@@ -83,15 +114,16 @@ impl Notation {
                 .join("\"\""),
         };
         let is_item = |item: &str| match returns.scalar {
-            Scalar::String if self.quote.is_empty() && returns.array => {
+            Scalar::String | Scalar::Char if self.quote.is_empty() && returns.depth > 0 => {
                 !item.contains('\n') && !item.ends_with(',')
             }
-            Scalar::String if self.quote.is_empty() => true,
-            Scalar::String => item == "\"\"",
+            Scalar::String | Scalar::Char if self.quote.is_empty() => true,
+            Scalar::String | Scalar::Char => item == "\"\"",
             Scalar::Bool => self.booleans.contains(&item),
             Scalar::Int | Scalar::Long | Scalar::Double => item.parse::<f64>().is_ok(),
+            Scalar::ListNode | Scalar::TreeNode | Scalar::Void | Scalar::Any => false,
         };
-        if !returns.array {
+        if returns.depth == 0 {
             return is_item(&answer);
         }
         let (count, rest) = match self.open.strip_prefix('#') {
@@ -128,6 +160,7 @@ mod tests {
         assert_eq!(chosen("bool[]", &["[True,False]"]), "[|,|]|[]||True");
         assert_eq!(chosen("string[]", &[r#"{"a, \"b", "c"}"#]), "{|, |}|{}|\"|true");
         assert_eq!(chosen("string[]", &["2\na b\nc"]), "#\n|\n||0||true");
+        assert_eq!(chosen("char[][]", &[r#"[["a"], []]"#]), "[|, |]|[]|\"|true");
         assert_eq!(chosen("string", &["\"a\"", "say \"a\""]), "|||||true");
         assert_eq!(chosen("string", &["\"a\"", "\"\""]), "||||\"|true");
     }

@@ -49,15 +49,18 @@ pub fn add(build: &Build, quick: &mut QuickStart) -> Option<PathBuf> {
     }
 
     let folder = compiled_hook(build, &program.command[0])?;
-    let outline = build.project.outline(&build.project.entry, &build.builder.reader).ok()?;
     let is_shared = build.project.runs_from_copy && program.working_files.iter().all(|file| file.is_copy);
     // For a run or two, starting a process with other libraries would cost more than importing them.
-    let libraries = if is_shared && build.runs() < FEW_RUNS { Vec::new() } else { first_imports(&outline) };
+    let libraries = if is_shared && build.runs() < FEW_RUNS {
+        String::new()
+    } else {
+        first_imports(&build.project.outline(&build.project.entry, &build.builder.reader).ok()?).join(" ")
+    };
     let names = Vec::from_iter(program.working_files.iter().filter(|_| is_shared).map(|file| &file.name));
     let env = [
         ("PYTHONPATH", folder.to_str()?.to_owned()),
         ("JUDGE_WARM_PATH", variable("PYTHONPATH").unwrap_or_default().to_owned()),
-        ("JUDGE_WARM_LIBRARIES", libraries.join(" ")),
+        ("JUDGE_WARM_LIBRARIES", libraries),
         // The process makes sure once that no file stands in for one of its modules.
         ("JUDGE_WARM_FILES", digest::of(&names)),
     ];

@@ -3,7 +3,7 @@
 use std::fs::File;
 use std::path::Path;
 
-use super::{Finding, Pass, PassOutcome, checker, farewell};
+use super::{Finding, Pass, PassOutcome, checker, farewell, function};
 use crate::compare::{self, Mode};
 use crate::engine::verdict::{self, Decision};
 use crate::engine::{PreparedProblem, hint, rivals, test_data};
@@ -195,7 +195,7 @@ fn difference(pass: &Pass, place: Option<&str>, expected: &File, found: &File) -
     let Some(difference) = compared.context("compare the output", test.input.path())? else {
         return Ok(if place.is_none() { part_of_another_answer(pass, found) } else { None });
     };
-    if place.is_none() && repeats_input(pass, found) {
+    if place.is_none() && (repeats_input(pass, found) || function::gives_the_answer(pass, expected, found)?) {
         return Ok(None);
     }
     if !pass.prepared.problem.judging.binary && matches_legacy_answer(test, expected, found)? {

@@ -105,6 +105,9 @@ impl BuiltChecker {
         test_data::place_files(test, &mut program)?;
         program.place(INPUT, Content::File(pass.input));
         program.place(ANSWER, Content::File(&pass.data.answer));
+        if self.role == CheckerRole::Manager {
+            program.place(manager::INPUT_FILE, Content::File(pass.input));
+        }
         if self.protocol == Protocol::Icpc {
             program.place(FEEDBACK, Content::Folder);
             for (name, file) in pass.feedback {

@@ -1,32 +1,61 @@
-//! A function task is run as a batch task, once a driver is built in. This reads off the tests what the driver needs.
+//! A function task is run as a batch task, once a driver is built in. This says which problems take a function, and
+//! holds its result against the answer.
 
-use crate::build::{Notation, Scalar, check_arguments};
-use crate::compare::Mode;
-use crate::problem::{Problem, Test};
+use std::fs::File;
+
+use super::Pass;
+use crate::build::{Cases, Signature};
+use crate::compare::Likeness;
+use crate::engine::Engine;
+use crate::language::Source;
+use crate::problem::{Problem, Streams, Task};
 use crate::support::diagnostic::{Diagnostic, Result};
-use crate::support::text;
-use crate::support::units::Size;
+use crate::support::file::head;
 
-/// How many answers are looked at.
-const ANSWERS: usize = 100;
+/// The most bytes of a result that are compared by value. The text of a longer one must be the answer's.
+const MAX_RESULT: u64 = 16 << 20;
 
-/// How the answers write the method's result. It fails if the tests do not suit a driver.
-pub fn notation(problem: &Problem) -> Result<Notation> {
-    let signature =
-        problem.task.signature().ok_or_else(|| Diagnostic::new("the problem takes no function"))?;
-    for test in &problem.tests {
-        check_arguments(test.input.path(), signature)?;
+/// None unless a solution may be a function: the problem says so, or its tests are plain pairs.
+pub fn cases(problem: &Problem) -> Option<Cases<'_>> {
+    let tests = || problem.tests.iter().filter(|test| test.is_pair());
+    let is_plain = matches!(&problem.task, Task::Batch(streams) if *streams == Streams::default())
+        && problem.judging.prompts.is_none()
+        && problem.requirements.build.is_none()
+        && problem.requirements.run.is_none()
+        && tests().all(|test| test.is_input_only());
+    if problem.task.signature().is_none() && !is_plain {
+        return None;
     }
-    let answers = problem.tests.iter().filter_map(|test| test.answer.as_ref());
-    let answers: Vec<String> =
-        answers.flat_map(|answer| text::read(answer.path(), Size::mib(1))).take(ANSWERS).collect();
-    let notation = Notation::fitting(&answers, signature.returns);
-
-    let is_tolerant = |test: &Test| matches!(test.comparison.mode, Mode::Tokens { tolerance: Some(_) });
-    let compares_numbers = !problem.judges_by_program() && problem.tests.iter().any(is_tolerant);
-    if compares_numbers && signature.returns.scalar == Scalar::Double && notation.is_glued() {
-        let error = Diagnostic::new("a tolerance cannot apply to doubles that touch brackets or commas");
-        return Err(error.at(&problem.root).help("write each answer as a count and then the numbers"));
+    let mut pairs: Vec<_> = tests().map(|test| (&test.input, test.answer.as_ref())).collect();
+    // A problem that has no tests yet has a stand-in, which lies nowhere.
+    pairs.retain(|(input, _)| !input.path().as_os_str().is_empty());
+    if pairs.is_empty() {
+        pairs.extend(problem.unanswered.iter().map(|test| (&test.input, None)));
     }
-    Ok(notation)
+    Some(Cases::new(pairs))
+}
+
+/// The problem's own, or else the one that its reference shows.
+pub fn signature(engine: &Engine, problem: &Problem, cases: &Cases) -> Result<Option<Signature>> {
+    match (problem.task.signature(), problem.jury.reference.as_ref().and_then(Source::path)) {
+        (None, Some(reference)) => engine.builder.signature_of(reference, cases),
+        (stated, _) => Ok(stated.cloned()),
+    }
+}
+
+/// Whether a function gave the answer's value. How that is written is the driver's doing, and not the solution's.
+pub fn gives_the_answer(pass: &Pass, answer: &File, output: &File) -> Result<bool> {
+    let is_small = |file: &File| file.metadata().is_ok_and(|meta| meta.len() <= MAX_RESULT);
+    let Some(values) = pass.run.program.values.filter(|_| is_small(answer) && is_small(output)) else {
+        return Ok(false);
+    };
+    match values.likeness(&pass.run.test.comparison, &head(answer, usize::MAX), &head(output, usize::MAX)) {
+        Likeness::Same => Ok(true),
+        Likeness::Different => Ok(false),
+        Likeness::SameButForInnerOrder => {
+            let error =
+                Diagnostic::new("the result has the answer's arrays, but in another order inside them");
+            Err(error.help("only the statement says whether that is right; a checker can judge it"))
+        }
+    }
 }

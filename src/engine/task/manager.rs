@@ -17,6 +17,8 @@ use crate::support::units::Limits;
 /// The file in its working folder that takes its standard output.
 pub const STDOUT: &str = "score";
 
+/// CMS puts the input beside it under this name too.
+pub const INPUT_FILE: &str = "input.txt";
 /// What the second argument holds in the trial run, until a manager writes there.
 const UNTOUCHED: &[u8] = b"nothing was written here\n";
 
@@ -43,6 +45,7 @@ pub fn is_manager(prepared: &PreparedProblem, program: &Program) -> Result<bool>
     let mut trial = program.invoke(&[INPUT, ANSWER], limits);
     trial.keeps_folder = true;
     trial.place(INPUT, Content::File(&first_argument));
+    trial.place(INPUT_FILE, Content::File(&first_argument));
     trial.place(ANSWER, Content::Bytes(UNTOUCHED));
     let stdout = memory_file()?;
     let finished =

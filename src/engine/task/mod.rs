@@ -1,6 +1,7 @@
 //! How a submission is run on a test, with a file for each kind of task. Each leaves the verdict to `verdict`.
 
 pub mod batch;
+mod check;
 pub mod checker;
 mod farewell;
 pub mod function;
@@ -23,6 +24,7 @@ use self::checker::Checked;
 use super::test_data::{self, TestData};
 use super::verdict::{self, Decision};
 use super::{PreparedProblem, TestRun, evidence, hint, rivals};
+use crate::problem::Task;
 use crate::results::Verdict;
 use crate::runner::{Invocation, RunOutcome};
 use crate::support::diagnostic::Result;
@@ -82,6 +84,7 @@ fn run_passes(first: Pass) -> Result<PassOutcome> {
     multi_pass::run(first, |pass| match (&pass.prepared.interactor, pass.prepared.problem.judging.prompts) {
         (Some(interactor), _) => interactive::run(pass, interactor),
         (None, Some(prompts)) => terminal::run(pass, prompts),
+        (None, None) if matches!(pass.prepared.problem.task, Task::Check) => check::run(pass),
         (None, None) => batch::run(pass),
     })
 }

@@ -8,11 +8,11 @@ mod tests;
 
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use search::Search;
 
-use super::format::{self, Layers};
+use super::format::{self, Layers, cph};
 use super::{Group, Parts, Problem, Scoring, folder};
 use crate::problem::builtin;
 use crate::problem::config::{self, Settings, Workspace};
@@ -24,12 +24,17 @@ use crate::support::text::escape_line;
 /// How far below a folder or an archive that the user named its problems may lie.
 const DEPTH: usize = 3;
 
+/// How many problems an error offers.
+const CHOICES: usize = 12;
+
 #[derive(Clone, Debug)]
 pub struct Catalog {
     workspace: Workspace,
     flags: Settings,
     here: PathBuf,
     cache: PathBuf,
+    /// Found once, however many solutions look for their problems.
+    around: OnceLock<Result<Vec<Location>>>,
 }
 
 pub struct Selection {
@@ -55,6 +60,8 @@ enum Location {
     /// An archive, and the folder in it that is wanted: empty for all that it holds.
     Archive(PathBuf, PathBuf),
     Bundled(String),
+    /// The file in which cph keeps the tests of one solution.
+    Cph(PathBuf),
 }
 
 impl Location {
@@ -69,6 +76,7 @@ impl Location {
                 format::short_name(archive::stem(&folder::name_of(path)).unwrap_or_default()).to_owned()
             }
             Self::Bundled(name) => name.clone(),
+            Self::Cph(file) => cph::name(file),
         }
     }
 }
@@ -76,7 +84,7 @@ impl Location {
 impl Catalog {
     pub fn new(workspace: &Workspace, flags: Settings, here: &Path, cache: &Path) -> Self {
         let here = here.real().unwrap_or_else(|_| here.to_owned());
-        Self { workspace: workspace.clone(), flags, here, cache: cache.to_owned() }
+        Self { workspace: workspace.clone(), flags, here, cache: cache.to_owned(), around: OnceLock::new() }
     }
 
     /// The problems for these values of `-p`. With none: the current one, else all around, else the bundled ones.
@@ -110,8 +118,15 @@ impl Catalog {
         let solution = solution.map(|path| self.absolute(path));
         let around = self.around()?;
         let place = self.place_for(solution.as_deref(), &around);
-        let mut problems = place.map(|place| self.load(&place)).unwrap_or_default();
+        let mut problems = place.as_ref().map(|place| self.load(place)).unwrap_or_default();
         let choices: Vec<String> = match problems.len() {
+            // A command that needs no tests is not held up by those of an editor.
+            1 if fallback == Fallback::Always
+                && problems[0].is_err()
+                && matches!(place, Some(Location::Cph(_))) =>
+            {
+                return Ok(self.current_folder());
+            }
             1 => {
                 let mut problem = problems.remove(0)?;
                 if let Some(solution) = &solution {
@@ -121,36 +136,50 @@ impl Catalog {
             }
             _ if fallback == Fallback::Always => return Ok(self.current_folder()),
             0 if around.is_empty() && fallback == Fallback::IfNoneAround => return Ok(self.current_folder()),
-            0 if around.is_empty() => bundled_places().iter().map(Location::name).collect(),
+            0 if around.is_empty() => return Err(no_tests(solution.as_deref())),
             0 => around.iter().map(|place| self.address(place)).collect(),
             _ => problems.into_iter().flatten().map(|problem| problem.origin.address).collect(),
         };
-        let error = Diagnostic::new(format!(
-            "cannot tell which problem this {} is for",
-            if solution.is_some() { "solution" } else { "command" }
-        ));
-        Err(error.help(format!("name one with -p: {}", choices.join(", "))))
+        let error = match &solution {
+            Some(path) => Diagnostic::new(
+                "cannot tell which problem this solution is for, and it has no tests beside it",
+            )
+            .at(path),
+            None => Diagnostic::new("cannot tell which problem this command is for"),
+        };
+        let more = if choices.len() > CHOICES { ", and more that `judge list` shows" } else { "" };
+        Err(error
+            .help(format!("name one with -p: {}{more}", choices[..choices.len().min(CHOICES)].join(", "))))
     }
 
     /// The place that a solution's name or folder points to. The surer signs come first.
     fn place_for(&self, solution: Option<&Path>, around: &[Location]) -> Option<Location> {
-        let mut names = Vec::new();
-        let mut holder = None;
-        if let Some(path) = solution {
-            let stem = if path.is_dir() { path.to_owned() } else { path.with_extension("") };
-            names.push(folder::name_of(&stem));
-            if let Some(parent) = path.parent() {
-                names.push(folder::name_of(parent));
-                holder = self.enclosing(parent);
-            }
+        let Some((path, parent)) = solution.and_then(|path| Some((path, path.parent()?))) else {
+            return self.enclosing(&self.here).or_else(|| only(around));
+        };
+        let stem = folder::name_of(&if path.is_dir() { path.to_owned() } else { path.with_extension("") });
+        let names = [stem.clone(), folder::name_of(parent)];
+        let holder = self.enclosing(parent);
+        let found = only_one_named(around, &names).or_else(|| only_one_named(holder.as_slice(), &names));
+        let found = found.or_else(|| self.enclosing(&self.here)).or(holder);
+        // An editor's tests are for this very file, where pairs may be anyone's. A whole problem has more than those.
+        let is_whole = matches!(&found, Some(Location::Folder(folder)) if format::is_marked(folder));
+        if !is_whole && let Some(file) = cph::find(path) {
+            return Some(Location::Cph(file));
+        } else if found.is_some() {
+            return found;
         }
-        only_one_named(around, &names)
-            .or_else(|| only_one_named(holder.as_slice(), &names))
-            .or_else(|| self.enclosing(&self.here))
-            .or(holder)
-            .or_else(|| lettered(around, names.first()?))
+        // A solution finds what it would find from its own folder.
+        let mut beside = Vec::new();
+        if parent != self.here {
+            beside.extend(Search::brief().problems(parent, 1).into_iter().map(Location::at));
+        }
+        only_one_named(&beside, &names)
+            .or_else(|| lettered(&beside, &stem))
+            .or_else(|| lettered(around, &stem))
             .or_else(|| only_one_named(&bundled_places(), &names))
-            .or_else(|| if let [only] = around { Some(only.clone()) } else { None })
+            .or_else(|| only(&beside))
+            .or_else(|| only(around))
     }
 
     /// The current folder as a problem that has no tests yet.
@@ -168,6 +197,10 @@ impl Catalog {
     }
 
     fn around(&self) -> Result<Vec<Location>> {
+        self.around.get_or_init(|| self.look_around()).clone()
+    }
+
+    fn look_around(&self) -> Result<Vec<Location>> {
         let paths = match (self.collection(), &self.workspace.root) {
             (Some(collection), _) if format::is_marked(collection) => vec![collection.to_owned()],
             (Some(collection), _) => search::members(collection)?,
@@ -234,7 +267,9 @@ impl Catalog {
     }
 
     fn at_path(&self, path: &Path) -> Result<Vec<Location>> {
-        if !path.is_dir() {
+        if cph::is_problem(path) {
+            return Ok(vec![Location::Cph(path.to_owned())]);
+        } else if !path.is_dir() {
             let archive = path.ancestors().find(|above| above.is_file()).filter(|file| is_archive(file));
             let place = |file: &Path| {
                 Some(Location::Archive(file.to_owned(), path.strip_prefix(file).ok()?.to_owned()))
@@ -275,6 +310,7 @@ impl Catalog {
         };
         let loaded = match place {
             Location::Folder(path) => self.load_folder(path, layers),
+            Location::Cph(file) => cph::load(file, layers),
             Location::Bundled(name) => bundled::unpack(&self.cache).and_then(|all| {
                 // A workspace's defaults are for its own problems.
                 let problem =
@@ -352,7 +388,7 @@ impl Catalog {
 
     fn address(&self, place: &Location) -> String {
         let path = match place {
-            Location::Folder(path) | Location::Archive(path, _) => path,
+            Location::Folder(path) | Location::Archive(path, _) | Location::Cph(path) => path,
             Location::Bundled(name) => return name.clone(),
         };
         match path.strip_prefix(&self.here) {
@@ -393,6 +429,18 @@ fn read_only(mut problem: Parts, origin: &Path) -> Parts {
     }
     problem.origin.new_tests = None;
     problem
+}
+
+fn no_tests(solution: Option<&Path>) -> Diagnostic {
+    let error = match solution {
+        Some(path) => Diagnostic::new("found no tests for this solution").at(path),
+        None => Diagnostic::new("found no tests for this command"),
+    };
+    error.help("put a pair such as 1.in and 1.out beside it, or name a problem with -p")
+}
+
+fn only(places: &[Location]) -> Option<Location> {
+    places.first().filter(|_| places.len() == 1).cloned()
 }
 
 fn bundled_places() -> Vec<Location> {

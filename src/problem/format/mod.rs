@@ -1,6 +1,9 @@
 //! Reads a folder in whichever format it has, into the parts of a problem.
 
+pub mod cph;
 mod icpc;
+mod inline;
+mod leetgo;
 mod native;
 mod other_judges;
 mod polygon;
@@ -8,13 +11,15 @@ mod polygon;
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
+pub use inline::InlineTest;
 pub use native::{FILE_NAME as MANIFEST, STARTER, schema};
 pub use polygon::short_name;
 
 use super::folder::{self, FolderItem};
-use super::{JurySolution, Parts};
+use super::{JurySolution, Parts, Test};
 use crate::language::{Definition, Languages, Source};
 use crate::problem::config::Settings;
+use crate::support::Data;
 use crate::support::diagnostic::{Context, Diagnostic, Result};
 use crate::support::file::RealPath;
 
@@ -56,7 +61,7 @@ type Loader = fn(&Path, Layers<'_>) -> Result<Parts>;
 
 /// The format that a file in the folder declares.
 fn declared(folder: &Path) -> Option<Loader> {
-    if folder.join(native::FILE_NAME).symlink_metadata().is_ok() {
+    if folder.join(native::FILE_NAME).symlink_metadata().is_ok() || leetgo::is_problem(folder) {
         Some(native::load)
     } else if other_judges::is_problem(folder) {
         Some(other_judges::load)
@@ -134,6 +139,29 @@ fn filed_solutions(folder: &Path) -> Result<Vec<JurySolution>> {
     }
     solutions.sort_by_key(|solution| solution.label != "accepted");
     Ok(solutions)
+}
+
+/// The samples that an editor keeps together in one `file`, each an input and an output. A case with no output is a
+/// trial of the user's own: it is shown, and nothing is ever written for it.
+fn saved_tests(problem: &mut Parts, editor: &str, file: &Path, cases: Vec<[String; 2]>) -> Result<Vec<Test>> {
+    if cases.len() > folder::MAX_TESTS {
+        return Err(folder::too_many(file));
+    }
+    let mut tests = Vec::new();
+    for (number, [input, output]) in (1..).zip(cases) {
+        let input = Data::in_memory(file, input.as_bytes());
+        let test = Test { name: format!("{editor}/{number}"), sample: true, input, ..Test::default() };
+        if output.is_empty() {
+            problem.unanswered.push(test);
+        } else {
+            tests.push(Test { answer: Some(Data::in_memory(file, output.as_bytes())), ..test });
+        }
+    }
+    if let Some(first) = problem.unanswered.first() {
+        let warning = format!("a case with no output is not judged, such as {}", first.name);
+        problem.diagnostics.warnings.push(Diagnostic::new(warning).at(file));
+    }
+    Ok(tests)
 }
 
 fn unknown_label(solution: &JurySolution) -> Diagnostic {

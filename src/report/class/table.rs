@@ -7,7 +7,7 @@ use super::{count, hint, points, review};
 use crate::grading::gradebook::{Gradebook, Student};
 use crate::grading::{Change, Grade, Grades, ProblemGrade};
 use crate::report::layout::{Column, hard_wrapped, side_by_side, width_with_gaps};
-use crate::report::{WIDTH, note};
+use crate::report::note;
 use crate::results::{Verdict, Weight};
 use crate::support::archive::is_ignored;
 use crate::support::text::escape_line;
@@ -144,7 +144,7 @@ fn grid(grades: &Grades) -> String {
     let names = name_columns(&grades.book.students);
     let scores = score_columns(grades);
     // No gap follows the last column.
-    let room = (WIDTH + 2).saturating_sub(width_with_gaps(&names));
+    let room = (crate::report::columns() + 2).saturating_sub(width_with_gaps(&names));
     let mut tables = Vec::new();
     let mut rest = scores.as_slice();
     while !rest.is_empty() {

@@ -12,6 +12,7 @@ from __future__ import annotations
 
 import os
 import re
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -40,11 +41,19 @@ class Test:
         stdin: IO[bytes] | None = None,
         stdout: int | None = None,
         pipes: tuple[int, ...] = (),
+        folder: Path | None = None,
     ) -> subprocess.CompletedProcess[bytes]:
         """The program ignores SIGPIPE as Python does, so that it outlives a solution that has ended."""
         command = ["sh", str(Path(__file__).with_name(f"start-{role}")), *arguments]
         ended = subprocess.run(
-            command, stdin=stdin, stdout=stdout, stderr=subprocess.PIPE, pass_fds=pipes, restore_signals=False, check=False
+            command,
+            stdin=stdin,
+            stdout=stdout,
+            stderr=subprocess.PIPE,
+            pass_fds=pipes,
+            cwd=folder,
+            restore_signals=False,
+            check=False,
         )
         with open(self.feedback / "judgemessage.txt", "ab") as message:
             message.write(ended.stderr)
@@ -102,8 +111,9 @@ def cms(test: Test, role: str) -> float:
 
 def manager(test: Test, role: str) -> float:
     pipes = (os.dup(0), os.dup(1))
-    with open(test.input, "rb") as stdin:
-        ended = test.run(role, [f"/dev/fd/{pipe}" for pipe in pipes], stdin, subprocess.PIPE, pipes)
+    folder = test.output.parent
+    with open(shutil.copy(test.input, folder / "input.txt"), "rb") as stdin:
+        ended = test.run(role, [f"/dev/fd/{pipe}" for pipe in pipes], stdin, subprocess.PIPE, pipes, folder)
     return first_number(ended, ended.stdout)
 
 

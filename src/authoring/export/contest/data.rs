@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::{Export, legal_name, obstacles, quoted};
+use super::{Export, System, legal_name, obstacles, quoted};
 use crate::compare::{Comparison, Mode};
 use crate::problem::{Awards, Problem, Rule, Test};
 use crate::support::archive::ZipMember;
@@ -39,6 +39,23 @@ impl<'a> Folder<'a> {
         if worth.rule == Rule::Each { worth.points / self.tests.len().max(1) as f64 } else { worth.points }
     }
 
+    /// DOMjudge counts `accept_score` once for a whole folder. Where a validator gives scores, it leaves out the tests
+    /// that were rejected, so their minimum is not 0. A folder for each test mends both.
+    fn set_tests_apart(&mut self, has_scores: bool) {
+        for inner in &mut self.folders {
+            inner.set_tests_apart(has_scores);
+        }
+        let Some(worth) = self.worth.as_ref().filter(|_| self.tests.len() > 1) else { return };
+        if (worth.rule == Rule::Each) != has_scores {
+            let rule = if worth.rule == Rule::All { Rule::All } else { Rule::Min };
+            let each = Worth { points: self.test_points(worth), rule };
+            for test in std::mem::take(&mut self.tests) {
+                let name = test.name.rsplit('/').next().unwrap_or_default();
+                self.folders.push(Self::of_tests(name, vec![test], Some(each.clone())));
+            }
+        }
+    }
+
     fn holds(&self, test: &Test) -> bool {
         self.tests.iter().any(|own| own.name == test.name)
             || self.folders.iter().any(|inner| inner.holds(test))
@@ -53,7 +70,10 @@ impl<'a> Export<'a> {
         let points = problem.scoring.root().points;
         let samples = Vec::from_iter(problem.tests.iter().filter(|test| test.sample));
         let sample = Folder::of_tests("sample", samples, worth(0.0, Rule::All));
-        let secret = if self.terms.is_scoring { scored(problem)? } else { self.unscored() };
+        let mut secret = if self.terms.is_scoring { scored(problem)? } else { self.unscored() };
+        if self.terms.system == System::Domjudge {
+            secret.set_tests_apart(self.terms.awards_points);
+        }
 
         // Older versions of DOMjudge read these flags nowhere else.
         let flags: Vec<Vec<String>> = problem.tests.iter().map(|test| self.output_flags(test)).collect();

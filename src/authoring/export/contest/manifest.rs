@@ -23,9 +23,9 @@ impl Export<'_> {
     }
 
     fn legacy_kind(&self, validator_flags: &[String]) -> Vec<String> {
+        // DOMjudge installs the checker for no other words, and reads `score.txt` without being told to.
         let mut validation = vec![if self.problem.judges_by_program() { "custom" } else { "default" }];
         validation.extend(self.problem.task.interactor().map(|_| "interactive"));
-        validation.extend(self.terms.awards_points.then_some("score"));
         let mut lines = vec![format!("validation: {}", validation.join(" "))];
         if !validator_flags.is_empty() {
             lines.push(format!("validator_flags: {}", quoted(&validator_flags.join(" "))));

@@ -9,6 +9,7 @@ use crate::engine::{Options, Submission};
 use crate::language::{Files, Source};
 use crate::problem::{JurySolution, round_points};
 use crate::results::{Judgement, Verdict};
+use crate::support::archive::ZipMember;
 use crate::support::diagnostic::{Diagnostic, Result};
 
 const ACCEPTED: &str = "accepted";
@@ -48,7 +49,7 @@ impl Export<'_> {
             let warning = Diagnostic::new("the package has no accepted solution, which the format asks for");
             self.warn(warning.help("put one in solutions/accepted/"));
         }
-        if problem.task.signature().is_some() {
+        if self.prepared.signature.is_some() {
             let warning = "the package takes whole programs; the author's solutions that are methods have a driver added";
             self.warn(
                 Diagnostic::new(warning).help("check that the statement says how the input is written"),
@@ -126,6 +127,10 @@ impl Export<'_> {
             legal_name(&files.path.file_name().unwrap_or_default().to_string_lossy()).replace('.', "_");
         let mut folders = (1..).map(|number| format!("{label}/{stem}{}", "_".repeat(number - 1)));
         let name = lone.clone().or_else(|| folders.find(is_free)).unwrap_or_default();
+        // DOMjudge finds a solution of several files by the entry of its folder.
+        if lone.is_none() {
+            self.package.add(ZipMember::folder(format!("submissions/{name}/")));
+        }
         for (inner, bytes) in program.files {
             let path = format!("submissions/{name}");
             self.add_text(if lone.is_some() { path } else { joined(&path, &inner) }, bytes);

@@ -123,7 +123,10 @@ impl ProgramFolder {
             self.add_file(name.clone(), bytes.clone());
         }
         if !language.is_interpreted() {
-            self.build += &format!("{}\n", shell_line(&language.compile, program, role));
+            // The flags for this system may be refused by the contest's.
+            let mut compile = language.compile.clone();
+            compile.retain(|word| !language.system_flags.contains(word));
+            self.build += &format!("{}\n", shell_line(&compile, program, role));
         }
         // The search path names folders of this machine, and what was needed of them lies here.
         let settings = language.env.iter().filter(|(name, _)| Some(name) != language.search_path.as_ref());

@@ -11,7 +11,7 @@ pub fn stand_in<'a>(build: &Build<'a>, plain: &'a Job) -> Option<StandIn<'a>> {
         server: ("syntax_server.py", include_str!("syntax_server.py")),
         env: plain.env.iter().filter(|(name, _)| name != "PYTHONPATH").cloned().collect(),
         arguments: Vec::new(),
-        sources: vec![&build.project.entry],
+        sources: vec![build.project.compiled_main()],
         waits_for: 4,
     })
 }

@@ -18,9 +18,11 @@ pub fn arrange(
     points: f64,
 ) -> Result<()> {
     let is_scoring = manifest.says("scoring");
+    // DOMjudge takes a validator's score wherever it gives one.
+    let is_for_domjudge = problem.judges_by_program() && problem.root.join("domjudge-problem.ini").exists();
     let awards = if manifest.says("score") {
         Awards::Unbounded { required: true }
-    } else if is_scoring && !manifest.is_legacy() {
+    } else if is_scoring && (!manifest.is_legacy() || is_for_domjudge) {
         Awards::Unbounded { required: false }
     } else {
         Awards::Nothing

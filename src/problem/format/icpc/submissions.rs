@@ -145,11 +145,11 @@ impl Expectations {
                 .iter()
                 .map(|codes| ExpectedVerdict::Permitted { verdicts: verdicts(codes), tests: tests.clone() }),
         );
-        promises.extend(
-            self.required
-                .iter()
-                .map(|codes| ExpectedVerdict::Required { verdicts: verdicts(codes), tests: tests.clone() }),
-        );
+        promises.extend(self.required.iter().map(|codes| ExpectedVerdict::Required {
+            verdicts: verdicts(codes),
+            tests: tests.clone(),
+            pattern: scope.map(String::from),
+        }));
         promises
             .extend(self.message.clone().map(|text| ExpectedVerdict::Message { text, tests: tests.clone() }));
         if let Some(Score::Exactly(low @ high) | Score::Between(low, high)) = self.score {

@@ -92,7 +92,7 @@ fn submissions_yaml_overrides_and_adds_to_the_folders() {
     let [.., slow, wrong] = &problem.jury.solutions[..] else { panic!() };
     let expected = [
         ExpectedVerdict::Permitted { verdicts: vec![Ac, Wa, Tle], tests: None },
-        ExpectedVerdict::Required { verdicts: vec![Tle], tests: None },
+        ExpectedVerdict::Required { verdicts: vec![Tle], tests: None, pattern: None },
         ExpectedVerdict::Permitted { verdicts: vec![Ac], tests: Some(vec![0]) },
     ];
     assert_eq!(slow.promises, expected);

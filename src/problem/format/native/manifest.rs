@@ -136,12 +136,14 @@ pub enum SubtaskRule {
 #[serde(deny_unknown_fields)]
 pub struct Function {
     pub class: String,
-    pub method: String,
-    /// Each is int, long, double, bool or string, with [] after it for an array.
-    #[schemars(with = "Vec<String>")]
-    pub parameters: Vec<Type>,
-    #[schemars(with = "String")]
-    pub returns: Type,
+    /// With none, a test is a list of calls of the class's methods, and a list of their arguments.
+    pub method: Option<String>,
+    /// Each is int, long, double, bool, char, string, ListNode or TreeNode, with a [] after it for each array.
+    #[schemars(with = "Option<Vec<String>>")]
+    pub parameters: Option<Vec<Type>>,
+    /// One of those, or "void" to judge the first argument as it is afterwards.
+    #[schemars(with = "Option<String>")]
+    pub returns: Option<Type>,
 }
 
 #[derive(Deserialize, JsonSchema)]

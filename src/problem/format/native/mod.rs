@@ -2,6 +2,7 @@
 
 mod braces;
 mod expectations;
+mod function;
 mod leaks;
 mod manifest;
 mod manual;
@@ -18,16 +19,14 @@ mod unit;
 use std::path::{Path, PathBuf};
 
 pub use manifest::schema;
-use manifest::{Function, Judge, Manifest};
+use manifest::{Judge, Manifest};
 
-use super::Layers;
+use super::{Layers, leetgo};
 use crate::language::{Files, Source};
 use crate::problem::config::{CompareMode, Document, Settings};
 use crate::problem::folder::{self, FolderItem};
 use crate::problem::layout::{self, FileRole, Sign};
-use crate::problem::{
-    Checker, Constraints, Parts, Protocol, Scalar, Signature, Streams, Task, Test, builtin,
-};
+use crate::problem::{Checker, Constraints, Parts, Protocol, Signature, Streams, Task, Test, builtin};
 use crate::submission::LIBRARIES;
 use crate::support::diagnostic::{Diagnostic, Result};
 
@@ -38,7 +37,6 @@ pub const STARTER: &str = "starter";
 const INVALID: &str = "invalid/";
 const TESTLIB: &str = "testlib.h";
 const MAX_PASSES: u32 = 100;
-const FUNCTION_TOLERANCE: f64 = 1e-9;
 /// Where there is no `tests/`, the tests may lie anywhere but here.
 const NOT_TESTS: [&str; 7] =
     [STARTER, "solutions", "submissions", "include", "target", "node_modules", "venv"];
@@ -48,19 +46,17 @@ pub fn load(root: &Path, layers: Layers<'_>) -> Result<Parts> {
     let file = if path.symlink_metadata().is_ok() { Document::read(&path)? } else { Document::empty(&path) };
     let (own, manifest): (Settings, Manifest) = file.parse_both()?;
     own.check().map_err(|error| file.locate(error, &["tolerance"]))?;
-    let returns_doubles =
-        manifest.function.as_ref().is_some_and(|function| function.returns.scalar == Scalar::Double);
+    let signature = manifest.function.as_ref().map(|table| function::signature(table, &file)).transpose()?;
+    let has_cases = leetgo::is_problem(root);
     let mut settings = layers.around(&own);
-    // No two languages print a double alike.
-    if returns_doubles
-        && settings.tolerance.is_none()
-        && matches!(settings.compare, None | Some(CompareMode::Tokens))
-    {
-        settings.tolerance = Some(FUNCTION_TOLERANCE);
+    if has_cases && !settings.chooses_comparison() && leetgo::allows_any_order(root) {
+        settings.compare = Some(CompareMode::Unordered);
+    } else if !has_cases {
+        function::allow_for_doubles(signature.as_ref(), &mut settings);
     }
     let mut problem = Parts::new(root, &settings);
     let reader = Reader { root, file: &file };
-    reader.programs(&mut problem, &manifest)?;
+    reader.programs(&mut problem, &manifest, signature)?;
     for group in &manifest.group {
         let validator_args = group.validator_args.clone();
         problem.jury.constraints.push(Constraints { group: group.name.clone(), validator_args });
@@ -181,8 +177,12 @@ fn read_tests(
     for test in &mut found.tests {
         test.validator_args = problem.validator_args_of(&test.name);
     }
+    if leetgo::is_problem(&problem.root) {
+        found.tests.splice(..0, leetgo::read(problem)?);
+    }
     problem.diagnostics.warnings.extend(expectations::settle(&mut found.tests, settings)?);
-    let model = found.tests.iter().rfind(|test| test.answer.is_some());
+    let model =
+        found.tests.iter().rfind(|test| test.answer.as_ref().is_some_and(|answer| answer.file().is_some()));
     let needs_answers = problem.task.interactor().is_none();
     // A checker may need no answers, but one that has them for other tests does.
     let has_answers =
@@ -213,7 +213,7 @@ struct Reader<'a> {
 }
 
 impl Reader<'_> {
-    fn programs(&self, problem: &mut Parts, manifest: &Manifest) -> Result<()> {
+    fn programs(&self, problem: &mut Parts, manifest: &Manifest, function: Option<Signature>) -> Result<()> {
         let program =
             |text: &Option<String>, key| text.as_ref().map(|text| self.source(text, &[key])).transpose();
         problem.jury.reference = program(&manifest.reference, "reference")?;
@@ -228,7 +228,6 @@ impl Reader<'_> {
             .extend(manifest.checker.as_ref().map(|checker| judge(checker, "checker")).transpose()?);
         let interactor =
             manifest.interactor.as_ref().map(|interactor| judge(interactor, "interactor")).transpose()?;
-        let function = manifest.function.as_ref().map(|function| self.signature(function)).transpose()?;
         let passes = manifest.passes.unwrap_or(1);
         self.check_passes(passes, problem.judging.checkers.iter().chain(&interactor))?;
         problem.task = self.task(problem.task.streams(), interactor, function)?.in_passes(passes);
@@ -307,23 +306,5 @@ impl Reader<'_> {
                 .suggest(&folder::name_of(&path), near.iter().take(20).map(|entry| entry.name.as_str()))
         };
         Err(error)
-    }
-
-    /// The names go into a driver's source, so each must be one in every language.
-    fn signature(&self, function: &Function) -> Result<Signature> {
-        let Function { class, method, parameters, returns } = function;
-        for (key, name) in [("class", class), ("method", method)] {
-            let is_word = name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
-            if !is_word || name.chars().next().is_none_or(|c| c.is_ascii_digit()) {
-                let error = Diagnostic::new(format!("`{name}` cannot be the name of a {key}"));
-                return Err(self.file.locate(error.help("use letters, digits and `_`"), &["function", key]));
-            }
-        }
-        Ok(Signature {
-            class: class.clone(),
-            method: method.clone(),
-            parameters: parameters.clone(),
-            returns: *returns,
-        })
     }
 }

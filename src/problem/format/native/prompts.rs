@@ -25,7 +25,7 @@ fn obstacle(problem: &Parts) -> Option<&'static str> {
     let has_pairs = problem.tests.iter().any(Test::is_pair) || !problem.unanswered.is_empty();
     match &problem.task {
         Task::Batch(streams) if streams.input_file.is_some() => Some("`input_file` puts it in a file"),
-        Task::Function(_) => Some("a [function] gets it as arguments"),
+        Task::Function(_) | Task::Check => Some("a [function] gets it as arguments"),
         Task::Interactive(_) => Some("here the [interactor] talks with the program"),
         Task::MultiPass { .. } => Some("with `passes` a checker makes the input"),
         Task::Unit(_) if !has_pairs => Some("[unit] tests have no input, and there are no other tests"),

@@ -39,7 +39,9 @@ fn every_key_is_read() {
         .task
         .signature()
         .cloned();
-    assert!(signature.is_some_and(|it| it.parameters[0].array && it.method == "b"));
+    assert!(signature.is_some_and(|it| {
+        it.method.is_some_and(|method| method.parameters[0].depth == 1 && method.name == "b")
+    }));
     let tree = Tree::of("v.py c.py tests/1.in statement.md include/cpp/a.h").with("problem.toml", toml);
     let problem = tree.load().unwrap();
     assert_eq!((problem.tests.len(), problem.diagnostics.faults.len(), problem.task.passes()), (1, 0, 2));
@@ -94,7 +96,7 @@ fn an_error_has_a_line_and_a_way_out() {
         ("[[group]]\nname = 'a'\npoints = 1\nrequires = ['a']", 4, "remove"),
         ("[[group]]\nname = 'a'\npoints = -1", 3, "100"),
         ("points = 5\n[[group]]\nname = 'a'\npoints = 1", 1, "mend"),
-        ("[function]\nclass = 'A'\nmethod = 'b'\nparameters = []\nreturns = 'char'", 5, "double"),
+        ("[function]\nclass = 'A'\nmethod = 'b'\nparameters = []\nreturns = 'map'", 5, "double"),
         ("[function]\nclass = 'A;'\nmethod = 'b'\nparameters = []\nreturns = 'int'", 2, "letters"),
     ] {
         let error = Tree::of("sol.cpp").pairs("tests/a", "1").with("problem.toml", toml).load().unwrap_err();
