@@ -39,6 +39,10 @@ pub fn words(name: &str) -> Vec<String> {
 
 /// What is left when case and punctuation are ignored.
 pub fn squash(name: &str) -> String {
+    // Each row of a sheet asks this of its titles, so the usual case is kept quick.
+    if name.is_ascii() {
+        return name.to_ascii_lowercase().replace(|c: char| !c.is_ascii_alphanumeric(), "");
+    }
     words(name).concat()
 }
 

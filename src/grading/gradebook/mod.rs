@@ -42,7 +42,7 @@ pub struct Gradebook {
     #[serde(default)]
     pub settings: GradingSettings,
     /// The rows of the marks that define an item, each with its name under `rubric`.
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    #[serde(default)]
     pub rubric: Vec<Mark>,
     pub students: Vec<Student>,
     /// Files that are no student's.

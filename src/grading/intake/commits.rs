@@ -253,8 +253,9 @@ fn candidates(
         found.extend((late < commits.len()).then_some(late));
         let mut known: HashSet<&String> = commits[late..].iter().flat_map(|commit| &commit.files).collect();
         let bring_source = (0..late).rev().filter(|&index| {
-            let sources = commits[index].files.iter().filter(|file| intake.may_be_work(file));
-            sources.fold(false, |is_new, file| known.insert(file) || is_new)
+            let before = known.len();
+            known.extend(commits[index].files.iter().filter(|file| intake.may_be_work(file)));
+            known.len() > before
         });
         found.extend(bring_source.take(MOST_LATE_COMMITS));
     }

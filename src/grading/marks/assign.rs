@@ -1,5 +1,6 @@
 //! Gives each row of the marks to the one student whom it fits: in a roster, or in a finished gradebook.
 
+use std::cell::LazyCell;
 use std::collections::{BTreeSet, HashMap};
 
 use super::join::join;
@@ -48,21 +49,29 @@ impl Gradebook {
     ///
     /// Gives the rows as their students hold them, including those that repeat another file's and so do not count.
     pub fn take_marks(&mut self, markers: &Marks) -> Result<Vec<Mark>> {
-        let sheet = Sheet::of(&self.sheet, &self.problems)?;
-        markers.check_maximum(&self.problems, self.sheet.maximum(sheet.as_ref(), &self.problems))?;
+        // This runs for each change on a page, so the sheet and the names are read only where a row needs them.
+        if markers.rows.iter().any(|row| row.set.is_some()) {
+            let sheet = Sheet::of(&self.sheet, &self.problems)?;
+            markers.check_maximum(&self.problems, self.sheet.maximum(sheet.as_ref(), &self.problems))?;
+        }
         let teachers = self.rubric.iter().filter(|item| item.marker().is_none());
         let rubric = markers.rubric(teachers.cloned().collect())?;
 
-        let directory = Directory::of_students(&self.students);
+        let places: HashMap<&str, usize> =
+            self.students.iter().enumerate().map(|(at, it)| (&*it.id, at)).collect();
+        let directory = LazyCell::new(|| Directory::of_students(&self.students));
         let mut given = vec![Vec::new(); self.students.len()];
         for row in markers.given() {
-            // A shard holds only some of the class.
-            if self.shard.is_none() || !directory.find(&row.student).is_empty() {
-                let entry = directory.only_one(row)?.entry;
-                given[entry].push(row.for_student(&self.students[entry].id, &rubric)?);
-            }
+            let entry = match places.get(&*row.student) {
+                Some(&entry) => entry,
+                // A shard holds only some of the class.
+                None if self.shard.is_some() && directory.find(&row.student).is_empty() => continue,
+                None => directory.only_one(row)?.entry,
+            };
+            given[entry].push(row.for_student(&self.students[entry].id, &rubric)?);
         }
         let held = given.concat();
+        drop(directory);
 
         let mut own = HashMap::new();
         for (student, rows) in self.students.iter().zip(given) {

@@ -140,13 +140,17 @@ fn name_columns(header: &Record, platform: Platform) -> (Vec<usize>, &'static st
     }
 }
 
-/// The number by which Moodle or Canvas knows the row's student. Other sheets have none.
-fn platform_id<'a>(record: &'a Record, header: &Record, platform: Platform) -> Option<&'a str> {
+/// The column with the number by which Moodle or Canvas knows a student. Other sheets have none.
+fn platform_column(header: &Record, platform: Platform) -> Option<usize> {
     match platform {
-        Platform::Moodle => participant(record.cell(header.column("identifier").unwrap_or(0))),
-        Platform::Canvas => Some(record.cell(header.column("id")?)).filter(|id| !id.is_empty()),
+        Platform::Moodle => Some(header.column("identifier").unwrap_or(0)),
+        Platform::Canvas => header.column("id"),
         _ => None,
     }
+}
+
+fn platform_id(cell: &str, platform: Platform) -> Option<&str> {
+    if platform == Platform::Moodle { participant(cell) } else { Some(cell).filter(|id| !id.is_empty()) }
 }
 
 /// A data tool may have saved 101 as 101.0.
@@ -158,12 +162,13 @@ pub fn rows(records: &[Record], platform: Platform, points_row: Option<usize>) -
     let header = &records[0];
     let id_columns = id_columns(header, platform);
     let (name_columns, joint) = name_columns(header, platform);
+    let own_column = platform_column(header, platform);
     let mut rows = Vec::new();
     let mut lines = BTreeMap::new();
     for (at, record) in records.iter().enumerate() {
         let parts = name_columns.iter().map(|&column| record.cell(column));
         let name = Vec::from_iter(parts.filter(|part| !part.is_empty())).join(joint);
-        let own_id = platform_id(record, header, platform);
+        let own_id = own_column.and_then(|column| platform_id(record.cell(column), platform));
         // Canvas has rows about the columns, and a made-up student for previews.
         let is_nobody = match platform {
             Platform::Canvas => own_id.is_none() || name == "Student, Test",

@@ -1,6 +1,6 @@
 // A field for one cell of the marks. It saves itself shortly after each keystroke, and when it is left.
 
-import { change, drafts, failures, settled } from "judge/changes.js";
+import { change, drafts, failures } from "judge/changes.js";
 import { h, prose, update } from "judge/dom.js";
 import { entriesAt, keyOf, ownValue, refresh, watch } from "judge/store.js";
 
@@ -18,7 +18,7 @@ const SINGLE = ["manual", "set", "days_late"];
  * @property {string} [after] Stands after the field.
  * @property {string} [placeholder]
  * @property {boolean} [isRequired]
- * @property {() => void} [entered] Called after Enter, once the value is saved.
+ * @property {() => void} [entered] Called after Enter, unless the value is plainly wrong.
  */
 
 /** Why a text is not worth sending, or "". @param {string} text @param {Options} options */
@@ -69,6 +69,7 @@ export function field(options) {
       failures.set(key, { label: about, error, edits: plan() });
       return refresh();
     }
+    failures.delete(key);
     const saved = () => {
       seen = spots.map(ownValue);
       shown = current();
@@ -97,12 +98,13 @@ export function field(options) {
     if (isFirst) refresh();
   });
   input.addEventListener("blur", save);
-  element.addEventListener("keydown", async (event) => {
+  element.addEventListener("keydown", (event) => {
     if (event.key !== "Enter" || event.shiftKey || event.isComposing) return;
     event.preventDefault();
+    if (event.repeat) return;
     if (failures.has(key)) drafts.add(save);
-    await settled();
-    if (failures.has(key) || !input.isConnected) return;
+    save();
+    if (failures.has(key)) return;
     if (entered) entered();
     else input.blur();
   });

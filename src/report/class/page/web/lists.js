@@ -65,13 +65,13 @@ function review() {
   ]);
 }
 
-/** @type {{name: string, title: string, size: () => number, body: () => Child, none: string}[]} */
+/** @type {{name: string, title: string, size: () => number, body: (isOnPaper: boolean) => Child, none: string}[]} */
 const TABS = [
   {
     name: "",
     title: "Students",
     size: () => data.students.length,
-    body: () => h("div", { class: "class" }, table(), figures()),
+    body: (isOnPaper) => h("div", { class: "class" }, table(isOnPaper), figures()),
     none: "",
   },
   {
@@ -113,7 +113,7 @@ export function classView(isOnPaper) {
   const sections = (isOnPaper ? TABS.filter((tab) => tab.size() > 0) : [open]).map((tab) => [
     h("h2", { class: "on-paper" }, tab.title),
     live("p", { class: "none" }, () => tab.size() === 0 && tab.none),
-    tab.body(),
+    tab.body(isOnPaper),
   ]);
   const setUp =
     data.set_up.length > 0 &&

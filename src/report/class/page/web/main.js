@@ -31,8 +31,13 @@ async function route(isNewPlace) {
   const student = byId.get(part("student"));
   const pair = part("other") ? findPair() : undefined;
   const ids = pair?.students.map((at) => data.students[at].id) ?? (student ? [student.id] : []);
+  // What is typed ahead must not go to the student who is being left.
+  if (isNewPlace) view.element.inert = true;
   const works = await Promise.all(ids.map(workOf)).catch((error) => tell(error.message));
-  if (!works || ownTurn !== turn) return;
+  if (ownTurn !== turn) return;
+  const wasLeft = view.element.inert;
+  view.element.inert = false;
+  if (!works) return;
 
   const problems = data.problems.map(({ name, max, manual }) => [name, max, manual]);
   const found = JSON.stringify([
@@ -43,14 +48,14 @@ async function route(isNewPlace) {
     pair?.shared,
     !student && [data.groups, data.set_up],
   ]);
-  if (!isNewPlace && found === basis) return;
+  if (!wasLeft && found === basis) return;
   basis = found;
   if (pair) make = () => pairView(findPair() ?? pair, works);
   else if (student) make = (isOnPaper) => studentView(byId.get(student.id) ?? student, works[0], isOnPaper);
   else make = classView;
   if (!student) endRound();
   show(make(false));
-  if (isNewPlace) scrollTo(0, 0);
+  if (wasLeft) scrollTo(0, 0);
   view.shown?.();
 }
 
@@ -58,7 +63,8 @@ async function route(isNewPlace) {
 function press(event) {
   const { key, target } = event;
   if (event.defaultPrevented || event.isComposing || event.altKey || !(target instanceof HTMLElement)) return;
-  if (document.querySelector(":popover-open")) return;
+  if (view.element.inert || document.querySelector(":popover-open")) return;
+  if (event.repeat && !key.startsWith("Arrow")) return;
   if (target.matches("input, textarea")) {
     if (key === "Escape") target.blur();
     return;

@@ -1,7 +1,7 @@
 // One student or team: the source, what the tests say beside it, and the marks.
 
 import { CLOSED, go, link, part } from "judge/address.js";
-import { change, failures, setTo, settled, tell } from "judge/changes.js";
+import { change, failures, sendDrafts, setTo, settled, tell } from "judge/changes.js";
 import { button, focus, h, prose } from "judge/dom.js";
 import { tests } from "judge/evidence.js";
 import { concerns } from "judge/lists.js";
@@ -44,10 +44,11 @@ function neighbour(student, by) {
 }
 
 /** @param {Student} student @param {1 | -1} by */
-function step(student, by) {
+async function step(student, by) {
   const other = neighbour(student, by);
   if (other) return go({ student: other.id });
   cellToFocus = "";
+  await settled();
   const left = onePerTeam(data.students.filter(({ is_left }) => is_left)).length;
   const rest = left > 0 ? ` ${left} left to mark in all.` : " Everybody is marked.";
   tell(by > 0 ? `That was the last one.${canMark ? rest : ""}` : "This is the first one.");
@@ -148,12 +149,11 @@ export function studentView(student, work, isOnPaper) {
   const problem = data.problems[index];
   const close = () => go({ ...CLOSED, at: student.id });
 
-  /** Goes on only if all is saved, so that no mistake is left behind unseen. */
-  async function next() {
-    const cell = document.activeElement?.getAttribute("data-cell") ?? "";
-    await settled();
-    if (failures.size > 0 || !element.isConnected) return;
-    cellToFocus = cell;
+  /** Does not wait for what is being saved, but stays while anything could not be. */
+  function next() {
+    sendDrafts();
+    if (failures.size > 0) return tell("Mend or discard what is not saved before you go on.");
+    cellToFocus = document.activeElement?.getAttribute("data-cell") ?? "";
     step(student, 1);
   }
   function finish() {

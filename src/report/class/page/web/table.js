@@ -5,6 +5,7 @@ import { button, h, pressed, update } from "judge/dom.js";
 import { FILTERS, failingTest, listed, onePerTeam, tags, totalOf, verdict } from "judge/roster.js";
 import { canMark, data, live, refresh, watch } from "judge/store.js";
 
+const BATCH = 120;
 const LEGEND = { a: "passed", w: "wrong answer", l: "over a limit", c: "crashed", s: "not run" };
 
 /** @param {import("judge/address.js").Changes} changes */
@@ -99,7 +100,8 @@ function open(event) {
   go({ student, problem: event.target.closest("td")?.dataset.problem ?? null });
 }
 
-export function table() {
+/** @param {boolean} isWhole Otherwise rows are added as the teacher scrolls, so that a large class opens at once. */
+export function table(isWhole) {
   const head = live("tr", {}, () => [
     heading("", "Student", "name"),
     heading("total", ["Total ", h("small", {}, `of ${data.max}`)], "total"),
@@ -110,8 +112,17 @@ export function table() {
   const body = h("tbody", { onclick: open });
   /** Rows by all that they show. @type {Map<string, HTMLElement>} */
   let rows = new Map();
+  let limit = isWhole
+    ? Infinity
+    : BATCH +
+      Math.max(
+        0,
+        listed().findIndex(({ id }) => id === part("at")),
+      );
   watch(body, () => {
-    const wanted = listed().map((student) => /** @type {const} */ ([JSON.stringify(student), student]));
+    const wanted = listed()
+      .slice(0, limit)
+      .map((student) => /** @type {const} */ ([JSON.stringify(student), student]));
     rows = new Map(wanted.map(([key, student]) => [key, rows.get(key) ?? row(student)]));
     const everybody = h("a", { href: link({ q: null, only: null, fails: null }) }, "Show everybody");
     const why = part("only") === "left" && !part("q") ? "Nobody is left to mark. " : "Nobody matches. ";
@@ -123,14 +134,16 @@ export function table() {
     );
   });
   const legend = Object.entries(LEGEND).map(([letter, words]) => h("span", {}, h("i", { class: letter }), words));
+  const foot = h("p", { class: "legend" }, legend);
+  /** @param {IntersectionObserverEntry[]} sightings */
+  function grow(sightings) {
+    if (!sightings.at(-1)?.isIntersecting || rows.size < limit) return;
+    limit += BATCH;
+    refresh();
+  }
+  new IntersectionObserver(grow, { rootMargin: "800px" }).observe(foot);
   const whole = h("table", { class: data.problems.length > 2 ? "many" : null }, h("thead", {}, head), body);
-  return h(
-    "div",
-    { class: "students" },
-    toolbar(),
-    h("div", { class: "card sheet" }, whole),
-    h("p", { class: "legend" }, legend),
-  );
+  return h("div", { class: "students" }, toolbar(), h("div", { class: "card sheet" }, whole), foot);
 }
 
 /** @param {Event} event */
