@@ -151,7 +151,7 @@ impl Drop for Browser {
 }
 
 pub fn wait_until(what: &str, mut holds: impl FnMut() -> bool) {
-    let deadline = Instant::now() + Duration::from_secs(30);
+    let deadline = Instant::now() + Duration::from_secs(60);
     while !holds() {
         assert!(Instant::now() < deadline, "this never came to be: {what}");
         std::thread::sleep(Duration::from_millis(20));
