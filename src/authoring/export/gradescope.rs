@@ -187,8 +187,8 @@ fn language_packages(language: &Language) -> Vec<&str> {
         // A compiler only recommends the C library that it cannot do without.
         "c" | "pascal" => packages.push("libc6-dev"),
         // A student may hand in a notebook.
- "python" => packages.push("python3-ipython"),
- "rust" => packages.extend(["rustc", "cargo", "libc6-dev"]),
+        "python" => packages.push("python3-ipython"),
+        "rust" => packages.extend(["rustc", "cargo", "libc6-dev"]),
         _ => {}
     }
     packages

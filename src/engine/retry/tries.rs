@@ -138,7 +138,8 @@ fn cuts_short(given: &Judgement, without_exits: &Judgement) -> bool {
 fn helps(repaired: &Judgement, given: &Judgement) -> bool {
     let merit = |judgement: &Judgement| {
         // To pass over a cell's error is no progress in itself.
-        let has_failed_to_run = matches!(judgement.verdict, Verdict::Re | Verdict::Ce) || judgement.notes.contains(&Note::WentOnAfterCell);
+        let has_failed_to_run = matches!(judgement.verdict, Verdict::Re | Verdict::Ce)
+            || judgement.notes.contains(&Note::WentOnAfterCell);
         (judgement.score, passed(judgement), !has_failed_to_run)
     };
     repaired.verdict == Verdict::Je || merit(repaired) > merit(given)
