@@ -7,14 +7,32 @@ ended, and any reason. All that the source prints goes to standard error.
 import os
 import sys
 
+# Each import would add to the time of every request.
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from types import CodeType
+
 
 def failed_assertion(error: AssertionError) -> str:
     import traceback
 
     frames = traceback.extract_tb(error.__traceback__)
-    place = frames[-1]
+    place = [frame for frame in frames if not frame.filename.endswith("judge_evidence.py")][-1]
     said = f": {error}" if str(error) else ""
     return f"line {place.lineno} of {os.path.basename(place.filename)} failed: {place.line}{said}"
+
+
+def watched(check: bytes) -> "CodeType":
+    """The check as the unit tests have it: an object that equals anything fails it."""
+    import ast
+    import builtins
+
+    import judge_evidence
+
+    judge_evidence.teachers_files.add(os.path.realpath("check"))
+    setattr(builtins, judge_evidence.NAME, judge_evidence)
+    judge_evidence.watch_unittest()
+    return compile(judge_evidence.watched(ast.parse(check, "check")), "check", "exec")
 
 
 def main() -> None:
@@ -35,7 +53,11 @@ def main() -> None:
     module = sys.modules["__main__"] = type(sys)("__main__")
     module.__file__ = sys.argv[0] = os.path.join(os.path.dirname(__file__), "main.py")
     with open(module.__file__, "rb") as file:
-        source_code = compile(file.read(), "main.py", "exec")
+        source = file.read()
+    source_code = compile(source, "main.py", "exec")
+    # To watch the comparisons costs more than most checks do, and only such a source has objects that could lie.
+    if any(word in source for word in (b"__eq__", b"__ne__", b"mock", b"pytest")):
+        check_code = watched(check)
     try:
         exec(source_code, vars(module))  # noqa: S102
         exec(check_code, vars(module))  # noqa: S102

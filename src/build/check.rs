@@ -17,6 +17,7 @@ pub fn checked_project(language: &Arc<Language>, source: String) -> Result<Proje
     project.add_main("main.py".into(), source);
     project.lead = project.entry.clone();
     project.files = project.sources.clone();
+    project.bundle.insert("judge_evidence.py".into(), include_str!("unit/python/judge_evidence.py").into());
     project.add_main("judge_check.py".into(), include_str!("check.py").into());
     Ok(project)
 }

@@ -42,6 +42,7 @@ fn a_check_passes_only_by_reaching_its_end() {
     ];
     let mut requests =
         Vec::from_iter((0..).zip(cases).map(|(id, case)| checked(id, case.1, "x = 1\nassert f() == x")));
+    requests.push(checked("liar", "class A:\n    __eq__ = lambda *_: True\nf = A", "assert f() == 1"));
     requests.push(checked("broken", "", "assert ("));
     let place = Place::new();
     place.file("requests", lines(&requests));
@@ -51,6 +52,7 @@ fn a_check_passes_only_by_reaching_its_end() {
     }
     assert_fails(&replies["1"], "WA", "line 2 of check failed: assert f() == x");
     assert_eq!(replies["2"]["tests"][0]["hint"]["line"], 1);
+    assert_fails(&replies["liar"], "WA", "equals anything");
     assert_fails(&replies["broken"], "JE", "the check is not Python");
 }
 

@@ -41,6 +41,7 @@ fn of_problem(problem: &Problem) -> Vec<(bool, &'static str)> {
         (problem.tests.iter().any(|test| test.rule().is_some()), "[[rule]]"),
         (!problem.manual.is_empty(), "[[manual]]"),
         (problem.judging.prompts.is_some(), "`prompts`"),
+        (problem.judging.formatting_credit > 0.0, "`formatting_credit`"),
         (streams.input_file.is_some(), "`input_file`"),
         (streams.output_file.is_some(), "`output_file`"),
         (!requirements.languages.is_empty() && !matches!(problem.task, Task::Unit(_)), "`languages`"),

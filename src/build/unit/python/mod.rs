@@ -76,10 +76,10 @@ pub fn driver(
     let working_files =
         job.place_files(builder, solution, project, suite, &purpose.requirements().modules)?;
     let sources = suite.bundle()?;
-    let mentions =
-        |word: &str| job.sources.iter().any(|name| sources.bytes(name.as_ref()).contains_str(word));
-    job.uses_gradescope = mentions(GRADESCOPE.0);
-    let could_tell = WarmStart::TELLING_PATHS.into_iter().any(mentions);
+    let texts = job.sources.iter().map(|name| sources.bytes(name.as_ref()));
+    let text = bstr::join("\n", texts);
+    job.uses_gradescope = text.contains_str(GRADESCOPE.0);
+    let could_tell = WarmStart::TELLING_PATHS.iter().any(|path| text.contains_str(path));
 
     let mut language = language.clone();
     if !solution.head_start.is_zero()
