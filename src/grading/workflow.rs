@@ -1,6 +1,6 @@
 //! The steps of a grading: try the problems, take in the download, judge the submissions, and give the gradebook.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use jiff::Timestamp;
@@ -233,6 +233,13 @@ impl<'a> Grading<'a> {
 impl Graded {
     fn new(mut book: Gradebook, folder: OutFolder, reuse: Reuse, engine: &Engine) -> Self {
         super::copies::find(&mut book, folder.path(), engine);
+        let earlier = folder.earlier.iter().flat_map(|earlier| &earlier.students);
+        let earlier: HashMap<&str, _> = earlier.map(|student| (student.id.as_str(), student)).collect();
+        for student in &mut book.students {
+            if let Some(earlier) = earlier.get(student.id.as_str()) {
+                student.compare_with(earlier);
+            }
+        }
         Self { book, folder, reuse, marks_version: None }
     }
 

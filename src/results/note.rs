@@ -50,6 +50,8 @@ pub enum Note {
     JudgedWithout { file: String, why: String },
     NamedAfterNoProblem { files: Vec<String> },
     TookFile { file: String, others: Vec<String> },
+    TookNamesake { file: String, other: String },
+    MarkedBeforeChange { problem: String },
     OtherFileEarnsMore { file: String },
     Unpacked { archive: String },
     TookCodeCells { notebook: String },

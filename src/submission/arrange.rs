@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use super::choose::Choice;
 use super::names::{self, common_folder, file_name, folder, has_word, stem};
 use super::requirements::{answers_to, best_for};
-use super::{FileId, FileTree, Request, Shape, own_build};
+use super::{FileId, FileTree, Request, Shape, SubmittedFile, own_build};
 use crate::language::Linking;
 use crate::results::Note;
 use crate::support::archive;
@@ -303,6 +303,14 @@ impl<'a> Arranger<'a> {
         if !choice.alternatives.is_empty() {
             let others = choice.alternatives.iter().take(3).map(|&id| tree[id].item.path.clone()).collect();
             self.notes.push(Note::TookFile { file: tree[choice.program[0]].item.path.clone(), others });
+        }
+        let main = &tree[choice.program[0]];
+        let is_namesake = |other: &&SubmittedFile| {
+            let path = Path::new(&other.item.path);
+            path.file_name() == Path::new(&main.item.path).file_name() && !names::is_in_backup_folder(path)
+        };
+        if let Some(other) = choice.alternatives.iter().map(|&id| &tree[id]).find(is_namesake) {
+            self.notes.push(Note::TookNamesake { file: main.item.path.clone(), other: other.item.path.clone() });
         }
         if !choice.driven_languages.is_empty() {
             let language = choice.language.name.clone();

@@ -196,6 +196,9 @@ impl<'a> Chooser<'a> {
         for holds in checks {
             narrow(&mut sources, |id| self.request.picks.contains(&id) || holds(self, id));
         }
+        // Of a student's tests, those are meant that name what is to be tested.
+        let subjects = &self.request.requirements.subjects;
+        narrow(&mut sources, |id| subjects.iter().any(|name| names::has_word(&self.graph[id].code.outline.text, name)));
         sources
     }
 

@@ -278,6 +278,9 @@ fn doctests_come_from_the_teachers_file() {
     assert_tests(&result, "WA AC");
     assert_fails(&result, "WA", ">>> add(1, 2)\nexpected 3\ngot 2");
     assert_eq!([&result["tests"][0]["description"], &result["tests"][1]["name"]], ["Adds.", "Box.half"]);
+    place.judge("export -p . --to students --out ../kit.zip").exits(0);
+    assert!(!unzipped(&place.path("../kit.zip")).contains("model answer"));
+    assert_tests(&place.judge("run -p ../kit.zip mine/calc.py --format json").first(), "WA AC");
 }
 
 #[test]

@@ -472,3 +472,11 @@ fn a_missing_method_costs_only_the_java_tests_that_call_it() {
         result["tests"][2]["message"].as_str().unwrap().ends_with("cannot find symbol: method rim(int,int)")
     );
 }
+
+#[test]
+fn loose_files_that_use_each_other_are_one_reference() {
+    needs!("python");
+    let place = small_problem("unittest", UNITTEST[1], "calc.py", "from a_tool import add\n");
+    place.file("p/solutions/accepted/a_tool.py", CALC);
+    assert_eq!(place.judge("verify -p p --format json").exits(0).verdicts(), ["AC"]);
+}

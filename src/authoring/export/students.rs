@@ -187,10 +187,6 @@ impl Kit<'_> {
         for file in self.public_files() {
             match &file.content {
                 Some(content) => self.package.add(ZipMember::bytes(self.name(&file.name), content.to_vec())),
-                None if file.holds_tests && self.secrets.secret(&file.path).is_some() => {
-                    let error = Role::Solution.explain(&file.path, "and so its examples cannot go into a kit");
-                    return Err(error.help("list as public a starter that has the same docstrings"));
-                }
                 None => self.add(&self.name(&file.name), &file.path, None)?,
             }
         }

@@ -14,6 +14,7 @@ use super::SOURCES;
 use super::saved::StudentNotes;
 use crate::grading::{Mark, name};
 use crate::results::{Judgement, Note};
+use crate::support::digest;
 use crate::support::file::RealPath;
 use crate::support::text::decode;
 
@@ -110,6 +111,27 @@ impl Student {
         self.marks.iter().filter(move |mark| mark.problem.as_deref() == problem)
     }
 
+    /// Of the marks that judge their work on a problem, if there are any.
+    pub fn digest_of_marks(&self, problem: &str) -> Option<String> {
+        let mut judged = Vec::new();
+        for mark in self.marks.iter().filter(|mark| mark.problem.as_ref().is_none_or(|own| own == problem)) {
+            if !mark.manual.is_empty() || mark.rubric.is_some() || !mark.place.is_nowhere() || mark.add.or(mark.set).is_some() {
+                judged.push(digest::of(&(&mark.manual, &mark.rubric, &mark.place, &mark.comment, mark.add, mark.set)));
+            }
+        }
+        judged.sort();
+        (!judged.is_empty()).then(|| digest::of(&judged))
+    }
+
+    /// Notes which of their submissions are no longer the ones that were marked in the `earlier` grading.
+    pub fn compare_with(&mut self, earlier: &Self) {
+        for now in &mut self.submissions {
+            let Some(then) = earlier.submission(&now.problem) else { continue };
+            let is_same = then.digest == now.digest;
+            now.earlier_marks = if is_same { then.earlier_marks.clone() } else { earlier.digest_of_marks(&now.problem) };
+        }
+    }
+
     /// Whether any row bears on their grade or their feedback.
     pub fn is_marked(&self) -> bool {
         self.marks.iter().any(Mark::is_for_student)
@@ -170,6 +192,9 @@ pub struct SubmissionFiles {
     pub is_guess: bool,
     /// Of the files' names and content.
     pub digest: String,
+    /// If other files were marked before these came, the digest of the marks as they were then.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub earlier_marks: Option<String>,
 }
 
 impl SubmissionFiles {

@@ -35,6 +35,11 @@ pub fn look_over(grade: &Grade, settings: &GradingSettings, shared: &[&SharedFai
     for problem in &grade.problems {
         notes.extend(about_marks(student, Some(&problem.assignment.name), &problem.points));
     }
+    for submission in student.submissions.iter().filter(|submission| submission.earlier_marks.is_some()) {
+        if submission.earlier_marks == student.digest_of_marks(&submission.problem) {
+            notes.push(Note::MarkedBeforeChange { problem: submission.problem.clone() });
+        }
+    }
     notes.extend(about_marks(student, None, &grade.total));
     notes.extend(shared.iter().map(|&failure| Note::SetUp(failure.clone())));
     notes

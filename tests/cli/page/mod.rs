@@ -99,11 +99,13 @@ fn two_markers_a_kill_and_a_regrading_give_one_total_everywhere() {
     // Ann goes down the class by Enter, and a slip keeps her where she is.
     page.click(".start button");
     page.click(".by-hand input");
-    for (points, next) in [("4", "Bee"), ("1,5", "Cat")] {
-        page.write(points);
-        page.press("Enter");
-        page.wait_for_text(".student h2", next);
-    }
+    // She types ahead, while the next student is still on the way.
+    page.write("4");
+    page.get(
+        "for (const key of ['Enter', '1', ',', '7', 'Backspace', '5', 'Enter'])
+           document.activeElement.dispatchEvent(new KeyboardEvent('keydown', {key, bubbles: true, cancelable: true}))",
+    );
+    page.wait_for_text(".student h2", "Cat");
     page.write("5");
     page.press("Enter");
     page.wait_for_text(".by-hand", "Not saved: at most 4");

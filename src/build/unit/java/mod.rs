@@ -48,7 +48,7 @@ const JUNIT_4: Generation = Generation {
     driver: "JudgeJUnit4",
     source: include_str!("JudgeJUnit4.java"),
     package: "junit4",
-    jars: &["junit4", "hamcrest", "hamcrest-core"],
+    jars: &["junit4", "hamcrest", "hamcrest-core", "assertj-core"],
     own_jars: &["junit-4", "junit4", "junit.jar", "junit-platform-console-standalone"],
 };
 
@@ -67,9 +67,7 @@ const JUNIT_5: Generation = Generation {
         "opentest4j",
         "apiguardian-api",
         "univocity-parsers",
-        "junit4",
-        "hamcrest",
-    ],
+        "junit4", "hamcrest", "assertj-core"],
     own_jars: &["junit-platform-launcher", "junit-platform-console-standalone"],
 };
 

@@ -22,6 +22,10 @@ struct Error<'a> {
 
 /// The sources without what `javac` has `said` is wrong. None if an error lies in no method and no import.
 pub fn stubbed(sources: &Bundle, said: &str, language: &Language, reader: &Reader) -> Option<Bundle> {
+    // A library that is not there is the cause of all the other errors.
+    if pattern!(r"error: package (?:org|com|net|edu)\.[\w.]+ does not exist").is_match(said) {
+        return None;
+    }
     let mut by_file = BTreeMap::<_, Vec<Error>>::new();
     for found in
         pattern!(r"(?m)^(.+\.java):(\d+): error: (.*)\n(?:.*\n\s*\^\n)?((?:[ \t].*\n)*)").captures_iter(said)

@@ -25,8 +25,9 @@ macro_rules! modules {
     ($($name:literal),*) => { [$((concat!("judge/", $name), include_str!(concat!("web/", $name)))),*] };
 }
 
-const MODULES: [(&str, &str); 18] = modules![
+const MODULES: [(&str, &str); 19] = modules![
     "address.js",
+    "ahead.js",
     "bar.js",
     "changes.js",
     "colour.js",

@@ -12,7 +12,7 @@ use crate::language::Source;
 use crate::problem::config::Document;
 use crate::problem::format::native::manifest::Unit;
 use crate::problem::secrets::{SECRET_FOLDERS, SOLUTIONS};
-use crate::problem::{Parts, Role, STARTER, Secrets, folder};
+use crate::problem::{ExpectedVerdict, JurySolution, Parts, Role, STARTER, Secrets, folder};
 use crate::support::diagnostic::{Context, Diagnostic, Result};
 use crate::support::path::{file_name, is_plain, normalised, stem};
 use crate::support::text::pattern;
@@ -35,6 +35,8 @@ pub fn find(
     let mut all = listed(&table.public, "public", root, file)?;
     all.extend(listed(&table.hidden, "hidden", root, file)?);
     mark_tests(&mut all, framework, table);
+ join_parts_of_reference(&all, problem);
+ let root = &problem.root;
     for name in framework.recipe().map(|recipe| brought(recipe, table, root)).unwrap_or_default() {
         if all.iter().all(|known| known.name != name) {
             all.push(SuiteFile { is_public: true, ..helper(root, name) });
@@ -86,6 +88,30 @@ fn add_headers(files: &mut Vec<SuiteFile>, problem: &Parts) {
             }
         }
         index += 1;
+    }
+}
+
+/// Loose files in `solutions/accepted/` are solutions of their own, unless they or the tests use more than one.
+fn join_parts_of_reference(suite: &[SuiteFile], problem: &mut Parts) {
+    let jury = &mut problem.jury;
+    let accepted = jury.solutions.iter().filter(|solution| solution.label == "accepted");
+    let files = Vec::from_iter(accepted.filter_map(|solution| solution.source.path()));
+    if jury.reference.is_some() || files.len() < 2 || files.iter().any(|file| file.is_dir()) {
+        return;
+    }
+    // Two solutions of one task may well have each other's names among their variables, but not in such lines.
+    let used_by = |user: &Path| {
+        let text = std::fs::read(user).unwrap_or_default().to_str_lossy().into_owned();
+        let uses = pattern!(r"(?m)^.*\b(?:import|include|require|mod|new|extends|implements|throws|source)\b.*");
+        let words = uses.find_iter(&text).flat_map(|line| pattern!(r"[\w-]+").find_iter(line.as_str()));
+        let words: HashSet<&str> = words.map(|word| word.as_str()).collect();
+        Vec::from_iter(files.iter().map(|file| stem(file)).filter(|name| words.contains(name)))
+    };
+    let tested: HashSet<&str> = suite.iter().flat_map(|file| used_by(&file.path)).collect();
+    if tested.len() > 1 || files.iter().any(|file| used_by(file).iter().any(|name| *name != stem(file))) {
+        let whole = Source::at(files[0].with_file_name(""));
+        jury.solutions.retain(|solution| solution.label != "accepted");
+        jury.solutions.insert(0, JurySolution::new("accepted".into(), whole, "accepted", Vec::from_iter(ExpectedVerdict::of_label("accepted"))));
     }
 }
 

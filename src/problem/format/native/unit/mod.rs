@@ -1,5 +1,6 @@
 //! The `[unit]` table of `problem.toml`.
 
+mod doctest;
 mod files;
 mod nbgrader;
 
@@ -14,7 +15,7 @@ use crate::build::{Framework, Recipe, ReportFormat, Subjects, Suite, SuiteFile};
 use crate::language::Source;
 use crate::problem::config::{Document, Settings};
 use crate::problem::unit::Weight;
-use crate::problem::{Parts, Role, Streams, Task, Test, TimeLimit, UNIT_LIST, UnitList, UnitTests, folder};
+use crate::problem::{Parts, Role, Secrets, Streams, Task, Test, TimeLimit, UNIT_LIST, UnitList, UnitTests, folder};
 use crate::support::diagnostic::{Diagnostic, Result};
 use crate::support::path::stem;
 use crate::support::text;
@@ -39,6 +40,12 @@ pub fn read(
     let (mut public, mut hidden) = files::find(table, &framework, problem, file)?;
     if framework == Framework::Nbgrader {
         (public, hidden) = split_notebooks([public, hidden].concat(), problem, settings, file)?;
+    }
+    for file in public.iter_mut().chain(&mut hidden).filter(|file| file.holds_tests) {
+        if framework == Framework::Doctest && framework.may_hold_tests(&file.name) {
+            let source = text::decode(&file.read()?).text.replace("\r\n", "\n");
+            file.content = Some(doctest::examples_of(&source).into_bytes().into());
+        }
     }
     let mut given_list = None;
     if reference(problem).is_none() {
@@ -164,8 +171,9 @@ fn split_notebooks(
     settings: &Settings,
     file: &Document,
 ) -> Result<(Vec<SuiteFile>, Vec<SuiteFile>)> {
-    let (notebooks, data): (Vec<_>, Vec<_>) = files.into_iter().partition(|file| file.holds_tests);
-    let (mut public, mut hidden): (Vec<_>, Vec<_>) = data.into_iter().partition(|file| file.is_public);
+    let (notebooks, mut data): (Vec<_>, Vec<_>) = files.into_iter().partition(|file| file.holds_tests);
+    let mut public = Vec::new();
+    let mut hidden = Vec::new();
     let mut manual = Vec::new();
     let mut source = None;
     for notebook in &notebooks {
@@ -174,9 +182,13 @@ fn split_notebooks(
             let error = Diagnostic::new("more than one of these notebooks has tests");
             return Err(file.locate(error.help("make each notebook a problem of its own"), &["unit"]));
         }
-        public.extend(read.public);
+        read.add_data(notebook, &mut data, &Secrets::of(problem));
+ public.extend(read.public);
         hidden.extend(read.hidden);
         manual.extend(read.manual);
+    }
+    for file in data {
+        if file.is_public { public.push(file) } else { hidden.push(file) }
     }
     // A kit's notebook has only the tests.
     if reference(problem).is_none() && !problem.root.join(UNIT_LIST).exists() {
@@ -219,6 +231,8 @@ fn for_students_tests(helpers: Suite, problem: &mut Parts, file: &Document) -> R
     problem.jury.reference = None;
     problem.jury.solutions.clear();
     problem.requirements.is_tests = true;
+    let parts = folder::files_under(&subjects.reference).into_iter().chain([subjects.reference.clone()]);
+    problem.requirements.subjects = parts.filter(|path| path.is_file()).map(|path| stem(&path).to_owned()).collect();
     let files = helpers.files.iter().map(|file| SuiteFile { holds_tests: false, ..file.clone() }).collect();
     Ok(Suite { files, subjects: Some(subjects), ..helpers })
 }

@@ -3,7 +3,8 @@
 use serde_json::{Value, json};
 
 use crate::build::SuiteFile;
-use crate::problem::ManualItem;
+use crate::language::NOTEBOOK;
+use crate::problem::{ManualItem, Secrets, folder};
 use crate::submission::{MAX_NOTEBOOK, Notebook, NotebookCell};
 use crate::support::diagnostic::{Diagnostic, Result};
 use crate::support::text::{self, pattern};
@@ -14,6 +15,33 @@ pub struct SourceNotebook {
     pub hidden: Option<SuiteFile>,
     /// The answers and the tasks that a person grades.
     pub manual: Vec<ManualItem>,
+    /// All its code, without the hidden regions and with them.
+    shown_code: String,
+    code: String,
+}
+
+impl SourceNotebook {
+    /// nbgrader hands out the files beside a notebook. Here those come along that its code names, and they are public
+    /// unless only a hidden region does.
+    pub fn add_data(&self, notebook: &SuiteFile, data: &mut Vec<SuiteFile>, secrets: &Secrets) {
+        let home = notebook.path.with_file_name("");
+        for path in folder::files_under(&home) {
+            let Ok(name) = path.strip_prefix(&home) else { continue };
+            let top = name.iter().next().unwrap_or_default().to_string_lossy();
+            let word = top.strip_suffix(".py").unwrap_or(&top);
+            let is_public = self.shown_code.contains(word);
+            if let Some(listed) = data.iter_mut().find(|listed| listed.path == path) {
+                listed.name = name.to_owned();
+                listed.is_public |= is_public;
+            } else if self.code.contains(word) && secrets.secret(&path).is_none() && name.extension() != Some(NOTEBOOK.as_ref()) {
+                data.push(SuiteFile { name: name.to_owned(), path: path.clone(), holds_tests: false, is_public, content: None });
+            }
+        }
+    }
+}
+
+fn without_hidden_regions(source: &str) -> String {
+    pattern!(r"(?ms)^[^\n]*BEGIN HIDDEN TESTS.*?(?:END HIDDEN TESTS[^\n]*\n?|\z)").replace_all(source, "").into_owned()
 }
 
 pub fn read(file: &SuiteFile) -> Result<SourceNotebook> {
@@ -22,6 +50,7 @@ pub fn read(file: &SuiteFile) -> Result<SourceNotebook> {
     let mut public = Vec::new();
     let mut hidden = Vec::new();
     let mut manual = Vec::new();
+ let code = notebook.script();
     for cell in &notebook.cells {
         let Some(id) = cell.grade_id() else { continue };
         let points = cell.metadata["nbgrader"]["points"].as_f64().unwrap_or_default();
@@ -41,17 +70,15 @@ pub fn read(file: &SuiteFile) -> Result<SourceNotebook> {
                 .at(&file.path)
                 .help("list the notebook that `nbgrader generate_assignment --source_with_tests` writes"));
         }
-        let region = pattern!(r"(?ms)^[^\n]*BEGIN HIDDEN TESTS.*?(?:END HIDDEN TESTS[^\n]*\n?|\z)");
-        let shown = region.replace_all(&source, "");
-        let is_test = is(cell, "grade") && !is_solution;
+        let shown = without_hidden_regions(&source);
+ let is_test = is(cell, "grade") && !is_solution;
         let is_hidden = shown != source;
         public.push(kept(id, &shown, is_solution, is_test && !is_hidden, points));
         hidden.push(kept(id, &source, is_solution, is_test && is_hidden, points));
     }
     Ok(SourceNotebook {
         public: with_cells(file, public, true),
-        hidden: with_cells(file, hidden, false),
-        manual,
+        hidden: with_cells(file, hidden, false), manual, shown_code: without_hidden_regions(&code), code,
     })
 }
 

@@ -1,6 +1,7 @@
 // Shows the view that the address asks for, and hands it the keys.
 
 import { CLOSED, go, part } from "judge/address.js";
+import { drop, release } from "judge/ahead.js";
 import { alerts, bar } from "judge/bar.js";
 import { sendDrafts, tell, undo } from "judge/changes.js";
 import { focus, h, prose } from "judge/dom.js";
@@ -37,7 +38,7 @@ async function route(isNewPlace) {
   if (ownTurn !== turn) return;
   const wasLeft = view.element.inert;
   view.element.inert = false;
-  if (!works) return;
+  if (!works) return drop();
 
   const problems = data.problems.map(({ name, max, manual }) => [name, max, manual]);
   const found = JSON.stringify([
@@ -57,6 +58,7 @@ async function route(isNewPlace) {
   show(make(false));
   if (wasLeft) scrollTo(0, 0);
   view.shown?.();
+  if (wasLeft) release();
 }
 
 /** @param {KeyboardEvent} event */

@@ -1,6 +1,7 @@
 // One student or team: the source, what the tests say beside it, and the marks.
 
 import { CLOSED, go, link, part } from "judge/address.js";
+import { hold } from "judge/ahead.js";
 import { change, failures, sendDrafts, setTo, settled, tell } from "judge/changes.js";
 import { button, focus, h, prose } from "judge/dom.js";
 import { tests } from "judge/evidence.js";
@@ -46,6 +47,7 @@ function neighbour(student, by) {
 /** @param {Student} student @param {1 | -1} by */
 async function step(student, by) {
   const other = neighbour(student, by);
+  if (other && cellToFocus) hold();
   if (other) return go({ student: other.id });
   cellToFocus = "";
   await settled();
