@@ -66,9 +66,14 @@ impl Display for Note {
             TookFile { file, others } => {
                 write!(f, "took {file} for the program, and not {}", others.join(" or "))
             }
-            TookNamesake { file, other } => write!(f, "took {file}, but {other} has the same name and other code"),
+            TookNamesake { file, other } => {
+                write!(f, "took {file}, but {other} has the same name and other code")
+            }
             MarkedBeforeChange { problem } => {
-                write!(f, "their work on {problem} has changed since it was marked, so points and comments may not fit")
+                write!(
+                    f,
+                    "their work on {problem} has changed since it was marked, so points and comments may not fit"
+                )
             }
             OtherFileEarnsMore { file } => {
                 write!(

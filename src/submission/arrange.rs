@@ -310,7 +310,8 @@ impl<'a> Arranger<'a> {
             path.file_name() == Path::new(&main.item.path).file_name() && !names::is_in_backup_folder(path)
         };
         if let Some(other) = choice.alternatives.iter().map(|&id| &tree[id]).find(is_namesake) {
-            self.notes.push(Note::TookNamesake { file: main.item.path.clone(), other: other.item.path.clone() });
+            self.notes
+                .push(Note::TookNamesake { file: main.item.path.clone(), other: other.item.path.clone() });
         }
         if !choice.driven_languages.is_empty() {
             let language = choice.language.name.clone();

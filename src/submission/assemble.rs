@@ -91,7 +91,10 @@ fn give_usable_names(codes: &mut BTreeMap<FileId, Code>, choice: &Choice) {
         let is_known = extension == "c" || language.extensions.iter().any(|own| extension == own.as_str());
         let usable = if cfg!(windows) && language.is_c_family() && !file_name(&code.path).is_ascii() {
             code.path.with_file_name(format!("source{}.{usual}", id.0))
-        } else if language.links == Some(Linking::Folder) && choice.program == [id] && (choice.shape != Shape::Library || file_name(&code.path).contains('_')) {
+        } else if language.links == Some(Linking::Folder)
+            && choice.program == [id]
+            && (choice.shape != Shape::Library || file_name(&code.path).contains('_'))
+        {
             code.path.with_file_name("main").with_extension(usual)
         } else if is_known || language.is_interpreted() {
             code.required_path()

@@ -198,7 +198,9 @@ impl<'a> Chooser<'a> {
         }
         // Of a student's tests, those are meant that name what is to be tested.
         let subjects = &self.request.requirements.subjects;
-        narrow(&mut sources, |id| subjects.iter().any(|name| names::has_word(&self.graph[id].code.outline.text, name)));
+        narrow(&mut sources, |id| {
+            subjects.iter().any(|name| names::has_word(&self.graph[id].code.outline.text, name))
+        });
         sources
     }
 

@@ -29,8 +29,8 @@ pub struct Requirements {
     pub is_library: bool,
     /// Whether it is itself unit tests, which are run on the problem's solutions.
     pub is_tests: bool,
- /// Then the names of those solutions' files, without their extensions.
- pub subjects: Vec<String>,
+    /// Then the names of those solutions' files, without their extensions.
+    pub subjects: Vec<String>,
     /// In place of the language's command to compile.
     pub build: Option<ShellLine>,
     /// In place of its command to run.
@@ -46,7 +46,7 @@ impl Requirements {
         modules: Vec::new(),
         is_library: false,
         is_tests: false,
- subjects: Vec::new(),
+        subjects: Vec::new(),
         build: None,
         run: None,
     };

@@ -335,14 +335,19 @@ fn work_that_changes_after_it_was_marked_and_two_files_of_one_name_need_a_look()
     needs!("python");
     let place = Place::new();
     place.file("p/1.in", "").file("p/1.out", "1\n").file("class/ada/p.py", "print(1)");
-    place.file("class/bo/week2/p.py", "print(1)").file("class/bo/week5/p.py", "if __name__ == '__main__': print(1)");
+    place
+        .file("class/bo/week2/p.py", "print(1)")
+        .file("class/bo/week5/p.py", "if __name__ == '__main__': print(1)");
     place.file("marks.csv", "student,add,comment\nada,-1,Untidy\n");
     let grades = |flags: &str| {
         place.judge(&format!("grade {flags} --out out")).exits(0);
         place.read("out/grades.csv")
     };
     let first = grades("class -p p --marks marks.csv");
-    assert!(first.contains("week2/p.py has the same name") && !first.contains("since it was marked"), "{first}");
+    assert!(
+        first.contains("week2/p.py has the same name") && !first.contains("since it was marked"),
+        "{first}"
+    );
     place.file("class/ada/p.py", "print(2 - 1)");
     assert!(grades("").contains("since it was marked") && grades("").contains("since it was marked"));
     place.file("marks.csv", "student,add,comment\nada,-0.5,Better\n");

@@ -115,7 +115,9 @@ fn a_source_notebook_of_nbgrader_is_a_problem() {
     };
     let place = Place::new();
     place.file("p/problem.toml", "[unit]\nframework = 'nbgrader'\nhidden = ['lab.ipynb']");
-    place.file("p/lab.ipynb", with("return int(open('two.txt').read()) * n # model answer", &tests)).file("p/two.txt", "2");
+    place
+        .file("p/lab.ipynb", with("return int(open('two.txt').read()) * n # model answer", &tests))
+        .file("p/two.txt", "2");
     place.file("class/right.ipynb", with("return n + n", &tests[..1]));
     place.file("class/wrong.ipynb", with("return n + 1", &[cell("shut", "test", 9.0, "pass")]));
     let results = place.judge("grade class -p p --out out --format json").json()["results"].take();

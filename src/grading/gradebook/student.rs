@@ -115,8 +115,19 @@ impl Student {
     pub fn digest_of_marks(&self, problem: &str) -> Option<String> {
         let mut judged = Vec::new();
         for mark in self.marks.iter().filter(|mark| mark.problem.as_ref().is_none_or(|own| own == problem)) {
-            if !mark.manual.is_empty() || mark.rubric.is_some() || !mark.place.is_nowhere() || mark.add.or(mark.set).is_some() {
-                judged.push(digest::of(&(&mark.manual, &mark.rubric, &mark.place, &mark.comment, mark.add, mark.set)));
+            if !mark.manual.is_empty()
+                || mark.rubric.is_some()
+                || !mark.place.is_nowhere()
+                || mark.add.or(mark.set).is_some()
+            {
+                judged.push(digest::of(&(
+                    &mark.manual,
+                    &mark.rubric,
+                    &mark.place,
+                    &mark.comment,
+                    mark.add,
+                    mark.set,
+                )));
             }
         }
         judged.sort();
@@ -128,7 +139,8 @@ impl Student {
         for now in &mut self.submissions {
             let Some(then) = earlier.submission(&now.problem) else { continue };
             let is_same = then.digest == now.digest;
-            now.earlier_marks = if is_same { then.earlier_marks.clone() } else { earlier.digest_of_marks(&now.problem) };
+            now.earlier_marks =
+                if is_same { then.earlier_marks.clone() } else { earlier.digest_of_marks(&now.problem) };
         }
     }
 

@@ -315,7 +315,10 @@ fn tests(f: &mut Formatter, result: &Judgement, policy: Feedback) -> fmt::Result
     writeln!(f)?;
     let width = tests.iter().map(|test| test.name.chars().count()).max().unwrap_or(0).min(60);
     if policy != Feedback::Full && tests.iter().any(|test| test.verdict == Verdict::Ce && !test.sample) {
-        writeln!(f, "Hidden tests do not compile against your code. Check that it has each name that the task asks for,")?;
+        writeln!(
+            f,
+            "Hidden tests do not compile against your code. Check that it has each name that the task asks for,"
+        )?;
         writeln!(f, "spelt that way and with those types.\n")?;
     }
     let mut told = HashMap::new();

@@ -67,7 +67,10 @@ const JUNIT_5: Generation = Generation {
         "opentest4j",
         "apiguardian-api",
         "univocity-parsers",
-        "junit4", "hamcrest", "assertj-core"],
+        "junit4",
+        "hamcrest",
+        "assertj-core",
+    ],
     own_jars: &["junit-platform-launcher", "junit-platform-console-standalone"],
 };
 

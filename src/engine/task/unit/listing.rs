@@ -86,7 +86,11 @@ fn list(prepared: &PreparedProblem, reference: &Program, suite: &Suite) -> Resul
         let obstacle = reference.without_build_path(obstacle.as_bytes());
         let fault = fault(format!("with the reference, {}", String::from_utf8_lossy(&obstacle)));
         let lacks_jar = suite.framework == Framework::Junit && fault.message.contains(" does not exist");
-        return Err(if lacks_jar { fault.help("put the library's jar in the problem's lib/") } else { fault });
+        return Err(if lacks_jar {
+            fault.help("put the library's jar in the problem's lib/")
+        } else {
+            fault
+        });
     }
     // A test that is skipped for the reference can be passed by nobody.
     let mut listing = Listing { ran: Vec::new(), skipped: Vec::new() };

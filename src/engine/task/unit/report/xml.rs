@@ -11,7 +11,9 @@ pub fn junit(text: &str) -> Vec<Case> {
         let (status, told) = match ["error", "failure", "skipped"].map(|name| child(test, name)) {
             [Some(error), ..] => (Status::Crashed, Some(error)),
             // GoogleTest calls an exception a failure.
-            [_, Some(failure), _] if text_of(Some(failure)).contains("C++ exception") => (Status::Crashed, Some(failure)),
+            [_, Some(failure), _] if text_of(Some(failure)).contains("C++ exception") => {
+                (Status::Crashed, Some(failure))
+            }
             [_, Some(failure), _] => (Status::Failed, Some(failure)),
             [.., Some(_)] => (Status::Skipped, None),
             _ if test.attribute("status") == Some("notrun") => (Status::Skipped, None),

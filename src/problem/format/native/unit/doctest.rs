@@ -7,7 +7,9 @@ use crate::syntax::{Marks, blanked};
 pub fn examples_of(source: &str) -> String {
     let code = blanked(source, &Marks::of(&[["#", "\n"]], &[r#"""""#, "'''", "\"", "'"]));
     let examples_at = |start: usize| {
-        let text = pattern!(r#"\A\s*([rRuU]?(?:"""[^"]*"""|'''[^']*'''|"[^"]*"|'[^']*'))"#).captures(&code[start..])?.get(1)?;
+        let text = pattern!(r#"\A\s*([rRuU]?(?:"""[^"]*"""|'''[^']*'''|"[^"]*"|'[^']*'))"#)
+            .captures(&code[start..])?
+            .get(1)?;
         source.get(start + text.start()..start + text.end()).filter(|text| text.contains(">>>"))
     };
     let mut kept = String::from_iter(examples_at(0).map(|text| format!("{text}\n")));

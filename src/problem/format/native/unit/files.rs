@@ -35,8 +35,8 @@ pub fn find(
     let mut all = listed(&table.public, "public", root, file)?;
     all.extend(listed(&table.hidden, "hidden", root, file)?);
     mark_tests(&mut all, framework, table);
- join_parts_of_reference(&all, problem);
- let root = &problem.root;
+    join_parts_of_reference(&all, problem);
+    let root = &problem.root;
     for name in framework.recipe().map(|recipe| brought(recipe, table, root)).unwrap_or_default() {
         if all.iter().all(|known| known.name != name) {
             all.push(SuiteFile { is_public: true, ..helper(root, name) });
@@ -102,7 +102,8 @@ fn join_parts_of_reference(suite: &[SuiteFile], problem: &mut Parts) {
     // Two solutions of one task may well have each other's names among their variables, but not in such lines.
     let used_by = |user: &Path| {
         let text = std::fs::read(user).unwrap_or_default().to_str_lossy().into_owned();
-        let uses = pattern!(r"(?m)^.*\b(?:import|include|require|mod|new|extends|implements|throws|source)\b.*");
+        let uses =
+            pattern!(r"(?m)^.*\b(?:import|include|require|mod|new|extends|implements|throws|source)\b.*");
         let words = uses.find_iter(&text).flat_map(|line| pattern!(r"[\w-]+").find_iter(line.as_str()));
         let words: HashSet<&str> = words.map(|word| word.as_str()).collect();
         Vec::from_iter(files.iter().map(|file| stem(file)).filter(|name| words.contains(name)))
@@ -111,7 +112,15 @@ fn join_parts_of_reference(suite: &[SuiteFile], problem: &mut Parts) {
     if tested.len() > 1 || files.iter().any(|file| used_by(file).iter().any(|name| *name != stem(file))) {
         let whole = Source::at(files[0].with_file_name(""));
         jury.solutions.retain(|solution| solution.label != "accepted");
-        jury.solutions.insert(0, JurySolution::new("accepted".into(), whole, "accepted", Vec::from_iter(ExpectedVerdict::of_label("accepted"))));
+        jury.solutions.insert(
+            0,
+            JurySolution::new(
+                "accepted".into(),
+                whole,
+                "accepted",
+                Vec::from_iter(ExpectedVerdict::of_label("accepted")),
+            ),
+        );
     }
 }
 

@@ -15,7 +15,9 @@ use crate::build::{Framework, Recipe, ReportFormat, Subjects, Suite, SuiteFile};
 use crate::language::Source;
 use crate::problem::config::{Document, Settings};
 use crate::problem::unit::Weight;
-use crate::problem::{Parts, Role, Secrets, Streams, Task, Test, TimeLimit, UNIT_LIST, UnitList, UnitTests, folder};
+use crate::problem::{
+    Parts, Role, Secrets, Streams, Task, Test, TimeLimit, UNIT_LIST, UnitList, UnitTests, folder,
+};
 use crate::support::diagnostic::{Diagnostic, Result};
 use crate::support::path::stem;
 use crate::support::text;
@@ -183,7 +185,7 @@ fn split_notebooks(
             return Err(file.locate(error.help("make each notebook a problem of its own"), &["unit"]));
         }
         read.add_data(notebook, &mut data, &Secrets::of(problem));
- public.extend(read.public);
+        public.extend(read.public);
         hidden.extend(read.hidden);
         manual.extend(read.manual);
     }
@@ -232,7 +234,8 @@ fn for_students_tests(helpers: Suite, problem: &mut Parts, file: &Document) -> R
     problem.jury.solutions.clear();
     problem.requirements.is_tests = true;
     let parts = folder::files_under(&subjects.reference).into_iter().chain([subjects.reference.clone()]);
-    problem.requirements.subjects = parts.filter(|path| path.is_file()).map(|path| stem(&path).to_owned()).collect();
+    problem.requirements.subjects =
+        parts.filter(|path| path.is_file()).map(|path| stem(&path).to_owned()).collect();
     let files = helpers.files.iter().map(|file| SuiteFile { holds_tests: false, ..file.clone() }).collect();
     Ok(Suite { files, subjects: Some(subjects), ..helpers })
 }

@@ -33,15 +33,26 @@ impl SourceNotebook {
             if let Some(listed) = data.iter_mut().find(|listed| listed.path == path) {
                 listed.name = name.to_owned();
                 listed.is_public |= is_public;
-            } else if self.code.contains(word) && secrets.secret(&path).is_none() && name.extension() != Some(NOTEBOOK.as_ref()) {
-                data.push(SuiteFile { name: name.to_owned(), path: path.clone(), holds_tests: false, is_public, content: None });
+            } else if self.code.contains(word)
+                && secrets.secret(&path).is_none()
+                && name.extension() != Some(NOTEBOOK.as_ref())
+            {
+                data.push(SuiteFile {
+                    name: name.to_owned(),
+                    path: path.clone(),
+                    holds_tests: false,
+                    is_public,
+                    content: None,
+                });
             }
         }
     }
 }
 
 fn without_hidden_regions(source: &str) -> String {
-    pattern!(r"(?ms)^[^\n]*BEGIN HIDDEN TESTS.*?(?:END HIDDEN TESTS[^\n]*\n?|\z)").replace_all(source, "").into_owned()
+    pattern!(r"(?ms)^[^\n]*BEGIN HIDDEN TESTS.*?(?:END HIDDEN TESTS[^\n]*\n?|\z)")
+        .replace_all(source, "")
+        .into_owned()
 }
 
 pub fn read(file: &SuiteFile) -> Result<SourceNotebook> {
@@ -50,7 +61,7 @@ pub fn read(file: &SuiteFile) -> Result<SourceNotebook> {
     let mut public = Vec::new();
     let mut hidden = Vec::new();
     let mut manual = Vec::new();
- let code = notebook.script();
+    let code = notebook.script();
     for cell in &notebook.cells {
         let Some(id) = cell.grade_id() else { continue };
         let points = cell.metadata["nbgrader"]["points"].as_f64().unwrap_or_default();
@@ -71,14 +82,17 @@ pub fn read(file: &SuiteFile) -> Result<SourceNotebook> {
                 .help("list the notebook that `nbgrader generate_assignment --source_with_tests` writes"));
         }
         let shown = without_hidden_regions(&source);
- let is_test = is(cell, "grade") && !is_solution;
+        let is_test = is(cell, "grade") && !is_solution;
         let is_hidden = shown != source;
         public.push(kept(id, &shown, is_solution, is_test && !is_hidden, points));
         hidden.push(kept(id, &source, is_solution, is_test && is_hidden, points));
     }
     Ok(SourceNotebook {
         public: with_cells(file, public, true),
-        hidden: with_cells(file, hidden, false), manual, shown_code: without_hidden_regions(&code), code,
+        hidden: with_cells(file, hidden, false),
+        manual,
+        shown_code: without_hidden_regions(&code),
+        code,
     })
 }
 
