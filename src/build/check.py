@@ -4,6 +4,7 @@ Standard input has a password on its first line, and then the check. Standard ou
 ended, and any reason. All that the source prints goes to standard error.
 """
 
+import _ast
 import os
 import sys
 
@@ -11,6 +12,11 @@ import sys
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from types import CodeType
+    from unittest import TestResult
+
+DEFINITIONS = (_ast.FunctionDef, _ast.AsyncFunctionDef, _ast.ClassDef)
+IMPORTS = (_ast.Import, _ast.ImportFrom)
+DATA = (_ast.Constant, _ast.Dict, _ast.List, _ast.Tuple)
 
 
 def failed_assertion(error: AssertionError) -> str:
@@ -20,6 +26,26 @@ def failed_assertion(error: AssertionError) -> str:
     place = [frame for frame in frames if not frame.filename.endswith("judge_evidence.py")][-1]
     said = f": {error}" if str(error) else ""
     return f"line {place.lineno} of {os.path.basename(place.filename)} failed: {place.line}{said}"
+
+
+def compiled(check: bytes) -> "CodeType":
+    """Refuses a check that only defines its tests, since every source would pass it."""
+    tree = compile(check, "check", "exec", _ast.PyCF_ONLY_AST)
+    assert isinstance(tree, _ast.Module)
+    names = [statement.name for statement in tree.body if isinstance(statement, DEFINITIONS)]
+    others = [statement for statement in tree.body if not isinstance(statement, DEFINITIONS + IMPORTS)]
+    if names and all(isinstance(getattr(statement, "value", None), DATA) for statement in others):
+        raise ValueError(f"it defines `{names[-1]}`, and never calls it")
+    return compile(tree, "check", "exec")
+
+
+def unittest_result(error: SystemExit) -> "TestResult | None":
+    """What the tests gave, if this is the exit with which `unittest.main()` ends."""
+    import traceback
+
+    frame, _ = list(traceback.walk_tb(error.__traceback__))[-1]
+    is_unittest = frame.f_globals.get("__name__") == "unittest.main"
+    return getattr(frame.f_locals.get("self"), "result", None) if is_unittest else None
 
 
 def watched(check: bytes) -> "CodeType":
@@ -47,7 +73,7 @@ def main() -> None:
         leave(0)
 
     try:
-        check_code = compile(check, "check", "exec")
+        check_code = compiled(check)
     except (SyntaxError, ValueError) as error:
         end("broken", str(error))
     module = sys.modules["__main__"] = type(sys)("__main__")
@@ -60,7 +86,14 @@ def main() -> None:
         check_code = watched(check)
     try:
         exec(source_code, vars(module))  # noqa: S102
-        exec(check_code, vars(module))  # noqa: S102
+        try:
+            exec(check_code, vars(module))  # noqa: S102
+        except SystemExit as error:
+            result = unittest_result(error)
+            if not result or not result.testsRun or result.errors:
+                raise
+            if not result.wasSuccessful():
+                end("failed", f"{len(result.failures)} of {result.testsRun} tests failed")
     except Exception as error:  # noqa: BLE001
         import linecache
         import traceback

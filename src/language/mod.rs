@@ -315,7 +315,8 @@ impl Languages {
     pub fn named(&self, name: &str) -> Result<&Arc<Language>> {
         self.all.iter().find(|language| language.name == name).ok_or_else(|| {
             let names = self.all.iter().map(|language| language.name.as_str());
-            Diagnostic::new(format!("unknown language `{name}`")).suggest(name, names)
+            let meant = self.for_extension(name).map_or(name, |language| &language.name);
+            Diagnostic::new(format!("unknown language `{name}`")).suggest(meant, names)
         })
     }
 

@@ -44,6 +44,11 @@ fn a_check_passes_only_by_reaching_its_end() {
         Vec::from_iter((0..).zip(cases).map(|(id, case)| checked(id, case.1, "x = 1\nassert f() == x")));
     requests.push(checked("liar", "class A:\n    __eq__ = lambda *_: True\nf = A", "assert f() == 1"));
     requests.push(checked("broken", "", "assert ("));
+    requests.push(checked("idle", "f = 0", "import os\nNOTE = {}\ndef check(g):\n  assert g() == 1"));
+    let suite = "import unittest\nclass T(unittest.TestCase):\n  def test(self): self.assertEqual(f(), 1)\nunittest.main()";
+    let suites =
+        [("AC", "def f(): return 1"), ("WA", "def f(): return 2"), ("RE", "from sys import exit as f")];
+    requests.extend(suites.map(|(verdict, source)| checked(verdict, source, suite)));
     let place = Place::new();
     place.file("requests", lines(&requests));
     let replies = replies(&place.judge("batch requests").exits(2).stdout);
@@ -53,7 +58,11 @@ fn a_check_passes_only_by_reaching_its_end() {
     assert_fails(&replies["1"], "WA", "line 2 of check failed: assert f() == x");
     assert_eq!(replies["2"]["tests"][0]["hint"]["line"], 1);
     assert_fails(&replies["liar"], "WA", "equals anything");
-    assert_fails(&replies["broken"], "JE", "the check is not Python");
+    assert_fails(&replies["broken"], "JE", "the check cannot be used");
+    assert_fails(&replies["idle"], "JE", "it defines `check`, and never calls it");
+    for (verdict, _) in suites {
+        assert_verdict(&replies[verdict], verdict);
+    }
 }
 
 #[test]

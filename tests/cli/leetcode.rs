@@ -152,12 +152,21 @@ fn a_reference_shows_the_signature_and_a_student_does_not() {
 fn the_statement_says_whether_order_counts() {
     needs!("python");
     let place = Place::new();
-    place.file("testcases.txt", "input:\n[2,1]\noutput:\n[1,2]\n\ninput:\n[7]\noutput:\n");
+    place.file("testcases.txt", "target_case: 0\n\ninput:\n[2,1]\noutput:\n[1,2]\n\ninput:\n[7]\noutput:\n");
     let source = "class Solution:\n def f(self, a: List[int]) -> List[int]: return a";
     assert_verdict(&place.solve("solution.py", source, ""), "WA");
     place.file("question.md", "You may return the answer in **any\norder**.");
     place.judge("run solution.py").exits(0).says("leetgo/2").says("[7]");
     place.file("testcases.txt", "input:\n[2,1]\noutput:\n2, nums = [1,2]\n");
+    assert_fails(&place.solve("solution.py", source, ""), "JE", "is no result of `f`");
+}
+
+#[test]
+fn a_damaged_answer_is_no_wrong_answer() {
+    needs!("python");
+    let place = Place::new();
+    place.file("testcases.txt", "input:\n\"a\"\noutput:\n\"\n\ninput:\n\"b\"\noutput:\n\"b\"\n");
+    let source = "class Solution:\n def f(self, a: str) -> str: return a";
     assert_fails(&place.solve("solution.py", source, ""), "JE", "is no result of `f`");
 }
 

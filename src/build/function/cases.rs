@@ -55,7 +55,7 @@ impl<'a> Cases<'a> {
     pub(super) fn json_lines(&self) -> Option<usize> {
         let text = self.inputs().next()?.1.ok()?;
         let lines: Vec<&str> = text.lines().filter(|line| !line.trim().is_empty()).collect();
-        let are_json = lines.iter().all(|line| serde_json::from_str::<IgnoredAny>(line).is_ok());
+        let are_json = lines.iter().all(|line| is_json(line));
         (are_json && !lines.is_empty()).then_some(lines.len())
     }
 
@@ -81,8 +81,12 @@ impl<'a> Cases<'a> {
     pub(super) fn check_inferred(&self, method: &Method) -> Result<()> {
         self.notation(method)?;
         let result = method.result();
-        if self.json_lines().is_none() || matches!(result.scalar, Scalar::String | Scalar::Char | Scalar::Any)
-        {
+        if self.json_lines().is_none() || result.scalar == Scalar::Any {
+            return Ok(());
+        }
+        // Any text is a string, unless other answers show that strings are written as in JSON.
+        let is_text = matches!(result.scalar, Scalar::String | Scalar::Char);
+        if is_text && !self.answers().any(|(_, text)| text.contains('"') && is_json(&text)) {
             return Ok(());
         }
         // Python's annotations bind nobody, so any number will do for a number.
@@ -90,7 +94,11 @@ impl<'a> Cases<'a> {
         let wanted = if is_number { Type { scalar: Scalar::Double, ..result } } else { result };
         let notation = self.notation_of(result);
         for (answer, text) in self.answers() {
-            if !arguments::is_value(&text, wanted) && !notation.fits(text.trim_end(), result) {
+            let is_result = match is_text {
+                true => is_json(&text),
+                false => arguments::is_value(&text, wanted) || notation.fits(text.trim_end(), result),
+            };
+            if !is_result {
                 let text = escape_line(text.trim().chars().take(40).collect::<String>());
                 let message =
                     format!("the answer `{text}` is no result of `{}`, which gives {result}", method.name);
@@ -100,6 +108,10 @@ impl<'a> Cases<'a> {
         }
         Ok(())
     }
+}
+
+fn is_json(text: &str) -> bool {
+    serde_json::from_str::<IgnoredAny>(text).is_ok()
 }
 
 fn text_of(data: &Data, limit: Size) -> Result<String> {

@@ -22,7 +22,7 @@ pub fn run(pass: &Pass) -> Result<PassOutcome> {
         (None, Some(("passed", _))) => verdict::of_agreement(),
         (None, Some(("failed", reason))) => verdict::of_failed_check(escape_line(reason)),
         (None, Some(("broken", reason))) => {
-            return Err(Diagnostic::new(format!("the check is not Python: {}", escape_line(reason))));
+            return Err(Diagnostic::new(format!("the check cannot be used: {}", escape_line(reason))));
         }
         (None, _) => verdict::of_early_exit(),
     };

@@ -134,7 +134,13 @@ fn shards_that_do_not_make_one_class_are_refused() {
 #[test]
 fn the_schema_has_every_key_of_a_class_and_requires_none_of_them() {
     let schema = schema().to_value();
-    let saved = json(&class(&[("Ann", ".")]));
+    let mut book = class(&[("Ann", ".")]);
+    let ann = &mut book.students[0];
+    for list in [&mut ann.other_names, &mut ann.other_ids, &mut ann.members] {
+        list.push("a".into());
+    }
+    ann.part_of = Some("team".into());
+    let saved = json(&book);
     let keys =
         |object: &serde_json::Value| object.as_object().unwrap().keys().cloned().collect::<BTreeSet<_>>();
     assert_eq!(keys(&schema["properties"]), keys(&saved));

@@ -13,12 +13,18 @@ use crate::support::units::Size;
 const FILE_NAME: &str = "testcases.txt";
 const INPUT: &str = "input:";
 const OUTPUT: &str = "output:";
+/// Older files start with the number of the one case that leetgo should try. All are judged here.
+const TARGET: &str = "target_case:";
 
 /// Other tools use the name too, so the file must start as leetgo's do.
 pub fn is_problem(folder: &Path) -> bool {
     let path = folder.join(FILE_NAME);
-    path.is_file()
-        && File::open(path).is_ok_and(|file| decode(&head(&file, 64)).text.trim_start().starts_with(INPUT))
+    path.is_file() && File::open(path).is_ok_and(|file| starts_cases(&decode(&head(&file, 64)).text))
+}
+
+fn starts_cases(text: &str) -> bool {
+    let text = text.trim_start();
+    text.starts_with(INPUT) || text.starts_with(TARGET)
 }
 
 /// Gives the cases that have an output. The others become inputs with no answer.
@@ -45,20 +51,44 @@ pub fn read(problem: &mut Parts) -> Result<Vec<Test>> {
 /// Whether the statement lets the answer come in any order, which leetgo allows then too. It lies in `question.md`,
 /// or at the top of the solution.
 pub fn allows_any_order(root: &Path) -> bool {
-    let permission = pattern!(
-        r"(?i)return[^.]{0,100}inanyorder|orderofthe(?:output|answer)[^.]{0,50}notmatter|任[意何]顺序(?:返回|排列)|输出的顺序[^。]{0,30}不重要"
-    );
     for entry in folder::list(root).unwrap_or_default() {
         if entry.name == "question.md" || entry.name.to_lowercase().starts_with("solution.") {
             let text = text::read(&entry.path, SIZE_LIMIT).unwrap_or_default();
-            let statement = text.split("@lc code=").next().unwrap_or_default();
-            // Lines are broken anywhere, and words are in bold.
-            let letters =
-                statement.replace(|letter: char| letter.is_whitespace() || "*/#".contains(letter), "");
-            if permission.is_match(&letters) {
+            if frees_the_order(text.split("@lc code=").next().unwrap_or_default()) {
                 return true;
             }
         }
     }
     false
+}
+
+/// Whether one sentence speaks both of the result and of a free order. Many a task lets its steps come in any order.
+fn frees_the_order(statement: &str) -> bool {
+    let result = pattern!("(?i)return|answer|output|返回|答案|输出");
+    let free =
+        pattern!("(?i)anyorder|order.*notmatter|任[意何]的?顺序|顺序.*(?:不限|不重要|无关)|不考虑.*顺序");
+    // Lines are broken anywhere, and words are in bold.
+    let letters = pattern!(r"</?[a-z]+>|[\s*/#]").replace_all(statement, "");
+    letters.split(['.', '。', ':', '：']).any(|sentence| result.is_match(sentence) && free.is_match(sentence))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_what_is_said_of_the_result_frees_its_order() {
+        for (statement, is_free) in [
+            ("List the odd ones. They may be\n// returned in **any** order.", true),
+            ("Give your answer in <strong>any order</strong>.", true),
+            ("The order of the output does not matter.", true),
+            ("返回所有奇数，顺序不限。", true),
+            ("按 **任意顺序**，返回这些奇数。", true),
+            ("You may shuffle the cards in any order. Return the top three.", false),
+            ("Output: [1,2]\nExplanation: the jobs are done in any order.", false),
+            ("把卡片按任意顺序排列。返回前三张。", false),
+        ] {
+            assert_eq!(frees_the_order(statement), is_free, "{statement}");
+        }
+    }
 }

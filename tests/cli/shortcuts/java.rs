@@ -24,12 +24,13 @@ fn the_compile_server_gives_what_javac_gives_and_remembers_nothing() {
 }
 
 #[test]
-fn a_hand_in_with_compiled_code_is_kept_from_the_server() {
+fn a_submission_with_a_jar_is_kept_from_the_server() {
     needs!("java");
     let place = Place::with_test("", "3\n");
     place.file("../Given.java", "public class Given { public static int N = 3; }");
-    Ran::of(place.program("javac").args(["-d", "b", "../Given.java"])).exits(0);
     place.file("a/Main.java", program("3")).file("b/Main.java", program("Given.N"));
+    Ran::of(place.program("javac").args(["-d", "../classes", "../Given.java"])).exits(0);
+    Ran::of(place.program("jar").args(["cf", "b/given.jar", "-C", "../classes", "."])).exits(0);
     let (results, log) = judged(&place, "run -p . -j 1 a b", "on");
     assert_eq!(verdicts(&results), ["AC", "AC"]);
     assert!(!log.contains("CompileServer"));
