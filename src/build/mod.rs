@@ -31,7 +31,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 pub use check::checked_project;
-pub use function::{Cases, Function, Method, Scalar, Signature, Type};
+pub use function::{Cases, Function, Method, Scalar, Signature, Type, marked_part};
 pub use mode::Mode;
 
 pub use portable::Portable;

@@ -79,6 +79,17 @@ fn cpp_java_and_prompts_are_mended_too() {
 }
 
 #[test]
+fn a_function_is_mended_inside_its_marks() {
+    needs!("python");
+    let place = Place::new();
+    place.file("p/testcases.txt", "input:\n[1,4,6]\n4\noutput:\n5\n\ninput:\n[3,2]\n3\noutput:\n5\n");
+    let source =
+        "import absent\n# @lc code=begin\nclass Solution:\n  def f(self, a: List[int], top: int) -> int:
+    return sum(n for n in a if 0 <= n < top)\n# @lc code=end\nprint(1 < 2)\n";
+    assert_eq!(fix(&place, "solution.py", source)["line"], 5);
+}
+
+#[test]
 fn a_fix_keeps_the_rules_and_passes_generated_inputs() {
     needs!("python");
     let place = Place::new();

@@ -171,6 +171,21 @@ fn a_damaged_answer_is_no_wrong_answer() {
 }
 
 #[test]
+fn a_library_of_the_site_that_is_absent_is_not_the_solutions_fault() {
+    needs!("python");
+    let place = Place::new();
+    place.file("testcases.txt", "input:\n[2,1]\noutput:\n1\n");
+    // This makes the import fail, whether or not the library is installed.
+    let source = "class Solution:\n def f(self, a: List[int]) -> int:
+  sys.path.clear()\n  from sortedcontainers import SortedList\n  return SortedList(a)[0]";
+    assert_fails(
+        &place.solve("solution.py", source, ""),
+        "JE",
+        "`sortedcontainers`, which this Python lacks",
+    );
+}
+
+#[test]
 fn each_solution_finds_its_tests_or_is_named() {
     needs!("unix");
     let place = Place::new();

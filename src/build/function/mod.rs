@@ -24,7 +24,7 @@ use bstr::ByteSlice;
 use self::calls::Callee;
 pub use self::cases::Cases;
 use self::class::{Class, Member, SourceFile};
-use self::marked::marked_part;
+pub use self::marked::marked_part;
 use self::notation::Notation;
 pub use self::signature::{Method, Scalar, Signature, Type};
 use super::Builder;

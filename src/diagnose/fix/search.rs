@@ -5,6 +5,7 @@ use std::collections::{HashMap, HashSet};
 use super::bench::{Bench, Outcome, Sieve, Trial, Variant};
 use super::edits::{self, Clues, Edit, EditKind};
 use super::{Fixer, MOST_LINES, Patient, Searched, diff, files_to_edit, proof};
+use crate::build::marked_part;
 use crate::submission::OwnFile;
 use crate::support::Cancel;
 use crate::support::diagnostic::Result;
@@ -83,7 +84,7 @@ impl Search<'_> {
             return;
         };
         for (file, own) in self.files.iter().enumerate() {
-            self.seen.insert(blake3::hash(own.text.as_bytes()));
+            self.seen.insert(digest_of_code(&own.text));
             let text = own.text.to_string();
             self.bases.push(Base::new(file, text, 0.0, state.clone()));
         }
@@ -166,7 +167,7 @@ impl Search<'_> {
             && let Some(edit) = edits.pop()
         {
             let text = edit.apply(code.source());
-            if self.seen.insert(blake3::hash(text.as_bytes())) {
+            if self.seen.insert(digest_of_code(&text)) {
                 let hunks = diff::hunks(&file.text, &text);
                 if diff::lines_touched(&hunks) <= MOST_LINES && !self.fixer.inputs().are_singled_out(&hunks) {
                     variants.push(Variant { edit, text });
@@ -264,6 +265,11 @@ impl State {
             .as_bytes(),
         )
     }
+}
+
+/// An edit outside the part that is judged makes nothing new.
+fn digest_of_code(text: &str) -> blake3::Hash {
+    blake3::hash(marked_part(text.as_bytes()).as_deref().unwrap_or(text.as_bytes()))
 }
 
 fn distance(output: &str, answer: &str) -> usize {

@@ -70,6 +70,7 @@ pub fn is_right(pass: &Pass, output: &File) -> Result<bool> {
 pub fn judge(pass: &Pass, execution: &Execution) -> Result<Finding> {
     match pass.failure(&execution.outcome) {
         Some(mut failure) => {
+            function::check_library(pass, &execution.outcome)?;
             if failure.hint.is_none() && only_exit_code_is_amiss(pass, execution, failure.verdict()) {
                 failure.hint = Some(hint::right_but_for_exit_code());
             }

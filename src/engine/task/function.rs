@@ -9,6 +9,8 @@ use crate::compare::Likeness;
 use crate::engine::Engine;
 use crate::language::Source;
 use crate::problem::{Problem, Streams, Task};
+use crate::results::Form;
+use crate::runner::RunOutcome;
 use crate::support::diagnostic::{Diagnostic, Result};
 use crate::support::file::head;
 
@@ -41,6 +43,16 @@ pub fn signature(engine: &Engine, problem: &Problem, cases: &Cases) -> Result<Op
         (None, Some(reference)) => engine.builder.signature_of(reference, cases),
         (stated, _) => Ok(stated.cloned()),
     }
+}
+
+/// The site has this library for every solution, so a crash for want of it is this machine's fault.
+pub fn check_library(pass: &Pass, outcome: &RunOutcome) -> Result<()> {
+    let is_function = pass.run.program.form == Some(Form::Function);
+    if is_function && outcome.stderr.trim_ascii_end().ends_with(b"No module named 'sortedcontainers'") {
+        let error = Diagnostic::new("the solution uses `sortedcontainers`, which this Python lacks");
+        return Err(error.help("install it with `pip install sortedcontainers`"));
+    }
+    Ok(())
 }
 
 /// Whether a function gave the answer's value. How that is written is the driver's doing, and not the solution's.

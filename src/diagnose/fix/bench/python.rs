@@ -10,6 +10,7 @@ use serde::Serialize;
 use super::{Bench, KEPT, MOST_FAILURES, Outcome, Plan, Trial};
 use crate::compare::Mode;
 use crate::problem::{Expectations, ListedTest, Streams, Test};
+use crate::results::Form;
 use crate::submission::{OwnFile, Project};
 use crate::support::Data;
 use crate::support::file::{head, memory_file, memory_file_with, slashed};
@@ -48,6 +49,11 @@ struct Case<'a> {
 
 impl Bench<'_> {
     pub(super) fn python_sieve_works(&self, file: &OwnFile, base: &Structure, plan: &Plan) -> bool {
+        // The sieve has no driver, so under it every version of a function would fail.
+        let form = self.with_build(self.variant(file, base.source()), |program| program.form);
+        if matches!(form, Ok(Some(Form::Function))) {
+            return false;
+        }
         let mut texts = vec![base.source()];
         if let Some(reference) = self.fixer.reference.as_ref().map(|resolution| &resolution.chosen)
             && let ([only], [_]) = (&reference.own_files[..], &self.project.own_files[..])
@@ -132,7 +138,6 @@ impl Bench<'_> {
         let is_plain = test.is_input_only()
             && test.expects == Expectations::default()
             && *problem.task.streams() == Streams::default()
-            && problem.task.signature().is_none()
             && problem.judging.prompts.is_none()
             && !problem.judges_by_program()
             && !test.comparison.ignore_case;
