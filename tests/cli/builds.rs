@@ -197,6 +197,7 @@ fn a_cache_that_cannot_be_written_is_only_a_warning() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn the_precompiled_header_changes_nothing() {
     needs!("cpp", "linux");
     let place = Place::with_test("", "1\n");

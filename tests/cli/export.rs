@@ -96,6 +96,7 @@ fn a_kit_keeps_the_points_of_rules_and_the_files_that_they_name() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_kit_keeps_the_weights_of_12000_unit_tests() {
     needs!("python");
     let place = Place::new();

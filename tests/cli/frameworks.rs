@@ -92,7 +92,6 @@ fn googletest_takes_a_header_alone() {
 }
 
 #[test]
-#[ignore = "slow"]
 fn a_class_is_graded_under_catch2() {
     needs!("cpp", "catch2", "unix");
     let head = "#define CATCH_CONFIG_MAIN\n#include <catch2/catch.hpp>\n#include \"calc.h\"\n";
@@ -144,7 +143,6 @@ fn a_class_is_graded_under_unity() {
 }
 
 #[test]
-#[ignore = "slow"]
 fn a_class_is_graded_under_jest() {
     needs!("javascript", "jest", "unix");
     let language = Language {
@@ -193,7 +191,6 @@ fn a_class_is_graded_under_cargo() {
 }
 
 #[test]
-#[ignore = "slow"]
 fn a_class_is_graded_under_go_test() {
     needs!("go", "unix");
     let language = Language {

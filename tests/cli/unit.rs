@@ -229,6 +229,7 @@ fn a_class_is_graded_under_junit_4() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_class_is_graded_under_junit_5() {
     needs!("java", "junit5");
     a_java_class_is_graded(
