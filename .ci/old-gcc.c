@@ -1,11 +1,13 @@
 // Stands in for gcc.exe or g++.exe of m2w64-gcc, which is version 5. It runs the real one, REAL, asking for the latest
-// standards that it knows in place of those that `judge` asks for.
+// standards that it knows in place of those that `judge` asks for, and leaving out a warning that it lacks.
 #include <string.h>
 #include <windows.h>
 
 static void replace(char *line, const char *wanted, const char *known) {
     char *found = strstr(line, wanted);
-    if (found) memcpy(found, known, strlen(known));
+    if (!found) return;
+    memset(found, ' ', strlen(wanted));
+    memcpy(found, known, strlen(known));
 }
 
 int main(void) {
@@ -16,6 +18,7 @@ int main(void) {
     char *line = strdup(GetCommandLineA());
     replace(line, "-std=gnu17", "-std=gnu11");
     replace(line, "-std=gnu++20", "-std=gnu++1z");
+    replace(line, "-Wmisleading-indentation", "");
 
     STARTUPINFOA start;
     GetStartupInfoA(&start);
