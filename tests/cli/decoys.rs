@@ -92,7 +92,7 @@ fn a_rule_gives_points_to_an_attempt_and_none_to_a_stub() {
 
 #[test]
 fn a_task_may_be_to_tidy_the_starter() {
-    needs!("python");
+    needs!("python", "unix");
     let place = problem("[[rule]]\nname = 'r'\nforbid = 'eval'\npoints = 50", &[("1", "2"), ("2", "4")]);
     place.file("p/starter/a.py", "print(2*eval(input()))").file("class/idle.py", "print(2*eval(input()))\n");
     place.file("class/tidy.py", "print(2 * int(input()))");

@@ -230,6 +230,7 @@ fn a_sheet_that_is_open_in_a_spreadsheet_is_named_and_kept() {
     let grade = "grade class -p double --out out";
     place.judge(grade).exits(0);
     let before = place.read("out/grades.csv");
+    place.file("class/bo.py", RIGHT);
     let open =
         std::fs::File::options().read(true).share_mode(SHARE_READING_ONLY).open(place.path("out/grades.csv"));
     place.judge(grade).exits(2).says("grades.csv").says("close the program that has it open");
