@@ -144,7 +144,7 @@ impl Run {
         self.show(&engine, &plan, &submissions, &results)?;
         if self.format == Format::Table && results.results.iter().any(|result| may_have_fix(&engine, result))
         {
-            output::note("`judge fix` searches for a small edit that passes all tests");
+            output::note("`judge fix` looks for an edit that passes all tests");
         }
         if engine.builder.is_precompiling() {
             output::note("precompiling bits/stdc++.h, once, to make later runs faster");

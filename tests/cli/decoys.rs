@@ -82,7 +82,7 @@ fn the_starter_and_an_empty_file_earn_nothing() {
 
 #[test]
 fn a_rule_gives_points_to_an_attempt_and_none_to_a_stub() {
-    needs!("c");
+    needs!("c", "unix");
     let place = problem("[[rule]]\nname = 'r'\nforbid = 'goto'\npoints = 30", &[("1", "2"), ("2", "4")]);
     place.file("class/stub.c", "#include <stdio.h>\nint main(int argc, char **argv) { return 0; }");
     place.file("class/tried.c", "#include <stdio.h>\nint main() { printf(\"%d\", 2 * getchar()); }");

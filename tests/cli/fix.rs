@@ -57,7 +57,8 @@ fn two_slips_and_a_compile_error_are_mended_in_c() {
     assert_eq!(fix(&place, "a.c", C)["needed"], false);
 
     place.file("a.c", C.replace("<=", "<")).judge("run -p p a.c").exits(1).says("`judge fix`");
-    place.judge("fix -p p a.c").exits(0).says("+    for (int i = 1; i <= n; i++)").says("passes all tests");
+    let ran = place.judge(&format!("fix -p p a.c --budget {BUDGET}"));
+    ran.exits(0).says("+    for (int i = 1; i <= n; i++)").says("passes all tests");
     place.file("a.c", "int main() {}").judge("fix -p p a.c --budget 1s").exits(1).says("no fix was found");
     place.file("a.sh", "echo").judge("fix -p p a.sh").exits(2).says("C, C++, Python or Java");
 }

@@ -18,7 +18,9 @@ pub fn is_formatting(comparison: &Comparison, answer: &[u8], output: &[u8]) -> b
     if !answer.contains(char::is_alphanumeric) {
         return false;
     }
-    let [answer, output] = [answer, output].map(essence);
+    // Where both have brackets, these say what belongs together: `[1, 2], [3]` is not `[1], [2, 3]`.
+    let are_grouped = [answer, output].iter().all(|text| text.contains(['(', '[', '{']));
+    let [answer, output] = [answer, output].map(|text| essence(text, are_grouped));
     match comparison.mode {
         Mode::Tokens { .. } | Mode::Icpc { .. } => accepts(comparison, answer.as_bytes(), output.as_bytes()),
         Mode::Lines | Mode::Exact | Mode::Unordered | Mode::Contains => answer == output,
@@ -27,11 +29,13 @@ pub fn is_formatting(comparison: &Comparison, answer: &[u8], output: &[u8]) -> b
 }
 
 /// Its numbers as words of their own, with all else that is no formatting run together between them.
-fn essence(text: &str) -> String {
+fn essence(text: &str, keeps_groups: bool) -> String {
     let mut essence = String::new();
     for found in pattern!(r"(?s)([-+]?(?:\d+(?:\.\d+)*|\B\.\d+))|.").captures_iter(text) {
         match &found[0] {
             number if found.get(1).is_some() => essence += &format!(" {number} "),
+            "(" | "[" | "{" if keeps_groups => essence.push('('),
+            ")" | "]" | "}" if keeps_groups => essence.push(')'),
             other if other.trim().is_empty() || PUNCTUATION.contains(other) => {}
             other => essence += &other.to_lowercase(),
         }
