@@ -110,6 +110,10 @@ def start_ipython(packages: str) -> Any:
     config.InteractiveShell.colors = "NoColor"
     shell = importlib.import_module("IPython.core.interactiveshell").InteractiveShell.instance(config=config)
     sys.modules["__main__"] = main
+    # Newer versions load a magic at its first use, which is too late for what follows.
+    for kind, magics in shell.magics_manager.magics.items():
+        for name in list(magics):
+            shell.find_magic(name, kind)
     for name, module in list(sys.modules.items()):
         if name.startswith(("IPython.core.magics", "IPython.core.interactiveshell")):
             vars(module)["print"] = say

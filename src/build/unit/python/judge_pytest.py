@@ -11,6 +11,7 @@ import os
 import pdb  # noqa: F401, T100 - pytest imports it later, when a file of the solution could stand in for what it needs
 import sys
 from collections import Counter
+from collections.abc import Generator
 from typing import Any
 
 import judge_gradescope
@@ -19,11 +20,10 @@ from judge_evidence import is_teachers, shown, to_its_end, watched
 
 # isort: split
 import pytest  # `judge_events` has put it on the path.
-from _pytest.assertion import rewrite, truncate, util
+from _pytest.assertion import rewrite, truncate
 
 HAS_CONFTEST = sys.argv[2] == "true"
 usual_rewrite = rewrite.rewrite_asserts
-usual_comparison = util.assertrepr_compare
 
 
 def rewrite_asserts(mod: ast.Module, source: bytes, module_path: str | None = None, config: Any = None) -> None:
@@ -62,12 +62,15 @@ class Plugin:
             session.config.args = reporter.files
             start()
 
-    def pytest_assertrepr_compare(
-        self, config: pytest.Config, op: str, left: object, right: object
-    ) -> list[str] | None:
+    @pytest.hookimpl(hookwrapper=True)
+    def pytest_assertrepr_compare(self, op: str, left: object, right: object) -> Generator[None, Any, None]:
         """pytest would shorten two values until they look the same."""
-        lines = usual_comparison(config, op, left, right)
-        return lines and [f"{shown(left)} {op} {shown(right)}", *lines[1:]]
+        outcome = yield
+        explanations = [list(lines) for lines in outcome.get_result()]
+        for lines in explanations:
+            if lines and "..." in lines[0]:
+                lines[0] = f"{shown(left)} {op} {shown(right)}"
+        outcome.force_result(explanations)
 
     def pytest_collectstart(self, collector: pytest.Collector) -> None:
         if collector.nodeid in reporter.files:
@@ -136,6 +139,8 @@ class Plugin:
 
 
 rewrite.rewrite_asserts = rewrite_asserts
+# An explanation is not cut short. Only from version 8.4 has pytest settings for that.
+whole = ["-otruncation_limit_lines=0", "-otruncation_limit_chars=0"]
 vars(truncate)["truncate_if_required"] = lambda explanation, *_, **__: explanation
 # No file of settings is read, since the working folder holds the solution's files too.
 options = ["-c", os.devnull, "--rootdir=.", "--confcutdir=.", "--continue-on-collection-errors"]
@@ -143,7 +148,8 @@ quiet = ["-s", "-qq", "--tb=native", "--no-summary", "-pno:cacheprovider", "-pno
 if HAS_CONFTEST:
     reporter = Reporter()
 sys.stdout = open(os.devnull, "w")  # noqa: SIM115
-code = pytest.main([*options, *quiet, *(reporter.files if HAS_CONFTEST else ["--noconftest"])], plugins=[Plugin()])
+files = reporter.files if HAS_CONFTEST else ["--noconftest"]
+code = pytest.main([*options, *whole, *quiet, *files], plugins=[Plugin()])
 if code in (pytest.ExitCode.OK, pytest.ExitCode.TESTS_FAILED, pytest.ExitCode.NO_TESTS_COLLECTED):
     reporter.finish()
 os._exit(code)
