@@ -180,7 +180,9 @@ fn two_markers_a_kill_and_a_regrading_give_one_total_everywhere() {
     // Changing an item changes all who have it, and so does undoing that.
     page.switch_to(&ann);
     page.show(1);
+    // The new results come after the new source, and the view is made anew for them.
     page.wait_for_text(".source", "sleep");
+    page.wait_for_text(".tests h3", "4");
     page.click(".rubric h3 button");
     for (points, total) in [("-1", "19 /"), ("-3", "17 /")] {
         page.fill(".item-editor input", points);
