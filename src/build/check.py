@@ -39,13 +39,20 @@ def compiled(check: bytes) -> "CodeType":
     return compile(tree, "check", "exec")
 
 
-def unittest_result(error: SystemExit) -> "TestResult | None":
-    """What the tests gave, if this is the exit with which `unittest.main()` ends."""
+def unittest_runs() -> "list[TestResult]":
+    """Gains the result of each later run of unittest, which keeps its failed assertions to itself."""
+    import unittest
+
+    runs: list[TestResult] = []
+    setattr(unittest.TestResult, "startTestRun", lambda result: runs.append(result))  # noqa: B010
+    return runs
+
+
+def ends_unittest(error: SystemExit) -> bool:
     import traceback
 
     frame, _ = list(traceback.walk_tb(error.__traceback__))[-1]
-    is_unittest = frame.f_globals.get("__name__") == "unittest.main"
-    return getattr(frame.f_locals.get("self"), "result", None) if is_unittest else None
+    return frame.f_globals.get("__name__") == "unittest.main"
 
 
 def watched(check: bytes) -> "CodeType":
@@ -86,14 +93,12 @@ def main() -> None:
         check_code = watched(check)
     try:
         exec(source_code, vars(module))  # noqa: S102
+        runs = unittest_runs() if b"unittest" in check else []
         try:
             exec(check_code, vars(module))  # noqa: S102
         except SystemExit as error:
-            result = unittest_result(error)
-            if not result or not result.testsRun or result.errors:
+            if not runs or not ends_unittest(error):
                 raise
-            if not result.wasSuccessful():
-                end("failed", f"{len(result.failures)} of {result.testsRun} tests failed")
     except Exception as error:  # noqa: BLE001
         import linecache
         import traceback
@@ -105,6 +110,13 @@ def main() -> None:
         if isinstance(error, AssertionError):
             end("failed", failed_assertion(error))
         leave(1)
+    for run in runs:
+        if run.errors:
+            leave(1)
+        elif not run.testsRun:
+            end("broken", "unittest finds no test in it")
+        elif not run.wasSuccessful():
+            end("failed", f"{len(run.failures)} of {run.testsRun} tests failed")
     end("passed")
 
 

@@ -108,6 +108,7 @@ struct TestKey<'a> {
 
     prompts: Option<Prompts>,
     formatting_credit: f64,
+    has_several_answers: bool,
 }
 
 /// It holds no path and nothing of this machine.
@@ -228,6 +229,7 @@ impl PreparedProblem<'_> {
                 streams: problem.task.streams(),
                 prompts: problem.judging.prompts,
                 formatting_credit: problem.judging.formatting_credit,
+                has_several_answers: problem.judging.has_several_answers,
             });
             Ok(TestDigest { whole, data, stamp })
         });

@@ -117,6 +117,8 @@ pub struct Judging {
     pub hides_judge_messages: bool,
     /// The share of a test that an output earns if it is right but for its formatting.
     pub formatting_credit: f64,
+    /// Whether a function may be right with another result than the answer.
+    pub has_several_answers: bool,
     pub feedback: Feedback,
 }
 

@@ -48,6 +48,8 @@ fn a_check_passes_only_by_reaching_its_end() {
     let suite = "import unittest\nclass T(unittest.TestCase):\n  def test(self): self.assertEqual(f(), 1)\nunittest.main()";
     let suites =
         [("AC", "def f(): return 1"), ("WA", "def f(): return 2"), ("RE", "from sys import exit as f")];
+    requests.push(checked("stays", suites[1].1, &suite.replace("main()", "main(exit=False)")));
+    requests.push(checked("empty", "", "import unittest\nunittest.main()"));
     requests.extend(suites.map(|(verdict, source)| checked(verdict, source, suite)));
     let place = Place::new();
     place.file("requests", lines(&requests));
@@ -60,6 +62,8 @@ fn a_check_passes_only_by_reaching_its_end() {
     assert_fails(&replies["liar"], "WA", "equals anything");
     assert_fails(&replies["broken"], "JE", "the check cannot be used");
     assert_fails(&replies["idle"], "JE", "it defines `check`, and never calls it");
+    assert_fails(&replies["stays"], "WA", "1 of 1 tests failed");
+    assert_fails(&replies["empty"], "JE", "finds no test");
     for (verdict, _) in suites {
         assert_verdict(&replies[verdict], verdict);
     }

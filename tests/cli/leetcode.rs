@@ -162,6 +162,19 @@ fn the_statement_says_whether_order_counts() {
 }
 
 #[test]
+fn another_result_gets_no_verdict_where_the_statement_allows_several() {
+    needs!("python");
+    let place = Place::new();
+    place.file("testcases.txt", "input:\n[2,4]\noutput:\n2\n");
+    place.file("question.md", "Give an even item. If there are several, return **any** of them.");
+    let source = |index| format!("class Solution:\n def f(self, a: List[int]) -> int: return a[{index}]");
+    assert_verdict(&place.solve("solution.py", source(0), ""), "AC");
+    assert_fails(&place.solve("solution.py", source(1), ""), "JE", "the result 4 is not the saved 2");
+    assert_verdict(&place.solve("solution.py", source(1), "--compare lines"), "WA");
+    assert_verdict(&place.solve("solution.py", source(2), ""), "RE");
+}
+
+#[test]
 fn a_damaged_answer_is_no_wrong_answer() {
     needs!("python");
     let place = Place::new();

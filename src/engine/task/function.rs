@@ -13,6 +13,7 @@ use crate::results::Form;
 use crate::runner::RunOutcome;
 use crate::support::diagnostic::{Diagnostic, Result};
 use crate::support::file::head;
+use crate::support::text::escape_line;
 
 /// The most bytes of a result that are compared by value. The text of a longer one must be the answer's.
 const MAX_RESULT: u64 = 16 << 20;
@@ -58,10 +59,19 @@ pub fn check_library(pass: &Pass, outcome: &RunOutcome) -> Result<()> {
 /// Whether a function gave the answer's value. How that is written is the driver's doing, and not the solution's.
 pub fn gives_the_answer(pass: &Pass, answer: &File, output: &File) -> Result<bool> {
     let is_small = |file: &File| file.metadata().is_ok_and(|meta| meta.len() <= MAX_RESULT);
-    let Some(values) = pass.run.program.values.filter(|_| is_small(answer) && is_small(output)) else {
+    if pass.run.program.form != Some(Form::Function) || !is_small(answer) || !is_small(output) {
         return Ok(false);
-    };
-    match values.likeness(&pass.run.test.comparison, &head(answer, usize::MAX), &head(output, usize::MAX)) {
+    }
+    let [answer, output] = [answer, output].map(|file| head(file, usize::MAX));
+    let likeness = pass.run.program.values.map(|it| it.likeness(&pass.run.test.comparison, &answer, &output));
+    match likeness.unwrap_or(Likeness::Different) {
+        Likeness::Different if pass.prepared.problem.judging.has_several_answers => {
+            let [answer, output] = [answer, output].map(|text| start_of(&text));
+            let message =
+                format!("the result {output} is not the saved {answer}, but the statement allows several");
+            Err(Diagnostic::new(message)
+                .help("a checker can judge it, or `--compare lines` takes only the saved one"))
+        }
         Likeness::Same => Ok(true),
         Likeness::Different => Ok(false),
         Likeness::SameButForInnerOrder => {
@@ -70,4 +80,11 @@ pub fn gives_the_answer(pass: &Pass, answer: &File, output: &File) -> Result<boo
             Err(error.help("only the statement says whether that is right; a checker can judge it"))
         }
     }
+}
+
+fn start_of(value: &[u8]) -> String {
+    const SHOWN: usize = 60;
+    let value = value.trim_ascii();
+    let rest = if value.len() > SHOWN { "..." } else { "" };
+    escape_line(&value[..value.len().min(SHOWN)]) + rest
 }

@@ -48,28 +48,46 @@ pub fn read(problem: &mut Parts) -> Result<Vec<Test>> {
     super::saved_tests(problem, "leetgo", &path, cases)
 }
 
-/// Whether the statement lets the answer come in any order, which leetgo allows then too. It lies in `question.md`,
-/// or at the top of the solution.
-pub fn allows_any_order(root: &Path) -> bool {
-    for entry in folder::list(root).unwrap_or_default() {
-        if entry.name == "question.md" || entry.name.to_lowercase().starts_with("solution.") {
-            let text = text::read(&entry.path, SIZE_LIMIT).unwrap_or_default();
-            if frees_the_order(text.split("@lc code=").next().unwrap_or_default()) {
-                return true;
-            }
-        }
-    }
-    false
+/// The site's own judge may take more than the saved answer, and only the statement tells of that.
+pub struct Statement {
+    /// Without blanks and markup, since lines are broken anywhere and words are in bold.
+    letters: String,
 }
 
-/// Whether one sentence speaks both of the result and of a free order. Many a task lets its steps come in any order.
-fn frees_the_order(statement: &str) -> bool {
-    let result = pattern!("(?i)return|answer|output|返回|答案|输出");
-    let free =
-        pattern!("(?i)anyorder|order.*notmatter|任[意何]的?顺序|顺序.*(?:不限|不重要|无关)|不考虑.*顺序");
-    // Lines are broken anywhere, and words are in bold.
-    let letters = pattern!(r"</?[a-z]+>|[\s*/#]").replace_all(statement, "");
-    letters.split(['.', '。', ':', '：']).any(|sentence| result.is_match(sentence) && free.is_match(sentence))
+impl Statement {
+    /// It lies in `question.md`, or at the top of the solution.
+    pub fn read(root: &Path) -> Self {
+        let mut whole = String::new();
+        for entry in folder::list(root).unwrap_or_default() {
+            if entry.name == "question.md" || entry.name.to_lowercase().starts_with("solution.") {
+                let text = text::read(&entry.path, SIZE_LIMIT).unwrap_or_default();
+                whole.extend([text.split("@lc code=").next().unwrap_or_default(), "."]);
+            }
+        }
+        Self::of(&whole)
+    }
+
+    fn of(text: &str) -> Self {
+        Self { letters: pattern!(r"</?[a-z]+>|[\s*/#]").replace_all(text, "").into_owned() }
+    }
+
+    /// One sentence must speak both of the result and of a free order. Many a task lets its steps come in any order.
+    pub fn allows_any_order(&self) -> bool {
+        let result = pattern!("(?i)return|answer|output|返回|答案|输出");
+        let free =
+            pattern!("(?i)anyorder|order.*notmatter|任[意何]的?顺序|顺序.*(?:不限|不重要|无关)|不考虑.*顺序");
+        let mut sentences = self.letters.split(['.', '。', ':', '：']);
+        sentences.any(|sentence| result.is_match(sentence) && free.is_match(sentence))
+    }
+
+    pub fn allows_several_answers(&self) -> bool {
+        let english = pattern!(
+            r"(?i)(?:return|find)any|anyofthem|also(?:be)?(?:accepted|valid|correct)|another(?:valid|accepted)"
+        );
+        let chinese =
+            pattern!("(?:返回|找出)(?:其中)?任[意何]一[个种]|被视为正确|另一个正确|多种正确|也都?是可行的解");
+        english.is_match(&self.letters) || chinese.is_match(&self.letters)
+    }
 }
 
 #[cfg(test)]
@@ -88,7 +106,7 @@ mod tests {
             ("Output: [1,2]\nExplanation: the jobs are done in any order.", false),
             ("把卡片按任意顺序排列。返回前三张。", false),
         ] {
-            assert_eq!(frees_the_order(statement), is_free, "{statement}");
+            assert_eq!(Statement::of(statement).allows_any_order(), is_free, "{statement}");
         }
     }
 }

@@ -47,14 +47,18 @@ pub fn load(root: &Path, layers: Layers<'_>) -> Result<Parts> {
     let (own, manifest): (Settings, Manifest) = file.parse_both()?;
     own.check().map_err(|error| file.locate(error, &["tolerance"]))?;
     let signature = manifest.function.as_ref().map(|table| function::signature(table, &file)).transpose()?;
-    let has_cases = leetgo::is_problem(root);
+    let statement = leetgo::is_problem(root).then(|| leetgo::Statement::read(root));
     let mut settings = layers.around(&own);
-    if has_cases && !settings.chooses_comparison() && leetgo::allows_any_order(root) {
-        settings.compare = Some(CompareMode::Unordered);
-    } else if !has_cases {
+    if statement.is_none() {
         function::allow_for_doubles(signature.as_ref(), &mut settings);
     }
+    // A comparison that the user has chosen comes before what the statement says.
+    let statement = statement.filter(|_| !settings.chooses_comparison());
+    if statement.as_ref().is_some_and(leetgo::Statement::allows_any_order) {
+        settings.compare = Some(CompareMode::Unordered);
+    }
     let mut problem = Parts::new(root, &settings);
+    problem.judging.has_several_answers = statement.is_some_and(|it| it.allows_several_answers());
     let reader = Reader { root, file: &file };
     reader.programs(&mut problem, &manifest, signature)?;
     for group in &manifest.group {
